@@ -1,0 +1,42 @@
+// Package comm is message passing between ranks: one small interface, an
+// implementation inside one process, and groups and collectives built on it.
+// Package mpi implements the same interface over an MPI library.
+package comm
+
+import "context"
+
+// Any as a source makes Recv accept a message from any rank.
+const Any = -1
+
+// MaxTag is the largest tag that every MPI library must carry.
+const MaxTag = 32767
+
+// A Comm connects one rank to the others. Its methods may be called from many
+// goroutines at once. Messages with the same sender, receiver and tag arrive in
+// the order sent, and they move while the caller computes. A rank may send to itself.
+type Comm interface {
+	// Place returns this rank's number and the number of ranks.
+	Place() (rank, size int)
+	// Send starts to send b, which must not change until the request is done.
+	// The request may stay pending until the receiver calls Recv.
+	Send(to, tag int, b []byte) Request
+	// Recv starts to receive one message into b, which must be large enough.
+	// If b is nil, the message may have any length and its memory is allocated.
+	Recv(from, tag int, b []byte) Request
+	// Abort ends the job on every rank. It prints nothing.
+	Abort(err error)
+}
+
+// A Request is a pending Send or Recv.
+type Request interface {
+	// Wait blocks until the transfer is done, and must be called exactly once.
+	// If ctx ends first, a receive that no message has matched is withdrawn,
+	// and Wait returns the context's cause.
+	Wait(ctx context.Context) (Message, error)
+}
+
+// A Message is what a receive delivered.
+type Message struct {
+	From int
+	Data []byte
+}

@@ -1,0 +1,80 @@
+package grid
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Point is a position or a length on each axis, in metres.
+type Point [3]float64
+
+// A Frame places local coordinates on the map. Local (0, 0, 0) is a grid's first sample.
+type Frame struct {
+	Origin Point      // map x, map y and depth of the first sample
+	X, Y   [2]float64 // perpendicular unit vectors of the local axes on the map, of either handedness
+}
+
+// Aligned returns the frame whose axes are the map's.
+func Aligned(origin Point) Frame { return Frame{origin, [2]float64{1, 0}, [2]float64{0, 1}} }
+
+// Local converts a map position and depth to local coordinates.
+func (f Frame) Local(p Point) Point {
+	east, north := p[X]-f.Origin[X], p[Y]-f.Origin[Y]
+	return Point{east*f.X[0] + north*f.X[1], east*f.Y[0] + north*f.Y[1], p[Z] - f.Origin[Z]}
+}
+
+// Map is the inverse of [Frame.Local].
+func (f Frame) Map(p Point) Point {
+	return Point{f.Origin[X] + p[X]*f.X[0] + p[Y]*f.Y[0], f.Origin[Y] + p[X]*f.X[1] + p[Y]*f.Y[1], f.Origin[Z] + p[Z]}
+}
+
+// A Grid is a regular lattice of samples. Sample i lies at local position i[a]·Spacing[a].
+// A 2D grid has Shape[Y] = 1 and Spacing[Y] = 1.
+type Grid struct {
+	Dims    int // 2 or 3
+	Shape   Index
+	Spacing Point
+	Frame   Frame
+}
+
+// Axes returns the axes of a grid with that many dimensions: x and z, or x, y and z.
+func Axes(dims int) []int {
+	if dims == 2 {
+		return []int{X, Z}
+	}
+	return []int{X, Y, Z}
+}
+
+// Box returns all the cells of g.
+func (g Grid) Box() Box { return Box{Max: g.Shape} }
+
+// Position returns the local position of sample i.
+func (g Grid) Position(i Index) Point {
+	return Point{float64(i[X]) * g.Spacing[X], float64(i[Y]) * g.Spacing[Y], float64(i[Z]) * g.Spacing[Z]}
+}
+
+// Extent returns the local position of the last sample.
+func (g Grid) Extent() Point {
+	return g.Position(Index{g.Shape[X] - 1, g.Shape[Y] - 1, g.Shape[Z] - 1})
+}
+
+// Respaced returns the grid with spacing h that starts at g's first sample
+// and reaches as far as it can without passing g's last.
+func (g Grid) Respaced(h Point) Grid {
+	const rounding = 1e-3 // of a cell: spacings fitted to rounded headers are not exact
+	extent := g.Extent()
+	for _, a := range Axes(g.Dims) {
+		g.Shape[a], g.Spacing[a] = int(extent[a]/h[a]+rounding)+1, h[a]
+	}
+	return g
+}
+
+// String formats g as "1601 × 401 cells of 7.5 × 7.5 m".
+func (g Grid) String() string {
+	var shape, spacing []string
+	for _, a := range Axes(g.Dims) {
+		shape = append(shape, fmt.Sprint(g.Shape[a]))
+		spacing = append(spacing, fmt.Sprintf("%.5g", g.Spacing[a]))
+	}
+	return strings.Join(shape, " × ") + " cells of " + strings.Join(spacing, " × ") + " m"
+}
