@@ -1,0 +1,20 @@
+// Package need lets a test depend on software that may not be installed.
+package need
+
+import (
+	"os"
+	"testing"
+)
+
+// Have skips the test unless ok, and says what to install.
+// With RTM_REQUIRE_ALL=1, as in CI, the test fails instead.
+func Have(t testing.TB, ok bool, install string) {
+	t.Helper()
+	switch {
+	case ok:
+	case os.Getenv("RTM_REQUIRE_ALL") == "1":
+		t.Fatalf("needs %s", install)
+	default:
+		t.Skipf("needs %s", install)
+	}
+}
