@@ -1,0 +1,139 @@
+// Package config describes a run: the tables and keys of run.toml as plain structs.
+//
+// Lengths are metres, times seconds and frequencies hertz. Lists by axis are x, z in 2D and x, y, z in 3D.
+package config
+
+import "time"
+
+// A Config is the whole of run.toml. Start from [Default] or [Load].
+type Config struct {
+	File        string      `toml:"-"` // absolute path of the file it was loaded from, if any
+	Model       Model       `toml:"model"`
+	Data        Data        `toml:"data"`
+	Source      Source      `toml:"source"`
+	Propagation Propagation `toml:"propagation"`
+	Imaging     Imaging     `toml:"imaging"`
+	Compute     Compute     `toml:"compute"`
+	Output      Output      `toml:"output"`
+	Survey      *Survey     `toml:"survey"` // regular geometry in place of Data.Files
+}
+
+// Model is the earth model. Spacing and Origin override what its file says.
+type Model struct {
+	VP      Property  `toml:"vp"`
+	Shape   []int     `toml:"shape"` // for raw files and constants
+	Spacing []float64 `toml:"spacing"`
+	Origin  []float64 `toml:"origin"` // position of the first sample
+	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s"
+}
+
+// Data is the recorded shots, and how to read and prepare them.
+type Data struct {
+	Files         []string     `toml:"files"`          // patterns for [path/filepath.Glob]
+	Shots         string       `toml:"shots"`          // "all", or field record numbers: "101-104,110"
+	Datum         float64      `toml:"datum"`          // elevation of z = 0
+	Elevations    string       `toml:"elevations"`     // "up", or "down" for depths stored as positive elevations
+	SourceDepth   *float64     `toml:"source_depth"`   // overrides the headers
+	ReceiverDepth *float64     `toml:"receiver_depth"` // overrides the headers
+	Mute          [][2]float64 `toml:"mute"`           // (|offset|, time) points before which traces are zeroed
+	Bandpass      []float64    `toml:"bandpass"`       // four corner frequencies, rising
+	SkipFailed    bool         `toml:"skip_failed"`    // go on without a shot that fails
+}
+
+// Source is the source wavelet.
+type Source struct {
+	Wavelet       string  `toml:"wavelet"` // "ricker"
+	PeakFrequency float64 `toml:"peak_frequency"`
+	Delay         float64 `toml:"delay"` // time of the peak on the traces' axis
+}
+
+// Propagation is the finite-difference scheme.
+type Propagation struct {
+	MaxFrequency float64 `toml:"max_frequency"` // 0 means 2.5 × Source.PeakFrequency
+	Order        int     `toml:"order"`         // in space: 4, 8, 12 or 16
+	Spacing      Spacing `toml:"spacing"`
+	TimeStep     Seconds `toml:"time_step"`
+}
+
+// Imaging is the imaging condition and the filters on the stack.
+type Imaging struct {
+	Condition    string   `toml:"condition"`    // "cross-correlation"
+	Phase        string   `toml:"phase"`        // "reflectivity" or "adjoint"
+	Illumination bool     `toml:"illumination"` // divide the stack by the stacked source energy
+	Laplacian    bool     `toml:"laplacian"`
+	Aperture     *float64 `toml:"aperture"` // beyond a shot's stations; nil means the model's depth, +Inf the whole model
+}
+
+// Compute is how the run uses the machine.
+type Compute struct {
+	Device       string        `toml:"device"`  // "auto", "cpu", "cuda" or "opencl"
+	Threads      Count         `toml:"threads"` // per rank
+	RanksPerShot Count         `toml:"ranks_per_shot"`
+	Memory       Bytes         `toml:"memory"`    // host memory per rank, all included
+	Wavefield    string        `toml:"wavefield"` // "auto", "snapshots", "boundaries" or "checkpoints"
+	Scratch      string        `toml:"scratch"`   // folder for temporary files
+	Topology     string        `toml:"topology"`  // file that describes the network
+	Placement    string        `toml:"placement"` // "auto" or "rank-order"
+	Timeout      time.Duration `toml:"timeout"`   // how long to wait for a silent rank
+}
+
+// Output is what the run writes. Its methods supply the names left empty.
+type Output struct {
+	Image     string        `toml:"image"` // format by extension
+	Report    string        `toml:"report"`
+	Work      string        `toml:"work"`       // folder of restart state
+	Stack     *string       `toml:"stack"`      // what Work becomes on success; nil means the default, "" none
+	SaveEvery time.Duration `toml:"save_every"` // 0 saves after every shot
+	Shots     string        `toml:"shots"`      // where modelled shots go
+	Spacing   []float64     `toml:"spacing"`    // of the image; empty means the propagation grid's
+}
+
+// Survey is a regular acquisition geometry.
+type Survey struct {
+	Sources   Array   `toml:"sources"`
+	Receivers Array   `toml:"receivers"`
+	Duration  float64 `toml:"duration"` // of a trace
+	Interval  float64 `toml:"interval"` // between samples
+}
+
+// An Array is a line or a lattice of stations at one depth.
+type Array struct {
+	First  []float64 `toml:"first"`  // position of the first station
+	Step   []float64 `toml:"step"`   // per horizontal axis
+	Count  []int     `toml:"count"`  // per horizontal axis
+	Moving bool      `toml:"moving"` // receivers only: First is horizontally relative to the source
+}
+
+// A Property of the earth is read from Path or, if that is empty, is Constant everywhere.
+type Property struct {
+	Path     string
+	Constant float64
+}
+
+// Spacing chooses the propagation grid. The zero value is "auto".
+type Spacing struct {
+	Model  bool      // the model's own spacing
+	Metres []float64 // by axis
+}
+
+// Seconds is a length of time. Zero is "auto".
+type Seconds float64
+
+// Count is a number of things. Zero is "auto".
+type Count int
+
+// Bytes is an amount of memory, written like "16GiB". Zero is "auto".
+type Bytes int
+
+// Default returns the defaults. The caller must add Model.VP, Source.PeakFrequency, and Data.Files or Survey.
+func Default() Config {
+	return Config{
+		Model:       Model{Units: "auto"},
+		Data:        Data{Shots: "all", Elevations: "up"},
+		Source:      Source{Wavelet: "ricker"},
+		Propagation: Propagation{Order: 8},
+		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true, Laplacian: true},
+		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},
+		Output:      Output{Image: "image.sgy", SaveEvery: 5 * time.Minute},
+	}
+}
