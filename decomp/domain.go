@@ -1,0 +1,114 @@
+package decomp
+
+import (
+	"fmt"
+	"math"
+
+	"rtm.example/rtm/grid"
+)
+
+// A Domain is the cells of one shot. Its pieces exchange faces, Reach cells deep, and no corners.
+//
+// An absorbing layer keeps memory variables that are not exchanged, so it is never
+// cut along its own axis: a cut on axis a falls within Interior.Min[a]+Reach and
+// Interior.Max[a]−Reach. A piece is at least 2·Reach thick along a cut axis, so
+// that its two borders do not overlap.
+type Domain struct {
+	Box       grid.Box
+	Interior  grid.Box // Box less its absorbing layers
+	Reach     int      // half the stencil's width, in cells
+	LayerCost float64  // extra cost of a cell for each layer it lies in; an interior cell costs 1
+}
+
+// Cost returns the cost of one time step on the cells of b that are in the domain.
+func (d Domain) Cost(b grid.Box) float64 {
+	b = b.Intersect(d.Box)
+	inLayers := 0
+	for a := range b.Min {
+		inLayers += b.Cells() - b.Intersect(b.Slab(a, d.Interior.Min[a], d.Interior.Max[a])).Cells()
+	}
+	return float64(b.Cells()) + d.LayerCost*float64(inLayers)
+}
+
+// Fits reports whether the domain can be split by c.
+func (d Domain) Fits(c Cuts) bool { return c.within(d.most()) }
+
+func (c Cuts) within(most Cuts) bool {
+	return min(c[0], c[1], c[2]) >= 1 && c[0] <= most[0] && c[1] <= most[1] && c[2] <= most[2]
+}
+
+// Split returns the pieces in order. Each cut is a plane through the whole
+// domain, placed so that the slabs along its axis cost as nearly the same as they can.
+func (d Domain) Split(c Cuts) ([]grid.Box, error) {
+	if !d.Fits(c) {
+		return nil, fmt.Errorf("the domain %v cannot be cut into %v pieces: its absorbing layers and a stencil that reaches %d cells allow at most %v",
+			d.Box, c, d.Reach, d.most())
+	}
+	var edges [3][]int
+	for a := range edges {
+		edges[a] = d.edges(a, c[a])
+	}
+	pieces := make([]grid.Box, c.Pieces())
+	for p := range pieces {
+		for a, i := range c.index(p) {
+			pieces[p] = pieces[p].Slab(a, edges[a][i], edges[a][i+1])
+		}
+	}
+	return pieces, nil
+}
+
+func (d Domain) thinnest() int { return max(1, 2*d.Reach) }
+
+// cuttable returns the lowest and highest position of a cut on axis a.
+func (d Domain) cuttable(a int) (lo, hi int) {
+	return max(d.Interior.Min[a]+d.Reach, d.Box.Min[a]+d.thinnest()), min(d.Interior.Max[a]-d.Reach, d.Box.Max[a]-d.thinnest())
+}
+
+// most returns the greatest number of pieces along each axis.
+func (d Domain) most() Cuts {
+	most := Cuts{1, 1, 1}
+	for a := range most {
+		if lo, hi := d.cuttable(a); lo <= hi {
+			most[a] = 2 + (hi-lo)/d.thinnest()
+		}
+	}
+	return most
+}
+
+// edges returns the n+1 planes that bound n slabs along axis a.
+func (d Domain) edges(a, n int) []int {
+	edges := make([]int, n+1)
+	edges[0], edges[n] = d.Box.Min[a], d.Box.Max[a]
+	if n > 1 {
+		first, last := d.outerCuts(a, n)
+		for i := 1; i < n; i++ {
+			edges[i] = first + (last-first)*(i-1)/max(1, n-2)
+		}
+	}
+	return edges
+}
+
+// outerCuts returns the first and last of the cuts that make n > 1 slabs along axis a.
+// It bisects for the cost t, in interior planes, that every slab would have if
+// none were held thicker by a layer or by the stencil.
+func (d Domain) outerCuts(a, n int) (first, last int) {
+	planes := func(lo, hi int) float64 { return d.Cost(d.Box.Slab(a, lo, hi)) }
+	lo, hi := d.cuttable(a)
+	unit := planes(d.Interior.Min[a], d.Interior.Min[a]+1)
+	if unit == 0 {
+		return lo, hi
+	}
+	below, above := planes(d.Box.Min[a], lo)/unit, planes(hi, d.Box.Max[a])/unit
+	fits, fails := 0.0, below+above+float64(hi-lo)
+	for range 50 {
+		t := (fits + fails) / 2
+		if max(0, t-below)+max(0, t-above)+float64(n-2)*max(t, float64(d.thinnest())) <= float64(hi-lo) {
+			fits = t
+		} else {
+			fails = t
+		}
+	}
+	first = lo + int(math.Round(max(0, fits-below)))
+	last = hi - int(math.Round(max(0, fits-above)))
+	return first, max(last, first+(n-2)*d.thinnest())
+}
