@@ -3,7 +3,10 @@
 // Package mpi implements the same interface over an MPI library.
 package comm
 
-import "context"
+import (
+	"context"
+	"unsafe"
+)
 
 // Any as a source makes Recv accept a message from any rank.
 const Any = -1
@@ -31,7 +34,8 @@ type Comm interface {
 type Request interface {
 	// Wait blocks until the transfer is done, and must be called exactly once.
 	// If ctx ends first, a receive that no message has matched is withdrawn,
-	// and Wait returns the context's cause.
+	// and Wait returns the context's cause. A send cannot be withdrawn: Wait
+	// returns the cause, and the message may still be delivered.
 	Wait(ctx context.Context) (Message, error)
 }
 
@@ -39,4 +43,9 @@ type Request interface {
 type Message struct {
 	From int
 	Data []byte
+}
+
+// Bytes returns the memory of v as bytes, without copying.
+func Bytes(v []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(v))), 4*len(v))
 }
