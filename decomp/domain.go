@@ -18,6 +18,7 @@ type Domain struct {
 	Interior  grid.Box // Box less its absorbing layers
 	Reach     int      // half the stencil's width, in cells
 	LayerCost float64  // extra cost of a cell for each layer it lies in; an interior cell costs 1
+	Fields    int      // float32 fields exchanged at each step; 0 means 1
 }
 
 // Cost returns the cost of one time step on the cells of b that are in the domain.
@@ -44,6 +45,10 @@ func (d Domain) Split(c Cuts) ([]grid.Box, error) {
 		return nil, fmt.Errorf("the domain %v cannot be cut into %v pieces: its absorbing layers and a stencil that reaches %d cells allow at most %v",
 			d.Box, c, d.Reach, d.most())
 	}
+	return d.pieces(c), nil
+}
+
+func (d Domain) pieces(c Cuts) []grid.Box {
 	var edges [3][]int
 	for a := range edges {
 		edges[a] = d.edges(a, c[a])
@@ -54,7 +59,21 @@ func (d Domain) Split(c Cuts) ([]grid.Box, error) {
 			pieces[p] = pieces[p].Slab(a, edges[a][i], edges[a][i+1])
 		}
 	}
-	return pieces, nil
+	return pieces
+}
+
+// Largest returns the piece with the most cells, without listing the pieces. The cuts must fit.
+func (d Domain) Largest(c Cuts) grid.Box {
+	var largest grid.Box
+	for a, n := range c {
+		edges := d.edges(a, n)
+		for i := range n {
+			if edges[i+1]-edges[i] > largest.Size()[a] {
+				largest = largest.Slab(a, edges[i], edges[i+1])
+			}
+		}
+	}
+	return largest
 }
 
 func (d Domain) thinnest() int { return max(1, 2*d.Reach) }
