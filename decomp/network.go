@@ -1,0 +1,88 @@
+package decomp
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Link is the route between two ranks.
+type Link struct {
+	Bandwidth float64 // bytes per second each way, with no other traffic
+	Latency   float64 // seconds
+	Kind      string  // such as "NVLink", "memory", "leaf switch" or "uplink"
+}
+
+// A Network is a tree of parts, such as switches, hosts and NUMA nodes, with
+// ranks at its tips. The deeper the part that two ranks share, the wider their link should be.
+type Network interface {
+	Ranks() int
+	Link(a, b int) Link
+	// Path returns the parts that hold a rank, outermost first. Parts are numbered
+	// from 0 with few gaps. The caller does not change the slice.
+	Path(rank int) []int
+	// Outlet returns the bytes per second that all borders leaving a part share. It may be infinite.
+	Outlet(part int) float64
+}
+
+// A tree is a Network with its ranks sorted so that each part's are consecutive.
+type tree struct {
+	Network
+	paths        [][]int
+	order        []int
+	parts, depth int
+	rankOrder    bool
+}
+
+func newTree(net Network, rankOrder bool) *tree {
+	t := &tree{Network: net, paths: make([][]int, net.Ranks()), order: make([]int, net.Ranks()), rankOrder: rankOrder}
+	for r := range t.order {
+		t.order[r], t.paths[r] = r, net.Path(r)
+		t.depth = max(t.depth, len(t.paths[r]))
+		for _, part := range t.paths[r] {
+			t.parts = max(t.parts, part+1)
+		}
+	}
+	if !rankOrder {
+		slices.SortFunc(t.order, func(a, b int) int { return cmp.Or(slices.Compare(t.paths[a], t.paths[b]), a-b) })
+	}
+	return t
+}
+
+// shared returns the number of parts that hold both ranks.
+func (t *tree) shared(a, b int) int {
+	p, q, n := t.paths[a], t.paths[b], 0
+	for n < min(len(p), len(q)) && p[n] == q[n] {
+		n++
+	}
+	return n
+}
+
+// groups divides the ranks into groups of a size that divides their number.
+// Each part, innermost first, makes as many whole groups as it can and passes the
+// rest of its ranks outward. So a border leaves a part only if the size does not
+// divide the part's ranks, in which case any grouping has such a border.
+func (t *tree) groups(size int) [][]int {
+	if t.rankOrder {
+		return slices.Collect(slices.Chunk(slices.Clone(t.order), size))
+	}
+	grouped := make([]int, 0, len(t.order))
+	var spare []int
+	start := make([]int, t.depth+1) // where in spare the open part at each depth begins
+	for i, r := range t.order {
+		spare = append(spare, r)
+		open := -1
+		if i+1 < len(t.order) {
+			open = t.shared(r, t.order[i+1])
+		}
+		for depth := len(t.paths[r]); depth > open; depth-- {
+			from := start[depth]
+			to := len(spare) - (len(spare)-from)%size
+			grouped = append(grouped, spare[from:to]...)
+			spare = slices.Delete(spare, from, to)
+		}
+		for depth := open + 1; depth <= t.depth; depth++ {
+			start[depth] = len(spare)
+		}
+	}
+	return slices.Collect(slices.Chunk(grouped, size))
+}
