@@ -1,0 +1,126 @@
+package volume
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/cmplx"
+
+	"rtm.example/rtm/grid"
+)
+
+// A lattice is nx by ny map positions. A position is the complex number east + i·north,
+// so that multiplying by i turns it a quarter left.
+type lattice struct {
+	nx, ny int
+	at     func(x, y int) complex128
+	unit   float64 // to which the positions were rounded
+}
+
+// A placement puts column (x, y) at origin + x·h[0]·axis[0] + y·h[1]·axis[1].
+type placement struct {
+	origin complex128
+	axis   [2]complex128
+	h      [2]float64
+}
+
+func (p placement) at(x, y float64) complex128 {
+	return p.origin + complex(x*p.h[0], 0)*p.axis[0] + complex(y*p.h[1], 0)*p.axis[1]
+}
+
+// errConstant means that a file's coordinates were never filled in.
+var errConstant = errors.New("its CDP X/Y coordinates (bytes 181-188) do not change from trace to trace")
+
+// fit returns the rectangular placement that is nearest to the positions by least squares.
+func (l lattice) fit() (placement, error) {
+	centre, step, moment := l.regress()
+	lengths := [2]float64{float64(l.nx - 1), float64(l.ny - 1)}
+	for a, length := range lengths {
+		if length > 0 && cmplx.Abs(step[a])*length < l.unit {
+			return placement{}, errConstant
+		}
+	}
+	turn := 1i
+	if imag(cmplx.Conj(step[0])*step[1]) < 0 {
+		turn = -1i
+	}
+	// Each axis votes for the direction of x with the weight it has in the sum of squares.
+	direction := step[0]*complex(moment[0]*cmplx.Abs(step[0]), 0) + step[1]/turn*complex(moment[1]*cmplx.Abs(step[1]), 0)
+	direction /= complex(cmplx.Abs(direction), 0)
+	p := placement{axis: [2]complex128{direction, direction * turn}}
+	for a := range p.h {
+		p.h[a] = real(step[a] * cmplx.Conj(p.axis[a]))
+	}
+	recentre := func() { p.origin += centre - p.at(lengths[0]/2, lengths[1]/2) }
+	recentre()
+	if err := l.check(p); err != nil {
+		return placement{}, err
+	}
+	for a, length := range lengths {
+		p.h[a] = snap(p.h[a], l.unit/2/max(length, 1))
+	}
+	recentre()
+	p.origin = complex(snap(real(p.origin), l.unit/4), snap(imag(p.origin), l.unit/4))
+	return p, nil
+}
+
+// regress returns the mean position and, for each axis, the slope Σ k·position / Σ k² and
+// the moment Σ k², with k the index from the middle. On a full rectangle the axes are independent.
+func (l lattice) regress() (centre complex128, step [2]complex128, moment [2]float64) {
+	corner := l.at(0, 0) // subtracted to keep the sums small
+	for x := range l.nx {
+		for y := range l.ny {
+			position := l.at(x, y) - corner
+			centre += position
+			for a, k := range [2]float64{float64(x) - float64(l.nx-1)/2, float64(y) - float64(l.ny-1)/2} {
+				step[a] += complex(k, 0) * position
+				moment[a] += k * k
+			}
+		}
+	}
+	for a, m := range moment {
+		if m > 0 {
+			step[a] /= complex(m, 0)
+		}
+	}
+	return corner + centre/complex(float64(l.nx*l.ny), 0), step, moment
+}
+
+// check requires every coordinate to be within one unit of the placement.
+func (l lattice) check(p placement) error {
+	var worst float64
+	var where complex128
+	for x := range l.nx {
+		for y := range l.ny {
+			off := l.at(x, y) - p.at(float64(x), float64(y))
+			if d := max(math.Abs(real(off)), math.Abs(imag(off))); d > worst {
+				worst, where = d, l.at(x, y)
+			}
+		}
+	}
+	if worst > l.unit*(1+1e-6) {
+		return fmt.Errorf("its CDP X/Y coordinates (bytes 181-188) are irregular: the trace at (%.10g, %.10g) is %.3g from the best regular grid, and rounding explains %g",
+			real(where), imag(where), worst, l.unit)
+	}
+	return nil
+}
+
+// snap returns the number with the fewest decimals that is within tolerance of v.
+func snap(v, tolerance float64) float64 {
+	for scale := 1.0; scale <= 1e6; scale *= 10 {
+		if round := math.Round(v*scale) / scale; math.Abs(round-v) <= tolerance {
+			return round + 0 // adding zero clears the sign of −0
+		}
+	}
+	return v
+}
+
+// place sets the horizontal geometry of g, given the metres in the placement's unit of length.
+func (p placement) place(g *grid.Grid, metres float64) {
+	g.Frame.Origin[grid.X], g.Frame.Origin[grid.Y] = real(p.origin)*metres, imag(p.origin)*metres
+	g.Frame.X = [2]float64{real(p.axis[0]), imag(p.axis[0])}
+	g.Frame.Y = [2]float64{real(p.axis[1]), imag(p.axis[1])}
+	for a := range g.Dims - 1 {
+		g.Spacing[a] = p.h[a] * metres
+	}
+}

@@ -1,0 +1,102 @@
+package segy
+
+import (
+	"fmt"
+
+	"rtm.example/rtm/internal/packed"
+)
+
+// A File is an open SEG-Y file. Its methods are safe for concurrent use.
+// Traces and samples count from 0, except in messages.
+type File struct {
+	Traces       int
+	Samples      int     // per trace
+	Interval     float64 // microseconds, or thousandths of the length unit in depth; 0 if no header gives it
+	Format       int     // the standard's sample format code
+	LittleEndian bool
+	Feet         bool     // lengths are in feet, not metres
+	Warnings     []string // contradictions between headers, and how they were settled
+
+	file          *packed.File
+	sample        packed.Type
+	start, prefix int64 // bytes before the first trace, and before each trace's samples
+
+	countsHold, intervalsHold bool // the first trace header agrees with Samples, and with Interval
+}
+
+// Open reads the file headers at path, and checks them against the file's length.
+func Open(path string) (*File, error) {
+	file, err := packed.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{file: file}
+	if err := f.readLayout(); err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// Close closes the file.
+func (f *File) Close() error { return f.file.Close() }
+
+// UnitLength returns the file's unit of length in metres.
+func (f *File) UnitLength() float64 {
+	if f.Feet {
+		return 0.3048
+	}
+	return 1
+}
+
+// IntervalOf returns a trace's own sample interval, or the file's if the
+// trace gives none or the trace headers are known to be wrong.
+func (f *File) IntervalOf(h *Header) float64 {
+	if dt := h.Get(SampleInterval); f.intervalsHold && dt != 0 {
+		return float64(dt)
+	}
+	return f.Interval
+}
+
+// Scan calls visit with the header of each of n traces from first, until it returns an error.
+// The header is valid during the call only.
+func (f *File) Scan(first, n int, visit func(trace int, h *Header) error) error {
+	at, err := f.locate(first, n)
+	if err != nil {
+		return err
+	}
+	h := Header{little: f.sample.Little}
+	return f.file.Records(at, f.stride(f.Samples), n, headerBytes, func(i int, b []byte) error {
+		copy(h.raw[:], b)
+		if own := h.Get(SampleCount); f.countsHold && own != f.Samples && own != 0 && h.Live() {
+			return fmt.Errorf("%s: trace %d has %d samples and the first has %d; export the file with one trace length",
+				f.file.Name(), first+i+1, own, f.Samples)
+		}
+		return visit(first+i, &h)
+	})
+}
+
+// Read fills dst with samples [from, to) of consecutive traces from first, one trace after another.
+// The length of dst sets the number of traces.
+func (f *File) Read(dst []float32, first, from, to int) error {
+	n := to - from
+	if from < 0 || n <= 0 || to > f.Samples || len(dst)%n != 0 {
+		return fmt.Errorf("%s: samples [%d, %d) of traces of %d cannot fill %d values", f.file.Name(), from, to, f.Samples, len(dst))
+	}
+	at, err := f.locate(first, len(dst)/n)
+	if err != nil {
+		return err
+	}
+	return f.file.Records(at+f.stride(from), f.stride(f.Samples), len(dst)/n, n*f.sample.Size, func(i int, b []byte) error {
+		f.sample.Decode(dst[i*n:][:n], b)
+		return nil
+	})
+}
+
+// locate returns the offset of the first of n traces, if the file holds them all.
+func (f *File) locate(first, n int) (int64, error) {
+	if first < 0 || n < 0 || n > f.Traces-first {
+		return 0, fmt.Errorf("%s has %d traces, and so not traces %d to %d", f.file.Name(), f.Traces, first+1, first+n)
+	}
+	return f.start + int64(first)*f.stride(f.Samples), nil
+}
