@@ -95,20 +95,20 @@ func newSEGYImage(g grid.Grid) (im segyImage, err error) {
 	if err := im.header.SetStart(g.Frame.Origin[grid.Z]); err != nil {
 		return im, fmt.Errorf("the first depth %w; round the depth in model.origin", err)
 	}
-	if im.scalar, err = segy.FinestScalar(Reach(g)); err != nil {
+	if im.scalar, err = segy.FinestScalar(reach(g)); err != nil {
 		return im, fmt.Errorf("%w; move model.origin nearer to zero", err)
 	}
 	return im, im.header.SetAll(map[segy.Field]int{segy.Identification: 1, segy.CoordinateUnits: 1, segy.CoordinateScalar: int(im.scalar)})
 }
 
-// Reach returns the largest magnitude of a map coordinate on g.
-func Reach(g grid.Grid) (reach float64) {
+// reach returns the largest magnitude of a map coordinate on g.
+func reach(g grid.Grid) (far float64) {
 	e := g.Extent()
 	for _, corner := range [...]grid.Point{{}, {e[grid.X], 0}, {0, e[grid.Y]}, e} {
 		p := g.Frame.Map(corner)
-		reach = max(reach, math.Abs(p[grid.X]), math.Abs(p[grid.Y]))
+		far = max(far, math.Abs(p[grid.X]), math.Abs(p[grid.Y]))
 	}
-	return reach
+	return far
 }
 
 func writeSEGY(w io.Writer, g grid.Grid, notes []string, fill func(grid.Block) error) error {

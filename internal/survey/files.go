@@ -1,0 +1,63 @@
+package survey
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// expand returns the files that paths and globs name, each once however it is linked.
+func expand(patterns []string) ([]string, error) {
+	if len(patterns) == 0 {
+		return nil, errors.New("no file is named; list the SEG-Y files of shots")
+	}
+	var files []string
+	seen := map[[2]uint64]bool{}
+	for _, pattern := range patterns {
+		paths, err := match(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			if slices.Contains([]string{".su", ".rsf", ".hh", ".npy"}, extension(path)) {
+				return nil, fmt.Errorf("%s is in a format that is not read for shots; convert it to SEG-Y", path)
+			}
+			var info syscall.Stat_t
+			if err := syscall.Stat(path, &info); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			if id := [2]uint64{uint64(info.Dev), info.Ino}; !seen[id] { //nolint:unconvert // the type of Dev depends on the system
+				seen[id] = true
+				files = append(files, path)
+			}
+		}
+	}
+	return files, nil
+}
+
+// match returns the pattern itself if it names a file, and else the files that it matches as a glob.
+func match(pattern string) ([]string, error) {
+	if info, err := os.Stat(pattern); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name its files, as in %s", pattern, filepath.Join(pattern, "*.sgy"))
+	} else if err == nil {
+		return []string{pattern}, nil
+	}
+	paths, err := filepath.Glob(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s is neither a file nor a valid glob: %w", pattern, err)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	})
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("no readable file matches %s; correct the path", pattern)
+	}
+	return paths, nil
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

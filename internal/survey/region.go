@@ -1,0 +1,95 @@
+package survey
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"rtm.example/rtm/grid"
+)
+
+// A region is the model's extent, with the slack that rounded coordinates need.
+type region struct {
+	dims          int
+	frame         grid.Frame
+	extent, slack grid.Point
+}
+
+func regionOf(g grid.Grid) region {
+	const depthSlack = 0.01
+	sideSlack := func(a int) float64 { return min(1, g.Spacing[a]/10) } // headers may hold whole metres
+	r := region{g.Dims, g.Frame, g.Extent(), grid.Point{sideSlack(grid.X), sideSlack(grid.Y), depthSlack}}
+	if g.Dims == 2 {
+		r.slack[grid.Y] = math.Inf(1)
+	}
+	return r
+}
+
+// holds reports whether a local position is in the model or straight above it.
+func (r region) holds(p grid.Point) bool {
+	for a := range p {
+		if p[a] > r.extent[a]+r.slack[a] || a != grid.Z && p[a] < -r.slack[a] {
+			return false
+		}
+	}
+	return true
+}
+
+// clamp returns the point of the model nearest to a local position, which in 2D is its projection.
+func (r region) clamp(p grid.Point) grid.Point {
+	for a := range p {
+		p[a] = max(0, min(p[a], r.extent[a]))
+	}
+	return p
+}
+
+// onMap returns the model's bounds in map coordinates.
+func (r region) onMap() (b bounds) {
+	e := r.extent
+	for _, corner := range [...]grid.Point{{}, {e[grid.X], 0}, {0, e[grid.Y]}, e} {
+		b.include(r.frame.Map(corner))
+	}
+	return b
+}
+
+// bounds is the smallest box around some points. The zero value holds none.
+type bounds struct {
+	low, high grid.Point
+	any       bool
+}
+
+func (b *bounds) include(p grid.Point) {
+	if !b.any {
+		*b = bounds{p, p, true}
+	}
+	for a := range p {
+		b.low[a], b.high[a] = min(b.low[a], p[a]), max(b.high[a], p[a])
+	}
+}
+
+func (b *bounds) merge(c bounds) {
+	if c.any {
+		b.include(c.low)
+		b.include(c.high)
+	}
+}
+
+// reach returns the largest magnitudes of a map coordinate and of a depth.
+func (b bounds) reach() (coordinate, depth float64) {
+	far := func(a int) float64 { return max(-b.low[a], b.high[a]) }
+	return max(far(grid.X), far(grid.Y)), far(grid.Z)
+}
+
+// String formats b as "x 0 to 12000, y 0, z 0 to 3000 m".
+func (b bounds) String() string {
+	var parts []string
+	for a, name := range [...]string{"x", "y", "z"} {
+		low, high := math.Round(b.low[a]*100)/100+0, math.Round(b.high[a]*100)/100+0 // adding zero clears the sign of −0
+		part := fmt.Sprintf("%s %.12g", name, low)
+		if high != low {
+			part += fmt.Sprintf(" to %.12g", high)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ", ") + " m"
+}

@@ -1,0 +1,149 @@
+// Package survey finds shots in SEG-Y files or lays them out regularly, and reads and writes their traces.
+//
+// Positions are in the model's local coordinates. In 2D they are projected onto the model's line, with y = 0.
+package survey
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+)
+
+// A Survey is a summary of each shot, with what any rank needs to read it.
+// It can be sent with encoding/gob, and its methods are safe for concurrent use.
+type Survey struct {
+	Files    []string
+	Shots    []Shot // sorted by number
+	Warnings []string
+
+	Model     grid.Grid
+	Depths    Depths
+	Samplings []Sampling // the distinct ones
+	Layout    *Layout    // nil unless the survey is regular
+}
+
+// A Shot is the traces that share a field record number and a source position.
+type Shot struct {
+	Number     int    // field record
+	ID         string // the number and the source's map position, so the same wherever the files lie
+	Source     grid.Point
+	Low, High  grid.Point // bounds of the source and the receivers
+	Traces     int
+	Start, End float64 // earliest and latest sample time, s
+	Interval   float64 // smallest, s
+
+	MapSource grid.Point // as given: map x, map y and depth
+	Runs      []Run      // where the traces are in Survey.Files
+	Preceding int        // traces in the shots before this one
+}
+
+// A Run is the traces First + i·Step of a file, for i below Count.
+type Run struct{ File, First, Step, Count int }
+
+// A Sampling is a trace's number of samples and their interval in seconds.
+type Sampling struct {
+	Count    int
+	Interval float64
+}
+
+// A Gather is the traces of one shot.
+type Gather struct {
+	Source  grid.Point
+	Traces  []Trace
+	Skipped int // traces left out because a sample is not finite
+}
+
+// A Trace has Count samples, of which sample k is at time Start + k·Interval, in seconds.
+type Trace struct {
+	Receiver        grid.Point
+	Start, Interval float64
+	Count           int
+	Samples         []float32
+}
+
+// Read returns the traces of s.Shots[shot]. Those of a regular survey have no samples.
+func (s *Survey) Read(shot int) (*Gather, error) {
+	g, err := s.gather(shot, true)
+	if err != nil {
+		return nil, err
+	}
+	all := len(g.Traces)
+	g.Traces = slices.DeleteFunc(g.Traces, func(t Trace) bool {
+		return slices.ContainsFunc(t.Samples, func(v float32) bool { return !finite(float64(v)) })
+	})
+	g.Skipped = all - len(g.Traces)
+	return g, nil
+}
+
+// Geometry returns all the traces of s.Shots[shot], without their samples.
+func (s *Survey) Geometry(shot int) (*Gather, error) { return s.gather(shot, false) }
+
+func (s *Survey) gather(shot int, samples bool) (*Gather, error) {
+	traces, err := s.mapTraces(shot, samples)
+	if err != nil {
+		return nil, err
+	}
+	r := regionOf(s.Model)
+	for i := range traces {
+		traces[i].Receiver = r.clamp(s.Model.Frame.Local(traces[i].Receiver))
+	}
+	return &Gather{Source: s.Shots[shot].Source, Traces: traces}, nil
+}
+
+// mapTraces returns a shot's traces with their receivers in map coordinates.
+func (s *Survey) mapTraces(shot int, samples bool) ([]Trace, error) {
+	if shot < 0 || shot >= len(s.Shots) {
+		return nil, fmt.Errorf("the survey has %d shots, and none with the index %d", len(s.Shots), shot)
+	}
+	if s.Layout != nil {
+		return s.regularTraces(&s.Shots[shot]), nil
+	}
+	traces, err := s.fileTraces(&s.Shots[shot], samples)
+	if err != nil {
+		return nil, fmt.Errorf("shot %d: %w", s.Shots[shot].Number, err)
+	}
+	return traces, nil
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// A shotKey tells shots apart: the field record, and the source's map position in centimetres.
+type shotKey struct{ number, x, y, z int }
+
+func keyOf(number int, source grid.Point) shotKey {
+	cm := func(a int) int { return int(math.Round(source[a] * 100)) }
+	return shotKey{number, cm(grid.X), cm(grid.Y), cm(grid.Z)}
+}
+
+func (k shotKey) String() string {
+	return fmt.Sprintf("%d@%.2f,%.2f,%.2f", k.number, float64(k.x)/100, float64(k.y)/100, float64(k.z)/100)
+}
+
+// newShot returns a shot that has no traces yet.
+func newShot(number int, source grid.Point, r region) Shot {
+	p := r.clamp(r.frame.Local(source))
+	return Shot{Number: number, ID: keyOf(number, source).String(), MapSource: source, Source: p, Low: p, High: p,
+		Start: math.Inf(1), End: math.Inf(-1), Interval: math.Inf(1)}
+}
+
+// include widens the shot's bounds to hold a local position.
+func (s *Shot) include(p grid.Point) {
+	for a := range p {
+		s.Low[a], s.High[a] = min(s.Low[a], p[a]), max(s.High[a], p[a])
+	}
+}
+
+// cover widens the shot's times to hold a record.
+func (s *Shot) cover(start, end, interval float64) {
+	s.Start, s.End, s.Interval = min(s.Start, start), max(s.End, end), min(s.Interval, interval)
+}
+
+// adopt makes the shots, which are in order, the survey's.
+func (s *Survey) adopt(shots []Shot) {
+	for i := 1; i < len(shots); i++ {
+		shots[i].Preceding = shots[i-1].Preceding + shots[i-1].Traces
+	}
+	s.Shots = shots
+}
