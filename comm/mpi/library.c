@@ -1,0 +1,92 @@
+// Loading, starting and ending the MPI library.
+#define _GNU_SOURCE
+#include "binding.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// MPI libraries and their transports install signal handlers that cannot run on
+// Go's stacks, so Go's are put back after every call that may replace them.
+typedef struct {
+	struct sigaction action[NSIG];
+	int saved[NSIG];
+} handlers;
+
+static void save_handlers(handlers *h) {
+	for (int s = 1; s < NSIG; s++)
+		h->saved[s] = sigaction(s, NULL, &h->action[s]) == 0;
+}
+
+static void restore_handlers(const handlers *h) {
+	for (int s = 1; s < NSIG; s++)
+		if (h->saved[s])
+			sigaction(s, &h->action[s], NULL);
+}
+
+const char *rtm_mpi_load(rtm_mpi *m, const char *path) {
+	handlers h;
+	save_handlers(&h);
+	// Open MPI's plug-ins look for the library's symbols in the global scope.
+	m->library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+	restore_handlers(&h);
+	if (!m->library)
+		return dlerror();
+#define BIND(name, ...) \
+	if (!(*(void **)&m->name = dlsym(m->library, "MPI_" #name))) \
+		return dlerror();
+	RTM_MPI_FUNCTIONS(BIND)
+	return NULL;
+}
+
+uintptr_t rtm_mpi_symbol(rtm_mpi *m, const char *name) { return (uintptr_t)dlsym(m->library, name); }
+
+int rtm_mpi_standard_abi(rtm_mpi *m) {
+	int (*version)(int *, int *) = (int (*)(int *, int *))rtm_mpi_symbol(m, "MPI_Abi_get_version");
+	int major = 0, minor = 0;
+	return version && version(&major, &minor) == 0 && major >= 1;
+}
+
+const char *rtm_mpi_init(rtm_mpi *m) {
+	int already = 0, provided, length;
+	m->Initialized(&already);
+	if (already)
+		return "MPI has been initialised before, and a process can do so only once";
+	handlers h;
+	save_handlers(&h);
+	int code = m->Init_thread(NULL, NULL, m->funneled, &provided);
+	restore_handlers(&h);
+	if (code) {
+		snprintf(m->error, sizeof m->error, "MPI_Init_thread gave error %d", code);
+		return m->error;
+	}
+	m->Comm_set_errhandler(m->world, m->errors_return);
+	m->Comm_rank(m->world, &m->rank);
+	m->Comm_size(m->world, &m->size);
+	m->Get_library_version(m->version, &length);
+	int (*cuda)(void) = (int (*)(void))rtm_mpi_symbol(m, "MPIX_Query_cuda_support");
+	m->cuda = cuda && cuda() == 1;
+	return NULL;
+}
+
+void rtm_mpi_finalize(rtm_mpi *m) {
+	handlers h;
+	save_handlers(&h);
+	int code = m->Finalize();
+	restore_handlers(&h);
+	if (code)
+		snprintf(m->error, sizeof m->error, "MPI_Finalize gave error %d", code);
+}
+
+// The caller has said what went wrong; the library's own banner would bury that.
+void rtm_mpi_abort(rtm_mpi *m) {
+	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+	// Open MPI 4 sends its banner to the launcher instead, unless this is set.
+	_Bool *quiet = (_Bool *)rtm_mpi_symbol(m, "orte_execute_quiet");
+	if (quiet)
+		*quiet = 1;
+	m->Abort(m->world, 1);
+	_exit(1);
+}
