@@ -1,0 +1,33 @@
+// The calls that Go makes into the driver and NVRTC.
+#include "api.h"
+
+enum { CONSTANTS(CONSTANT) };
+TABLE(Driver, DRIVER_FUNCTIONS)
+TABLE(Nvrtc, NVRTC_FUNCTIONS)
+
+#define DEVICE_CALL(...) CALL(Driver, __VA_ARGS__)
+#define NVRTC_CALL(...) CALL(Nvrtc, __VA_ARGS__)
+DEVICE_FUNCTIONS(DEVICE_CALL)
+NVRTC_FUNCTIONS(NVRTC_CALL)
+
+// A context is current per thread and goroutines change threads, so every call sets it first.
+#define CONTEXT_CALL(result, name, suffix, parameters, arguments) \
+	static inline result call_##name(const Driver *table, CUcontext context, SPREAD parameters) { \
+		result status = table->cuCtxSetCurrent(context); \
+		return status ? status : table->name arguments; \
+	}
+CONTEXT_FUNCTIONS(CONTEXT_CALL)
+
+static inline unsigned uuid(const Driver *table, char *bytes, CUdevice d) { return call_cuDeviceGetUuid(table, (CUuuid *)bytes, d); }
+
+typedef struct {
+	unsigned groups[3], threads[3];
+	CUdeviceptr buffers[6];
+} Launch;
+
+// The driver copies the parameters before it returns.
+static inline unsigned launch(const Driver *table, CUcontext context, CUstream s, CUfunction f, Launch l, char *args) {
+	void *parameters[] = {l.buffers, l.buffers + 1, l.buffers + 2, l.buffers + 3, l.buffers + 4, l.buffers + 5, args};
+	return call_cuLaunchKernel(table, context, f, l.groups[0], l.groups[1], l.groups[2], l.threads[0], l.threads[1],
+	                           l.threads[2], 0, s, parameters, NULL);
+}

@@ -1,0 +1,122 @@
+// Package cuda implements [driver.Context] on the CUDA driver API and NVRTC, both loaded at run time.
+package cuda
+
+/*
+#cgo CFLAGS: -std=c11 -Wall -Werror
+#include "call.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"rtm.example/rtm/internal/device/gpu/driver"
+	"rtm.example/rtm/internal/device/gpu/driver/native"
+)
+
+const driverLibrary = "libcuda.so.1"
+
+// A library is the loaded and started driver.
+type library struct {
+	api   *C.Driver
+	cards int
+}
+
+// A card is one device.
+type card struct {
+	device C.CUdevice
+	arch   int // compute capability: 90 for 9.0
+	info   driver.Info
+}
+
+// Devices lists the cards, without opening any. Finding none is an error.
+func Devices() ([]driver.Info, error) { return devices(driverLibrary) }
+
+func devices(path string) ([]driver.Info, error) {
+	l, err := load(path)
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]driver.Info, l.cards)
+	for i := range infos {
+		c, err := l.card(i)
+		if err != nil {
+			return nil, err
+		}
+		infos[i] = c.info
+	}
+	return infos, nil
+}
+
+func load(path string) (library, error) {
+	api, err := native.Load[C.Driver](path, C.GoString(C.DriverSymbols()))
+	if err != nil {
+		return library{}, fmt.Errorf("no usable NVIDIA driver (%w); install one for CUDA 12 or later, "+
+			"or start the container with --gpus all (Docker) or --nv (Apptainer)", err)
+	}
+	defer native.KeepSignals()()
+	l := library{api: api}
+	var count C.int
+	status := C.call_cuInit(api, 0)
+	if status == 0 {
+		status = C.call_cuDeviceGetCount(api, &count)
+	}
+	if status == 0 && count == 0 {
+		status = C.k_CUDA_ERROR_NO_DEVICE
+	}
+	l.cards = int(count)
+	switch err := l.check("cuInit", status); status {
+	case 0:
+		return l, nil
+	case C.k_CUDA_ERROR_NO_DEVICE:
+		return l, fmt.Errorf("the NVIDIA driver sees no device (%w); ask the scheduler for a GPU, "+
+			"and check nvidia-smi and CUDA_VISIBLE_DEVICES, now %q", err, os.Getenv("CUDA_VISIBLE_DEVICES"))
+	default:
+		return l, fmt.Errorf("the NVIDIA driver does not start (%w); check that nvidia-smi works here", err)
+	}
+}
+
+// check turns the status of a call into an error that bears the API's name for it.
+func (l library) check(call string, status C.uint) error {
+	if status == 0 {
+		return nil
+	}
+	var name *C.char
+	C.call_cuGetErrorName(l.api, status, &name)
+	return fmt.Errorf("%s: %s", call, cmp.Or(C.GoString(name), fmt.Sprint("CUDA error ", status)))
+}
+
+func (l library) card(index int) (card, error) {
+	if index < 0 || index >= l.cards {
+		return card{}, fmt.Errorf("there is no CUDA device %d; the %d here count from 0", index, l.cards)
+	}
+	var d C.CUdevice
+	if err := l.check("cuDeviceGet", C.call_cuDeviceGet(l.api, &d, C.int(index))); err != nil {
+		return card{}, err
+	}
+	var total C.size_t
+	name, id := make([]byte, 256), make([]byte, 16)
+	err := cmp.Or(
+		l.check("cuDeviceGetName", C.call_cuDeviceGetName(l.api, chars(name), C.int(len(name)), d)),
+		l.check("cuDeviceGetUuid", C.uuid(l.api, chars(id), d)),
+		l.check("cuDeviceTotalMem", C.call_cuDeviceTotalMem(l.api, &total, d)))
+	attribute := func(which C.uint) int {
+		var value C.int
+		err = cmp.Or(err, l.check("cuDeviceGetAttribute", C.call_cuDeviceGetAttribute(l.api, &value, which, d)))
+		return int(value)
+	}
+	info := driver.Info{
+		API: "cuda", Name: native.Text(name), GPU: true,
+		UUID:   fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
+		Memory: int(total), MaxAlloc: int(total),
+		Units:       attribute(C.k_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+		MaxThreads:  attribute(C.k_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+		SharedBytes: attribute(C.k_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+	}
+	arch := 10*attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+	return card{d, arch, info}, err
+}
+
+func chars(b []byte) *C.char { return (*C.char)(native.Pointer(b)) }

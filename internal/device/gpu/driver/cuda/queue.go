@@ -1,0 +1,137 @@
+package cuda
+
+// #include "call.h"
+import "C"
+
+import (
+	"cmp"
+	"runtime"
+	"unsafe"
+
+	"rtm.example/rtm/internal/device/gpu/driver"
+	"rtm.example/rtm/internal/device/gpu/driver/native"
+)
+
+type queue struct {
+	c       *context
+	stream  C.CUstream
+	release func() error
+}
+
+func (c *context) Queue(urgent bool) (driver.Queue, error) {
+	var priority, greatest C.int
+	if err := c.check("cuCtxGetStreamPriorityRange", C.call_cuCtxGetStreamPriorityRange(c.api, c.handle, &priority, &greatest)); err != nil {
+		return nil, err
+	}
+	if urgent {
+		priority = greatest
+	}
+	q := &queue{c: c}
+	status := C.call_cuStreamCreateWithPriority(c.api, c.handle, &q.stream, C.k_CU_STREAM_NON_BLOCKING, priority)
+	if err := c.check("cuStreamCreateWithPriority", status); err != nil {
+		return nil, err
+	}
+	q.release = c.OwnQueue(func() error {
+		return cmp.Or(q.Finish(), c.check("cuStreamDestroy", C.call_cuStreamDestroy(c.api, c.handle, q.stream)))
+	})
+	return q, nil
+}
+
+func (q *queue) Close() error { return q.release() }
+
+func (q *queue) Finish() error {
+	return q.c.check("cuStreamSynchronize", C.call_cuStreamSynchronize(q.c.api, q.c.handle, q.stream))
+}
+
+func (q *queue) Launch(l *driver.Launch) error {
+	k := l.Kernel.(*kernel)
+	if err := native.CheckLaunch(k.name, l); err != nil {
+		return err
+	}
+	var shape C.Launch
+	for a := range l.Groups {
+		shape.groups[a], shape.threads[a] = C.uint(l.Groups[a]), C.uint(l.Threads[a])
+	}
+	for i, m := range l.Buffers {
+		if m != nil {
+			shape.buffers[i] = m.(*memory).address
+		}
+	}
+	if err := q.c.check("cuLaunchKernel", C.launch(q.c.api, q.c.handle, q.stream, k.function, shape, chars(l.Args))); err != nil {
+		return native.LaunchFailed(k.name, l, err)
+	}
+	return nil
+}
+
+func (q *queue) Write(dst driver.Memory, offset int, src []byte) error {
+	defer runtime.KeepAlive(native.Pointer(src))
+	return cmp.Or(q.toDevice(dst.(*memory), offset, src), q.Finish())
+}
+
+func (q *queue) Read(dst []byte, src driver.Memory, offset int) error {
+	defer runtime.KeepAlive(native.Pointer(dst))
+	return cmp.Or(q.toHost(dst, src.(*memory), offset), q.Finish())
+}
+
+func (q *queue) Upload(dst driver.Memory, offset int, src driver.Pinned, at, bytes int) error {
+	host, err := native.Part(src, at, bytes)
+	if err != nil {
+		return err
+	}
+	return q.toDevice(dst.(*memory), offset, host)
+}
+
+func (q *queue) Download(dst driver.Pinned, at int, src driver.Memory, offset, bytes int) error {
+	host, err := native.Part(dst, at, bytes)
+	if err != nil {
+		return err
+	}
+	return q.toHost(host, src.(*memory), offset)
+}
+
+func (q *queue) toDevice(dst *memory, offset int, src []byte) error {
+	if err := native.Within(dst.size, offset, len(src)); err != nil || len(src) == 0 {
+		return err
+	}
+	device := dst.address + C.CUdeviceptr(offset)
+	return q.c.check("cuMemcpyHtoDAsync",
+		C.call_cuMemcpyHtoDAsync(q.c.api, q.c.handle, device, unsafe.Pointer(&src[0]), C.size_t(len(src)), q.stream))
+}
+
+func (q *queue) toHost(dst []byte, src *memory, offset int) error {
+	if err := native.Within(src.size, offset, len(dst)); err != nil || len(dst) == 0 {
+		return err
+	}
+	device := src.address + C.CUdeviceptr(offset)
+	return q.c.check("cuMemcpyDtoHAsync",
+		C.call_cuMemcpyDtoHAsync(q.c.api, q.c.handle, unsafe.Pointer(&dst[0]), device, C.size_t(len(dst)), q.stream))
+}
+
+type event struct {
+	c       *context
+	handle  C.CUevent
+	release func() error
+}
+
+func (q *queue) Event() (driver.Event, error) {
+	c, e := q.c, &event{c: q.c}
+	if err := c.check("cuEventCreate", C.call_cuEventCreate(c.api, c.handle, &e.handle, C.k_CU_EVENT_DISABLE_TIMING)); err != nil {
+		return nil, err
+	}
+	e.release = c.Own(func() error { return c.check("cuEventDestroy", C.call_cuEventDestroy(c.api, c.handle, e.handle)) })
+	return e, nil
+}
+
+func (q *queue) Record(e driver.Event) error {
+	return q.c.check("cuEventRecord", C.call_cuEventRecord(q.c.api, q.c.handle, e.(*event).handle, q.stream))
+}
+
+func (q *queue) After(e driver.Event) error {
+	return q.c.check("cuStreamWaitEvent", C.call_cuStreamWaitEvent(q.c.api, q.c.handle, q.stream, e.(*event).handle, 0))
+}
+
+func (e *event) Wait() error {
+	return e.c.check("cuEventSynchronize", C.call_cuEventSynchronize(e.c.api, e.c.handle, e.handle))
+}
+
+func (e *event) Free() { _ = e.release() }

@@ -1,0 +1,69 @@
+// Package native holds what the CUDA and OpenCL bindings share: loading a library, owning its handles, checking ranges.
+package native
+
+/*
+#cgo CFLAGS: -std=c11 -Wall -Werror
+#cgo LDFLAGS: -ldl
+#include <dlfcn.h>
+
+void rtm_gpu_save_signals(void);
+void rtm_gpu_restore_signals(void);
+*/
+import "C"
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"unsafe"
+)
+
+// Embedding the header makes the build cache notice its edits in the packages that include it.
+//
+//go:embed table.h
+var _ string
+
+// KeepSignals returns a function that puts back the signal handlers now in place.
+// Libraries built on LLVM replace Go's when they start or compile.
+//
+//	defer native.KeepSignals()()
+func KeepSignals() (restore func()) {
+	C.rtm_gpu_save_signals()
+	return func() { C.rtm_gpu_restore_signals() }
+}
+
+// Load opens a library for good, and fills a T, a struct of function pointers, from the space-separated symbols.
+func Load[T any](path, symbols string) (*T, error) {
+	runtime.LockOSThread() // dlerror is per thread
+	defer runtime.UnlockOSThread()
+	defer KeepSignals()()
+
+	library := C.dlopen(String[C.char](path), C.RTLD_NOW|C.RTLD_LOCAL)
+	if library == nil {
+		return nil, errors.New(C.GoString(C.dlerror()))
+	}
+	table := new(T)
+	slots := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(table)), unsafe.Sizeof(*table)/unsafe.Sizeof(library))
+	for i, name := range strings.Fields(symbols) {
+		if slots[i] = C.dlsym(library, String[C.char](name)); slots[i] == nil {
+			return nil, fmt.Errorf("%s lacks the function %s", path, name)
+		}
+	}
+	return table, nil
+}
+
+// String returns s as a C string in Go memory, good for the length of a call. Each package has its own C.char.
+func String[Char ~int8 | ~uint8](s string) *Char {
+	return (*Char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))
+}
+
+// Text returns the C string that a library wrote into b, less surrounding space.
+func Text(b []byte) string {
+	s, _, _ := strings.Cut(string(b), "\x00")
+	return strings.TrimSpace(s)
+}
+
+// Pointer returns the address of b's first byte.
+func Pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }

@@ -1,0 +1,33 @@
+// The calls that Go makes into OpenCL.
+#include "api.h"
+
+enum { CONSTANTS(CONSTANT) };
+TABLE(OpenCL, FUNCTIONS)
+
+#define OPENCL_CALL(...) CALL(OpenCL, __VA_ARGS__)
+FUNCTIONS(OPENCL_CALL)
+
+static inline const char *errorName(int status) {
+#define NAME(name, value) if (status == value) return #name;
+	ERRORS(NAME)
+	return NULL;
+}
+
+typedef struct {
+	size_t global[3], local[3];
+	cl_mem buffers[6];
+} Launch;
+
+static inline int launch(const OpenCL *cl, cl_command_queue q, cl_kernel k, Launch l, const char *args, size_t size) {
+	int status = cl->clSetKernelArg(k, 6, size, args);
+	for (unsigned i = 0; i < 6 && !status; i++) status = cl->clSetKernelArg(k, i, sizeof(cl_mem), &l.buffers[i]);
+	if (!status) status = cl->clEnqueueNDRangeKernel(q, k, 3, NULL, l.global, l.local, 0, NULL, NULL);
+	return status ? status : cl->clFlush(q);
+}
+
+// await waits for an event, and gives up one reference to it.
+static inline int await(const OpenCL *cl, cl_event e) {
+	int status = cl->clWaitForEvents(1, &e);
+	cl->clReleaseEvent(e);
+	return status;
+}

@@ -1,0 +1,140 @@
+// Package opencl implements [driver.Context] on OpenCL 1.2, loaded at run time.
+// RTM_OPENCL_LIBRARY names a library to load in place of the ICD loader.
+package opencl
+
+/*
+#cgo CFLAGS: -std=c11 -Wall -Werror
+#include "call.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"unsafe"
+
+	"rtm.example/rtm/internal/device/gpu/driver"
+	"rtm.example/rtm/internal/device/gpu/driver/native"
+)
+
+const (
+	libraryVariable = "RTM_OPENCL_LIBRARY"
+	installDriver   = "install the GPU vendor's OpenCL driver, or pocl-opencl-icd to run on the CPU"
+)
+
+type device struct {
+	api      *C.OpenCL
+	platform C.cl_platform_id
+	id       C.cl_device_id
+	info     driver.Info
+}
+
+// Devices lists the devices of all platforms, GPUs first. Finding none is an error.
+func Devices() ([]driver.Info, error) {
+	found, err := devices()
+	var infos []driver.Info
+	for _, d := range found {
+		infos = append(infos, d.info)
+	}
+	return infos, err
+}
+
+func devices() ([]device, error) {
+	api, err := load()
+	if err != nil {
+		return nil, err
+	}
+	defer native.KeepSignals()()
+	platforms, err := list("clGetPlatformIDs", func(room C.uint, ids *C.cl_platform_id, count *C.uint) C.int {
+		return C.call_clGetPlatformIDs(api, room, ids, count)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("no OpenCL platform (%w); %s", err, installDriver)
+	}
+	// A platform whose hardware is absent must not hide the others.
+	var gpus, others []device
+	var first error
+	for _, p := range platforms {
+		ids, err := list("clGetDeviceIDs", func(room C.uint, ids *C.cl_device_id, count *C.uint) C.int {
+			return C.call_clGetDeviceIDs(api, p, C.k_CL_DEVICE_TYPE_ALL, room, ids, count)
+		})
+		first = cmp.Or(first, err)
+		for _, id := range ids {
+			switch info, err := describe(api, id); {
+			case err != nil:
+				first = cmp.Or(first, err)
+			case info.GPU:
+				gpus = append(gpus, device{api, p, id, info})
+			default:
+				others = append(others, device{api, p, id, info})
+			}
+		}
+	}
+	if len(gpus)+len(others) == 0 {
+		return nil, fmt.Errorf("no OpenCL platform has a device (%w); %s", first, installDriver)
+	}
+	return slices.Concat(gpus, others), nil
+}
+
+func load() (*C.OpenCL, error) {
+	path := os.Getenv(libraryVariable)
+	api, err := native.Load[C.OpenCL](cmp.Or(path, "libOpenCL.so.1"), C.GoString(C.OpenCLSymbols()))
+	switch {
+	case err == nil:
+		return api, nil
+	case path != "":
+		return nil, fmt.Errorf("%s does not give an OpenCL 1.2 library (%w); correct it or unset it", libraryVariable, err)
+	}
+	return nil, fmt.Errorf("no OpenCL ICD loader (%w); install ocl-icd-libopencl1, or set %s to an OpenCL library", err, libraryVariable)
+}
+
+// list asks how many items there are, then for the items. There is at least one, or an error.
+func list[T any](call string, get func(room C.uint, items *T, count *C.uint) C.int) ([]T, error) {
+	var count C.uint
+	if err := check(call, get(0, nil, &count)); err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, fmt.Errorf("%s: none found", call)
+	}
+	items := make([]T, count)
+	if err := check(call, get(count, &items[0], nil)); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+func describe(api *C.OpenCL, id C.cl_device_id) (driver.Info, error) {
+	var err error
+	get := func(what C.uint, room int, value unsafe.Pointer) {
+		err = cmp.Or(err, check("clGetDeviceInfo", C.call_clGetDeviceInfo(api, id, what, C.size_t(room), value, nil)))
+	}
+	number := func(what C.uint) int {
+		var value uint64
+		get(what, 8, unsafe.Pointer(&value))
+		return int(value)
+	}
+	var units uint32
+	get(C.k_CL_DEVICE_MAX_COMPUTE_UNITS, 4, unsafe.Pointer(&units))
+	name := make([]byte, 1024)
+	get(C.k_CL_DEVICE_NAME, len(name), native.Pointer(name))
+	memory := number(C.k_CL_DEVICE_GLOBAL_MEM_SIZE)
+	info := driver.Info{
+		API: "opencl", Name: native.Text(name), Memory: memory, Free: memory, Units: int(units),
+		GPU:         number(C.k_CL_DEVICE_TYPE)&C.k_CL_DEVICE_TYPE_GPU != 0,
+		MaxAlloc:    number(C.k_CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+		MaxThreads:  number(C.k_CL_DEVICE_MAX_WORK_GROUP_SIZE),
+		SharedBytes: number(C.k_CL_DEVICE_LOCAL_MEM_SIZE),
+	}
+	return info, err
+}
+
+// check turns the status of a call into an error that bears the API's name for it.
+func check(call string, status C.int) error {
+	if status == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", call, cmp.Or(C.GoString(C.errorName(status)), fmt.Sprint("OpenCL error ", status)))
+}
