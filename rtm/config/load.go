@@ -1,0 +1,108 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Load reads the file at path over the defaults, applies each "table.key=value" of sets in turn, and checks the result.
+// A value in sets is TOML, or a bare word or path.
+//
+// Paths come out absolute: those in the file start at its folder, those in sets at the current folder,
+// and "~/" at the home folder. No file that they name is opened.
+func Load(path string, sets []string) (Config, error) {
+	f, tables, err := read(path)
+	if err != nil {
+		return Config{}, err
+	}
+	c := Default()
+	if c.File, err = filepath.Abs(path); err != nil {
+		return Config{}, err
+	}
+	if err := c.apply(tables, filepath.Dir(c.File)); err != nil {
+		return Config{}, f.locate(err)
+	}
+	var overridden []string
+	for _, set := range sets {
+		key, err := c.set(set)
+		if err != nil {
+			return Config{}, fmt.Errorf("-set %s: %w", set, err)
+		}
+		overridden = append(overridden, key)
+	}
+	if err := c.Check(); err != nil {
+		for i, key := range slices.Backward(overridden) {
+			if strings.HasPrefix(keyOf(err)+".", key+".") {
+				return Config{}, fmt.Errorf("-set %s: %w", sets[i], err)
+			}
+		}
+		return Config{}, f.locate(err)
+	}
+	return c, nil
+}
+
+func read(path string) (file, map[string]any, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
+	if err != nil {
+		return file{}, nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	}
+	f := file{path, text}
+	var tables map[string]any
+	if _, err := toml.Decode(text, &tables); err != nil {
+		return f, nil, f.syntax(err)
+	}
+	return f, tables, nil
+}
+
+// A bare value came unquoted from the command line. It is its text where a string is wanted, as in output.work=2024.
+type bare struct {
+	text  string
+	value any
+}
+
+// set applies one "table.key=value", and returns its key.
+func (c *Config) set(assignment string) (key string, err error) {
+	key, text, ok := strings.Cut(assignment, "=")
+	if key = strings.TrimSpace(key); !ok || key == "" {
+		return "", errors.New("write table.key=value, such as imaging.laplacian=false")
+	}
+	value, err := parseValue(strings.TrimSpace(text))
+	if err != nil {
+		return "", err
+	}
+	for _, name := range slices.Backward(strings.Split(key, ".")) {
+		value = map[string]any{name: value}
+	}
+	folder, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return key, c.apply(value, folder)
+}
+
+func parseValue(text string) (any, error) {
+	var line map[string]any
+	_, err := toml.Decode("value = "+text, &line)
+	var syntax toml.ParseError
+	switch punctuated := strings.IndexAny(text, `"'[{`+curlyQuotes) == 0; {
+	case punctuated && errors.As(err, &syntax):
+		return nil, fmt.Errorf("%s; %s", syntax.Message, cure(text, `quote it for the shell too, as in -set 'data.files=["a.sgy", "b.sgy"]'`))
+	case punctuated:
+		return line["value"], err
+	case err != nil:
+		return text, nil
+	}
+	return bare{text, line["value"]}, nil
+}

@@ -1,0 +1,174 @@
+package config
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const minimal = `[model]
+vp = "vp.sgy"
+[data]
+files = "shots/*.sgy"
+[source]
+peak_frequency = 12
+`
+
+const everyKey = `[model]
+vp = 1500
+shape = [101, 51]
+spacing = [7.5, 5]
+origin = [-100, 0]
+units = "m/s"
+[data]
+files = []
+shots = [3, 5]
+datum = 20
+elevations = "down"
+source_depth = 0
+receiver_depth = 12.5
+mute = [[0, 0.35], [1200, 1.1]]
+bandpass = [3, 6, 25, 30]
+skip_failed = true
+[source]
+wavelet = "ricker"
+peak_frequency = 12
+delay = -0.1
+[propagation]
+max_frequency = 28
+order = 12
+spacing = [10, 5]
+time_step = 0.001
+[imaging]
+condition = "cross-correlation"
+phase = "adjoint"
+illumination = false
+laplacian = false
+aperture = inf
+[compute]
+device = "cuda"
+threads = 3
+ranks_per_shot = 2
+memory = "1.5GiB"
+wavefield = "boundaries"
+scratch = "/fast"
+topology = "/topology.conf"
+placement = "rank-order"
+timeout = "1h"
+[output]
+image = "/a.npy"
+report = "/r.json"
+work = "/w"
+stack = ""
+save_every = "0s"
+shots = "/s.sgy"
+spacing = [20, 4]
+[survey]
+sources = { first = [500, 10], step = [250], count = [40] }
+receivers = { first = [-3000, 12], step = [25], count = [241], moving = true }
+duration = 4.0
+interval = 0.004
+`
+
+func write(t *testing.T, path, text string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func load(t *testing.T, path string, sets ...string) Config {
+	t.Helper()
+	c, err := Load(path, sets)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func same(t *testing.T, got, want any) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestEveryKey(t *testing.T) {
+	path := write(t, t.TempDir()+"/run.toml", everyKey)
+	same(t, load(t, path), Config{
+		path,
+		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s"},
+		Data{nil, "3,5", 20, "down", new(0.0), new(12.5), [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true},
+		Source{"ricker", 12, -0.1},
+		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001},
+		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
+		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
+		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}},
+		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
+	})
+}
+
+func TestDefaultsInEachEncoding(t *testing.T) {
+	dir := t.TempDir()
+	want := Default()
+	want.File, want.Output.Image = dir+"/run.toml", dir+"/image.sgy"
+	want.Model.VP.Path, want.Data.Files, want.Source.PeakFrequency = dir+"/vp.sgy", []string{dir + "/shots/*.sgy"}, 12
+
+	windows := strings.ReplaceAll(minimal, "\n", "\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	for _, text := range []string{minimal, "\ufeff" + windows, wide, "# 5 \xb5s\n" + minimal} {
+		same(t, load(t, write(t, want.File, text)), want)
+	}
+	o := want.Output
+	same(t, []string{o.ReportPath(), o.WorkPath(), o.StackPath(), o.PicturePath()},
+		[]string{dir + "/image.report.json", dir + "/image.work", dir + "/image.stack", dir + "/image.png"})
+}
+
+func TestSet(t *testing.T) {
+	here := t.TempDir()
+	t.Chdir(here)
+	path := write(t, t.TempDir()+"/run.toml", everyKey)
+	want := load(t, path)
+	want.Model.VP = Property{Path: here + "/v p.npy"}
+	want.Data.Shots = "101-104"
+	want.Propagation.Spacing, want.Propagation.TimeStep = Spacing{Model: true}, 0
+	want.Compute.Threads, want.Compute.Memory = 0, 0
+	want.Imaging.Aperture, want.Imaging.Laplacian = new(0.0), true
+	want.Output.Work, want.Output.Stack, want.Output.SaveEvery = here+"/2024", new(here+"/a=b"), 90*time.Second
+	want.Survey.Sources.Count = []int{3}
+	same(t, load(t, path, "model.vp=v p.npy", "data.shots=1", "data.shots=101-104", "propagation.spacing=model",
+		`propagation.time_step="auto"`, "compute.threads=auto", "compute.memory=auto", "imaging.aperture=0", "imaging.laplacian = true",
+		"output.work=2024", "output.stack=a=b", "output.save_every=90s", "survey.sources.count=[3]"), want)
+	same(t, load(t, path, "data.shots=7").Data.Shots, "7")
+	same(t, load(t, path, "output.stack=x", "output.stack=").Output.StackPath(), "")
+}
+
+func TestPaths(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	t.Setenv("HOME", root+"/home")
+	odd := root + "/deep/line [7]*"
+	shot := write(t, odd+"/shots/1.sgy", "")
+	write(t, root+"/deep/line [7]b/shots/2.sgy", "")
+	t.Chdir(root)
+	c := load(t, write(t, "deep/line [7]*/run.toml", minimal), "output.image=~/a.sgy", "compute.scratch=tmp")
+	found, _ := filepath.Glob(c.Data.Files[0])
+	same(t, slices.Concat(found, []string{c.File, c.Model.VP.Path, c.Output.Image, c.Compute.Scratch}),
+		[]string{shot, odd + "/run.toml", odd + "/vp.sgy", root + "/home/a.sgy", root + "/tmp"})
+
+	write(t, odd+"/up.toml", strings.Replace(minimal, "vp.sgy", "../vp.sgy", 1))
+	if err := os.Symlink(odd, "link"); err != nil {
+		t.Fatal(err)
+	}
+	same(t, load(t, "link/up.toml").Model.VP.Path, root+"/deep/vp.sgy")
+}

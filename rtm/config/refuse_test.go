@@ -1,0 +1,115 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// refused checks that loading fails with each of the "|"-separated phrases.
+func refused(t *testing.T, path, phrases string, sets ...string) {
+	t.Helper()
+	_, err := Load(path, sets)
+	t.Log(err)
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("%v: got %v, want %q", sets, err, phrase)
+		}
+	}
+}
+
+func TestBadFile(t *testing.T) {
+	path := t.TempDir() + "/run.toml"
+	refused(t, path, "run.toml|no such file")
+	for _, c := range []struct{ old, new, phrases string }{
+		{"peak_frequency", "peak_frequncy", "run.toml:6: unknown key source.peak_frequncy|mean source.peak_frequency?"},
+		{"vp =", "VP =", "run.toml:2:|mean model.vp?"},
+		{"= 12", "= 12\norder = 8", "run.toml:7:|mean propagation.order?"},
+		{"[source]", "[sources]", "run.toml:5: unknown table sources|mean source?"},
+		{"[model]\n", "", "run.toml:1:|mean model.vp?"},
+		{"[model]", "[[model]]", "model is [a table]|must be a table"},
+		{`vp = "vp.sgy"`, "", "run.toml: model.vp is missing"},
+		{`"vp.sgy"`, "1500", "model.shape is missing|constant"},
+		{`files = "shots/*.sgy"`, "", "data.files is missing|[survey]"},
+		{"peak_frequency = 12", "", "source.peak_frequency is 0 or missing"},
+		{"12", "-12", "run.toml:6: source.peak_frequency is -12|above 0"},
+		{"12", `"12"`, `run.toml:6:|is "12"|a number`},
+		{"12", "12,5", "run.toml:6:|12,5|with a point"},
+		{"12", "12Hz", "run.toml:6:|no unit"},
+		{"12", "", "run.toml:6:|peak_frequency"},
+		{"= 12", "= 12\npeak_frequency = 9", "run.toml:7:|already"},
+		{"[data]", "spacing = [7,5, 7,5]\n[data]", "run.toml:3:|model.spacing|with a point"},
+		{"[data]", "[data", "run.toml:3:|`[data`"},
+		{`"vp.sgy"`, `"vp.sgy`, "run.toml:2:|vp.sgy"},
+		{`"vp.sgy"`, "vp.sgy", "run.toml:2:|double quotes"},
+		{`"vp.sgy"`, "“vp.sgy”", "run.toml:2:|straight quotes"},
+		{`"vp.sgy"`, `"C:\Users\vp.sgy"`, "run.toml:2:|forward slashes"},
+		{`"vp.sgy"`, `"models\new.sgy"`, "run.toml:2:|forward slashes"},
+		{`"shots/*.sgy"`, `['shots\*.sgy']`, "run.toml:4:|forward slashes"},
+		{"[model]", "\x00\x01", "not a text file"},
+	} {
+		refused(t, write(t, path, strings.Replace(minimal, c.old, c.new, 1)), c.phrases)
+	}
+}
+
+func TestBadSet(t *testing.T) {
+	path := write(t, t.TempDir()+"/run.toml", everyKey)
+	for set, phrases := range map[string]string{
+		"laplacian":                        "table.key=value",
+		"laplacian=true":                   "mean imaging.laplacian?",
+		"imaging.laplacain=true":           "mean imaging.laplacian?",
+		"survey.sources.cuont=[1]":         "mean survey.sources.count?",
+		"file=x":                           "unknown key file",
+		"imaging.laplacian=yes":            `is "yes"|true or false`,
+		"model.vp=0":                       "is 0|above 0",
+		"model.shape=[101,0]":              "is [101, 0]|2 or more",
+		"model.shape=[101,50.5]":           "whole numbers",
+		"model.origin=[0,0,0]":             "2 values, like model.spacing",
+		"model.units=“m/s”":                "straight quotes",
+		"data.files=[a.sgy]":               "for the shell",
+		"data.files=a.sgy":                 "data.files and [survey]",
+		"data.shots=9-3":                   `is "9-3"|rising`,
+		"data.shots=[]":                    `is []|"all"`,
+		"data.mute=[[9,1],[0,2]]":          "is [[9, 1], [0, 2]]|rise",
+		"data.mute=[0,1]":                  "pairs",
+		"data.bandpass=[3,30,25,40]":       "rise",
+		"data.bandpass=[3,30]":             "four",
+		"source.delay=0,1":                 "decimal point",
+		"propagation.max_frequency=0":      "is 0|above 0",
+		"propagation.time_step=0":          `is 0|"auto"`,
+		"propagation.spacing=10":           "is 10|one per axis",
+		"imaging.aperture=-inf":            "0 or more",
+		"compute.device=gpu":               `"auto", "cpu", "cuda" or "opencl"`,
+		"compute.threads=0":                "is 0|above 0",
+		"compute.threads=1.5":              "is 1.5|whole",
+		"compute.ranks_per_shot=-2":        "is -2|above 0",
+		"compute.memory=16":                "is 16|16GiB",
+		`compute.memory="16"`:              "16GiB",
+		"compute.memory=1,5GiB":            "1.5GB",
+		"compute.memory=0GiB":              "above 0",
+		"compute.timeout=0s":               "is 0s|above 0",
+		"output.save_every=300":            "is 300|unit",
+		"output.save_every=-1s":            "is -1s",
+		"output.image=":                    "a file's path",
+		"output.image=out/":                "a file's path",
+		"survey.sources.moving=true":       "only receivers",
+		"survey.receivers.step=[0]":        "not 0",
+		"survey.receivers={count=[10,10]}": "survey.receivers.count|1 in all",
+		"survey.interval=8":                "survey.duration",
+	} {
+		refused(t, path, "-set "+set+": |"+phrases, set)
+	}
+}
+
+// A key that is added later is covered too.
+func TestNoKeyTakesNaN(t *testing.T) {
+	path := write(t, t.TempDir()+"/run.toml", everyKey)
+	walk("", reflect.TypeFor[Config](), func(table, name string, field reflect.Type) {
+		key := join(table, name)
+		for _, value := range []string{"nan", "[nan]", "[1, nan]", "[[0, nan]]", "[1, 2, 3, nan]"} {
+			if text := target(field).Kind() == reflect.String || key == "data.files"; !text || value != "nan" {
+				refused(t, path, key+" is |NaN|must be", key+"="+value)
+			}
+		}
+	})
+}
