@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -95,14 +96,11 @@ func (c *Config) set(assignment string) (key string, err error) {
 func parseValue(text string) (any, error) {
 	var line map[string]any
 	_, err := toml.Decode("value = "+text, &line)
-	var syntax toml.ParseError
-	switch punctuated := strings.IndexAny(text, `"'[{`+curlyQuotes) == 0; {
-	case punctuated && errors.As(err, &syntax):
-		return nil, fmt.Errorf("%s; %s", syntax.Message, cure(text, `quote it for the shell too, as in -set 'data.files=["a.sgy", "b.sgy"]'`))
-	case punctuated:
-		return line["value"], err
-	case err != nil:
-		return text, nil
+	if strings.IndexAny(text, `"'[{`+curlyQuotes) != 0 {
+		return bare{text, cmp.Or(line["value"], any(text))}, nil
 	}
-	return bare{text, line["value"]}, nil
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return nil, fmt.Errorf("%s; %s", syntax.Message, cure(text, `quote it for the shell too, as in -set 'data.files=["a.sgy", "b.sgy"]'`))
+	}
+	return line["value"], err
 }

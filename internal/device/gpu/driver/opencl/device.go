@@ -1,5 +1,7 @@
 // Package opencl implements [driver.Context] on OpenCL 1.2, loaded at run time.
 // RTM_OPENCL_LIBRARY names a library to load in place of the ICD loader.
+//
+// With OCLGRIND_UNINITIALIZED set, Oclgrind crashes unless the thread that opened the context makes every call.
 package opencl
 
 /*
