@@ -29,7 +29,7 @@ func findLauncher() (launcher, bool) {
 	const openMPI, mpich, intel, standard = "libmpi.so.40", "libmpich.so.12", "libmpi.so.12", "libmpi_abi.so.1"
 	hydra := []string{mpich, intel, standard}
 	if os.Getenv("I_MPI_HYDRA_UUID") != "" {
-		hydra = []string{intel, standard}
+		hydra = []string{intel}
 	}
 	for _, kind := range []struct {
 		rank, size string

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 // MPI libraries and their transports install signal handlers that cannot run on
@@ -52,8 +53,10 @@ int rtm_mpi_standard_abi(rtm_mpi *m) {
 const char *rtm_mpi_init(rtm_mpi *m) {
 	int already = 0, provided, length;
 	m->Initialized(&already);
-	if (already)
+	if (already) {
+		dlclose(m->library);
 		return "MPI has been initialised before, and a process can do so only once";
+	}
 	handlers h;
 	save_handlers(&h);
 	int code = m->Init_thread(NULL, NULL, m->funneled, &provided);
@@ -71,10 +74,19 @@ const char *rtm_mpi_init(rtm_mpi *m) {
 	return NULL;
 }
 
+// MPICH 5 takes leave of its launcher only in an atexit handler, which a Go
+// program never runs. The launcher would take the first rank's exit for a crash,
+// and kill the others. Unloading the library runs the handler now.
+static void run_exit_handlers(rtm_mpi *m) {
+	if (strncmp(m->version, "MPICH", 5) == 0 && rtm_mpi_symbol(m, "MPI_Session_init"))
+		dlclose(m->library);
+}
+
 void rtm_mpi_finalize(rtm_mpi *m) {
 	handlers h;
 	save_handlers(&h);
 	int code = m->Finalize();
+	run_exit_handlers(m);
 	restore_handlers(&h);
 	if (code)
 		snprintf(m->error, sizeof m->error, "MPI_Finalize gave error %d", code);

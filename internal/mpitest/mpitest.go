@@ -100,7 +100,7 @@ func (l Launcher) environment(scratch string) []string {
 	env := []string{
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",
-		"OMPI_MCA_oob_tcp_if_include=lo", "PRTE_MCA_oob_tcp_if_include=lo", "PRTE_MCA_prte_if_include=lo",
+		"OMPI_MCA_oob_tcp_if_include=lo",
 		// Jobs that start together race to make and remove a shared session folder.
 		"OMPI_MCA_orte_tmpdir_base=" + scratch, "PRTE_MCA_prte_tmpdir_base=" + scratch,
 		// With an OpenCL driver loaded into it, the launcher does not forward SIGUSR1.
