@@ -36,7 +36,7 @@ func (l lattice) fit() (placement, error) {
 	centre, step, moment := l.regress()
 	lengths := [2]float64{float64(l.nx - 1), float64(l.ny - 1)}
 	for a, length := range lengths {
-		if length > 0 && cmplx.Abs(step[a])*length < l.unit {
+		if length > 0 && cmplx.Abs(step[a])*length < 2*l.unit {
 			return placement{}, errConstant
 		}
 	}
@@ -56,8 +56,10 @@ func (l lattice) fit() (placement, error) {
 	if err := l.check(p); err != nil {
 		return placement{}, err
 	}
+	// Rounding moves each end of an axis by just under half a unit, both east and north.
+	play := 0.99 * l.unit * (math.Abs(real(direction)) + math.Abs(imag(direction)))
 	for a, length := range lengths {
-		p.h[a] = snap(p.h[a], l.unit/2/max(length, 1))
+		p.h[a] = snap(p.h[a], play/max(length, 1))
 	}
 	recentre()
 	p.origin = complex(snap(real(p.origin), l.unit/4), snap(imag(p.origin), l.unit/4))

@@ -46,14 +46,14 @@ func (c *columns) fit(o Order, nx, ny int) (placement, error) {
 }
 
 // arrange returns the horizontal shape and the order of the traces. A model is 3D if both line
-// numbers vary, unless it is a straight cut across the lines. Without line numbers, a 3D
-// model.shape arranges the traces with y fastest.
+// numbers vary, unless it is a straight cut across the lines or model.shape says it is a cut.
+// Without line numbers, a 3D model.shape arranges the traces with y fastest.
 func (c *columns) arrange(keyed []int) ([]int, Order, error) {
 	traces, inFileOrder := len(c.positions), Order{StepX: 1}
 	straight := func() bool { _, err := c.fit(inFileOrder, traces, 1); return err == nil }
 	xs, ys := numberingOf(c.inlines), numberingOf(c.crosslines)
 	if xs.n > 1 && ys.n > 1 {
-		if order, err := orderByLines(c.inlines, c.crosslines, xs, ys); err == nil || !straight() {
+		if order, err := orderByLines(c.inlines, c.crosslines, xs, ys); err == nil || len(keyed) != 2 && !straight() {
 			return []int{xs.n, ys.n}, order, err
 		}
 	}

@@ -1,0 +1,135 @@
+package volume_test
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/io/segy"
+)
+
+type fields = map[segy.Field]int
+
+// A model is a SEG-Y file of labels whose coordinates are rounded to decimetres.
+type model struct {
+	grid    grid.Grid
+	columns []grid.Index // in file order; nil for memory order
+	edit    func(grid.Index, fields)
+	feet    bool
+}
+
+func (m model) source(t *testing.T) volume.Source {
+	t.Helper()
+	g := m.grid
+	if m.columns == nil {
+		m.columns = slices.Collect(g.Box().Rows())
+	}
+	var out bytes.Buffer
+	e, labels := segy.Encoder{Samples: g.Shape[grid.Z], Interval: int(g.Spacing[grid.Z] * 1000)}, grid.NewBlock(g.Box())
+	must(t, errors.Join(e.WriteHeaders(&out, nil), fillLabels(labels)))
+	for _, i := range m.columns {
+		p := g.Frame.Map(g.Position(i))
+		f := fields{segy.Inline: 1000 + 4*i[grid.X], segy.Crossline: -6 + 2*i[grid.Y], segy.Delay: int(p[grid.Z] * 10), segy.TimeScalar: -10,
+			segy.CoordinateScalar: -10, segy.CDPX: int(math.Round(p[grid.X] * 10)), segy.CDPY: int(math.Round(p[grid.Y] * 10))}
+		if m.edit != nil {
+			m.edit(i, f)
+		}
+		var h segy.Header
+		must(t, errors.Join(h.SetAll(f), e.WriteTrace(&out, h, labels.Row(i, e.Samples))))
+	}
+	if m.feet {
+		out.Bytes()[3255] = 2
+	}
+	path := filepath.Join(t.TempDir(), "vp.sgy")
+	must(t, os.WriteFile(path, out.Bytes(), 0o666))
+	return volume.Source{Key: "model.vp", Path: path}
+}
+
+func TestAnyRotationHandednessAndTraceOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10 {
+		g := cube(turned(360*random.Float64(), float64(1-2*random.IntN(2))))
+		columns := slices.Collect(g.Box().Rows())
+		slices.SortStableFunc(columns, func(a, b grid.Index) int { return b[grid.Y] - a[grid.Y] })
+		if d := checkSource(t, model{grid: g, columns: columns}.source(t), g, 0.05); d.Order.Table != nil {
+			t.Error("a regular trace order is kept as a table")
+		}
+		random.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
+		checkSource(t, model{grid: g, columns: columns}.source(t), g, 0.05)
+
+		g = line(g.Frame)
+		acrossLines := func(i grid.Index, f fields) { f[segy.Crossline] = i[grid.X] / 3 }
+		checkSource(t, model{grid: g, edit: acrossLines}.source(t), g, 0.05)
+	}
+}
+
+func TestSpacingThatIsNotRoundIsKept(t *testing.T) {
+	g := line(turned(0, 1))
+	g.Spacing[grid.X] = 7.51
+	checkSource(t, model{grid: g}.source(t), g, 0.06)
+}
+
+func TestFeetBecomeMetres(t *testing.T) {
+	g := cube(turned(31, 1))
+	s := model{grid: g, feet: true}.source(t)
+	for a := range g.Spacing {
+		g.Spacing[a] *= 0.3048
+		g.Frame.Origin[a] *= 0.3048
+	}
+	if !checkSource(t, s, g, 0.02).Feet {
+		t.Error("the flag is lost")
+	}
+}
+
+func TestKeysOverrideHeaders(t *testing.T) {
+	s := model{grid: line(turned(40, 1))}.source(t)
+	s.Origin = []float64{100, 0}
+	if d := checkSource(t, s, line(grid.Aligned(grid.Point{100, 6477000, 0})), 0.05); len(d.Warnings) != 1 {
+		t.Errorf("warnings %q", d.Warnings)
+	}
+
+	g := cube(turned(40, -1))
+	s = model{grid: g}.source(t)
+	g.Spacing[grid.Z], s.Spacing = 5, []float64{12.5, 25, 5}
+	checkSource(t, s, g, 0.05)
+
+	g.Frame = grid.Aligned(grid.Point{})
+	s = model{grid: g, edit: func(_ grid.Index, f fields) { clear(f) }}.source(t)
+	s.Shape, s.Spacing = g.Shape[:], g.Spacing[:]
+	checkSource(t, s, g, 0)
+}
+
+func TestBadHeadersAreRefused(t *testing.T) {
+	flat, solid := line(grid.Aligned(grid.Point{})), cube(turned(31, 1))
+	atX3 := func(field segy.Field, by int) func(grid.Index, fields) {
+		return func(i grid.Index, f fields) {
+			if i[grid.X] == 3 {
+				f[field] += by
+			}
+		}
+	}
+	columns, skewed, fine, small := slices.Collect(solid.Box().Rows()), solid, flat, flat
+	skewed.Frame.Y = turned(32, 1).Y
+	fine.Spacing[grid.Z], small.Spacing[grid.X] = 0.008, 1
+	for words, m := range map[string]model{
+		"do not change|model.spacing": {grid: flat, edit: func(_ grid.Index, f fields) { f[segy.CDPX] = 5 }},
+		"irregular|(22.7, 0)":         {grid: flat, edit: atX3(segy.CDPX, 2)},
+		"irregular":                   {grid: skewed},
+		"interval is 8|model.spacing": {grid: fine},
+		"trace 4 starts":              {grid: flat, edit: atX3(segy.Delay, 1)},
+		"degrees":                     {grid: small, edit: func(_ grid.Index, f fields) { f[segy.CoordinateUnits] = 3 }},
+		"107 traces|12 inlines by 9":  {grid: solid, columns: columns[1:]},
+		"traces 1 and 2 are both":     {grid: solid, columns: slices.Concat(columns[1:2], columns[1:])},
+	} {
+		_, err := volume.Describe(m.source(t))
+		wantError(t, err, append(strings.Split(words, "|"), "vp.sgy")...)
+	}
+}

@@ -1,0 +1,191 @@
+package segy_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rtm.example/rtm/io/segy"
+)
+
+// A draft is a file built without the package: three traces, of which
+// trace i has the field record i + 7 and the samples 10·i + k.
+type draft struct {
+	little        bool
+	samples       int
+	binary, trace map[int]any // by byte position, over the defaults
+	text          string      // extended textual headers
+	extra         int         // bytes after each trace header
+}
+
+func (d draft) bytes() []byte {
+	var order binary.ByteOrder = binary.BigEndian
+	if d.little {
+		order = binary.LittleEndian
+	}
+	block := func(size int, layers ...map[int]any) []byte {
+		b := make([]byte, size)
+		for _, fields := range layers {
+			for at, v := range fields {
+				_, _ = binary.Encode(b[at-1:], order, v)
+			}
+		}
+		return b
+	}
+	b := block(3600, map[int]any{3217: uint16(2000), 3221: uint16(d.samples), 3225: int16(3)}, d.binary)
+	b = append(b, d.text...)
+	for i := range 3 {
+		b = append(b, block(240+d.extra, map[int]any{9: int32(i + 7), 115: uint16(d.samples), 117: uint16(2000)}, d.trace)...)
+		for k := range d.samples {
+			b, _ = binary.Append(b, order, int16(10*i+k))
+		}
+	}
+	return b
+}
+
+func save(t *testing.T, b []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "line.sgy")
+	if err := os.WriteFile(path, b, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func open(t *testing.T, path string) *segy.File {
+	t.Helper()
+	f, err := segy.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { f.Close() })
+	return f
+}
+
+type layout struct {
+	draft
+	interval float64
+	warnings int
+}
+
+func layouts() map[string]layout {
+	type at = map[int]any
+	page := func(s string) string { return s + strings.Repeat(" ", 3200-len(s)) }
+	const endInEBCDIC = "\x4d\x4d\xe2\xc5\xc7\x7a\x40\xc5\x95\x84\xe3\x85\xa7\xa3\x5d\x5d"
+	return map[string]layout{
+		"big-endian":           {draft{samples: 5}, 2000, 0},
+		"little-endian":        {draft{samples: 5, little: true}, 2000, 0},
+		"unsigned sampling":    {draft{samples: 60000, binary: at{3217: uint16(40000)}, trace: at{117: uint16(40000)}}, 40000, 0},
+		"stale trace count":    {draft{samples: 5, trace: at{115: int16(9)}}, 2000, 1},
+		"stale count fits too": {draft{samples: 5, trace: at{115: int16(255)}}, 2000, 1},
+		"stale binary header":  {draft{samples: 5, binary: at{3217: int16(4000), 3221: int16(255)}}, 2000, 2},
+		"blank binary header":  {draft{samples: 5, binary: at{3217: int16(0), 3221: int16(0)}}, 2000, 0},
+		"junk before rev 2":    {draft{samples: 5, binary: at{3269: int32(77), 3507: int16(9), 3521: int64(5), 3529: int32(1)}}, 2000, 0},
+		"counted text":         {draft{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
+		"ASCII end stanza":     {draft{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
+		"EBCDIC end stanza":    {draft{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
+		"revision 2": {draft{samples: 5, extra: 240, text: "pad", trace: at{117: int16(0)},
+			binary: at{3501: int8(2), 3221: int16(1), 3269: int32(5), 3273: 62.5, 3507: int16(1), 3521: int64(3603)}}, 62.5, 0},
+	}
+}
+
+func TestLayouts(t *testing.T) {
+	for name, c := range layouts() {
+		t.Run(name, func(t *testing.T) {
+			f := open(t, save(t, c.bytes()))
+			if f.Traces != 3 || f.Samples != c.samples || f.Interval != c.interval || f.LittleEndian != c.little || len(f.Warnings) != c.warnings {
+				t.Fatalf("got %+v", f)
+			}
+			got := make([]float32, 4)
+			if err := f.Read(got, 1, 2, 4); err != nil || !slices.Equal(got, []float32{12, 13, 22, 23}) {
+				t.Errorf("samples %v, %v", got, err)
+			}
+			var records []int
+			err := f.Scan(1, 2, func(i int, h *segy.Header) error {
+				records = append(records, i, h.Get(segy.FieldRecord))
+				return nil
+			})
+			if err != nil || !slices.Equal(records, []int{1, 8, 2, 9}) {
+				t.Errorf("traces and records %v, %v", records, err)
+			}
+		})
+	}
+}
+
+func TestEachSampleFormatHasItsSizeAndSign(t *testing.T) {
+	const minusTwo, large = "\xff\xff\xff\xff\xff\xff\xff\xfe", "\x80\x00\x00\x00\x00\x00\x00\x00"
+	for code, c := range map[int16]struct {
+		sample string
+		want   float32
+	}{
+		1: {"\xc1\x20\x00\x00", -2}, 5: {"\xc0\x00\x00\x00", -2}, 6: {"\xc0" + large[1:], -2},
+		8: {minusTwo[7:], -2}, 3: {minusTwo[6:], -2}, 7: {minusTwo[5:], -2}, 2: {minusTwo[4:], -2}, 9: {minusTwo, -2},
+		16: {large[:1], 0x1p7}, 11: {large[:2], 0x1p15}, 15: {large[:3], 0x1p23}, 10: {large[:4], 0x1p31}, 12: {large, 0x1p63},
+	} {
+		b := draft{samples: 1, binary: map[int]any{3225: code}}.bytes()[:3840]
+		got := make([]float32, 1)
+		if err := open(t, save(t, append(b, c.sample...))).Read(got, 0, 0, 1); err != nil || got[0] != c.want {
+			t.Errorf("format %d: got %v, %v; want %g", code, got, err, c.want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	with := func(at int, v any) []byte { return draft{samples: 5, binary: map[int]any{at: v}}.bytes() }
+	for want, b := range map[string][]byte{
+		"0 bytes": nil, "format 4": with(3225, int16(4)), "EndText": with(3505, int16(-1)), "no trace follows": with(3505, int16(900)),
+		"2 whole traces of 5 samples and 247 bytes": draft{samples: 5}.bytes()[:3600+747], "a sample count": draft{}.bytes(),
+	} {
+		if _, err := segy.Open(save(t, b)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "line.sgy") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	uneven := draft{samples: 5}.bytes()
+	uneven[3600+250+115] = 4
+	if err := open(t, save(t, uneven)).Scan(0, 3, func(int, *segy.Header) error { return nil }); err == nil || !strings.Contains(err.Error(), "trace 2 has 4") {
+		t.Errorf("traces of different lengths: got %v", err)
+	}
+}
+
+func TestTraceBeyondFourGigabytes(t *testing.T) {
+	e, last := segy.Encoder{Samples: 50000, Interval: 1000}, 25000
+	var head, trace bytes.Buffer
+	if e.WriteHeaders(&head, nil) != nil || e.WriteTrace(&trace, segy.Header{}, slices.Repeat([]float32{3}, e.Samples)) != nil {
+		t.Fatal("cannot encode")
+	}
+	path := save(t, head.Bytes())
+	sparse, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sparse.Close()
+	if _, err := sparse.WriteAt(trace.Bytes(), e.Offset(last)); err != nil {
+		t.Fatal(err)
+	}
+	got := make([]float32, 2)
+	if err := open(t, path).Read(got, last-1, 0, 1); err != nil || !slices.Equal(got, []float32{0, 3}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func FuzzOpen(f *testing.F) {
+	for _, c := range layouts() {
+		if c.samples < 100 {
+			f.Add(c.bytes())
+		}
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		file, err := segy.Open(save(t, b))
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		if err := file.Read(make([]float32, file.Traces*file.Samples), 0, 0, file.Samples); err != nil {
+			t.Errorf("opened, but cannot be read: %v", err)
+		}
+	})
+}
