@@ -1,0 +1,12 @@
+#pragma GCC target("avx2,fma")
+#include <immintrin.h>
+
+#define RUNNER rtm_avx2
+#define LANES 8
+#define PLANES 4
+#define MAD(a, b, c) _mm256_fmadd_ps(a, b, c)
+#define SPLAT(v) _mm256_set1_ps(v)
+#define STORE_FIRST(p, v, n) \
+  _mm256_maskstore_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(n), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)), v)
+
+#include "run.h"

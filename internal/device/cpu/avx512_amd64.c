@@ -1,0 +1,11 @@
+#pragma GCC target("avx512f,avx512bw,avx512vl,fma")
+#include <immintrin.h>
+
+#define RUNNER rtm_avx512
+#define LANES 16
+#define PLANES 4
+#define MAD(a, b, c) _mm512_fmadd_ps(a, b, c)
+#define SPLAT(v) _mm512_set1_ps(v)
+#define STORE_FIRST(p, v, n) _mm512_mask_storeu_ps(p, (__mmask16)((1 << (n)) - 1), v)
+
+#include "run.h"

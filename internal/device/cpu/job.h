@@ -1,0 +1,20 @@
+/* What Go hands to the kernels of one instruction set. */
+
+#include <stdint.h>
+
+typedef struct {
+  Args args; /* lo and hi are the op's whole box */
+  float *buffer[6];
+  int dims, radius;
+} Job;
+
+typedef struct {
+  int lo[3], hi[3];
+} Box;
+
+/* Each applies the jobs, in order, to their cells in one tile. */
+typedef void (*Runner)(const Job *jobs, int count, const Box *tile);
+void rtm_avx512(const Job *jobs, int count, const Box *tile);
+void rtm_avx2(const Job *jobs, int count, const Box *tile);
+void rtm_sse2(const Job *jobs, int count, const Box *tile);
+void rtm_neon(const Job *jobs, int count, const Box *tile);

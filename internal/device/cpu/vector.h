@@ -1,0 +1,39 @@
+/* Vectors of LANES floats, and loops over the rows of a box.
+
+   Loads may run past the end of a row, since every field has slack after it.
+   Stores never do: the next cell may be another thread's. */
+
+typedef float Vector __attribute__((vector_size(4 * LANES)));
+typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+#define T Vector
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+
+#include "../../kernel/kernel.h"
+#include "job.h"
+
+INLINE T load(const float *p) { return *(const Unaligned *)p; }
+
+/* Stores the first n lanes, or all if n >= LANES. */
+INLINE void store(float *p, T v, int n) {
+  if (__builtin_expect(n >= LANES, 1)) {
+    *(Unaligned *)p = v;
+    return;
+  }
+#ifdef STORE_FIRST
+  STORE_FIRST(p, v, n);
+#else
+  UNROLL for (int i = 0; i < LANES - 1; i++) if (i < n) p[i] = v[i];
+#endif
+}
+
+/* The cell of field f at the top of row (x, y) of the box b. */
+#define ROW(j, f, b, x, y) ((j)->buffer[f] + CELL((j)->args, f, x, y, (b)->lo[2]))
+
+#define EACH_ROW(b, x, y) \
+  for (int x = (b)->lo[0]; x < (b)->hi[0]; x++) \
+    for (int y = (b)->lo[1]; y < (b)->hi[1]; y++)
+
+/* z counts from the top of the row, and n cells are left in it. */
+#define EACH_VECTOR(b, z, n) for (int z = 0, n = (b)->hi[2] - (b)->lo[2]; n > 0; z += LANES, n -= LANES)

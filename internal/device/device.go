@@ -1,0 +1,103 @@
+// Package device is the seam between the propagator and the hardware: memory,
+// and ordered streams of operations on boxes of cells.
+package device
+
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/kernel"
+)
+
+// Info describes a device.
+type Info struct {
+	Kind     string // "cpu", "cuda", "opencl" or "reference"
+	Name     string
+	UUID     string // of an NVIDIA card
+	Free     int    // bytes of the device's own memory; 0 if it uses the host's
+	MaxAlloc int    // bytes in the largest buffer; 0 if there is no such limit
+	Async    bool   // whether a stream's methods return before their work is done
+}
+
+// A Device computes. All sizes and offsets count 4-byte words.
+type Device interface {
+	Info() Info
+	// Alloc returns memory with undefined contents, aligned to 64 bytes.
+	Alloc(words int) (Buffer, error)
+	// Pin returns host memory that streams can copy to and from while they compute.
+	Pin(words int) (Pinned, error)
+	// Stream opens a stream. An urgent one overtakes the others where the device can.
+	Stream(urgent bool) (Stream, error)
+	Close() error
+}
+
+// A Buffer is memory on a device. If the host can address it, it is also a Pinned.
+type Buffer interface{ Free() }
+
+// Pinned is host memory that stays in place.
+type Pinned interface {
+	Buffer
+	Words() []float32
+}
+
+// A Span is a range of a buffer.
+type Span struct {
+	Buffer        Buffer
+	Offset, Words int
+}
+
+// A Stream does work in order. After an error it does nothing more, and Wait returns that error.
+type Stream interface {
+	// Run applies each op to the cells of its box that lie in one of the disjoint
+	// boxes on. Each cell sees the ops in order, but cells are visited in any
+	// order: no op may read a neighbour that an op of the same call writes.
+	Run(on []grid.Box, ops []Op)
+	// Write and Read copy a whole span, and are done with the slice when they return.
+	Write(to Span, from []float32)
+	Read(to []float32, from Span)
+	// Upload and Download copy a whole span, from or to word at of pinned memory.
+	Upload(to Span, from Pinned, at int)
+	Download(to Pinned, at int, from Span)
+	// Event returns a reusable event, which lives as long as the stream.
+	Event() Event
+	// Mark makes e stand for the work given to this stream so far.
+	Mark(e Event)
+	// After holds back later work until e is reached.
+	After(e Event)
+	// Wait blocks until all work is done.
+	Wait() error
+	Close() error
+}
+
+// An Event is a point in a stream. One that was never marked has been reached.
+type Event interface {
+	Wait() error
+}
+
+// An Op is one operation with its arguments.
+type Op struct {
+	Kind    kernel.Kind
+	On      grid.Box
+	Fields  [6]Field
+	Stencil *kernel.Stencil      // Update, Slope and Absorb
+	Axis    int                  // Slope and Absorb
+	Taps    [kernel.Taps]float32 // Blend
+	Stride  int                  // Blend
+}
+
+// Args lays out the op for a compiled kernel that works on the box b.
+func (o *Op) Args(b grid.Box) kernel.Args {
+	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), First: o.Taps}
+	for i := range o.Fields {
+		f := &o.Fields[i]
+		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
+	}
+	for i := range b.Min {
+		a.Lo[i], a.Hi[i] = int32(b.Min[i]), int32(b.Max[i])
+	}
+	switch s := o.Stencil; o.Kind {
+	case kernel.Update:
+		a.Second, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
+	case kernel.Slope, kernel.Absorb:
+		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
+	}
+	return a
+}

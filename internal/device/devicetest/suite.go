@@ -1,0 +1,86 @@
+package devicetest
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/reference"
+	"rtm.example/rtm/internal/kernel"
+)
+
+// Kernels checks every operation at each dimension and order, on that many random
+// boxes of odd shapes no larger than size. The whole buffer, with the guard cells
+// around each field, must match the reference's, and must be identical when the
+// box is cut into random pieces.
+func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.Index) {
+	for _, dims := range []int{2, 3} {
+		for _, order := range orders {
+			r := rand.New(rand.NewPCG(uint64(dims), uint64(order)))
+			stencil := kernel.NewStencil(dims, order, grid.Point{2, 3, 2.5})
+			for range boxes {
+				for kind := range kernel.Kinds {
+					check(t, d, r, newTrial(r, kind, stencil, randomBox(r, dims, size)))
+				}
+			}
+		}
+	}
+}
+
+func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
+	whole := []grid.Box{tr.op.On}
+	want, got := tr.run(t, reference.Device{}, whole), tr.run(t, d, whole)
+	changed := false
+	for i := range want {
+		before, w, g := math.Float32bits(tr.memory[i]), math.Float32bits(want[i]), math.Float32bits(got[i])
+		changed = changed || w != before
+		if g != w && !tr.close(i, got[i], want[i]) {
+			t.Fatalf("operation %d, radius %d, axis %d, on %v: word %d is %g, want %g; it was %g",
+				tr.op.Kind, tr.op.Stencil.Radius, tr.op.Axis, tr.op.On, i, got[i], want[i], tr.memory[i])
+		}
+	}
+	if !changed {
+		t.Fatalf("operation %d on %v changed nothing", tr.op.Kind, tr.op.On)
+	}
+	pieces := partition(r, tr.op.On, 3, tr.op.Kind != kernel.Pack)
+	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
+	if !slices.EqualFunc(tr.run(t, d, pieces), got, same) {
+		t.Fatalf("operation %d on %v gives other values in the pieces %v", tr.op.Kind, tr.op.On, pieces)
+	}
+}
+
+// Denormals checks that a product too small to be normal becomes zero.
+func Denormals(t *testing.T, d device.Device) {
+	tr := &trial{op: device.Op{Kind: kernel.Correlate, On: device.Row(3)}}
+	for _, v := range []float32{0, 0, 1e-20, 1e-20} {
+		tr.table([]float32{v, v, v})
+	}
+	if got := tr.run(t, d, []grid.Box{tr.op.On})[tr.starts[0]]; got != 0 {
+		t.Errorf("1e-20 squared is %g, want 0", got)
+	}
+}
+
+func randomBox(r *rand.Rand, dims int, size grid.Index) grid.Box {
+	b := grid.Box{Max: grid.Index{1, 1, 1}}
+	for _, a := range grid.Axes(dims) {
+		lo := r.IntN(40) - 20
+		b = b.Slab(a, lo, lo+1+r.IntN(size[a]))
+	}
+	return b
+}
+
+// partition cuts b at random, up to depth times over.
+func partition(r *rand.Rand, b grid.Box, depth int, cutRows bool) []grid.Box {
+	a := r.IntN(3)
+	if depth == 0 {
+		return []grid.Box{b}
+	}
+	if b.Size()[a] < 2 || a == grid.Z && !cutRows {
+		return partition(r, b, depth-1, cutRows)
+	}
+	at := b.Min[a] + 1 + r.IntN(b.Size()[a]-1)
+	return append(partition(r, b.Slab(a, at, b.Max[a]), depth-1, cutRows), partition(r, b.Slab(a, b.Min[a], at), depth-1, cutRows)...)
+}

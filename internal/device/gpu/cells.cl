@@ -1,0 +1,123 @@
+/* Operations with one thread per cell, or per block, strip lane or probe.
+   Threads run through the box in memory order, so thin layers fill a group too. */
+
+#define ITEM ((unsigned)GROUP * CELL_THREADS + THREAD)
+
+/* Declares this thread's x, y and z, with z / scale in [first, end); threads past the box return. */
+#define FIND(first, end, scale) \
+  const unsigned nz = (end) - (first), ny = a.hi[1] - a.lo[1], row = ITEM / nz; \
+  const int x = a.lo[0] + row / ny, y = a.lo[1] + row % ny, z = ((first) + (int)(ITEM % nz)) * (scale); \
+  if (x >= a.hi[0]) return
+#define FIND_CELL() FIND(a.lo[2], a.hi[2], 1)
+#define FIND_QUAD() FIND(a.lo[2] >> 2, (a.hi[2] + 3) >> 2, 4)
+
+#define AT(f) CELL(a, f, x, y, z)
+#define PROFILE(f, which) (a.view[f].base + (which) * a.view[f].sx + (a.axis == 0 ? x : a.axis == 1 ? y : z))
+
+#define FIRST_DIFFERENCE(sum, p, step) \
+  float sum = 0.0f; \
+  UNROLL for (int k = 1; k <= RADIUS; k++) sum = odd_term(sum, a.first[k - 1], (p)[-k * (step)], (p)[k * (step)])
+
+KERNEL(slope, CELL_THREADS) {
+  FIND_CELL();
+  FIRST_DIFFERENCE(d, f1 + AT(1), ALONG(a, 1));
+  f0[AT(0)] = remember(f0[AT(0)], f2[PROFILE(2, 0)], f2[PROFILE(2, 1)], d);
+}
+
+KERNEL(absorb, CELL_THREADS) {
+  FIND_CELL();
+  FIRST_DIFFERENCE(dpsi, f3 + AT(3), ALONG(a, 3));
+  GLOBAL const float *now = f1 + AT(1);
+  float curve = a.centre * now[0];
+  UNROLL for (int k = 1; k <= RADIUS; k++) curve = even_term(curve, a.second[0][k - 1], now[-k * ALONG(a, 1)], now[k * ALONG(a, 1)]);
+  const float zeta = remember(f4[AT(4)], f5[PROFILE(5, 0)], f5[PROFILE(5, 1)], curve + dpsi);
+  const float next = MAD(f2[AT(2)], dpsi + zeta, f0[AT(0)]);
+  f4[AT(4)] = zeta;
+  f0[AT(0)] = next;
+}
+
+KERNEL(zero, CELL_THREADS) {
+  FIND_CELL();
+  f0[AT(0)] = 0.0f;
+}
+
+KERNEL(copy, CELL_THREADS) {
+  FIND_CELL();
+  f0[AT(0)] = f1[AT(1)];
+}
+
+KERNEL(blend, CELL_THREADS) {
+  FIND_CELL();
+  float sum = 0.0f;
+  UNROLL for (int k = 0; k < TAPS; k++) sum = MAD(a.first[k], f1[AT(1) + k * a.stride], sum);
+  f0[AT(0)] = sum;
+}
+
+KERNEL(correlate, CELL_THREADS) {
+  FIND_CELL();
+  const float s = f2[AT(2)], image = MAD(s, f3[AT(3)], f0[AT(0)]), energy = MAD(s, s, f1[AT(1)]);
+  f0[AT(0)] = image;
+  f1[AT(1)] = energy;
+}
+
+KERNEL(triad, CELL_THREADS) {
+  FIND_QUAD();
+  const float4 n = QUAD(f0 + AT(0)), p = QUAD(f1 + AT(1)), g = QUAD(f2 + AT(2));
+  store(f0 + AT(0), FOUR(MAD(g.x, p.x, n.x), MAD(g.y, p.y, n.y), MAD(g.z, p.z, n.z), MAD(g.w, p.w, n.w)), a.lo[2] - z, a.hi[2] - z);
+}
+
+KERNEL(pack, CELL_THREADS) {
+  FIND(a.lo[2] / BLOCK, (a.hi[2] + BLOCK - 1) / BLOCK, 1);
+  float v[BLOCK], peak = 0.0f;
+  UNROLL for (int k = 0; k < BLOCK; k++) {
+    const int depth = z * BLOCK + k;
+    v[k] = depth >= a.lo[2] && depth < a.hi[2] ? f1[CELL(a, 1, x, y, depth)] : 0.0f;
+    peak = fmax(peak, fabs(v[k]));
+  }
+  const float gain = PACK_GAIN(peak);
+  GLOBAL float *coded = f0 + CELL(a, 0, x, y, z * BLOCK_WORDS);
+  coded[0] = PACK_SCALE(peak);
+  UNROLL for (int w = 0; w < BLOCK / 4; w++) {
+    unsigned bytes = 0;
+    UNROLL for (int k = 0; k < 4; k++) bytes |= ((unsigned)(int)rint(v[4 * w + k] * gain) & 255u) << (8 * k);
+    ((GLOBAL unsigned *)coded)[1 + w] = bytes;
+  }
+}
+
+KERNEL(unpack, CELL_THREADS) {
+  FIND_CELL();
+  GLOBAL const float *coded = f1 + CELL(a, 1, x, y, z / BLOCK * BLOCK_WORDS);
+  f0[AT(0)] = coded[0] * (float)((GLOBAL const signed char *)(coded + 1))[z % BLOCK];
+}
+
+KERNEL(inject, CELL_THREADS) {
+  const long i = a.lo[0] + ITEM / TAPS;
+  const int lane = ITEM % TAPS;
+  if (i >= a.hi[0]) return;
+  GLOBAL const int *strip = (GLOBAL const int *)(f3 + a.view[3].base) + i * STRIP_WORDS;
+  if (lane >= strip[3]) return;
+  GLOBAL const float *amplitudes = f2 + a.view[2].base, *entries = f4 + a.view[4].base, *depths = f5 + a.view[5].base;
+  float sum = 0.0f;
+  for (long e = strip[4]; e < strip[5]; e++) {
+    const int offset = AS_INT(entries[2 * e]);
+    sum = MAD(amplitudes[POINT_OF(offset)] * entries[2 * e + 1], depths[offset + lane], sum);
+  }
+  const int x = strip[0], y = strip[1], z = strip[2] + lane;
+  f0[AT(0)] = MAD(f1[AT(1)], sum, f0[AT(0)]);
+}
+
+KERNEL(sample, CELL_THREADS) {
+  const long i = a.lo[0] + ITEM;
+  if (i >= a.hi[0]) return;
+  GLOBAL const float *probe = f2 + a.view[2].base + i * PROBE_WORDS, *weight = probe + 6;
+  GLOBAL const int *cell = (GLOBAL const int *)probe, *count = cell + 3;
+  float value = 0.0f;
+  for (int x = 0; x < count[0]; x++)
+    for (int y = 0; y < count[1]; y++) {
+      GLOBAL const float *now = f1 + CELL(a, 1, cell[0] + x, cell[1] + y, cell[2]);
+      float sum = 0.0f;
+      for (int z = 0; z < count[2]; z++) sum = MAD(weight[2 * TAPS + z], now[z], sum);
+      value = MAD(weight[x] * weight[TAPS + y], sum, value);
+    }
+  f0[a.view[0].base + i] = value;
+}

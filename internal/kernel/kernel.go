@@ -1,0 +1,88 @@
+// Package kernel defines the operations that every device carries out, and
+// holds the C text that the CPU and GPU kernels share.
+package kernel
+
+import _ "embed" // importing this package makes the build cache follow kernel.h
+
+// Header is kernel.h: the argument block and the arithmetic of each operation.
+//
+//go:embed kernel.h
+var Header string
+
+// A Kind is an operation on up to six fields, listed here in argument order.
+// D1 and D2 are the first and second differences along the operation's axis.
+// A profile holds a in its row x = 0 and b in x = 1, indexed by position on that axis.
+type Kind int32
+
+// The operations. kernel.h repeats this order.
+const (
+	// Update (next, now, gain) is the leapfrog step: next = 2·now − next + gain·∇²now.
+	Update Kind = iota
+	// Slope (ψ, now, profile) advances an absorbing layer's first memory: ψ = b·ψ + a·D1 now.
+	Slope
+	// Absorb (next, now, gain, ψ, ζ, profile) adds the layer's terms:
+	// ζ = b·ζ + a·(D2 now + D1 ψ), then next += gain·(D1 ψ + ζ).
+	Absorb
+	// Zero (f) sets f = 0.
+	Zero
+	// Copy (to, from) sets to = from.
+	Copy
+	// Blend (to, from) interpolates between frames: to = Σ taps[j]·from[j·stride].
+	Blend
+	// Correlate (image, energy, s, r) adds s·r to image and s² to energy.
+	Correlate
+	// Pack (packed, from) codes each block of a row as a scale and Block signed
+	// bytes. Cells outside the box count as zero, so a box must not be cut inside a block.
+	Pack
+	// Unpack (to, packed) decodes what Pack wrote.
+	Unpack
+	// Inject (next, gain, amplitudes, strips, entries, depths) adds point sources.
+	// Its box counts strips along x. See StripWords for the tables.
+	Inject
+	// Sample (values, now, probes) reads the field at points.
+	// Its box counts probes along x. See ProbeWords for the table.
+	Sample
+	// Triad (next, now, gain) adds gain·now to next. It moves the bytes of an
+	// Update with none of its stencil, and so measures the limit that memory sets.
+	Triad
+	// Kinds is the number of operations.
+	Kinds
+)
+
+const (
+	// MaxRadius is the reach, in cells, of the widest stencil.
+	MaxRadius = 8
+	// Taps is the length of an interpolator, in space or in time.
+	Taps = 8
+
+	// Block is the number of cells that Pack codes together. Blocks start at multiples of it in z.
+	Block = 16
+	// BlockWords is the size of a coded block: a float32 scale, then the bytes.
+	BlockWords = 1 + Block/4
+
+	// StripWords is the size of a strip, a run of up to Taps cells in one row:
+	// the integers x, y, z, length, first entry and end entry. An entry is an
+	// integer offset into the depths and a float horizontal weight. The depths
+	// hold, for each point, Taps zeros and then its vertical weights, and end in
+	// Taps zeros, so that a strip may overlap a point's cells only in part.
+	StripWords = 6
+	// ProbeWords is the size of a probe: the integer first cell and cell count
+	// on each axis, then Taps weights for each axis.
+	ProbeWords = 6 + 3*Taps
+)
+
+// A View locates a field in its buffer: cell (x, y, z) is word Base + x·SX + y·SY + z.
+type View struct{ Base, SX, SY int64 }
+
+// Args is what a compiled kernel receives. Its layout is that of Args in kernel.h.
+type Args struct {
+	Views  [6]View
+	Stride int64 // words between Blend's frames
+	Lo, Hi [3]int32
+	Kind   Kind
+	Axis   int32
+	Chunk  int32   // x planes that one GPU work group sweeps
+	Centre float32 // weight of the middle cell in the Laplacian, or in D2
+	Second [3][MaxRadius]float32
+	First  [Taps]float32 // weights of D1, or Blend's taps
+}

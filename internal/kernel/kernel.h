@@ -1,0 +1,53 @@
+/* What the CPU and GPU kernels share: the argument block, and the arithmetic
+   as functions from values to values. kernel.go describes each operation.
+
+   The includer defines the value type T (a float or a vector of them), the
+   fused MAD(a, b, c) = a*b + c, and INLINE. Nothing else may be contracted, and
+   every sum runs outward from the centre, x before y before z, so a cell's
+   value does not depend on the box or the lane that computes it. */
+
+enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD };
+enum { TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
+
+typedef struct {
+  long base, sx, sy;
+} View;
+
+typedef struct {
+  View view[6];
+  long stride;
+  int lo[3], hi[3];
+  int kind, axis, chunk;
+  float centre;
+  float second[3][8];
+  float first[8];
+} Args;
+
+/* The word of field f at cell (x, y, z). */
+#define CELL(a, f, x, y, z) ((a).view[f].base + (x) * (a).view[f].sx + (y) * (a).view[f].sy + (z))
+
+/* Words between neighbours of field f along the operation's axis. */
+#define ALONG(a, f) ((a).axis == 0 ? (a).view[f].sx : (a).axis == 1 ? (a).view[f].sy : 1)
+
+/* The point that an offset into Inject's depths belongs to. */
+#define POINT_OF(offset) ((offset) / (2 * TAPS))
+
+/* What Pack multiplies a block by; a block too faint to invert becomes zero. */
+#define PACK_GAIN(peak) ((peak) > 1e-30f ? 127.0f / (peak) : 0.0f)
+#define PACK_SCALE(peak) ((peak) * (1.0f / 127.0f))
+
+#ifdef T
+
+/* One symmetric pair of a second difference. */
+INLINE T even_term(T sum, T weight, T before, T after) { return MAD(weight, before + after, sum); }
+
+/* One antisymmetric pair of a first difference. */
+INLINE T odd_term(T sum, T weight, T before, T after) { return MAD(weight, after - before, sum); }
+
+/* p(t + dt) = 2 p(t) - p(t - dt) + v^2 dt^2 laplacian */
+INLINE T leapfrog(T past, T now, T gain, T laplacian) { return MAD(gain, laplacian, (now + now) - past); }
+
+/* One step of the recursive convolution with a layer's damping. */
+INLINE T remember(T memory, T a, T b, T input) { return MAD(b, memory, a * input); }
+
+#endif
