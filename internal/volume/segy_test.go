@@ -54,20 +54,21 @@ func (m model) source(t *testing.T) volume.Source {
 }
 
 func TestAnyRotationHandednessAndTraceOrder(t *testing.T) {
+	const rounding = 0.071 // half a decimetre east and north
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 10 {
 		g := cube(turned(360*random.Float64(), float64(1-2*random.IntN(2))))
 		columns := slices.Collect(g.Box().Rows())
 		slices.SortStableFunc(columns, func(a, b grid.Index) int { return b[grid.Y] - a[grid.Y] })
-		if d := checkSource(t, model{grid: g, columns: columns}.source(t), g, 0.05); d.Order.Table != nil {
+		if d := checkSource(t, model{grid: g, columns: columns}.source(t), g, rounding); d.Order.Table != nil {
 			t.Error("a regular trace order is kept as a table")
 		}
 		random.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
-		checkSource(t, model{grid: g, columns: columns}.source(t), g, 0.05)
+		checkSource(t, model{grid: g, columns: columns}.source(t), g, rounding)
 
 		g = line(g.Frame)
 		acrossLines := func(i grid.Index, f fields) { f[segy.Crossline] = i[grid.X] / 3 }
-		checkSource(t, model{grid: g, edit: acrossLines}.source(t), g, 0.05)
+		checkSource(t, model{grid: g, edit: acrossLines}.source(t), g, rounding)
 	}
 }
 
