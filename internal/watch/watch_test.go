@@ -13,8 +13,8 @@ import (
 	"rtm.example/rtm/comm"
 )
 
-// These tests run on synctest's clock, so they can afford the default timeout.
-const timeout = 10 * time.Minute
+// These tests run on the clock of synctest, where minutes take no time.
+const timeout = 2 * time.Minute
 
 // A job is a set of in-process ranks that abort on failure, as real ones do.
 type job struct {
