@@ -2,7 +2,7 @@
 //
 // It has two levels. Each of about √G foremen serves the leaders of √G groups, and
 // trades with rank 0 in batches, so the busiest rank's messages grow as √G for a
-// given number of shots per group. Up to 16 groups share one foreman, and no batching.
+// given number of shots per group. With up to 16 groups a batch is one shot.
 package queue
 
 import (
@@ -43,18 +43,15 @@ type note struct {
 
 // span returns the number of groups per foreman, and the number of foremen.
 func (q Queue) span() (span, foremen int) {
-	const smallest = 16
-	span = max(smallest, int(math.Ceil(math.Sqrt(float64(len(q.Groups))))))
+	span = int(math.Ceil(math.Sqrt(float64(len(q.Groups)))))
 	return span, (len(q.Groups) + span - 1) / span
 }
 
 // batch returns how many shots or reports travel together. At a quarter of a
 // span, a shot in a foreman's stock soon finds an idle group.
 func (q Queue) batch() int {
-	if span, foremen := q.span(); foremen > 1 {
-		return span / 4
-	}
-	return 1
+	span, _ := q.span()
+	return (span + 3) / 4
 }
 
 // Serve deals out the shots and passes reports to progress, until every group has left.
