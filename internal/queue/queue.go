@@ -109,7 +109,8 @@ type foreman struct {
 }
 
 func (f *foreman) handle(ctx context.Context, n note, from int) (err error) {
-	if f.reports = append(f.reports, n.Reports...); len(f.reports) >= f.batch() {
+	// Reports mostly ride with the order for the next batch. With batches of one they never wait.
+	if f.reports = append(f.reports, n.Reports...); len(f.reports) >= 2*f.batch()-1 {
 		err = f.flush(ctx, note{})
 	}
 	if err != nil || !n.Want {
