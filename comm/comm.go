@@ -5,6 +5,7 @@ package comm
 
 import (
 	"context"
+	"time"
 	"unsafe"
 )
 
@@ -39,10 +40,11 @@ type Request interface {
 	Wait(ctx context.Context) (Message, error)
 }
 
-// A Message is what a receive delivered.
+// A Message is what a receive delivered. Of a send it has only Took.
 type Message struct {
 	From int
 	Data []byte
+	Took time.Duration // from the start of the request to its completion, however late Wait was called
 }
 
 // Bytes returns the memory of v as bytes, without copying.

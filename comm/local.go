@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Local returns size ranks that live in this process.
@@ -84,6 +85,8 @@ func (e envelope) valid(size int) bool {
 }
 
 type localRequest struct {
+	began time.Time
+	took  time.Duration
 	envelope
 	world *localWorld
 	data  []byte
@@ -93,7 +96,7 @@ type localRequest struct {
 
 func (w *localWorld) post(e envelope, b []byte) Request {
 	r := w.pool.Get().(*localRequest)
-	r.envelope, r.data = e, b
+	r.envelope, r.data, r.began = e, b, time.Now()
 	if !e.valid(len(w.boxes)) {
 		r.finish(fmt.Errorf("no message can go from rank %d to rank %d with tag %d: there are %d ranks, and tags run from 0 to %d",
 			e.from, e.to, e.tag, len(w.boxes), MaxTag))
@@ -145,7 +148,7 @@ func deliver(send, recv *localRequest) {
 }
 
 func (r *localRequest) finish(err error) {
-	r.err = err
+	r.err, r.took = err, time.Since(r.began)
 	r.done <- struct{}{}
 }
 
@@ -158,10 +161,10 @@ func (r *localRequest) Wait(ctx context.Context) (Message, error) {
 		}
 		<-r.done
 	}
-	var m Message
+	m := Message{Took: r.took}
 	err := r.err
 	if !r.send && err == nil {
-		m = Message{From: r.from, Data: r.data}
+		m.From, m.Data = r.from, r.data
 	}
 	r.data = nil
 	r.world.pool.Put(r)

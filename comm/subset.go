@@ -68,7 +68,8 @@ func (r *subsetRecv) Wait(ctx context.Context) (Message, error) {
 			return Message{}, fmt.Errorf("rank %d sent a message to a group that it is not in", m.From)
 		}
 	}
-	return Message{From: from, Data: m.Data}, nil
+	m.From = from
+	return m, nil
 }
 
 type noSuchRank struct{ rank, size int }

@@ -15,10 +15,11 @@ import (
 // that its two borders do not overlap.
 type Domain struct {
 	Box       grid.Box
-	Interior  grid.Box // Box less its absorbing layers
-	Reach     int      // half the stencil's width, in cells
-	LayerCost float64  // extra cost of a cell for each layer it lies in; an interior cell costs 1
-	Fields    int      // float32 fields exchanged at each step; 0 means 1
+	Interior  grid.Box   // Box less its absorbing layers
+	Reach     int        // half the stencil's width, in cells
+	LayerCost float64    // extra cost of a cell for each layer it lies in; an interior cell costs 1
+	Fields    int        // float32 fields exchanged at each step; 0 means 1
+	Lattice   grid.Index // cuts fall on multiples of it; 0 means 1
 }
 
 // Cost returns the cost of one time step on the cells of b that are in the domain.
@@ -76,11 +77,18 @@ func (d Domain) Largest(c Cuts) grid.Box {
 	return largest
 }
 
-func (d Domain) thinnest() int { return max(1, 2*d.Reach) }
+func (d Domain) thinnest(a int) int { return -d.snap(a, -max(1, 2*d.Reach)) }
+
+// snap rounds a position on axis a down to the lattice.
+func (d Domain) snap(a, i int) int {
+	step := max(d.Lattice[a], 1)
+	return i - (i%step+step)%step
+}
 
 // cuttable returns the lowest and highest position of a cut on axis a.
 func (d Domain) cuttable(a int) (lo, hi int) {
-	return max(d.Interior.Min[a]+d.Reach, d.Box.Min[a]+d.thinnest()), min(d.Interior.Max[a]-d.Reach, d.Box.Max[a]-d.thinnest())
+	lo, hi = max(d.Interior.Min[a]+d.Reach, d.Box.Min[a]+d.thinnest(a)), min(d.Interior.Max[a]-d.Reach, d.Box.Max[a]-d.thinnest(a))
+	return -d.snap(a, -lo), d.snap(a, hi)
 }
 
 // most returns the greatest number of pieces along each axis.
@@ -88,7 +96,7 @@ func (d Domain) most() Cuts {
 	most := Cuts{1, 1, 1}
 	for a := range most {
 		if lo, hi := d.cuttable(a); lo <= hi {
-			most[a] = 2 + (hi-lo)/d.thinnest()
+			most[a] = 2 + (hi-lo)/d.thinnest(a)
 		}
 	}
 	return most
@@ -101,7 +109,7 @@ func (d Domain) edges(a, n int) []int {
 	if n > 1 {
 		first, last := d.outerCuts(a, n)
 		for i := 1; i < n; i++ {
-			edges[i] = first + (last-first)*(i-1)/max(1, n-2)
+			edges[i] = d.snap(a, first+(last-first)*(i-1)/max(1, n-2)+d.Lattice[a]/2)
 		}
 	}
 	return edges
@@ -121,7 +129,7 @@ func (d Domain) outerCuts(a, n int) (first, last int) {
 	fits, fails := 0.0, below+above+float64(hi-lo)
 	for range 50 {
 		t := (fits + fails) / 2
-		if max(0, t-below)+max(0, t-above)+float64(n-2)*max(t, float64(d.thinnest())) <= float64(hi-lo) {
+		if max(0, t-below)+max(0, t-above)+float64(n-2)*max(t, float64(d.thinnest(a))) <= float64(hi-lo) {
 			fits = t
 		} else {
 			fails = t
@@ -129,5 +137,5 @@ func (d Domain) outerCuts(a, n int) (first, last int) {
 	}
 	first = lo + int(math.Round(max(0, fits-below)))
 	last = hi - int(math.Round(max(0, fits-above)))
-	return first, max(last, first+(n-2)*d.thinnest())
+	return first, max(last, first+(n-2)*d.thinnest(a))
 }

@@ -52,6 +52,7 @@ typedef struct rtm_request {
 	int peer, bytes; // as posted (a negative peer is any), then as received
 	uintptr_t address;
 	int outcome;
+	int64_t began, took; // nanoseconds
 	char error[RTM_ERROR_BYTES];
 
 	int state, awaited, withdraw; // atomic
@@ -97,6 +98,7 @@ void rtm_mpi_abort(rtm_mpi *m);
 // rtm_mpi_poll advances the active requests once, and returns how many it completed.
 int rtm_mpi_poll(rtm_mpi *m);
 void rtm_mpi_release(rtm_mpi *m);
+int64_t rtm_now(void);
 void rtm_mpi_complete(rtm_mpi *m, rtm_request *r, int outcome);
 
 rtm_mpi *rtm_mpi_new(void);

@@ -19,6 +19,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	"rtm.example/rtm/comm"
@@ -26,6 +27,9 @@ import (
 
 // Send implements [comm.Comm]. If Wait gives up on the send and b is not Go
 // memory, b must stay mapped until Close.
+//
+// With [Library.CUDA], the b of Send and Recv may lie in GPU memory. MPI knows
+// nothing of streams: the work that fills or reads it must have finished.
 func (w *World) Send(to, tag int, b []byte) comm.Request {
 	return w.post(transfer{kind: C.RTM_SEND, peer: to, tag: tag, bytes: len(b), host: b})
 }
@@ -39,22 +43,10 @@ func (w *World) Recv(from, tag int, b []byte) comm.Request {
 	return w.post(transfer{kind: C.RTM_RECV, peer: from, tag: tag, bytes: len(b), host: b})
 }
 
-// SendDevice is Send from an address in GPU memory, which needs [Library.CUDA].
-// MPI knows nothing of streams: the work that fills the memory must have finished.
-func (w *World) SendDevice(peer, tag int, address uintptr, bytes int) comm.Request {
-	return w.post(transfer{kind: C.RTM_SEND, peer: peer, tag: tag, bytes: bytes, address: address})
-}
-
-// RecvDevice is Recv into GPU memory, which needs [Library.CUDA]. The message's Data is nil.
-func (w *World) RecvDevice(peer, tag int, address uintptr, bytes int) comm.Request {
-	return w.post(transfer{kind: C.RTM_RECV, peer: peer, tag: tag, bytes: bytes, address: address})
-}
-
 type transfer struct {
 	kind             C.int
 	peer, tag, bytes int
-	host             []byte // if nil, the memory is at address
-	address          uintptr
+	host             []byte
 }
 
 func (t transfer) check(size int) error {
@@ -86,12 +78,14 @@ func (w *World) post(t transfer) comm.Request {
 		return refused{err}
 	}
 	r := w.requests.get(w)
+	var address uintptr
 	if len(t.host) > 0 {
-		r.pin.Pin(&t.host[0])
-		t.address = uintptr(unsafe.Pointer(&t.host[0]))
+		first := unsafe.SliceData(t.host) // not &t.host[0], whose nil check would touch GPU memory
+		r.pin.Pin(first)
+		address = uintptr(unsafe.Pointer(first))
 	}
 	r.transfer = t
-	r.c.kind, r.c.peer, r.c.tag, r.c.bytes, r.c.address = t.kind, C.int(t.peer), C.int(t.tag), C.int(t.bytes), C.uintptr_t(t.address)
+	r.c.kind, r.c.peer, r.c.tag, r.c.bytes, r.c.address = t.kind, C.int(t.peer), C.int(t.tag), C.int(t.bytes), C.uintptr_t(address)
 	C.rtm_mpi_post(w.c, r.c)
 	return r
 }
@@ -126,13 +120,13 @@ func (r *request) Wait(ctx context.Context) (comm.Message, error) {
 }
 
 func (r *request) message() comm.Message {
-	m := comm.Message{From: int(r.c.peer)}
+	m := comm.Message{From: int(r.c.peer), Took: time.Duration(r.c.took)}
 	switch {
 	case r.kind == C.RTM_SEND:
-		return comm.Message{}
+		return comm.Message{Took: m.Took}
 	case r.kind == C.RTM_RECV_NEW:
 		m.Data = C.GoBytes(C.received(r.c), r.c.bytes)
-	case r.host != nil:
+	default:
 		m.Data = r.host[:r.c.bytes]
 	}
 	return m

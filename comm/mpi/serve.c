@@ -15,7 +15,7 @@ enum {
 	SECOND = 1000000 * US,
 };
 
-static int64_t now(void) {
+int64_t rtm_now(void) {
 	struct timespec t;
 	clock_gettime(CLOCK_MONOTONIC, &t);
 	return (int64_t)t.tv_sec * SECOND + t.tv_nsec;
@@ -75,7 +75,7 @@ static int take_news(rtm_mpi *m, int64_t pause, int *order) {
 		sched_yield();
 	pthread_mutex_lock(&m->lock);
 	if (!m->news && pause > 0) {
-		int64_t t = now() + pause;
+		int64_t t = rtm_now() + pause;
 		pthread_cond_timedwait(&m->changed, &m->lock, &(struct timespec){t / SECOND, t % SECOND});
 	}
 	if (m->posted.head) {
@@ -93,13 +93,13 @@ static int take_news(rtm_mpi *m, int64_t pause, int *order) {
 void rtm_mpi_serve(rtm_mpi *m) {
 	prctl(PR_SET_TIMERSLACK, 5UL * US); // the default, 50 µs, is longer than the shortest pause
 	int order = RTM_SERVE;
-	for (int64_t last = now(), pause = 0; order == RTM_SERVE;) {
+	for (int64_t last = rtm_now(), pause = 0; order == RTM_SERVE;) {
 		int news = take_news(m, pause, &order);
 		if (order == RTM_ABORT)
 			rtm_mpi_abort(m);
-		int64_t begin = now();
+		int64_t begin = rtm_now();
 		int completed = rtm_mpi_poll(m);
-		int64_t end = now();
+		int64_t end = rtm_now();
 		urgency u = most_urgent(m);
 		if (news || completed || (u != LISTENING && end - begin > MOVING))
 			last = end;
@@ -128,6 +128,7 @@ void rtm_mpi_order(rtm_mpi *m, int order) {
 
 void rtm_mpi_post(rtm_mpi *m, rtm_request *r) {
 	r->state = RTM_PENDING;
+	r->began = rtm_now();
 	r->awaited = r->withdraw = r->started = r->cancelled = 0;
 	r->next = NULL;
 	pthread_mutex_lock(&m->lock);
@@ -153,7 +154,7 @@ static int done(rtm_request *r) { return __atomic_load_n(&r->state, __ATOMIC_ACQ
 int rtm_mpi_await(rtm_mpi *m, rtm_request *r) {
 	if (r->kind != RTM_RECV_NEW && !done(r)) {
 		raise_flag(m, &r->awaited);
-		for (int64_t end = now() + SPIN; !done(r) && now() < end;)
+		for (int64_t end = rtm_now() + SPIN; !done(r) && rtm_now() < end;)
 			sched_yield();
 	}
 	int pending = RTM_PENDING;

@@ -127,6 +127,7 @@ void rtm_mpi_release(rtm_mpi *m) {
 void rtm_mpi_complete(rtm_mpi *m, rtm_request *r, int outcome) {
 	uint32_t id = r->id;
 	r->outcome = outcome;
+	r->took = rtm_now() - r->began;
 	if (__atomic_exchange_n(&r->state, RTM_DONE, __ATOMIC_ACQ_REL) == RTM_PARKED)
 		while (write(m->wake_fd, &id, sizeof id) < 0 && errno == EINTR) {
 		}

@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-	"unsafe"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/mpitest"
@@ -117,19 +116,16 @@ func movesWhileComputing(m member) {
 	}
 }
 
-// Mapped host memory stands in for a GPU's: MPI gets only an address either way.
+// Memory that the host may not read stands in for a GPU's: posting must leave it to MPI.
 func byAddress(m member, w *World) {
-	memory, err := syscall.Mmap(-1, 0, 200, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	memory, err := syscall.Mmap(-1, 0, 2<<30, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	m.must(err)
-	copy(memory, noise(m.rank, 100))
-	address := uintptr(unsafe.Pointer(&memory[0]))
-	send := w.SendDevice(m.next, 3, address, 100)
-	m.expect(w.RecvDevice(m.prev, 3, address+100, 100), m.prev, nil)
-	m.wait(send)
-	if string(memory[100:]) != string(noise(m.prev, 100)) {
-		m.t.Error("the bytes did not reach the address")
+	send := w.Send(m.next, 3, []byte{})
+	if got, err := w.Recv(m.prev, 3, memory[:100]).Wait(m.t.Context()); err != nil || len(got.Data) != 0 || got.Took <= 0 {
+		m.t.Errorf("an empty message gave %d bytes after %v: %v", len(got.Data), got.Took, err)
 	}
-	if _, err := w.SendDevice(m.next, 3, address, 2<<30).Wait(m.t.Context()); err == nil || !strings.Contains(err.Error(), "2 GiB") {
+	m.wait(send)
+	if _, err := w.Send(m.next, 3, memory).Wait(m.t.Context()); err == nil || !strings.Contains(err.Error(), "2 GiB") {
 		m.t.Errorf("a 2 GiB message gave %v", err)
 	}
 }

@@ -81,6 +81,9 @@ type Result struct {
 	Parts func(add func(stack.Part)) error
 }
 
+// ErrPeer from Do says that another rank of the group gave the shot up, and has the reason.
+var ErrPeer = errors.New("another rank gave up the shot")
+
 // A ShotError from Do, as a value or a pointer, fails only that shot: it is
 // named and left out. Any other error from Do or Parts ends the job.
 type ShotError struct{ Err error }

@@ -96,7 +96,7 @@ func (m *member) shoot(ctx context.Context, q *queue.Client, shot int) error {
 // leaves its context alone, since Parts may still need it.
 func (m *member) attempt(ctx context.Context, cancel context.CancelFunc, shot int) (Result, verdict) {
 	if m.halted() {
-		return Result{}, verdict{End: abandoned}
+		cancel() // Do must still be called: the group's other ranks may be waiting in theirs
 	}
 	detach := context.AfterFunc(m.running, cancel)
 	result, err := m.Do(ctx, shot)
@@ -105,6 +105,8 @@ func (m *member) attempt(ctx context.Context, cancel context.CancelFunc, shot in
 		return Result{}, verdict{End: abandoned}
 	case err == nil:
 		return result, verdict{End: succeeded}
+	case errors.Is(err, ErrPeer):
+		return Result{}, verdict{End: failed}
 	case errors.As(err, new(ShotError)) || errors.As(err, new(*ShotError)):
 		return Result{}, verdict{End: failed, Reason: err.Error()}
 	}

@@ -1,0 +1,160 @@
+package wave
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/signal"
+)
+
+// A Clock ties levels to times: level n is at Start + n·Step, for n from 0 to Last.
+type Clock struct {
+	Start, Step float64
+	Last        int
+}
+
+// Axis returns the times of a series that is sampled every so many levels,
+// with the samples beyond each end that interpolation needs.
+func (c Clock) Axis(every int) signal.Axis {
+	interval := float64(every) * c.Step
+	return signal.Axis{Start: c.Start - signal.Half*interval, Interval: interval, Count: c.Last/every + kernel.Taps + 1}
+}
+
+// lane is how many points' samples lie side by side in a row.
+const lane = 256
+
+// Signals are the strengths of point sources over time.
+type Signals struct {
+	Points []grid.Point
+	Clock  Clock
+	Every  int     // levels between samples; the device interpolates
+	Peak   float64 // about the largest magnitude of any sample
+	// Fill writes each listed point's samples on Clock.Axis(Every).
+	// It is asked only for points that touch this rank's cells.
+	Fill func(points []int, samples [][]float32)
+}
+
+// Wavelet returns the signals of a wavelet fired at the points.
+func Wavelet(w signal.Ricker, c Clock, points ...grid.Point) Signals {
+	return Signals{Points: points, Clock: c, Every: 1, Peak: 1, Fill: func(_ []int, samples [][]float32) {
+		for _, series := range samples {
+			for i := range series {
+				series[i] = float32(w.At(c.Axis(1).Time(i)))
+			}
+		}
+	}}
+}
+
+// An Emitter injects signals into a wavefield. A nil one is silent.
+type Emitter struct {
+	rig       *Rig
+	blend     device.Op
+	series    device.Field
+	injection [2]device.Op // into the outer and the inner cells
+	taps      []signal.Taps
+	limit     float32 // more than these signals can make of a stable wavefield
+}
+
+// Emitter puts signals on the device, for p and for others of the same system.
+func (p *Propagator) Emitter(s Signals) (*Emitter, error) {
+	g, r := p.system.Grid, p.Rig
+	density := 1 / (g.Spacing[grid.X] * g.Spacing[grid.Y] * g.Spacing[grid.Z]) // of a unit impulse on the grid
+	injected := float64(len(s.Points)*(s.Clock.Last+1)) * s.Peak * density * p.system.MaxGain
+	e := &Emitter{rig: r, taps: signal.Phases(s.Every), limit: float32(min(10*injected, math.MaxFloat32))}
+	spots, numbers := touching(g, s.Points, p.Own.Intersect(p.system.Domain))
+	if len(spots) == 0 {
+		return e, nil
+	}
+	width := min(len(spots), lane)
+	all := grid.Box{Max: grid.Index{(len(spots) + width - 1) / width, s.Clock.Axis(s.Every).Count, width}}
+	e.series = r.Arena.Field(device.Dense(all))
+	amplitudes := r.Arena.Field(device.Dense(all.Slab(grid.Y, 0, 1)))
+	e.blend = device.Op{Kind: kernel.Blend, On: amplitudes.Box, Fields: [6]device.Field{amplitudes}, Stride: width}
+
+	depths := r.table(depthTable(spots, density))
+	for cells, boxes := range p.boxes {
+		var strips, entries []float32
+		for _, b := range boxes {
+			strips, entries = stripTables(strips, entries, spots, b.Intersect(p.system.Domain))
+		}
+		e.injection[cells] = device.Op{
+			Kind: kernel.Inject, On: grid.Box{Max: grid.Index{len(strips) / kernel.StripWords, 1, 1}},
+			Fields: [6]device.Field{2: amplitudes, r.table(strips), r.table(entries), depths},
+		}
+	}
+	if err := r.Arena.Err(); err != nil {
+		return nil, err
+	}
+	return e, device.Fill(r.Stream, e.series, all, e.transposer(s, numbers))
+}
+
+// transposer returns what fills the series: x counts lanes of points, and y time.
+func (e *Emitter) transposer(s Signals, numbers []int) func(grid.Block) error {
+	size := e.series.Box.Size()
+	samples := make([][]float32, size[grid.Z])
+	for i := range samples {
+		samples[i] = make([]float32, size[grid.Y])
+	}
+	return func(b grid.Block) error {
+		clear(b.Data)
+		for x := b.Box.Min[grid.X]; x < b.Box.Max[grid.X]; x++ {
+			points := numbers[x*size[grid.Z] : min((x+1)*size[grid.Z], len(numbers))]
+			s.Fill(points, samples[:len(points)])
+			plane := b.Data[b.Offset(grid.Index{x}):]
+			for z := range points {
+				for y, v := range samples[z] {
+					plane[y*size[grid.Z]+z] = v
+				}
+			}
+		}
+		e.rig.Pulse.Advance(0, 4*len(b.Data))
+		return nil
+	}
+}
+
+// table puts words on the device.
+func (r *Rig) table(words []float32) device.Field {
+	f := r.Arena.Field(device.Dense(device.Row(len(words))))
+	if f.Buffer != nil {
+		r.Stream.Write(f.Span(), words)
+	}
+	return f
+}
+
+// tune interpolates the amplitudes at level n.
+func (e *Emitter) tune(s device.Stream, n int) {
+	if e == nil {
+		return
+	}
+	every := len(e.taps)
+	e.blend.Taps, e.blend.Fields[1] = e.taps[n%every], e.series
+	e.blend.Fields[1].Base += (n/every + 1) * e.series.SY
+	e.rig.single.run(s, e.blend)
+}
+
+func (e *Emitter) inject(s device.Stream, cells int, next, gain device.Field) {
+	if e != nil {
+		op := &e.injection[cells]
+		op.Fields[0], op.Fields[1] = next, gain
+		e.rig.single.run(s, *op)
+	}
+}
+
+// ErrDiverged says that a wavefield is not finite, or has outgrown its sources.
+var ErrDiverged = errors.New("the wavefield diverged")
+
+// Check returns ErrDiverged if the wavefield is larger than all that e injects, added up.
+func (p *Propagator) Check(e *Emitter) error {
+	return device.Drain(p.Rig.Stream, p.Now(), p.Own, func(b grid.Block) error {
+		for _, v := range b.Data {
+			if !(v <= e.limit && v >= -e.limit) {
+				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,62 @@
+package wave
+
+import (
+	"context"
+	"errors"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/physics"
+)
+
+// A Medium is one rank's part of one shot: the coefficients and the links to
+// its neighbours, which the shot's propagators share.
+type Medium struct {
+	Rig *Rig
+	Part
+	fields  []device.Field // those that do not evolve
+	borders *borders
+}
+
+// Begin starts a shot, and takes back the memory of the one before. Every rank of
+// the group must call it and then End, whatever fails in between.
+func (r *Rig) Begin(ctx context.Context, p Part) *Medium {
+	r.Arena.Reset()
+	return &Medium{Rig: r, Part: p, borders: newBorders(context.WithoutCancel(ctx), r, p)}
+}
+
+// End tells the neighbours that this rank will take no more steps, and waits for the device.
+// A neighbour that is still stepping gets ErrAbandoned.
+func (m *Medium) End() error {
+	return errors.Join(m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
+}
+
+// Load puts the coefficients on the device. It asks for the velocity in slabs of ascending x.
+func (m *Medium) Load(velocity func(grid.Block) error) error {
+	m.fields = make([]device.Field, len(m.System.Fields))
+	for i, f := range m.System.Fields {
+		if !evolves(f) {
+			m.fields[i] = m.Rig.Arena.Field(m.layout(f))
+		}
+	}
+	if err := m.borders.allocate(); err != nil {
+		return err
+	}
+	for i, f := range m.System.Fields {
+		switch f.Role {
+		case physics.Table:
+			m.Rig.Stream.Write(m.fields[i].Span(), f.Values)
+		case physics.Coefficient:
+			err := device.Fill(m.Rig.Stream, m.fields[i], f.On.Intersect(m.Own), func(b grid.Block) error {
+				err := velocity(b)
+				f.Derive(b.Data)
+				m.Rig.Pulse.Advance(0, 4*len(b.Data))
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+// Package wave is the one propagator. It steps any system of package physics, on
+// any device, over the whole of a shot's domain or over one rank's part of it.
+package wave
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/watch"
+)
+
+// A Rig is what one rank propagates with, shot after shot.
+type Rig struct {
+	Device device.Device
+	Arena  *device.Arena
+	Stream device.Stream
+	// Group holds the ranks that share each shot. It may be nil if there is only this one.
+	Group comm.Comm
+	// Direct says that the group can send from and to the device's own memory.
+	Direct bool
+	// Pulse, if not nil, is told of every step and of every wait for a neighbour.
+	Pulse *watch.Pulse
+	// Tick, if not nil, is called every few dozen steps.
+	Tick func()
+	// Counters only ever grow.
+	Counters
+
+	async             bool
+	single            single
+	border            device.Stream
+	ready, sent, done device.Event
+	staging           device.Pinned
+	pace              [2]device.Event
+}
+
+// Counters measure a rank's work.
+type Counters struct {
+	Steps, Cells int           // time steps, and the cell updates in them
+	BorderBytes  int           // sent to neighbours
+	Exchanging   time.Duration // with border messages in flight
+	Waiting      time.Duration // for them, with nothing left to compute
+}
+
+// NewRig prepares a device for shots that need up to that many words of its memory.
+func NewRig(d device.Device, words int) (*Rig, error) {
+	main, err := d.Stream(false)
+	if err != nil {
+		return nil, err
+	}
+	border, err := d.Stream(true)
+	if err != nil {
+		return nil, errors.Join(err, main.Close())
+	}
+	return &Rig{
+		Device: d, Arena: device.NewArena(d, words), Stream: main, border: border, async: d.Info().Async,
+		ready: main.Event(), sent: border.Event(), done: border.Event(), pace: [2]device.Event{main.Event(), main.Event()},
+	}, nil
+}
+
+// Close frees what the rig allocated, but not the device.
+func (r *Rig) Close() error {
+	err := errors.Join(r.Stream.Close(), r.border.Close())
+	r.Arena.Close()
+	if r.staging != nil {
+		r.staging.Free()
+	}
+	return err
+}
+
+// count ends a step. It keeps the host at most two batches of steps ahead of the
+// device, so that a failure or a request to stop is seen soon and the device never idles.
+func (r *Rig) count(ctx context.Context, cells int) error {
+	const batch = 32
+	r.Steps, r.Cells = r.Steps+1, r.Cells+cells
+	r.Pulse.Advance(1, 0)
+	if r.Steps%batch == 0 {
+		turn := r.Steps / batch % 2
+		r.Stream.Mark(r.pace[turn])
+		if err := r.pace[1-turn].Wait(); err != nil {
+			return err
+		}
+		if r.Tick != nil {
+			r.Tick()
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// stage returns pinned memory of at least that many words.
+func (r *Rig) stage(words int) (device.Pinned, error) {
+	if r.staging != nil && len(r.staging.Words()) >= words {
+		return r.staging, nil
+	}
+	if r.staging != nil {
+		r.staging.Free()
+	}
+	var err error
+	r.staging, err = r.Device.Pin(words)
+	return r.staging, err
+}

@@ -1,0 +1,115 @@
+package wave_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/devicetest"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/wavetest"
+)
+
+// wavefield returns the last level of a split shot, put together.
+func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Signals, cuts decomp.Cuts) []float32 {
+	whole := grid.NewBlock(m.System().Domain)
+	wavetest.Must(t, errors.Join(wavetest.Group(t, open, m.System(), cuts, func(medium *wave.Medium) error {
+		if err := medium.Load(m.Velocity); err != nil {
+			return err
+		}
+		p, err := medium.Propagator()
+		if err != nil {
+			return err
+		}
+		e, err := p.Emitter(s)
+		if err != nil {
+			return err
+		}
+		if err := p.Advance(t.Context(), 0, s.Clock.Last, e); err != nil {
+			return err
+		}
+		return device.Drain(p.Rig.Stream, p.Now(), p.Own, func(b grid.Block) error {
+			whole.Copy(b)
+			return nil
+		})
+	})...))
+	return whole.Data
+}
+
+// pool returns what hands out the same devices again after each rewind, since a GPU compiles once per device.
+func pool(t *testing.T, open devicetest.Opener) (next func() device.Device, rewind func()) {
+	var devices []device.Device
+	used := 0
+	return func() device.Device {
+		if used++; used > len(devices) {
+			devices = append(devices, open(t))
+		}
+		return devices[used-1]
+	}, func() { used = 0 }
+}
+
+func TestAnySplitGivesTheSameWavefield(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
+		next, rewind := pool(t, open)
+		trials, most := 40, 12
+		if next().Info().Async {
+			trials, most = 8, 4
+		}
+		for trial := range trials {
+			r := rand.New(rand.NewPCG(7, uint64(trial)))
+			shape := grid.Index{20 + r.IntN(20), 1 + trial%2*(19+r.IntN(12)), 25 + r.IntN(30)}
+			m := wavetest.New(shape, grid.Point{10, 11, 9}, 4+trial/2%4*4, 25, 3000, wavetest.Rough)
+			var cuts decomp.Cuts
+			for !wave.Domain(m.System()).Fits(cuts) || cuts.Pieces() < 2 || cuts.Pieces() > most {
+				cuts = decomp.Cuts{1 + r.IntN(4), 1 + r.IntN(3), 1 + r.IntN(3)}
+			}
+			parts, err := wave.Split(m.System(), cuts)
+			wavetest.Must(t, err)
+			var points []grid.Point // on, beside and across the corner that the last part shares
+			for _, jitter := range []float64{0, 0, 5, 12, 40} {
+				p := m.Grid.Position(parts[len(parts)-1].Own.Intersect(m.Grid.Box()).Min)
+				points = append(points, grid.Point{p[0] + jitter*(r.Float64()-0.5), p[1] + jitter*(r.Float64()-0.5), p[2] + jitter*(r.Float64()-0.5)})
+			}
+			s := m.Ricker(0, points...)
+			rewind()
+			want := wavefield(t, next, m, s, decomp.Cuts{1, 1, 1})
+			rewind()
+			if got := wavefield(t, next, m, s, cuts); !slices.Equal(got, want) || slices.Max(want) == 0 {
+				t.Errorf("%v, order %d, cut %v: the wavefield differs by %.2g", shape, m.Order, cuts, wavetest.Misfit(got, want))
+			}
+		}
+	})
+}
+
+func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
+	m := wavetest.New(grid.Index{90, 1, 60}, grid.Point{10, 0, 10}, 8, 25, 3000, nil)
+	for _, steps := range []int{-1, 0, 7} {
+		var first sync.Once
+		unreadable := errors.New("unreadable")
+		errs := wavetest.Group(t, func() device.Device { return devicetest.CPU(t) }, m.System(), decomp.Cuts{4, 1, 2}, func(medium *wave.Medium) error {
+			quits := false
+			if first.Do(func() { quits = true }); quits && steps < 0 {
+				return unreadable
+			}
+			if err := medium.Load(m.Velocity); err != nil {
+				return err
+			}
+			p, err := medium.Propagator()
+			if err != nil {
+				return err
+			}
+			if quits {
+				return errors.Join(p.Advance(t.Context(), 0, steps, nil), unreadable)
+			}
+			return p.Advance(t.Context(), 0, 1000, nil)
+		})
+		if errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, wave.ErrAbandoned) }); len(errs) != 1 || !errors.Is(errs[0], unreadable) {
+			t.Errorf("after %d steps, the ranks that were not abandoned say %v", steps, errs)
+		}
+	}
+}

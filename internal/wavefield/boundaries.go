@@ -1,0 +1,141 @@
+package wavefield
+
+import (
+	"context"
+
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/wave"
+)
+
+// boundaries runs the source backward. Without its absorbing layers the equation
+// is reversible, given its last two levels and, at every level, a shell one
+// stencil radius thick around the core. The shell is saved a little above the
+// Nyquist rate and interpolated (Yang, Brossier and Virieux 2016, Geophysics 81).
+type boundaries struct {
+	*store
+	film             Film
+	source, backward *wave.Propagator
+	forth, back      *wave.Emitter
+	shell            shell
+	ring             device.Span // the records that interpolation needs; record j is in slot j mod Taps
+	lowest           int         // record in the ring
+	level            int         // of the backward wavefield
+	taps             []signal.Taps
+	impose           []device.Op
+}
+
+// A shell lays out, in one record, a rank's cells of the interior outside the core.
+type shell struct {
+	sides []device.Layout
+	at    []int
+	words int
+}
+
+func shellOf(p wave.Part) (s shell) {
+	for _, side := range p.System.Interior.Minus(p.System.Core()) {
+		if l := device.Dense(side.Intersect(p.Own)); l.Words > 0 {
+			s.sides, s.at, s.words = append(s.sides, l), append(s.at, s.words), s.words+l.Words
+		}
+	}
+	return s
+}
+
+// edges returns the number of saved shells. Record j is level j·EdgeEvery,
+// and the last few lie beyond the last frame, for interpolation's sake.
+func (f Film) edges() int { return f.Frames*f.Every/f.EdgeEvery + signal.Half + 1 }
+
+// Last returns the latest level to which any replay propagates the source.
+func (f Film) Last() int { return (f.edges() - 1) * f.EdgeEvery }
+
+func newBoundaries(m Method, s Source, e *wave.Emitter, f Film, scratch string) (_ Replay, err error) {
+	b := &boundaries{film: f, source: s.Propagator, forth: e, shell: shellOf(s.Part), lowest: f.edges(), level: f.Frames * f.Every}
+	if b.backward, err = s.Reversible(); err != nil {
+		return nil, err
+	}
+	if b.back, err = b.backward.Emitter(s.Signals); err != nil {
+		return nil, err
+	}
+	b.ring = s.Rig.Arena.Take(kernel.Taps * b.shell.words)
+	for i, side := range b.shell.sides {
+		b.impose = append(b.impose, device.Op{
+			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: [6]device.Field{1: b.ring.Place(side, b.shell.at[i])},
+		})
+	}
+	b.taps = signal.Phases(f.EdgeEvery)
+	b.store, err = newStore(s.Rig, m, b.shell.words, f.edges(), scratch)
+	return b, err
+}
+
+func (b *boundaries) Forward(ctx context.Context) error {
+	for n := 0; ; n++ {
+		if n%b.film.EdgeEvery == 0 {
+			if err := b.save(n / b.film.EdgeEvery); err != nil {
+				return err
+			}
+		}
+		if n == b.level+1 {
+			b.backward.Assume(b.source)
+			b.backward.Turn()
+		}
+		if n == b.film.Last() {
+			return b.source.Check(b.forth)
+		}
+		if err := b.source.Step(ctx, n, b.forth); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *boundaries) save(j int) error {
+	record, err := b.open(j)
+	if err != nil {
+		return err
+	}
+	for i, side := range b.shell.sides {
+		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: [6]device.Field{record.Place(side, b.shell.at[i]), b.source.Now()}})
+	}
+	return b.seal(j)
+}
+
+func (b *boundaries) Frame(ctx context.Context, k int) (device.Field, error) {
+	for ; b.level > k*b.film.Every; b.level-- {
+		n := b.level - 1 // the level that this step makes
+		first := n/b.film.EdgeEvery - signal.Half + 1
+		if err := b.lower(first); err != nil {
+			return device.Field{}, err
+		}
+		for i := range b.impose {
+			op := &b.impose[i]
+			op.Fields[0] = b.backward.Next()
+			for j, w := range b.taps[n%b.film.EdgeEvery] {
+				op.Taps[ringSlot(first+j)] = w
+			}
+		}
+		if err := b.backward.Step(ctx, b.level, b.back, b.impose...); err != nil {
+			return device.Field{}, err
+		}
+	}
+	return b.backward.Now(), nil
+}
+
+func ringSlot(record int) int { return (record + kernel.Taps) % kernel.Taps }
+
+// lower brings the ring down to a record. Before record 0 the wavefield is at rest.
+func (b *boundaries) lower(first int) error {
+	row := device.Dense(device.Row(b.shell.words))
+	for b.lowest > first {
+		b.lowest--
+		op := device.Op{Kind: kernel.Zero, On: row.Box, Fields: [6]device.Field{b.ring.Place(row, ringSlot(b.lowest)*row.Words)}}
+		if b.lowest >= 0 {
+			record, err := b.fetch(b.lowest)
+			if err != nil {
+				return err
+			}
+			op.Kind, op.Fields[1] = kernel.Copy, record.Place(row, 0)
+		}
+		b.backward.Run(op)
+	}
+	return nil
+}
