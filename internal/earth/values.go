@@ -1,0 +1,162 @@
+package earth
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/volume"
+)
+
+const (
+	auto = "auto"
+	foot = 0.3048
+)
+
+// Limits on velocity, in m/s. Outside the range of any medium a model is always refused.
+// Outside that of rock it is refused unless model.units vouches for it.
+const (
+	slowestMedium, fastestMedium = 30, 20000
+	air                          = 400  // sound in air is slower than this
+	soil                         = 750  // some part of any real model is faster than this
+	fastestRock                  = 9000 // the upper mantle reaches 8500
+	waterInFeet                  = 4500 // water reads about 4900 in ft/s
+)
+
+// scaleOf returns the factor to m/s of a model that holds the value v, or 0 for unknown units.
+func scaleOf(units string, v float32) float64 {
+	if units == auto {
+		if v < 20 {
+			return 1000
+		}
+		return 1
+	}
+	return map[string]float64{"m/s": 1, "km/s": 1000, "ft/s": foot}[units]
+}
+
+// checkValues refuses what cannot be velocities, and warns of what is unlikely.
+func checkValues(d volume.Description, units string, s summary) (warnings []string, err error) {
+	slowest, fastest := float64(s.min)*s.scale, float64(s.max)*s.scale
+	impossible := slowest < slowestMedium || fastest > fastestMedium
+	if (s.bad > 0 || impossible) && byteSwapped(s.head) {
+		return nil, fmt.Errorf("%s is byte-swapped: its first value reads %g, but %g in the other byte order. "+
+			"Rewrite it as little-endian float32", name(d), s.head[0], swap(s.head[0]))
+	}
+	if s.bad > 0 {
+		return nil, badCells(d, s)
+	}
+	holds := fmt.Sprintf("%s holds %s", name(d), span(s))
+	if impossible {
+		return nil, fmt.Errorf("%s, which cannot be velocities with model.units = %q. %s", holds, units, likelyCause(s))
+	}
+	var doubt string
+	switch {
+	case fastest > fastestRock:
+		doubt = fmt.Sprintf("%s, and %.5g m/s is faster than any rock. %s", holds, fastest, likelyCause(s))
+	case fastest < soil:
+		doubt = fmt.Sprintf("%s, and nowhere exceeds %.5g m/s. %s", holds, fastest, likelyCause(s))
+	case slowest < air:
+		doubt = fmt.Sprintf("%s falls to %.5g m/s at %s. That is as slow as air, and would set a very fine grid. "+
+			"Replace any air in model.vp with the velocity of the ground below it", name(d), slowest, place(d.Grid, s.slowest))
+	case units == auto && s.scale == 1 && (d.Feet || slowest > waterInFeet && slowest < fastest):
+		return []string{holds + `, taken as m/s. If they are ft/s, set model.units = "ft/s"`}, nil
+	case units == "ft/s" && !d.Feet:
+		return []string{fmt.Sprintf(`model.units = "ft/s" converts velocities only, and the grid is taken as %v. `+
+			"If its lengths are feet, give model.spacing and model.origin in metres", d.Grid)}, nil
+	default:
+		return nil, nil
+	}
+	if units != auto {
+		return []string{doubt}, nil
+	}
+	taken := map[float64]string{1: "m/s", 1000: "km/s"}[s.scale]
+	return nil, fmt.Errorf("%s. If the values are right, confirm them with model.units = %q", doubt, taken)
+}
+
+func badCells(d volume.Description, s summary) error {
+	if d.Source.Path == "" {
+		return fmt.Errorf("%s is %g; give a positive velocity", name(d), s.badValue)
+	}
+	cure := "Fill them with the velocity of their neighbours"
+	if s.badValue == 0 && s.firstBad[grid.Z] == 0 {
+		cure = "If they are air or padding, fill them with the velocity of the nearest ground"
+	}
+	return fmt.Errorf("%s has a zero, negative or non-finite velocity in %s of its %s cells; the first is %g at %s. %s",
+		name(d), humanize.Comma(int64(s.bad)), humanize.Comma(int64(d.Grid.Box().Cells())), s.badValue, place(d.Grid, s.firstBad), cure)
+}
+
+// likelyCause names the first common unit in which the values would be those of rock, and the cure.
+func likelyCause(s summary) string {
+	lo, hi := float64(s.min), float64(s.max)
+	rock := func(slowest, fastest float64) bool {
+		return slowest > slowestMedium && fastest >= soil && fastest <= fastestRock
+	}
+	for _, units := range []string{"m/s", "km/s", "ft/s"} {
+		if scale := scaleOf(units, 0); rock(lo*scale, hi*scale) {
+			return fmt.Sprintf("They look like %s: set model.units = %q", units, units)
+		}
+	}
+	const convert = ": convert model.vp to m/s"
+	switch {
+	case rock(lo/100, hi/100):
+		return "They look like cm/s" + convert
+	case rock(lo*1000*foot, hi*1000*foot):
+		return "They look like thousands of ft/s" + convert
+	case rock(1/hi, 1/lo), rock(1e3/hi, 1e3/lo), rock(1e6/hi, 1e6/lo), rock(1e6*foot/hi, 1e6*foot/lo):
+		return "They look like slowness" + convert
+	case rock(1/math.Sqrt(hi), 1/math.Sqrt(lo)):
+		return "They look like squared slowness" + convert
+	}
+	return "Check that model.vp is a velocity model, in one unit throughout and free of null values"
+}
+
+// byteSwapped reports whether nine in ten of the values are velocities once their bytes are reversed, and not before.
+func byteSwapped(values []float32) bool {
+	velocity := func(v float32) bool { return v > 0.1 && v < fastestMedium }
+	before, after := 0, 0
+	for _, v := range values {
+		if velocity(v) {
+			before++
+		}
+		if velocity(swap(v)) {
+			after++
+		}
+	}
+	return after > before && 10*after >= 9*len(values)
+}
+
+func swap(v float32) float32 { return math.Float32frombits(bits.ReverseBytes32(math.Float32bits(v))) }
+
+// name returns the key and, if there is one, the file.
+func name(d volume.Description) string {
+	if d.Source.Path == "" {
+		return d.Source.Key
+	}
+	return fmt.Sprintf("%s (%s)", d.Source.Key, d.Source.Path)
+}
+
+func span(s summary) string {
+	if s.min == s.max {
+		return fmt.Sprintf("the value %g", s.min)
+	}
+	return fmt.Sprintf("values from %.6g to %.6g", s.min, s.max)
+}
+
+// place names a cell by its index and its position on the map.
+func place(g grid.Grid, i grid.Index) string {
+	var index, metres []string
+	p := g.Frame.Map(g.Position(i))
+	for a, axis := range []string{"x", "y", "z"} {
+		if a != grid.Y || g.Dims == 3 {
+			index = append(index, fmt.Sprint(i[a]))
+		}
+		if a != grid.Y || g.Dims == 3 || p[a] != 0 {
+			metres = append(metres, axis+" = "+humanize.FtoaWithDigits(p[a], 2)+" m")
+		}
+	}
+	return fmt.Sprintf("cell [%s] (%s)", strings.Join(index, ", "), strings.Join(metres, ", "))
+}
