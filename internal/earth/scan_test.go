@@ -55,9 +55,9 @@ func raw(t *testing.T, g grid.Grid, values []float32) volume.Description {
 	return describe(t, g, path, 0)
 }
 
-func scan(t *testing.T, d volume.Description, units string, threads int) earth.Model {
+func scan(t *testing.T, d volume.Description, threads int) earth.Model {
 	t.Helper()
-	m, err := earth.Scan(t.Context(), d, units, threads)
+	m, err := earth.Scan(t.Context(), d, "auto", threads)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,7 +167,7 @@ func TestChecksOfLayout(t *testing.T) {
 		"narrow ramp":     {cube(8, 50, 9), sample(cube(8, 50, 9), func(i grid.Index) float64 { return float64(1500 + 9*i[0] + 30*i[2]) }), ""},
 		"upside down":     {g, sample(g, func(i grid.Index) float64 { return marine(grid.Index{i[0], 0, 40 - i[2]}) }), "upside down"},
 	} {
-		said := strings.Join(scan(t, raw(t, c.g, c.values), "auto", 1).Warnings, "\n")
+		said := strings.Join(scan(t, raw(t, c.g, c.values), 1).Warnings, "\n")
 		if !strings.Contains(said, c.word) || strings.Contains(said, "model.shape") != (c.word != "") {
 			t.Errorf("%s: want %q, got %q", name, c.word, said)
 		}
@@ -180,23 +180,23 @@ func TestScanOfManyChunks(t *testing.T) {
 	last := len(values) - 1
 	values[last], values[last-1] = 6000, 1250
 	d := raw(t, g, values)
-	m := scan(t, d, "auto", 1)
+	m := scan(t, d, 1)
 	if m.Min != 1250 || m.Max != 6000 || len(m.Warnings) > 0 {
 		t.Errorf("got %+v", m)
 	}
 	moved := d
 	moved.Grid.Frame.Origin[grid.Z] = 1
-	if scan(t, moved, "auto", 2).Digest == m.Digest {
+	if scan(t, moved, 2).Digest == m.Digest {
 		t.Error("the digest ignores the origin")
 	}
 	for i := range values {
 		values[i] /= 1000
 	}
-	if scan(t, raw(t, g, values), "auto", 3).Digest != m.Digest {
+	if scan(t, raw(t, g, values), 3).Digest != m.Digest {
 		t.Error("the digest depends on the path, the units or the threads")
 	}
 	values[last-2] = 2
-	if scan(t, raw(t, g, values), "auto", 3).Digest == m.Digest {
+	if scan(t, raw(t, g, values), 3).Digest == m.Digest {
 		t.Error("the digest ignores a cell")
 	}
 	values[last], values[g.Shape[grid.Z]*1100+3] = 0, 0
@@ -211,15 +211,15 @@ func TestScanOfManyChunks(t *testing.T) {
 }
 
 func TestConstants(t *testing.T) {
-	m := scan(t, describe(t, cube(1e5, 1e5, 1e5), "", 1.5), "auto", 1)
+	m := scan(t, describe(t, cube(1e5, 1e5, 1e5), "", 1.5), 1)
 	var wire bytes.Buffer
 	var back earth.Model
 	if err := errors.Join(gob.NewEncoder(&wire).Encode(m), gob.NewDecoder(&wire).Decode(&back)); err != nil || !reflect.DeepEqual(back, m) || m.Max != 1500 {
 		t.Errorf("sent %+v, received %+v: %v", m, back, err)
 	}
 	g := line(7, 9)
-	file := scan(t, raw(t, g, sample(g, func(grid.Index) float64 { return 2000 })), "auto", 1)
-	if file.Digest != scan(t, describe(t, g, "", 2000), "auto", 1).Digest || file.Digest == scan(t, describe(t, g, "", 2001), "auto", 1).Digest {
+	file := scan(t, raw(t, g, sample(g, func(grid.Index) float64 { return 2000 })), 1)
+	if file.Digest != scan(t, describe(t, g, "", 2000), 1).Digest || file.Digest == scan(t, describe(t, g, "", 2001), 1).Digest {
 		t.Error("a constant's digest does not follow its value alone")
 	}
 	if _, err := earth.Scan(t.Context(), describe(t, g, "", -3), "auto", 1); err == nil || !strings.Contains(err.Error(), "model.vp") {

@@ -107,7 +107,7 @@ func TestBindMovesEveryThread(t *testing.T) {
 	if len(before) != runtime.NumCPU() || Online() < len(before) {
 		t.Fatalf("cores %v of %d online, but Go counts %d", before, Online(), runtime.NumCPU())
 	}
-	defer Bind(before)
+	defer func() { _ = Bind(before) }()
 	last := before[len(before)-1:]
 	if err := Bind(last); err != nil {
 		t.Fatal(err)
