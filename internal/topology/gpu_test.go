@@ -41,7 +41,7 @@ func (c card) GetPciInfo() (nvml.PciInfo, nvml.Return) {
 	return nvml.PciInfo{Bus: uint32(c.bus)}, nvml.SUCCESS
 }
 
-func (c card) GetCpuAffinity(int) ([]uint, nvml.Return) {
+func (c card) GetCpuAffinity(int) ([]uint, nvml.Return) { //nolint:revive // NVML's spelling
 	mask := make([]uint, 2)
 	mask[c.bus/4] = 0b1111
 	return mask, nvml.SUCCESS
