@@ -78,3 +78,19 @@ func (g Grid) String() string {
 	}
 	return strings.Join(shape, " × ") + " cells of " + strings.Join(spacing, " × ") + " m"
 }
+
+// PerAxis returns the entries of v that a grid with that many dimensions uses.
+func PerAxis[T any](dims int, v [3]T) []T {
+	if dims == 2 {
+		return []T{v[X], v[Z]}
+	}
+	return v[:]
+}
+
+// FromAxes is the inverse of [PerAxis] for a shape or a spacing: a list of two entries gets a y of 1.
+func FromAxes[T int | float64](list []T) [3]T {
+	if len(list) == 2 {
+		return [3]T{list[0], 1, list[1]}
+	}
+	return [3]T(list)
+}

@@ -13,6 +13,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/separable"
 	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/watch"
 )
 
 // chunkCells is the size of a thread's piece of the model. Changing it changes every digest.
@@ -61,6 +62,7 @@ func scan(ctx context.Context, d volume.Description, units string, threads int) 
 					return err
 				}
 				parts[i] = summarise(b, d.Grid.Shape, scale)
+				watch.From(ctx).Advance(0, 4*len(b.Data))
 			}
 			return ctx.Err()
 		})

@@ -100,3 +100,12 @@ func Bind(cores []int) error {
 	}
 	return nil
 }
+
+// Threads is Share, held to this rank's part of a cgroup's CPU quota.
+func Threads(mine []int, masks [][]int) int {
+	n := Share(mine, masks)
+	if quota := Quota(); quota > 0 {
+		n = min(n, max(int(quota)/len(masks), 1))
+	}
+	return n
+}

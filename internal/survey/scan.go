@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/io/segy"
 )
 
@@ -46,8 +47,12 @@ func (s *Survey) scan(ctx context.Context, index int, chosen selection) (*tally,
 	}
 	sc := scanner{tally: newTally(), file: f, index: index, depths: s.Depths, region: regionOf(s.Model), chosen: chosen}
 	sc.warnings = f.Warnings
+	pulse := watch.From(ctx)
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
 		sc.add(trace, h)
+		if trace%256 == 0 {
+			pulse.Advance(0, 256*240) // the headers' bytes
+		}
 		return ctx.Err()
 	})
 	switch {

@@ -87,6 +87,14 @@ func (n *Network) Ranks() int { return len(n.ranks) }
 // Host returns the name of a rank's host.
 func (n *Network) Host(rank int) string { return n.ranks[rank].Host }
 
+// Switch returns a name for the switch above a rank's host, or "" if that is not known.
+func (n *Network) Switch(rank int) string {
+	if n.hosts[rank] == 0 {
+		return ""
+	}
+	return strconv.Itoa(n.paths[rank][n.hosts[rank]-1])
+}
+
 // Path returns the parts that hold a rank, outermost first.
 func (n *Network) Path(rank int) []int { return n.paths[rank] }
 

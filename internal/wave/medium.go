@@ -6,6 +6,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
 )
 
@@ -59,4 +60,13 @@ func (m *Medium) Load(velocity func(grid.Block) error) error {
 		}
 	}
 	return nil
+}
+
+// Zeros returns a dense field of zeros. If there is no memory for it, the arena's Err says so.
+func (m *Medium) Zeros(b grid.Box) device.Field {
+	f := m.Rig.Arena.Field(device.Dense(b))
+	if f.Buffer != nil {
+		m.Run(device.Op{Kind: kernel.Zero, On: b, Fields: [6]device.Field{f}})
+	}
+	return f
 }

@@ -54,6 +54,9 @@ func (p *Propagator) Now() device.Field { return p.fields[p.system.Now] }
 // Next returns the level before the current one, which a step overwrites with the one after.
 func (p *Propagator) Next() device.Field { return p.fields[p.system.Next] }
 
+// Gain returns the coefficient of the Laplacian and of sources.
+func (p *Propagator) Gain() device.Field { return p.fields[p.system.Gain] }
+
 // Step advances the wavefield by one level, with the sources of e, if any, at
 // level n. Time has no direction here: a wavefield runs backward by counting n down.
 // The ops with are fused into the step; they may read Now, and write Next where the system does not.
@@ -98,7 +101,7 @@ func (p *Propagator) sendOff(e *Emitter) {
 // finish runs the last stage on the outer or the inner cells, and adds the sources there.
 func (p *Propagator) finish(s device.Stream, cells int, e *Emitter) {
 	s.Run(p.boxes[cells], p.ops)
-	e.inject(s, cells, p.Next(), p.fields[p.system.Gain])
+	e.inject(s, cells, p.Next(), p.Gain())
 }
 
 // bind gives a stage's passes the fields of this step. The result lasts until the next call.

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/comm/mpi"
+	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/watch"
+	"rtm.example/rtm/rtm"
+	"rtm.example/rtm/rtm/config"
+)
+
+// A process is this rank: its link to the others, and its terminal.
+type process struct {
+	rank    int
+	world   comm.Comm
+	mpi     *mpi.World // nil without a launcher
+	timeout time.Duration
+	out     io.Writer // stdout on rank 0
+	console *console
+}
+
+func newProcess() *process {
+	p := &process{world: comm.Local(1)[0], timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(os.Stderr)}
+	if p.rank, _, _ = mpi.Launched(); p.rank == 0 {
+		p.out = os.Stdout
+	}
+	return p
+}
+
+// join connects to the other ranks, and returns the first error that any of them has.
+func (p *process) join(ctx context.Context, err error) error {
+	if failure := p.connect(); failure != nil {
+		return failure
+	}
+	defer watch.Guard(p.timeout, "waiting for all ranks to answer", p.die)()
+	return engine.Agree(ctx, p.world, err)
+}
+
+// connect starts MPI, if a launcher started this process.
+func (p *process) connect() error {
+	if _, _, launched := mpi.Launched(); !launched {
+		return nil
+	}
+	defer watch.Guard(p.timeout, "starting MPI", p.die)()
+	world, err := mpi.Open()
+	if err != nil {
+		if p.rank > 0 {
+			time.Sleep(time.Second) // the launcher kills the rest when one rank exits, and rank 0 must speak first
+		}
+		return engine.Refusal(err)
+	}
+	p.mpi, p.world = world, world
+	return nil
+}
+
+// die ends the process from a watchdog, when MPI itself may be stuck.
+func (p *process) die(err error) {
+	p.console.log("error: " + err.Error())
+	os.Exit(statusFailed)
+}
+
+// leave prints the outcome once, lets MPI go, and returns the exit status.
+func (p *process) leave(err error) int {
+	p.console.clear()
+	switch {
+	case err == nil || p.rank > 0:
+	case errors.Is(err, rtm.ErrStopped):
+		p.console.log(err.Error())
+	default:
+		p.console.log("error: " + err.Error())
+	}
+	if p.mpi != nil {
+		const patience = 30 * time.Second // the work is done and stored, and some libraries hang here
+		defer watch.Guard(min(p.timeout, patience), "closing MPI", func(error) { os.Exit(status(err)) })()
+		_ = p.mpi.Close() // the outcome stands whatever happens now
+	}
+	return status(err)
+}
+
+// options returns those of a run that a signal can stop. A second Ctrl-C ends the process at once.
+func (p *process) options() rtm.Options {
+	signals, stop := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT)
+	go func() {
+		request := sync.OnceFunc(func() { close(stop) })
+		for s := range signals {
+			if request(); s == syscall.SIGINT {
+				signal.Reset(syscall.SIGINT)
+			}
+		}
+	}()
+	return rtm.Options{Stop: stop, Log: p.console.log, Progress: p.console.progress}
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"rtm.example/rtm/internal/demo"
+	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/rtm"
+	"rtm.example/rtm/rtm/config"
+)
+
+// settings declares -set, and returns where its values gather.
+func settings(flags *flag.FlagSet) *[]string {
+	sets := new([]string)
+	flags.Func("set", "override a key, as `table.key=value`; the value is TOML, or a bare word or path; may be repeated", func(s string) error {
+		*sets = append(*sets, s)
+		return nil
+	})
+	return sets
+}
+
+// configured declares -config and -set, and returns what loads the configuration and joins the other ranks.
+func configured(flags *flag.FlagSet, p *process) func(context.Context) (config.Config, error) {
+	path, sets := flags.String("config", "", "the run's TOML `file`"), settings(flags)
+	return func(ctx context.Context) (c config.Config, err error) {
+		if *path == "" {
+			err = errors.New("-config is missing; name the run's TOML file, or make one with `rtm demo`")
+		} else if c, err = config.Load(*path, *sets); err == nil {
+			p.timeout = c.Compute.Timeout
+		}
+		return c, p.join(ctx, engine.Refusal(err))
+	}
+}
+
+func discardFlag(flags *flag.FlagSet) *bool {
+	return flags.Bool("discard-state", false, "start afresh, whatever the work folder holds")
+}
+
+func migrate(flags *flag.FlagSet, p *process) action {
+	load, discard := configured(flags, p), discardFlag(flags)
+	return func(ctx context.Context, _ []string) error {
+		o := p.options()
+		c, err := load(ctx)
+		if err == nil {
+			o.World, o.DiscardState = p.world, *discard
+			_, err = rtm.Migrate(ctx, c, o)
+		}
+		return err
+	}
+}
+
+func model(flags *flag.FlagSet, p *process) action {
+	load := configured(flags, p)
+	return func(ctx context.Context, _ []string) error {
+		o := p.options()
+		c, err := load(ctx)
+		if err == nil {
+			o.World = p.world
+			_, err = rtm.Model(ctx, c, o)
+		}
+		return err
+	}
+}
+
+func stack(flags *flag.FlagSet, p *process) action {
+	load := configured(flags, p)
+	return func(ctx context.Context, folders []string) error {
+		c, err := load(ctx)
+		if err != nil {
+			return err
+		}
+		return rtm.Stack(ctx, c, folders, rtm.Options{World: p.world, Log: p.console.log})
+	}
+}
+
+func demonstrate(flags *flag.FlagSet, p *process) action {
+	folder, sets := flags.String("out", "demo", "the `folder` to work in"), settings(flags)
+	return func(ctx context.Context, _ []string) error {
+		o := p.options()
+		if err := p.join(ctx, nil); err != nil {
+			return err
+		}
+		o.World = p.world
+		return demo.Run(ctx, *folder, *sets, o)
+	}
+}

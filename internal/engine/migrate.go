@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/restart"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// Migrate migrates the shots that the work folder does not hold yet, and writes the image.
+func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report, err error) {
+	s := newSession(c, o)
+	defer s.close(&err)
+	if err := s.settle(ctx); err != nil {
+		return nil, err
+	}
+	job := crew.Job{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery}
+	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
+		return s.plan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
+			if job.Work, err = restart.Claim(job.Dir, want, s.DiscardState); err != nil {
+				return nil, err
+			}
+			s.later(job.Work.Release)
+			if err := job.Work.Damage(); err != nil {
+				s.say("warning: %v", err)
+			}
+			return job.Work.Shots(), nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	w, err := s.newWorker(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.resume(ctx); err != nil {
+		return nil, err
+	}
+	job.Manifest, job.Pending = p.Manifest, p.Pending
+	outcome, err := w.run(ctx, job, w.migrateShot)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.unfinished(outcome); err != nil {
+		return nil, err
+	}
+	return w.finish(ctx, outcome, func(r *result.Report) error {
+		r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
+		return s.writeImage(p.Image, job.Dir)
+	}, func() error {
+		defer s.pulse.Excuse("keeping the stack")()
+		return job.Work.Finish(c.Output.StackPath())
+	})
+}
+
+// resume checks, on all ranks, that the stacked shots still have the traces that were migrated.
+func (w *worker) resume(ctx context.Context) (err error) {
+	if len(w.Resumed) == 0 {
+		return nil
+	}
+	for i := w.rank; i < len(w.Resumed) && err == nil; i += w.size {
+		saved := w.Manifest.Shots[i]
+		w.enter("checking the traces", w.Resumed[i])
+		if g, failure := w.Survey.Read(w.Resumed[i]); failure != nil {
+			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
+		} else if digest(g) != saved.Digest {
+			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
+				saved.Number, w.config.Output.WorkPath())
+		}
+	}
+	if err = w.agree(ctx, Refusal(err)); err == nil {
+		w.say("resuming: kept %d of %s from %s", len(w.Resumed), count(len(w.Survey.Shots), "shot"), w.config.Output.WorkPath())
+	}
+	return err
+}
+
+// unfinished returns why the image cannot be written yet, if there is a reason.
+func (w *worker) unfinished(o crew.Outcome) error {
+	saved, folder := o.Done+len(w.Resumed), w.config.Output.WorkPath()
+	switch {
+	case o.Stopped:
+		return ending{Stopped: true, Text: fmt.Sprintf("stopped with %d of %s saved in %s; run the same command to go on", saved, count(len(w.Survey.Shots), "shot"), folder)}
+	case saved == 0:
+		return fmt.Errorf("no shot could be migrated: %s", w.failures(o))
+	case len(o.Failed) > 0 && !w.config.Data.SkipFailed:
+		return fmt.Errorf("%s. The other %d are saved in %s: run the same command to try only these again, or set data.skip_failed = true to accept the image without them",
+			w.failures(o), saved, folder)
+	}
+	return nil
+}
+
+// failures names the failed shots. Each reason has been logged.
+func (w *worker) failures(o crew.Outcome) string {
+	const most = 20
+	var numbers []string
+	for _, f := range o.Failed[:min(len(o.Failed), most)] {
+		numbers = append(numbers, fmt.Sprint(w.Survey.Shots[f.Shot].Number))
+	}
+	if len(o.Failed) > most {
+		numbers = append(numbers, "…")
+	}
+	return fmt.Sprintf("%s failed (%s)", count(len(o.Failed), "shot"), strings.Join(numbers, ", "))
+}

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/imaging"
+	"rtm.example/rtm/internal/picture"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/rtm/config"
+)
+
+// Stack sums raw stacks or work folders, applies the filters and writes the image.
+func Stack(ctx context.Context, c config.Config, folders []string, o Options) error {
+	s := newSession(c, o)
+	_, err := fromFirst(ctx, s, func() (_ bool, err error) {
+		defer s.close(&err)
+		if err := errors.Join(c.Check(), plan.CheckImage(c)); err != nil {
+			return false, Refusal(err)
+		}
+		stacks, err := s.open(folders...)
+		if err != nil {
+			return false, Refusal(err)
+		}
+		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
+		if err != nil {
+			return false, Refusal(err)
+		}
+		if err = s.write(to, stacks); errors.Is(err, stack.ErrDamaged) {
+			err = Refusal(err)
+		}
+		return true, err
+	})
+	return err
+}
+
+func (s *session) open(folders ...string) ([]*stack.Stack, error) {
+	if len(folders) == 0 {
+		return nil, errors.New("name at least one stack or work folder, such as image.stack")
+	}
+	var stacks []*stack.Stack
+	for _, folder := range folders {
+		one, err := stack.Open(folder)
+		if err != nil {
+			return nil, err
+		}
+		s.later(one.Close)
+		stacks = append(stacks, one)
+	}
+	return stacks, stack.Compatible(stacks...)
+}
+
+func (s *session) writeImage(to grid.Grid, folder string) error {
+	debug.FreeOSMemory()
+	stacks, err := s.open(folder)
+	if err != nil {
+		return err
+	}
+	return s.write(to, stacks)
+}
+
+// filtered returns the sum of the stacks, with the configuration's filters, on the grid to.
+func (s *session) filtered(to grid.Grid, stacks []*stack.Stack) (image imaging.Source, err error) {
+	sum := func(component int) imaging.Source {
+		return func(b grid.Block) error {
+			clear(b.Data)
+			for _, one := range stacks {
+				if err := one.Add(component, b); err != nil {
+					return err
+				}
+			}
+			s.pulse.Advance(0, 4*len(b.Data))
+			return nil
+		}
+	}
+	g, image := stacks[0].Manifest().Grid, sum(plan.Image)
+	if s.config.Imaging.Illumination {
+		if image, err = imaging.Compensate(g, image, sum(plan.Illumination)); err != nil {
+			return nil, err
+		}
+	}
+	if s.config.Imaging.Laplacian {
+		image = imaging.Laplacian(g, image)
+	}
+	return imaging.Resample(g, to, image), nil
+}
+
+// write streams the image into its file, and draws the quick look.
+func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
+	s.pulse.Enter("writing the image")
+	o := s.config.Output
+	image, err := s.filtered(to, stacks)
+	if err != nil {
+		return err
+	}
+	look, peak := picture.NewQuickLook(to, filepath.Base(o.Image)), float32(0)
+	shots, notes := s.notes(stacks)
+	err = volume.Write(o.Image, to, notes, func(b grid.Block) error {
+		if err := image(b); err != nil {
+			return err
+		}
+		for _, v := range b.Data {
+			peak = max(peak, v, -v)
+		}
+		if !(peak <= math.MaxFloat32) {
+			return errors.New("the image is not finite; the traces' amplitudes are too large for float32, so scale them down")
+		}
+		if peak == 0 && b.Box.Max[grid.X] == to.Shape[grid.X] {
+			return errors.New("the image is zero everywhere; check that the traces hold data, and that data.mute and data.bandpass leave some")
+		}
+		look.Add(b)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := look.Write(o.PicturePath()); err != nil {
+		return err
+	}
+	s.say("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath()))
+	return nil
+}
+
+// notes returns the number of shots, and the settings for the image's text header.
+func (s *session) notes(stacks []*stack.Stack) (shots int, lines []string) {
+	for _, one := range stacks {
+		shots += len(one.Manifest().Shots)
+	}
+	lines = []string{"Reverse time migration of " + count(shots, "shot")}
+	settings := stacks[0].Manifest().Fingerprint
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		lines = append(lines, key+" = "+settings[key])
+	}
+	return shots, append(lines, fmt.Sprintf("imaging.illumination = %t, imaging.laplacian = %t", s.config.Imaging.Illumination, s.config.Imaging.Laplacian))
+}

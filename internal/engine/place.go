@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/pick"
+	"rtm.example/rtm/internal/host"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/topology"
+	"rtm.example/rtm/internal/watch"
+)
+
+// A place is where a rank runs, and with what.
+type place struct {
+	device  device.Device
+	cards   int // GPUs on this host
+	threads int
+	seats   []seat // of every rank
+	network *topology.Network
+}
+
+// A seat is what a rank tells the others of its place. Sizes are in bytes, and the host's or card's in all.
+type seat struct {
+	topology.Rank
+	Device                       string
+	Memory, Resident, Card, Disk int
+	MemoryOrigin                 string
+	OnHost, OnCard               int // ranks that share them
+}
+
+// settle starts the watchdog, opens this rank's device and learns where the others are.
+func (s *session) settle(ctx context.Context) error {
+	if err := s.agree(ctx, Refusal(s.config.Check())); err != nil {
+		return err
+	}
+	c := s.config.Compute
+	guarded := watch.Guard(c.Timeout, "starting", s.abort)
+	hosts, err := fromAll(ctx, s, topology.Here("").Host)
+	if guarded(); err != nil {
+		return err
+	}
+	stop := watch.Start(s.World, hosts, c.Timeout, s.pulse, s.abort)
+	s.later(func() error { stop(); return nil })
+	var mates []int
+	for rank, name := range hosts {
+		if name == hosts[s.rank] {
+			mates = append(mates, rank)
+		}
+	}
+	local := slices.Index(mates, s.rank)
+
+	s.pulse.Enter("opening the device")
+	choice, err := pick.GPU(c.Device, local)
+	if err != nil {
+		err = Refusal(fmt.Errorf("compute.device = %q on %s: %w", c.Device, hosts[s.rank], err))
+	} else if s.device = choice.GPU; s.device != nil {
+		s.later(s.device.Close)
+	}
+	if err := s.agree(ctx, err); err != nil {
+		return err
+	}
+	if s.cards = choice.Cards; choice.Note != "" {
+		s.say("%s", choice.Note)
+	}
+	if s.seats, err = fromAll(ctx, s, s.seat(len(mates), local)); err != nil {
+		return err
+	}
+	s.takeCores(mates, local)
+	if s.device == nil {
+		s.device = choice.Device(s.threads)
+		s.later(s.device.Close)
+	}
+	return s.agree(ctx, Refusal(s.connect()))
+}
+
+func (s *session) scratch() string { return cmp.Or(s.config.Compute.Scratch, os.TempDir()) }
+
+func (s *session) seat(mates, local int) seat {
+	info := device.Info{Kind: "cpu"}
+	if s.device != nil {
+		info = s.device.Info()
+	}
+	me := seat{Rank: topology.Here(info.UUID), Device: info.Kind, Resident: host.PeakMemory(), Card: info.Free, OnHost: mates, OnCard: 1}
+	if s.cards > 0 {
+		me.OnCard = (mates - local%s.cards + s.cards - 1) / s.cards
+	}
+	me.Memory, me.MemoryOrigin = host.Memory()
+	if free, inMemory, err := host.Disk(s.scratch()); err == nil && !inMemory {
+		me.Disk = free
+	}
+	return me
+}
+
+// takeCores binds this rank near its GPU, and takes its share of the host's cores.
+func (s *session) takeCores(mates []int, local int) {
+	ranks, masks := make([]topology.Rank, len(mates)), make([][]int, len(mates))
+	used := map[int]bool{}
+	for i, rank := range mates {
+		ranks[i] = s.seats[rank].Rank
+		for _, core := range ranks[i].Cores {
+			used[core] = true
+		}
+	}
+	for i := range masks {
+		if masks[i] = topology.NearCores(i, ranks); masks[i] == nil {
+			masks[i] = ranks[i].Cores
+		}
+	}
+	if !slices.Equal(masks[local], ranks[local].Cores) {
+		if err := host.Bind(masks[local]); err != nil {
+			s.say("warning: cannot bind to the cores near the GPU: %v", err)
+		}
+	}
+	s.threads = cmp.Or(int(s.config.Compute.Threads), host.Threads(masks[local], masks))
+	if s.device == nil && s.size > 1 && len(used) < host.Online() && os.Getenv("SLURM_JOB_ID") == "" && host.Quota() == 0 {
+		s.say("warning: the launcher bound this host's ranks to %d of its %d cores; to use them all, add --bind-to none (Open MPI) or set I_MPI_PIN=0 (Intel MPI)", len(used), host.Online())
+	}
+	const background = 2 // messages, saves and heartbeats must not queue behind the kernels' threads
+	before := runtime.GOMAXPROCS(max(s.threads+background, runtime.GOMAXPROCS(0)))
+	s.later(func() error { runtime.GOMAXPROCS(before); return nil })
+}
+
+// connect builds the network, and checks that all ranks compute alike.
+func (s *session) connect() (err error) {
+	ranks := make([]topology.Rank, s.size)
+	for i, seat := range s.seats {
+		if first := s.seats[0]; seat.Device != first.Device {
+			return fmt.Errorf("rank 0 on %s would use the device %q, and rank %d on %s %q; set compute.device, or leave the odd host out",
+				first.Host, first.Device, i, seat.Host, seat.Device)
+		}
+		ranks[i] = seat.Rank
+	}
+	s.network, err = topology.New(ranks, s.config.Compute.Topology)
+	return err
+}
+
+// machine returns the least that any rank has.
+func (s *session) machine() plan.Machine {
+	const usable = 0.9 // of what is free now
+	info := s.device.Info()
+	m := plan.Machine{
+		Network: s.network, Device: info.Kind, Name: info.Name, Threads: s.threads, Scratch: s.scratch(),
+		Memory: math.MaxInt, Card: math.MaxInt, Disk: math.MaxInt,
+	}
+	share := func(bytes, ranks int) int { return int(usable*float64(bytes)) / ranks }
+	for _, seat := range s.seats {
+		if memory := share(seat.Memory, seat.OnHost); memory < m.Memory {
+			m.Memory, m.MemoryOrigin = memory, fmt.Sprintf("its share of %s on %s", seat.MemoryOrigin, seat.Host)
+		}
+		m.Resident, m.Card, m.Disk = max(m.Resident, seat.Resident), min(m.Card, share(seat.Card, seat.OnCard)), min(m.Disk, share(seat.Disk, seat.OnHost))
+	}
+	if limit := int(s.config.Compute.Memory); limit > 0 {
+		m.Memory, m.MemoryOrigin = limit, "compute.memory"
+	}
+	return m
+}
+
+// imagine replaces the job's ranks by that many on hosts like this one, with a rank for each GPU or else for each host.
+func (s *session) imagine(ranks int) (err error) {
+	perHost := min(max(s.cards, 1), ranks)
+	s.seats = s.seats[:1]
+	s.seats[0].OnHost, s.seats[0].OnCard = perHost, 1
+	s.network, err = topology.Assume(ranks, perHost, s.config.Compute.Topology)
+	return err
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/restart"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/watch"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// Plan checks a migration and says what it would do on that many ranks, or on the world's if that is 0.
+func Plan(ctx context.Context, c config.Config, ranks int, o Options) (_ *result.Plan, err error) {
+	s := newSession(c, o)
+	defer s.close(&err)
+	if err := s.settle(ctx); err != nil {
+		return nil, err
+	}
+	return fromFirst(ctx, s, func() (*result.Plan, error) {
+		if ranks > 0 {
+			if err := s.imagine(ranks); err != nil {
+				return nil, Refusal(err)
+			}
+		}
+		p, err := s.plan(ctx, plan.Preview, func(want stack.Manifest) ([]stack.Shot, error) {
+			if s.DiscardState {
+				return nil, nil
+			}
+			return restart.Inspect(c.Output.WorkPath(), want)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return &p.Summary, nil
+	})
+}
+
+// plan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.
+func (s *session) plan(ctx context.Context, task plan.Task, saved func(want stack.Manifest) ([]stack.Shot, error)) (*plan.Plan, error) {
+	s.pulse.Enter("reading the model and the trace headers")
+	p, err := plan.Make(watch.With(ctx, s.pulse), task, s.config, s.threads)
+	if err != nil {
+		return nil, Refusal(err)
+	}
+	m := s.machine()
+	if err := p.Schedule(m, s.config.Compute); err != nil || saved == nil {
+		return p, Refusal(err) // a refusal comes before the work folder is touched
+	}
+	done := s.pulse.Excuse("checking the saved state")
+	p.Manifest.Shots, err = saved(p.Manifest)
+	if done(); err != nil || len(p.Manifest.Shots) == 0 {
+		return p, Refusal(err)
+	}
+	if p.Resumed, err = p.Stacked(p.Manifest.Shots, s.config.Output.WorkPath()); err != nil {
+		return nil, Refusal(err)
+	}
+	return p, Refusal(p.Schedule(m, s.config.Compute))
+}

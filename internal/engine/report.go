@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/host"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A tally is what ranks measured, summed over them.
+type tally struct {
+	wave.Counters
+	Skipped, Peak int // the peak is the largest
+}
+
+func (a tally) plus(b tally) tally {
+	a.Cells, a.BorderBytes = a.Cells+b.Cells, a.BorderBytes+b.BorderBytes
+	a.Exchanging, a.Waiting = a.Exchanging+b.Exchanging, a.Waiting+b.Waiting
+	a.Skipped, a.Peak = a.Skipped+b.Skipped, max(a.Peak, b.Peak)
+	return a
+}
+
+// finish has rank 0 write the outputs, then the report, and then do what must come last.
+func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.Report) error, last func() error) (*result.Report, error) {
+	t := tally{w.rig.Counters, w.skipped, host.PeakMemory()}
+	if err := w.waiting(func() (err error) {
+		t, err = comm.Reduce(ctx, w.World, tagWorld, t, tally.plus)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return fromFirst(ctx, w.session, func() (*result.Report, error) {
+		r := w.report(o, t)
+		if t.Skipped > 0 {
+			w.say("warning: left out %s with NaN or infinite samples", count(t.Skipped, "trace"))
+		}
+		if err := write(r); err != nil {
+			return nil, err
+		}
+		r.Seconds, r.PeakMemoryBytes = time.Since(w.began).Seconds(), max(t.Peak, host.PeakMemory())
+		err := atomicfile.Write(w.config.Output.ReportPath(), func(out io.Writer) error {
+			e := json.NewEncoder(out)
+			e.SetIndent("", "  ")
+			return e.Encode(r)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return r, last()
+	})
+}
+
+func (w *worker) report(o crew.Outcome, t tally) *result.Report {
+	r := &result.Report{
+		Setup: w.Summary.Setup, MPI: w.library().Version, TracesSkipped: t.Skipped,
+		CellUpdates: t.Cells, Saves: o.Saves, SaveSeconds: o.SaveSeconds,
+	}
+	for _, f := range o.Failed {
+		r.ShotsFailed = append(r.ShotsFailed, result.FailedShot{Number: w.Survey.Shots[f.Shot].Number, Reason: f.Reason})
+	}
+	if t.Exchanging > 0 {
+		r.Border = &result.Border{
+			Bytes: t.BorderBytes, Gbps: 8e-9 * float64(t.BorderBytes) / t.Exchanging.Seconds(),
+			WaitSeconds: t.Waiting.Seconds() / float64(w.size), Direct: w.rig.Direct,
+		}
+	}
+	return r
+}
+
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
+
+func describe(kind, name string, threads int) string {
+	if kind == "cpu" {
+		return fmt.Sprintf("%s with %s", name, count(threads, "thread"))
+	}
+	return fmt.Sprintf("%s (%s)", name, kind)
+}

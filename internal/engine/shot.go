@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wavefield"
+)
+
+// migrateShot is reverse time migration of one shot: the source forward in time,
+// then the records backward, each frame of the one correlated with the other.
+func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ crew.Result, err error) {
+	shot := w.Shot(index)
+	film := w.Film(shot, m.Own)
+	records, err := w.read(index)
+	if err != nil {
+		return crew.Result{}, crew.ShotError{Err: err}
+	}
+	p, err := w.wavefield(ctx, m)
+	if err != nil {
+		return crew.Result{}, err
+	}
+
+	w.enter("propagating the source", index)
+	source, err := wavefield.New(w.Method, wavefield.Source{Propagator: p, Signals: w.Source(shot, records.Source)}, film, w.Scratch)
+	if err != nil {
+		return crew.Result{}, err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+	if err := source.Forward(ctx); err != nil {
+		return crew.Result{}, err
+	}
+
+	w.enter("propagating the records", index)
+	p.Reset()
+	image, energy := m.Zeros(film.Box), m.Zeros(film.Box)
+	receivers, err := p.Emitter(w.signals(shot, records))
+	if err = errors.Join(err, w.rig.Arena.Err()); err != nil {
+		return crew.Result{}, err
+	}
+	for n := max(shot.Clock.Last, film.Every); n >= film.Every && err == nil; n-- {
+		if n%film.Every != 0 {
+			err = p.Step(ctx, n, receivers)
+			continue
+		}
+		var frame device.Field
+		if frame, err = source.Frame(ctx, n/film.Every); err == nil {
+			err = p.Step(ctx, n, receivers, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: [6]device.Field{image, energy, frame, p.Now()}})
+		}
+	}
+	if err == nil {
+		err = p.Check(receivers)
+	}
+	interval := float64(film.Every) * shot.Clock.Step // makes the sums integrals over time
+	return crew.Result{Shot: records.identity, Parts: func(add func(stack.Part)) error {
+		return errors.Join(w.drain(plan.Image, image, interval*records.unit, add), w.drain(plan.Illumination, energy, interval, add))
+	}}, err
+}
+
+func (w *worker) enter(phase string, shot int) {
+	w.pulse.Enter(fmt.Sprintf("%s of shot %d", phase, w.Survey.Shots[shot].Number))
+}
+
+// drain passes a field, times scale, to the stack.
+func (w *worker) drain(component int, f device.Field, scale float64, add func(stack.Part)) error {
+	return device.Drain(w.rig.Stream, f, f.Box, func(b grid.Block) error {
+		for i, v := range b.Data {
+			b.Data[i] = float32(float64(v) * scale)
+		}
+		add(stack.Part{Component: component, Block: b})
+		return nil
+	})
+}

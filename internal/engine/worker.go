@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/earth"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/wave"
+)
+
+// A worker is a rank that is ready to run the shots of a plan.
+type worker struct {
+	*session
+	*plan.Plan
+	rig     *wave.Rig
+	piece   int // this rank's number in its group
+	model   *earth.Reader
+	meter   meter
+	skipped int // traces that were not finite
+}
+
+// newWorker announces the plan, and sets up this rank's group and device.
+func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) {
+	s.announce(p)
+	w := &worker{session: s, Plan: p}
+	var err error
+	if w.rig, err = wave.NewRig(s.device, p.Words); err == nil {
+		s.later(w.rig.Close)
+		if w.model, err = p.Earth.Open(); err == nil {
+			s.later(w.model.Close)
+		}
+	}
+	if err := s.agree(ctx, Refusal(err)); err != nil {
+		return nil, err
+	}
+	for _, ranks := range p.Placement.Groups {
+		if i := slices.Index(ranks, s.rank); i >= 0 {
+			w.piece, w.rig.Group = i, comm.Subset(s.World, ranks)
+		}
+	}
+	w.rig.Pulse = s.pulse
+	if s.rank == 0 && s.Progress != nil {
+		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
+		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
+	}
+	before := debug.SetMemoryLimit(int64(p.Heap))
+	s.later(func() error { debug.SetMemoryLimit(before); return nil })
+	return w, w.tryDirect(ctx)
+}
+
+func (s *session) announce(p *plan.Plan) {
+	t := p.Summary
+	for _, warning := range t.Warnings {
+		s.say("warning: %s", warning)
+	}
+	s.say("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
+		p.Scheme.Grid, t.Order, t.PointsPerWavelength, t.MaxFrequency, t.Steps, 1e3*t.TimeStep)
+	s.say("compute: %s, %s per shot, on %s; %s of memory each",
+		count(t.Ranks, "rank"), humanize.Comma(int64(t.RanksPerShot)), describe(t.Device, t.DeviceName, t.Threads), humanize.IBytes(uint64(t.MemoryBytes)))
+}
+
+// run passes the plan's shots to do, on all ranks.
+func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context, *wave.Medium, int) (crew.Result, error)) (crew.Outcome, error) {
+	job.World, job.Groups, job.Shots, job.Stop, job.Pulse = w.World, w.Placement.Groups, w.Queue, w.Stop, w.pulse
+	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
+	for rank := range w.size {
+		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
+	}
+	told := 0
+	job.Progress = func(p crew.Progress) {
+		for ; told < len(p.Failed); told++ {
+			w.say("warning: shot %d failed: %s", w.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
+		}
+		w.meter.finished(p.Done + len(p.Failed))
+	}
+	job.Do = func(ctx context.Context, shot int) (crew.Result, error) {
+		s := w.Shot(shot)
+		parts, err := wave.Split(w.System(s), w.Placement.Cuts)
+		if err != nil {
+			return crew.Result{}, err
+		}
+		w.meter.begin(w.rig.Steps, int(w.Passes*float64(s.Clock.Last)))
+		m := w.rig.Begin(ctx, parts[w.piece])
+		result, err := do(ctx, m, shot)
+		if failure := m.End(); failure != nil {
+			return result, failure
+		}
+		return result, classify(err)
+	}
+	outcome, err := crew.Run(ctx, job)
+	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
+	switch {
+	case errors.Is(err, crew.ErrUnseen):
+		err = Refusal(err)
+	case err != nil && !errors.As(err, new(*crew.Fault)) && w.size > 1:
+		w.abort(err)
+	}
+	return outcome, err
+}
+
+// classify tells the crew which errors cost only the shot.
+func classify(err error) error {
+	switch {
+	case errors.Is(err, wave.ErrAbandoned):
+		return crew.ErrPeer
+	case errors.Is(err, wave.ErrDiverged):
+		return crew.ShotError{Err: err}
+	}
+	return err
+}
+
+// wavefield loads a shot's velocities, and returns a wavefield at rest in them.
+func (w *worker) wavefield(ctx context.Context, m *wave.Medium) (*wave.Propagator, error) {
+	err := m.Load(func(b grid.Block) error {
+		if err := w.model.Velocity(w.Scheme.Grid, b); err != nil {
+			return crew.ShotError{Err: err}
+		}
+		return context.Cause(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.Propagator()
+}

@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wavefield"
+	"rtm.example/rtm/rtm/result"
+)
+
+// Host memory beyond what can be counted, in bytes.
+const (
+	runtimeBytes  = 20 << 20  // the Go runtime, garbage not yet collected, pages of a spill file
+	compilerBytes = 250 << 20 // a GPU's kernel compiler, and its driver's buffers
+	outputBytes   = 110 << 20 // the filters' slabs and the picture, after the shots' memory is freed
+)
+
+// A budget fits the largest shot into a rank's memory.
+type budget struct {
+	*Plan
+	machine         Machine
+	wanted          string // compute.wavefield
+	shot            Shot
+	system          physics.System
+	traces, samples int
+}
+
+// An option is one way to run the largest shot.
+type option struct {
+	result.Wavefield
+	method               wavefield.Method
+	words, pending, heap int
+	work                 float64 // as a multiple of one propagation's
+}
+
+func (p *Plan) newBudget(m Machine, wanted string) *budget {
+	b := &budget{Plan: p, machine: m, wanted: wanted}
+	b.shot, b.traces, b.samples = p.largest()
+	b.system = p.System(b.shot)
+	return b
+}
+
+// piece returns a part at least as large as any that the cuts make, and what it images.
+func (b *budget) piece(cuts decomp.Cuts) (wave.Part, wavefield.Film) {
+	part, window := wave.Whole(b.system), b.shot.Window
+	for a, n := range wave.Domain(b.system).Largest(cuts).Size() {
+		part.Own.Max[a], window.Max[a] = part.Own.Min[a]+n, min(window.Max[a], window.Min[a]+n)
+		for range min(cuts[a]-1, 2) {
+			part.Faces = append(part.Faces, wave.Face{Axis: a})
+		}
+	}
+	return part, b.Film(b.shot, window)
+}
+
+// fixed returns the device words and the heap bytes that every method needs.
+func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
+	const perTrace = 400 // bytes: its header, position and weights
+	series := b.shot.Clock.Axis(b.shot.Every).Count
+	points := part.PointWords(b.traces, series)
+	words = part.MediumWords() + part.StateWords() + points + part.PointWords(1, b.Source(b.shot, grid.Point{}).Clock.Axis(1).Count)
+	slab := min(max(device.SlabWords, part.Own.Slab(grid.X, 0, 1).Cells()), part.Own.Cells())
+	heap = b.traces*(4*b.samples+perTrace) + 4*(part.PointWords(b.traces, 0)+4*slab) + 2*perTrace*len(b.Survey.Shots)
+	if b.Task == Model {
+		return words, heap + 3*4*b.traces*series
+	}
+	return words + 2*device.Footprint(film.Box.Cells()), heap
+}
+
+// tiles returns the bytes of unsaved tiles that a rank may keep, given a limit, and the most that it then holds.
+func (b *budget) tiles(film wavefield.Film, limit int) (pending, peak int) {
+	if b.Task == Model {
+		return 0, 0
+	}
+	const perCell = 2 * 4 // image and illumination
+	tile, shot := b.Manifest.Layout().Tile, perCell
+	for a, n := range film.Box.Size() {
+		shot *= min((n+2*tile[a]-2)/tile[a]*tile[a], b.Scheme.Grid.Shape[a])
+	}
+	whole := perCell * b.Scheme.Grid.Box().Cells()
+	pending = min(limit, whole)
+	if len(b.Survey.Shots) == 1 || pending < shot {
+		pending = 0
+	}
+	return pending, pending + shot + min(crew.SaveBytes, 2*whole)
+}
+
+// options returns each way to replay the source, or the one way to model.
+func (b *budget) options(cuts decomp.Cuts) []option {
+	if b.Task == Model {
+		return []option{b.option(cuts, "", false, 0)}
+	}
+	var all []option
+	for i, kind := range []string{wavefield.Snapshots, wavefield.Snapshots, wavefield.Boundaries, wavefield.Checkpoints} {
+		o := b.option(cuts, kind, i == 1, b.machine.Memory/8)
+		if lean := b.option(cuts, kind, i == 1, 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
+			o = lean // waiting for a save after each shot costs less
+		}
+		all = append(all, o)
+	}
+	return all
+}
+
+func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int) option {
+	m := b.machine
+	part, film := b.piece(cuts)
+	o := option{Wavefield: result.Wavefield{Name: kind, Compressed: packed}}
+	words, heap := b.fixed(part, film)
+	var tiles int
+	o.pending, tiles = b.tiles(film, pending)
+	o.heap = heap + tiles + runtimeBytes/2
+	host := m.Resident + heap + tiles + runtimeBytes
+	if m.Device != "cpu" {
+		host += compilerBytes + 4*part.BorderWords()
+	}
+	room := wavefield.Budget{Device: (m.Memory-host)/4 - words}
+	if m.Card > 0 {
+		room = wavefield.Budget{Device: m.Card/4 - words, Host: max((m.Memory-host)/4, 1)}
+	}
+	plain := kind == wavefield.Snapshots && !packed
+	if plain {
+		room.Device = 1 << 60 // they never spill
+	}
+	propagation := wave.Domain(b.system).Cost(part.Own) * float64(b.shot.Clock.Last)
+	var cost wavefield.Cost
+	if kind != "" {
+		o.method, cost = wavefield.Fit(kind, packed, part, film, room)
+		cost.Work += float64(2 * film.Frames * film.Box.Cells()) // imaging
+	}
+	o.words, o.DiskBytes, o.MemoryBytes = words+cost.Device, 4*cost.Disk, host+4*cost.Host
+	if m.Card > 0 {
+		o.DeviceMemoryBytes = 4 * o.words
+	} else {
+		o.MemoryBytes += 4 * o.words
+	}
+	if b.Task != Model {
+		o.MemoryBytes = max(o.MemoryBytes, m.Resident+b.output())
+	}
+	o.Fits = o.MemoryBytes <= m.Memory && o.DeviceMemoryBytes <= m.Card && o.DiskBytes <= m.Disk
+	o.work = 1 + cost.Work/propagation
+	spilling := 2 * (float64(o.DiskBytes)/diskRate + 4*float64(cost.Host)/busRate)
+	computing := m.seconds(o.work*propagation, int(o.work*float64(b.shot.Clock.Last)))
+	o.Seconds = max(computing, spilling) + min(computing, spilling)/4 // they overlap, but not for free
+	return o
+}
+
+// output returns the memory that writing the image takes.
+func (b *budget) output() int {
+	const planes = 24 // that the filters keep
+	g := b.Scheme.Grid.Box()
+	return max(min(outputBytes, runtimeBytes*2+5*4*g.Cells()), runtimeBytes*2+planes*4*g.Slab(grid.X, 0, 1).Cells())
+}
+
+// choose returns the fastest wanted option that fits.
+func (b *budget) choose(cuts decomp.Cuts) (option, error) {
+	all := slices.DeleteFunc(b.options(cuts), func(o option) bool { return b.Task != Model && b.wanted != "auto" && o.Name != b.wanted })
+	if fitting := slices.DeleteFunc(slices.Clone(all), func(o option) bool { return !o.Fits }); len(fitting) > 0 {
+		return slices.MinFunc(fitting, func(x, y option) int { return cmp.Compare(x.Seconds, y.Seconds) }), nil
+	}
+	return option{}, b.refuse(slices.MinFunc(all, func(x, y option) int {
+		return cmp.Compare(x.MemoryBytes+x.DeviceMemoryBytes, y.MemoryBytes+y.DeviceMemoryBytes)
+	}))
+}
+
+func (b *budget) refuse(least option) error {
+	m, size := b.machine, func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
+	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.shot.Domain.Size()))
+	const cure = "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture"
+	switch {
+	case least.DeviceMemoryBytes > m.Card:
+		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
+	case least.MemoryBytes > m.Memory:
+		return fmt.Errorf("%s needs %s of memory on a rank, which has %s (%s); give it more, %s", shot, size(least.MemoryBytes), size(m.Memory), m.MemoryOrigin, cure)
+	}
+	return fmt.Errorf(`%s does not fit in %s of memory, and would spill %s to %s, where a rank may write %s (a tmpfs counts as memory); set compute.scratch, or compute.wavefield = "checkpoints"`,
+		shot, size(m.Memory), size(least.DiskBytes), m.Scratch, size(m.Disk))
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/restart"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/rtm/config"
+)
+
+// A file is a path and the key that names it.
+type file struct{ key, path string }
+
+func images(o config.Output) []file {
+	return []file{{"output.image", o.Image}, {"the quick look beside output.image", o.PicturePath()}}
+}
+
+// checkOutputs refuses an output that is also an input or another output, or that cannot be created.
+func checkOutputs(task Task, c config.Config) error {
+	o := c.Output
+	report := file{"output.report", o.ReportPath()}
+	if task == Model {
+		if o.Shots == "" {
+			return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
+		}
+		return checkFiles(c, []file{{"output.shots", o.Shots}, report}, nil)
+	}
+	folders := []file{{"output.work", o.WorkPath()}}
+	if o.StackPath() != "" {
+		folders = append(folders, file{"output.stack", o.StackPath()})
+	}
+	if err := checkFiles(c, append(images(o), report), folders); err != nil {
+		return err
+	}
+	return restart.CheckTarget(o.StackPath())
+}
+
+// CheckImage is the check of the outputs for a command that writes only the image and its picture.
+func CheckImage(c config.Config) error { return checkFiles(c, images(c.Output), nil) }
+
+func checkFiles(c config.Config, files, folders []file) error {
+	taken := []file{{"the configuration", c.File}, {"model.vp", c.Model.VP.Path}, {"compute.topology", c.Compute.Topology}}
+	for _, pattern := range c.Data.Files {
+		matches, _ := filepath.Glob(pattern) // indexing explains a bad pattern
+		for _, path := range append(matches, pattern) {
+			taken = append(taken, file{"data.files", path})
+		}
+		for _, out := range files {
+			if matched, _ := filepath.Match(pattern, out.path); matched {
+				return fmt.Errorf("%s: %s matches data.files, %s, so it is an input too; choose another name or folder", out.key, out.path, pattern)
+			}
+		}
+	}
+	for i, out := range append(files, folders...) {
+		for _, other := range taken {
+			if same(out.path, other.path) {
+				return fmt.Errorf("%s: %s is also %s, and would be overwritten; choose another name", out.key, out.path, other.key)
+			}
+			if strings.HasPrefix(out.path, other.path+"/") && other.key != "output.work" && other.path != "" {
+				return fmt.Errorf("%s: %s lies inside %s, %s; choose another folder", out.key, out.path, other.key, other.path)
+			}
+		}
+		taken = append(taken, out)
+		probe := out.path
+		if i >= len(files) {
+			probe = filepath.Join(out.path, "rtm-probe")
+		}
+		if err := atomicfile.Check(probe); err != nil {
+			return fmt.Errorf("%s: %w", out.key, err)
+		}
+	}
+	return nil
+}
+
+func same(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return b != "" && filepath.Clean(a) == filepath.Clean(b) || errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// ImageGrid returns the grid on which a stack on g is written, if the image's format can hold it.
+func ImageGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
+	if len(o.Spacing) > 0 {
+		if g, err = respace(g, o.Spacing, "output.spacing"); err != nil {
+			return g, err
+		}
+	}
+	return g, volume.CheckWritable(o.Image, g)
+}

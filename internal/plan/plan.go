@@ -1,0 +1,114 @@
+// Package plan turns a configuration into a checked, immutable plan. Whatever
+// can be known to be wrong before propagating is refused here.
+package plan
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/earth"
+	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/survey"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/wavefield"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A Task is what a plan is for.
+type Task int
+
+// The tasks.
+const (
+	Migrate Task = iota
+	Model
+	Preview // of a migration, whose traces need not exist yet
+)
+
+// A Plan is all that a rank needs to run any shot. It can be sent with gob.
+type Plan struct {
+	Task     Task
+	Earth    earth.Model
+	Survey   *survey.Survey
+	Scheme   physics.Scheme
+	Wavelet  signal.Ricker
+	Band     signal.Band // of the traces
+	Mute     signal.Mute
+	Aperture float64
+	Manifest stack.Manifest // of the stack that is wanted
+	Image    grid.Grid      // that is written
+
+	Resumed   []int // the survey's index of each of the manifest's shots
+	Queue     []int // the shots still to do, costliest first
+	Placement decomp.Placement
+	Method    wavefield.Method
+	Scratch   string
+	Words     int     // of device memory on each rank
+	Pending   int     // bytes of unsaved tiles that a rank may hold
+	Passes    float64 // the work of a shot, in propagations
+	Heap      int     // bytes that the Go heap should stay under
+
+	Summary result.Plan
+}
+
+// Make checks the inputs and outputs, and discretises. Its errors are all bad input.
+// The plan is complete after Schedule.
+func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	if task == Migrate && c.Survey != nil {
+		return nil, errors.New("[survey] holds no traces to migrate; make them with `rtm model`, and name its output.shots in data.files instead")
+	}
+	if err := checkOutputs(task, c); err != nil {
+		return nil, err
+	}
+	p := &Plan{Task: task, Mute: c.Data.Mute, Wavelet: signal.Ricker{Frequency: c.Source.PeakFrequency, Delay: c.Source.Delay}}
+	if err := p.read(ctx, c, threads); err != nil {
+		return nil, err
+	}
+	if err := p.discretise(c); err != nil {
+		return nil, err
+	}
+	if err := p.checkRecords(); err != nil {
+		return nil, err
+	}
+	if task == Model {
+		return p, p.Survey.CheckRecords(c.Output.Shots)
+	}
+	p.Manifest = p.manifest(c)
+	var err error
+	p.Image, err = ImageGrid(p.Scheme.Grid, c.Output)
+	return p, err
+}
+
+// read scans the model and indexes the shots.
+func (p *Plan) read(ctx context.Context, c config.Config, threads int) error {
+	m, d := c.Model, c.Data
+	vp, err := volume.Describe(volume.Source{Key: "model.vp", Path: m.VP.Path, Constant: m.VP.Constant, Shape: m.Shape, Spacing: m.Spacing, Origin: m.Origin})
+	if err != nil {
+		return err
+	}
+	if p.Earth, err = earth.Scan(ctx, vp, m.Units, threads); err != nil {
+		return err
+	}
+	if s := c.Survey; s != nil {
+		layout := survey.Layout{Sources: survey.Array(s.Sources), Receivers: survey.Array(s.Receivers), Duration: s.Duration, Interval: s.Interval}
+		p.Survey, err = survey.Regular(layout, d.Shots, vp.Grid)
+	} else {
+		p.Survey, err = survey.Index(ctx, survey.Options{
+			Files: d.Files, Shots: d.Shots, Datum: d.Datum, ElevationsDown: d.Elevations == "down",
+			SourceDepth: d.SourceDepth, ReceiverDepth: d.ReceiverDepth,
+		}, vp.Grid)
+	}
+	if err != nil {
+		return err
+	}
+	p.Summary.Warnings = slices.Concat(vp.Warnings, p.Earth.Warnings, p.Survey.Warnings)
+	return nil
+}

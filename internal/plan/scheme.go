@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// discretise chooses the band, the grid and the time step.
+func (p *Plan) discretise(c config.Config) error {
+	peak, order := c.Source.PeakFrequency, c.Propagation.Order
+	limit := cmp.Or(c.Propagation.MaxFrequency, 2.5*peak)
+	if limit < 2*peak {
+		p.warn("propagation.max_frequency = %g Hz is below the top of the wavelet's band, %g Hz; the source will be dispersed and aliased. Raise it, or lower source.peak_frequency", limit, 2.5*peak)
+	}
+	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, Backward: c.Imaging.Phase == "reflectivity"}
+	if b := c.Data.Bandpass; b != nil && b[0] >= limit {
+		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; lower the one or raise the other", b, limit)
+	}
+	g, err := p.chooseGrid(c.Propagation.Spacing, order)
+	if err != nil {
+		return err
+	}
+	step, err := p.chooseStep(float64(c.Propagation.TimeStep), kernel.NewStencil(g.Dims, order, g.Spacing).StableStep(p.Earth.Max))
+	if err != nil {
+		return err
+	}
+	p.Scheme = physics.Scheme{Grid: g, Order: order, Step: step, Fastest: p.Earth.Max, Frequency: peak}
+	p.Aperture = p.Earth.Volume.Grid.Extent()[grid.Z]
+	if c.Imaging.Aperture != nil {
+		p.Aperture = *c.Imaging.Aperture
+	}
+	p.Summary.Setup = result.Setup{
+		Version: result.Version, Shape: grid.PerAxis(g.Dims, g.Shape), Spacing: grid.PerAxis(g.Dims, g.Spacing),
+		Order: order, TimeStep: step, MaxFrequency: limit, Shots: len(p.Survey.Shots), Warnings: p.Summary.Warnings,
+	}
+	p.judgeSampling()
+	return nil
+}
+
+func (p *Plan) warn(format string, values ...any) {
+	p.Summary.Warnings = append(p.Summary.Warnings, fmt.Sprintf(format, values...))
+}
+
+// imageSampling is the points per wavelength that the image needs in z: it holds twice the wavefield's wavenumber.
+const imageSampling = 4
+
+func (p *Plan) chooseGrid(s config.Spacing, order int) (grid.Grid, error) {
+	model := p.Earth.Volume.Grid
+	if s.Model {
+		return model, nil
+	}
+	if s.Metres != nil {
+		return respace(model, s.Metres, "propagation.spacing")
+	}
+	const coarsestDepth = 32 // m; a SEG-Y header holds no more
+	wavelength := p.Earth.Min / p.Band.Limit
+	h := model.Spacing
+	for _, a := range grid.Axes(model.Dims) {
+		h[a] = wavelength / kernel.PointsPerWavelength(order)
+		if a == grid.Z {
+			h[a] = min(h[a], wavelength/imageSampling, coarsestDepth)
+		}
+		h[a] = model.Extent()[a] / math.Ceil(model.Extent()[a]/h[a]) // so that the last sample is the model's
+	}
+	h[grid.Z] = max(math.Floor(h[grid.Z]*1000+1e-6), 1) / 1000
+	return respace(model, grid.PerAxis(model.Dims, h), "the automatic propagation.spacing")
+}
+
+// respace returns g with the spacing that a key gives.
+func respace(g grid.Grid, spacing []float64, key string) (grid.Grid, error) {
+	if len(spacing) != g.Dims {
+		return g, fmt.Errorf("%s = %v has %d entries, but the model is %dD; give one for each axis", key, spacing, len(spacing), g.Dims)
+	}
+	const mostCells, mostPerAxis = 1 << 48, 1 << 28
+	h, cells := grid.FromAxes(spacing), 1.0
+	for _, a := range grid.Axes(g.Dims) {
+		n := g.Extent()[a] / h[a]
+		if n < 1-1e-3 {
+			return g, fmt.Errorf("%s = %v is larger than the model, which spans %.6g m; lower it", key, spacing, grid.PerAxis(g.Dims, g.Extent()))
+		}
+		if cells *= n + 1; n > mostPerAxis || cells > mostCells {
+			return g, fmt.Errorf("%s = %.3g makes a grid beyond any memory; lengths are metres, and frequencies hertz", key, spacing)
+		}
+	}
+	return g.Respaced(h), nil
+}
+
+func (p *Plan) chooseStep(forced, bound float64) (float64, error) {
+	switch {
+	case forced == 0:
+		return roundDown(0.85*bound, 3), nil
+	case forced >= bound:
+		return 0, fmt.Errorf(`propagation.time_step = %g s is unstable at %.0f m/s on this grid; the largest stable step is %g s. Lower it, or use "auto"`,
+			forced, p.Earth.Max, roundDown(bound, 3))
+	}
+	return forced, nil
+}
+
+// roundDown keeps that many significant digits of x.
+func roundDown(x float64, digits int) float64 {
+	scale := math.Pow(10, float64(digits-1)-math.Floor(math.Log10(x)))
+	return math.Floor(x*scale) / scale
+}
+
+// judgeSampling warns of a grid that is too coarse for the band.
+func (p *Plan) judgeSampling() {
+	s := &p.Summary
+	s.PointsPerWavelength = p.Earth.Min / p.Band.Limit / slices.Max(s.Spacing)
+	if need := kernel.PointsPerWavelength(s.Order); s.PointsPerWavelength < 0.99*need {
+		p.warn(`the grid has %.1f points per wavelength at %g Hz and %.0f m/s, and order %d needs %.1f: it is safe only up to %.1f Hz. Use propagation.spacing = "auto", or a higher order`,
+			s.PointsPerWavelength, p.Band.Limit, p.Earth.Min, s.Order, need, p.Band.Limit*s.PointsPerWavelength/need)
+	}
+}
+
+// checkRecords compares the traces' time axes with the wavelet and the band.
+func (p *Plan) checkRecords() error {
+	const mostSteps = 1e8
+	coarsest := 0.0
+	for _, s := range p.Survey.Shots {
+		if s.End <= p.Wavelet.Delay {
+			return fmt.Errorf("source.delay = %g s is after the end of shot %d, at %g s; it is the time of the wavelet's peak, in seconds", p.Wavelet.Delay, s.Number, s.End)
+		}
+		if steps := (s.End - p.Wavelet.Start()) / p.Scheme.Step; steps > mostSteps {
+			return fmt.Errorf("shot %d would take %.2g time steps of %g s; check propagation.time_step, propagation.spacing and source.delay", s.Number, steps, p.Scheme.Step)
+		}
+		if len(p.Mute) > 0 && slices.MinFunc(p.Mute, func(a, b [2]float64) int { return cmp.Compare(a[1], b[1]) })[1] >= s.End && p.Task != Model {
+			return fmt.Errorf("data.mute = %v removes all of shot %d, which ends at %g s; its times are seconds", p.Mute, s.Number, s.End)
+		}
+		coarsest = max(coarsest, s.Interval)
+	}
+	if nyquist := 0.5 / coarsest; nyquist < p.Band.Limit {
+		p.warn("traces sampled every %g s hold nothing above %.4g Hz, but the run goes to %g Hz; check source.peak_frequency", coarsest, nyquist, p.Band.Limit)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/survey"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wavefield"
+)
+
+// A Shot is the extent in space and time of one shot's propagations.
+type Shot struct {
+	Window   grid.Box // the cells within the aperture, which are imaged
+	Interior grid.Box // with those that its stations touch
+	Domain   grid.Box // with the absorbing layers
+	Clock    wave.Clock
+	Every    int // levels between the samples of traces on the device
+}
+
+// Shot returns the extent of p.Survey.Shots[i].
+func (p *Plan) Shot(i int) Shot { return p.extent(p.Survey.Shots[i]) }
+
+func (p *Plan) extent(s survey.Shot) Shot {
+	g := p.Scheme.Grid
+	window := g.Box()
+	for _, a := range grid.Axes(g.Dims)[:g.Dims-1] {
+		last := float64(g.Shape[a] - 1)
+		lo := min(max(math.Floor((s.Low[a]-p.Aperture)/g.Spacing[a]), 0), last)
+		hi := min(math.Ceil((s.High[a]+p.Aperture)/g.Spacing[a]), last)
+		window = window.Slab(a, int(lo), int(hi)+1)
+	}
+	interior := window.Union(wave.Reach(g, s.Low, s.High))
+	interior.Min[grid.Z] &^= 3 // rows then start on whole vectors
+	start := p.Wavelet.Start()
+	shot := Shot{
+		Window: window, Interior: interior, Domain: interior.Grow(p.Scheme.Layer()),
+		Clock: wave.Clock{Start: start, Step: p.Scheme.Step, Last: int(math.Ceil((s.End - start) / p.Scheme.Step))},
+		Every: p.levels(4),
+	}
+	if p.Task == Model {
+		shot.Every = p.levels(8) // what is recorded has not been low-passed
+	}
+	return shot
+}
+
+// levels returns the most time steps between samples that gives so many samples in the shortest period.
+func (p *Plan) levels(samplesPerPeriod float64) int {
+	return max(int(1/(samplesPerPeriod*p.Band.Limit*p.Scheme.Step)), 1)
+}
+
+// System returns the equations on a shot's domain.
+func (p *Plan) System(s Shot) physics.System { return physics.Acoustic(p.Scheme, s.Domain, s.Interior) }
+
+// Film returns the frames of a shot that a rank images: one at the Nyquist rate of the band.
+func (p *Plan) Film(s Shot, own grid.Box) wavefield.Film {
+	every := p.levels(2)
+	return wavefield.Film{Box: s.Window.Intersect(own), Every: every, Frames: max(s.Clock.Last/every, 1), EdgeEvery: p.levels(3)}
+}
+
+// Recording returns the times at which modelling samples the wavefield. They pass the
+// traces' end, for the sake of interpolation.
+func (s Shot) Recording() signal.Axis {
+	return signal.Axis{Start: s.Clock.Start, Interval: float64(s.Every) * s.Clock.Step, Count: s.Clock.Last/s.Every + signal.Half + 2}
+}
+
+// Source returns the wavelet at a point, for as long as any propagation of the shot needs it.
+func (p *Plan) Source(s Shot, at grid.Point) wave.Signals {
+	clock := s.Clock
+	clock.Last = max(p.Film(s, s.Window).Last(), s.Recording().Count*s.Every)
+	return wave.Wavelet(p.Wavelet, clock, at)
+}
+
+// largest returns a shot that is at least as large as every other, on each axis and in time.
+func (p *Plan) largest() (s Shot, traces, samples int) {
+	s = p.Shot(0)
+	for i, recorded := range p.Survey.Shots {
+		t := p.Shot(i)
+		for a := range s.Window.Max {
+			s.Window.Max[a] = max(s.Window.Max[a], s.Window.Min[a]+t.Window.Size()[a])
+			s.Interior.Max[a] = max(s.Interior.Max[a], s.Interior.Min[a]+t.Interior.Size()[a])
+		}
+		s.Clock.Last = max(s.Clock.Last, t.Clock.Last)
+		traces, samples = max(traces, recorded.Traces), max(samples, int((recorded.End-recorded.Start)/recorded.Interval)+2)
+	}
+	s.Domain = s.Interior.Grow(p.Scheme.Layer())
+	return s, traces, samples
+}

@@ -1,0 +1,65 @@
+// Package rtm is reverse time migration for Go programs. It does what the rtm
+// command does: package config describes a run, and package result what came of it.
+//
+// With several ranks, every rank calls the same function with the same
+// configuration, and all get the same result or the same error.
+//
+// A run takes the process for itself: while it lasts it raises GOMAXPROCS above
+// its thread count and sets the garbage collector's memory limit, and with a GPU
+// it binds the process to the nearest cores.
+package rtm
+
+import (
+	"context"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// Errors to test for with errors.Is. Any other is a failure while running.
+var (
+	// ErrInput marks bad input, found before any propagation and with no output touched.
+	ErrInput = engine.ErrInput
+	// ErrStopped marks a run that obeyed Options.Stop. The same call resumes a migration.
+	ErrStopped = engine.ErrStopped
+)
+
+// Options are what a run needs beyond its configuration. The zero value runs alone and silently.
+type Options struct {
+	// World connects the ranks, such as an [rtm.example/rtm/comm/mpi.World]. Nil means this process alone.
+	World comm.Comm
+	// DiscardState starts afresh, whatever the work folder holds.
+	DiscardState bool
+	// Stop, once closed on any rank, saves the finished shots and ends the run with ErrStopped.
+	Stop <-chan struct{}
+	// Log gets notes and warnings, on rank 0. A failure on which the ranks cannot
+	// agree, such as a stall, is logged by the rank that finds it, which then aborts the World.
+	Log func(line string)
+	// Progress is called often on rank 0, one call at a time, with the shots that
+	// this run has finished and has in all, and an estimate of the fraction done.
+	Progress func(done, total int, fraction float64)
+}
+
+// Migrate migrates the shots and writes the image, its picture, the raw stack and the report.
+// It resumes from the work folder of an interrupted run.
+func Migrate(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
+	return engine.Migrate(ctx, c, engine.Options(o))
+}
+
+// Model computes the traces of the configuration's geometry, and writes them and the report.
+func Model(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
+	return engine.Model(ctx, c, engine.Options(o))
+}
+
+// Plan checks the inputs of a migration and says what it would do, without propagating.
+// With ranks above 0 it plans for that many on hosts like this one, and otherwise for the World.
+func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.Plan, error) {
+	return engine.Plan(ctx, c, ranks, engine.Options(o))
+}
+
+// Stack sums raw stacks or work folders, applies the configuration's filters, and writes the image and its picture.
+func Stack(ctx context.Context, c config.Config, folders []string, o Options) error {
+	return engine.Stack(ctx, c, folders, engine.Options(o))
+}
