@@ -61,7 +61,7 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	}
 	interval := float64(film.Every) * shot.Clock.Step // makes the sums integrals over time
 	return crew.Result{Shot: records.identity, Parts: func(add func(stack.Part)) error {
-		return errors.Join(w.drain(plan.Image, image, interval*records.unit, add), w.drain(plan.Illumination, energy, interval, add))
+		return errors.Join(w.drain(shot, plan.Image, image, interval*records.unit, add), w.drain(shot, plan.Illumination, energy, interval, add))
 	}}, err
 }
 
@@ -69,11 +69,14 @@ func (w *worker) enter(phase string, shot int) {
 	w.pulse.Enter(fmt.Sprintf("%s of shot %d", phase, w.Survey.Shots[shot].Number))
 }
 
-// drain passes a field, times scale, to the stack.
-func (w *worker) drain(component int, f device.Field, scale float64, add func(stack.Part)) error {
+// drain passes a field, times scale and the aperture's taper, to the stack.
+func (w *worker) drain(shot plan.Shot, component int, f device.Field, scale float64, add func(stack.Part)) error {
 	return device.Drain(w.rig.Stream, f, f.Box, func(b grid.Block) error {
-		for i, v := range b.Data {
-			b.Data[i] = float32(float64(v) * scale)
+		for top := range b.Box.Rows() {
+			row, weight := b.Row(top, b.Box.Size()[grid.Z]), scale*w.Taper(shot, top)
+			for z, v := range row {
+				row[z] = float32(float64(v) * weight)
+			}
 		}
 		add(stack.Part{Component: component, Block: b})
 		return nil

@@ -46,6 +46,23 @@ func (p *Plan) extent(s survey.Shot) Shot {
 	return shot
 }
 
+// Taper returns the weight of a shot's image in the row from cell i. It falls to zero toward
+// the sides where the aperture cuts the model; a step there would show as a seam in the stack.
+func (p *Plan) Taper(s Shot, i grid.Index) float64 {
+	const narrowest, widest = 4, 24 // cells
+	g, weight := p.Scheme.Grid, 1.0
+	for _, a := range [...]int{grid.X, grid.Y} {
+		width := min(max(p.Aperture/g.Spacing[a]/2, narrowest), widest)
+		if s.Window.Min[a] > 0 {
+			weight *= signal.Ramp(float64(i[a]-s.Window.Min[a]+1), 0, width)
+		}
+		if s.Window.Max[a] < g.Shape[a] {
+			weight *= signal.Ramp(float64(s.Window.Max[a]-i[a]), 0, width)
+		}
+	}
+	return weight
+}
+
 // levels returns the most time steps between samples that gives so many samples in the shortest period.
 func (p *Plan) levels(samplesPerPeriod float64) int {
 	return max(int(1/(samplesPerPeriod*p.Band.Limit*p.Scheme.Step)), 1)

@@ -16,9 +16,9 @@ type Band struct {
 
 // Response returns the filter's gain at frequency f.
 func (b Band) Response(f float64) complex128 {
-	gain := 1 - ramp(f, 0.85*b.Limit, b.Limit)
+	gain := 1 - Ramp(f, 0.85*b.Limit, b.Limit)
 	if c := b.Corners; c != nil {
-		gain *= ramp(f, c[0], c[1]) * (1 - ramp(f, c[2], c[3]))
+		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
 	}
 	if b.Backward {
 		return complex(0, -2*math.Pi*f*gain)
@@ -26,8 +26,8 @@ func (b Band) Response(f float64) complex128 {
 	return complex(gain, 0)
 }
 
-// ramp rises from 0 at lo to 1 at hi, as half a cosine.
-func ramp(x, lo, hi float64) float64 {
+// Ramp rises from 0 at lo to 1 at hi, as half a cosine.
+func Ramp(x, lo, hi float64) float64 {
 	switch {
 	case x >= hi:
 		return 1
@@ -77,7 +77,7 @@ func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 2)-1))
 func (f *Filter) Apply(to, trace []float32, mute, scale float64) {
 	const taper = 0.04
 	for i, v := range trace {
-		f.padded[f.lead+i] = float64(v) * scale * ramp(f.From.Time(i), mute, mute+taper)
+		f.padded[f.lead+i] = float64(v) * scale * Ramp(f.From.Time(i), mute, mute+taper)
 	}
 	f.forward.Coefficients(f.in, f.padded)
 	for k, r := range f.response {
