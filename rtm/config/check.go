@@ -10,6 +10,7 @@ import (
 
 const (
 	allowedProperty     = "a file's path, or a number above 0 for a constant"
+	allowedSigned       = "a file's path, or a finite number for a constant"
 	allowedShots        = `"all", or field record numbers and rising ranges, such as "101-104,110"`
 	allowedMute         = "[offset, time] pairs with offsets that rise from 0 or more, such as [[0, 0.35], [1200, 1.1]]"
 	allowedMaxFrequency = "a number of Hz above 0, or left out for 2.5 times source.peak_frequency"
@@ -25,19 +26,6 @@ const (
 func (c Config) Check() error {
 	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
-}
-
-func (m Model) check() error {
-	constant := m.VP.Path == ""
-	return cmp.Or(
-		required(m.VP != Property{}, "model.vp", allowedProperty),
-		want(!constant || positive(m.VP.Constant), "model.vp", m.VP.Constant, allowedProperty),
-		required(!constant || len(m.Shape) > 0, "model.shape", "the samples per axis, since model.vp is a constant"),
-		required(!constant || len(m.Spacing) > 0, "model.spacing", "the metres per sample on each axis, since model.vp is a constant"),
-		want(every(m.Shape, func(n int) bool { return n > 1 }), "model.shape", m.Shape, "2 or more samples on each axis"),
-		want(every(m.Spacing, positive), "model.spacing", m.Spacing, "metres above 0"),
-		want(every(m.Origin, finite), "model.origin", m.Origin, "finite"),
-		oneOf("model.units", m.Units, "auto", "m/s", "km/s", "ft/s"))
 }
 
 func (c Config) checkGeometry() error {

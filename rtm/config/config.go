@@ -18,13 +18,26 @@ type Config struct {
 	Survey      *Survey     `toml:"survey"` // regular geometry in place of Data.Files
 }
 
-// Model is the earth model. Spacing and Origin override what its file says.
+// Model is the earth model. Spacing and Origin override what its files say.
+// The properties that are not nil choose the physics.
 type Model struct {
 	VP      Property  `toml:"vp"`
 	Shape   []int     `toml:"shape"` // for raw files and constants
 	Spacing []float64 `toml:"spacing"`
 	Origin  []float64 `toml:"origin"` // position of the first sample
-	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s"
+	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s", of VP
+
+	Density *Property `toml:"density"` // kg/m³ or g/cm³
+
+	// Thomsen's parameters come together. VP is then the speed along the symmetry axis, which is
+	// (sin Tilt · cos TiltAzimuth, sin Tilt · sin TiltAzimuth, cos Tilt) in x, y, z.
+	Epsilon     *Property `toml:"epsilon"`
+	Delta       *Property `toml:"delta"`
+	Tilt        *Property `toml:"tilt"`         // degrees
+	TiltAzimuth *Property `toml:"tilt_azimuth"` // degrees
+	TiltSign    int       `toml:"tilt_sign"`    // 1, or -1 to negate Tilt
+	AzimuthFrom string    `toml:"azimuth_from"` // "x", towards y; or "north", clockwise on the map
+	ClipDelta   bool      `toml:"clip_delta"`   // lower Delta to Epsilon where it is greater
 }
 
 // Data is the recorded shots, and how to read and prepare them.
@@ -53,6 +66,9 @@ type Propagation struct {
 	Order        int     `toml:"order"`         // in space: 4, 8, 12 or 16
 	Spacing      Spacing `toml:"spacing"`
 	TimeStep     Seconds `toml:"time_step"`
+
+	FreeSurface          bool `toml:"free_surface"`          // the top of the model reflects, with zero pressure
+	DispersionCorrection bool `toml:"dispersion_correction"` // remove the time step's error from arrival times
 }
 
 // Imaging is the imaging condition and the filters on the stack.
@@ -128,10 +144,10 @@ type Bytes int
 // Default returns the defaults. The caller must add Model.VP, Source.PeakFrequency, and Data.Files or Survey.
 func Default() Config {
 	return Config{
-		Model:       Model{Units: "auto"},
+		Model:       Model{Units: "auto", TiltSign: 1, AzimuthFrom: "x"},
 		Data:        Data{Shots: "all", Elevations: "up"},
 		Source:      Source{Wavelet: "ricker"},
-		Propagation: Propagation{Order: 8},
+		Propagation: Propagation{Order: 8, DispersionCorrection: true},
 		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true, Laplacian: true},
 		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},
 		Output:      Output{Image: "image.sgy", SaveEvery: 5 * time.Minute},

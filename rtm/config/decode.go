@@ -100,7 +100,9 @@ func convert(key string, value, field any) (allowed string, ok bool) {
 		return allowedMute, ok
 	case *Property:
 		p.Path = text
-		p.Constant, ok = number(value)
+		if p.Constant, ok = number(value); signed(key) {
+			return allowedSigned, text != "" || ok
+		}
 		return allowedProperty, text != "" || ok && p.Constant != 0
 	case *Spacing:
 		p.Model = text == "model"

@@ -27,6 +27,14 @@ shape = [101, 51]
 spacing = [7.5, 5]
 origin = [-100, 0]
 units = "m/s"
+density = 2.2
+epsilon = "/epsilon.sgy"
+delta = 0
+tilt = -30
+tilt_azimuth = 90
+tilt_sign = -1
+azimuth_from = "north"
+clip_delta = true
 [data]
 files = []
 shots = [3, 5]
@@ -46,6 +54,8 @@ max_frequency = 28
 order = 12
 spacing = [10, 5]
 time_step = 0.001
+free_surface = true
+dispersion_correction = false
 [imaging]
 condition = "cross-correlation"
 phase = "adjoint"
@@ -108,10 +118,11 @@ func TestEveryKey(t *testing.T) {
 	path := write(t, t.TempDir()+"/run.toml", everyKey)
 	same(t, load(t, path), Config{
 		path,
-		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s"},
+		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s",
+			&Property{Constant: 2.2}, &Property{Path: "/epsilon.sgy"}, &Property{}, &Property{Constant: -30}, &Property{Constant: 90}, -1, "north", true},
 		Data{nil, "3,5", 20, "down", new(0.0), new(12.5), [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true},
 		Source{"ricker", 12, -0.1},
-		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001},
+		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false},
 		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
 		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}},

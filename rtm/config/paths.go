@@ -18,7 +18,11 @@ func (c *Config) anchor(folder string) error {
 		}
 	}
 	plain, glob := strings.NewReplacer(), strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
-	resolve("model.vp", &c.Model.VP.Path, plain)
+	for _, p := range c.Model.properties() {
+		if p.Property != nil {
+			resolve(p.key, &p.Path, plain)
+		}
+	}
 	for i := range c.Data.Files {
 		resolve("data.files", &c.Data.Files[i], glob)
 	}

@@ -1,0 +1,79 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Files returns the paths of the model's input files by their keys, such as "model.vp".
+func (m Model) Files() map[string]string {
+	files := map[string]string{}
+	for _, p := range m.properties() {
+		if p.Property != nil && p.Path != "" {
+			files[p.key] = p.Path
+		}
+	}
+	return files
+}
+
+type keyedProperty struct {
+	key string
+	*Property
+}
+
+// properties lists all the model's properties, the absent ones included.
+func (m *Model) properties() []keyedProperty {
+	return []keyedProperty{{"model.vp", &m.VP}, {"model.density", m.Density}, {"model.epsilon", m.Epsilon},
+		{"model.delta", m.Delta}, {"model.tilt", m.Tilt}, {"model.tilt_azimuth", m.TiltAzimuth}}
+}
+
+// signed reports whether the property of that key may be zero or negative.
+func signed(key string) bool { return key != "model.vp" && key != "model.density" }
+
+func (p keyedProperty) check() error {
+	switch {
+	case p.Property == nil || p.Path != "":
+		return nil
+	case signed(p.key):
+		return want(finite(p.Constant), p.key, p.Constant, allowedSigned)
+	}
+	return want(positive(p.Constant), p.key, p.Constant, allowedProperty)
+}
+
+func (m Model) check() error {
+	constant := m.VP.Path == ""
+	err := required(m.VP != Property{}, "model.vp", allowedProperty)
+	for _, p := range m.properties() {
+		err = cmp.Or(err, p.check())
+	}
+	return cmp.Or(err,
+		required(!constant || len(m.Shape) > 0, "model.shape", "the samples per axis, since model.vp is a constant"),
+		required(!constant || len(m.Spacing) > 0, "model.spacing", "the metres per sample on each axis, since model.vp is a constant"),
+		want(every(m.Shape, func(n int) bool { return n > 1 }), "model.shape", m.Shape, "2 or more samples on each axis"),
+		want(every(m.Spacing, positive), "model.spacing", m.Spacing, "metres above 0"),
+		want(every(m.Origin, finite), "model.origin", m.Origin, "finite"),
+		oneOf("model.units", m.Units, "auto", "m/s", "km/s", "ft/s"),
+		oneOf("model.tilt_sign", m.TiltSign, 1, -1),
+		oneOf("model.azimuth_from", m.AzimuthFrom, "x", "north"),
+		m.checkAnisotropy())
+}
+
+// checkAnisotropy refuses a key that would be ambiguous, or have no effect, for want of another.
+func (m Model) checkAnisotropy() error {
+	needs := func(set bool, key string, present bool, other, cure string) error {
+		if !set || present {
+			return nil
+		}
+		return keyError{key, fmt.Sprintf("%s is set without %s; %s", key, other, cure)}
+	}
+	const thomsen, remove = "model.epsilon and model.delta", "it would have no effect, so add what it needs or remove it"
+	epsilon, delta, tilt, azimuth := m.Epsilon != nil, m.Delta != nil, m.Tilt != nil, m.TiltAzimuth != nil
+	return cmp.Or(
+		needs(epsilon, "model.epsilon", delta, "model.delta", "write delta = 0 if it is zero, or give it the value of epsilon for elliptical rock"),
+		needs(delta, "model.delta", epsilon, "model.epsilon", "write epsilon = 0 if it is zero, or give it the value of delta for elliptical rock"),
+		needs(m.ClipDelta, "model.clip_delta", epsilon, thomsen, remove),
+		needs(tilt, "model.tilt", epsilon, thomsen, remove),
+		needs(azimuth, "model.tilt_azimuth", tilt, "model.tilt", remove),
+		needs(m.TiltSign == -1, "model.tilt_sign", tilt, "model.tilt", remove),
+		needs(m.AzimuthFrom == "north", "model.azimuth_from", azimuth, "model.tilt_azimuth", remove))
+}
