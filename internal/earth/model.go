@@ -1,5 +1,5 @@
-// Package earth is the velocity model as the propagator sees it:
-// checked, in m/s, and on the propagation grid.
+// Package earth is the earth model as the propagator sees it:
+// checked, in SI units, and on the propagation grid.
 package earth
 
 import (
@@ -12,22 +12,69 @@ import (
 	"rtm.example/rtm/internal/volume"
 )
 
-// A Model is a velocity volume that has passed its checks. It is small, and can be sent to other ranks with gob.
+// A Model is an earth model that has passed its checks. It is small, and can be sent to other ranks with gob.
 type Model struct {
-	Volume   volume.Description
-	Scale    float64 // from the volume's units to m/s
-	Min, Max float64 // m/s
-	Digest   string  // of the grid and the values in m/s, whatever file holds them
+	Property // the velocity, in m/s
+
+	Density, Epsilon, Delta, Tilt, Azimuth Property // zero when absent
+	HasDensity, Anisotropic                bool
+
+	// The keys model.tilt_sign = -1, model.azimuth_from = "north" and model.clip_delta.
+	TiltNegated, FromNorth, ClipDelta bool
+
+	// Slowest is the least qP phase speed in any direction, in m/s.
+	Slowest float64
+	// Fastest is the speed that bounds the time step, in m/s. Its square is the greatest vp_i²·ρ_i·(B_i + B_j)/2,
+	// where B = max(1, 1 + 2ε)/ρ and cell j is i or shares a face with it, at the finest spacing of the volumes.
+	Fastest float64
+
 	Warnings []string
 }
 
-// Scan reads the volume once, on that many threads and in a few megabytes for each, and checks its values.
+// A Property is one checked volume of a model.
+type Property struct {
+	Volume   volume.Description
+	Scale    float64 // from the volume's units to m/s or kg/m³; 1 for the others
+	Min, Max float64 // scaled
+	Digest   string  // of the grid and the scaled values, whatever file holds them
+}
+
+func newProperty(d volume.Description, s summary) Property {
+	p := Property{Volume: d, Scale: s.scale, Min: float64(scaled(s.min, s.scale)), Max: float64(scaled(s.max, s.scale))}
+	p.Digest = p.digest(s.hashes)
+	return p
+}
+
+func (p Property) present() bool { return p.Digest != "" }
+func (p Property) varies() bool  { return p.Min < p.Max }
+
+// Fingerprint describes, by key, each property and convention that the model has besides model.vp.
+func (m Model) Fingerprint() map[string]string {
+	entries := map[string]string{}
+	for _, p := range []Property{m.Density, m.Epsilon, m.Delta, m.Tilt, m.Azimuth} {
+		if p.present() {
+			entries[p.Volume.Source.Key] = fmt.Sprintf("%.5g to %.5g with the digest %.16s", p.Min, p.Max, p.Digest)
+		}
+	}
+	if m.TiltNegated {
+		entries["model.tilt_sign"] = "-1"
+	}
+	if m.FromNorth {
+		entries["model.azimuth_from"] = "north"
+	}
+	if m.ClipDelta {
+		entries["model.clip_delta"] = "true"
+	}
+	return entries
+}
+
+// Scan reads a velocity volume once, on that many threads and in a few megabytes for each, and checks its values.
 // units is the value of model.units: "auto", "m/s", "km/s" or "ft/s".
 func Scan(ctx context.Context, d volume.Description, units string, threads int) (Model, error) {
 	if units != auto && scaleOf(units, 0) == 0 {
 		return Model{}, fmt.Errorf(`model.units is %q; use "auto", "m/s", "km/s" or "ft/s"`, units)
 	}
-	s, err := scan(ctx, d, units, threads)
+	s, err := scan(ctx, d, 0, func(v float32) float64 { return scaleOf(units, v) }, threads)
 	if err != nil {
 		return Model{}, err
 	}
@@ -35,35 +82,28 @@ func Scan(ctx context.Context, d volume.Description, units string, threads int) 
 	if err != nil {
 		return Model{}, err
 	}
-	m := Model{
-		Volume:   d,
-		Scale:    s.scale,
-		Min:      float64(metresPerSecond(s.min, s.scale)),
-		Max:      float64(metresPerSecond(s.max, s.scale)),
-		Warnings: append(warnings, checkLayout(d, s)...),
-	}
-	m.Digest = m.digest(s.hashes)
-	return m, nil
+	vp := newProperty(d, s)
+	return Model{Property: vp, Slowest: vp.Min, Fastest: vp.Max, Warnings: append(warnings, checkLayout(d, s)...)}, nil
 }
 
-// metresPerSecond is the one conversion of units, so that the range, digest and windows agree to the bit.
-func metresPerSecond(v float32, scale float64) float32 { return float32(float64(v) * scale) }
+// scaled is the one conversion of units, so that the range, digest and windows agree to the bit.
+func scaled(v float32, scale float64) float32 { return float32(float64(v) * scale) }
 
 // digest combines the grid with the hashes of the values. Lengths count to a millimetre, since a
 // frame fitted to headers differs from a typed one in its last bits. A constant is known by its range.
-func (m Model) digest(hashes []byte) string {
-	g, h := m.Volume.Grid, sha256.New()
-	fmt.Fprintln(h, "velocity 1", g.Dims, g.Shape, m.Min, m.Max)
+func (p Property) digest(hashes []byte) string {
+	g, h := p.Volume.Grid, sha256.New()
+	fmt.Fprintln(h, "property 1", g.Dims, g.Shape, p.Min, p.Max)
 	for _, a := range grid.Axes(g.Dims) {
 		var corner grid.Point
 		corner[a] = g.Extent()[a]
-		for _, p := range []grid.Point{g.Frame.Origin, g.Frame.Map(corner)} {
-			for _, metres := range p {
+		for _, point := range []grid.Point{g.Frame.Origin, g.Frame.Map(corner)} {
+			for _, metres := range point {
 				fmt.Fprintln(h, int(math.Round(1000*metres)))
 			}
 		}
 	}
-	if m.Min < m.Max {
+	if p.varies() {
 		h.Write(hashes)
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))

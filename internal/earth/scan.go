@@ -4,16 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"iter"
 	"math"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/separable"
 	"rtm.example/rtm/internal/volume"
-	"rtm.example/rtm/internal/watch"
 )
 
 // chunkCells is the size of a thread's piece of the model. Changing it changes every digest.
@@ -21,18 +18,20 @@ const chunkCells = 1 << 19
 
 // A summary is what the checks need to know of some cells. Values are in the volume's units.
 type summary struct {
-	min, max float32 // of the good cells: those that are positive and finite
+	floor    float32
+	min, max float32 // of the good cells: those that are finite and above floor
 	slowest  grid.Index
 	bad      int
 	firstBad grid.Index
 	badValue float32
 	faces    [3][2]float64 // the sums over the first and the last face of each axis
-	hashes   []byte        // of each chunk in m/s, in order
+	hashes   []byte        // of each scaled chunk, in order
 	head     []float32     // the first chunk
-	scale    float64       // to m/s
+	scale    float64       // to SI units
 }
 
-func scan(ctx context.Context, d volume.Description, units string, threads int) (summary, error) {
+// scan summarises a volume. scaleOf gives the factor to SI units of a volume that holds a value.
+func scan(ctx context.Context, d volume.Description, floor float32, scaleOf func(float32) float64, threads int) (summary, error) {
 	v, err := volume.Open(d)
 	if err != nil {
 		return summary{}, err
@@ -44,30 +43,24 @@ func scan(ctx context.Context, d volume.Description, units string, threads int) 
 	if err := v.Read(first); err != nil {
 		return summary{}, err
 	}
-	scale := scaleOf(units, first.Data[0])
+	scale := scaleOf(first.Data[0])
 	boxes := []grid.Box{first.Box}
 	if d.Source.Path != "" {
 		boxes = chunks(d.Grid.Box())
 	}
 
-	parts := make([]summary, len(boxes))
-	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range max(1, threads) {
-		group.Go(func() error {
-			var buffer separable.Buffer
-			for i := int(next.Add(1) - 1); i < len(boxes) && ctx.Err() == nil; i = int(next.Add(1) - 1) {
-				b := buffer.Block(boxes[i])
-				if err := v.Read(b); err != nil {
-					return err
-				}
-				parts[i] = summarise(b, d.Grid.Shape, scale)
-				watch.From(ctx).Advance(0, 4*len(b.Data))
+	parts, err := inParallel(ctx, boxes, threads, func(next iter.Seq2[grid.Box, *summary]) error {
+		var buffer separable.Buffer
+		for box, part := range next {
+			b := buffer.Block(box)
+			if err := v.Read(b); err != nil {
+				return err
 			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+			*part = summarise(b, d.Grid.Shape, floor, scale)
+		}
+		return nil
+	})
+	if err != nil {
 		return summary{}, err
 	}
 	for _, p := range parts[1:] {
@@ -78,21 +71,24 @@ func scan(ctx context.Context, d volume.Description, units string, threads int) 
 
 // chunks cuts a whole model into runs of consecutive rows, by its shape alone.
 func chunks(b grid.Box) []grid.Box {
-	n := b.Max
-	rows := max(1, chunkCells/n[grid.Z])
-	planes := max(1, rows/n[grid.Y])
+	rows := max(1, chunkCells/b.Max[grid.Z])
+	return cut(b, max(1, rows/b.Max[grid.Y]), rows)
+}
+
+// cut cuts a whole model into boxes of nx by ny rows, in memory order.
+func cut(b grid.Box, nx, ny int) []grid.Box {
 	var boxes []grid.Box
-	for x := 0; x < n[grid.X]; x += planes {
-		for y := 0; y < n[grid.Y]; y += rows {
-			boxes = append(boxes, b.Slab(grid.X, x, x+planes).Slab(grid.Y, y, y+rows).Intersect(b))
+	for x := 0; x < b.Max[grid.X]; x += nx {
+		for y := 0; y < b.Max[grid.Y]; y += ny {
+			boxes = append(boxes, b.Slab(grid.X, x, x+nx).Slab(grid.Y, y, y+ny).Intersect(b))
 		}
 	}
 	return boxes
 }
 
 // summarise describes one chunk of a model of that shape.
-func summarise(b grid.Block, shape grid.Index, scale float64) summary {
-	s := summary{min: float32(math.Inf(1)), scale: scale}
+func summarise(b grid.Block, shape grid.Index, floor float32, scale float64) summary {
+	s := summary{floor: floor, min: float32(math.Inf(1)), max: float32(math.Inf(-1)), scale: scale}
 	if b.Box.Min == (grid.Index{}) {
 		s.head = slices.Clone(b.Data)
 	}
@@ -103,7 +99,7 @@ func summarise(b grid.Block, shape grid.Index, scale float64) summary {
 			if !(v >= s.min && v <= s.max) {
 				s.outlier(grid.Index{i[grid.X], i[grid.Y], z}, v)
 			}
-			binary.LittleEndian.PutUint32(bytes[4*z:], math.Float32bits(metresPerSecond(v, scale)))
+			binary.LittleEndian.PutUint32(bytes[4*z:], math.Float32bits(scaled(v, scale)))
 		}
 		hash.Write(bytes)
 	}
@@ -123,7 +119,7 @@ func summarise(b grid.Block, shape grid.Index, scale float64) summary {
 
 // outlier records a value outside the range so far.
 func (s *summary) outlier(i grid.Index, v float32) {
-	if !(v > 0 && v <= math.MaxFloat32) {
+	if !(v > s.floor && v <= math.MaxFloat32) {
 		if s.bad == 0 {
 			s.firstBad, s.badValue = i, v
 		}

@@ -42,9 +42,10 @@ func scaleOf(units string, v float32) float64 {
 func checkValues(d volume.Description, units string, s summary) (warnings []string, err error) {
 	slowest, fastest := float64(s.min)*s.scale, float64(s.max)*s.scale
 	impossible := slowest < slowestMedium || fastest > fastestMedium
-	if (s.bad > 0 || impossible) && byteSwapped(s.head) {
-		return nil, fmt.Errorf("%s is byte-swapped: its first value reads %g, but %g in the other byte order. "+
-			"Rewrite it as little-endian float32", name(d), s.head[0], swap(s.head[0]))
+	if s.bad > 0 || impossible {
+		if err := checkByteOrder(d, s.head, func(v float32) bool { return v > 0.1 && v < fastestMedium }); err != nil {
+			return nil, err
+		}
 	}
 	if s.bad > 0 {
 		return nil, badCells(d, s)
@@ -114,19 +115,22 @@ func likelyCause(s summary) string {
 	return "Check that model.vp is a velocity model, in one unit throughout and free of null values"
 }
 
-// byteSwapped reports whether nine in ten of the values are velocities once their bytes are reversed, and not before.
-func byteSwapped(values []float32) bool {
-	velocity := func(v float32) bool { return v > 0.1 && v < fastestMedium }
+// checkByteOrder refuses values of which nine in ten are likely once their bytes are reversed, and fewer before.
+func checkByteOrder(d volume.Description, values []float32, likely func(float32) bool) error {
 	before, after := 0, 0
 	for _, v := range values {
-		if velocity(v) {
+		if likely(v) {
 			before++
 		}
-		if velocity(swap(v)) {
+		if likely(swap(v)) {
 			after++
 		}
 	}
-	return after > before && 10*after >= 9*len(values)
+	if after <= before || 10*after < 9*len(values) {
+		return nil
+	}
+	return fmt.Errorf("%s is byte-swapped: its first value reads %g, but %g in the other byte order. "+
+		"Rewrite it as little-endian float32", name(d), values[0], swap(values[0]))
 }
 
 func swap(v float32) float32 { return math.Float32frombits(bits.ReverseBytes32(math.Float32bits(v))) }

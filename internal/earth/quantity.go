@@ -1,0 +1,118 @@
+package earth
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/internal/volume"
+)
+
+// A quantity says which values a kind of property may have.
+type quantity struct {
+	floor   float32               // values at or below it are holes
+	holes   string                // what those and the non-finite ones are called
+	scaleOf func(float32) float64 // the factor to SI units of a volume that holds this value
+	lo, hi  float32               // scaled values outside are refused
+	unit    string
+	cure    func(lo, hi float64) string // for a volume with this unscaled range
+
+	// doubt returns a warning about an allowed range, and the values that earn it; or "".
+	doubt func(largest float64) (warning string, above float32)
+}
+
+const nulls = "Check that it is in one unit throughout and free of null values"
+
+func density() quantity {
+	const lightest, heaviest = 300, 10000 // kg/m³: from packed snow to beyond any ore
+	return quantity{
+		holes: "zero, negative or non-finite", lo: lightest, hi: heaviest, unit: " kg/m³",
+		scaleOf: func(v float32) float64 { return scaleOf(auto, v) },
+		cure: func(lo, hi float64) string {
+			if 1000*lo >= lightest && 1000*lo <= heaviest && hi >= lightest && hi <= heaviest {
+				return "It seems to mix g/cm³ with kg/m³, or to hold air: use one unit, and replace air with the ground below it"
+			}
+			return "Give it in kg/m³ or g/cm³. " + nulls
+		},
+		doubt: func(float64) (string, float32) { return "", 0 },
+	}
+}
+
+// signed returns a quantity without units to convert, in which every finite value is a value.
+func signed(lo, hi float32, unit string) quantity {
+	return quantity{floor: float32(math.Inf(-1)), holes: "non-finite", scaleOf: func(float32) float64 { return 1 }, lo: lo, hi: hi, unit: unit}
+}
+
+// thomsen is ε or δ, within the range that the equations allow.
+func thomsen() quantity {
+	const strongest = 0.5 // few rocks reach this at seismic scale
+	q := signed(-0.4, 1, "")
+	q.cure = func(lo, hi float64) string {
+		if lo >= 100*float64(q.lo) && hi <= 100*float64(q.hi) {
+			return "If it is in per cent, divide it by 100"
+		}
+		return nulls
+	}
+	q.doubt = func(largest float64) (string, float32) {
+		if largest <= strongest {
+			return "", 0
+		}
+		return "That is stronger than nearly any rock. If it is in per cent, divide it by 100", strongest
+	}
+	return q
+}
+
+// angle is a number of degrees, up to widest either way.
+func angle(widest float32) quantity {
+	q := signed(-widest, widest, " degrees")
+	q.cure = func(float64, float64) string { return "Give it in degrees. " + nulls }
+	q.doubt = func(largest float64) (string, float32) {
+		const rounding = 1.001
+		if largest == 0 || largest > rounding*degree*float64(widest) {
+			return "", 0
+		}
+		return fmt.Sprintf("It is read as degrees, but nowhere passes %.3g, so it looks like radians. If it is, multiply it by 180/π", largest), 0
+	}
+	return q
+}
+
+// scan reads a volume of this quantity, refuses what cannot be such values, and warns of what is unlikely.
+func (q quantity) scan(ctx context.Context, d volume.Description, threads int) (Property, []string, error) {
+	s, err := scan(ctx, d, q.floor, q.scaleOf, threads)
+	if err != nil {
+		return Property{}, nil, err
+	}
+	p := newProperty(d, s)
+	if s.bad > 0 || q.excludes(float32(p.Min)) || q.excludes(float32(p.Max)) {
+		return Property{}, nil, q.refusal(ctx, p, s, threads)
+	}
+	warning, above := q.doubt(max(-p.Min, p.Max))
+	if warning == "" {
+		return p, nil, nil
+	}
+	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return max(-v, v) > above })
+	return p, []string{fmt.Sprintf("%s holds %s, and is beyond ±%g %s. %s", name(d), span(s), above, found.where(), warning)}, err
+}
+
+func (q quantity) excludes(v float32) bool { return v < q.lo || v > q.hi }
+
+// refusal explains the holes in a volume, or else its values out of range.
+func (q quantity) refusal(ctx context.Context, p Property, s summary, threads int) error {
+	d := p.Volume
+	likely := func(v float32) bool { return !q.excludes(scaled(v, q.scaleOf(v))) && (v == 0 || max(-v, v) > 1e-9) }
+	if err := checkByteOrder(d, s.head, likely); err != nil && d.Source.Path != "" {
+		return err
+	}
+	if s.bad > 0 {
+		return fmt.Errorf("%s has a %s value in %s of its %s cells; the first is %g at %s. Fill them with the values of their neighbours",
+			name(d), q.holes, humanize.Comma(int64(s.bad)), humanize.Comma(int64(d.Grid.Box().Cells())), s.badValue, place(d.Grid, s.firstBad))
+	}
+	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return q.excludes(v) })
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("%s holds %s, and is outside %g to %g%s %s. %s",
+		name(d), span(s), q.lo, q.hi, q.unit, found.where(), q.cure(float64(s.min), float64(s.max)))
+}
