@@ -41,6 +41,8 @@ func commands() []command {
 		{"model", "-config FILE", "Model shots into output.shots, with the geometry of data.files or of [survey].", false, model},
 		{"plan", "-config FILE [-ranks N] [-json]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
 		{"stack", "-config FILE STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
+		{"submit", "-config FILE -target NAME [-deadline TIME] [-dry-run] [-wait]", "Check and size a migration, and start it on a workstation, host list or Slurm cluster of targets.toml.", false, submit},
+		{"jobs", "[show|log|wait|cancel|fetch|forget JOB] [-json]", "List the submitted jobs with their progress, or act on one.", true, jobs},
 		{"bench", "[-shape X,Y,Z] [-device D] [-json]", "Time the bare time step on a random field.", false, benchmark},
 		{"doctor", "[-json]", "Examine MPI, cores, devices and the network, alone or under a launcher.", false, examine},
 		{"version", "", "Print the version.", false, version},
@@ -64,6 +66,9 @@ func run(arguments []string) int {
 }
 
 func status(err error) int {
+	if end, ok := errors.AsType[jobEnd](err); ok {
+		return end.job.Last.Status
+	}
 	switch {
 	case err == nil:
 		return 0
