@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -40,7 +41,7 @@ func density() quantity {
 	}
 }
 
-// signed returns a quantity without units to convert, in which every finite value is a value.
+// signed returns a quantity without units to convert, that may be zero or negative.
 func signed(lo, hi float32, unit string) quantity {
 	return quantity{floor: float32(math.Inf(-1)), holes: "non-finite", scaleOf: func(float32) float64 { return 1 }, lo: lo, hi: hi, unit: unit}
 }
@@ -51,7 +52,7 @@ func thomsen() quantity {
 	q := signed(-0.4, 1, "")
 	q.cure = func(lo, hi float64) string {
 		if lo >= 100*float64(q.lo) && hi <= 100*float64(q.hi) {
-			return "If it is in per cent, divide it by 100"
+			return "If it is in per cent, divide it by 100; otherwise clip it to that range"
 		}
 		return nulls
 	}
@@ -84,6 +85,12 @@ func (q quantity) scan(ctx context.Context, d volume.Description, threads int) (
 	if err != nil {
 		return Property{}, nil, err
 	}
+	// Reversed, a round number is minute, and zero is the same.
+	likely := func(v float32) bool { return !q.excludes(scaled(v, q.scaleOf(v))) && max(-v, v) > 1e-9 }
+	telling := slices.DeleteFunc(s.head, func(v float32) bool { return v == 0 })
+	if err := checkByteOrder(d, telling, likely); err != nil && d.Source.Path != "" {
+		return Property{}, nil, err
+	}
 	p := newProperty(d, s)
 	if s.bad > 0 || q.excludes(float32(p.Min)) || q.excludes(float32(p.Max)) {
 		return Property{}, nil, q.refusal(ctx, p, s, threads)
@@ -93,7 +100,11 @@ func (q quantity) scan(ctx context.Context, d volume.Description, threads int) (
 		return p, nil, nil
 	}
 	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return max(-v, v) > above })
-	return p, []string{fmt.Sprintf("%s holds %s, and is beyond ±%g %s. %s", name(d), span(s), above, found.where(), warning)}, err
+	beyond := fmt.Sprintf("beyond ±%g", above)
+	if above == 0 {
+		beyond = "not zero"
+	}
+	return p, []string{fmt.Sprintf("%s holds %s, and is %s %s. %s", name(d), span(s), beyond, found.where(), warning)}, err
 }
 
 func (q quantity) excludes(v float32) bool { return v < q.lo || v > q.hi }
@@ -101,10 +112,6 @@ func (q quantity) excludes(v float32) bool { return v < q.lo || v > q.hi }
 // refusal explains the holes in a volume, or else its values out of range.
 func (q quantity) refusal(ctx context.Context, p Property, s summary, threads int) error {
 	d := p.Volume
-	likely := func(v float32) bool { return !q.excludes(scaled(v, q.scaleOf(v))) && (v == 0 || max(-v, v) > 1e-9) }
-	if err := checkByteOrder(d, s.head, likely); err != nil && d.Source.Path != "" {
-		return err
-	}
 	if s.bad > 0 {
 		return fmt.Errorf("%s has a %s value in %s of its %s cells; the first is %g at %s. Fill them with the values of their neighbours",
 			name(d), q.holes, humanize.Comma(int64(s.bad)), humanize.Comma(int64(d.Grid.Box().Cells())), s.badValue, place(d.Grid, s.firstBad))

@@ -129,7 +129,7 @@ func checkByteOrder(d volume.Description, values []float32, likely func(float32)
 	if after <= before || 10*after < 9*len(values) {
 		return nil
 	}
-	return fmt.Errorf("%s is byte-swapped: its first value reads %g, but %g in the other byte order. "+
+	return fmt.Errorf("%s is byte-swapped: a value reads %g, but %g in the other byte order. "+
 		"Rewrite it as little-endian float32", name(d), values[0], swap(values[0]))
 }
 
