@@ -28,8 +28,14 @@ type process struct {
 	console *console
 }
 
+// solo is the world of a process with no launcher.
+type solo struct{ comm.Comm }
+
+// Abort ends the process, as MPI would: a stalled run may never return from its system call.
+func (solo) Abort(error) { os.Exit(statusFailed) }
+
 func newProcess() *process {
-	p := &process{world: comm.Local(1)[0], timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(os.Stderr)}
+	p := &process{world: solo{comm.Local(1)[0]}, timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(os.Stderr)}
 	if p.rank, _, _ = mpi.Launched(); p.rank == 0 {
 		p.out = os.Stdout
 	}

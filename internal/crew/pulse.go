@@ -28,6 +28,16 @@ func (p *pulse) enter(phase string) { p.locked(func() { p.out.Enter(phase) }) }
 
 func (p *pulse) advance(bytes int) { p.locked(func() { p.out.Advance(0, bytes) }) }
 
+// advanceSave counts the saver's progress, but only while the worker waits.
+// Otherwise the saves of other groups' shots would hide a worker that has stalled.
+func (p *pulse) advanceSave(bytes int) {
+	p.locked(func() {
+		if p.peer != nobody {
+			p.out.Advance(0, bytes)
+		}
+	})
+}
+
 func (p *pulse) waitFor(peer int) { p.locked(func() { p.peer = peer; p.tell() }) }
 
 func (p *pulse) resume() { p.waitFor(nobody) }

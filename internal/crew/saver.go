@@ -129,7 +129,7 @@ func (m *member) reduce(ctx context.Context, mine *stack.Tiles, rounds int) (err
 	for i, t := range shares {
 		shares[i] = nil
 		for _, h := range m.Route {
-			if t, err = h.cross(ctx, m.World, t, m.pulse.advance); err != nil {
+			if t, err = h.cross(ctx, m.World, t, m.pulse.advanceSave); err != nil {
 				return err
 			}
 		}

@@ -60,7 +60,7 @@ func (m *member) join(ctx context.Context) (err error) {
 	}
 	m.Manifest.Tile = m.Tile
 	folder := stack.Folder{Dir: m.Dir, Files: cmp.Or[disk.FS](m.Files, disk.OS{})}
-	m.writer = stack.NewWriter(folder, m.Manifest.Layout(), m.rank, m.Owned, m.pulse.advance)
+	m.writer = stack.NewWriter(folder, m.Manifest.Layout(), m.rank, m.Owned, m.pulse.advanceSave)
 	fault, err := comm.AllReduce(ctx, m.World, tagFrame, m.lookForFolder(), func(a, b *Fault) *Fault { return cmp.Or(a, b) })
 	if err == nil && fault != nil {
 		return fault

@@ -18,7 +18,7 @@ func tick(timeout time.Duration) time.Duration {
 // grace is how long past the timeout a rank holds its own report back, so that
 // one nearer the root can end the job first. It is zero on rank 0.
 func grace(rank int, timeout time.Duration) time.Duration {
-	const ending = 3 * time.Second // Open MPI takes up to two seconds to kill its ranks
+	const ending = 6 * time.Second // Open MPI can take four seconds to kill its ranks on other hosts
 	return time.Duration(bits.Len(uint(rank))) * (ending + 2*tick(timeout))
 }
 
