@@ -123,8 +123,7 @@ func (s *session) takeCores(mates []int, local int) {
 		s.say("warning: the launcher bound this host's ranks to %d of its %d cores; to use them all, add --bind-to none (Open MPI) or set I_MPI_PIN=0 (Intel MPI)", len(used), host.Online())
 	}
 	const background = 2 // messages, saves and heartbeats must not queue behind the kernels' threads
-	before := runtime.GOMAXPROCS(max(s.threads+background, runtime.GOMAXPROCS(0)))
-	s.later(func() error { runtime.GOMAXPROCS(before); return nil })
+	borrow(s, runtime.GOMAXPROCS, max(s.threads+background, runtime.GOMAXPROCS(0)))
 }
 
 // connect builds the network, and checks that all ranks compute alike.

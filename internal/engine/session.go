@@ -73,6 +73,9 @@ func Agree(ctx context.Context, world comm.Comm, err error) error {
 	if err != nil || v.End.Text == "" {
 		return err
 	}
+	if ctx.Err() != nil { // the likely reason, and no fault of the input
+		return context.Cause(ctx)
+	}
 	if v.Rank > 0 {
 		v.End.Text = fmt.Sprintf("rank %d: %s", v.Rank, v.End.Text)
 	}
@@ -102,6 +105,14 @@ func newSession(c config.Config, o Options) *session {
 
 // later adds to what close undoes.
 func (s *session) later(cleanup func() error) { s.cleanups = append(s.cleanups, cleanup) }
+
+// borrow changes a setting of the Go runtime until the session closes. Of the
+// ranks in one process, only the one that changed it puts it back.
+func borrow[T comparable](s *session, swap func(T) T, value T) {
+	if before := swap(value); before != value {
+		s.later(func() error { swap(before); return nil })
+	}
+}
 
 // close runs the cleanups, latest first. It adds their errors to *err only if that is nil,
 // since after a failure they mostly repeat it.

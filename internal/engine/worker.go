@@ -51,8 +51,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) 
 		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
 		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
 	}
-	before := debug.SetMemoryLimit(int64(p.Heap))
-	s.later(func() error { debug.SetMemoryLimit(before); return nil })
+	borrow(s, debug.SetMemoryLimit, int64(p.Heap))
 	return w, w.tryDirect(ctx)
 }
 
