@@ -42,7 +42,10 @@ func jobs(flags *flag.FlagSet, p *process) action {
 		}
 		switch verb {
 		case "show":
-			return p.list(ctx, records, []*launch.Job{j}, *asJSON)
+			if err = p.list(ctx, records, []*launch.Job{j}, *asJSON); !*asJSON {
+				fmt.Fprintf(p.out, "\nRanks  %d\nLog    %s\nImage  %s\n", j.Ranks, printable(j.LogPath()), printable(j.Outputs[0]))
+			}
+			return err
 		case "log":
 			text, err := j.Log(ctx, 0)
 			_, failure := io.WriteString(p.out, text)

@@ -93,9 +93,9 @@ func (r Records) Find(name string) (*Job, error) {
 	return nil, fmt.Errorf("%q fits %d jobs, such as %s and %s; give the whole name", name, len(jobs), jobs[0].Name, jobs[1].Name)
 }
 
-// lock keeps a second submission of a job out while the first is staged.
+// lock keeps a second submission of a job out while the first is staged, until the file is closed.
 // Where the file system has no locks, the work folder's lease still stops the second job as it starts.
-func (r Records) lock(name string) (unlock func() error, err error) {
+func (r Records) lock(name string) (*os.File, error) {
 	if err := os.MkdirAll(string(r), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot keep the list of jobs: %w; set XDG_STATE_HOME to a folder that can be written", err)
 	}
@@ -106,5 +106,5 @@ func (r Records) lock(name string) (unlock func() error, err error) {
 	if errors.Is(unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
 		return nil, errors.Join(fmt.Errorf("%s is already being submitted by another command; wait for that one", name), f.Close())
 	}
-	return f.Close, nil
+	return f, nil
 }

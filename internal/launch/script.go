@@ -35,7 +35,7 @@ func (d *Draft) script() (string, error) {
 	var text strings.Builder
 	functions := template.FuncMap{"word": shell.Words, "words": func(words []string) string { return shell.Words(words...) }}
 	err = template.Must(template.New(scriptFile).Funcs(functions).Parse(scriptTemplate)).Execute(&text, map[string]any{
-		"Target": t, "Slurm": t.Kind == target.Slurm, "Directives": d.directives(), "Size": d.Size,
+		"Target": t, "Slurm": t.Kind == target.Slurm, "Directives": d.directives(), "Spread": d.Size.Ranks < 2*d.Size.Nodes,
 		"Job": j.file(""), "Made": made[1:], "Work": j.there(d.config.Output.WorkPath()), "Folder": folder,
 		"Log": logFile, "Status": statusFile, "Saves": savesFile, "Cancel": cancelFile,
 		"Hosts": d.slots(), "Launcher": d.launcher(), "Container": d.container(written, folder), "Command": command,
@@ -94,6 +94,7 @@ func clock(d time.Duration) string {
 }
 
 // slots returns the host of each rank for mpirun. A line per rank is the one kind of host file that every MPI reads.
+// The file is a temporary one, since Open MPI 5 would split the job's folder at a comma.
 func (d *Draft) slots() (hosts []string) {
 	t, s := d.request.Target, d.Size
 	if t.Kind == target.Local {
@@ -110,7 +111,7 @@ func (d *Draft) slots() (hosts []string) {
 // launcher returns the bash that starts the ranks. One rank on a workstation needs no MPI.
 func (d *Draft) launcher() string {
 	t, s := d.request.Target, d.Size
-	words := []string{shell.Words(t.Launcher), "-np", strconv.Itoa(s.Ranks), `-machinefile "$job/hosts"`}
+	words := []string{shell.Words(t.Launcher), "-np", strconv.Itoa(s.Ranks), `-machinefile "$hosts"`}
 	switch {
 	case t.Kind == target.Slurm:
 		cpus, binding := "$SLURM_CPUS_PER_TASK", "cores"

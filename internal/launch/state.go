@@ -87,8 +87,8 @@ echo "$(cat %s 2>/dev/null)"; echo "$(ls %s 2>/dev/null)"; tail -n 200 %s 2>/dev
 func (j *Job) alive(ctx context.Context) (slurm string, s State, err error) {
 	if j.Kind != target.Slurm {
 		out, err := j.Run(ctx, shell.Line(`read -r pid host 2>/dev/null <%s || exit 0
-[ "$host" = "$HOSTNAME" ] || [ -e %s ] || { echo "the job was started on $host; ask there" >&2; exit 1; }
-if grep -qszxF %s "/proc/$pid/cmdline"; then echo "$pid"; fi`, j.file(pidFile), j.file(statusFile), j.queueName()))
+[ "$host" = "$HOSTNAME" ] || [ -e %[2]s ] || { echo "the job was started on $host; ask there, or if that host is gone, delete" %[1]s >&2; exit 1; }
+if grep -qszxF %[3]s "/proc/$pid/cmdline"; then echo "$pid"; fi`, j.file(pidFile), j.file(statusFile), j.queueName()))
 		if out != "" {
 			j.ID, s.Phase = strings.TrimSpace(out), Running
 		}

@@ -19,11 +19,11 @@ func (d *Draft) Submit(ctx context.Context, records Records) error {
 	if d.config.Survey != nil {
 		return errors.New("[survey] holds no traces to migrate, so it serves only -dry-run; make them with `rtm model`, and name them in data.files")
 	}
-	unlock, err := records.lock(d.Job.Name)
+	lock, err := records.lock(d.Job.Name)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer lock.Close()
 	if err := d.refuseTwin(ctx, records); err != nil {
 		return err
 	}
