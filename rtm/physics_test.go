@@ -1,0 +1,212 @@
+package rtm_test
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/rtm"
+	"rtm.example/rtm/rtm/result"
+)
+
+// centre is a 2D shot in the middle of the model.
+func centre() rtmtest.Shot { return rtmtest.Reflection(2, 1, rtmtest.Width/2) }
+
+// wide returns a shot, and the setting that stretches the model under it. The
+// events from the ends of so long a spread are imaged well above the reflector.
+func wide(dims int) (rtmtest.Shot, string) {
+	return rtmtest.Spread(dims, 1, 540, 1080), map[int]string{2: "model.spacing=[18, 10]", 3: "model.spacing=[18, 18, 10]"}[dims]
+}
+
+// everyMetre asks for an image with a trace in the middle, sampled every metre in depth.
+func everyMetre(dims int) string {
+	return map[int]string{2: "output.spacing=[20, 1]", 3: "output.spacing=[20, 20, 1]"}[dims]
+}
+
+// event returns the depth of the largest sample near the reflector, on the middle trace of
+// an everyMetre image, and the phase there in degrees, taken about the depth z0.
+func event(image rtmtest.Array, z0 float64) (depth, phase float64) {
+	const reach, k = 80, 4 * math.Pi * rtmtest.Frequency / rtmtest.Velocity
+	trace := image.Trace(len(image.Data) / image.Shape[len(image.Shape)-1] / 2)
+	var sum complex128
+	var peak float64
+	for z := math.Ceil(z0 - reach); z < z0+reach; z++ {
+		v := float64(trace[int(z)])
+		if math.Abs(v) > peak && math.Abs(z-z0) < reach/2 {
+			depth, peak = z, math.Abs(v)
+		}
+		sum += cmplx.Rect(v*math.Cos(math.Pi/2*(z-z0)/reach), -k*(z-z0))
+	}
+	return depth, cmplx.Phase(sum) * 180 / math.Pi
+}
+
+func wantEvent(t *testing.T, image rtmtest.Array, z0, wantPhase float64) {
+	t.Helper()
+	depth, phase := event(image, z0)
+	if math.Abs(math.Abs(phase)-wantPhase) > 15 || wantPhase != 90 && math.Abs(depth-z0) > 2 {
+		t.Errorf("the event peaks at %g m with a phase of %.0f°, want %g m and ±%g°", depth, phase, z0, wantPhase)
+	}
+}
+
+func TestAFlatReflectorHasItsDepthSignAndPhase(t *testing.T) {
+	for _, c := range []struct {
+		dims               int
+		coefficient, phase float64
+		sets               []string
+	}{
+		{2, 0.2, 0, nil},
+		{2, -0.2, 180, nil},
+		{2, 0.2, 90, []string{"imaging.phase=adjoint"}},
+		{2, 0.2, 0, []string{"imaging.illumination=true", "imaging.laplacian=true"}},
+		{2, 0.2, 0, []string{"propagation.order=4"}},
+		{2, 0.2, 0, []string{"propagation.order=16"}},
+		{3, 0.2, 0, nil},
+		{3, -0.2, 180, []string{"imaging.illumination=true", "imaging.laplacian=true"}},
+		{3, 0.2, 90, []string{"imaging.phase=adjoint"}},
+	} {
+		t.Run(fmt.Sprintf("%dD %g %v", c.dims, c.coefficient, c.sets), func(t *testing.T) {
+			if c.dims == 3 && c.sets != nil {
+				rtmtest.Long(t)
+			}
+			shot, stretch := wide(c.dims)
+			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1, append(c.sets, stretch, everyMetre(c.dims))...)
+			wantEvent(t, image, rtmtest.Reflector, c.phase)
+		})
+	}
+}
+
+// model models the job's geometry, and returns the traces.
+func model(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (rtmtest.Array, *result.Report) {
+	t.Helper()
+	c := j.Config(append(sets, "output.shots=$/modelled.sgy")...)
+	report, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Model(t.Context(), c, o) })
+	rtmtest.Must(t, err)
+	return rtmtest.ReadSEGY(t, c.Output.Shots), report
+}
+
+func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
+	const boundary = 255 // midway between two samples
+	for below, phase := range map[float64]float64{2200: 0, 1850: 180} {
+		shot, stretch := wide(2)
+		j := rtmtest.New(t, 2, shot.Scaled(0))
+		j.WriteModel("true.npy", 2, func(_, z float64) float64 {
+			if z > boundary {
+				return below
+			}
+			return rtmtest.Velocity
+		})
+		model(t, j, 1, stretch, "model.vp=$/true.npy")
+		image, _ := j.Migrate(1, `data.files=["$/modelled.sgy"]`, stretch, "data.mute=[[0, 0.1], [540, 0.3]]", everyMetre(2))
+		wantEvent(t, image, boundary, phase)
+	}
+}
+
+func TestModelledTracesAreTheExactSolution(t *testing.T) {
+	shot := centre()
+	traces, report := model(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203", "propagation.time_step=5e-4")
+	for i, g := range shot.Receivers {
+		want := rtmtest.Exact(2, math.Hypot(g[grid.X]-shot.Source[grid.X], 203-g[grid.Z]), traces.Shape[1])
+		if m := rtmtest.Misfit(traces.Trace(i), want); !(m < 0.02) || report.ShotsModelled != 1 {
+			t.Errorf("the trace at %v has a misfit of %.3g, in a run of %d shots", g, m, report.ShotsModelled)
+		}
+	}
+}
+
+func TestWhatLeavesTheImageUnchanged(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	noisy := centre()
+	loudest := float64(slices.Max(noisy.Traces[15]))
+	for _, trace := range noisy.Traces {
+		for f := 70.0; f < 125; f += 5 {
+			phase := 2 * math.Pi * random.Float64()
+			for k := range trace {
+				taper := math.Pow(math.Sin(math.Pi*float64(k)/float64(len(trace)-1)), 2) // a sudden end has low frequencies
+				trace[k] += float32(loudest * taper * math.Sin(2*math.Pi*f*rtmtest.Interval*float64(k)+phase))
+			}
+		}
+	}
+	cut, late, reversed := centre(), centre(), centre()
+	cut.Start, late.Start = 25*rtmtest.Interval, 0.1
+	for i := range cut.Traces {
+		cut.Traces[i] = cut.Traces[i][25:]
+	}
+	slices.Reverse(reversed.Receivers)
+	slices.Reverse(reversed.Traces)
+	want, _ := rtmtest.New(t, 2, centre()).Migrate(1)
+	for name, c := range map[string]struct {
+		shot   rtmtest.Shot
+		sets   []string
+		misfit float64
+	}{
+		"noise above the band": {noisy, nil, 0.01},
+		"a recording delay":    {cut, nil, 0.002},
+		"a source delay":       {late, []string{"source.delay=0.1"}, 0.002},
+		"the order of traces":  {reversed, nil, rtmtest.Rounding},
+		"threads":              {centre(), []string{"compute.threads=3"}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, _ := rtmtest.New(t, 2, c.shot).Migrate(1, c.sets...)
+			rtmtest.WantSame(t, got, want, c.misfit)
+		})
+	}
+}
+
+func TestTheImageScalesWithTheData(t *testing.T) {
+	filters := []string{"imaging.illumination=true", "imaging.laplacian=true"}
+	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, filters...)
+	for _, scale := range []float64{1e-20, 1e20} {
+		got, _ := rtmtest.New(t, 2, centre().Scaled(scale)).Migrate(1, filters...)
+		for i, v := range got.Data {
+			got.Data[i] = float32(float64(v) / scale)
+		}
+		rtmtest.WantSame(t, got, want, 1e-4)
+	}
+}
+
+func TestTheApertureLimitsTheImage(t *testing.T) {
+	shot := centre()
+	shot.Receivers, shot.Traces = shot.Receivers[10:21], shot.Traces[10:21] // from 200 to 400 m
+	j := rtmtest.New(t, 2, shot)
+	whole, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=inf")
+	narrow, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=50")
+	for i := range narrow.Shape[0] {
+		if empty, outside := slices.Max(narrow.Trace(i)) == 0, i < 15 || i > 45; empty != outside || slices.Max(whole.Trace(i)) == 0 {
+			t.Errorf("at x = %d m the images reach %g and, with an aperture of 50 m, %g", 10*i, slices.Max(whole.Trace(i)), slices.Max(narrow.Trace(i)))
+		}
+	}
+	if m := rtmtest.Misfit(narrow.Trace(30), whole.Trace(30)); m > 0.02 {
+		t.Errorf("under the source, the aperture changes the image by %.3g", m)
+	}
+}
+
+func TestOutputSpacingResamplesTheImageInEitherFormat(t *testing.T) {
+	j := rtmtest.New(t, 2, centre())
+	coarse, _ := j.Migrate(1, "propagation.spacing=model")
+	_, err := j.Try(1, "propagation.spacing=model", "output.spacing=[5, 2.5]", "output.image=$/new/FINE.SGY")
+	rtmtest.Must(t, err)
+	fine := rtmtest.ReadSEGY(t, j.Path("new/FINE.SGY"))
+	if !slices.Equal(fine.Shape, []int{121, 161}) {
+		t.Fatalf("the shape is %v", fine.Shape)
+	}
+	shared := rtmtest.Array{Shape: []int{61, 41}}
+	for i := range 61 * 41 {
+		shared.Data = append(shared.Data, fine.Trace(i / 41 * 2)[i%41*4])
+	}
+	rtmtest.WantSame(t, shared, coarse, 1e-3)
+}
+
+func TestTracesThatAreNotFiniteAreSkippedAndCounted(t *testing.T) {
+	spoiled, without := centre(), centre()
+	spoiled.Traces[4][60] = float32(math.NaN())
+	without.Receivers, without.Traces = slices.Delete(without.Receivers, 4, 5), slices.Delete(without.Traces, 4, 5)
+	want, _ := rtmtest.New(t, 2, without).Migrate(1)
+	got, report := rtmtest.New(t, 2, spoiled).Migrate(2, "compute.ranks_per_shot=2")
+	if rtmtest.WantSame(t, got, want, rtmtest.Rounding); report.TracesSkipped != 1 {
+		t.Errorf("the report counts %d skipped traces", report.TracesSkipped)
+	}
+}

@@ -1,0 +1,183 @@
+package rtm_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/rtm"
+	"rtm.example/rtm/rtm/result"
+)
+
+// unfinished returns a job of four shots whose work folder holds all but the third.
+func unfinished(t *testing.T, sets ...string) rtmtest.Job {
+	t.Helper()
+	shots := rtmtest.Line(4)
+	j := rtmtest.New(t, 2, shots...)
+	j.WriteShots(shots[2].Scaled(math.NaN()))
+	_, err := j.Try(2, sets...)
+	rtmtest.WantFailure(t, err, "1 shot failed (3)", "The other 3 are saved", "data.skip_failed")
+	j.WriteShots(shots[2])
+	return j
+}
+
+// uninterrupted returns the image of a line of n shots.
+func uninterrupted(t *testing.T, n int, sets ...string) rtmtest.Array {
+	t.Helper()
+	image, _ := rtmtest.New(t, 2, rtmtest.Line(n)...).Migrate(1, sets...)
+	return image
+}
+
+func wantCounts(t *testing.T, r *result.Report, resumed, migrated int) {
+	t.Helper()
+	if r.ShotsResumed != resumed || r.ShotsMigrated != migrated {
+		t.Errorf("%d shots were resumed and %d migrated, want %d and %d", r.ShotsResumed, r.ShotsMigrated, resumed, migrated)
+	}
+}
+
+func TestARunResumesOnOtherRanksAndDevices(t *testing.T) {
+	want := uninterrupted(t, 4)
+	eachDevice(t, func(t *testing.T, device string) {
+		j := unfinished(t, "output.save_every=0s")
+		got, report := j.Migrate(3, device, split(1))
+		rtmtest.WantSame(t, got, want, 1e-4)
+		wantCounts(t, report, 3, 1)
+		if left := rtmtest.Contents(t, j.Dir); left["image.work"] != "" || left["image.stack"] == "" {
+			t.Errorf("the work folder did not become the stack: %v", left)
+		}
+	})
+}
+
+func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
+	const shots = 24
+	want := uninterrupted(t, shots)
+	for _, c := range []struct{ ranks, perShot, stopped int }{{1, 1, 0}, {3, 1, 2}, {4, 2, 3}} {
+		j, stop := rtmtest.New(t, 2, rtmtest.Line(shots)...), make(chan struct{})
+		config, request := j.Config(split(c.perShot)), sync.OnceFunc(func() { close(stop) })
+		_, err := rtmtest.Ranks(t, c.ranks, func(rank int, o rtm.Options) (*result.Report, error) {
+			if rank == c.stopped {
+				o.Stop = stop
+			}
+			o.Progress = func(done, _ int, _ float64) {
+				if done >= 2 {
+					request()
+				}
+			}
+			return rtm.Migrate(t.Context(), config, o)
+		})
+		if !errors.Is(err, rtm.ErrStopped) {
+			t.Fatalf("%+v: the run ended with %v", c, err)
+		}
+		got, report := j.Migrate(2, split(1))
+		rtmtest.WantText(t, err.Error(), fmt.Sprintf("%d of %d shots saved", report.ShotsResumed, shots))
+		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+		wantCounts(t, report, max(report.ShotsResumed, 2), shots-report.ShotsResumed)
+	}
+}
+
+func TestChangedInputsAreRefusedByName(t *testing.T) {
+	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002", "propagation.max_frequency=50"}
+	j := unfinished(t, fixed...)
+	j.WriteModel("other.npy", 2, func(x, z float64) float64 { return rtmtest.Velocity + math.Floor(x/600)*math.Floor(z/400)/8 })
+	saved := rtmtest.Contents(t, j.Path("image.work"))
+	refused := func(name string, sets ...string) {
+		t.Helper()
+		_, err := j.Try(2, append(fixed, sets...)...)
+		rtmtest.WantRefusal(t, err, name, "-discard-state")
+		if now := rtmtest.Contents(t, j.Path("image.work")); !maps.Equal(now, saved) {
+			t.Fatalf("%v changed the state from %v to %v", sets, saved, now)
+		}
+	}
+	for _, set := range []string{
+		"model.vp=$/other.npy", "data.mute=[[0, 0.1]]", "data.bandpass=[2, 4, 30, 40]", "data.shots=2-4",
+		"source.peak_frequency=19", "source.delay=0.01", "propagation.max_frequency=45", "propagation.order=12",
+		"propagation.time_step=0.001", "imaging.phase=adjoint", "imaging.aperture=100",
+	} {
+		key, _, _ := strings.Cut(set, "=")
+		refused(key, set)
+	}
+	refused("grid", "propagation.spacing=[8, 8]")
+	refused("on the map", "model.origin=[0, 1]")
+	refused("depth keys", "data.source_depth=20")
+	refused("receivers of shot", "data.receiver_depth=20")
+	second := rtmtest.Line(2)[1]
+	for _, changed := range []rtmtest.Shot{second.Scaled(1.001), second.Moved(func(p grid.Point) grid.Point { return grid.Point{p[0], p[1], p[2] + 1} })} {
+		j.WriteShots(changed)
+		refused("shot 2")
+	}
+
+	report, err := rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
+	rtmtest.Must(t, err)
+	wantCounts(t, report, 0, 4)
+}
+
+func TestNewShotsPathsAndFiltersAreWelcome(t *testing.T) {
+	j := unfinished(t)
+	j.WriteShots(rtmtest.Line(5)[4])
+	rtmtest.Must(t, errors.Join(os.Rename(j.Path("shots"), j.Path("moved")), os.Rename(j.Path("vp.npy"), j.Path("moved.npy"))))
+	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
+	sets := append(filters, `data.files=["$/moved/*.sgy"]`, "model.vp=$/moved.npy", "compute.wavefield=checkpoints")
+	if plan, err := rtm.Plan(t.Context(), j.Config(sets...), 0, rtm.Options{}); err != nil || plan.ShotsResumed != 3 {
+		t.Errorf("the plan is %+v, with the error %v", plan, err)
+	}
+	got, report := j.Migrate(1, sets...)
+	rtmtest.WantSame(t, got, uninterrupted(t, 5, filters...), 1e-4)
+	wantCounts(t, report, 3, 2)
+}
+
+func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
+	want := uninterrupted(t, 4)
+	for _, pattern := range []string{"rtm-manifest.*", "rtm-tiles.*"} {
+		j := unfinished(t)
+		paths, _ := filepath.Glob(j.Path("image.work/" + pattern))
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			rtmtest.Must(t, err)
+			data[len(data)/2] ^= 1
+			rtmtest.Must(t, os.WriteFile(path, data, 0o666))
+		}
+		_, err := j.Try(1)
+		rtmtest.WantRefusal(t, err, "damaged", "-discard-state")
+		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), j.Config(), []string{j.Path("image.work")}, rtm.Options{}), "damaged")
+		_, err = rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
+		rtmtest.Must(t, err)
+		rtmtest.WantSame(t, j.Image(), want, rtmtest.Rounding)
+	}
+}
+
+var update = flag.Bool("update", false, "write testdata/saved afresh")
+
+// Every release must resume from testdata/saved. Until the first, this rewrites it:
+//
+//	go test ./rtm -run TestTheStoredStateResumes -update
+func TestTheStoredStateResumes(t *testing.T) {
+	const stored = "../testdata/saved"
+	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002"}
+	if *update {
+		shots := rtmtest.Line(3)
+		for i, s := range shots {
+			shots[i].Receivers, shots[i].Traces = s.Receivers[12:18], s.Traces[12:18]
+		}
+		j := rtmtest.New(t, 2, shots[0], shots[1], shots[2].Scaled(math.NaN()))
+		_, err := j.Try(1, fixed...)
+		rtmtest.WantFailure(t, err, "The other 2 are saved")
+		j.WriteShots(shots[2])
+		rtmtest.Must(t, errors.Join(os.RemoveAll(stored), os.CopyFS(stored, os.DirFS(j.Dir))))
+	}
+	j := rtmtest.New(t, 2)
+	rtmtest.Must(t, errors.Join(os.RemoveAll(j.Dir), os.CopyFS(j.Dir, os.DirFS(stored))))
+	got, report := j.Migrate(1, fixed...)
+	wantCounts(t, report, 2, 1)
+	want, report := j.Migrate(1, fixed...)
+	wantCounts(t, report, 0, 3)
+	rtmtest.WantSame(t, got, want, 0.01)
+}

@@ -1,0 +1,81 @@
+package rtm_test
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/rtm"
+)
+
+// stack sums folders of the job into stacked.npy.
+func stack(t *testing.T, j rtmtest.Job, folders []string, sets ...string) error {
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, j.Path(folder))
+	}
+	return rtm.Stack(t.Context(), j.Config(append(sets, "output.image=$/stacked.npy")...), paths, rtm.Options{})
+}
+
+func TestStackMergesAndRefiltersWithoutTheInputs(t *testing.T) {
+	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
+	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
+	want, _ := j.Migrate(1, filters...)
+	j.Migrate(1, "data.shots=1,4", "output.image=$/a.npy")
+	j.Migrate(2, "data.shots=2-3", "output.image=$/b.npy")
+	j.Migrate(1, "data.shots=2-3", "output.image=$/adjoint.npy", "imaging.phase=adjoint")
+	rtmtest.Must(t, os.RemoveAll(j.Path("shots")))
+	for _, folders := range [][]string{{"image.stack"}, {"a.stack", "b.stack"}} {
+		rtmtest.Must(t, stack(t, j, folders, filters...))
+		rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), want, 1e-4)
+	}
+	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "b.stack"}), "shot 2", "twice")
+	rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack", "a.stack"}), "twice")
+	rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack", "adjoint.stack"}), "imaging.phase")
+	rtmtest.WantRefusal(t, stack(t, j, []string{"absent"}), "absent")
+	rtmtest.WantRefusal(t, stack(t, j, nil), "at least one")
+}
+
+// paused starts a migration, and holds it once its first shot is saved. Calling finish lets it end.
+func paused(t *testing.T, j rtmtest.Job) (finish func() error) {
+	c, release, ended := j.Config("output.save_every=0s", "imaging.aperture=inf"), make(chan struct{}), make(chan error, 1)
+	saved := func() bool {
+		found, _ := filepath.Glob(j.Path("image.work/rtm-manifest.*"))
+		return len(found) > 0
+	}
+	held := make(chan struct{})
+	hold := sync.OnceFunc(func() { close(held); <-release })
+	go func() {
+		_, err := rtm.Migrate(t.Context(), c, rtm.Options{Progress: func(done, _ int, _ float64) {
+			for done > 0 && !saved() && t.Context().Err() == nil {
+				time.Sleep(time.Millisecond)
+			}
+			if done > 0 {
+				hold()
+			}
+		}})
+		ended <- err
+	}()
+	select {
+	case <-held:
+	case err := <-ended:
+		t.Fatalf("the job ended with %v", err)
+	}
+	return func() error { close(release); return <-ended }
+}
+
+func TestARunningJobCanBePreviewedButNotJoined(t *testing.T) {
+	first, all := uninterrupted(t, 1), uninterrupted(t, 4)
+	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
+	finish := paused(t, j)
+	_, second := rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
+	preview := stack(t, j, []string{"image.work"})
+	rtmtest.Must(t, finish())
+	rtmtest.WantRefusal(t, second, "output.work", "in use by another job")
+	rtmtest.Must(t, preview)
+	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), first, rtmtest.Rounding)
+	rtmtest.WantSame(t, j.Image(), all, rtmtest.Rounding)
+}
