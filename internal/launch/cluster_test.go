@@ -72,6 +72,18 @@ func TestSlurm(t *testing.T) {
 		s.release()
 		s.fails([]string{"jobs", "wait", "image"}, 1, "begins run 2", "2 runs in a row saved no shot")
 	})
+	t.Run("starts again on the nodes where its ranks were killed", func(t *testing.T) {
+		s := s.in(t)
+		s.must(s.submit(twoNodes + s.standIn(`[ $SLURM_PROCID = 0 ] && exec sleep 60; echo crashing; exit 1`))...)
+		for run := range 2 {
+			s.awaitLog("requeueing", run+1)
+			s.release()
+		}
+		s.fails([]string{"jobs", "wait", "image"}, 1, "3 runs in a row saved no shot")
+		if log := s.read("out/image.job/log"); strings.Count(log, "crashing") != 3 {
+			t.Errorf("not every run started its ranks:\n%s", log)
+		}
+	})
 	t.Run("requeued after saving in the grace time", func(t *testing.T) {
 		s := s.in(t)
 		name := s.must(s.submit(strings.Replace(oneNode, "work", "gentle", 1) + s.standIn(strings.Replace(idle, "USR1", "TERM", 1)))...)
