@@ -136,14 +136,21 @@ func TestRanksPerShotMustDivideTheRanks(t *testing.T) {
 	rtmtest.WantRefusal(t, err, "compute.ranks_per_shot = 4", "6 ranks", "3", "6")
 }
 
-func TestARunRestoresTheRuntime(t *testing.T) {
+func TestARunLeavesRoomForItsCallerAndRestoresTheRuntime(t *testing.T) {
 	j := rtmtest.New(t, 2, centre())
 	threads, limit := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1)
-	for range 5 {
-		j.Migrate(6, fmt.Sprint("compute.threads=", threads), split(1))
-		if n, bytes := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1); n != threads || bytes != limit {
-			t.Fatalf("GOMAXPROCS went from %d to %d, and the memory limit from %d to %d", threads, n, limit, bytes)
-		}
+	c, callers := j.Config(fmt.Sprint("compute.threads=", threads), split(1)), make([]byte, 256<<20)
+	var during int64
+	_, err := rtmtest.Ranks(t, 6, func(_ int, o rtm.Options) (*result.Report, error) {
+		o.Progress = func(int, int, float64) { during = debug.SetMemoryLimit(-1) }
+		return rtm.Migrate(t.Context(), c, o)
+	})
+	if err != nil || during < int64(len(callers)) || during == limit {
+		t.Errorf("beside %d bytes of the caller's, the memory limit was %d, and the error %v", len(callers), during, err)
+	}
+	runtime.KeepAlive(callers)
+	if n, bytes := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1); n != threads || bytes != limit {
+		t.Errorf("GOMAXPROCS went from %d to %d, and the memory limit from %d to %d", threads, n, limit, bytes)
 	}
 }
 

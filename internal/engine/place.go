@@ -33,6 +33,7 @@ type seat struct {
 	Memory, Resident, Card, Disk int
 	MemoryOrigin                 string
 	OnHost, OnCard               int // ranks that share them
+	Process, Held                int // its id, and what its Go runtime held at the start
 }
 
 // settle starts the watchdog, opens this rank's device and learns where the others are.
@@ -91,11 +92,26 @@ func (s *session) seat(mates, local int) seat {
 	if s.cards > 0 {
 		me.OnCard = (mates - local%s.cards + s.cards - 1) / s.cards
 	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	me.Process, me.Held = os.Getpid(), int(stats.Sys-stats.HeapReleased)
 	me.Memory, me.MemoryOrigin = host.Memory()
 	if free, inMemory, err := host.Disk(s.scratch()); err == nil && !inMemory {
 		me.Disk = free
 	}
 	return me
+}
+
+// heapLimit returns the limit for this process's Go runtime: what it held before
+// the run, such as a calling program's data, and the heap of each rank in it.
+func (s *session) heapLimit(perRank int) int64 {
+	me, held, ranks := s.seats[s.rank], 0, 0
+	for _, seat := range s.seats {
+		if seat.Host == me.Host && seat.Process == me.Process {
+			held, ranks = max(held, seat.Held), ranks+1
+		}
+	}
+	return int64(held + ranks*perRank)
 }
 
 // takeCores binds this rank near its GPU, and takes its share of the host's cores.

@@ -51,7 +51,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) 
 		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
 		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
 	}
-	borrow(s, debug.SetMemoryLimit, int64(p.Heap))
+	borrow(s, debug.SetMemoryLimit, s.heapLimit(p.Heap))
 	return w, w.tryDirect(ctx)
 }
 
