@@ -77,10 +77,10 @@ type Op struct {
 	Kind    kernel.Kind
 	On      grid.Box
 	Fields  [6]Field
-	Stencil *kernel.Stencil      // Update, Slope and Absorb
+	Stencil *kernel.Stencil      // operations that take differences
 	Axis    int                  // Slope and Absorb
-	Taps    [kernel.Taps]float32 // Blend
-	Stride  int                  // Blend
+	Taps    [kernel.Taps]float32 // Blend and Mirror
+	Stride  int                  // Blend and Mirror
 }
 
 // Args lays out the op for a compiled kernel that works on the box b.
@@ -96,6 +96,10 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 	switch s := o.Stencil; o.Kind {
 	case kernel.Update:
 		a.Second, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
+	case kernel.Flux, kernel.Diverge:
+		a.Second = s.Staggered
+	case kernel.Project, kernel.Spread:
+		a.Second = s.First
 	case kernel.Slope, kernel.Absorb:
 		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
 	}

@@ -11,6 +11,7 @@ var Header string
 
 // A Kind is an operation on up to six fields, listed here in argument order.
 // D1 and D2 are the first and second differences along the operation's axis.
+// In 2D, fields for the y axis are left out.
 // A profile holds a in its row x = 0 and b in x = 1, indexed by position on that axis.
 type Kind int32
 
@@ -45,6 +46,20 @@ const (
 	// Triad (next, now, gain) adds gain·now to next. It moves the bytes of an
 	// Update with none of its stencil, and so measures the limit that memory sets.
 	Triad
+	// Flux (fx, fy, fz, now, stiffness) sets each f = stiffness·D⁺now half a cell
+	// further along its axis, with the stiffness averaged to that place.
+	Flux
+	// Diverge (next, now, gain, fx, fy, fz) is the leapfrog step with Σ D⁻f for the Laplacian.
+	// D⁻ is minus the transpose of D⁺.
+	Diverge
+	// Project (g, now, nx, ny, nz) sets g = Σ n·D1 now, the derivative along n.
+	Project
+	// Mix (g, h, α, β, γ) sets (g, h) = (α·g + β·h, β·g + γ·h).
+	Mix
+	// Spread (next, gain, g, nx, ny, nz) adds gain·Σ D1(n·g), minus the transpose of Project.
+	Spread
+	// Mirror (f) sets f(z) = taps[0]·f(stride − z). Those cells must lie outside its box.
+	Mirror
 	// Kinds is the number of operations.
 	Kinds
 )
@@ -81,8 +96,8 @@ type Args struct {
 	Lo, Hi [3]int32
 	Kind   Kind
 	Axis   int32
-	Chunk  int32   // x planes that one GPU work group sweeps
-	Centre float32 // weight of the middle cell in the Laplacian, or in D2
-	Second [3][MaxRadius]float32
-	First  [Taps]float32 // weights of D1, or Blend's taps
+	Chunk  int32                 // x planes that one GPU work group sweeps
+	Centre float32               // weight of the middle cell in the Laplacian, or in D2
+	Second [3][MaxRadius]float32 // weights on each axis, of whichever difference the operation takes
+	First  [Taps]float32         // weights of D1, or Blend's taps
 }

@@ -6,7 +6,8 @@
    every sum runs outward from the centre, x before y before z, so a cell's
    value does not depend on the box or the lane that computes it. */
 
-enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD };
+enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,
+       FLUX, DIVERGE, PROJECT, MIX, SPREAD, MIRROR };
 enum { TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
 
 typedef struct {
@@ -26,8 +27,9 @@ typedef struct {
 /* The word of field f at cell (x, y, z). */
 #define CELL(a, f, x, y, z) ((a).view[f].base + (x) * (a).view[f].sx + (y) * (a).view[f].sy + (z))
 
-/* Words between neighbours of field f along the operation's axis. */
-#define ALONG(a, f) ((a).axis == 0 ? (a).view[f].sx : (a).axis == 1 ? (a).view[f].sy : 1)
+/* Words between neighbours of field f along an axis, and along the operation's. */
+#define STEP(a, f, axis) ((axis) == 0 ? (a).view[f].sx : (axis) == 1 ? (a).view[f].sy : 1)
+#define ALONG(a, f) STEP(a, f, (a).axis)
 
 /* The point that an offset into Inject's depths belongs to. */
 #define POINT_OF(offset) ((offset) / (2 * TAPS))
@@ -46,6 +48,12 @@ INLINE T odd_term(T sum, T weight, T before, T after) { return MAD(weight, after
 
 /* p(t + dt) = 2 p(t) - p(t - dt) + v^2 dt^2 laplacian */
 INLINE T leapfrog(T past, T now, T gain, T laplacian) { return MAD(gain, laplacian, (now + now) - past); }
+
+/* A flux between two cells, from their stiffnesses and the slope there. */
+INLINE T half_cell(T here, T there, T slope) { return 0.5f * (here + there) * slope; }
+
+/* a g + b h */
+INLINE T combine(T a, T g, T b, T h) { return MAD(a, g, b * h); }
 
 /* One step of the recursive convolution with a layer's damping. */
 INLINE T remember(T memory, T a, T b, T input) { return MAD(b, memory, a * input); }

@@ -12,6 +12,7 @@ type Stencil struct {
 	Dims, Radius int
 	Second       [3][MaxRadius]float32 // 1/m²
 	First        [3][MaxRadius]float32 // 1/m
+	Staggered    [3][MaxRadius]float32 // 1/m; the first difference half a cell on, with pairs k − ½ from there
 }
 
 // NewStencil returns the Taylor weights of an even order up to 2·MaxRadius.
@@ -22,6 +23,7 @@ func NewStencil(dims, order int, spacing grid.Point) *Stencil {
 		for k := 1; k <= s.Radius; k++ {
 			d := taylor(s.Radius, k)
 			s.First[a][k-1] = float32(d / h)
+			s.Staggered[a][k-1] = float32(staggered(s.Radius, k) / h)
 			s.Second[a][k-1] = float32(2 * d / (float64(k) * h * h))
 		}
 	}
@@ -36,6 +38,31 @@ func taylor(r, k int) float64 {
 		w *= -float64(r-j+1) / float64(r+j)
 	}
 	return w
+}
+
+// staggered returns weight k of the staggered first difference of radius r on a unit grid.
+func staggered(r, k int) float64 {
+	odd := func(j int) float64 { return float64(2*j - 1) }
+	w := 1 / odd(k)
+	for j := 1; j <= r; j++ {
+		if j != k {
+			w *= odd(j) * odd(j) / (odd(j)*odd(j) - odd(k)*odd(k))
+		}
+	}
+	return w
+}
+
+// StaggeredStep is StableStep for the Laplacian made of two staggered differences.
+func (s *Stencil) StaggeredStep(v float64) float64 {
+	var lambda float64
+	for _, weights := range s.Staggered {
+		var sum float64
+		for _, w := range weights {
+			sum += 2 * math.Abs(float64(w))
+		}
+		lambda += sum * sum
+	}
+	return 2 / (v * math.Sqrt(lambda))
 }
 
 // Reach returns how far the stencil extends along each axis.

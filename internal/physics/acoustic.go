@@ -5,34 +5,50 @@ import (
 	"rtm.example/rtm/internal/kernel"
 )
 
-// A Scheme is the discretisation that all the shots of a run share.
-type Scheme struct {
-	Grid      grid.Grid
-	Order     int
-	Step      float64 // s
-	Fastest   float64 // m/s, anywhere in the model
-	Frequency float64 // the wavelet's peak, Hz
+// acoustic is the constant-density equation, (1/v²) ∂²p/∂t² = ∇²p + f.
+func (s *System) acoustic() {
+	p := s.addWave()
+	s.pass(1, kernel.Update, p.Next, p.Now, s.Gain)
+	s.absorb(p, s.Gain)
+	s.CellCost, s.rocky = 1, s.Domain // the layers' terms hold for any velocity
+	gain, dt := s.Gain, s.Step
+	s.derive = func(_ grid.Index, rock *Rock, cells []int, rows [][]float32) {
+		for z, i := range cells {
+			rows[gain][z] = float32(square(float64(rock.VP[i]) * dt))
+		}
+	}
 }
 
-// Acoustic returns the constant-density wave equation, (1/v²) ∂²p/∂t² = ∇²p + f,
-// second order in time. The domain's cells outside the interior absorb.
-func Acoustic(c Scheme, domain, interior grid.Box) System {
-	s := System{
-		Grid: c.Grid, Stencil: kernel.NewStencil(c.Grid.Dims, c.Order, c.Grid.Spacing),
-		Domain: domain, Interior: interior, MaxGain: c.Fastest * c.Fastest * c.Step * c.Step,
-	}
-	level := Field{Role: Wave, On: domain, Halo: s.Stencil.Reach()}
-	s.Now, s.Next = s.add(level), s.add(level)
-	s.Gain = s.add(Field{Role: Coefficient, On: domain, Derive: func(velocity []float32) {
-		for i, v := range velocity {
-			travel := float64(v) * c.Step
-			velocity[i] = float32(travel * travel)
+// dense is the equation with the buoyancy b = 1/ρ: (b/v²) ∂²p/∂t² = ∇·(b∇p) + b·f.
+// In uniform density it has the solutions of acoustic.
+func (s *System) dense() {
+	p, inertia := s.addWave(), s.add(Coefficient, grid.Index{})
+	stiffness := s.divergence(p, inertia)
+	s.absorb(p, s.Gain)
+	s.CellCost = 3
+	gain, dt := s.Gain, s.Step
+	s.derive = func(_ grid.Index, rock *Rock, cells []int, rows [][]float32) {
+		for z, i := range cells {
+			g, b := square(float64(rock.VP[i])*dt), rock.buoyancy(i)
+			rows[gain][z], rows[inertia][z], rows[stiffness][z] = float32(g), float32(g/b), float32(b)
 		}
-	}})
-	s.Stages = [][]Pass{nil, {{Kind: kernel.Update, On: domain, Fields: []int{s.Next, s.Now, s.Gain}}}}
-	for _, axis := range grid.Axes(c.Grid.Dims) {
-		s.absorb(c, axis, domain.Min[axis], interior.Min[axis], -1)
-		s.absorb(c, axis, interior.Max[axis], domain.Max[axis], +1)
 	}
-	return s
 }
+
+// divergence steps a wavefield u by inertia·∇·(B∇u), with staggered differences, and returns the field B.
+func (s *System) divergence(u Levels, inertia int) (stiffness int) {
+	var neighbours grid.Index
+	for _, a := range grid.Axes(s.Grid.Dims) {
+		neighbours[a] = 1
+	}
+	stiffness = s.add(Coefficient, neighbours)
+	f := s.addAxial(Scratch)
+	s.pass(0, kernel.Flux, f[0], f[1], f[2], u.Now, stiffness)
+	for _, a := range grid.Axes(s.Grid.Dims) {
+		s.share(0, f[a], Mirror{Sign: 1, Shift: -1}) // cell −1's flux lies as far above the surface as cell 0's below
+	}
+	s.pass(1, kernel.Diverge, u.Next, u.Now, inertia, f[0], f[1], f[2])
+	return stiffness
+}
+
+func square(x float64) float64 { return x * x }

@@ -7,33 +7,29 @@ import (
 	"rtm.example/rtm/internal/kernel"
 )
 
-// LayerCost is the work that each absorbing layer adds to a cell in it, in interior updates.
+// LayerCost is the work that each absorbing layer of each wavefield adds to a cell in it, in the units of CellCost.
 const LayerCost = 2.5
 
-// Layer returns the thickness of the absorbing layers in cells: a quarter of the
-// longest dominant wavelength, within the range in which more cells still help.
-func (c Scheme) Layer() grid.Index {
-	const thinnest, thickest = 12, 24
-	var n grid.Index
-	for _, a := range grid.Axes(c.Grid.Dims) {
-		cells := min(max(0.25*c.Fastest/c.Frequency/c.Grid.Spacing[a], thinnest), thickest)
-		n[a] = 4 * int(math.Round(cells/4)) // whole groups of four keep rows aligned
+// absorb adds the layers of every side to a wavefield, for which gain is v²·dt² there.
+func (s *System) absorb(u Levels, gain int) {
+	for _, axis := range grid.Axes(s.Grid.Dims) {
+		s.layer(u, gain, axis, s.live.Min[axis], s.Interior.Min[axis], -1)
+		s.layer(u, gain, axis, s.Interior.Max[axis], s.live.Max[axis], +1)
 	}
-	return n
 }
 
-// absorb adds a convolutional perfectly matched layer (Pasalic and McGarry 2010)
+// layer adds a convolutional perfectly matched layer (Pasalic and McGarry 2010)
 // over cells lo to hi of an axis, on the low (−1) or high (+1) side. There
 // ∂²p becomes ∂²p + ∂ψ + ζ, where ψ and ζ are recursive convolutions of ∂p and of
 // ∂²p + ∂ψ. The terms of different axes add, so edges and corners need no case of their own.
-func (s *System) absorb(c Scheme, axis, lo, hi, side int) {
+func (s *System) layer(u Levels, gain, axis, lo, hi, side int) {
 	if lo == hi {
 		return
 	}
 	var along grid.Index
 	along[axis] = s.Stencil.Radius
-	layer := s.Domain.Slab(axis, lo, hi)
-	felt := layer.Grow(along).Intersect(s.Domain) // ∂ψ reaches a radius into the interior
+	layer := s.live.Slab(axis, lo, hi)
+	felt := layer.Grow(along).Intersect(s.live) // ∂ψ reaches a radius into the interior
 	along[axis] *= 2
 
 	n := felt.Size()[axis]
@@ -44,13 +40,13 @@ func (s *System) absorb(c Scheme, axis, lo, hi, side int) {
 			depth = hi - i
 		}
 		at := i - felt.Min[axis]
-		table[at], table[n+at] = c.damping(float64(depth)/float64(hi-lo), float64(hi-lo)*c.Grid.Spacing[axis])
+		table[at], table[n+at] = s.damping(float64(depth)/float64(hi-lo), float64(hi-lo)*s.Grid.Spacing[axis])
 	}
-	profile := s.add(Field{Role: Table, Values: table,
-		On: grid.Box{Min: grid.Index{0, 0, felt.Min[axis]}, Max: grid.Index{2, 1, felt.Max[axis]}}})
-	psi, zeta := s.add(Field{Role: Memory, On: layer, Halo: along}), s.add(Field{Role: Memory, On: felt})
-	s.Stages[0] = append(s.Stages[0], Pass{kernel.Slope, axis, layer, []int{psi, s.Now, profile}})
-	s.Stages[1] = append(s.Stages[1], Pass{kernel.Absorb, axis, felt, []int{s.Next, s.Now, s.Gain, psi, zeta, profile}})
+	profile := s.addOn(Table, grid.Box{Min: grid.Index{0, 0, felt.Min[axis]}, Max: grid.Index{2, 1, felt.Max[axis]}}, grid.Index{})
+	s.Fields[profile].Values = table
+	psi, zeta := s.addOn(Memory, layer, along), s.addOn(Memory, felt, grid.Index{})
+	s.Stages[0].Passes = append(s.Stages[0].Passes, Pass{kernel.Slope, axis, layer, []int{psi, u.Now, profile}})
+	s.Stages[1].Passes = append(s.Stages[1].Passes, Pass{kernel.Absorb, axis, felt, []int{u.Next, u.Now, gain, psi, zeta, profile}})
 }
 
 // damping returns the weights of input and memory at the fraction x of the way

@@ -13,3 +13,11 @@ type Rock struct {
 	Epsilon, Delta []float32
 	Axis           [3][]float32
 }
+
+// buoyancy returns 1/ρ at entry i, relative to water's.
+func (r *Rock) buoyancy(i int) float64 {
+	if r.Density == nil {
+		return 1
+	}
+	return 1000 / float64(r.Density[i])
+}

@@ -12,21 +12,22 @@ import (
 // A Role says what a field holds.
 type Role int
 
-// The roles.
+// The roles. A field that is Absent is the y component of something in 2D.
 const (
-	Wave        Role = iota // a time level of a wavefield
-	Memory                  // other state, local to a rank
-	Coefficient             // a function of the medium
-	Table                   // constants, whole on every rank
+	Absent      Role = iota
+	Wave             // a time level of a wavefield
+	Memory           // other state, local to a rank
+	Scratch          // what one stage leaves for the next
+	Coefficient      // a function of the rock, in its halo too
+	Table            // constants, whole on every rank
 )
 
-// A Field is one array of a system.
+// A Field is one array of a system. Halos beyond the domain hold zeros, unless they are mirrored.
 type Field struct {
 	Role   Role
 	On     grid.Box
 	Halo   grid.Index
-	Derive func(velocity []float32) // turns m/s into a Coefficient, in place
-	Values []float32                // a Table's
+	Values []float32 // a Table's
 }
 
 // A Pass is one operation, with indices into the system's fields as its arguments.
@@ -37,27 +38,60 @@ type Pass struct {
 	Fields []int
 }
 
+// A Stage is passes that may be fused, since none reads a neighbour that another writes.
+type Stage struct {
+	Passes []Pass
+	// Shared lists the fields that it completes and whose halos are read later.
+	// Their borders are exchanged along each axis on which they have a halo.
+	Shared []int
+	// Mirrors then fill halos above a free surface.
+	Mirrors []Mirror
+}
+
+// A Mirror sets the halo above z = 0 of a field to f(z) = Sign·f(Shift − z).
+type Mirror struct {
+	Field, Shift int
+	Sign         float32
+}
+
+// Levels are the two fields of a wavefield, which swap after a step. Next starts as the level before Now.
+type Levels struct{ Now, Next int }
+
 // A System is a discretised wave equation on one shot's domain.
 type System struct {
-	Grid     grid.Grid
+	Scheme
 	Stencil  *kernel.Stencil
 	Domain   grid.Box // the cells that a step updates
 	Interior grid.Box // the domain without its absorbing layers
 	Fields   []Field
-	// Stages run in order. The passes of one may be fused, since none reads a
-	// neighbour that another writes. The last stage completes Next; sources are
-	// then added to it, and its borders are exchanged.
-	Stages [][]Pass
-	// Now and Next are the pressure's levels, which swap after a step. Next starts
-	// as the level before Now. Gain scales a source term into Next.
-	Now, Next, Gain int
-	MaxGain         float64
+	// Stages run in order. The last completes each Next, and sources are added before its borders leave.
+	Stages []Stage
+	Waves  []Levels // the pressure first
+	Gain   int      // v²·dt², which scales a source term into the pressure
+	// CellCost is the work of a step on an interior cell, where 1 is that of constant-density acoustics.
+	CellCost float64
+
+	// derive computes a row of every coefficient, from the rock at those cells.
+	derive func(top grid.Index, rock *Rock, cells []int, rows [][]float32)
+	live   grid.Box // outside it the wavefields stay zero
+	rocky  grid.Box // outside it the rock is that of its nearest cell
 }
 
-// Core returns the cells whose update involves no absorbing layer.
+// Core returns the cells whose step reads nothing outside the interior.
 func (s System) Core() grid.Box {
-	reach := s.Stencil.Reach()
-	return s.Interior.Grow(grid.Index{-reach[grid.X], -reach[grid.Y], -reach[grid.Z]})
+	n := s.Stencil.Reach()
+	for a := range n {
+		n[a] *= -s.hops()
+	}
+	return s.Interior.Grow(n)
+}
+
+// hops returns how many stencil radii a step reaches.
+func (s System) hops() (n int) {
+	for _, stage := range s.Stages {
+		n += min(len(stage.Shared), 1)
+	}
+	return n
 }
 
 // Lossless returns the system that updates only the core, and so can run
@@ -70,16 +104,60 @@ func (s System) Lossless() System {
 			s.Fields[i].On = grid.Box{}
 		}
 	}
-	for i, stage := range s.Stages {
-		s.Stages[i] = slices.Clone(stage)
-		for j := range stage {
-			s.Stages[i][j].On = stage[j].On.Intersect(s.Domain)
+	needed := s.Domain
+	for i, stage := range slices.Backward(s.Stages) {
+		s.Stages[i] = Stage{Shared: stage.Shared}
+		for _, pass := range stage.Passes {
+			if pass.On = pass.On.Intersect(needed); pass.Kind != kernel.Slope && pass.Kind != kernel.Absorb {
+				s.Stages[i].Passes = append(s.Stages[i].Passes, pass)
+			}
 		}
+		needed = needed.Grow(s.Stencil.Reach())
 	}
 	return s
 }
 
-func (s *System) add(f Field) int {
-	s.Fields = append(s.Fields, f)
+func (s *System) add(role Role, halo grid.Index) int {
+	return s.addOn(role, s.Domain, halo)
+}
+
+func (s *System) addOn(role Role, on grid.Box, halo grid.Index) int {
+	s.Fields = append(s.Fields, Field{Role: role, On: on, Halo: halo})
 	return len(s.Fields) - 1
+}
+
+// addAxial adds a field for each axis, with a halo along that axis only.
+func (s *System) addAxial(role Role) (fields [3]int) {
+	for a, reach := range s.Stencil.Reach() {
+		var halo grid.Index
+		if halo[a] = reach; reach > 0 {
+			fields[a] = s.add(role, halo)
+		} else {
+			fields[a] = s.addOn(Absent, grid.Box{}, halo)
+		}
+	}
+	return fields
+}
+
+// addWave adds the levels of a wavefield.
+func (s *System) addWave() Levels {
+	w := Levels{s.add(Wave, s.Stencil.Reach()), s.add(Wave, s.Stencil.Reach())}
+	s.Waves = append(s.Waves, w)
+	s.share(1, w.Next, Mirror{Sign: -1}) // the pressure vanishes at a free surface
+	return w
+}
+
+// share has a stage exchange a field's borders, and mirror it in a free surface.
+func (s *System) share(stage, field int, m Mirror) {
+	st := &s.Stages[stage]
+	st.Shared, m.Field = append(st.Shared, field), field
+	if s.FreeSurface && s.Fields[field].Halo[grid.Z] > 0 {
+		st.Mirrors = append(st.Mirrors, m)
+	}
+}
+
+// pass adds an operation to the first stage, on the whole domain, or to the second, on its live cells.
+func (s *System) pass(stage int, kind kernel.Kind, fields ...int) {
+	on := [...]grid.Box{s.Domain, s.live}[stage]
+	s.Stages[stage].Passes = append(s.Stages[stage].Passes, Pass{Kind: kind, On: on, Fields: fields})
 }

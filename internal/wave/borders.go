@@ -33,16 +33,18 @@ type borders struct {
 
 type link struct {
 	Face
-	out, in       parcel
+	out, in       []parcel // by stage
 	send, receive comm.Request
 	closed        bool
 }
 
-// A parcel is the packed cells of one message.
+// A parcel is one message: the same cells of several fields, packed one after another.
 type parcel struct {
-	field device.Field
-	at    int // in the staging memory
-	bytes []byte
+	span   device.Span
+	cells  device.Layout
+	fields []int
+	at     int // in the staging memory
+	bytes  []byte
 }
 
 func newBorders(ctx context.Context, r *Rig, p Part) *borders {
@@ -59,16 +61,20 @@ func (b *borders) allocate() (err error) {
 	var parcels []*parcel
 	for i := range b.links {
 		l := &b.links[i]
-		l.out.field = b.rig.Arena.Field(device.Dense(b.part.layer(l.Face, 0, reach)))
-		l.in.field = b.rig.Arena.Field(device.Dense(b.part.layer(l.Face, -reach, 0)))
-		parcels = append(parcels, &l.out, &l.in)
+		l.out, l.in = b.parcels(l.Face, 0, reach), b.parcels(l.Face, -reach, 0)
+		for stage := range l.out {
+			parcels = append(parcels, &l.out[stage], &l.in[stage])
+		}
 	}
 	if err := b.rig.Arena.Err(); err != nil {
 		return err
 	}
 	at := 0
 	for _, p := range parcels {
-		span := p.field.Span()
+		span := p.span
+		if span.Words == 0 {
+			continue
+		}
 		if words, ok := span.Host(); ok {
 			p.bytes = comm.Bytes(words)
 		} else if b.rig.Direct {
@@ -83,29 +89,48 @@ func (b *borders) allocate() (err error) {
 	return nil
 }
 
-// pack queues the copying of f's outer cells into the messages.
-func (b *borders) pack(f device.Field) {
-	r := b.rig
+// parcels returns each stage's message for the cells from depth lo to hi inside a face.
+func (b *borders) parcels(f Face, lo, hi int) (all []parcel) {
+	for _, stage := range b.part.System.Stages {
+		p := parcel{cells: device.Dense(b.part.layer(f, lo, hi)), fields: shared(b.part.System, stage, f.Axis)}
+		p.span = b.rig.Arena.Take(len(p.fields) * p.cells.Words)
+		all = append(all, p)
+	}
+	return all
+}
+
+// copy queues the copying of a parcel's cells from the fields, or into them.
+func (b *borders) copy(p *parcel, fields []device.Field, packing bool) {
+	for i, f := range p.fields {
+		to, from := fields[f], p.span.Place(p.cells, i*p.cells.Words)
+		if packing {
+			to, from = from, to
+		}
+		b.rig.single.run(b.rig.border, device.Op{Kind: kernel.Copy, On: p.cells.Box, Fields: [6]device.Field{to, from}})
+	}
+}
+
+// pack queues the filling of a stage's messages.
+func (b *borders) pack(stage int, fields []device.Field) {
 	for i := range b.links {
-		out := &b.links[i].out
-		r.single.run(r.border, device.Op{Kind: kernel.Copy, On: out.field.Box, Fields: [6]device.Field{out.field, f}})
-		if b.staging != nil {
-			r.border.Download(b.staging, out.at, out.field.Span())
+		out := &b.links[i].out[stage]
+		if b.copy(out, fields, true); b.staging != nil {
+			b.rig.border.Download(b.staging, out.at, out.span)
 		}
 	}
-	r.border.Mark(r.sent)
+	b.rig.border.Mark(b.rig.sent)
 }
 
 // start posts the messages once they are packed. By then the border stream has
 // also unpacked the last round, so its buffers are free.
-func (b *borders) start() {
+func (b *borders) start(stage int) {
 	if b.err = b.rig.sent.Wait(); b.err != nil {
 		return
 	}
 	for i := range b.links {
 		l := &b.links[i]
-		b.post(l, l.out.bytes, l.in.bytes)
-		b.rig.BorderBytes += len(l.out.bytes)
+		b.post(l, l.out[stage].bytes, l.in[stage].bytes)
+		b.rig.BorderBytes += len(l.out[stage].bytes)
 	}
 }
 
@@ -128,8 +153,8 @@ func (b *borders) wait(l *link) (time.Duration, error) {
 	return max(in.Took, out.Took), err
 }
 
-// complete waits for the messages, and queues their copying into f's halo.
-func (b *borders) complete(f device.Field) error {
+// complete waits for the messages, and queues their copying into the fields' halos.
+func (b *borders) complete(stage int, fields []device.Field) error {
 	if b.err != nil {
 		return b.err
 	}
@@ -149,11 +174,11 @@ func (b *borders) complete(f device.Field) error {
 	r.Exchanging += longest
 	r.Waiting += time.Since(idle)
 	for i := range b.links {
-		in := &b.links[i].in
+		in := &b.links[i].in[stage]
 		if b.staging != nil {
-			r.border.Upload(in.field.Span(), b.staging, in.at)
+			r.border.Upload(in.span, b.staging, in.at)
 		}
-		r.single.run(r.border, device.Op{Kind: kernel.Copy, On: in.field.Box, Fields: [6]device.Field{f, in.field}})
+		b.copy(in, fields, false)
 	}
 	r.border.Mark(r.done)
 	r.Stream.After(r.done)

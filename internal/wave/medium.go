@@ -32,12 +32,17 @@ func (m *Medium) End() error {
 	return errors.Join(m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
 }
 
-// Load puts the coefficients on the device. It asks for the velocity in slabs of ascending x.
-func (m *Medium) Load(velocity func(grid.Block) error) error {
+// Load puts the coefficients on the device. It asks for the rock in slabs of ascending x.
+func (m *Medium) Load(read func(*physics.Rock) error) error {
 	m.fields = make([]device.Field, len(m.System.Fields))
+	var all grid.Box
+	coefficients := 0
 	for i, f := range m.System.Fields {
 		if !evolves(f) {
 			m.fields[i] = m.Rig.Arena.Field(m.layout(f))
+		}
+		if f.Role == physics.Coefficient {
+			all, coefficients = all.Union(m.Own.Grow(f.Halo)), coefficients+1
 		}
 	}
 	if err := m.borders.allocate(); err != nil {
@@ -47,26 +52,36 @@ func (m *Medium) Load(velocity func(grid.Block) error) error {
 		switch f.Role {
 		case physics.Table:
 			m.Rig.Stream.Write(m.fields[i].Span(), f.Values)
-		case physics.Coefficient:
-			err := device.Fill(m.Rig.Stream, m.fields[i], f.On.Intersect(m.Own), func(b grid.Block) error {
-				err := velocity(b)
-				f.Derive(b.Data)
-				m.Rig.Pulse.Advance(0, 4*len(b.Data))
-				return err
+		case physics.Scratch:
+			m.zero(m.fields[i])
+		}
+	}
+	var rock physics.Rock
+	planes := max(device.SlabWords/coefficients/all.Slab(grid.X, 0, 1).Cells(), 1)
+	for x := all.Min[grid.X]; x < all.Max[grid.X]; x += planes {
+		slab := all.Slab(grid.X, x, x+planes).Intersect(all)
+		err := m.System.Coefficients(slab, &rock, read, func(i int, values grid.Block) error {
+			return device.Fill(m.Rig.Stream, m.fields[i], slab.Intersect(m.Own.Grow(m.System.Fields[i].Halo)), func(b grid.Block) error {
+				b.Copy(values)
+				return nil
 			})
-			if err != nil {
-				return err
-			}
+		})
+		if m.Rig.Pulse.Advance(0, 4*slab.Cells()); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (m *Medium) zero(f device.Field) {
+	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: [6]device.Field{f}})
 }
 
 // Zeros returns a dense field of zeros. If there is no memory for it, the arena's Err says so.
 func (m *Medium) Zeros(b grid.Box) device.Field {
 	f := m.Rig.Arena.Field(device.Dense(b))
 	if f.Buffer != nil {
-		m.Run(device.Op{Kind: kernel.Zero, On: b, Fields: [6]device.Field{f}})
+		m.zero(f)
 	}
 	return f
 }

@@ -1,6 +1,8 @@
 package wave
 
 import (
+	"slices"
+
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
@@ -27,11 +29,23 @@ func Whole(s physics.System) Part { return Part{System: s, Own: s.Domain} }
 // Domain describes a system to the decomposition. Cuts in z lie between the
 // blocks of packed snapshots, which also keeps every rank's rows aligned.
 func Domain(s physics.System) decomp.Domain {
+	fields := 0
+	for _, stage := range s.Stages {
+		fields += len(shared(s, stage, grid.X))
+	}
 	return decomp.Domain{
-		Box: s.Domain, Interior: s.Interior, Reach: s.Stencil.Radius,
-		LayerCost: physics.LayerCost, Lattice: grid.Index{grid.Z: kernel.Block},
+		Box: s.Domain, Interior: s.Interior, Reach: s.Stencil.Radius, Fields: fields,
+		LayerCost: physics.LayerCost * float64(len(s.Waves)) / s.CellCost, Lattice: grid.Index{grid.Z: kernel.Block},
 	}
 }
+
+// shared returns the fields whose borders along an axis a stage exchanges.
+func shared(s physics.System, stage physics.Stage, axis int) []int {
+	return slices.DeleteFunc(slices.Clone(stage.Shared), func(f int) bool { return s.Fields[f].Halo[axis] == 0 })
+}
+
+// Work returns the cost of a step on the part, in updates of an acoustic cell.
+func (p Part) Work() float64 { return p.System.CellCost * Domain(p.System).Cost(p.Own) }
 
 // Split returns the part of each rank of a group.
 func Split(s physics.System, cuts decomp.Cuts) ([]Part, error) {
@@ -113,7 +127,9 @@ func (p Part) MediumWords() int {
 // BorderWords returns the size of the buffers for borders going out and coming in.
 func (p Part) BorderWords() (words int) {
 	for _, f := range p.Faces {
-		words += 2 * device.Footprint(p.layer(f, 0, p.System.Stencil.Radius).Cells())
+		for _, stage := range p.System.Stages {
+			words += 2 * device.Footprint(len(shared(p.System, stage, f.Axis))*p.layer(f, 0, p.System.Stencil.Radius).Cells())
+		}
 	}
 	return words
 }

@@ -10,7 +10,6 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/device/reference"
-	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -75,12 +74,23 @@ func TestSourceAndReceiverMaySwap(t *testing.T) {
 
 // <F s, d> = <s, Fᵀ d>, where Fᵀ is the same propagator run backward from the receivers.
 func TestBackwardPropagationIsTheAdjoint(t *testing.T) {
-	for _, shape := range []grid.Index{{40, 1, 30}, {20, 18, 22}} {
-		m, r := wavetest.New(shape, grid.Point{10, 11, 9}, 12, 15, 3000, wavetest.Rough), rand.New(rand.NewPCG(1, 2))
-		clock := wave.Clock{Step: m.Step, Last: 200}
+	models := wavetest.Each(grid.Index{40, 1, 30}, 12, 15)
+	models["3D"], models["3D tti"] = wavetest.Each(grid.Index{20, 18, 22}, 12, 15)["acoustic"], wavetest.Each(grid.Index{20, 18, 22}, 4, 30)["tti under a free surface"]
+	for name, m := range models {
+		if m.Rest != nil { // sources carry the buoyancy, so the points must share theirs
+			m.Rest = func(p grid.Point) wavetest.Stone {
+				s := wavetest.Rubble(p)
+				if p[grid.Z] < 130 {
+					s.Density = 2000
+				}
+				return s
+			}
+		}
+		r, shallowest := rand.New(rand.NewPCG(1, 2)), map[bool]float64{true: 5, false: 40}[m.FreeSurface]
+		clock := wave.Clock{Step: m.Step, Last: 150}
 		noisy := func(count int) (s wave.Signals, series [][]float32) {
 			for range count {
-				s.Points = append(s.Points, grid.Point{40 + 100*r.Float64(), 45 + 90*r.Float64(), 40 + 100*r.Float64()})
+				s.Points = append(s.Points, grid.Point{40 + 100*r.Float64(), 45 + 90*r.Float64(), shallowest + 45*r.Float64()})
 				series = append(series, make([]float32, clock.Last+1))
 				for n := range clock.Last + 1 {
 					series[len(series)-1][n] = float32(r.NormFloat64())
@@ -110,7 +120,7 @@ func TestBackwardPropagationIsTheAdjoint(t *testing.T) {
 			return sum
 		}
 		if left, right := reversedDot(forward, d), reversedDot(backward, s); !(math.Abs(left-right) < 1e-4*math.Abs(left)) {
-			t.Errorf("%v: %g forward, %g backward", shape, left, right)
+			t.Errorf("%s: %g forward, %g backward", name, left, right)
 		}
 	}
 }
@@ -152,8 +162,8 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 	for factor, want := range map[float64]error{0.995: nil, 1.005: wave.ErrDiverged} {
 		m := wavetest.New(grid.Index{80, 1, 80}, grid.Point{10, 0, 7}, 8, 12, 3000, nil)
 		m.Step *= factor / 0.85
-		system := physics.Acoustic(m.Scheme, m.Grid.Box(), m.Grid.Box())
-		p := wavetest.Start(t, wavetest.Rig(t, devicetest.CPU(t)), wave.Whole(system), m.Velocity)
+		system := m.Bare()
+		p := wavetest.Start(t, wavetest.Rig(t, devicetest.CPU(t)), wave.Whole(system), m.Rock)
 		s := m.Ricker(0.3, grid.Point{400, 0, 280})
 		e, err := p.Emitter(s)
 		wavetest.Must(t, errors.Join(err, p.Advance(t.Context(), 0, s.Clock.Last, e)))
@@ -166,7 +176,7 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 func TestAStepAllocatesNothing(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		m := wavetest.New(grid.Index{300, 1, 200}, grid.Point{10, 0, 10}, 8, 12, 3000, nil)
-		p := wavetest.Start(t, wavetest.Rig(t, open(t)), wave.Whole(m.System()), m.Velocity)
+		p := wavetest.Start(t, wavetest.Rig(t, open(t)), wave.Whole(m.System()), m.Rock)
 		e, err := p.Emitter(m.Ricker(1, grid.Point{405, 0, 283}))
 		wavetest.Must(t, err)
 		if n := testing.AllocsPerRun(40, func() { _ = p.Step(t.Context(), 5, e) }); n > 0 {

@@ -8,6 +8,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/signal"
 )
 
@@ -17,7 +18,8 @@ type spot struct {
 	weights [3]signal.Taps // from the box's first cell
 }
 
-func locate(g grid.Grid, p grid.Point) spot {
+func locate(c physics.Scheme, p grid.Point) spot {
+	g := c.Grid
 	s := spot{box: device.Row(1), weights: [3]signal.Taps{grid.Y: {1}}}
 	for _, a := range grid.Axes(g.Dims) {
 		first, w := signal.Sinc(p[a] / g.Spacing[a])
@@ -25,6 +27,18 @@ func locate(g grid.Grid, p grid.Point) spot {
 		if on := slices.Index(w[:], 1); on >= 0 && w[0] == 0 {
 			s.box, s.weights[a] = s.box.Slab(a, first+on, first+on+1), signal.Taps{1}
 		}
+	}
+	if top := s.box.Min[grid.Z]; c.FreeSurface && top <= 0 {
+		// The point's mirror image, of opposite sign, stands in for its weights above the surface.
+		var folded signal.Taps
+		for k, w := range s.weights[grid.Z] {
+			if z := top + k; z > 0 {
+				folded[z-1] += w
+			} else if z < 0 {
+				folded[-z-1] -= w
+			}
+		}
+		s.box, s.weights[grid.Z] = s.box.Slab(grid.Z, 1, max(s.box.Max[grid.Z], 1-top)), folded
 	}
 	return s
 }
@@ -41,9 +55,9 @@ func Reach(g grid.Grid, low, high grid.Point) grid.Box {
 }
 
 // touching returns the spots of the points that touch b, and those points' numbers.
-func touching(g grid.Grid, points []grid.Point, b grid.Box) (spots []spot, numbers []int) {
+func touching(c physics.Scheme, points []grid.Point, b grid.Box) (spots []spot, numbers []int) {
 	for i, p := range points {
-		if s := locate(g, p); !s.box.Intersect(b).Empty() {
+		if s := locate(c, p); !s.box.Intersect(b).Empty() {
 			spots, numbers = append(spots, s), append(numbers, i)
 		}
 	}

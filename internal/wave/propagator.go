@@ -10,7 +10,7 @@ import (
 	"rtm.example/rtm/internal/physics"
 )
 
-// The two sets of cells of a step's last stage, in the order of their update.
+// The two sets of cells of a stage, in the order of their update.
 const (
 	outer = iota // those that neighbours need
 	inner
@@ -49,59 +49,76 @@ func (m *Medium) propagator(s physics.System) (*Propagator, error) {
 }
 
 // Now returns the pressure at the current level. Its halo is up to date.
-func (p *Propagator) Now() device.Field { return p.fields[p.system.Now] }
+func (p *Propagator) Now() device.Field { return p.fields[p.system.Waves[0].Now] }
 
-// Next returns the level before the current one, which a step overwrites with the one after.
-func (p *Propagator) Next() device.Field { return p.fields[p.system.Next] }
+// Levels returns wavefield i of the system, where 0 is the pressure. A step
+// overwrites next, the level before the current one, with the one after.
+func (p *Propagator) Levels(i int) (now, next device.Field) {
+	return p.fields[p.system.Waves[i].Now], p.fields[p.system.Waves[i].Next]
+}
 
-// Gain returns the coefficient of the Laplacian and of sources.
+// Gain returns the coefficient that scales sources.
 func (p *Propagator) Gain() device.Field { return p.fields[p.system.Gain] }
 
 // Step advances the wavefield by one level, with the sources of e, if any, at
 // level n. Time has no direction here: a wavefield runs backward by counting n down.
-// The ops with are fused into the step; they may read Now, and write Next where the system does not.
+// The ops with are fused into the step; they may read current levels, and write next ones where the system does not.
 func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device.Op) error {
-	r, last := p.Rig, len(p.system.Stages)-1
-	e.tune(r.Stream, n)
-	for _, stage := range p.system.Stages[:last] {
-		r.Stream.Run(p.all, p.bind(stage))
+	e.tune(p.Rig.Stream, n)
+	last := len(p.system.Stages) - 1
+	for i := range last {
+		if err := p.stage(i, nil, nil); err != nil {
+			return err
+		}
 	}
-	p.ops = append(p.bind(p.system.Stages[last]), with...)
-	var err error
-	switch b := p.borders; {
-	case len(p.Faces) == 0:
-		p.finish(r.Stream, inner, e)
-	case r.async:
-		p.sendOff(e)
-		p.finish(r.Stream, inner, e) // queued before the host waits for the borders
-		b.start()
-		err = b.complete(p.Next())
-	default:
-		p.sendOff(e)
-		b.start()
-		p.finish(r.Stream, inner, e)
-		err = b.complete(p.Next())
-	}
-	if err != nil {
+	if err := p.stage(last, e, with); err != nil {
 		return err
 	}
 	p.Turn()
-	return r.count(ctx, p.Own.Intersect(p.system.Domain).Cells())
+	return p.Rig.count(ctx, p.Own.Intersect(p.system.Domain).Cells())
 }
 
-// sendOff completes and packs the outer cells on the border stream.
-func (p *Propagator) sendOff(e *Emitter) {
-	r := p.Rig
-	r.Stream.Mark(r.ready)
-	r.border.After(r.ready)
-	p.finish(r.border, outer, e)
-	p.borders.pack(p.Next())
+// stage runs one stage. If neighbours need its results, the outer cells come
+// first, on the border stream, and travel while the inner cells are computed.
+func (p *Propagator) stage(i int, e *Emitter, with []device.Op) error {
+	r, b, stage := p.Rig, p.borders, &p.system.Stages[i]
+	p.ops = append(p.bind(stage.Passes), with...)
+	switch {
+	case len(stage.Shared) == 0:
+		r.Stream.Run(p.all, p.ops)
+	case len(p.Faces) == 0:
+		p.compute(r.Stream, inner, e)
+	default:
+		r.Stream.Mark(r.ready)
+		r.border.After(r.ready)
+		p.compute(r.border, outer, e)
+		b.pack(i, p.fields)
+		if r.async {
+			p.compute(r.Stream, inner, e) // queued before the host waits for the borders
+			b.start(i)
+		} else {
+			b.start(i)
+			p.compute(r.Stream, inner, e)
+		}
+		if err := b.complete(i, p.fields); err != nil {
+			return err
+		}
+	}
+	for _, m := range stage.Mirrors {
+		if p.Own.Min[grid.Z] == 0 {
+			p.Run(device.Op{
+				Kind: kernel.Mirror, On: p.Own.Slab(grid.Z, -p.system.Stencil.Radius, 0),
+				Fields: [6]device.Field{p.fields[m.Field]}, Taps: [kernel.Taps]float32{m.Sign}, Stride: m.Shift,
+			})
+		}
+	}
+	return nil
 }
 
-// finish runs the last stage on the outer or the inner cells, and adds the sources there.
-func (p *Propagator) finish(s device.Stream, cells int, e *Emitter) {
+// compute runs the bound ops on the outer or the inner cells, and adds the sources there.
+func (p *Propagator) compute(s device.Stream, cells int, e *Emitter) {
 	s.Run(p.boxes[cells], p.ops)
-	e.inject(s, cells, p.Next(), p.Gain())
+	e.inject(s, cells, p.fields[p.system.Waves[0].Next], p.Gain())
 }
 
 // bind gives a stage's passes the fields of this step. The result lasts until the next call.
@@ -121,15 +138,16 @@ func (p *Propagator) bind(stage []physics.Pass) []device.Op {
 
 // Turn swaps the two time levels, which reverses the direction of time and moves one level along it.
 func (p *Propagator) Turn() {
-	now, next := p.system.Now, p.system.Next
-	p.fields[now], p.fields[next] = p.fields[next], p.fields[now]
+	for _, w := range p.system.Waves {
+		p.fields[w.Now], p.fields[w.Next] = p.fields[w.Next], p.fields[w.Now]
+	}
 }
 
 // Reset puts the wavefield at rest.
 func (p *Propagator) Reset() {
 	for i, f := range p.system.Fields {
 		if evolves(f) {
-			p.Run(device.Op{Kind: kernel.Zero, On: p.fields[i].Box, Fields: [6]device.Field{p.fields[i]}})
+			p.zero(p.fields[i])
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 // touches this rank's cells to use. Where a point lies on a border, the series of
 // the ranks add up to its trace.
 func (p *Propagator) Record(ctx context.Context, e *Emitter, points []grid.Point, every, frames int, use func(point int, series []float32)) error {
-	spots, numbers := touching(p.system.Grid, points, p.Own)
+	spots, numbers := touching(p.system.Scheme, points, p.Own)
 	probes := p.Rig.table(probeTable(spots, p.Own))
 	values := p.Rig.Arena.Field(device.Dense(grid.Box{Max: grid.Index{frames, 1, len(spots)}}))
 	if err := p.Rig.Arena.Err(); err != nil {

@@ -2,6 +2,8 @@ package wave_test
 
 import (
 	"errors"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -19,7 +21,7 @@ import (
 func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Signals, cuts decomp.Cuts) []float32 {
 	whole := grid.NewBlock(m.System().Domain)
 	wavetest.Must(t, errors.Join(wavetest.Group(t, open, m.System(), cuts, func(medium *wave.Medium) error {
-		if err := medium.Load(m.Velocity); err != nil {
+		if err := medium.Load(m.Rock); err != nil {
 			return err
 		}
 		p, err := medium.Propagator()
@@ -56,14 +58,16 @@ func pool(t *testing.T, open devicetest.Opener) (next func() device.Device, rewi
 func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		next, rewind := pool(t, open)
-		trials, most := 40, 12
+		trials, most := 36, 12
 		if next().Info().Async {
 			trials, most = 8, 4
 		}
 		for trial := range trials {
 			r := rand.New(rand.NewPCG(7, uint64(trial)))
 			shape := grid.Index{20 + r.IntN(20), 1 + trial%2*(19+r.IntN(12)), 25 + r.IntN(30)}
-			m := wavetest.New(shape, grid.Point{10, 11, 9}, 4+trial/2%4*4, 25, 3000, wavetest.Rough)
+			models := wavetest.Each(shape, 4+trial/2%4*4, 90)
+			name := slices.Sorted(maps.Keys(models))[(trial+trial/6)%len(models)]
+			m := models[name]
 			var cuts decomp.Cuts
 			for !wave.Domain(m.System()).Fits(cuts) || cuts.Pieces() < 2 || cuts.Pieces() > most {
 				cuts = decomp.Cuts{1 + r.IntN(4), 1 + r.IntN(3), 1 + r.IntN(3)}
@@ -73,14 +77,14 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			var points []grid.Point // on, beside and across the corner that the last part shares
 			for _, jitter := range []float64{0, 0, 5, 12, 40} {
 				p := m.Grid.Position(parts[len(parts)-1].Own.Intersect(m.Grid.Box()).Min)
-				points = append(points, grid.Point{p[0] + jitter*(r.Float64()-0.5), p[1] + jitter*(r.Float64()-0.5), p[2] + jitter*(r.Float64()-0.5)})
+				points = append(points, grid.Point{p[0] + jitter*(r.Float64()-0.5), p[1] + jitter*(r.Float64()-0.5), math.Abs(p[2] + jitter*(r.Float64()-0.5))})
 			}
 			s := m.Ricker(0, points...)
 			rewind()
 			want := wavefield(t, next, m, s, decomp.Cuts{1, 1, 1})
 			rewind()
 			if got := wavefield(t, next, m, s, cuts); !slices.Equal(got, want) || slices.Max(want) == 0 {
-				t.Errorf("%v, order %d, cut %v: the wavefield differs by %.2g", shape, m.Order, cuts, wavetest.Misfit(got, want))
+				t.Errorf("%s, %v, order %d, cut %v: the wavefield differs by %.2g", name, shape, m.Order, cuts, wavetest.Misfit(got, want))
 			}
 		}
 	})
@@ -96,7 +100,7 @@ func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
 			if first.Do(func() { quits = true }); quits && steps < 0 {
 				return unreadable
 			}
-			if err := medium.Load(m.Velocity); err != nil {
+			if err := medium.Load(m.Rock); err != nil {
 				return err
 			}
 			p, err := medium.Propagator()

@@ -10,8 +10,8 @@ import (
 )
 
 // boundaries runs the source backward. Without its absorbing layers the equation
-// is reversible, given its last two levels and, at every level, a shell one
-// stencil radius thick around the core. The shell is saved a little above the
+// is reversible, given its last two levels and, at every level, a shell as
+// thick as a step reaches around the core. The shell is saved a little above the
 // Nyquist rate and interpolated (Yang, Brossier and Virieux 2016, Geophysics 81).
 type boundaries struct {
 	*store
@@ -26,17 +26,23 @@ type boundaries struct {
 	impose           []device.Op
 }
 
-// A shell lays out, in one record, a rank's cells of the interior outside the core.
+// A shell lays out, in one record, each wavefield on a rank's cells of the interior outside the core.
 type shell struct {
-	sides []device.Layout
-	at    []int
+	sides []side
 	words int
 }
 
+type side struct {
+	device.Layout
+	wave, at int
+}
+
 func shellOf(p wave.Part) (s shell) {
-	for _, side := range p.System.Interior.Minus(p.System.Core()) {
-		if l := device.Dense(side.Intersect(p.Own)); l.Words > 0 {
-			s.sides, s.at, s.words = append(s.sides, l), append(s.at, s.words), s.words+l.Words
+	for i := range p.System.Waves {
+		for _, b := range p.System.Interior.Minus(p.System.Core()) {
+			if l := device.Dense(b.Intersect(p.Own)); l.Words > 0 {
+				s.sides, s.words = append(s.sides, side{l, i, s.words}), s.words+l.Words
+			}
 		}
 	}
 	return s
@@ -58,9 +64,9 @@ func newBoundaries(m Method, s Source, e *wave.Emitter, f Film, scratch string) 
 		return nil, err
 	}
 	b.ring = s.Rig.Arena.Take(kernel.Taps * b.shell.words)
-	for i, side := range b.shell.sides {
+	for _, side := range b.shell.sides {
 		b.impose = append(b.impose, device.Op{
-			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: [6]device.Field{1: b.ring.Place(side, b.shell.at[i])},
+			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: [6]device.Field{1: b.ring.Place(side.Layout, side.at)},
 		})
 	}
 	b.taps = signal.Phases(f.EdgeEvery)
@@ -93,8 +99,9 @@ func (b *boundaries) save(j int) error {
 	if err != nil {
 		return err
 	}
-	for i, side := range b.shell.sides {
-		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: [6]device.Field{record.Place(side, b.shell.at[i]), b.source.Now()}})
+	for _, side := range b.shell.sides {
+		now, _ := b.source.Levels(side.wave)
+		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: [6]device.Field{record.Place(side.Layout, side.at), now}})
 	}
 	return b.seal(j)
 }
@@ -108,7 +115,7 @@ func (b *boundaries) Frame(ctx context.Context, k int) (device.Field, error) {
 		}
 		for i := range b.impose {
 			op := &b.impose[i]
-			op.Fields[0] = b.backward.Next()
+			_, op.Fields[0] = b.backward.Levels(b.shell.sides[i].wave)
 			for j, w := range b.taps[n%b.film.EdgeEvery] {
 				op.Taps[ringSlot(first+j)] = w
 			}

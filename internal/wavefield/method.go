@@ -38,7 +38,7 @@ func (m Method) tiers(words, records int) (onDevice, onHost int) {
 // The cost exceeds the budget if no such method fits.
 func Fit(kind string, packed bool, p wave.Part, f Film, b Budget) (Method, Cost) {
 	m := Method{Kind: kind, Packed: packed}
-	step, levels := wave.Domain(p.System).Cost(p.Own), float64(f.Frames*f.Every)
+	step, levels := p.Work(), float64(f.Frames*f.Every)
 	c := Cost{Work: step * levels}
 	var words, records int
 	switch kind {
@@ -52,7 +52,7 @@ func Fit(kind string, packed bool, p wave.Part, f Film, b Budget) (Method, Cost)
 	case Boundaries:
 		words, records = shellOf(p).words, f.edges()
 		c.Device = p.Lossless().StateWords() + device.Footprint(kernel.Taps*words) + p.PointWords(1, f.Last()+kernel.Taps+1)
-		c.Work += levels * float64(p.System.Core().Intersect(p.Own).Cells()+kernel.Taps/2*words)
+		c.Work += levels * (p.System.CellCost*float64(p.System.Core().Intersect(p.Own).Cells()) + float64(kernel.Taps/2*words))
 	case Checkpoints:
 		state := p.StateWords()
 		m.States = min(max(b.Device/state-1, 1), max(f.Frames-1, 1))

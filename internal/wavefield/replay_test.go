@@ -42,7 +42,7 @@ func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cut
 	return all, errors.Join(wavetest.Group(t, next, s.System(), cuts, func(m *wave.Medium) (err error) {
 		film := s.film
 		film.Box = film.Box.Intersect(m.Own)
-		if err := m.Load(s.Velocity); err != nil {
+		if err := m.Load(s.Rock); err != nil {
 			return err
 		}
 		p, err := m.Propagator()
@@ -116,6 +116,22 @@ func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryPhysicsCanBeReplayed(t *testing.T) {
+	devices := []device.Device{devicetest.CPU(t), devicetest.CPU(t), devicetest.CPU(t), devicetest.CPU(t)}
+	s := newScreening(t, grid.Index{40, 1, 45})
+	for name, m := range wavetest.Each(s.Grid.Shape, 8, 15) {
+		s.Model, s.film.Frames = m, 30
+		want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, false, 99, 0))
+		wavetest.Must(t, err)
+		for kind, limit := range map[string]float64{Boundaries: 0.003, Checkpoints: 0} {
+			got, err := s.frames(t, devices, decomp.Cuts{2, 1, 2}, room(kind, false, 3, 99))
+			if e := wavetest.Misfit(slices.Concat(got...), slices.Concat(want...)); err != nil || !(e <= limit) {
+				t.Errorf("%s, by %s: misfit %.2g, error %v", name, kind, e, err)
+			}
+		}
+	}
 }
 
 func TestPackingKeepsItsErrorBound(t *testing.T) {

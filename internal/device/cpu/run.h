@@ -5,6 +5,7 @@
 
 #include "cells.h"
 #include "points.h"
+#include "rock.h"
 #include "wave.h"
 
 /* Denormals are a hundred times slower, and the fringe of a wavefield is full of them. */
@@ -23,9 +24,9 @@ INLINE void set_float_mode(unsigned long mode) { __asm__ volatile("msr fpcr, %0"
 #endif
 
 static void (*const operations[])(const Job *, const Box *) = {
-    [UPDATE] = update, [SLOPE] = slope,   [ABSORB] = absorb,       [ZERO] = zero,
-    [COPY] = copy,     [BLEND] = blend,   [CORRELATE] = correlate, [PACK] = pack,
-    [UNPACK] = unpack, [INJECT] = inject, [SAMPLE] = sample,       [TRIAD] = triad,
+    [UPDATE] = update, [SLOPE] = slope, [ABSORB] = absorb, [ZERO] = zero, [COPY] = copy, [BLEND] = blend,
+    [CORRELATE] = correlate, [PACK] = pack, [UNPACK] = unpack, [INJECT] = inject, [SAMPLE] = sample, [TRIAD] = triad,
+    [FLUX] = flux, [DIVERGE] = diverge, [PROJECT] = project, [MIX] = mix, [SPREAD] = spread, [MIRROR] = mirror,
 };
 
 /* Sweeps the tile a few planes at a time, so later jobs find their cells in cache. */

@@ -37,3 +37,23 @@ INLINE void store(float *p, T v, int n) {
 
 /* z counts from the top of the row, and n cells are left in it. */
 #define EACH_VECTOR(b, z, n) for (int z = 0, n = (b)->hi[2] - (b)->lo[2]; n > 0; z += LANES, n -= LANES)
+
+#define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)
+
+/* Defines name(job, box), which calls name_box with its two parameters as constants.
+   The job is copied so that the compiler knows that no store can change it. */
+#define SPECIALISE(name, choice, yes, no) \
+  INLINE void name##_of(const Job *j, const Box *b, const int radius) { \
+    if (choice) name##_box(j, b, yes, radius); \
+    else name##_box(j, b, no, radius); \
+  } \
+  static __attribute__((noinline)) void name(const Job *job, const Box *box) { \
+    const Job j = *job; \
+    const Box b = *box; \
+    switch (j.radius) { \
+    case 2: name##_of(&j, &b, 2); break; \
+    case 4: name##_of(&j, &b, 4); break; \
+    case 6: name##_of(&j, &b, 6); break; \
+    default: name##_of(&j, &b, 8); \
+    } \
+  }

@@ -12,7 +12,7 @@ INLINE void update_planes(const Job *j, const Box *b, int x, const int planes, c
       const float *p = now + z;
       T sum[PLANES];
       UNROLL for (int i = 0; i < planes; i++) sum[i] = SPLAT(a->centre) * load(p + i * sx);
-      UNROLL for (int axis = 0; axis < 3; axis += dims == 2 ? 2 : 1) {
+      EACH_AXIS(axis, dims) {
         const long step = axis == 0 ? sx : axis == 1 ? sy : 1;
         UNROLL for (int k = 1; k <= radius; k++) {
           const T weight = SPLAT(a->second[axis][k - 1]);
@@ -80,24 +80,6 @@ INLINE void absorb_box(const Job *j, const Box *b, const int vertical, const int
     }
   }
 }
-
-/* Defines name(job, box), which calls name_box with its two parameters as constants.
-   The job is copied so that the compiler knows that no store can change it. */
-#define SPECIALISE(name, choice, yes, no) \
-  INLINE void name##_of(const Job *j, const Box *b, const int radius) { \
-    if (choice) name##_box(j, b, yes, radius); \
-    else name##_box(j, b, no, radius); \
-  } \
-  static __attribute__((noinline)) void name(const Job *job, const Box *box) { \
-    const Job j = *job; \
-    const Box b = *box; \
-    switch (j.radius) { \
-    case 2: name##_of(&j, &b, 2); break; \
-    case 4: name##_of(&j, &b, 4); break; \
-    case 6: name##_of(&j, &b, 6); break; \
-    default: name##_of(&j, &b, 8); \
-    } \
-  }
 
 SPECIALISE(update, j->dims == 2, 2, 3)
 SPECIALISE(slope, j->args.axis == 2, 1, 0)

@@ -38,6 +38,12 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		kernel.Slope:     {device.Padded(b, along), stencil, profile},
 		kernel.Absorb:    {stencil, stencil, plain, device.Padded(b, along), plain, profile},
 		kernel.Triad:     {stencil, stencil, plain},
+		kernel.Flux:      {stencil, plain, stencil, stencil, stencil},
+		kernel.Diverge:   {stencil, plain, plain, stencil, stencil, stencil},
+		kernel.Project:   {stencil, stencil, plain, stencil, plain},
+		kernel.Mix:       {stencil, stencil, plain, plain, plain},
+		kernel.Spread:    {stencil, plain, stencil, stencil, stencil, stencil},
+		kernel.Mirror:    {device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})},
 		kernel.Zero:      {stencil},
 		kernel.Copy:      {dense, stencil},
 		kernel.Blend:     {stencil, frames},
@@ -53,7 +59,13 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	switch kind {
 	case kernel.Absorb:
 		tr.allow(4, b)
-	case kernel.Correlate:
+	case kernel.Mirror:
+		tr.op.Stride = 2*b.Max[grid.Z] - 1
+	case kernel.Flux:
+		for _, a := range axes {
+			tr.allow(a, b)
+		}
+	case kernel.Correlate, kernel.Mix:
 		tr.allow(1, b)
 	case kernel.Pack:
 		tr.output = map[int]bool{}

@@ -15,6 +15,8 @@ var (
 	updateText string
 	//go:embed cells.cl
 	cellsText string
+	//go:embed rock.cl
+	rockText string
 )
 
 // cellThreads is the size of a work group in cells.cl.
@@ -24,6 +26,7 @@ const cellThreads = 256
 func entry(k kernel.Kind) string {
 	return [kernel.Kinds]string{
 		"update", "slope", "absorb", "zero", "copy", "blend", "correlate", "pack", "unpack", "inject", "sample", "triad",
+		"flux", "diverge", "project", "mix_pair", "spread", "mirror",
 	}[k]
 }
 
@@ -42,7 +45,7 @@ func variantFor(dims, radius int) variant {
 
 func (v variant) source() string {
 	return fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n#define TILE_Y %d\n#define TILE_Z %d\n#define CELL_THREADS %d\n",
-		v.dims, v.radius, v.tileY, v.tileZ, cellThreads) + prelude + kernel.Header + updateText + cellsText
+		v.dims, v.radius, v.tileY, v.tileZ, cellThreads) + prelude + kernel.Header + updateText + cellsText + rockText
 }
 
 // sweep returns the work groups of an update of b on a card with that many

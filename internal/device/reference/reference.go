@@ -50,6 +50,20 @@ func apply(op *device.Op, f *[6]array, b grid.Box, i grid.Index) {
 		damp(&f[0], &f[2], op.Axis, i, firstDifference(op.Stencil, &f[1], op.Axis, i))
 	case kernel.Absorb:
 		absorb(op.Stencil, f, op.Axis, i)
+	case kernel.Flux:
+		flux(op.Stencil, f, i)
+	case kernel.Diverge:
+		diverge(op.Stencil, f, i)
+	case kernel.Project:
+		project(op.Stencil, f, i)
+	case kernel.Mix:
+		g, h := f[0].at(i), f[1].at(i)
+		f[0].set(i, f[2].at(i)*g+f[3].at(i)*h)
+		f[1].set(i, f[3].at(i)*g+f[4].at(i)*h)
+	case kernel.Spread:
+		spread(op.Stencil, f, i)
+	case kernel.Mirror:
+		f[0].set(i, float64(op.Taps[0])*f[0].at(grid.Index{i[grid.X], i[grid.Y], op.Stride - i[grid.Z]}))
 	case kernel.Zero:
 		f[0].set(i, 0)
 	case kernel.Copy:

@@ -11,7 +11,6 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/wave"
@@ -21,6 +20,39 @@ import (
 type Model struct {
 	physics.Scheme
 	Speed func(grid.Point) float64
+	Rest  func(grid.Point) Stone // if the scheme has density or anisotropy
+}
+
+// A Stone is the properties of rock beside its velocity. Angles are in degrees.
+type Stone struct{ Density, Epsilon, Delta, Tilt, Azimuth float64 }
+
+// With returns the model with density, and with anisotropy if asked. The fastest speed bounds the time step.
+func (m Model) With(anisotropic bool, fastest float64, rest func(grid.Point) Stone) Model {
+	m.Density, m.Anisotropic, m.Fastest, m.Rest = true, anisotropic, fastest, rest
+	m.Step = 0.85 * m.StableStep()
+	return m
+}
+
+// Rubble has jumps along every axis: in density by 1.5, in ε by 0.3 and in tilt by 90°.
+func Rubble(p grid.Point) Stone {
+	side := func(phase float64) float64 { return math.Copysign(0.5, math.Sin(phase)) + 0.5 }
+	epsilon := 0.3 * side(p[0]/23+p[2]/41)
+	return Stone{
+		Density: 1600 + 800*side(p[0]/37-p[1]/19+p[2]/17), Epsilon: epsilon, Delta: epsilon/2 - 0.1*side(p[2]/13),
+		Tilt: -30 + 90*side(p[0]/11+p[1]/29-p[2]/21), Azimuth: 50 * side(p[1]/15),
+	}
+}
+
+// Each returns rough models of every physics, with and without a free surface, by name.
+func Each(shape grid.Index, order int, frequency float64) map[string]Model {
+	m := New(shape, grid.Point{10, 11, 9}, order, frequency, 3000, Rough)
+	all := map[string]Model{"acoustic": m, "density": m.With(false, 3400, Rubble), "tti": m.With(true, 4300, Rubble)}
+	for _, name := range []string{"acoustic", "density", "tti"} {
+		m := all[name]
+		m.FreeSurface = true
+		all[name+" under a free surface"] = m
+	}
+	return all
 }
 
 // New returns a model of that many cells, in 2D if there is one in y. Its time step is 0.85 of the stable one.
@@ -32,8 +64,9 @@ func New(shape grid.Index, spacing grid.Point, order int, frequency, fastest flo
 	if speed == nil {
 		speed = func(grid.Point) float64 { return fastest }
 	}
-	step := 0.85 * kernel.NewStencil(g.Dims, order, g.Spacing).StableStep(fastest)
-	return Model{physics.Scheme{Grid: g, Order: order, Step: step, Fastest: fastest, Frequency: frequency}, speed}
+	m := Model{Scheme: physics.Scheme{Grid: g, Order: order, Fastest: fastest, Frequency: frequency}, Speed: speed}
+	m.Step = 0.85 * m.StableStep()
+	return m
 }
 
 // Rough is a velocity between 1500 and 3000 m/s that varies along every axis, with jumps.
@@ -43,17 +76,26 @@ func Rough(p grid.Point) float64 {
 
 // System returns the acoustic system with absorbing layers around the whole grid.
 func (m Model) System() physics.System {
-	return physics.Acoustic(m.Scheme, m.Grid.Box().Grow(m.Layer()), m.Grid.Box())
+	return m.Scheme.System(m.Grid.Box())
 }
 
-// Velocity fills a block. The edge values continue through the layers.
-func (m Model) Velocity(b grid.Block) error {
-	for i := range b.Box.All() {
-		inside := i
+// Rock fills in the rock of a box. The edge values continue outside the grid.
+func (m Model) Rock(r *physics.Rock) error {
+	*r = physics.Rock{Box: r.Box}
+	for i := range r.Box.All() {
 		for a := range i {
-			inside[a] = min(max(i[a], 0), m.Grid.Shape[a]-1)
+			i[a] = min(max(i[a], 0), m.Grid.Shape[a]-1)
 		}
-		b.Data[b.Offset(i)] = float32(m.Speed(m.Grid.Position(inside)))
+		r.VP = append(r.VP, float32(m.Speed(m.Grid.Position(i))))
+		if m.Rest == nil {
+			continue
+		}
+		s := m.Rest(m.Grid.Position(i))
+		r.Density, r.Epsilon, r.Delta = append(r.Density, float32(s.Density)), append(r.Epsilon, float32(s.Epsilon)), append(r.Delta, float32(s.Delta))
+		tilt, azimuth := s.Tilt*math.Pi/180, s.Azimuth*math.Pi/180*float64(m.Grid.Dims-2)
+		for a, v := range [...]float64{math.Sin(tilt) * math.Cos(azimuth), math.Sin(tilt) * math.Sin(azimuth), math.Cos(tilt)} {
+			r.Axis[a] = append(r.Axis[a], float32(v))
+		}
 	}
 	return nil
 }
@@ -74,9 +116,9 @@ func Rig(t testing.TB, d device.Device) *wave.Rig {
 }
 
 // Start begins a shot and returns a wavefield at rest. The caller ends the shot if it has neighbours.
-func Start(t testing.TB, r *wave.Rig, part wave.Part, velocity func(grid.Block) error) *wave.Propagator {
+func Start(t testing.TB, r *wave.Rig, part wave.Part, rock func(*physics.Rock) error) *wave.Propagator {
 	m := r.Begin(t.Context(), part)
-	Must(t, m.Load(velocity))
+	Must(t, m.Load(rock))
 	p, err := m.Propagator()
 	Must(t, err)
 	return p
