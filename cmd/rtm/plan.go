@@ -52,6 +52,7 @@ func plan(flags *flag.FlagSet, p *process) action {
 
 func printPlan(out io.Writer, p *result.Plan) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "Physics\t%s%s\n", p.Physics, map[bool]string{true: ", under a free surface"}[p.FreeSurface])
 	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n", product("%d", p.Shape), product("%.5g", p.Spacing), p.Order)
 	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
 	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)

@@ -77,12 +77,15 @@ func stack(flags *flag.FlagSet, p *process) action {
 
 func demonstrate(flags *flag.FlagSet, p *process) action {
 	folder, sets := flags.String("out", "demo", "the `folder` to work in"), settings(flags)
+	var kind demo.Kind
+	flags.BoolVar(&kind.ThreeD, "3d", false, "make the model and the survey three-dimensional")
+	flags.BoolVar(&kind.TTI, "tti", false, "give the sediments tilted anisotropy")
 	return func(ctx context.Context, _ []string) error {
 		o := p.options()
 		if err := p.join(ctx, nil); err != nil {
 			return err
 		}
 		o.World = p.world
-		return demo.Run(ctx, *folder, *sets, o)
+		return demo.Run(ctx, kind, *folder, *sets, o)
 	}
 }

@@ -33,7 +33,7 @@ func benchmark(flags *flag.FlagSet, p *process) action {
 	flags.IntVar(&b.Order, "order", 8, "order in space: 4, 8, 12 or 16")
 	flags.IntVar(&b.Steps, "steps", 50, "time steps to time")
 	flags.IntVar(&b.Threads, "threads", 0, "CPU threads (default all cores)")
-	flags.StringVar(&b.Physics, "physics", "iso", "the wave equation: iso")
+	flags.StringVar(&b.Physics, "physics", "iso", "the wave equation: iso or tti")
 	flags.StringVar(&b.Device, "device", "auto", "auto, cpu, cuda or opencl")
 	return func(ctx context.Context, _ []string) error {
 		b, err := bench.Run(ctx, b)

@@ -4,12 +4,12 @@ package demo
 import (
 	"bytes"
 	"context"
-	_ "embed" // the two configurations
-	"errors"
+	"embed"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"text/template"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/atomicfile"
@@ -19,19 +19,35 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-var (
-	//go:embed model.toml
-	modelText []byte
-	//go:embed run.toml
-	runText []byte
-)
+//go:embed *.tmpl
+var templates embed.FS
+
+// A Kind is one of the four demos.
+type Kind struct{ ThreeD, TTI bool }
+
+// Frequency returns the wavelet's peak in Hz, lower where a step costs more.
+func (k Kind) Frequency() float64 {
+	switch {
+	case k.ThreeD:
+		return 5
+	case k.TTI:
+		return 10
+	}
+	return 14
+}
+
+// Mute returns the time at which the direct wave has passed an offset.
+func (k Kind) Mute(offset float64) string {
+	const delay = 0.1
+	return fmt.Sprintf("%.2f", delay+1.7/k.Frequency()+offset/waterSpeed)
+}
 
 // Run is the demo, in a folder. The sets override keys of both the modelling and the migration.
-func Run(ctx context.Context, folder string, sets []string, o rtm.Options) error {
+func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Options) error {
 	var err error
 	say := func(string) {}
 	if rank, _ := o.World.Place(); rank == 0 {
-		say, err = o.Log, prepare(folder)
+		say, err = o.Log, k.prepare(folder)
 	}
 	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
 		return err
@@ -58,12 +74,19 @@ func Run(ctx context.Context, folder string, sets []string, o rtm.Options) error
 }
 
 // prepare writes the models and configurations. It overwrites only an earlier demo that the user has not edited.
-func prepare(folder string) error {
-	texts := map[string][]byte{"model.toml": modelText, "run.toml": runText}
+func (k Kind) prepare(folder string) error {
+	texts := map[string][]byte{}
+	for _, name := range []string{"model.toml", "run.toml"} {
+		var text bytes.Buffer
+		if err := template.Must(template.ParseFS(templates, name+".tmpl")).Execute(&text, k); err != nil {
+			return err
+		}
+		texts[name] = text.Bytes()
+	}
 	if entries, _ := os.ReadDir(folder); len(entries) > 0 { // writing explains a folder that cannot be read
 		for name, text := range texts {
 			if found, _ := os.ReadFile(filepath.Join(folder, name)); !bytes.Equal(found, text) {
-				return fmt.Errorf("-out %s holds files that are not the demo's own, or that were edited, and the demo would overwrite them; name a new folder", folder)
+				return fmt.Errorf("-out %s holds files that are not this demo's own, or that were edited, and the demo would overwrite them; name a new folder", folder)
 			}
 		}
 	}
@@ -76,16 +99,17 @@ func prepare(folder string) error {
 			return err
 		}
 	}
-	return errors.Join(writeModel(filepath.Join(folder, "true.sgy"), false), writeModel(filepath.Join(folder, "vp.sgy"), true))
-}
-
-func writeModel(path string, smooth bool) error {
-	g := earthGrid()
-	return volume.Write(path, g, []string{"P velocity of the rtm demo, m/s"}, func(b grid.Block) error {
-		for i := range b.Box.All() {
-			p := g.Position(i)
-			b.Data[b.Offset(i)] = float32(velocity(p[grid.X], p[grid.Z], smooth))
+	g := k.grid()
+	for name, value := range k.properties() {
+		err := volume.Write(filepath.Join(folder, name+".sgy"), g, []string{"The rtm demo's earth: " + name}, func(b grid.Block) error {
+			for i := range b.Box.All() {
+				b.Data[b.Offset(i)] = float32(value(k.place(g.Position(i))))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }

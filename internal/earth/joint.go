@@ -141,7 +141,7 @@ func stiffest(rock *physics.Rock, i int, stride grid.Index) float64 {
 // With f = 1 − vs²/vp², e = ε/f, d = (ε − δ)/f and s = sin²θ, the phase speed is (v/vp)² = 1 − f + f·w, where w is
 // the greater root of w² − (1 + 2es)w + 2ds(1 − s) = 0 (Tsvankin 1996). It is stationary at s = (1 − ew/d)/2.
 func slowestSquare(epsilon, delta float64) float64 {
-	const f = 0.85 // as in the propagator
+	const f = physics.Shear
 	if delta >= 0 {
 		return 1
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/signal"
@@ -115,26 +116,28 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int, path 
 		return err
 	}
 	w.enter("writing the traces", index)
-	resamplers := map[signal.Axis]signal.Resampler{}
+	recording, fade := w.Recording(w.Shot(index))
+	var filter *signal.Filter
 	for i := range g.Traces {
 		t := &g.Traces[i]
-		if _, ok := resamplers[timeAxis(t)]; !ok {
-			resamplers[timeAxis(t)] = signal.NewResampler(w.Shot(index).Recording(), timeAxis(t))
+		if i == 0 || timeAxis(t) != timeAxis(&g.Traces[i-1]) {
+			filter = signal.NewRecording(signal.Band{Limit: 2 * w.Band.Limit}, w.Dispersion, recording, timeAxis(t))
 		}
-		t.Samples = make([]float32, t.Count)
-		resamplers[timeAxis(t)].Apply(t.Samples, all.Series[i])
+		if t.Samples = make([]float32, t.Count); all.Series[i] != nil {
+			filter.Apply(t.Samples, all.Series[i], fade)
+		}
 	}
 	return w.Survey.WriteRecords(path, index, g)
 }
 
-// record passes to use this rank's share of each trace of a shot, on the shot's Recording axis.
+// record passes to use this rank's share of each trace of a shot, on the plan's Recording axis.
 func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func(trace int, series []float32)) (*survey.Gather, error) {
 	w.enter("modelling the traces", index)
 	g, err := w.Survey.Geometry(index)
 	if err != nil {
 		return nil, crew.ShotError{Err: err}
 	}
-	p, err := w.wavefield(ctx, m)
+	p, err := w.wavefield(ctx, m, []grid.Point{g.Source})
 	if err != nil {
 		return nil, err
 	}
@@ -143,5 +146,6 @@ func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func
 	if err != nil {
 		return nil, err
 	}
-	return g, p.Record(ctx, source, receivers(g), shot.Every, shot.Recording().Count, use)
+	recording, _ := w.Recording(shot)
+	return g, p.Record(ctx, source, receivers(g), shot.Every, recording.Count, use)
 }

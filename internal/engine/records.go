@@ -87,10 +87,11 @@ func (w *worker) signals(shot plan.Shot, r records) wave.Signals {
 	axis, filters := clock.Axis(shot.Every), make([]*signal.Filter, w.threads)
 	condition := func(thread int, to []float32, t *survey.Trace) {
 		if filters[thread] == nil || filters[thread].From != timeAxis(t) {
-			filters[thread] = signal.NewFilter(w.Band, timeAxis(t), axis)
+			filters[thread] = signal.NewInjection(w.Band, w.Dispersion, timeAxis(t), axis)
 		}
 		offset := math.Hypot(t.Receiver[grid.X]-r.Source[grid.X], t.Receiver[grid.Y]-r.Source[grid.Y])
-		filters[thread].Apply(to, t.Samples, w.Mute.At(offset), 1/r.unit)
+		mute := w.Mute.Weight(offset)
+		filters[thread].Apply(to, t.Samples, func(t float64) float64 { return mute(t) / r.unit })
 	}
 	return wave.Signals{
 		Points: receivers(r.Gather), Clock: clock, Every: shot.Every, Peak: max(1, 2*math.Pi*w.Band.Limit),

@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/wave"
@@ -24,7 +25,7 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	if err != nil {
 		return crew.Result{}, crew.ShotError{Err: err}
 	}
-	p, err := w.wavefield(ctx, m)
+	p, err := w.wavefield(ctx, m, append([]grid.Point{records.Source}, receivers(records.Gather)...))
 	if err != nil {
 		return crew.Result{}, err
 	}
@@ -42,22 +43,22 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	w.enter("propagating the records", index)
 	p.Reset()
 	image, energy := m.Zeros(film.Box), m.Zeros(film.Box)
-	receivers, err := p.Emitter(w.signals(shot, records))
+	traces, err := p.Emitter(w.signals(shot, records))
 	if err = errors.Join(err, w.rig.Arena.Err()); err != nil {
 		return crew.Result{}, err
 	}
 	for n := max(shot.Clock.Last, film.Every); n >= film.Every && err == nil; n-- {
 		if n%film.Every != 0 {
-			err = p.Step(ctx, n, receivers)
+			err = p.Step(ctx, n, traces)
 			continue
 		}
 		var frame device.Field
 		if frame, err = source.Frame(ctx, n/film.Every); err == nil {
-			err = p.Step(ctx, n, receivers, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: [6]device.Field{image, energy, frame, p.Now()}})
+			err = p.Step(ctx, n, traces, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: [6]device.Field{image, energy, frame, p.Now()}})
 		}
 	}
 	if err == nil {
-		err = p.Check(receivers)
+		err = p.Check(traces)
 	}
 	interval := float64(film.Every) * shot.Clock.Step // makes the sums integrals over time
 	return crew.Result{Shot: records.identity, Parts: func(add func(stack.Part)) error {
@@ -81,4 +82,33 @@ func (w *worker) drain(shot plan.Shot, component int, f device.Field, scale floa
 		add(stack.Part{Component: component, Block: b})
 		return nil
 	})
+}
+
+// wavefield loads a shot's rock, and returns a wavefield at rest in it, for sources at the stations.
+func (w *worker) wavefield(ctx context.Context, m *wave.Medium, stations []grid.Point) (*wave.Propagator, error) {
+	read := func(r *physics.Rock) error {
+		if err := w.model.Rock(w.Scheme.Grid, r); err != nil {
+			return crew.ShotError{Err: err}
+		}
+		w.pulse.Advance(0, 4*len(r.VP))
+		return context.Cause(ctx)
+	}
+	if !w.Scheme.Anisotropic {
+		stations = nil
+	}
+	soft, err := physics.NewStations(w.Scheme, w.Earth.Slowest, stations, read)
+	if err != nil {
+		return nil, err
+	}
+	err = m.Load(func(r *physics.Rock) error {
+		err := read(r)
+		if err == nil {
+			soft.Soften(r)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.Propagator()
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/comm"
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/earth"
 	"rtm.example/rtm/internal/plan"
@@ -114,18 +113,4 @@ func classify(err error) error {
 		return crew.ShotError{Err: err}
 	}
 	return err
-}
-
-// wavefield loads a shot's velocities, and returns a wavefield at rest in them.
-func (w *worker) wavefield(ctx context.Context, m *wave.Medium) (*wave.Propagator, error) {
-	err := m.Load(func(b grid.Block) error {
-		if err := w.model.Velocity(w.Scheme.Grid, b); err != nil {
-			return crew.ShotError{Err: err}
-		}
-		return context.Cause(ctx)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return m.Propagator()
 }

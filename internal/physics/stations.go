@@ -2,54 +2,86 @@ package physics
 
 import (
 	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/signal"
 )
 
 // Stations keeps point sources from radiating the shear wave that the anisotropic equations carry.
-// Elliptical rock, with δ = ε, does not couple it to the pressure. So δ is raised to ε at the
-// stations, and returns to its own value over one wavelength, too slowly to convert a P wave.
+// Elliptical rock, with δ = ε, does not couple it to the pressure. So δ is raised to ε at each
+// station in other rock, and returns to its own value too slowly to convert a P wave.
 // The speeds along and across the axis do not change.
 type Stations struct {
 	grid     grid.Grid
-	distance grid.Block // to the nearest station, in wavelengths, on a coarse lattice
+	distance grid.Block // to the nearest station, as a fraction of its radius, on a coarse lattice
 	spacing  float64    // of that lattice, m
 }
 
-// NewStations prepares for sources at the points, in rock with that dominant wavelength.
-func NewStations(g grid.Grid, wavelength float64, points []grid.Point) *Stations {
-	const perWavelength = 6
-	s := &Stations{grid: g, spacing: wavelength / perWavelength}
-	var reach grid.Index
-	for _, a := range grid.Axes(g.Dims) {
-		reach[a] = perWavelength + 2
+// softRadius is how far a station's elliptical rock reaches, in dominant wavelengths.
+// With one, the shear wave is 7% of the P wave; with two, 1%.
+const softRadius = 2
+
+// NewStations prepares for sources at the points. No rock is slower than slowest, and read gives it.
+func NewStations(c Scheme, slowest float64, points []grid.Point, read func(*Rock) error) (*Stations, error) {
+	const perRadius = 6
+	s := &Stations{grid: c.Grid, spacing: softRadius * slowest / c.Frequency / perRadius}
+	type station struct {
+		at     grid.Point
+		radius float64
+		reach  grid.Box
 	}
-	near, all := map[grid.Index]grid.Point{}, grid.Box{} // one station stands for those in its lattice cell
-	around := func(i grid.Index) grid.Box {
-		return grid.Box{Min: i, Max: grid.Index{i[0] + 1, i[1] + 1, i[2] + 1}}.Grow(reach)
-	}
+	var stations []station
+	var all grid.Box
+	seen := map[grid.Index]bool{} // one station stands for those in its lattice cell
 	for _, p := range points {
 		i, _ := s.locate(p)
-		if _, ok := near[i]; !ok {
-			near[i], all = p, all.Union(around(i))
+		if seen[i] {
+			continue
+		}
+		seen[i] = true
+		speed, err := s.anelliptic(p, read)
+		if err != nil {
+			return nil, err
+		}
+		if radius := softRadius * speed / c.Frequency; radius > 0 {
+			reach := grid.Box{Max: grid.Index{1, 1, 1}}
+			for _, a := range grid.Axes(c.Grid.Dims) {
+				reach = reach.Slab(a, i[a]-int(radius/s.spacing)-1, i[a]+int(radius/s.spacing)+3)
+			}
+			stations, all = append(stations, station{p, radius, reach}), all.Union(reach)
 		}
 	}
-	s.distance = grid.NewBlock(all)
-	for i := range s.distance.Data {
-		s.distance.Data[i] = 2
-	}
-	for centre, p := range near {
-		for i := range around(centre).All() {
+	s.distance = grid.Block{Box: all, Data: slices.Repeat([]float32{1.2}, all.Cells())}
+	for _, st := range stations {
+		for i := range st.reach.All() {
 			var sum float64
 			for a := range i {
-				sum += square(float64(i[a])*s.spacing - p[a])
+				sum += square(float64(i[a])*s.spacing - st.at[a])
 			}
 			d := &s.distance.Data[s.distance.Offset(i)]
-			*d = min(*d, float32(math.Sqrt(sum)/wavelength))
+			*d = min(*d, float32(math.Sqrt(sum)/st.radius))
 		}
 	}
-	return s
+	return s, nil
+}
+
+// anelliptic returns the highest speed of the rock in the cells above and below a point that is not elliptical, or 0.
+func (s *Stations) anelliptic(p grid.Point, read func(*Rock) error) (speed float64, err error) {
+	var rock Rock
+	for a, h := range s.grid.Spacing {
+		rock.Box = rock.Box.Slab(a, int(p[a]/h), int(p[a]/h)+1)
+	}
+	rock.Box = rock.Box.Grow(grid.Index{grid.Z: 2})
+	if err := read(&rock); err != nil {
+		return 0, err
+	}
+	for i, v := range rock.VP {
+		if rock.Epsilon[i]-rock.Delta[i] > 1e-4 {
+			speed = max(speed, float64(v))
+		}
+	}
+	return speed, nil
 }
 
 // locate returns the lattice cell of a position, and how far through it that lies.
@@ -63,7 +95,10 @@ func (s *Stations) locate(p grid.Point) (i grid.Index, fraction grid.Point) {
 
 // Soften raises δ near the stations.
 func (s *Stations) Soften(rock *Rock) {
-	const core = 0.2 // wavelengths of wholly elliptical rock
+	const core = 0.15 // of the radius is wholly elliptical
+	if s.distance.Box.Empty() {
+		return
+	}
 	var reached grid.Box
 	for a, h := range s.grid.Spacing {
 		reached = reached.Slab(a, int(math.Ceil(float64(s.distance.Box.Min[a])*s.spacing/h)), int(float64(s.distance.Box.Max[a]-1)*s.spacing/h)+1)

@@ -8,8 +8,8 @@ import (
 	"rtm.example/rtm/internal/signal"
 )
 
-// shear is f = 1 − vs²/vp². The P wave's travel times hardly depend on it.
-const shear = 0.85
+// Shear is f = 1 − vs²/vp². The P wave's travel times hardly depend on it.
+const Shear = 0.85
 
 // tilted is the self-adjoint system of Bube, Washbourne, Ergas and Nemeth (2016)
 // for transversely isotropic rock with the axis n. With b = 1/ρ, η² = 2(ε−δ)/(f+2ε),
@@ -43,13 +43,13 @@ func (s *System) tilted() {
 			g, b := k.squareSpeed*square(system.Step), k.buoyancy
 			set := func(field int, v float64) { rows[field][z] = float32(v) }
 			set(system.Gain, g)
-			set(shearGain, g*(1-shear))
+			set(shearGain, g*(1-Shear))
 			set(inertia, g/b)
 			set(stiffness[0], b*(1+2*k.epsilon))
-			set(stiffness[1], b*(1-shear))
-			set(pp, -b*(2*k.epsilon+shear*k.eta*k.eta))
-			set(pm, b*shear*k.eta*math.Sqrt(1-k.eta*k.eta))
-			set(mm, b*shear*k.eta*k.eta)
+			set(stiffness[1], b*(1-Shear))
+			set(pp, -b*(2*k.epsilon+Shear*k.eta*k.eta))
+			set(pm, b*Shear*k.eta*math.Sqrt(1-k.eta*k.eta))
+			set(mm, b*Shear*k.eta*k.eta)
 			for a, v := range k.axis {
 				set(n[a], v)
 			}
@@ -60,7 +60,7 @@ func (s *System) tilted() {
 // A cell is the anisotropy that the equations see at one place.
 type cell struct {
 	squareSpeed, buoyancy, epsilon, eta float64
-	axis                      [3]float64
+	axis                                [3]float64
 }
 
 // cell returns the rock's entry i as it is at a cell. Toward the absorbing layers it
@@ -68,7 +68,7 @@ type cell struct {
 func (s *System) cell(at grid.Index, rock *Rock, i int) cell {
 	epsilon, delta := float64(rock.Epsilon[i]), float64(rock.Delta[i])
 	k := cell{squareSpeed: square(float64(rock.VP[i])), buoyancy: rock.buoyancy(i), epsilon: epsilon}
-	k.eta = math.Sqrt(min(max(2*(epsilon-delta)/(shear+2*epsilon), 0), 1))
+	k.eta = math.Sqrt(min(max(2*(epsilon-delta)/(Shear+2*epsilon), 0), 1))
 	kept, across, weights := 1.0, 0.0, 0.0
 	for a := range k.axis {
 		k.axis[a] = float64(rock.Axis[a][i])

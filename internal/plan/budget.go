@@ -63,12 +63,16 @@ func (b *budget) piece(cuts decomp.Cuts) (wave.Part, wavefield.Film) {
 
 // fixed returns the device words and the heap bytes that every method needs.
 func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
-	const perTrace = 400 // bytes: its header, position and weights
+	const perTrace = 400  // bytes: its header, position and weights
+	const rockPlanes = 60 // of all the properties and coefficients, while they are resampled
 	series := b.shot.Clock.Axis(b.shot.Every).Count
 	points := part.PointWords(b.traces, series)
 	words = part.MediumWords() + part.StateWords() + points + part.PointWords(1, b.Source(b.shot, grid.Point{}).Clock.Axis(1).Count)
 	slab := min(max(device.SlabWords, part.Own.Slab(grid.X, 0, 1).Cells()), part.Own.Cells())
 	heap = b.traces*(4*b.samples+perTrace) + 4*(part.PointWords(b.traces, 0)+4*slab) + 2*perTrace*len(b.Survey.Shots)
+	if b.Scheme.Anisotropic {
+		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
+	}
 	if b.Task == Model {
 		return words, heap + 3*4*b.traces*series
 	}
@@ -129,7 +133,7 @@ func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int)
 	if plain {
 		room.Device = 1 << 60 // they never spill
 	}
-	propagation := wave.Domain(b.system).Cost(part.Own) * float64(b.shot.Clock.Last)
+	propagation := part.Work() * float64(b.shot.Clock.Last)
 	var cost wavefield.Cost
 	if kind != "" {
 		o.method, cost = wavefield.Fit(kind, packed, part, film, room)
@@ -172,7 +176,7 @@ func (b *budget) choose(cuts decomp.Cuts) (option, error) {
 
 func (b *budget) refuse(least option) error {
 	m, size := b.machine, func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
-	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.shot.Domain.Size()))
+	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.system.Domain.Size()))
 	const cure = "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture"
 	switch {
 	case least.DeviceMemoryBytes > m.Card:

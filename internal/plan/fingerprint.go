@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/rtm/config"
@@ -17,24 +18,28 @@ const (
 // that changes a shot's image, in words that must stay the same in later releases.
 // Each shot's own traces and geometry are in its digest.
 func (p *Plan) manifest(c config.Config) stack.Manifest {
-	return stack.Manifest{
+	m := stack.Manifest{
 		Grid:       p.Scheme.Grid,
 		Components: []string{Image: "image", Illumination: "illumination"},
 		Fingerprint: map[string]string{
-			"model.vp":                  fmt.Sprintf("%.0f to %.0f m/s with the digest %.16s", p.Earth.Min, p.Earth.Max, p.Earth.Digest),
-			"data.mute":                 fmt.Sprint(c.Data.Mute),
-			"data.bandpass":             fmt.Sprint(c.Data.Bandpass),
-			"source.wavelet":            c.Source.Wavelet,
-			"source.peak_frequency":     fmt.Sprint(c.Source.PeakFrequency),
-			"source.delay":              fmt.Sprint(c.Source.Delay),
-			"propagation.max_frequency": fmt.Sprint(p.Band.Limit),
-			"propagation.order":         fmt.Sprint(p.Scheme.Order),
-			"propagation.time_step":     fmt.Sprint(p.Scheme.Step),
-			"imaging.condition":         c.Imaging.Condition,
-			"imaging.phase":             c.Imaging.Phase,
-			"imaging.aperture":          fmt.Sprint(p.Aperture),
+			"model.vp":                          fmt.Sprintf("%.0f to %.0f m/s with the digest %.16s", p.Earth.Min, p.Earth.Max, p.Earth.Digest),
+			"data.mute":                         fmt.Sprint(c.Data.Mute),
+			"data.bandpass":                     fmt.Sprint(c.Data.Bandpass),
+			"source.wavelet":                    c.Source.Wavelet,
+			"source.peak_frequency":             fmt.Sprint(c.Source.PeakFrequency),
+			"source.delay":                      fmt.Sprint(c.Source.Delay),
+			"propagation.max_frequency":         fmt.Sprint(p.Band.Limit),
+			"propagation.order":                 fmt.Sprint(p.Scheme.Order),
+			"propagation.time_step":             fmt.Sprint(p.Scheme.Step),
+			"propagation.free_surface":          fmt.Sprint(p.Scheme.FreeSurface),
+			"propagation.dispersion_correction": fmt.Sprint(c.Propagation.DispersionCorrection),
+			"imaging.condition":                 c.Imaging.Condition,
+			"imaging.phase":                     c.Imaging.Phase,
+			"imaging.aperture":                  fmt.Sprint(p.Aperture),
 		},
 	}
+	maps.Copy(m.Fingerprint, p.Earth.Fingerprint())
+	return m
 }
 
 // Stacked returns the index in the survey of each saved shot. It refuses one that the survey does not hold.

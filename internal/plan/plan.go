@@ -14,7 +14,6 @@ import (
 	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/survey"
-	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/internal/wavefield"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
@@ -32,16 +31,17 @@ const (
 
 // A Plan is all that a rank needs to run any shot. It can be sent with gob.
 type Plan struct {
-	Task     Task
-	Earth    earth.Model
-	Survey   *survey.Survey
-	Scheme   physics.Scheme
-	Wavelet  signal.Ricker
-	Band     signal.Band // of the traces
-	Mute     signal.Mute
-	Aperture float64
-	Manifest stack.Manifest // of the stack that is wanted
-	Image    grid.Grid      // that is written
+	Task       Task
+	Earth      earth.Model
+	Survey     *survey.Survey
+	Scheme     physics.Scheme
+	Wavelet    signal.Ricker
+	Dispersion signal.Dispersion
+	Band       signal.Band // of the traces
+	Mute       signal.Mute
+	Aperture   float64
+	Manifest   stack.Manifest // of the stack that is wanted
+	Image      grid.Grid      // that is written
 
 	Resumed   []int // the survey's index of each of the manifest's shots
 	Queue     []int // the shots still to do, costliest first
@@ -88,15 +88,12 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 }
 
 // read scans the model and indexes the shots.
-func (p *Plan) read(ctx context.Context, c config.Config, threads int) error {
-	m, d := c.Model, c.Data
-	vp, err := volume.Describe(volume.Source{Key: "model.vp", Path: m.VP.Path, Constant: m.VP.Constant, Shape: m.Shape, Spacing: m.Spacing, Origin: m.Origin})
-	if err != nil {
+func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
+	d := c.Data
+	if p.Earth, err = earth.Load(ctx, c.Model, threads); err != nil {
 		return err
 	}
-	if p.Earth, err = earth.Scan(ctx, vp, m.Units, threads); err != nil {
-		return err
-	}
+	vp := p.Earth.Volume
 	if s := c.Survey; s != nil {
 		layout := survey.Layout{Sources: survey.Array(s.Sources), Receivers: survey.Array(s.Receivers), Duration: s.Duration, Interval: s.Interval}
 		p.Survey, err = survey.Regular(layout, d.Shots, vp.Grid)
@@ -109,6 +106,6 @@ func (p *Plan) read(ctx context.Context, c config.Config, threads int) error {
 	if err != nil {
 		return err
 	}
-	p.Summary.Warnings = slices.Concat(vp.Warnings, p.Earth.Warnings, p.Survey.Warnings)
+	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
 	return nil
 }

@@ -44,12 +44,12 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 const nominalPasses = 2
 
 func (p *Plan) costs(b *budget) []decomp.Shot {
-	shots := make([]decomp.Shot, len(p.Survey.Shots))
+	shots, d := make([]decomp.Shot, len(p.Survey.Shots)), wave.Domain(b.system)
 	for i := range shots {
-		s, d := p.Shot(i), wave.Domain(b.system)
-		d.Box, d.Interior = s.Domain, s.Interior
+		s := p.Shot(i)
+		d.Box, d.Interior = p.Scheme.Surround(s.Rock)
 		steps := nominalPasses * s.Clock.Last
-		shots[i] = decomp.Shot{Domain: d, Steps: steps, Seconds: b.machine.seconds(d.Cost(d.Box)*float64(steps), steps)}
+		shots[i] = decomp.Shot{Domain: d, Steps: steps, Seconds: b.machine.seconds(b.system.CellCost*d.Cost(d.Box)*float64(steps), steps)}
 	}
 	return shots
 }

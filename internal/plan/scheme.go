@@ -29,21 +29,42 @@ func (p *Plan) discretise(c config.Config) error {
 	if err != nil {
 		return err
 	}
-	step, err := p.chooseStep(float64(c.Propagation.TimeStep), kernel.NewStencil(g.Dims, order, g.Spacing).StableStep(p.Earth.Max))
+	p.Scheme = physics.Scheme{
+		Grid: g, Order: order, Fastest: p.Earth.Fastest, Frequency: peak,
+		Density: p.Earth.HasDensity, Anisotropic: p.Earth.Anisotropic, FreeSurface: c.Propagation.FreeSurface,
+	}
+	step, err := p.chooseStep(float64(c.Propagation.TimeStep), p.Scheme.StableStep())
 	if err != nil {
 		return err
 	}
-	p.Scheme = physics.Scheme{Grid: g, Order: order, Step: step, Fastest: p.Earth.Max, Frequency: peak}
+	if p.Scheme.Step = step; c.Propagation.DispersionCorrection {
+		p.Dispersion = signal.Dispersion{Step: step, Origin: p.Wavelet.Delay}
+	}
 	p.Aperture = p.Earth.Volume.Grid.Extent()[grid.Z]
 	if c.Imaging.Aperture != nil {
 		p.Aperture = *c.Imaging.Aperture
 	}
 	p.Summary.Setup = result.Setup{
 		Version: result.Version, Shape: grid.PerAxis(g.Dims, g.Shape), Spacing: grid.PerAxis(g.Dims, g.Spacing),
+		Physics: p.physics(), FreeSurface: p.Scheme.FreeSurface,
 		Order: order, TimeStep: step, MaxFrequency: limit, Shots: len(p.Survey.Shots), Warnings: p.Summary.Warnings,
 	}
 	p.judgeSampling()
 	return nil
+}
+
+func (p *Plan) physics() string {
+	name := "isotropic"
+	if p.Earth.Anisotropic {
+		name = "vti"
+	}
+	if p.Earth.Tilt.Min != 0 || p.Earth.Tilt.Max != 0 {
+		name = "tti"
+	}
+	if p.Earth.HasDensity {
+		name += " with density"
+	}
+	return name
 }
 
 func (p *Plan) warn(format string, values ...any) {
@@ -62,7 +83,7 @@ func (p *Plan) chooseGrid(s config.Spacing, order int) (grid.Grid, error) {
 		return respace(model, s.Metres, "propagation.spacing")
 	}
 	const coarsestDepth = 32 // m; a SEG-Y header holds no more
-	wavelength := p.Earth.Min / p.Band.Limit
+	wavelength := p.Earth.Slowest / p.Band.Limit
 	h := model.Spacing
 	for _, a := range grid.Axes(model.Dims) {
 		h[a] = wavelength / kernel.PointsPerWavelength(order)
@@ -100,7 +121,7 @@ func (p *Plan) chooseStep(forced, bound float64) (float64, error) {
 		return roundDown(0.85*bound, 3), nil
 	case forced >= bound:
 		return 0, fmt.Errorf(`propagation.time_step = %g s is unstable at %.0f m/s on this grid; the largest stable step is %g s. Lower it, or use "auto"`,
-			forced, p.Earth.Max, roundDown(bound, 3))
+			forced, p.Earth.Fastest, roundDown(bound, 3))
 	}
 	return forced, nil
 }
@@ -114,20 +135,23 @@ func roundDown(x float64, digits int) float64 {
 // judgeSampling warns of a grid that is too coarse for the band.
 func (p *Plan) judgeSampling() {
 	s := &p.Summary
-	s.PointsPerWavelength = p.Earth.Min / p.Band.Limit / slices.Max(s.Spacing)
+	s.PointsPerWavelength = p.Earth.Slowest / p.Band.Limit / slices.Max(s.Spacing)
 	if need := kernel.PointsPerWavelength(s.Order); s.PointsPerWavelength < 0.99*need {
 		p.warn(`the grid has %.1f points per wavelength at %g Hz and %.0f m/s, and order %d needs %.1f: it is safe only up to %.1f Hz. Use propagation.spacing = "auto", or a higher order`,
-			s.PointsPerWavelength, p.Band.Limit, p.Earth.Min, s.Order, need, p.Band.Limit*s.PointsPerWavelength/need)
+			s.PointsPerWavelength, p.Band.Limit, p.Earth.Slowest, s.Order, need, p.Band.Limit*s.PointsPerWavelength/need)
 	}
 }
 
 // checkRecords compares the traces' time axes with the wavelet and the band.
 func (p *Plan) checkRecords() error {
-	const mostSteps = 1e8
+	const mostSteps, shallowest = 1e8, 0.05
 	coarsest := 0.0
 	for _, s := range p.Survey.Shots {
 		if s.End <= p.Wavelet.Delay {
 			return fmt.Errorf("source.delay = %g s is after the end of shot %d, at %g s; it is the time of the wavelet's peak, in seconds", p.Wavelet.Delay, s.Number, s.End)
+		}
+		if surface := p.Scheme.Grid.Frame.Origin[grid.Z]; p.Scheme.FreeSurface && s.Low[grid.Z] < shallowest {
+			return fmt.Errorf("shot %d has a source or receiver at z = %g m, on the free surface, where the pressure is zero; give their depths in data.source_depth and data.receiver_depth, or turn off propagation.free_surface", s.Number, surface)
 		}
 		if steps := (s.End - p.Wavelet.Start()) / p.Scheme.Step; steps > mostSteps {
 			return fmt.Errorf("shot %d would take %.2g time steps of %g s; check propagation.time_step, propagation.spacing and source.delay", s.Number, steps, p.Scheme.Step)

@@ -13,11 +13,10 @@ import (
 
 // A Shot is the extent in space and time of one shot's propagations.
 type Shot struct {
-	Window   grid.Box // the cells within the aperture, which are imaged
-	Interior grid.Box // with those that its stations touch
-	Domain   grid.Box // with the absorbing layers
-	Clock    wave.Clock
-	Every    int // levels between the samples of traces on the device
+	Window grid.Box // the cells within the aperture, which are imaged
+	Rock   grid.Box // with those that its stations touch
+	Clock  wave.Clock
+	Every  int // levels between the samples of traces on the device
 }
 
 // Shot returns the extent of p.Survey.Shots[i].
@@ -32,16 +31,15 @@ func (p *Plan) extent(s survey.Shot) Shot {
 		hi := min(math.Ceil((s.High[a]+p.Aperture)/g.Spacing[a]), last)
 		window = window.Slab(a, int(lo), int(hi)+1)
 	}
-	interior := window.Union(wave.Reach(g, s.Low, s.High))
-	interior.Min[grid.Z] &^= 3 // rows then start on whole vectors
 	start := p.Wavelet.Start()
 	shot := Shot{
-		Window: window, Interior: interior, Domain: interior.Grow(p.Scheme.Layer()),
+		Window: window, Rock: window.Union(wave.Reach(g, s.Low, s.High)),
 		Clock: wave.Clock{Start: start, Step: p.Scheme.Step, Last: int(math.Ceil((s.End - start) / p.Scheme.Step))},
 		Every: p.levels(4),
 	}
 	if p.Task == Model {
 		shot.Every = p.levels(8) // what is recorded has not been low-passed
+		shot.Clock.Last += int(overrun / p.Wavelet.Frequency / p.Scheme.Step)
 	}
 	return shot
 }
@@ -69,7 +67,7 @@ func (p *Plan) levels(samplesPerPeriod float64) int {
 }
 
 // System returns the equations on a shot's domain.
-func (p *Plan) System(s Shot) physics.System { return physics.Acoustic(p.Scheme, s.Domain, s.Interior) }
+func (p *Plan) System(s Shot) physics.System { return p.Scheme.System(s.Rock) }
 
 // Film returns the frames of a shot that a rank images: one at the Nyquist rate of the band.
 func (p *Plan) Film(s Shot, own grid.Box) wavefield.Film {
@@ -77,17 +75,22 @@ func (p *Plan) Film(s Shot, own grid.Box) wavefield.Film {
 	return wavefield.Film{Box: s.Window.Intersect(own), Every: every, Frames: max(s.Clock.Last/every, 1), EdgeEvery: p.levels(3)}
 }
 
-// Recording returns the times at which modelling samples the wavefield. They pass the
-// traces' end, for the sake of interpolation.
-func (s Shot) Recording() signal.Axis {
-	return signal.Axis{Start: s.Clock.Start, Interval: float64(s.Every) * s.Clock.Step, Count: s.Clock.Last/s.Every + signal.Half + 2}
+// overrun is how many dominant periods modelling runs past the traces' end. The recording
+// is faded out over the later half of them, so that filtering it does not ring.
+const overrun = 2
+
+// Recording returns the times at which modelling samples the wavefield, and the weight of each.
+func (p *Plan) Recording(s Shot) (signal.Axis, func(t float64) float64) {
+	axis := signal.Axis{Start: s.Clock.Start, Interval: float64(s.Every) * s.Clock.Step, Count: s.Clock.Last/s.Every + 2}
+	end := axis.Time(axis.Count)
+	return axis, func(t float64) float64 { return 1 - signal.Ramp(t, end-overrun/p.Wavelet.Frequency/2, end) }
 }
 
 // Source returns the wavelet at a point, for as long as any propagation of the shot needs it.
 func (p *Plan) Source(s Shot, at grid.Point) wave.Signals {
 	clock := s.Clock
-	clock.Last = max(p.Film(s, s.Window).Last(), s.Recording().Count*s.Every)
-	return wave.Wavelet(p.Wavelet, clock, at)
+	clock.Last = max(p.Film(s, s.Window).Last(), s.Clock.Last+2*s.Every)
+	return wave.Wavelet(p.Wavelet, p.Dispersion, clock, at)
 }
 
 // largest returns a shot that is at least as large as every other, on each axis and in time.
@@ -97,11 +100,10 @@ func (p *Plan) largest() (s Shot, traces, samples int) {
 		t := p.Shot(i)
 		for a := range s.Window.Max {
 			s.Window.Max[a] = max(s.Window.Max[a], s.Window.Min[a]+t.Window.Size()[a])
-			s.Interior.Max[a] = max(s.Interior.Max[a], s.Interior.Min[a]+t.Interior.Size()[a])
+			s.Rock.Max[a] = max(s.Rock.Max[a], s.Rock.Min[a]+t.Rock.Size()[a])
 		}
 		s.Clock.Last = max(s.Clock.Last, t.Clock.Last)
 		traces, samples = max(traces, recorded.Traces), max(samples, int((recorded.End-recorded.Start)/recorded.Interval)+2)
 	}
-	s.Domain = s.Interior.Grow(p.Scheme.Layer())
 	return s, traces, samples
 }

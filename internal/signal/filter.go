@@ -3,109 +3,103 @@ package signal
 import (
 	"math"
 	"math/bits"
+	"math/cmplx"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"rtm.example/rtm/internal/kernel"
 )
 
-// A Band is a zero-phase filter, with or without a time derivative.
-type Band struct {
-	Limit    float64   // Hz; nothing above it passes, and everything below 0.85 of it does
-	Corners  []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
-	Backward bool      // also apply −∂/∂t
-}
-
-// Response returns the filter's gain at frequency f.
-func (b Band) Response(f float64) complex128 {
-	gain := 1 - Ramp(f, 0.85*b.Limit, b.Limit)
-	if c := b.Corners; c != nil {
-		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
-	}
-	if b.Backward {
-		return complex(0, -2*math.Pi*f*gain)
-	}
-	return complex(gain, 0)
-}
-
-// Ramp rises from 0 at lo to 1 at hi, as half a cosine.
-func Ramp(x, lo, hi float64) float64 {
-	switch {
-	case x >= hi:
-		return 1
-	case x <= lo:
-		return 0
-	}
-	return 0.5 - 0.5*math.Cos(math.Pi*(x-lo)/(hi-lo))
-}
-
-// A Filter applies a band to traces on one time axis and resamples them to
-// another. It is not safe for concurrent use.
+// A Filter applies a band to traces on one time axis, carries them between true and
+// stepped time, and resamples them to another axis. It is not safe for concurrent use.
 type Filter struct {
 	From             Axis
 	forward, inverse *fourier.FFT
-	lead             int // zeros before the trace, which hold the filter's precursor
-	response         []complex128
+	lines            []line
 	in, out          []complex128
 	padded, smooth   []float64
 	series           []float32
 	resampler        Resampler
 }
 
-// NewFilter prepares the transforms. The inverse one has at least four samples
-// in the shortest period that is left, which is what Sinc needs.
-func NewFilter(b Band, from, to Axis) *Filter {
-	const ringing = 10 // periods of the limit
-	lead := min(int(ringing/b.Limit/from.Interval)+Half, from.Count+2*Half)
-	n := powerOfTwo(from.Count + 2*lead)
-	period := float64(n) * from.Interval
-	m := powerOfTwo(int(4*min(b.Limit, 0.5/from.Interval)*period) + 1)
-	f := &Filter{
-		From: from, forward: fourier.NewFFT(n), inverse: fourier.NewFFT(m), lead: lead,
-		response: make([]complex128, min(n, m)/2), in: make([]complex128, n/2+1), out: make([]complex128, m/2+1),
-		padded: make([]float64, n), smooth: make([]float64, m), series: make([]float32, m),
-		resampler: NewResampler(Axis{from.Time(-lead), period / float64(m), m}, to),
+// A line is one frequency of the output: a weighted sum of neighbouring ones of the input.
+type line struct {
+	first int
+	taps  Taps
+	gain  complex128
+}
+
+// NewInjection returns the filter that prepares true traces to be sent into a stepped wavefield and
+// correlated with another. The slope keeps that correlation a sum over true frequencies.
+func NewInjection(b Band, d Dispersion, from, to Axis) *Filter {
+	return newFilter(b.Limit, d, from, to, func(stepped float64) (float64, complex128) {
+		f, slope := d.True(stepped)
+		return f, b.Response(f) * complex(slope, 0)
+	})
+}
+
+// NewRecording returns the filter that turns what a stepped wavefield did into true traces.
+func NewRecording(b Band, d Dispersion, from, to Axis) *Filter {
+	if d.Step > 0 {
+		b.Limit = min(b.Limit, 0.9/(math.Pi*d.Step))
 	}
-	for k := range f.response {
-		f.response[k] = b.Response(float64(k)/period) / complex(float64(n), 0)
+	return newFilter(b.Limit, d, from, to, func(f float64) (float64, complex128) { return d.Stepped(f), b.Response(f) })
+}
+
+// newFilter prepares the transforms. source gives the input's frequency and the gain for each output frequency.
+//
+// The trace is centred on time 0 of a period at least twice as long, so that Sinc can interpolate its
+// spectrum. The inverse transform has four samples in the shortest period, so that it can interpolate the result.
+func newFilter(limit float64, d Dispersion, from, to Axis, source func(float64) (float64, complex128)) *Filter {
+	const ringing = 10 // periods of the limit
+	centre, length := from.Time(from.Count/2), float64(from.Count)*from.Interval
+	_, slope := d.True(limit)
+	spread := min(ringing/limit, 4*length) + (1-slope)*(math.Abs(centre-d.Origin)+length/2)
+	n := powerOfTwo(int((length+max(length, 2*spread))/from.Interval) + kernel.Taps)
+	period, nyquist := float64(n)*from.Interval, 0.5/from.Interval
+	m := powerOfTwo(int(4.2*min(limit, nyquist)*period) + 1)
+	start := centre - period/2
+	f := &Filter{
+		From: from, forward: fourier.NewFFT(n), inverse: fourier.NewFFT(m),
+		in: make([]complex128, Half+n/2+1+Half), out: make([]complex128, m/2+1),
+		padded: make([]float64, n), smooth: make([]float64, m), series: make([]float32, m),
+		resampler: NewResampler(Axis{start, period / float64(m), m}, to),
+	}
+	for k := range m / 2 {
+		out := float64(k) / period
+		in, gain := source(out)
+		if !(in < nyquist) {
+			break
+		}
+		l := line{gain: gain * cmplx.Rect(1/float64(n), 2*math.Pi*(out*(start-d.Origin)-in*(centre-d.Origin)))}
+		l.first, l.taps = Sinc(in * period)
+		f.lines = append(f.lines, l)
 	}
 	return f
 }
 
 func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(max(atLeast, 2)-1)) }
 
-// Apply fills to with the filtered trace times scale. Samples before the time
-// mute count as zero, and those after it are tapered in over 40 ms.
-func (f *Filter) Apply(to, trace []float32, mute, scale float64) {
-	const taper = 0.04
+// Apply fills to with the filtered trace, each sample of which is first multiplied by the weight at its time.
+func (f *Filter) Apply(to, trace []float32, weight func(t float64) float64) {
+	n := len(f.padded)
 	for i, v := range trace {
-		f.padded[f.lead+i] = float64(v) * scale * Ramp(f.From.Time(i), mute, mute+taper)
+		f.padded[(i-f.From.Count/2+n)%n] = float64(v) * weight(f.From.Time(i))
 	}
-	f.forward.Coefficients(f.in, f.padded)
-	for k, r := range f.response {
-		f.out[k] = f.in[k] * r
+	f.forward.Coefficients(f.in[Half:][:n/2+1], f.padded)
+	for k := 1; k <= Half; k++ {
+		f.in[Half-k], f.in[Half+n/2+k] = cmplx.Conj(f.in[Half+k]), cmplx.Conj(f.in[Half+n/2-k])
+	}
+	for k := range f.lines {
+		l := &f.lines[k]
+		var re, im float64
+		for j, v := range f.in[Half+l.first:][:kernel.Taps] {
+			re, im = re+float64(l.taps[j])*real(v), im+float64(l.taps[j])*imag(v)
+		}
+		f.out[k] = complex(re, im) * l.gain
 	}
 	for i, v := range f.inverse.Sequence(f.smooth, f.out) {
 		f.series[i] = float32(v)
 	}
 	f.resampler.Apply(to, f.series)
-}
-
-// A Mute lists (|offset|, time) points by rising offset.
-type Mute [][2]float64
-
-// At returns the mute time at an offset: linear between the points, and constant beyond them.
-func (m Mute) At(offset float64) float64 {
-	if len(m) == 0 {
-		return -math.MaxFloat32
-	}
-	for i, p := range m {
-		if offset > p[0] {
-			continue
-		}
-		if i == 0 {
-			return p[1]
-		}
-		q := m[i-1]
-		return q[1] + (p[1]-q[1])*(offset-q[0])/(p[0]-q[0])
-	}
-	return m[len(m)-1][1]
 }

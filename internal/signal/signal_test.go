@@ -31,7 +31,7 @@ func TestFilterKeepsTheBandAndDropsHum(t *testing.T) {
 			}
 		}
 		for _, backward := range []bool{false, true} {
-			NewFilter(Band{Limit: 35, Backward: backward}, from, to).Apply(got, trace, Mute{}.At(0), 2)
+			NewInjection(Band{Limit: 35, Backward: backward}, Dispersion{}, from, to).Apply(got, trace, func(float64) float64 { return 2 })
 			for i, v := range got {
 				want, size := 2*r.At(to.Time(i)), 2.0
 				if backward {
@@ -66,8 +66,35 @@ func TestMuteRemovesTheEarlyEventOnly(t *testing.T) {
 	for i := range trace {
 		trace[i] = float32(Ricker{10, 0.4}.At(axis.Time(i)) + Ricker{10, 1}.At(axis.Time(i)))
 	}
-	NewFilter(Band{Limit: 50}, axis, axis).Apply(got, trace, mute.At(600), 1)
+	NewInjection(Band{Limit: 50}, Dispersion{}, axis, axis).Apply(got, trace, mute.Weight(600))
 	if early, late := got[100], got[250]; math.Abs(float64(early)) > 1e-3 || math.Abs(float64(late)-1) > 2e-3 {
 		t.Errorf("the events have heights %g and %g, want 0 and 1", early, late)
+	}
+}
+
+func TestInjectionAndRecordingUndoEachOtherButForTheSlope(t *testing.T) {
+	r := Ricker{Frequency: 12, Delay: 0.1}
+	d, axis := Dispersion{Step: 0.003, Origin: r.Delay}, Axis{-0.1, 0.003, 900}
+	late, all := Ricker{r.Frequency, 2.2}, func(float64) float64 { return 1 }
+	trace, wavelet, stepped, back := make([]float32, axis.Count), make([]float32, axis.Count), make([]float32, axis.Count), make([]float32, axis.Count)
+	for i := range trace {
+		trace[i], wavelet[i] = float32(late.At(axis.Time(i))), float32(r.Stepped(d, axis.Time(i)))
+	}
+	NewInjection(Band{Limit: 60}, d, axis, axis).Apply(stepped, trace, all)
+	if i := 766; stepped[i] > 0.8 {
+		t.Errorf("the event is still %g at its true time", stepped[i])
+	}
+	recording := NewRecording(Band{Limit: 60}, d, axis, axis)
+	for name, c := range map[string]struct {
+		in    []float32
+		want  Ricker
+		limit float64
+	}{"wavelet": {wavelet, r, 0.003}, "late event": {stepped, late, 0.02}} {
+		recording.Apply(back, c.in, all)
+		for i, v := range back {
+			if want := c.want.At(axis.Time(i)); math.Abs(float64(v)-want) > c.limit {
+				t.Fatalf("%s: %g at %g s, want %g", name, v, axis.Time(i), want)
+			}
+		}
 	}
 }

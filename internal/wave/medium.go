@@ -66,7 +66,7 @@ func (m *Medium) Load(read func(*physics.Rock) error) error {
 				return nil
 			})
 		})
-		if m.Rig.Pulse.Advance(0, 4*slab.Cells()); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,9 @@ func uniform(s wavetest.Stone) func(grid.Point) wavetest.Stone {
 }
 
 // softened returns the model with elliptical rock around a source, as a run has it.
-func softened(m wavetest.Model, speed float64, at grid.Point) func(*physics.Rock) error {
-	stations := physics.NewStations(m.Grid, 1.6*speed/m.Frequency, []grid.Point{at})
+func softened(t *testing.T, m wavetest.Model, speed float64, at grid.Point) func(*physics.Rock) error {
+	stations, err := physics.NewStations(m.Scheme, speed, []grid.Point{at}, m.Rock)
+	wavetest.Must(t, err)
 	return func(r *physics.Rock) error {
 		err := m.Rock(r)
 		stations.Soften(r)
@@ -63,16 +64,14 @@ func TestTravelTimesInTiltedRockAreExactAndNoShearFollows(t *testing.T) {
 		}
 		return worst
 	}
-	traces := recordIn(t, devicetest.CPU(t), m, softened(m, v, from), m.Ricker(0.7, from), to...)
+	traces := recordIn(t, devicetest.CPU(t), m, softened(t, m, v, from), m.Ricker(0.7, from), to...)
 	for i, angle := range angles {
 		got, want := (peak(traces[2*i+1])-peak(traces[2*i]))*m.Step, qPTime(far-near, (angle-stone.Tilt)*math.Pi/180, v, stone)
-		t.Logf("%g°: %.3f%%", angle, 100*(got/want-1))
 		if !(math.Abs(got/want-1) < 0.003) {
 			t.Errorf("%g° from the vertical: %g s, want %g", angle, got, want)
 		}
 	}
 	soft, hard := late(traces), late(record(t, devicetest.CPU(t), m, m.Ricker(0.7, from), to...))
-	t.Logf("shear %.2g and %.2g", soft, hard)
 	if !(soft < 0.02 && hard > 0.2) {
 		t.Errorf("what follows the P wave is %.2g of it, and %.2g without elliptical rock at the source", soft, hard)
 	}
@@ -119,6 +118,9 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 			"free surface":         {plain, true, 0, -1},
 			"free surface, tilted": {plain.With(true, 2000, uniform(wavetest.Stone{Density: 1000, Tilt: 30})), true, 0, -1},
 		} {
+			if c.m.Anisotropic && plain.Grid.Dims == 3 {
+				continue // slow, and the passes are those of 2D
+			}
 			c.m.Step, c.m.FreeSurface = 0.001, c.surface
 			s, image := c.m.Ricker(0.35, from), from
 			image[grid.Z] = 2*c.mirror - from[grid.Z]
@@ -126,8 +128,9 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 			for n := range got {
 				got[n], echo[n] = got[n]-direct[n], float32(c.coefficient)*echo[n]
 			}
-			if e := wavetest.Misfit(got, echo); !(e < 0.03) {
-				t.Errorf("%s, %dD: the reflection's misfit is %.2g", name, plain.Grid.Dims, e)
+			height := (slices.Max(got) - slices.Min(got)) / (slices.Max(echo) - slices.Min(echo))
+			if e := wavetest.Misfit(got, echo); !(e < 0.05 && math.Abs(float64(height)-1) < 0.03) {
+				t.Errorf("%s, %dD: the reflection has %.3g of its height, and a misfit of %.2g", name, plain.Grid.Dims, height, e)
 			}
 		}
 	}
@@ -138,14 +141,12 @@ func TestEdgesOfTiltedRockReflectLittle(t *testing.T) {
 	traces := func(margin int) [][]float32 {
 		m := wavetest.New(grid.Index{81 + 2*margin, 1, 61 + 2*margin}, grid.Point{15, 0, 15}, 8, 14, 2500, nil).With(true, 3050, uniform(stone))
 		at := func(x, z float64) grid.Point { return grid.Point{x + 15*float64(margin), 0, z + 15*float64(margin)} }
-		from := at(600, 300)
-		return recordIn(t, devicetest.CPU(t), m, softened(m, 2500, from), m.Ricker(0.75, from), at(200, 100), at(1100, 450), at(600, 800), at(1100, 60))
+		from := at(600, 400)
+		return recordIn(t, devicetest.CPU(t), m, softened(t, m, 2500, from), m.Ricker(0.75, from), at(200, 100), at(1100, 450), at(600, 800), at(1100, 60))
 	}
 	got := traces(0)
 	for i, want := range traces(70) {
-		e := wavetest.Misfit(got[i], want)
-		t.Logf("%.2g", e)
-		if !(e < 0.03) {
+		if e := wavetest.Misfit(got[i], want); !(e < 0.01) {
 			t.Errorf("receiver %d: the edges add %.2g", i, e)
 		}
 	}

@@ -9,6 +9,8 @@ const Version = 1
 type Setup struct {
 	Version int `json:"version"`
 
+	Physics      string    `json:"physics"` // "isotropic", "vti" or "tti", with " with density" if the model has one
+	FreeSurface  bool      `json:"free_surface"`
 	Shape        []int     `json:"shape"`   // of the propagation grid over the whole model
 	Spacing      []float64 `json:"spacing"` // m
 	Order        int       `json:"order"`

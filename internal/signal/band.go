@@ -1,0 +1,61 @@
+package signal
+
+import "math"
+
+// A Band is a zero-phase filter, with or without a time derivative.
+type Band struct {
+	Limit    float64   // Hz; nothing above it passes, and everything below 0.85 of it does
+	Corners  []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
+	Backward bool      // also apply −∂/∂t
+}
+
+// Response returns the filter's gain at frequency f.
+func (b Band) Response(f float64) complex128 {
+	gain := 1 - Ramp(f, 0.85*b.Limit, b.Limit)
+	if c := b.Corners; c != nil {
+		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
+	}
+	if b.Backward {
+		return complex(0, -2*math.Pi*f*gain)
+	}
+	return complex(gain, 0)
+}
+
+// Ramp rises from 0 at lo to 1 at hi, as half a cosine.
+func Ramp(x, lo, hi float64) float64 {
+	switch {
+	case x >= hi:
+		return 1
+	case x <= lo:
+		return 0
+	}
+	return 0.5 - 0.5*math.Cos(math.Pi*(x-lo)/(hi-lo))
+}
+
+// A Mute lists (|offset|, time) points by rising offset.
+type Mute [][2]float64
+
+// At returns the mute time at an offset: linear between the points, and constant beyond them.
+func (m Mute) At(offset float64) float64 {
+	if len(m) == 0 {
+		return -math.MaxFloat32
+	}
+	for i, p := range m {
+		if offset > p[0] {
+			continue
+		}
+		if i == 0 {
+			return p[1]
+		}
+		q := m[i-1]
+		return q[1] + (p[1]-q[1])*(offset-q[0])/(p[0]-q[0])
+	}
+	return m[len(m)-1][1]
+}
+
+// Weight returns what the mute makes of a sample at an offset: 0 before its time, rising to 1 over 40 ms.
+func (m Mute) Weight(offset float64) func(t float64) float64 {
+	const taper = 0.04
+	at := m.At(offset)
+	return func(t float64) float64 { return Ramp(t, at, at+taper) }
+}
