@@ -121,10 +121,10 @@ func (r *request) Wait(ctx context.Context) (comm.Message, error) {
 
 func (r *request) message() comm.Message {
 	m := comm.Message{From: int(r.c.peer), Took: time.Duration(r.c.took)}
-	switch {
-	case r.kind == C.RTM_SEND:
+	switch r.kind {
+	case C.RTM_SEND:
 		return comm.Message{Took: m.Took}
-	case r.kind == C.RTM_RECV_NEW:
+	case C.RTM_RECV_NEW:
 		m.Data = C.GoBytes(C.received(r.c), r.c.bytes)
 	default:
 		m.Data = r.host[:r.c.bytes]

@@ -15,7 +15,7 @@ import (
 )
 
 func run(t *testing.T, folder string, sets ...string) error {
-	return Run(t.Context(), folder, sets, rtm.Options{World: comm.Local(1)[0], Log: func(string) {}})
+	return Run(t.Context(), Kind{}, folder, sets, rtm.Options{World: comm.Local(1)[0], Log: func(string) {}})
 }
 
 func TestOnlyAnUneditedDemoIsOverwritten(t *testing.T) {

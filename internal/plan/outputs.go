@@ -45,7 +45,10 @@ func checkOutputs(task Task, c config.Config) error {
 func CheckImage(c config.Config) error { return checkFiles(c, images(c.Output), nil) }
 
 func checkFiles(c config.Config, files, folders []file) error {
-	taken := []file{{"the configuration", c.File}, {"model.vp", c.Model.VP.Path}, {"compute.topology", c.Compute.Topology}}
+	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}}
+	for key, path := range c.Model.Files() {
+		taken = append(taken, file{key, path})
+	}
 	for _, pattern := range c.Data.Files {
 		matches, _ := filepath.Glob(pattern) // indexing explains a bad pattern
 		for _, path := range append(matches, pattern) {
