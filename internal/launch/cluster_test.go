@@ -32,7 +32,7 @@ func TestSlurm(t *testing.T) {
 		s := s.in(t)
 		s.must(s.submit(oneNode+openMPI, "-set", "compute.ranks_per_shot=2", "-wait")...)
 		s.finished(2)
-		if job := launchtest.Run(t, "scontrol", "show", "job", s.job().ID); !strings.Contains(job, "Switches=1@") || !strings.Contains(job, "it's \"a\" $(touch") {
+		if job := launchtest.Run(t, "scontrol", "show", "job", s.job().ID); !strings.Contains(job, "Switches=1@") || !strings.Contains(job, "it's \"a\" $(echo") {
 			t.Errorf("Slurm has the job as\n%s", job)
 		}
 	})

@@ -19,7 +19,7 @@ import (
 )
 
 // awkward is a name that a shell, a glob, sbatch, rsync or Apptainer would each misread.
-const awkward = `it's "a" $(touch $HOME-broken) ` + "`id` [*]? %j #1;a,b:c"
+const awkward = `it's "a" $(echo $HOME) ` + "`id` [*]? %j #1;a,b:c"
 
 // binary builds rtm for this test, unless RTM_TEST_BINARY names one.
 func binary(t *testing.T) string {
