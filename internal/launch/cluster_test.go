@@ -130,7 +130,7 @@ func (s *site) saves() (newest int) {
 	return newest
 }
 
-// release waits for the job to be requeued, and spares it the two minutes for which Slurm would hold it.
+// release waits for the job to be requeued, and spares it the time for which Slurm would hold it.
 func (s *site) release() {
 	s.Helper()
 	launchtest.Await(s.T, "the requeue", func() bool { return s.job().Last.Phase != launch.Running })

@@ -22,7 +22,7 @@ func Slurm(t *testing.T) {
 	t.Setenv("SLURM_CONF", Write(t, dir, "slurm.conf", strings.ReplaceAll(`ClusterName=test
 SlurmctldHost=login(127.0.0.1)
 SlurmUser=root
-AuthInfo=socket=DIR/munge
+AuthInfo=socket=DIR/munge,cred_expire=20
 StateSaveLocation=DIR/state
 SlurmctldPidFile=DIR/slurmctld.pid
 SlurmdPidFile=DIR/%n.pid
