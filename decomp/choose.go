@@ -62,7 +62,9 @@ func Choose(net Network, job Job) (Choice, error) {
 	for _, size := range sizes {
 		list, err := s.candidates(size)
 		if err != nil && !errors.Is(err, errTooThin) {
-			tooBig = fmt.Errorf("no compute.ranks_per_shot fits in memory on %d ranks; with %d: %w", net.Ranks(), size, err)
+			if tooBig = err; size > 1 {
+				tooBig = fmt.Errorf("no compute.ranks_per_shot fits in memory on %d ranks; with %d: %w", net.Ranks(), size, err)
+			}
 		}
 		if err != nil || best.Pieces() > 0 && s.bound(list) >= soonest {
 			continue

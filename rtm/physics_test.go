@@ -108,7 +108,7 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 
 func TestModelledTracesAreTheExactSolution(t *testing.T) {
 	shot := centre()
-	traces, report := model(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203", "propagation.time_step=5e-4")
+	traces, report := model(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203")
 	for i, g := range shot.Receivers {
 		want := rtmtest.Exact(2, math.Hypot(g[grid.X]-shot.Source[grid.X], 203-g[grid.Z]), traces.Shape[1])
 		if m := rtmtest.Misfit(traces.Trace(i), want); !(m < 0.02) || report.ShotsModelled != 1 {

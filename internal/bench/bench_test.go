@@ -16,7 +16,7 @@ import (
 func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		const steps, warming = 100, 2
-		part := wave.Whole(System(grid.Index{11, 9, 21}, 8))
+		part := wave.Whole(System(grid.Index{11, 9, 21}, 8, false))
 		rig, err := wave.NewRig(open(t), part.MediumWords()+part.StateWords())
 		rtmtest.Must(t, err)
 		defer rig.Close()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/rtmtest"
 	"rtm.example/rtm/rtm"
 )
@@ -20,8 +21,8 @@ func run(t *testing.T, folder string, sets ...string) error {
 
 func TestOnlyAnUneditedDemoIsOverwritten(t *testing.T) {
 	earlier := filepath.Join(t.TempDir(), "demo")
-	rtmtest.Must(t, prepare(earlier))
-	rtmtest.Must(t, prepare(earlier))
+	rtmtest.Must(t, Kind{}.prepare(earlier))
+	rtmtest.Must(t, Kind{}.prepare(earlier))
 	for folder, name := range map[string]string{earlier: "run.toml", t.TempDir(): "vp.sgy"} {
 		rtmtest.Must(t, os.WriteFile(filepath.Join(folder, name), []byte("mine"), 0o666))
 		before := rtmtest.Contents(t, folder)
@@ -35,13 +36,14 @@ func TestOnlyAnUneditedDemoIsOverwritten(t *testing.T) {
 func TestTheImageShowsTheSalt(t *testing.T) {
 	rtmtest.Long(t)
 	const spacing, near = 5, 16 // m, and samples
+	inSalt := func(x float64, k int) float64 { return Kind{}.place(grid.Point{x, 0, float64(k) * spacing}).inSalt() }
 	folder := t.TempDir()
 	rtmtest.Must(t, run(t, folder, "output.spacing=[5, 5]"))
 	image := rtmtest.ReadSEGY(t, filepath.Join(folder, "image.sgy"))
-	for _, x := range []float64{saltX - 300, saltX, saltX + 300} {
+	for _, x := range []float64{2700, 3000, 3300} {
 		trace, edges := image.Trace(int(x/spacing)), 0
 		for k := range trace[1:] {
-			above, below := saltDistance(x, float64(k)*spacing), saltDistance(x, float64(k+1)*spacing)
+			above, below := inSalt(x, k), inSalt(x, k+1)
 			if (above < 0) == (below < 0) {
 				continue
 			}

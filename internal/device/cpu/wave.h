@@ -11,6 +11,12 @@ INLINE void update_planes(const Job *j, const Box *b, int x, const int planes, c
     EACH_VECTOR(b, z, n) {
       const float *p = now + z;
       T sum[PLANES];
+      /* The next row of each stream that comes from memory: there are too many for the hardware to follow. */
+      if (dims == 3 && planes > 1) UNROLL for (int i = 0; i < planes; i++) {
+        __builtin_prefetch(p + (radius + i) * sx + sy, 0, 2);
+        __builtin_prefetch(next + i * next_sx + z + a->view[0].sy, 0, 2);
+        __builtin_prefetch(gain + i * gain_sx + z + a->view[2].sy, 0, 2);
+      }
       UNROLL for (int i = 0; i < planes; i++) sum[i] = SPLAT(a->centre) * load(p + i * sx);
       EACH_AXIS(axis, dims) {
         const long step = axis == 0 ? sx : axis == 1 ? sy : 1;

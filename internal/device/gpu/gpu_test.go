@@ -37,7 +37,8 @@ func TestOclgrindFindsNoRaceOrBadRead(t *testing.T) {
 	_, err := os.Stat(library)
 	need.Have(t, err == nil, "Oclgrind (Debian: oclgrind)")
 	child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "RTM_OPENCL_LIBRARY="+library, "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1")
+	child.Env = append(os.Environ(), "RTM_OPENCL_LIBRARY="+library, "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1",
+		"OCLGRIND_BUILD_OPTIONS=-cl-opt-disable") // it cannot follow the optimiser's freeze instruction
 	var findings strings.Builder
 	child.Stderr = &findings
 	out, err := child.Output()

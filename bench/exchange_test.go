@@ -1,0 +1,118 @@
+// Package bench_test measures the figures of docs/performance.md. Run it on an idle machine.
+package bench_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/comm/mpi"
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/bench"
+	"rtm.example/rtm/internal/cluster"
+	"rtm.example/rtm/internal/device/cpu"
+	"rtm.example/rtm/internal/mpitest"
+	"rtm.example/rtm/internal/wave"
+)
+
+// TestMain makes this program a rank of the exchange benchmarks when it is started as one.
+func TestMain(m *testing.M) {
+	if len(os.Args) < 3 || os.Args[1] != "rank" {
+		os.Exit(m.Run())
+	}
+	if err := rank(context.Background(), os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// rank steps a 768³ grid, split along x among the ranks, which share two threads.
+// It prints the median seconds per step of each mode, over rounds in which the modes alternate.
+func rank(ctx context.Context, modes []string) (err error) {
+	const rounds, steps = 5, 5
+	world := comm.Local(1)[0]
+	if _, _, launched := mpi.Launched(); launched {
+		w, err := mpi.Open()
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		world = w
+	}
+	me, size := world.Place()
+	parts, err := wave.Split(bench.System(grid.Index{768, 768, 768}, 8, false), decomp.Cuts{size, 1, 1})
+	if err != nil {
+		return err
+	}
+	rig, err := wave.NewRig(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
+	if err != nil {
+		return err
+	}
+	rig.Group = world
+	medium := rig.Begin(ctx, parts[me])
+	defer func() { err = errors.Join(err, medium.End()) }()
+	p, err := bench.Noise(medium)
+	if err != nil {
+		return err
+	}
+	stage := &medium.System.Stages[1]
+	whole, times := *stage, make([][]float64, len(modes))
+	for range rounds {
+		for i, mode := range modes {
+			switch *stage = whole; mode {
+			case "compute":
+				stage.Shared = nil
+			case "exchange":
+				stage.Passes = nil
+			}
+			seconds, err := bench.Time(rig, steps, func() error { return p.Step(ctx, 0, nil) })
+			slowest, failure := comm.AllReduce(ctx, world, 1, seconds, func(a, b float64) float64 { return max(a, b) })
+			if err := errors.Join(err, failure); err != nil {
+				return err
+			}
+			times[i] = append(times[i], slowest)
+		}
+	}
+	for _, t := range times {
+		if slices.Sort(t); me == 0 {
+			fmt.Println(t[rounds/2])
+		}
+	}
+	return nil
+}
+
+func seconds(b *testing.B, ranks *exec.Cmd, modes ...any) {
+	var complaints strings.Builder
+	ranks.Stderr = &complaints
+	out, err := ranks.Output()
+	if _, failure := fmt.Sscan(string(out), modes...); err != nil || failure != nil {
+		b.Fatalf("%v, %v: %s%s", err, failure, out, complaints.String())
+	}
+}
+
+func BenchmarkExchangeOverASlowLink(b *testing.B) {
+	const border, link = 768 * 768 * 4 * 4, 400e6 / 8 // bytes each way, and per second
+	var compute, exchange, overlapped float64
+	seconds(b, cluster.Pair(b).Command([]string{"n1", "n2"}, 2, os.Args[0], "rank", "compute", "exchange", "both"), &compute, &exchange, &overlapped)
+	b.ReportMetric(1e3*compute, "ms-compute")
+	b.ReportMetric(1e3*exchange, "ms-exchange")
+	b.ReportMetric(1e3*overlapped, "ms-overlapped")
+	b.ReportMetric(100*border/exchange/link, "%-of-link")
+	b.ReportMetric(100*(1-(overlapped-compute)/exchange), "%-hidden")
+}
+
+func BenchmarkTwoRanksAgainstTwoThreads(b *testing.B) {
+	var ranks, threads float64
+	seconds(b, mpitest.System()[0].Command(b, 2, os.Args[0], "rank", "both"), &ranks)
+	seconds(b, exec.Command(os.Args[0], "rank", "both"), &threads)
+	b.ReportMetric(1e3*ranks, "ms-ranks")
+	b.ReportMetric(1e3*threads, "ms-threads")
+	b.ReportMetric(100*threads/ranks, "%-of-speed")
+}
