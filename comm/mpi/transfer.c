@@ -86,6 +86,13 @@ static int advance(rtm_mpi *m, rtm_request *r) {
 	return test(m, r);
 }
 
+// Reports whether r can wait until an earlier transfer of the same stream is done. A long
+// message may come in hundreds of pieces, and every test costs the library a system call.
+static int follows(const rtm_request *r, const rtm_request *earlier) {
+	return earlier && r->started && earlier->started && r->kind != RTM_RECV_NEW && r->kind == earlier->kind &&
+	       r->peer >= 0 && r->peer == earlier->peer && r->tag == earlier->tag && !__atomic_load_n(&r->withdraw, __ATOMIC_RELAXED);
+}
+
 int rtm_mpi_poll(rtm_mpi *m) {
 	if (!m->active.head) {
 		// The library may still hold sends that it has called done.
@@ -95,9 +102,10 @@ int rtm_mpi_poll(rtm_mpi *m) {
 	}
 	int completed = 0;
 	rtm_request **link = &m->active.head;
-	for (rtm_request *r; (r = *link);) {
-		int outcome = advance(m, r);
+	for (rtm_request *r, *pending = NULL; (r = *link);) {
+		int outcome = follows(r, pending) ? UNFINISHED : advance(m, r);
 		if (outcome == UNFINISHED) {
+			pending = r;
 			link = &r->next;
 			continue;
 		}

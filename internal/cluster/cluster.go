@@ -89,12 +89,14 @@ func (c *Cluster) plug(host string, port int, bridge string, number int) {
 	c.ip(switches, "link add %s-%d up master %s type veth peer name eth%d netns %s", host, port, bridge, port, c.prefix+host)
 	c.ip(host, "address add 10.77.%d.%d/24 dev eth%d", port, number, port)
 	c.ip(host, "link set eth%d up", port)
+	c.ip(host, "route replace 10.77.%d.0/24 dev eth%d congctl cubic", port, port) // Linux's default, whatever this machine's is
 }
 
-// SetUplinkRate limits the uplink to that many megabits per second each way.
+// SetUplinkRate limits the uplink to that many megabits per second each way. Its queue is
+// short, like a switch's: behind a long one, each direction's acknowledgements starve the other.
 func (c *Cluster) SetUplinkRate(megabits int) {
 	for end := range 2 {
-		c.run("tc -n %s qdisc replace dev up%d root tbf rate %dmbit burst 256kb latency 50ms", c.prefix+switches, end, megabits)
+		c.run("tc -n %s qdisc replace dev up%d root tbf rate %dmbit burst 256kb latency 3ms", c.prefix+switches, end, megabits)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 
 // Host memory beyond what can be counted, in bytes.
 const (
-	runtimeBytes  = 20 << 20  // the Go runtime, garbage not yet collected, pages of a spill file
+	runtimeBytes  = 12 << 20  // the Go runtime, garbage not yet collected, pages of a spill file
 	compilerBytes = 250 << 20 // a GPU's kernel compiler, and its driver's buffers
 	outputBytes   = 110 << 20 // the filters' slabs and the picture, after the shots' memory is freed
 )
@@ -160,7 +160,7 @@ func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int)
 func (b *budget) output() int {
 	const planes = 24 // that the filters keep
 	g := b.Scheme.Grid.Box()
-	return max(min(outputBytes, runtimeBytes*2+5*4*g.Cells()), runtimeBytes*2+planes*4*g.Slab(grid.X, 0, 1).Cells())
+	return max(min(outputBytes, 3*runtimeBytes+5*4*g.Cells()), 3*runtimeBytes+planes*4*g.Slab(grid.X, 0, 1).Cells())
 }
 
 // choose returns the fastest wanted option that fits.

@@ -1,8 +1,10 @@
 package wave
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"rtm.example/rtm/comm"
@@ -33,9 +35,9 @@ type borders struct {
 
 type link struct {
 	Face
-	out, in       []parcel // by stage
-	send, receive comm.Request
-	closed        bool
+	out, in  []parcel       // by stage
+	requests []comm.Request // of a round: the send of each piece of a message, then the receive of each
+	closed   bool
 }
 
 // A parcel is one message: the same cells of several fields, packed one after another.
@@ -50,9 +52,24 @@ type parcel struct {
 func newBorders(ctx context.Context, r *Rig, p Part) *borders {
 	b := &borders{ctx: ctx, rig: r, part: p}
 	for _, f := range p.Faces {
-		b.links = append(b.links, link{Face: f})
+		b.links = append(b.links, link{Face: f, requests: make([]comm.Request, 2*b.pieces(f))})
 	}
 	return b
+}
+
+// pieces returns how many parts the messages across a face are sent in. Over TCP, MPI sends a larger
+// part only after a handshake, which waits behind the data going the other way and leaves the link idle.
+// A GPU's step is too short to pay for so many messages.
+func (b *borders) pieces(f Face) (n int) {
+	const eagerWords = 15 << 10
+	if b.rig.async {
+		return 1
+	}
+	for _, stage := range b.part.System.Stages {
+		words := len(shared(b.part.System, stage, f.Axis)) * b.part.layer(f, 0, b.part.System.Stencil.Radius).Cells()
+		n = max(n, (words+eagerWords-1)/eagerWords)
+	}
+	return n
 }
 
 // allocate takes the buffers, and reports any failure of the arena so far.
@@ -136,21 +153,25 @@ func (b *borders) start(stage int) {
 
 func (b *borders) post(l *link, out, in []byte) {
 	tag := func(side int) int { return firstTag + 2*l.Axis + max(side, 0) }
-	l.receive = b.rig.Group.Recv(l.Rank, tag(-l.Side), in)
-	l.send = b.rig.Group.Send(l.Rank, tag(l.Side), out)
+	n := len(l.requests) / 2
+	for i := range n { // sends first, or a late rank's handshakes would cross in the wrong order
+		l.requests[i] = b.rig.Group.Send(l.Rank, tag(l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
+	}
+	for i := range n {
+		l.requests[n+i] = b.rig.Group.Recv(l.Rank, tag(-l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
+	}
 }
 
-// wait ends a link's round, and returns how long the slower of its messages took.
-func (b *borders) wait(l *link) (time.Duration, error) {
+// wait ends a link's round, and returns how long the slowest of its messages took.
+func (b *borders) wait(l *link) (took time.Duration, err error) {
 	b.rig.Pulse.Waiting(comm.Any)
 	defer b.rig.Pulse.Resumed()
-	in, failure := l.receive.Wait(b.ctx)
-	out, err := l.send.Wait(b.ctx)
-	if failure != nil {
-		err = failure
+	for i, r := range slices.Backward(l.requests) {
+		m, failure := r.Wait(b.ctx)
+		took, err = max(took, m.Took), cmp.Or(err, failure)
+		l.closed = l.closed || err != nil || i >= len(l.requests)/2 && len(m.Data) == 0
 	}
-	l.closed = err != nil || len(in.Data) == 0
-	return max(in.Took, out.Took), err
+	return took, err
 }
 
 // complete waits for the messages, and queues their copying into the fields' halos.
