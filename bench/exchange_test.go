@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 // rank steps a 768³ grid, split along x among the ranks, which share two threads.
 // It prints the median seconds per step of each mode, over rounds in which the modes alternate.
 func rank(ctx context.Context, modes []string) (err error) {
-	const rounds, steps = 5, 5
+	const rounds, steps = 9, 4
 	world := comm.Local(1)[0]
 	if _, _, launched := mpi.Launched(); launched {
 		w, err := mpi.Open()
@@ -109,10 +109,14 @@ func BenchmarkExchangeOverASlowLink(b *testing.B) {
 }
 
 func BenchmarkTwoRanksAgainstTwoThreads(b *testing.B) {
-	var ranks, threads float64
-	seconds(b, mpitest.System()[0].Command(b, 2, os.Args[0], "rank", "both"), &ranks)
-	seconds(b, exec.Command(os.Args[0], "rank", "both"), &threads)
-	b.ReportMetric(1e3*ranks, "ms-ranks")
-	b.ReportMetric(1e3*threads, "ms-threads")
-	b.ReportMetric(100*threads/ranks, "%-of-speed")
+	var ratios []float64
+	for range 3 {
+		var ranks, threads float64
+		seconds(b, mpitest.System()[0].Command(b, 2, os.Args[0], "rank", "both"), &ranks)
+		seconds(b, exec.Command(os.Args[0], "rank", "both"), &threads)
+		b.Logf("%.0f ms on two ranks, %.0f ms on two threads", 1e3*ranks, 1e3*threads)
+		ratios = append(ratios, threads/ranks)
+	}
+	slices.Sort(ratios)
+	b.ReportMetric(100*ratios[1], "%-of-speed")
 }

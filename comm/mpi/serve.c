@@ -12,6 +12,7 @@ enum {
 	US = 1000,
 	SPIN = 500 * US,  // how long a blocked caller is served without sleeping
 	MOVING = 50 * US, // a poll that takes this long has been copying data
+	BEHIND = 500 * US, // and one this long is not keeping up with the link
 	SECOND = 1000000 * US,
 };
 
@@ -101,7 +102,9 @@ void rtm_mpi_serve(rtm_mpi *m) {
 		int completed = rtm_mpi_poll(m);
 		int64_t end = rtm_now();
 		urgency u = most_urgent(m);
-		if (news || completed || (u != LISTENING && end - begin > MOVING))
+		// Beside a computing rank, every poll is taken from its cores: a trickle is no reason to hurry.
+		int lively = u == TRANSFERRING ? end - begin > BEHIND : completed || (u == AWAITED && end - begin > MOVING);
+		if (news || lively)
 			last = end;
 		pause = pause_after(end - last, u);
 	}
