@@ -98,7 +98,7 @@ func (d *Draft) command() (folder string, words []string, err error) {
 	}
 	if j.SSH != "" {
 		folder, file = j.file(""), j.file(configFile)
-		links := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(j.file(shotsDir)) + "/*"
+		links := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`).Replace(j.file(shotsDir)) + "/*"
 		sets = append(slices.Clone(sets), assignment("data.files", links))
 		for _, n := range slices.Concat(d.paths.inputs, d.paths.outputs) {
 			sets = append(sets, assignment(n.key, j.there(n.path)))

@@ -165,6 +165,13 @@ func TestSet(t *testing.T) {
 	same(t, load(t, path, "output.stack=x", "output.stack=").Output.StackPath(), "")
 }
 
+func TestFolderWithABackslash(t *testing.T) {
+	odd := t.TempDir() + `/line\7`
+	shot := write(t, odd+"/shots/1.sgy", "")
+	found, _ := filepath.Glob(load(t, write(t, odd+"/run.toml", minimal), "imaging.laplacian=false").Data.Files[0])
+	same(t, found, []string{shot})
+}
+
 func TestPaths(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	t.Setenv("HOME", root+"/home")

@@ -17,7 +17,7 @@ func (c *Config) anchor(folder string) error {
 			*path, err = absolute(key, *path, folder, escape)
 		}
 	}
-	plain, glob := strings.NewReplacer(), strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+	plain, glob := strings.NewReplacer(), strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`)
 	for _, p := range c.Model.properties() {
 		if p.Property != nil {
 			resolve(p.key, &p.Path, plain)
@@ -40,7 +40,7 @@ func (c *Config) anchor(folder string) error {
 func absolute(key, path, folder string, escape *strings.Replacer) (string, error) {
 	var err error
 	switch {
-	case strings.Contains(path, `\`) || strings.ContainsFunc(path, unicode.IsControl): // as from "shots\new.sgy"
+	case strings.Contains(path, `\`) && !filepath.IsAbs(path) || strings.ContainsFunc(path, unicode.IsControl): // as from "shots\new.sgy"
 		return "", keyError{key, fmt.Sprintf("%s is %q; %s", key, path, useSlashes)}
 	case key == "output.image" && strings.HasSuffix(path, "/"):
 		return "", refuse(key, path, allowedImage)
