@@ -18,7 +18,15 @@
 # Open MPI needs pmix. For MPICH or Intel MPI choose pmi2, and set RTM_MPI_LIBRARY if Open MPI is installed too.
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 
-srun --cpus-per-task="$SLURM_CPUS_PER_TASK" rtm -config "${1:?name the run.toml}" "${@:2}"
+if [[ " $* " == *-discard-state* ]]; then
+	echo "-discard-state would lose the saved shots at every requeue. Remove the work folder instead." >&2
+	exit 2
+fi
+
+# A killed step leaves its PMIx socket behind, which blocks the step of that number after a requeue. So each run uses up the earlier numbers.
+for _ in $(seq "${SLURM_RESTART_COUNT:-0}"); do srun --quiet --mpi=none --nodes=1 --ntasks=1 true; done
+
+srun --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" rtm -config "${1:?name the run.toml}" "${@:2}"
 status=$?
 if ((status == 75)); then
 	echo "The finished shots are saved. Submit the same command again to resume." >&2

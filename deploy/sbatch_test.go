@@ -1,0 +1,25 @@
+package deploy
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPlainJob(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "srun"), []byte("#!/bin/sh\necho step \"$@\"\n"), 0o777))
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	t.Setenv("SLURM_RESTART_COUNT", "2")
+
+	steps := strings.Split(strings.TrimSpace(output(t, exec.Command("bash", "rtm.sbatch", "run.toml"))), "\n")
+	if len(steps) != 3 || !strings.Contains(steps[2], "--kill-on-bad-exit") || !strings.HasSuffix(steps[2], "rtm -config run.toml") {
+		t.Errorf("the third run has the steps %q, want the migration as the third", steps)
+	}
+	out, err := exec.Command("bash", "rtm.sbatch", "run.toml", "-discard-state").CombinedOutput()
+	if err == nil || strings.Contains(string(out), "step") {
+		t.Errorf("a flag that would lose the saved shots at each requeue gives %v: %s", err, out)
+	}
+}
