@@ -40,6 +40,9 @@ func jobs(flags *flag.FlagSet, p *process) action {
 		if err != nil {
 			return engine.Refusal(err)
 		}
+		if verb != "log" && verb != "forget" {
+			j.Revive(ctx)
+		}
 		switch verb {
 		case "show":
 			if err = p.list(ctx, records, []*launch.Job{j}, *asJSON); !*asJSON {

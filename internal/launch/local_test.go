@@ -73,6 +73,32 @@ func TestWorkstation(t *testing.T) {
 		s.fails(s.submit(local+"setup = ['(exit 9)']", "-wait"), 9, launch.Failed)
 		s.fails(s.submit(local+s.standIn("kill -KILL $PPID; exit"), "-wait"), 1, launch.Failed)
 	})
+	t.Run("a failure before rtm starts is listed", func(t *testing.T) {
+		s := s.in(t)
+		s.fails(s.submit(local+"binary = 'no-such-rtm'", "-wait"), 127, launch.Failed)
+		if last := s.job().Last; !strings.Contains(last.Progress, "no-such-rtm") {
+			t.Errorf("the job is %+v", last)
+		}
+	})
+	t.Run("a script started again by hand has results", func(t *testing.T) {
+		s := s.in(t)
+		s.fails(s.submit(local+s.standIn(`[ -e "$0.ran" ] || { touch "$0.ran"; exit 75; }`), "-wait"), 75, launch.Stopped)
+		launchtest.Run(t, "bash", s.path("out/image.job/job.sh"))
+		s.must("jobs", "fetch", "image")
+		s.finished(1)
+	})
+	t.Run("sourced files get no arguments", func(t *testing.T) {
+		s := s.in(t)
+		s.must(s.submit(local+`setup = [". <(echo '[ $# = 0 ]')"]`, "-wait")...)
+	})
+	t.Run("a path with = is a program on every host", func(t *testing.T) {
+		s := s.in(t)
+		rtm := filepath.Join(t.TempDir(), "v=1")
+		s.check(os.Symlink(s.rtm, rtm))
+		launcher := launchtest.Write(t, t.TempDir(), "launcher", "#!/bin/bash\nexec \"${@:5}\"\n")
+		s.must(s.submit(fmt.Sprintf("kind = 'hosts'\nhosts = ['localhost']\nranks = 1\nbinary = %q\nlauncher = %q", rtm, launcher), "-wait")...)
+		s.finished(1)
+	})
 	t.Run("bad input starts nothing", func(t *testing.T) {
 		s := s.in(t)
 		s.fails(s.submit(local, "-deadline", "1ns"), 2, "cannot be met")

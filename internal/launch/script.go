@@ -38,7 +38,7 @@ func (d *Draft) script() (string, error) {
 		"Target": t, "Slurm": t.Kind == target.Slurm, "Directives": d.directives(), "Spread": d.Size.Ranks < 2*d.Size.Nodes,
 		"Job": j.file(""), "Made": made[1:], "Work": j.there(d.config.Output.WorkPath()), "Folder": folder,
 		"Log": logFile, "Status": statusFile, "Saves": savesFile, "Cancel": cancelFile,
-		"Hosts": d.slots(), "Launcher": d.launcher(), "Container": d.container(written, folder), "Command": command,
+		"Hosts": d.slots(), "Launcher": d.launcher(command[0]), "Container": d.container(written, folder), "Command": command,
 	})
 	return text.String(), err
 }
@@ -109,7 +109,7 @@ func (d *Draft) slots() (hosts []string) {
 }
 
 // launcher returns the bash that starts the ranks. One rank on a workstation needs no MPI.
-func (d *Draft) launcher() string {
+func (d *Draft) launcher(program string) string {
 	t, s := d.request.Target, d.Size
 	words := []string{shell.Words(t.Launcher), "-np", strconv.Itoa(s.Ranks), `-machinefile "$hosts"`}
 	switch {
@@ -135,6 +135,9 @@ func (d *Draft) launcher() string {
 		words = append(words, `env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"`)
 		for _, name := range slices.Sorted(maps.Keys(t.Environment)) {
 			words = append(words, fmt.Sprintf(`%[1]s="$%[1]s"`, name))
+		}
+		if strings.Contains(program, "=") { // env would take it for one more variable
+			words = append(words, `sh -c 'exec "$@"' sh`)
 		}
 	}
 	return strings.Join(words, " ")

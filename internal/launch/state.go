@@ -32,7 +32,7 @@ const (
 type State struct {
 	Phase    string `json:"phase"`
 	Status   int    `json:"status"`   // the exit status, once it has ended
-	Progress string `json:"progress"` // why it waits, or the last that rtm logged
+	Progress string `json:"progress"` // why it waits, or the last that rtm logged, or else the log's last line
 }
 
 // Ended reports whether the job will run no more.
@@ -50,6 +50,17 @@ func (j *Job) Refresh(ctx context.Context) error {
 	return err
 }
 
+// Revive notices that an unfinished job's script was started again by hand, and is running or done.
+// If the target does not answer, the end that was last seen stands.
+func (j *Job) Revive(ctx context.Context) {
+	if !j.Last.Ended() || j.Last.Phase == Done {
+		return
+	}
+	if state, err := j.state(ctx); err == nil && (!state.Ended() || state.Phase == Done) {
+		j.Last = state
+	}
+}
+
 // state asks whether the job is alive before it reads the files, so that one that has ended has written them.
 func (j *Job) state(ctx context.Context) (State, error) {
 	slurm, alive, err := j.alive(ctx)
@@ -57,7 +68,7 @@ func (j *Job) state(ctx context.Context) (State, error) {
 		return State{}, err
 	}
 	out, err := j.Run(ctx, shell.Line(`cd %s 2>/dev/null || exit 0
-echo "$(cat %s 2>/dev/null)"; echo "$(ls %s 2>/dev/null)"; tail -n 200 %s 2>/dev/null | grep -a '^rtm: ' | tail -n 1`, j.file(""), statusFile, cancelFile, logFile))
+echo "$(cat %s 2>/dev/null)"; echo "$(ls %s 2>/dev/null)"; tail -n 200 %[4]s 2>/dev/null | grep -a '^rtm: ' | tail -n 1 | grep -a . || tail -n 1 %[4]s 2>/dev/null || true`, j.file(""), statusFile, cancelFile, logFile))
 	if err != nil {
 		return State{}, err
 	}

@@ -33,6 +33,21 @@ func (s Size) Switches(t target.Target) (count int, wait time.Duration) {
 	return ceil(s.Nodes, cmp.Or(t.NodesPerSwitch, s.Nodes)), min(max(s.Estimate/10, time.Second), time.Hour)
 }
 
+// working returns the longest that one run under Slurm computes.
+func working(t target.Target) time.Duration { return t.TimeLimit.Duration - t.SaveBefore.Duration }
+
+// checkProgress refuses a size whose runs would each end before a shot does, since only whole shots are saved.
+func (s Size) checkProgress(t target.Target, shots int) error {
+	if t.Kind != target.Slurm || shots == 0 {
+		return nil
+	}
+	if shot := s.Estimate / time.Duration(ceil(shots, s.Ranks/s.RanksPerShot)); shot > working(t) {
+		return fmt.Errorf("with nodes = %d a shot is estimated at %v, but a run stops after %v and saves only whole shots; raise %s.time_limit or compute.ranks_per_shot",
+			s.Nodes, shot.Round(time.Second), working(t), t.Name)
+	}
+	return nil
+}
+
 // Choose sizes the shots that p has left. With a deadline it takes the fewest nodes that meet it. Without one it takes
 // all of a host list, and of Slurm's nodes the fewest that finish within the time limit. It reschedules p as it tries.
 func Choose(ctx context.Context, p *plan.Plan, c config.Compute, t target.Target, deadline time.Duration) (Size, error) {
@@ -55,12 +70,12 @@ func Choose(ctx context.Context, p *plan.Plan, c config.Compute, t target.Target
 		}
 		const century = 3e9
 		s.RanksPerShot, s.Estimate = p.Summary.RanksPerShot, time.Duration(min(p.Summary.Seconds, century)*float64(time.Second))
-		return s, nil
+		return s, s.checkProgress(t, len(p.Queue))
 	}
 	if deadline == 0 && t.Kind == target.Hosts {
 		return try(max(r.most/r.step*r.step, r.least))
 	}
-	s, err := r.fewest(cmp.Or(deadline, t.TimeLimit.Duration-t.SaveBefore.Duration), len(p.Survey.Shots), try)
+	s, err := r.fewest(cmp.Or(deadline, working(t)), len(p.Survey.Shots), try)
 	if err == nil && deadline > 0 && s.Estimate > deadline {
 		err = fmt.Errorf("-deadline %v cannot be met on %s: the best estimate is %v, with nodes = %d of the %d allowed; allow more time or more nodes",
 			deadline, t.Name, s.Estimate.Round(time.Millisecond), s.Nodes, r.most)

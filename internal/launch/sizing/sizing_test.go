@@ -64,6 +64,24 @@ func TestDeadlineTakesTheFewestNodes(t *testing.T) {
 	}
 }
 
+func TestAShotMustFitInOneRun(t *testing.T) {
+	p, c := survey(t)
+	on := cluster()
+	on.GPUsPerNode, on.CoresPerNode = 0, 1
+	one, err := Choose(t.Context(), p, c, on, 1000*time.Hour)
+	if err != nil || one.Nodes != 1 {
+		t.Fatalf("with time to spare the size is %+v, %v", one, err)
+	}
+	on.TimeLimit.Duration = on.SaveBefore.Duration + one.Estimate/48*3/4
+	if s, err := Choose(t.Context(), p, c, on, 1000*time.Hour); err != nil || s.RanksPerShot < 2 {
+		t.Errorf("with runs shorter than a shot the size is %+v, %v", s, err)
+	}
+	on.Nodes = 1
+	if _, err := Choose(t.Context(), p, c, on, 0); err == nil || !strings.Contains(err.Error(), "t.time_limit") {
+		t.Errorf("a job that could save no shot gives %v", err)
+	}
+}
+
 func TestCountsAreReconciled(t *testing.T) {
 	for name, c := range map[string]struct {
 		on      target.Target

@@ -60,6 +60,8 @@ func (t Target) check() error {
 		return errors.New("ssh is missing; without it the job uses its files where they are, so remove folder and ssh_options")
 	case t.Container == "" && (t.Binds != nil || t.ContainerOptions != nil):
 		return errors.New("container is missing; name the image, or remove binds and container_options")
+	case t.Container != "" && !path.IsAbs(t.Container) && !strings.Contains(t.Container, "://"):
+		return fmt.Errorf("container is %q, but must be the image's absolute path on the target", t.Container)
 	case t.Kind == Hosts && len(t.Hosts) == 0:
 		return errors.New(`hosts is missing; list them, as in ["n1", "n2"]`)
 	case t.Launcher == "":
@@ -70,6 +72,11 @@ func (t Target) check() error {
 		return fmt.Errorf("save_before is %v, but Slurm allows 18h at most", t.SaveBefore)
 	case t.TimeLimit.Duration < t.SaveBefore.Duration+2*time.Minute: // Slurm may warn a minute early
 		return fmt.Errorf("time_limit is %v, which leaves no time to work; make it 2m or more above save_before, %v", t.TimeLimit, t.SaveBefore)
+	}
+	for key, program := range map[string]string{"binary": t.Binary, "launcher": t.Launcher} {
+		if strings.Contains(program, "/") && !path.IsAbs(program) {
+			return fmt.Errorf("%s is %q, but must be an absolute path, or a name on PATH", key, program)
+		}
 	}
 	for i, host := range t.Hosts {
 		if !hostName.MatchString(host) || slices.Contains(t.Hosts[:i], host) {
