@@ -41,7 +41,7 @@ func New(t testing.TB) *Cluster { return build(t, [2][]string{{"n1", "n2"}, {"n3
 func Pair(t testing.TB) *Cluster { return build(t, [2][]string{{"n1"}, {"n2"}}, 400) }
 
 func build(t testing.TB, leaves [2][]string, megabits int) *Cluster {
-	if os.Getenv("RTM_TEST_LONG") != "1" {
+	if !need.Long() {
 		t.Skip("set RTM_TEST_LONG=1 to run tests across several hosts")
 	}
 	need.Have(t, os.Geteuid() == 0 && installed("ip") && installed("tc"), "root, and ip and tc from iproute2")

@@ -3,12 +3,12 @@ package crew_test
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/need"
 )
 
 // inWaves holds each shot until the next of these counts of shots has started, as if all took
@@ -32,7 +32,7 @@ func inWaves(counts ...int) func(context.Context, int, int) error {
 
 func TestBusiestRankGrowsNoFasterThanTheSquareRoot(t *testing.T) {
 	small, large := 64, 576
-	if os.Getenv("RTM_TEST_LONG") == "1" {
+	if need.Long() {
 		large = 4096
 	}
 	busiest := func(ranks int) float64 {

@@ -18,3 +18,6 @@ func Have(t testing.TB, ok bool, install string) {
 		t.Skipf("needs %s", install)
 	}
 }
+
+// Long reports whether RTM_TEST_LONG=1 asks for the slow tests, as in CI.
+func Long() bool { return os.Getenv("RTM_TEST_LONG") == "1" }

@@ -3,11 +3,11 @@ package rtmtest
 import (
 	"errors"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/rtm"
@@ -19,7 +19,7 @@ const Rounding = 1e-5
 // Long skips the test unless RTM_TEST_LONG=1.
 func Long(t testing.TB) {
 	t.Helper()
-	if os.Getenv("RTM_TEST_LONG") != "1" {
+	if !need.Long() {
 		t.Skip("set RTM_TEST_LONG=1 to run the slow tests")
 	}
 }

@@ -63,7 +63,8 @@ type Emitter struct {
 func (p *Propagator) Emitter(s Signals) (*Emitter, error) {
 	g, r := p.system.Grid, p.Rig
 	density := 1 / (g.Spacing[grid.X] * g.Spacing[grid.Y] * g.Spacing[grid.Z]) // of a unit impulse on the grid
-	injected := float64(len(s.Points)*(s.Clock.Last+1)) * s.Peak * density * math.Pow(p.system.Fastest*p.system.Step, 2)
+	travel := p.system.Fastest * p.system.Step
+	injected := float64(len(s.Points)*(s.Clock.Last+1)) * s.Peak * density * travel * travel
 	e := &Emitter{rig: r, taps: signal.Phases(s.Every), limit: float32(min(100*injected, math.MaxFloat32))}
 	spots, numbers := touching(p.system.Scheme, s.Points, p.Own.Intersect(p.system.Domain))
 	if len(spots) == 0 {

@@ -40,7 +40,9 @@ func exact2D(w signal.Ricker, v, r, t float64) (p float64) {
 	return p
 }
 
-func exact(c physics.Scheme, clock wave.Clock, v float64, from, to grid.Point) []float32 {
+// exact returns the trace in uniform rock of 2000 m/s.
+func exact(c physics.Scheme, clock wave.Clock, from, to grid.Point) []float32 {
+	const v = 2000
 	w, r := signal.Ricker{Frequency: c.Frequency}, math.Sqrt(square(from[0]-to[0])+square(from[1]-to[1])+square(from[2]-to[2]))
 	trace := make([]float32, clock.Last+1)
 	for n := range trace {

@@ -26,7 +26,7 @@ func TestConvergesToTheExactSolutionAtEachOrder(t *testing.T) {
 			m.Step = 1e-4
 			from, to := grid.Point{150, 0, 150}, grid.Point{750, 0, 150} // on every grid
 			s := m.Ricker(0.45, from)
-			return wavetest.Misfit(record(t, devicetest.CPU(t), m, s, to)[0], exact(m.Scheme, s.Clock, 2000, from, to))
+			return wavetest.Misfit(record(t, devicetest.CPU(t), m, s, to)[0], exact(m.Scheme, s.Clock, from, to))
 		}
 		finer := c.h / 1.2
 		coarse, fine := misfit(c.h), misfit(finer)
@@ -44,7 +44,7 @@ func TestPointSourceIn3DHasTheExactAmplitudeOffTheGrid(t *testing.T) {
 		m.Step = 0.001
 		from, to := grid.Point{53, 61.5, 47}, grid.Point{171.2, 150, 183.3}
 		s := m.Ricker(0.25, from)
-		if e := wavetest.Misfit(record(t, open(t), m, s, to)[0], exact(m.Scheme, s.Clock, 2000, from, to)); !(e < 0.01) {
+		if e := wavetest.Misfit(record(t, open(t), m, s, to)[0], exact(m.Scheme, s.Clock, from, to)); !(e < 0.01) {
 			t.Errorf("misfit %.2g", e)
 		}
 	})

@@ -124,7 +124,7 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 			c.m.Step, c.m.FreeSurface = 0.001, c.surface
 			s, image := c.m.Ricker(0.35, from), from
 			image[grid.Z] = 2*c.mirror - from[grid.Z]
-			got, direct, echo := record(t, devicetest.CPU(t), c.m, s, to)[0], exact(c.m.Scheme, s.Clock, 2000, from, to), exact(c.m.Scheme, s.Clock, 2000, image, to)
+			got, direct, echo := record(t, devicetest.CPU(t), c.m, s, to)[0], exact(c.m.Scheme, s.Clock, from, to), exact(c.m.Scheme, s.Clock, image, to)
 			for n := range got {
 				got[n], echo[n] = got[n]-direct[n], float32(c.coefficient)*echo[n]
 			}

@@ -13,6 +13,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/devicetest"
+	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -62,6 +63,9 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 		if next().Info().Async {
 			trials, most = 8, 4
 		}
+		if !need.Long() {
+			trials /= 3
+		}
 		for trial := range trials {
 			r := rand.New(rand.NewPCG(7, uint64(trial)))
 			shape := grid.Index{20 + r.IntN(20), 1 + trial%2*(19+r.IntN(12)), 25 + r.IntN(30)}
@@ -83,7 +87,7 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			rewind()
 			want := wavefield(t, next, m, s, decomp.Cuts{1, 1, 1})
 			rewind()
-			if got := wavefield(t, next, m, s, cuts); !slices.Equal(got, want) || slices.Max(want) == 0 {
+			if got := wavefield(t, next, m, s, cuts); !slices.Equal(got, want) || !(slices.Max(want) > 0) {
 				t.Errorf("%s, %v, order %d, cut %v: the wavefield differs by %.2g", name, shape, m.Order, cuts, wavetest.Misfit(got, want))
 			}
 		}

@@ -12,9 +12,17 @@ import (
 	"rtm.example/rtm/internal/need"
 )
 
+// orders keeps the quick tests to one, since a CPU takes seconds to compile each.
+func orders() []int {
+	if need.Long() {
+		return []int{4, 8, 12, 16}
+	}
+	return []int{8}
+}
+
 func TestOpenCLMatchesTheReference(t *testing.T) {
 	d := devicetest.OpenCL(t)
-	devicetest.Kernels(t, d, []int{4, 8, 12, 16}, 2, grid.Index{20, 24, 150})
+	devicetest.Kernels(t, d, orders(), 2, grid.Index{20, 24, 150})
 	devicetest.Denormals(t, d)
 }
 
@@ -31,7 +39,7 @@ func TestOclgrindFindsNoRaceOrBadRead(t *testing.T) {
 		runtime.LockOSThread()
 		d := devicetest.OpenCL(t)
 		t.Log("running on", d.Info().Name)
-		devicetest.Kernels(t, d, []int{4, 8, 12, 16}, 1, grid.Index{4, 20, 75})
+		devicetest.Kernels(t, d, orders(), 1, grid.Index{4, 20, 75})
 		return
 	}
 	_, err := os.Stat(library)
