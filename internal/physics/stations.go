@@ -9,22 +9,21 @@ import (
 )
 
 // Stations keeps point sources from radiating the shear wave that the anisotropic equations carry.
-// Elliptical rock, with δ = ε, does not couple it to the pressure. So δ is raised to ε at each
-// station in other rock, and returns to its own value too slowly to convert a P wave.
-// The speeds along and across the axis do not change.
+// Elliptical rock, with δ = ε, does not couple it to the pressure. So at each station in other rock,
+// the rock becomes the ellipse that fits its speeds best, and changes back too slowly to convert a P wave.
+// Further out it errs the other way, by as much in all, so that travel times beyond are true again.
 type Stations struct {
 	grid     grid.Grid
 	distance grid.Block // to the nearest station, as a fraction of its radius, on a coarse lattice
 	spacing  float64    // of that lattice, m
 }
 
-// softRadius is how far a station's elliptical rock reaches, in dominant wavelengths.
-// With one, the shear wave is 7% of the P wave; with two, 1%.
-const softRadius = 2
+// softRadius is how far a station changes the rock, in dominant wavelengths. Half as far lets through several times the shear wave.
+const softRadius = 4
 
 // NewStations prepares for sources at the points. No rock is slower than slowest, and read gives it.
 func NewStations(c Scheme, slowest float64, points []grid.Point, read func(*Rock) error) (*Stations, error) {
-	const perRadius = 6
+	const perRadius = 10
 	s := &Stations{grid: c.Grid, spacing: softRadius * slowest / c.Frequency / perRadius}
 	type station struct {
 		at     grid.Point
@@ -52,7 +51,7 @@ func NewStations(c Scheme, slowest float64, points []grid.Point, read func(*Rock
 			stations, all = append(stations, station{p, radius, reach}), all.Union(reach)
 		}
 	}
-	s.distance = grid.Block{Box: all, Data: slices.Repeat([]float32{1.2}, all.Cells())}
+	s.distance = grid.Block{Box: all, Data: slices.Repeat([]float32{1.1}, all.Cells())}
 	for _, st := range stations {
 		for i := range st.reach.All() {
 			var sum float64
@@ -93,9 +92,19 @@ func (s *Stations) locate(p grid.Point) (i grid.Index, fraction grid.Point) {
 	return i, fraction
 }
 
-// Soften raises δ near the stations.
+// ellipticity returns how far the rock goes toward the ellipse at the fraction u of a station's radius. Its integral is 0.
+func ellipticity(u float64) float64 {
+	const core, back, overshoot = 0.1, 0.6, 0.35 // where it starts and ends its return, and starts to overshoot
+	const excess = core + (back-core)*5/8
+	if u >= 1 {
+		return 0
+	}
+	return 1 - square(signal.Ramp(u, core, back)) - 2*excess/(1-overshoot)*square(math.Sin(math.Pi*max(u-overshoot, 0)/(1-overshoot)))
+}
+
+// Soften changes the rock near the stations. With S the squared sine of the angle from the axis,
+// v²/vp² is about 1 + 2δS + 2(ε−δ)S², and the ellipse has S − 1/8 in place of S².
 func (s *Stations) Soften(rock *Rock) {
-	const core = 0.15 // of the radius is wholly elliptical
 	if s.distance.Box.Empty() {
 		return
 	}
@@ -105,8 +114,13 @@ func (s *Stations) Soften(rock *Rock) {
 	}
 	for at := range reached.Intersect(rock.Box).All() {
 		i := grid.Block{Box: rock.Box}.Offset(at)
-		kept := signal.Ramp(s.interpolate(s.grid.Position(at)), core, 1) // of η
-		rock.Delta[i] += (rock.Epsilon[i] - rock.Delta[i]) * float32(1-kept*kept)
+		k, gap := float32(ellipticity(s.interpolate(s.grid.Position(at)))), rock.Epsilon[i]-rock.Delta[i]
+		if k != 0 {
+			axial := 1 - k*gap/4
+			rock.VP[i] *= float32(math.Sqrt(float64(axial)))
+			rock.Epsilon[i] /= axial
+			rock.Delta[i] = rock.Epsilon[i] - gap*(1-k)/axial
+		}
 	}
 }
 

@@ -64,7 +64,8 @@ type cell struct {
 }
 
 // cell returns the rock's entry i as it is at a cell. Toward the absorbing layers it
-// turns isotropic, with about its speed and impedance across the layer, so that little is reflected.
+// turns isotropic, keeping its speed along the layer, so that a grazing wave is not
+// refracted away, and its impedance across the layer, so that little is reflected.
 func (s *System) cell(at grid.Index, rock *Rock, i int) cell {
 	epsilon, delta := float64(rock.Epsilon[i]), float64(rock.Delta[i])
 	k := cell{squareSpeed: square(float64(rock.VP[i])), buoyancy: rock.buoyancy(i), epsilon: epsilon}
@@ -78,8 +79,12 @@ func (s *System) cell(at grid.Index, rock *Rock, i int) cell {
 		}
 	}
 	if weights > 0 {
-		faster := 1 + 2*(1-kept)*epsilon*across/weights
-		k.squareSpeed, k.buoyancy = k.squareSpeed*faster, k.buoyancy*faster
+		across /= weights // the squared sine of the axis' angle from the layer's normal
+		along := 1 - across/float64(s.Grid.Dims-1)
+		faster := 1 + 2*(1-kept)*along*(delta+(epsilon-delta)*along)
+		k.squareSpeed *= faster
+		normal := func(kept float64) float64 { return 2 * kept * across * (epsilon - kept*(epsilon-delta)*(1-across)) } // what anisotropy adds to v²/vp² there
+		k.buoyancy *= faster * math.Sqrt((1+normal(1))/(faster+normal(kept)))
 		k.epsilon, k.eta = kept*epsilon/faster, kept*k.eta
 	}
 	if s.FreeSurface && at[grid.Z] == 0 {

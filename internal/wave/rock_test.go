@@ -46,7 +46,7 @@ func peak(trace []float32) float64 {
 
 // The grid has six points per wavelength at the top of the band, 25 Hz.
 func TestTravelTimesInTiltedRockAreExactAndNoShearFollows(t *testing.T) {
-	const v, near, far = 3000.0, 600.0, 1500.0
+	const v, near, far = 3000.0, 700.0, 1500.0
 	stone := wavetest.Stone{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 45}
 	m := wavetest.New(grid.Index{175, 1, 105}, grid.Point{20, 0, 20}, 8, 10, v, nil).With(true, 3700, uniform(stone))
 	m.Step = 0.0005
@@ -65,8 +65,11 @@ func TestTravelTimesInTiltedRockAreExactAndNoShearFollows(t *testing.T) {
 		return worst
 	}
 	traces := recordIn(t, devicetest.CPU(t), m, softened(t, m, v, from), m.Ricker(0.7, from), to...)
+	isotropic := m.With(true, 3700, uniform(wavetest.Stone{Density: 2000}))
+	isotropic.Step = m.Step
+	lag := peak(record(t, devicetest.CPU(t), isotropic, m.Ricker(0.7, from), to[1])[0])*m.Step - far/v // of a 2D peak behind its arrival
 	for i, angle := range angles {
-		got, want := (peak(traces[2*i+1])-peak(traces[2*i]))*m.Step, qPTime(far-near, (angle-stone.Tilt)*math.Pi/180, v, stone)
+		got, want := peak(traces[2*i+1])*m.Step-lag, qPTime(far, (angle-stone.Tilt)*math.Pi/180, v, stone)
 		if !(math.Abs(got/want-1) < 0.003) {
 			t.Errorf("%g° from the vertical: %g s, want %g", angle, got, want)
 		}
@@ -139,15 +142,26 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 func TestEdgesOfTiltedRockReflectLittle(t *testing.T) {
 	stone := wavetest.Stone{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 35}
 	traces := func(margin int) [][]float32 {
-		m := wavetest.New(grid.Index{81 + 2*margin, 1, 61 + 2*margin}, grid.Point{15, 0, 15}, 8, 14, 2500, nil).With(true, 3050, uniform(stone))
+		m := wavetest.New(grid.Index{101 + 2*margin, 1, 101 + 2*margin}, grid.Point{15, 0, 15}, 8, 14, 2500, nil).With(true, 3050, uniform(stone))
 		at := func(x, z float64) grid.Point { return grid.Point{x + 15*float64(margin), 0, z + 15*float64(margin)} }
-		from := at(600, 400)
-		return recordIn(t, devicetest.CPU(t), m, softened(t, m, 2500, from), m.Ricker(0.75, from), at(200, 100), at(1100, 450), at(600, 800), at(1100, 60))
+		from := at(750, 750)
+		return recordIn(t, devicetest.CPU(t), m, softened(t, m, 2500, from), m.Ricker(0.75, from), at(200, 100), at(1400, 650), at(800, 1400), at(1300, 60))
 	}
 	got := traces(0)
 	for i, want := range traces(70) {
 		if e := wavetest.Misfit(got[i], want); !(e < 0.01) {
 			t.Errorf("receiver %d: the edges add %.2g", i, e)
 		}
+	}
+}
+
+// Elliptical rock is isotropic rock stretched by √(1+2ε) across the axis.
+func TestAWaveAlongTheTopOfAnisotropicRockKeepsItsStrength(t *testing.T) {
+	const epsilon, offset = 0.2, 3000
+	m := wavetest.New(grid.Index{221, 1, 30}, grid.Point{15, 0, 15}, 8, 10, 2000, nil).With(true, 2400, uniform(wavetest.Stone{Density: 2000, Epsilon: epsilon, Delta: epsilon}))
+	s, stretch := m.Ricker(1.5, grid.Point{150, 0, 20}), math.Sqrt(1+2*epsilon)
+	got, want := record(t, devicetest.CPU(t), m, s, grid.Point{150 + offset, 0, 20})[0], exact(m.Scheme, s.Clock, grid.Point{}, grid.Point{offset / stretch})
+	if ratio := float64(slices.Max(got)/slices.Max(want)) * stretch; !(math.Abs(ratio-1) < 0.1) {
+		t.Errorf("it has %.2f of its amplitude", ratio)
 	}
 }

@@ -1,6 +1,8 @@
 package cpu_test
 
 import (
+	"math"
+	"math/rand/v2"
 	"runtime"
 	"testing"
 
@@ -31,7 +33,7 @@ func TestDenormalsAreFlushedOnlyInsideKernels(t *testing.T) {
 	d := cpu.Open(cpu.Variants()[0], 1)
 	defer d.Close()
 	devicetest.Denormals(t, d)
-	if small := []float32{1e-20}; small[0]*small[0] == 0 {
+	if small := 1e-20 * (1 + rand.Float32()); math.Float32bits(small*small) == 0 { // a constant would be squared by the compiler
 		t.Error("the thread still flushes denormals after the kernel")
 	}
 }
