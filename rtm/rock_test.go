@@ -71,3 +71,15 @@ func TestWithoutTheDispersionCorrectionArrivalsAreWrong(t *testing.T) {
 		t.Errorf("the misfit is only %.3g", m)
 	}
 }
+
+func TestAMuteInMillisecondsIsRefused(t *testing.T) {
+	_, err := rtmtest.New(t, 2, centre()).Try(1, "data.mute=[[0, 0], [300, 250]]")
+	rtmtest.WantRefusal(t, err, "data.mute", "250", "seconds")
+}
+
+func TestTheAutomaticGridKeepsTheModelsLastDepth(t *testing.T) {
+	image, report := rtmtest.New(t, 2, centre()).Migrate(1, "source.peak_frequency=17", "output.spacing=[10, 10]")
+	if !slices.Equal(image.Shape, []int{61, 41}) {
+		t.Errorf("from a grid of %v m, the image has the shape %v", report.Spacing, image.Shape)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
@@ -88,12 +89,13 @@ func (p *Plan) chooseGrid(s config.Spacing, order int) (grid.Grid, error) {
 	for _, a := range grid.Axes(model.Dims) {
 		h[a] = wavelength / kernel.PointsPerWavelength(order)
 		if a == grid.Z {
-			h[a] = min(h[a], wavelength/imageSampling, coarsestDepth)
+			h[a] = max(math.Floor(1000*min(h[a], wavelength/imageSampling, coarsestDepth)), 1) / 1000
 		}
 		h[a] = model.Extent()[a] / math.Ceil(model.Extent()[a]/h[a]) // so that the last sample is the model's
 	}
-	h[grid.Z] = max(math.Floor(h[grid.Z]*1000+1e-6), 1) / 1000
-	return respace(model, grid.PerAxis(model.Dims, h), "the automatic propagation.spacing")
+	g, err := respace(model, grid.PerAxis(model.Dims, h), "the automatic propagation.spacing")
+	g.Spacing[grid.Z] = math.Ceil(g.Spacing[grid.Z]*1000-1e-6) / 1000 // whole millimetres; up, to keep the model's last depth
+	return g, err
 }
 
 // respace returns g with the spacing that a key gives.
@@ -156,13 +158,28 @@ func (p *Plan) checkRecords() error {
 		if steps := (s.End - p.Wavelet.Start()) / p.Scheme.Step; steps > mostSteps {
 			return fmt.Errorf("shot %d would take %.2g time steps of %g s; check propagation.time_step, propagation.spacing and source.delay", s.Number, steps, p.Scheme.Step)
 		}
-		if len(p.Mute) > 0 && slices.MinFunc(p.Mute, func(a, b [2]float64) int { return cmp.Compare(a[1], b[1]) })[1] >= s.End && p.Task != Model {
-			return fmt.Errorf("data.mute = %v removes all of shot %d, which ends at %g s; its times are seconds", p.Mute, s.Number, s.End)
+		if err := p.checkMute(s); err != nil {
+			return err
 		}
 		coarsest = max(coarsest, s.Interval)
 	}
 	if nyquist := 0.5 / coarsest; nyquist < p.Band.Limit {
 		p.warn("traces sampled every %g s hold nothing above %.4g Hz, but the run goes to %g Hz; check source.peak_frequency", coarsest, nyquist, p.Band.Limit)
+	}
+	return nil
+}
+
+// checkMute refuses a mute that leaves nothing of a shot, or whose times can only be milliseconds.
+func (p *Plan) checkMute(s survey.Shot) error {
+	if len(p.Mute) == 0 || p.Task == Model {
+		return nil
+	}
+	byTime := func(a, b [2]float64) int { return cmp.Compare(a[1], b[1]) }
+	if slices.MinFunc(p.Mute, byTime)[1] >= s.End {
+		return fmt.Errorf("data.mute = %v removes all of shot %d, which ends at %g s; its times are seconds", p.Mute, s.Number, s.End)
+	}
+	if latest := slices.MaxFunc(p.Mute, byTime)[1]; latest > 20*s.End {
+		return fmt.Errorf("data.mute = %v reaches %g s, and shot %d ends at %g s; its points are [offset in metres, time in seconds]", p.Mute, latest, s.Number, s.End)
 	}
 	return nil
 }
