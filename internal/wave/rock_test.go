@@ -145,10 +145,10 @@ func TestEdgesOfTiltedRockReflectLittle(t *testing.T) {
 		m := wavetest.New(grid.Index{101 + 2*margin, 1, 101 + 2*margin}, grid.Point{15, 0, 15}, 8, 14, 2500, nil).With(true, 3050, uniform(stone))
 		at := func(x, z float64) grid.Point { return grid.Point{x + 15*float64(margin), 0, z + 15*float64(margin)} }
 		from := at(750, 750)
-		return recordIn(t, devicetest.CPU(t), m, softened(t, m, 2500, from), m.Ricker(0.75, from), at(200, 100), at(1400, 650), at(800, 1400), at(1300, 60))
+		return recordIn(t, devicetest.CPU(t), m, softened(t, m, 2500, from), m.Ricker(0.95, from), at(200, 100), at(1400, 650), at(800, 1400), at(1300, 60))
 	}
 	got := traces(0)
-	for i, want := range traces(70) {
+	for i, want := range traces(100) { // a whole number of the stations' lattice cells
 		if e := wavetest.Misfit(got[i], want); !(e < 0.01) {
 			t.Errorf("receiver %d: the edges add %.2g", i, e)
 		}
