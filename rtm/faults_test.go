@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/internal/rtmtest"
@@ -46,8 +47,8 @@ func TestSkippingEveryShotIsAFailure(t *testing.T) {
 	rtmtest.WantFailure(t, err, "no shot could be migrated")
 }
 
-// The model's file loses its last cell during the run. Only the last shot
-// reaches there, and only on the second rank of the group.
+// The model's last cell becomes unreadable during the run, though the file at its path
+// looks the same. Only the last shot reaches there, and only on the second rank of the group.
 func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	left, right := rtmtest.Reflection(2, 1, 200), rtmtest.Reflection(2, 2, 500)
 	left.Receivers, left.Traces = left.Receivers[:14], left.Traces[:14]
@@ -58,9 +59,14 @@ func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	both, _ := j.Migrate(1, sets...)
 	model, err := os.ReadFile(j.Path("vp.npy"))
 	rtmtest.Must(t, err)
+	j.WriteFile("intact.npy", model)
+	path, then := j.Path("vp.npy"), time.Unix(1e9, 0)
+	rtmtest.Must(t, errors.Join(os.Chtimes(path, then, then), os.Chtimes(j.Path("intact.npy"), then, then), os.Link(path, j.Path("open.npy"))))
 
 	c, log := j.Config(append(sets, split(2))...), ""
-	truncate := sync.OnceValue(func() error { return os.Truncate(j.Path("vp.npy"), int64(len(model)-4)) })
+	truncate := sync.OnceValue(func() error {
+		return errors.Join(os.Rename(j.Path("intact.npy"), path), os.Truncate(j.Path("open.npy"), int64(len(model)-4)))
+	})
 	_, err = rtmtest.Ranks(t, 2, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Log, o.Progress = func(line string) { log += line + "\n" }, func(_, _ int, fraction float64) {
 			if fraction > 0 {
@@ -75,7 +81,6 @@ func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	rtmtest.Must(t, stack(t, j, []string{"image.work"}))
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), first, rtmtest.Rounding)
 
-	j.WriteFile("vp.npy", model)
 	got, report := j.Migrate(2, append(sets, split(2))...)
 	rtmtest.WantSame(t, got, both, rtmtest.Rounding)
 	wantCounts(t, report, 1, 1)

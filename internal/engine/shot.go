@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,17 +98,16 @@ func (w *worker) wavefield(ctx context.Context, m *wave.Medium, stations []grid.
 		stations = nil
 	}
 	soft, err := physics.NewStations(w.Scheme, w.Earth.Slowest, stations, read)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = m.Load(func(r *physics.Rock) error {
+			err := read(r)
+			if err == nil {
+				soft.Soften(r)
+			}
+			return err
+		})
 	}
-	err = m.Load(func(r *physics.Rock) error {
-		err := read(r)
-		if err == nil {
-			soft.Soften(r)
-		}
-		return err
-	})
-	if err != nil {
+	if err = cmp.Or(w.CheckModel(), err); err != nil { // a changed file ends the job, even where it also failed the shot
 		return nil, err
 	}
 	return m.Propagator()

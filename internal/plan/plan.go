@@ -33,6 +33,7 @@ const (
 type Plan struct {
 	Task       Task
 	Earth      earth.Model
+	Stamps     []Stamp // of the model's files
 	Survey     *survey.Survey
 	Scheme     physics.Scheme
 	Wavelet    signal.Ricker
@@ -90,6 +91,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 // read scans the model and indexes the shots.
 func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
 	d := c.Data
+	p.Stamps = stamps(c.Model)
 	if p.Earth, err = earth.Load(ctx, c.Model, threads); err != nil {
 		return err
 	}
