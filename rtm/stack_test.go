@@ -39,6 +39,18 @@ func TestStackMergesAndRefiltersWithoutTheInputs(t *testing.T) {
 	rtmtest.WantRefusal(t, stack(t, j, nil), "at least one")
 }
 
+func TestStackKnowsAShotWhoseSourceHasMoved(t *testing.T) {
+	shot := centre()
+	j := rtmtest.New(t, 2, shot)
+	j.Migrate(1, "imaging.aperture=inf")
+	j.Migrate(1, "imaging.aperture=inf", "data.source_depth=20", "output.image=$/deeper.npy")
+	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "deeper.stack"}), "data.source_depth is from the headers", "but 20")
+	shot.Source[0]++
+	j.WriteShots(shot)
+	j.Migrate(1, "imaging.aperture=inf", "output.image=$/moved.npy")
+	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "moved.stack"}), "counted twice")
+}
+
 // paused starts a migration, and holds it once its first shot is saved. Calling finish lets it end.
 func paused(t *testing.T, j rtmtest.Job) (finish func() error) {
 	c, release, ended := j.Config("output.save_every=0s", "imaging.aperture=inf"), make(chan struct{}), make(chan error, 1)

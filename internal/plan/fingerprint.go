@@ -23,6 +23,10 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 		Components: []string{Image: "image", Illumination: "illumination"},
 		Fingerprint: map[string]string{
 			"model.vp":                          fmt.Sprintf("%.0f to %.0f m/s with the digest %.16s", p.Earth.Min, p.Earth.Max, p.Earth.Digest),
+			"data.datum":                        fmt.Sprint(c.Data.Datum),
+			"data.elevations":                   c.Data.Elevations,
+			"data.source_depth":                 depth(c.Data.SourceDepth),
+			"data.receiver_depth":               depth(c.Data.ReceiverDepth),
 			"data.mute":                         fmt.Sprint(c.Data.Mute),
 			"data.bandpass":                     fmt.Sprint(c.Data.Bandpass),
 			"source.wavelet":                    c.Source.Wavelet,
@@ -42,6 +46,13 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 	return m
 }
 
+func depth(override *float64) string {
+	if override == nil {
+		return "from the headers"
+	}
+	return fmt.Sprint(*override)
+}
+
 // Stacked returns the index in the survey of each saved shot. It refuses one that the survey does not hold.
 func (p *Plan) Stacked(saved []stack.Shot, folder string) ([]int, error) {
 	index := make(map[string]int, len(p.Survey.Shots))
@@ -52,7 +63,7 @@ func (p *Plan) Stacked(saved []stack.Shot, folder string) ([]int, error) {
 	for i, s := range saved {
 		var ok bool
 		if shots[i], ok = index[s.ID]; !ok {
-			return nil, fmt.Errorf("%s holds shot %d (%s), which data.files, data.shots and the depth keys no longer give; restore them, or start afresh with -discard-state",
+			return nil, fmt.Errorf("%s holds shot %d (%s), which data.files and data.shots no longer give; restore them, or start afresh with -discard-state",
 				folder, s.Number, s.ID)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"rtm.example/rtm/grid"
 )
 
 // A Difference is a setting on which two manifests disagree, with its value in each.
@@ -29,16 +31,17 @@ func Differences(a, b Manifest) (list []Difference) {
 	case a.Grid.Spacing != b.Grid.Spacing:
 		note("the image spacing", fmt.Sprint(a.Grid.Spacing), fmt.Sprint(b.Grid.Spacing))
 	case a.Grid != b.Grid:
-		note("the image's place on the map", fmt.Sprintf("%+v", a.Grid.Frame), fmt.Sprintf("%+v", b.Grid.Frame))
+		note("the image's place on the map", describeFrame(a.Grid.Frame), describeFrame(b.Grid.Frame))
 	}
 	note("the list of components", strings.Join(a.Components, ", "), strings.Join(b.Components, ", "))
 	return list
 }
 
 // Compatible returns an error unless the stacks may be summed: they must have
-// the same grid, components and fingerprint, and share no shot.
+// the same grid, components and fingerprint, and share no shot. A shot is known
+// by its ID, and also by its number and traces, since a corrected source position changes the ID.
 func Compatible(stacks ...*Stack) error {
-	holder := map[string]*Stack{}
+	holder := map[Shot]*Stack{}
 	for _, s := range stacks {
 		var reasons []string
 		for _, d := range Differences(stacks[0].manifest, s.manifest) {
@@ -48,12 +51,23 @@ func Compatible(stacks ...*Stack) error {
 			return fmt.Errorf("%s. Only stacks migrated with the same settings can be summed", strings.Join(reasons, "; "))
 		}
 		for _, shot := range s.manifest.Shots {
-			if other := holder[shot.ID]; other != nil {
+			if other := cmp.Or(holder[shot.byID()], holder[shot.byTraces()]); other != nil {
 				return fmt.Errorf("shot %d (%s) is in both %s and %s, and would be counted twice: leave one of them out",
 					shot.Number, shot.ID, other.dir, s.dir)
 			}
-			holder[shot.ID] = s
+		}
+		for _, shot := range s.manifest.Shots {
+			holder[shot.byID()], holder[shot.byTraces()] = s, s
 		}
 	}
 	return nil
+}
+
+func (s Shot) byID() Shot     { return Shot{ID: s.ID} }
+func (s Shot) byTraces() Shot { return Shot{Number: s.Number, Digest: s.Digest} }
+
+// describeFrame says where a grid lies on the map.
+func describeFrame(f grid.Frame) string {
+	return fmt.Sprintf("the origin (%.12g, %.12g) at depth %.12g with x along (%g, %g) and y along (%g, %g)",
+		f.Origin[grid.X], f.Origin[grid.Y], f.Origin[grid.Z], f.X[0], f.X[1], f.Y[0], f.Y[1])
 }
