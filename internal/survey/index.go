@@ -68,6 +68,9 @@ func (s *Survey) scanAll(ctx context.Context, chosen selection) (*tally, error) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	if err := s.checkCopies(parts); err != nil {
+		return nil, err
+	}
 	all := newTally()
 	for _, part := range parts {
 		all.merge(part)
@@ -110,10 +113,14 @@ func (t *tally) check(chosen selection) error {
 	return nil
 }
 
-func (s *Survey) summarise(t *tally) {
-	keys := slices.SortedFunc(maps.Keys(t.shots), func(a, b shotKey) int {
+func sortedKeys[V any](shots map[shotKey]V) []shotKey {
+	return slices.SortedFunc(maps.Keys(shots), func(a, b shotKey) int {
 		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y), cmp.Compare(a.z, b.z))
 	})
+}
+
+func (s *Survey) summarise(t *tally) {
+	keys := sortedKeys(t.shots)
 	var shots []Shot
 	for _, key := range keys {
 		if shot := t.shots[key]; shot.Traces > 0 {

@@ -12,15 +12,16 @@ import (
 // A tally is what the headers of one file say, or of several once merged.
 type tally struct {
 	coverage
-	shots     map[shotKey]*Shot // selected, though perhaps left with no trace
-	records   map[int]bool      // numbers of the live traces, selected or not
+	shots     map[shotKey]*Shot  // selected, though perhaps left with no trace
+	spreads   map[shotKey]uint64 // sums of the hashes of the kept traces' receivers and times
+	records   map[int]bool       // numbers of the live traces, selected or not
 	samplings map[Sampling]bool
 	dead      int
 	warnings  []string
 }
 
 func newTally() *tally {
-	return &tally{shots: map[shotKey]*Shot{}, records: map[int]bool{}, samplings: map[Sampling]bool{}}
+	return &tally{shots: map[shotKey]*Shot{}, spreads: map[shotKey]uint64{}, records: map[int]bool{}, samplings: map[Sampling]bool{}}
 }
 
 // A scanner tallies one file.
@@ -97,6 +98,7 @@ func (sc *scanner) add(trace int, h *segy.Header) {
 	shot.include(sc.region.clamp(to))
 	shot.cover(t.Start, t.Start+float64(t.Count-1)*t.Interval, t.Interval)
 	shot.append(sc.index, trace)
+	sc.spreads[key] += hashStation(t)
 }
 
 // noteUnits looks for proof that coordinates flagged as angles are lengths: they are
