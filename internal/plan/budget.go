@@ -160,7 +160,22 @@ func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int)
 func (b *budget) output() int {
 	const planes = 24 // that the filters keep
 	g := b.Scheme.Grid.Box()
-	return max(min(outputBytes, 3*runtimeBytes+5*4*g.Cells()), 3*runtimeBytes+planes*4*g.Slab(grid.X, 0, 1).Cells())
+	return b.resampling() + max(min(outputBytes, 3*runtimeBytes+5*4*g.Cells()), 3*runtimeBytes+planes*4*g.Slab(grid.X, 0, 1).Cells())
+}
+
+// resampling returns the memory that output.spacing adds. [imaging.Resample] holds as many planes
+// of the output's size as its sinc spans along x: 12 samples of the coarser grid.
+func (b *budget) resampling() int {
+	const span, slabs = 12, 6 // the slabs are those being filtered and written, of a plane each when planes are large
+	from, to := b.Scheme.Grid, b.Image
+	if b.Task == Model || from == to {
+		return 0
+	}
+	held := 1
+	if r := to.Spacing[grid.X] / from.Spacing[grid.X]; r != 1 {
+		held = min(int(span*max(r, 1))+1, from.Shape[grid.X])
+	}
+	return 4 * (held + slabs) * to.Box().Slab(grid.X, 0, 1).Cells()
 }
 
 // choose returns the fastest wanted option that fits.
@@ -178,9 +193,12 @@ func (b *budget) refuse(least option) error {
 	m, size := b.machine, func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
 	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.system.Domain.Size()))
 	const cure = "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture"
-	switch {
+	switch writing := m.Resident + b.output(); {
 	case least.DeviceMemoryBytes > m.Card:
 		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
+	case writing > m.Memory && 2*b.resampling() > writing-m.Memory: // it makes up most of the excess
+		return fmt.Errorf("resampling the image to output.spacing needs %s of memory on a rank, which has %s (%s); give it more, or make output.spacing coarser along the other axes and closer to the grid's %g m along x",
+			size(writing), size(m.Memory), m.MemoryOrigin, b.Scheme.Grid.Spacing[grid.X])
 	case least.MemoryBytes > m.Memory:
 		return fmt.Errorf("%s needs %s of memory on a rank, which has %s (%s); give it more, %s", shot, size(least.MemoryBytes), size(m.Memory), m.MemoryOrigin, cure)
 	}
