@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/rtmtest"
@@ -101,14 +102,13 @@ func TestChangedInputsAreRefusedByName(t *testing.T) {
 		"model.vp=$/other.npy", "data.mute=[[0, 0.1]]", "data.bandpass=[2, 4, 30, 40]", "data.shots=2-4",
 		"source.peak_frequency=19", "source.delay=0.01", "propagation.max_frequency=45", "propagation.order=12",
 		"propagation.time_step=0.001", "imaging.phase=adjoint", "imaging.aperture=100",
+		"data.source_depth=20", "data.receiver_depth=20", "data.datum=5",
 	} {
 		key, _, _ := strings.Cut(set, "=")
 		refused(key, set)
 	}
 	refused("grid", "propagation.spacing=[8, 8]")
-	refused("on the map", "model.origin=[0, 1]")
-	refused("depth keys", "data.source_depth=20")
-	refused("receivers of shot", "data.receiver_depth=20")
+	refused("the origin (0, 0) at depth 1 ", "model.origin=[0, 1]")
 	second := rtmtest.Line(2)[1]
 	for _, changed := range []rtmtest.Shot{second.Scaled(1.001), second.Moved(func(p grid.Point) grid.Point { return grid.Point{p[0], p[1], p[2] + 1} })} {
 		j.WriteShots(changed)
@@ -118,6 +118,31 @@ func TestChangedInputsAreRefusedByName(t *testing.T) {
 	report, err := rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
 	rtmtest.Must(t, err)
 	wantCounts(t, report, 0, 4)
+}
+
+func TestAModelThatChangesDuringARunEndsIt(t *testing.T) {
+	want := uninterrupted(t, 4)
+	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
+	rtmtest.Must(t, os.Chtimes(j.Path("vp.npy"), time.Time{}, time.Unix(1e9, 0)))
+	finish := paused(t, j)
+	j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return 0.9 * rtmtest.Velocity })
+	rtmtest.WantFailure(t, finish(), "model.vp", "vp.npy changed during the run")
+	j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return rtmtest.Velocity })
+	got, report := j.Migrate(1, "imaging.aperture=inf")
+	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+	wantCounts(t, report, 1, 3)
+}
+
+func TestTheSkippedTracesOfSavedShotsAreCounted(t *testing.T) {
+	shots := rtmtest.Line(3)
+	shots[0].Traces[4][9], shots[1].Traces[5][9] = float32(math.NaN()), float32(math.Inf(1))
+	j := rtmtest.New(t, 2, shots[0], shots[1], shots[2].Scaled(math.NaN()))
+	_, err := j.Try(1)
+	rtmtest.WantFailure(t, err, "The other 2 are saved")
+	j.WriteShots(shots[2])
+	if _, report := j.Migrate(2); report.TracesSkipped != 2 {
+		t.Errorf("the report counts %d skipped traces, want 2", report.TracesSkipped)
+	}
 }
 
 func TestNewShotsPathsAndFiltersAreWelcome(t *testing.T) {
@@ -147,7 +172,7 @@ func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
 		}
 		_, err := j.Try(1)
 		rtmtest.WantRefusal(t, err, "damaged", "-discard-state")
-		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), j.Config(), []string{j.Path("image.work")}, rtm.Options{}), "damaged")
+		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), j.Config(), []string{j.Path("image.work")}, rtm.Options{}), "damaged", "run the migration again")
 		_, err = rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
 		rtmtest.Must(t, err)
 		rtmtest.WantSame(t, j.Image(), want, rtmtest.Rounding)

@@ -73,6 +73,8 @@ func (w *worker) resume(ctx context.Context) (err error) {
 		} else if digest(g) != saved.Digest {
 			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
 				saved.Number, w.config.Output.WorkPath())
+		} else {
+			w.skipped += g.Skipped
 		}
 	}
 	if err = w.agree(ctx, Refusal(err)); err == nil {

@@ -29,18 +29,26 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 		}
 		stacks, err := s.open(folders...)
 		if err != nil {
-			return false, Refusal(err)
+			return false, Refusal(withCure(err))
 		}
 		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
 		if err != nil {
 			return false, Refusal(err)
 		}
 		if err = s.write(to, stacks); errors.Is(err, stack.ErrDamaged) {
-			err = Refusal(err)
+			err = Refusal(withCure(err))
 		}
 		return true, err
 	})
 	return err
+}
+
+// withCure adds the cure to an error about a damaged stack.
+func withCure(err error) error {
+	if !errors.Is(err, stack.ErrDamaged) {
+		return err
+	}
+	return fmt.Errorf("%w; run the migration again, which falls back to the previous save if its work folder holds one", err)
 }
 
 func (s *session) open(folders ...string) ([]*stack.Stack, error) {
