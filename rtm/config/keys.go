@@ -48,7 +48,7 @@ func walk(table string, t reflect.Type, visit func(table, name string, t reflect
 }
 
 // unknown returns the error for a name that the table of type t lacks. It offers the known key that is fewest edits
-// away, where being in another table counts as an edit and a half.
+// away, where being in another table counts as an edit and a half, and completing a name in its own table as one edit.
 func unknown(table, name string, value any, t reflect.Type) error {
 	_, wantTable := value.(map[string]any)
 	nearest, least := "", math.MaxInt
@@ -56,6 +56,8 @@ func unknown(table, name string, value any, t reflect.Type) error {
 		cost := 2 * levenshtein.ComputeDistance(strings.ToLower(name), other)
 		if otherTable != table {
 			cost += 3
+		} else if strings.HasPrefix(other, strings.ToLower(name)) {
+			cost = min(cost, 2)
 		}
 		if cost < least && (isTable(t) || !wantTable || table != "") {
 			nearest, least = join(otherTable, other), cost

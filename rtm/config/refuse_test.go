@@ -57,6 +57,7 @@ func TestBadSet(t *testing.T) {
 	for set, phrases := range map[string]string{
 		"laplacian":                        "table.key=value",
 		"laplacian=true":                   "mean imaging.laplacian?",
+		"compute.rank=2":                   "mean compute.ranks_per_shot?",
 		"imaging.laplacain=true":           "mean imaging.laplacian?",
 		"survey.sources.cuont=[1]":         "mean survey.sources.count?",
 		"file=x":                           "unknown key file",
