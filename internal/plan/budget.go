@@ -197,7 +197,7 @@ func (b *budget) refuse(least option) error {
 	case least.DeviceMemoryBytes > m.Card:
 		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
 	case writing > m.Memory && 2*b.resampling() > writing-m.Memory: // it makes up most of the excess
-		return fmt.Errorf("resampling the image to output.spacing needs %s of memory on a rank, which has %s (%s); give it more, or make output.spacing coarser along the other axes and closer to the grid's %g m along x",
+		return fmt.Errorf("resampling the image to output.spacing needs %s of memory on a rank, which has %s (%s); give it more, or make output.spacing coarser along the other axes and closer to the grid's %.4g m along x",
 			size(writing), size(m.Memory), m.MemoryOrigin, b.Scheme.Grid.Spacing[grid.X])
 	case least.MemoryBytes > m.Memory:
 		return fmt.Errorf("%s needs %s of memory on a rank, which has %s (%s); give it more, %s", shot, size(least.MemoryBytes), size(m.Memory), m.MemoryOrigin, cure)
