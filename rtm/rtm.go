@@ -6,7 +6,8 @@
 //
 // A run takes the process for itself: while it lasts it raises GOMAXPROCS above
 // its thread count and sets the garbage collector's memory limit, and with a GPU
-// it binds the process to the nearest cores.
+// it binds the process to the nearest cores. The most memory that the process has
+// used so far counts against compute.memory.
 package rtm
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"rtm.example/rtm/internal/launch/launchtest"
 	"rtm.example/rtm/internal/launch/target"
+	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -66,8 +67,19 @@ container = "/images/rtm.sif"`), "")
 	if t.Failed() || strings.Contains(d.Script, "discard") || strings.Contains(d.Script, "exclusive") || exec.Command("bash", "-n", "-c", d.Script).Run() != nil {
 		t.Errorf("the script is wrong:\n%s", d.Script)
 	}
+	t.Run("shellcheck", func(t *testing.T) { lint(t, d.Script) })
 	if err := d.Submit(t.Context(), Records(dir)); err == nil || !strings.Contains(err.Error(), "holds no traces") {
 		t.Errorf("submitting a survey without traces gives %v", err)
+	}
+}
+
+func lint(t *testing.T, script string) {
+	program, err := exec.LookPath("shellcheck")
+	need.Have(t, err == nil, "ShellCheck (Debian: shellcheck)")
+	c := exec.Command(program, "-")
+	c.Stdin = strings.NewReader(script)
+	if out, err := c.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

@@ -196,7 +196,7 @@ func (b *budget) refuse(least option) error {
 	switch writing := m.Resident + b.output(); {
 	case least.DeviceMemoryBytes > m.Card:
 		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
-	case writing > m.Memory && 2*b.resampling() > writing-m.Memory: // it makes up most of the excess
+	case writing > m.Memory && 2*b.resampling() > min(writing-m.Memory, b.output()): // it is most of the excess, or of the need
 		return fmt.Errorf("resampling the image to output.spacing needs %s of memory on a rank, which has %s (%s); give it more, or make output.spacing coarser along the other axes and closer to the grid's %.4g m along x",
 			size(writing), size(m.Memory), m.MemoryOrigin, b.Scheme.Grid.Spacing[grid.X])
 	case least.MemoryBytes > m.Memory:
