@@ -25,8 +25,8 @@ plan
 wavefield wave/wavetest crew picture
 wave earth survey restart queue device/pick device/devicetest
 topology volume stack watch physics device/cpu device/gpu device/reference
-device imaging signal comm/mpi io/npy io/segy device/gpu/driver/cuda device/gpu/driver/opencl
-decomp kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
+device pattern imaging signal comm/mpi io/npy io/segy device/gpu/driver/cuda device/gpu/driver/opencl
+decomp trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
 grid comm rtm/config rtm/result atomicfile disk host need packed launch/shell launch/target device/gpu/driver
 `
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/trace"
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/rtm/config"
 )
@@ -89,6 +90,7 @@ type session struct {
 	rank, size int
 	began      time.Time
 	pulse      *watch.Pulse
+	trace      *trace.Recorder // nil without output.trace
 	aborting   sync.Once
 	cleanups   []func() error
 	place
