@@ -13,14 +13,14 @@ import (
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/host"
-	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/rtm/result"
 )
 
 // A tally is what ranks measured, summed over them.
 type tally struct {
-	wave.Counters
-	Skipped, Peak int // the peak is the largest
+	Cells, BorderBytes  int
+	Exchanging, Waiting time.Duration
+	Skipped, Peak       int // the peak is the largest
 }
 
 func (a tally) plus(b tally) tally {
@@ -32,7 +32,7 @@ func (a tally) plus(b tally) tally {
 
 // finish has rank 0 write the outputs, then the report, and then do what must come last.
 func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.Report) error, last func() error) (*result.Report, error) {
-	t := tally{w.rig.Counters, w.skipped, host.PeakMemory()}
+	t := tally{w.rig.Cells, w.rig.Borders.Bytes, w.rig.Borders.Exchanging, w.rig.Borders.Waiting, w.skipped, host.PeakMemory()}
 	if err := w.waiting(func() (err error) {
 		t, err = comm.Reduce(ctx, w.World, tagWorld, t, tally.plus)
 		return err

@@ -15,6 +15,7 @@ import (
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wavefield"
+	"rtm.example/rtm/rtm/result"
 )
 
 // migrateShot is reverse time migration of one shot: the source forward in time,
@@ -32,6 +33,7 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	}
 
 	w.enter("propagating the source", index)
+	w.rig.Watch.Enter(result.Forward)
 	source, err := wavefield.New(w.Method, wavefield.Source{Propagator: p, Signals: w.Source(shot, records.Source)}, film, w.Scratch)
 	if err != nil {
 		return crew.Result{}, err
@@ -42,19 +44,21 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	}
 
 	w.enter("propagating the records", index)
+	w.rig.Watch.Enter(result.Read)
 	p.Reset()
 	image, energy := m.Zeros(film.Box), m.Zeros(film.Box)
 	traces, err := p.Emitter(w.signals(shot, records))
 	if err = errors.Join(err, w.rig.Arena.Err()); err != nil {
 		return crew.Result{}, err
 	}
+	w.rig.Watch.Enter(result.Backward)
 	for n := max(shot.Clock.Last, film.Every); n >= film.Every && err == nil; n-- {
 		if n%film.Every != 0 {
 			err = p.Step(ctx, n, traces)
 			continue
 		}
 		var frame device.Field
-		if frame, err = source.Frame(ctx, n/film.Every); err == nil {
+		if frame, err = w.replay(ctx, source, n/film.Every); err == nil {
 			err = p.Step(ctx, n, traces, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: [6]device.Field{image, energy, frame, p.Now()}})
 		}
 	}

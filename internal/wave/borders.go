@@ -144,10 +144,10 @@ func (b *borders) start(stage int) {
 	if b.err = b.rig.sent.Wait(); b.err != nil {
 		return
 	}
+	b.rig.Borders.Post()
 	for i := range b.links {
 		l := &b.links[i]
 		b.post(l, l.out[stage].bytes, l.in[stage].bytes)
-		b.rig.BorderBytes += len(l.out[stage].bytes)
 	}
 }
 
@@ -179,7 +179,9 @@ func (b *borders) complete(stage int, fields []device.Field) error {
 	if b.err != nil {
 		return b.err
 	}
-	r, idle, longest := b.rig, time.Now(), time.Duration(0)
+	r := b.rig
+	r.Borders.Await()
+	defer r.Borders.Resume()
 	for i := range b.links {
 		took, err := b.wait(&b.links[i])
 		if err != nil {
@@ -187,13 +189,11 @@ func (b *borders) complete(stage int, fields []device.Field) error {
 		} else if b.links[i].closed && b.err == nil {
 			b.err = ErrAbandoned
 		}
-		longest = max(longest, took)
+		r.Borders.Arrive(b.links[i].Rank, len(b.links[i].out[stage].bytes), took)
 	}
 	if b.err != nil {
 		return b.err
 	}
-	r.Exchanging += longest
-	r.Waiting += time.Since(idle)
 	for i := range b.links {
 		in := &b.links[i].in[stage]
 		if b.staging != nil {

@@ -5,9 +5,9 @@ package wave
 import (
 	"context"
 	"errors"
-	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/counters"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/watch"
 )
@@ -25,8 +25,10 @@ type Rig struct {
 	Pulse *watch.Pulse
 	// Tick, if not nil, is called every few dozen steps.
 	Tick func()
-	// Counters only ever grow.
-	Counters
+	// Steps and Cells count the time steps so far, and the cell updates in them.
+	Steps, Cells int
+	Watch        *counters.Stopwatch
+	Borders      counters.Borders
 
 	async             bool
 	single            single
@@ -34,14 +36,6 @@ type Rig struct {
 	ready, sent, done device.Event
 	staging           device.Pinned
 	pace              [2]device.Event
-}
-
-// Counters measure a rank's work.
-type Counters struct {
-	Steps, Cells int           // time steps, and the cell updates in them
-	BorderBytes  int           // sent to neighbours
-	Exchanging   time.Duration // with border messages in flight
-	Waiting      time.Duration // for them, with nothing left to compute
 }
 
 // NewRig prepares a device for shots that need up to that many words of its memory.
@@ -54,7 +48,9 @@ func NewRig(d device.Device, words int) (*Rig, error) {
 	if err != nil {
 		return nil, errors.Join(err, main.Close())
 	}
+	stopwatch := counters.NewStopwatch(main, d.Info().Async)
 	return &Rig{
+		Watch: stopwatch, Borders: counters.Borders{Watch: stopwatch},
 		Device: d, Arena: device.NewArena(d, words), Stream: main, border: border, async: d.Info().Async,
 		ready: main.Event(), sent: border.Event(), done: border.Event(), pace: [2]device.Event{main.Event(), main.Event()},
 	}, nil

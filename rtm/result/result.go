@@ -84,6 +84,13 @@ type Report struct {
 	Saves           int     `json:"saves"`
 	SaveSeconds     float64 `json:"save_seconds"` // mostly behind the shots
 	Border          *Border `json:"border,omitempty"`
+
+	// Image and Picture are the paths of the image and its quick look, from the report's folder. Modelling has neither.
+	Image    string    `json:"image,omitempty"`
+	Picture  string    `json:"picture,omitempty"`
+	Energy   Energy    `json:"energy"`
+	Findings []Finding `json:"findings"`           // costliest first
+	Counters *Counters `json:"counters,omitempty"` // only rank 0 is given them
 }
 
 // A FailedShot was left out of the image.
