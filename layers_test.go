@@ -25,9 +25,11 @@ plan
 wavefield wave/wavetest crew picture
 wave earth survey restart queue device/pick device/devicetest
 topology volume stack watch physics device/cpu device/gpu device/reference
-device pattern imaging signal comm/mpi io/npy io/raw io/rsf io/segy device/gpu/driver/cuda device/gpu/driver/opencl
+device pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
-grid comm rtm/config rtm/result atomicfile disk host need packed launch/shell launch/target device/gpu/driver
+grid comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
+io/segy
+packed
 `
 
 // A listing is what go list says of a package.

@@ -69,6 +69,7 @@ func (f *File) readLayout() error {
 	}
 	h.little = h.raw[atFormat-1] != 0 // every format code is below 256
 	f.LittleEndian, f.Format, f.Feet = h.little, int(h.unsigned(atFormat, 2)), h.unsigned(atUnits, 2) == 2
+	f.Text = lines(h.raw[:textBytes])
 	kind, size := sampleType(f.Format)
 	if size == 0 {
 		return fmt.Errorf("bytes 3225-3226 hold the sample format %d, which is obsolete or not SEG-Y; export the file as SEG-Y with IEEE or IBM floats", f.Format)
@@ -84,6 +85,17 @@ func (f *File) readLayout() error {
 		return errors.New("no trace follows the extended headers that the binary header announces; copy or export the file again")
 	}
 	return f.readSampling(&h, length)
+}
+
+// readBareLayout takes the sampling from the first trace header.
+func (f *File) readBareLayout(little bool) error {
+	const ieee = 5
+	f.Bare, f.LittleEndian, f.Format = true, little, ieee
+	f.sample, f.prefix = packed.Type{Kind: packed.Float, Size: 4, Little: little}, headerBytes
+	if f.file.Size <= headerBytes {
+		return fmt.Errorf("the file has %d bytes, too few for a trace; copy or export it again", f.file.Size)
+	}
+	return f.readSampling(&fileHeader{}, f.file.Size)
 }
 
 // firstTrace returns the offset of the first trace, past any extended textual headers.
@@ -168,7 +180,7 @@ func (f *File) fittingCount(counts []int, length int64) (int, error) {
 		n = counts[1]
 	}
 	if n == 0 {
-		return 0, errors.New("neither the binary header nor the first trace header gives a sample count; set bytes 3221-3222")
+		return 0, errors.New("no header gives a sample count; set bytes 115-116 of every trace header")
 	}
 	return 0, fmt.Errorf("the file holds %d whole traces of %d samples and %d bytes left over; it is truncated or its traces differ in length, so copy or export it again",
 		length/f.stride(n), n, length%f.stride(n))

@@ -1,12 +1,13 @@
 package segy
 
 import (
+	"bytes"
 	"fmt"
 
 	"rtm.example/rtm/internal/packed"
 )
 
-// A File is an open SEG-Y file. Its methods are safe for concurrent use.
+// A File is an open SEG-Y or SU file. Its methods but Remap are safe for concurrent use.
 // Traces and samples count from 0, except in messages.
 type File struct {
 	Traces       int
@@ -15,23 +16,33 @@ type File struct {
 	Format       int     // the standard's sample format code
 	LittleEndian bool
 	Feet         bool     // lengths are in feet, not metres
+	Bare         bool     // it has no file headers: an SU file
+	Text         []string // the lines of the textual header, in printable ASCII
 	Warnings     []string // contradictions between headers, and how they were settled
 
 	file          *packed.File
 	sample        packed.Type
+	moved         *[headerBytes]Place
 	start, prefix int64 // bytes before the first trace, and before each trace's samples
 
 	countsHold, intervalsHold bool // the first trace header agrees with Samples, and with Interval
 }
 
 // Open reads the file headers at path, and checks them against the file's length.
-func Open(path string) (*File, error) {
+func Open(path string) (*File, error) { return open(path, (*File).readLayout) }
+
+// OpenBare opens traces of IEEE floats that no file header precedes. Package su finds their byte order.
+func OpenBare(path string, littleEndian bool) (*File, error) {
+	return open(path, func(f *File) error { return f.readBareLayout(littleEndian) })
+}
+
+func open(path string, readLayout func(*File) error) (*File, error) {
 	file, err := packed.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{file: file}
-	if err := f.readLayout(); err != nil {
+	if err := readLayout(f); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -65,15 +76,23 @@ func (f *File) Scan(first, n int, visit func(trace int, h *Header) error) error 
 	if err != nil {
 		return err
 	}
-	h := Header{little: f.sample.Little}
-	return f.file.Records(at, f.stride(f.Samples), n, headerBytes, func(i int, b []byte) error {
-		copy(h.raw[:], b)
+	h := Header{little: f.LittleEndian, bare: f.Bare, moved: f.moved}
+	return f.file.Records(at, f.stride(f.Samples), n, int(min(f.prefix, 2*headerBytes)), func(i int, b []byte) error {
+		h.raw, h.extension = [headerBytes]byte(b), extensionIn(b[headerBytes:])
 		if own := h.Get(SampleCount); f.countsHold && own != f.Samples && own != 0 && h.Live() {
 			return fmt.Errorf("%s: trace %d has %d samples and the first has %d; export the file with one trace length",
 				f.file.Name(), first+i+1, own, f.Samples)
 		}
 		return visit(first+i, &h)
 	})
+}
+
+// extensionIn returns b if it is trace header extension 1, which ends in its name in ASCII or EBCDIC.
+func extensionIn(b []byte) *[headerBytes]byte {
+	if bytes.HasSuffix(b, []byte("SEG00001")) || bytes.HasSuffix(b, []byte("\xe2\xc5\xc7\xf0\xf0\xf0\xf0\xf1")) {
+		return (*[headerBytes]byte)(b)
+	}
+	return nil
 }
 
 // Read fills dst with samples [from, to) of consecutive traces from first, one trace after another.

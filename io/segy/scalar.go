@@ -3,6 +3,8 @@ package segy
 import (
 	"fmt"
 	"math"
+
+	"rtm.example/rtm/internal/packed"
 )
 
 // A Scalar scales header fields: a positive one multiplies, a negative one divides, and 0 means 1.
@@ -31,16 +33,42 @@ func FinestScalar(magnitude float64) (Scalar, error) {
 }
 
 // Coordinate returns a map coordinate with the trace's scalar applied, in the file's unit.
-func (h *Header) Coordinate(f Field) float64 { return Scalar(h.Get(CoordinateScalar)).Apply(h.Get(f)) }
+func (h *Header) Coordinate(f Field) float64 { return h.Scaled(f, Scalar(h.Get(CoordinateScalar))) }
 
 // Elevation returns an elevation or depth with the trace's scalar applied, in the file's unit.
-func (h *Header) Elevation(f Field) float64 { return Scalar(h.Get(ElevationScalar)).Apply(h.Get(f)) }
+func (h *Header) Elevation(f Field) float64 { return h.Scaled(f, Scalar(h.Get(ElevationScalar))) }
+
+// Scaled returns a length with a scalar of the caller's choice. In revision 2, a value that is not zero
+// in trace header extension 1 stands instead, unscaled, unless the field was remapped.
+func (h *Header) Scaled(f Field, s Scalar) float64 {
+	if at := f.extended(); h.extension != nil && at != 0 && (h.moved == nil || h.moved[f].Size == 0) {
+		if v := math.Float64frombits(packed.Type{Size: 8, Little: h.little}.Bits(h.extension[at-1:])); v != 0 {
+			return v
+		}
+	}
+	return s.Apply(h.Get(f))
+}
+
+// extended returns the position of a length's float64 in trace header extension 1 (table 3), or 0.
+func (f Field) extended() int {
+	switch {
+	case f == ReceiverElevation:
+		return 33
+	case SourceElevation <= f && f <= ReceiverWaterDepth:
+		return 49 + 2*int(f-SourceElevation)
+	case SourceX <= f && f <= ReceiverY:
+		return 97 + 2*int(f-SourceX)
+	case f == CDPX || f == CDPY:
+		return 161 + 2*int(f-CDPX)
+	}
+	return 0
+}
 
 // Start returns the recording delay: the time of the first sample in milliseconds, or its depth.
-// A time scalar that is not a power of ten is ignored, since revision 0 left its bytes free.
+// A time scalar that is not a power of ten is ignored, since revision 0 left its bytes free. SU has none.
 func (h *Header) Start() float64 {
 	s := Scalar(h.Get(TimeScalar))
-	if m := max(s, -s); m != 10 && m != 100 && m != 1000 && m != 10000 {
+	if m := max(s, -s); m != 10 && m != 100 && m != 1000 && m != 10000 || h.bare && h.place(TimeScalar).Byte == int(TimeScalar) {
 		s = 1
 	}
 	return s.Apply(h.Get(Delay))

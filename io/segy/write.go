@@ -17,37 +17,52 @@ import (
 type Encoder struct {
 	Samples  int // per trace
 	Interval int // microseconds, or millimetres in depth
+
+	LittleEndian bool
+	Bare         bool // no file headers: an SU file
 }
 
 // Check reports whether the sample count and interval fit the format.
 func (e Encoder) Check() error {
 	if e.Samples < 1 || e.Samples > math.MaxUint16 {
-		return fmt.Errorf("SEG-Y holds 1 to 65535 samples per trace, not %d", e.Samples)
+		return fmt.Errorf("SEG-Y and SU hold 1 to 65535 samples per trace, not %d", e.Samples)
 	}
 	if e.Interval < 1 || e.Interval > math.MaxUint16 {
-		return fmt.Errorf("SEG-Y holds a sample interval of 1 to 65535 microseconds or millimetres, not %d", e.Interval)
+		return fmt.Errorf("SEG-Y and SU hold a sample interval of 1 to 65535 microseconds or millimetres, not %d", e.Interval)
 	}
 	return nil
 }
 
 // Offset returns where a trace starts, which is also the size of a file with that many traces.
 func (e Encoder) Offset(trace int) int64 {
-	return fileBytes + int64(trace)*(headerBytes+4*int64(e.Samples))
+	at := int64(trace) * (headerBytes + 4*int64(e.Samples))
+	if e.Bare {
+		return at
+	}
+	return fileBytes + at
 }
 
-// WriteHeaders writes the textual and binary file headers. Lines of text are wrapped at 76
+func (e Encoder) order() binary.ByteOrder {
+	if e.LittleEndian {
+		return binary.LittleEndian
+	}
+	return binary.BigEndian
+}
+
+// WriteHeaders writes the textual and binary file headers, unless the file is bare. Lines of text are wrapped at 76
 // characters and cut after 38 lines; characters outside printable ASCII become question marks.
 func (e Encoder) WriteHeaders(w io.Writer, text []string) error {
-	if err := e.Check(); err != nil {
+	if err := e.Check(); err != nil || e.Bare {
 		return err
 	}
 	var b [fileBytes]byte
 	for i, r := range cards(text) {
 		b[i], _ = charmap.CodePage037.EncodeRune(r) // the code page has all of ASCII
 	}
-	const ieee, metres, revision1 = 5, 1, 0x0100
-	for at, v := range map[int]int{atInterval: e.Interval, atSamples: e.Samples, atFormat: ieee, atUnits: metres, atRevision: revision1, atFixedLength: 1} {
-		binary.BigEndian.PutUint16(b[at-1:], uint16(v))
+	const ieee, metres = 5, 1
+	b[atRevision-1] = 1
+	for at, v := range map[int]int{atInterval: e.Interval, atSamples: e.Samples, atFormat: ieee, atUnits: metres, atFixedLength: 1} {
+		e.order().PutUint16(b[at-1:], uint16(v))
 	}
 	_, err := w.Write(b[:])
 	return err
@@ -85,13 +100,27 @@ func (e Encoder) WriteTrace(w io.Writer, h Header, samples []float32) error {
 	if err := errors.Join(h.Set(SampleCount, e.Samples), h.Set(SampleInterval, e.Interval)); err != nil {
 		return err
 	}
-	for f := Field(1); h.little && f < headerBytes; f += Field(f.size()) {
-		slices.Reverse(h.raw[f-1:][:f.size()])
+	if e.Bare && !h.bare && h.Start() != float64(h.Get(Delay)) {
+		return fmt.Errorf("SU holds a recording delay of whole milliseconds up to 32767, not %g; write SEG-Y", h.Start())
+	}
+	for f, size := Field(1), 0; h.little != e.LittleEndian && f < headerBytes; f += Field(size) {
+		if size = f.size(); e.Bare && f > 200 {
+			size = suSize(f)
+		}
+		slices.Reverse(h.raw[f-1:][:size])
 	}
 	if _, err := w.Write(h.raw[:]); err != nil {
 		return err
 	}
-	return binary.Write(w, binary.BigEndian, samples)
+	return binary.Write(w, e.order(), samples)
+}
+
+// suSize returns the size of one of SU's own fields: seven of four bytes from byte 181, then two bytes each.
+func suSize(f Field) int {
+	if f < 209 {
+		return 4
+	}
+	return 2
 }
 
 // SetAll stores several fields, or reports a value that does not fit.

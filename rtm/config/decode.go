@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/io/segy"
 )
 
 // apply overwrites the keys that tables has. Its relative paths start at folder.
@@ -34,6 +36,9 @@ func decode(key string, value any, field reflect.Value) error {
 		case string, []string:
 			value = b.text
 		}
+	}
+	if headers, ok := field.Addr().Interface().(*segy.Remap); ok {
+		return decodeHeaders(key, value, headers)
 	}
 	if isTable(field.Type()) {
 		return decodeTable(key, value, field)
