@@ -38,7 +38,7 @@ func layout(panels []panel) ([]image.Rectangle, image.Point) {
 
 func (q *QuickLook) draw() (image.Image, error) {
 	rects, size := layout(q.panels)
-	pg, black := newPage(size), clip(q.panels)
+	pg, black := newPage(size), q.clip()
 	for i, p := range q.panels {
 		if err := p.paint(pg, rects[i], black); err != nil {
 			return nil, err
@@ -58,7 +58,7 @@ func (q *QuickLook) exaggeration() string {
 	var factors []string
 	stretched := false
 	for _, p := range q.panels {
-		factor := p.across.length / p.down.length / p.aspect()
+		factor := p.Across.Length / p.Down.Length / p.aspect()
 		factors = append(factors, fmt.Sprintf("%.3g", factor))
 		stretched = stretched || math.Abs(factor-1) > 0.02
 	}

@@ -3,6 +3,8 @@ package picture
 import (
 	"image"
 	"image/color"
+	"image/png"
+	"io"
 	"math"
 
 	"gonum.org/v1/plot/font"
@@ -11,6 +13,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"rtm.example/rtm/internal/atomicfile"
 )
 
 // Text sizes, in pixels.
@@ -27,6 +31,11 @@ func newPage(size image.Point) page {
 	const dpi = 72 // a point is a pixel
 	c := vgimg.NewWith(vgimg.UseWH(vg.Length(size.X), vg.Length(size.Y)), vgimg.UseDPI(dpi))
 	return page{draw.New(c), c.Image().(*image.RGBA), text.Plain{Fonts: font.NewCache(liberation.Collection())}}
+}
+
+func save(path string, img image.Image) error {
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	return atomicfile.Write(path, func(w io.Writer) error { return encoder.Encode(w, img) })
 }
 
 // grey maps −1 to white and +1 to black.

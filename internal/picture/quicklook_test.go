@@ -84,8 +84,8 @@ func TestSlicesCutThroughTheCentre(t *testing.T) {
 	shade := shades(t, q)
 	for k, heading := range []string{"Inline at x = 1100 m", "Crossline at y = 2150 m", "Depth slice at 30 m"} {
 		near := []float64{0.2, 0.2, 0.8}[k] // y grows upward
-		if q.panels[k].heading != heading || shade(k, 0.2, near) > 20 || shade(k, 0.8, near) < 235 || shade(k, 0.2, 1-near) < 235 {
-			t.Errorf("panel %q does not show %q", q.panels[k].heading, heading)
+		if q.panels[k].Heading != heading || shade(k, 0.2, near) > 20 || shade(k, 0.8, near) < 235 || shade(k, 0.2, 1-near) < 235 {
+			t.Errorf("panel %q does not show %q", q.panels[k].Heading, heading)
 		}
 	}
 }
@@ -115,11 +115,11 @@ func TestBlankImagesAndOddTitlesAreDrawn(t *testing.T) {
 func TestRulers(t *testing.T) {
 	g := line(101, 51)
 	g.Frame.Origin = grid.Point{431250, 6477000, -30}
-	if got := newRuler(g, grid.X).ticks(500, 80); !slices.Equal(got, []float64{431400, 431600, 431800, 432000, 432200}) {
+	if got := GridRuler(g, grid.X).ticks(500, 80); !slices.Equal(got, []float64{431400, 431600, 431800, 432000, 432200}) {
 		t.Errorf("map ticks %v", got)
 	}
 	g.Frame.X, g.Frame.Y = [2]float64{0.6, 0.8}, [2]float64{-0.8, 0.6}
-	if x, z := newRuler(g, grid.X), newRuler(g, grid.Z); x.first != 0 || !strings.Contains(x.label, "Distance") || z.first != -30 {
+	if x, z := GridRuler(g, grid.X), GridRuler(g, grid.Z); x.First != 0 || !strings.Contains(x.Label, "Distance") || z.First != -30 {
 		t.Errorf("a rotated line has rulers %+v and %+v", x, z)
 	}
 }

@@ -31,7 +31,7 @@ func newSection(g grid.Grid, cells grid.Box, across, down, width, height int) *s
 func (s *section) add(b grid.Block) {
 	for i := range b.Box.Intersect(s.cells).All() {
 		v := b.At(i)
-		if v == 0 || !(math.Abs(float64(v)) <= math.MaxFloat32) {
+		if v == 0 || !finite(v) {
 			continue
 		}
 		for _, x := range s.across.shares[i[s.across.axis]] {
@@ -41,6 +41,8 @@ func (s *section) add(b grid.Block) {
 		}
 	}
 }
+
+func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }
 
 // A decimation keeps every step-th sample of an axis, after a triangular filter against aliasing.
 type decimation struct {
@@ -77,16 +79,23 @@ func decimate(axis, n, most int) decimation {
 // clipPercentile is the percentage of the lit samples that the grey scale spans.
 const clipPercentile = 98
 
+func (q *QuickLook) clip() float32 {
+	var sections [][]float32
+	for _, p := range q.panels {
+		sections = append(sections, p.section.kept.Data)
+	}
+	return clip(sections...)
+}
+
 // clip returns the amplitude drawn as black, or 0 if every sample is zero.
 // Samples under a thousandth of it count as unlit, and do not lower it.
-func clip(panels []panel) float32 {
+func clip(sections ...[]float32) float32 {
 	var lit []float32
-	for _, p := range panels {
+	for _, values := range sections {
 		const samples = 50_000
-		values := p.section.kept.Data
 		stride, seen := len(values)/samples+1, 0
 		for _, v := range values {
-			if v == 0 {
+			if v == 0 || !finite(v) {
 				continue
 			}
 			if seen%stride == 0 {
