@@ -65,7 +65,7 @@ func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
 	}
 	_, next := p.Levels(0)
 	b.CeilingGPts, err = rate(func() error {
-		p.Run(device.Op{Kind: kernel.Triad, On: part.Own, Fields: [6]device.Field{next, p.Now(), p.Gain()}})
+		p.Run(device.Op{Kind: kernel.Triad, On: part.Own, Fields: device.Fields{next, p.Now(), p.Gain()}})
 		return ctx.Err()
 	})
 	b.CeilingGPts *= triadWords / leastWords(part.System)

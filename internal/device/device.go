@@ -72,11 +72,14 @@ type Event interface {
 	Wait() error
 }
 
+// Fields are the arguments of an operation, in the order that its kind gives.
+type Fields [kernel.Fields]Field
+
 // An Op is one operation with its arguments.
 type Op struct {
 	Kind    kernel.Kind
 	On      grid.Box
-	Fields  [6]Field
+	Fields  Fields
 	Stencil *kernel.Stencil      // operations that take differences
 	Axis    int                  // Slope and Absorb
 	Taps    [kernel.Taps]float32 // Blend and Mirror

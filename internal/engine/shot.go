@@ -59,7 +59,7 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 		}
 		var frame device.Field
 		if frame, err = w.replay(ctx, source, n/film.Every); err == nil {
-			err = p.Step(ctx, n, traces, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: [6]device.Field{image, energy, frame, p.Now()}})
+			err = p.Step(ctx, n, traces, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: device.Fields{image, energy, frame, p.Now()}})
 		}
 	}
 	if err == nil {

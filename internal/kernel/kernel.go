@@ -9,7 +9,7 @@ import _ "embed" // importing this package makes the build cache follow kernel.h
 //go:embed kernel.h
 var Header string
 
-// A Kind is an operation on up to six fields, listed here in argument order.
+// A Kind is an operation on fields, listed here in argument order.
 // D1 and D2 are the first and second differences along the operation's axis.
 // In 2D, fields for the y axis are left out.
 // A profile holds a in its row x = 0 and b in x = 1, indexed by position on that axis.
@@ -65,6 +65,8 @@ const (
 )
 
 const (
+	// Fields is the most fields that an operation takes.
+	Fields = 16
 	// MaxRadius is the reach, in cells, of the widest stencil.
 	MaxRadius = 8
 	// Taps is the length of an interpolator, in space or in time.
@@ -91,7 +93,7 @@ type View struct{ Base, SX, SY int64 }
 
 // Args is what a compiled kernel receives. Its layout is that of Args in kernel.h.
 type Args struct {
-	Views  [6]View
+	Views  [Fields]View
 	Stride int64 // words between Blend's frames
 	Lo, Hi [3]int32
 	Kind   Kind

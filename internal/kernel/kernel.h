@@ -8,14 +8,14 @@
 
 enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,
        FLUX, DIVERGE, PROJECT, MIX, SPREAD, MIRROR };
-enum { TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
+enum { FIELDS = 16, TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
 
 typedef struct {
   long base, sx, sy;
 } View;
 
 typedef struct {
-  View view[6];
+  View view[FIELDS];
   long stride;
   int lo[3], hi[3];
   int kind, axis, chunk;

@@ -123,7 +123,7 @@ func (b *borders) copy(p *parcel, fields []device.Field, packing bool) {
 		if packing {
 			to, from = from, to
 		}
-		b.rig.single.run(b.rig.border, device.Op{Kind: kernel.Copy, On: p.cells.Box, Fields: [6]device.Field{to, from}})
+		b.rig.single.run(b.rig.border, device.Op{Kind: kernel.Copy, On: p.cells.Box, Fields: device.Fields{to, from}})
 	}
 }
 

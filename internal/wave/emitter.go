@@ -74,7 +74,7 @@ func (p *Propagator) Emitter(s Signals) (*Emitter, error) {
 	all := grid.Box{Max: grid.Index{(len(spots) + width - 1) / width, s.Clock.Axis(s.Every).Count, width}}
 	e.series = r.Arena.Field(device.Dense(all))
 	amplitudes := r.Arena.Field(device.Dense(all.Slab(grid.Y, 0, 1)))
-	e.blend = device.Op{Kind: kernel.Blend, On: amplitudes.Box, Fields: [6]device.Field{amplitudes}, Stride: width}
+	e.blend = device.Op{Kind: kernel.Blend, On: amplitudes.Box, Fields: device.Fields{amplitudes}, Stride: width}
 
 	depths := r.table(depthTable(spots, density))
 	for cells, boxes := range p.boxes {
@@ -84,7 +84,7 @@ func (p *Propagator) Emitter(s Signals) (*Emitter, error) {
 		}
 		e.injection[cells] = device.Op{
 			Kind: kernel.Inject, On: grid.Box{Max: grid.Index{len(strips) / kernel.StripWords, 1, 1}},
-			Fields: [6]device.Field{2: amplitudes, r.table(strips), r.table(entries), depths},
+			Fields: device.Fields{2: amplitudes, r.table(strips), r.table(entries), depths},
 		}
 	}
 	if err := r.Arena.Err(); err != nil {

@@ -74,7 +74,7 @@ func (m *Medium) Load(read func(*physics.Rock) error) error {
 }
 
 func (m *Medium) zero(f device.Field) {
-	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: [6]device.Field{f}})
+	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: device.Fields{f}})
 }
 
 // Zeros returns a dense field of zeros. If there is no memory for it, the arena's Err says so.

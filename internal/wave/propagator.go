@@ -108,7 +108,7 @@ func (p *Propagator) stage(i int, e *Emitter, with []device.Op) error {
 		if p.Own.Min[grid.Z] == 0 {
 			p.Run(device.Op{
 				Kind: kernel.Mirror, On: p.Own.Slab(grid.Z, -p.system.Stencil.Radius, 0),
-				Fields: [6]device.Field{p.fields[m.Field]}, Taps: [kernel.Taps]float32{m.Sign}, Stride: m.Shift,
+				Fields: device.Fields{p.fields[m.Field]}, Taps: [kernel.Taps]float32{m.Sign}, Stride: m.Shift,
 			})
 		}
 	}
@@ -156,7 +156,7 @@ func (p *Propagator) Reset() {
 func (p *Propagator) Assume(from *Propagator) {
 	for i, f := range p.system.Fields {
 		if evolves(f) {
-			p.Run(device.Op{Kind: kernel.Copy, On: p.fields[i].Box, Fields: [6]device.Field{p.fields[i], from.fields[i]}})
+			p.Run(device.Op{Kind: kernel.Copy, On: p.fields[i].Box, Fields: device.Fields{p.fields[i], from.fields[i]}})
 		}
 	}
 }

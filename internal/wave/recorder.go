@@ -25,7 +25,7 @@ func (p *Propagator) Record(ctx context.Context, e *Emitter, points []grid.Point
 		}
 		p.Run(device.Op{
 			Kind: kernel.Sample, On: grid.Box{Max: grid.Index{len(spots), 1, 1}},
-			Fields: [6]device.Field{values.Plane(k), p.Now(), probes},
+			Fields: device.Fields{values.Plane(k), p.Now(), probes},
 		})
 	}
 	if err := p.Check(e); err != nil {

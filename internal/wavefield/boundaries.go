@@ -66,7 +66,7 @@ func newBoundaries(m Method, s Source, e *wave.Emitter, f Film, scratch string) 
 	b.ring = s.Rig.Arena.Take(kernel.Taps * b.shell.words)
 	for _, side := range b.shell.sides {
 		b.impose = append(b.impose, device.Op{
-			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: [6]device.Field{1: b.ring.Place(side.Layout, side.at)},
+			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: device.Fields{1: b.ring.Place(side.Layout, side.at)},
 		})
 	}
 	b.taps = signal.Phases(f.EdgeEvery)
@@ -101,7 +101,7 @@ func (b *boundaries) save(j int) error {
 	}
 	for _, side := range b.shell.sides {
 		now, _ := b.source.Levels(side.wave)
-		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: [6]device.Field{record.Place(side.Layout, side.at), now}})
+		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: device.Fields{record.Place(side.Layout, side.at), now}})
 	}
 	return b.seal(j)
 }
@@ -134,7 +134,7 @@ func (b *boundaries) lower(first int) error {
 	row := device.Dense(device.Row(b.shell.words))
 	for b.lowest > first {
 		b.lowest--
-		op := device.Op{Kind: kernel.Zero, On: row.Box, Fields: [6]device.Field{b.ring.Place(row, ringSlot(b.lowest)*row.Words)}}
+		op := device.Op{Kind: kernel.Zero, On: row.Box, Fields: device.Fields{b.ring.Place(row, ringSlot(b.lowest)*row.Words)}}
 		if b.lowest >= 0 {
 			record, err := b.fetch(b.lowest)
 			if err != nil {

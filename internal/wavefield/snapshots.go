@@ -65,6 +65,6 @@ func (s *snapshots) Frame(_ context.Context, k int) (device.Field, error) {
 	if err != nil || s.unpacked.Buffer == nil {
 		return frame, err
 	}
-	s.source.Run(device.Op{Kind: kernel.Unpack, On: s.film.Box, Fields: [6]device.Field{s.unpacked, frame}})
+	s.source.Run(device.Op{Kind: kernel.Unpack, On: s.film.Box, Fields: device.Fields{s.unpacked, frame}})
 	return s.unpacked, nil
 }

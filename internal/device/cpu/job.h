@@ -4,7 +4,7 @@
 
 typedef struct {
   Args args; /* lo and hi are the op's whole box */
-  float *buffer[6];
+  float *buffer[FIELDS];
   int dims, radius;
 } Job;
 

@@ -29,7 +29,8 @@
 #define MAD(a, b, c) fma(a, b, c)
 #define UNROLL _Pragma("unroll")
 
-/* Every kernel takes the buffers of six fields. Fields may share a buffer but never a word. */
+/* Every kernel takes the buffers of all FIELDS fields. Fields may share a buffer but never a word. */
 #define BUFFER GLOBAL float *RESTRICT
 #define KERNEL(name, threads) \
-  ENTRY(threads) void name(BUFFER f0, BUFFER f1, BUFFER f2, BUFFER f3, BUFFER f4, BUFFER f5, const Args a)
+  ENTRY(threads) void name(BUFFER f0, BUFFER f1, BUFFER f2, BUFFER f3, BUFFER f4, BUFFER f5, BUFFER f6, BUFFER f7, \
+                           BUFFER f8, BUFFER f9, BUFFER f10, BUFFER f11, BUFFER f12, BUFFER f13, BUFFER f14, BUFFER f15, const Args a)

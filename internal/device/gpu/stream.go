@@ -15,12 +15,13 @@ import (
 const maxItems = 1 << 30
 
 type stream struct {
-	device *Device
-	queue  driver.Queue
-	events []driver.Event
-	launch driver.Launch // kept here, with its args, so that a launch allocates nothing
-	args   kernel.Args
-	err    error
+	device  *Device
+	queue   driver.Queue
+	events  []driver.Event
+	launch  driver.Launch // kept here, with its args, so that a launch allocates nothing
+	args    kernel.Args
+	buffers [kernel.Fields]driver.Memory
+	err     error
 }
 
 func (s *stream) Run(on []grid.Box, ops []device.Op) {
@@ -51,7 +52,7 @@ func (s *stream) start(op *device.Op, b grid.Box) error {
 	}
 	s.launch = driver.Launch{
 		Kernel: p.kernels[op.Kind], Groups: [3]int{groups, 1, 1}, Threads: [3]int{threads, 1, 1},
-		Args: unsafe.Slice((*byte)(unsafe.Pointer(&s.args)), unsafe.Sizeof(s.args)),
+		Buffers: s.buffers[:], Args: unsafe.Slice((*byte)(unsafe.Pointer(&s.args)), unsafe.Sizeof(s.args)),
 	}
 	for i := range op.Fields {
 		s.launch.Buffers[i], _ = op.Fields[i].Buffer.(driver.Memory)

@@ -26,7 +26,7 @@ type stream struct{ device.Immediate }
 
 func (stream) Run(on []grid.Box, ops []device.Op) {
 	for _, op := range ops {
-		var f [6]array
+		var f [kernel.Fields]array
 		for i, field := range op.Fields {
 			if field.Buffer != nil {
 				f[i] = array{field.Layout, field.Buffer.(device.Pinned).Words()}
@@ -42,7 +42,7 @@ func (stream) Run(on []grid.Box, ops []device.Op) {
 }
 
 // apply carries out op at cell i of the box b.
-func apply(op *device.Op, f *[6]array, b grid.Box, i grid.Index) {
+func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	switch op.Kind {
 	case kernel.Update:
 		update(op.Stencil, &f[0], &f[1], &f[2], i)

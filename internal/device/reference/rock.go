@@ -13,14 +13,14 @@ func staggeredDifference(s *kernel.Stencil, p *array, axis int, i grid.Index) (d
 	return d
 }
 
-func flux(s *kernel.Stencil, f *[6]array, i grid.Index) {
+func flux(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
 	now, stiffness := &f[3], &f[4]
 	for _, a := range grid.Axes(s.Dims) {
 		f[a].set(i, (stiffness.at(i)+stiffness.at(moved(i, a, 1)))/2*staggeredDifference(s, now, a, i))
 	}
 }
 
-func diverge(s *kernel.Stencil, f *[6]array, i grid.Index) {
+func diverge(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
 	next, now, gain := &f[0], &f[1], &f[2]
 	var sum float64
 	for _, a := range grid.Axes(s.Dims) {
@@ -29,7 +29,7 @@ func diverge(s *kernel.Stencil, f *[6]array, i grid.Index) {
 	next.set(i, 2*now.at(i)-next.at(i)+gain.at(i)*sum)
 }
 
-func project(s *kernel.Stencil, f *[6]array, i grid.Index) {
+func project(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
 	var sum float64
 	for _, a := range grid.Axes(s.Dims) {
 		sum += f[2+a].at(i) * firstDifference(s, &f[1], a, i)
@@ -37,7 +37,7 @@ func project(s *kernel.Stencil, f *[6]array, i grid.Index) {
 	f[0].set(i, sum)
 }
 
-func spread(s *kernel.Stencil, f *[6]array, i grid.Index) {
+func spread(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
 	next, gain, g := &f[0], &f[1], &f[2]
 	var sum float64
 	for _, a := range grid.Axes(s.Dims) {

@@ -38,14 +38,14 @@ func damp(memory, profile *array, axis int, i grid.Index, input float64) {
 	memory.set(i, b*memory.at(i)+a*input)
 }
 
-func absorb(s *kernel.Stencil, f *[6]array, axis int, i grid.Index) {
+func absorb(s *kernel.Stencil, f *[kernel.Fields]array, axis int, i grid.Index) {
 	next, now, gain, psi, zeta, profile := &f[0], &f[1], &f[2], &f[3], &f[4], &f[5]
 	dpsi := firstDifference(s, psi, axis, i)
 	damp(zeta, profile, axis, i, secondDifference(s, now, axis, i)+dpsi)
 	next.add(i, gain.at(i)*(dpsi+zeta.at(i)))
 }
 
-func inject(f *[6]array, strip int) {
+func inject(f *[kernel.Fields]array, strip int) {
 	next, gain, amplitudes, strips, entries, depths := &f[0], &f[1], &f[2], &f[3], &f[4], &f[5]
 	word := func(n int) int { return strips.integer(strip*kernel.StripWords + n) }
 	for k := range word(3) {

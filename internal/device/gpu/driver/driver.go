@@ -40,7 +40,7 @@ type Program interface {
 	Kernel(name string) (Kernel, error)
 }
 
-// A Kernel is opaque. Its signature is (float *f0, ..., float *f5, struct Args a).
+// A Kernel is opaque. Its signature is (float *f0, float *f1, ..., struct Args a).
 type Kernel any
 
 // Memory is a buffer on the device.
@@ -61,15 +61,18 @@ type Event interface {
 	Free()
 }
 
-// MaxArgs is the largest Launch.Args, in bytes.
-const MaxArgs = 1024
+// The limits of a Launch.
+const (
+	MaxArgs    = 1024 // bytes
+	MaxBuffers = 16
+)
 
 // A Launch is one run of a kernel. It may be changed as soon as Queue.Launch returns.
 type Launch struct {
 	Kernel          Kernel
-	Groups, Threads [3]int    // groups in the grid and threads in a group, each at least 1; index 0 is CUDA's x
-	Buffers         [6]Memory // nil passes a null pointer
-	Args            []byte    // the struct passed by value, of exactly its size
+	Groups, Threads [3]int   // groups in the grid and threads in a group, each at least 1; index 0 is CUDA's x
+	Buffers         []Memory // one for each pointer that the kernel takes; nil passes a null one
+	Args            []byte   // the struct passed by value, of exactly its size
 }
 
 // A Queue runs its work in order, asynchronously, and independently of other queues.

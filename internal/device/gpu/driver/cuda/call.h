@@ -21,13 +21,15 @@ CONTEXT_FUNCTIONS(CONTEXT_CALL)
 static inline unsigned uuid(const Driver *table, char *bytes, CUdevice d) { return call_cuDeviceGetUuid(table, (CUuuid *)bytes, d); }
 
 typedef struct {
-	unsigned groups[3], threads[3];
-	CUdeviceptr buffers[6];
+	unsigned groups[3], threads[3], count;
+	CUdeviceptr buffers[16];
 } Launch;
 
 // The driver copies the parameters before it returns.
 static inline unsigned launch(const Driver *table, CUcontext context, CUstream s, CUfunction f, Launch l, char *args) {
-	void *parameters[] = {l.buffers, l.buffers + 1, l.buffers + 2, l.buffers + 3, l.buffers + 4, l.buffers + 5, args};
+	void *parameters[sizeof l.buffers / sizeof *l.buffers + 1];
+	for (unsigned i = 0; i < l.count; i++) parameters[i] = l.buffers + i;
+	parameters[l.count] = args;
 	return call_cuLaunchKernel(table, context, f, l.groups[0], l.groups[1], l.groups[2], l.threads[0], l.threads[1],
 	                           l.threads[2], 0, s, parameters, NULL);
 }

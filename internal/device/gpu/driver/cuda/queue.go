@@ -52,6 +52,8 @@ func (q *queue) Launch(l *driver.Launch) error {
 	for a := range l.Groups {
 		shape.groups[a], shape.threads[a] = C.uint(l.Groups[a]), C.uint(l.Threads[a])
 	}
+	var _ [driver.MaxBuffers]byte = [len(shape.buffers)]byte{}
+	shape.count = C.uint(len(l.Buffers))
 	for i, m := range l.Buffers {
 		if m != nil {
 			shape.buffers[i] = m.(*memory).address

@@ -81,7 +81,7 @@ func (f fixture) combine(buffers [6]driver.Memory, weights ...float32) *driver.L
 		Weight [6]float32
 	}{Size: [3]int32{2 * 4, 3 * 5, 7 * 1}}
 	copy(args.Weight[:], weights)
-	return &driver.Launch{Kernel: f.k, Groups: [3]int{2, 3, 7}, Threads: [3]int{4, 5, 1}, Buffers: buffers, Args: encode(args)}
+	return &driver.Launch{Kernel: f.k, Groups: [3]int{2, 3, 7}, Threads: [3]int{4, 5, 1}, Buffers: buffers[:], Args: encode(args)}
 }
 
 // ramp returns scale × (1, 2, 3, …).

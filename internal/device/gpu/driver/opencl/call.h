@@ -15,12 +15,13 @@ static inline const char *errorName(int status) {
 
 typedef struct {
 	size_t global[3], local[3];
-	cl_mem buffers[6];
+	cl_mem buffers[16];
+	unsigned count;
 } Launch;
 
 static inline int launch(const OpenCL *cl, cl_command_queue q, cl_kernel k, Launch l, const char *args, size_t size) {
-	int status = cl->clSetKernelArg(k, 6, size, args);
-	for (unsigned i = 0; i < 6 && !status; i++) status = cl->clSetKernelArg(k, i, sizeof(cl_mem), &l.buffers[i]);
+	int status = cl->clSetKernelArg(k, l.count, size, args);
+	for (unsigned i = 0; i < l.count && !status; i++) status = cl->clSetKernelArg(k, i, sizeof(cl_mem), &l.buffers[i]);
 	if (!status) status = cl->clEnqueueNDRangeKernel(q, k, 3, NULL, l.global, l.local, 0, NULL, NULL);
 	return status ? status : cl->clFlush(q);
 }

@@ -56,6 +56,8 @@ func (q *queue) Launch(l *driver.Launch) error {
 	for a := range l.Groups {
 		shape.global[a], shape.local[a] = C.size_t(l.Groups[a]*l.Threads[a]), C.size_t(l.Threads[a])
 	}
+	var _ [driver.MaxBuffers]byte = [len(shape.buffers)]byte{}
+	shape.count = C.uint(len(l.Buffers))
 	for i, m := range l.Buffers {
 		if m != nil {
 			shape.buffers[i] = m.(*memory).handle
