@@ -3,6 +3,8 @@
 package device
 
 import (
+	"time"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/kernel"
 )
@@ -58,6 +60,8 @@ type Stream interface {
 	Download(to Pinned, at int, from Span)
 	// Event returns a reusable event, which lives as long as the stream.
 	Event() Event
+	// Stamp returns an event that also notes when it is reached, which costs a little more.
+	Stamp() Stamp
 	// Mark makes e stand for the work given to this stream so far.
 	Mark(e Event)
 	// After holds back later work until e is reached.
@@ -74,6 +78,14 @@ type Event interface {
 
 // Fields are the arguments of an operation, in the order that its kind gives.
 type Fields [kernel.Fields]Field
+
+// A Stamp is an event that is timed on the device's own clock.
+type Stamp interface {
+	Event
+	// Since waits for the stamp, and returns the time from one that was marked
+	// before it in the same stream. After the stream's failure it returns 0.
+	Since(earlier Stamp) time.Duration
+}
 
 // An Op is one operation with its arguments.
 type Op struct {

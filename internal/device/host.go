@@ -1,6 +1,7 @@
 package device
 
 import (
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -68,8 +69,28 @@ func (s Immediate) Download(to Pinned, at int, from Span) { s.Read(to.Words()[at
 // Event implements Stream.
 func (s Immediate) Event() Event { return s }
 
+// Stamp implements Stream.
+func (Immediate) Stamp() Stamp { return &instant{origin: time.Now()} }
+
+// An instant reads only the monotonic clock, which halves the cost of time.Now.
+type instant struct {
+	origin time.Time
+	after  time.Duration
+}
+
+func (*instant) Wait() error { return nil }
+
+func (i *instant) Since(earlier Stamp) time.Duration {
+	e := earlier.(*instant)
+	return i.origin.Sub(e.origin) + i.after - e.after
+}
+
 // Mark implements Stream.
-func (Immediate) Mark(Event) {}
+func (Immediate) Mark(e Event) {
+	if i, ok := e.(*instant); ok {
+		i.after = time.Since(i.origin)
+	}
+}
 
 // After implements Stream.
 func (Immediate) After(Event) {}

@@ -48,7 +48,7 @@ func NewRig(d device.Device, words int) (*Rig, error) {
 	if err != nil {
 		return nil, errors.Join(err, main.Close())
 	}
-	stopwatch := counters.NewStopwatch(main, d.Info().Async)
+	stopwatch := counters.NewStopwatch(main)
 	return &Rig{
 		Watch: stopwatch, Borders: counters.Borders{Watch: stopwatch},
 		Device: d, Arena: device.NewArena(d, words), Stream: main, border: border, async: d.Info().Async,

@@ -49,6 +49,7 @@ type Rank struct {
 
 	Seconds    [Phases]float32 `json:"seconds"`          // by [Phase]
 	Cells      int             `json:"cells"`            // updated
+	Work       float32         `json:"work"`             // the same, each weighted by its cost: a cell of an absorbing layer counts for several
 	Joules     float32         `json:"joules,omitempty"` // its share of its GPU's and its host's processors'
 	Neighbours []Neighbour     `json:"neighbours,omitempty"`
 }
@@ -59,7 +60,7 @@ type Neighbour struct {
 	Bytes int `json:"bytes"` // sent to it
 	// Wait is the seconds for which the host waited for this border. Waits for different neighbours may overlap.
 	Wait float32 `json:"wait"`
-	// Gbps is the rate that the quickest quarter of the exchanges reached. A late
+	// Gbps is the rate that the quickest quarter of the bytes reached. A late
 	// neighbour lowers it too, so the higher of the two ends' is that of the link.
 	Gbps float32 `json:"gbps"`
 }
@@ -74,7 +75,7 @@ type Shot struct {
 	Group   int         `json:"group"`
 	Start   float32     `json:"start"`
 	Seconds float32     `json:"seconds"`
-	Work    float32     `json:"work"` // the cells of its domain times its time steps
+	Work    float32     `json:"work"` // the cost of its domain's cells times its time steps
 	Failed  bool        `json:"failed,omitempty"`
 }
 

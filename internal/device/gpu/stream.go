@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"errors"
+	"time"
 	"unsafe"
 
 	"rtm.example/rtm/comm"
@@ -100,10 +101,20 @@ func (e *event) Wait() error {
 	return e.stream.err
 }
 
-func (s *stream) Event() device.Event {
+func (e *event) Since(earlier device.Stamp) (d time.Duration) {
+	if e.Wait() == nil {
+		d, e.stream.err = e.Event.Since(earlier.(*event).Event)
+	}
+	return d
+}
+
+func (s *stream) Event() device.Event { return s.event(false) }
+func (s *stream) Stamp() device.Stamp { return s.event(true) }
+
+func (s *stream) event(timed bool) *event {
 	e := &event{stream: s}
 	if s.err == nil {
-		if e.Event, s.err = s.queue.Event(); s.err == nil {
+		if e.Event, s.err = s.queue.Event(timed); s.err == nil {
 			s.events = append(s.events, e.Event)
 		}
 	}

@@ -4,6 +4,8 @@
 // Free and Close may be repeated. Closing a context frees whatever was made from it.
 package driver
 
+import "time"
+
 // Info describes a device.
 type Info struct {
 	API  string // "cuda" or "opencl"
@@ -58,6 +60,8 @@ type Pinned interface {
 // An Event marks a place in a queue, and can be recorded again and again. One never recorded counts as reached.
 type Event interface {
 	Wait() error // blocks the host until the last Record has been reached
+	// Since returns the device's time from another event. Both must be timed, recorded and reached.
+	Since(earlier Event) (time.Duration, error)
 	Free()
 }
 
@@ -88,7 +92,7 @@ type Queue interface {
 	Upload(dst Memory, offset int, src Pinned, at, bytes int) error
 	Download(dst Pinned, at int, src Memory, offset, bytes int) error
 
-	Event() (Event, error)
+	Event(timed bool) (Event, error)
 	Record(Event) error
 	After(Event) error // later work in this queue waits for the event's last Record
 

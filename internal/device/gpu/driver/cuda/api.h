@@ -49,6 +49,7 @@ typedef struct _nvrtcProgram *nvrtcProgram;
 	X(unsigned, cuEventDestroy, _v2, (CUevent e), (e)) \
 	X(unsigned, cuEventRecord, , (CUevent e, CUstream s), (e, s)) \
 	X(unsigned, cuEventSynchronize, , (CUevent e), (e)) \
+	X(unsigned, cuEventElapsedTime, , (float *milliseconds, CUevent from, CUevent to), (milliseconds, from, to)) \
 	X(unsigned, cuLaunchKernel, , \
 	  (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned tx, unsigned ty, unsigned tz, unsigned shared, \
 	   CUstream s, void **parameters, void **extra), \

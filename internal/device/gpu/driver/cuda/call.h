@@ -33,3 +33,15 @@ static inline unsigned launch(const Driver *table, CUcontext context, CUstream s
 	return call_cuLaunchKernel(table, context, f, l.groups[0], l.groups[1], l.groups[2], l.threads[0], l.threads[1],
 	                           l.threads[2], 0, s, parameters, NULL);
 }
+
+typedef struct {
+	unsigned status;
+	float milliseconds;
+} Elapsed;
+
+// The result goes by value, since Go would move a variable that C points to onto its heap.
+static inline Elapsed elapsed(const Driver *table, CUcontext context, CUevent from, CUevent to) {
+	Elapsed e = {0};
+	e.status = call_cuEventElapsedTime(table, context, &e.milliseconds, from, to);
+	return e;
+}

@@ -35,7 +35,9 @@ func haveCompiler(t *testing.T) compiler {
 }
 
 func TestHeader(t *testing.T) {
-	drivertest.Header(t, "#include <cuda.h>\n#include <nvrtc.h>\n", includeFlag(t))
+	// Every driver has the first cuEventElapsedTime, and only those since CUDA 12.8 the second.
+	const first = "#undef cuEventElapsedTime\n__typeof__(cuEventElapsedTime_v2) cuEventElapsedTime;\n"
+	drivertest.Header(t, "#include <cuda.h>\n#include <nvrtc.h>\n"+first, includeFlag(t))
 }
 
 func TestCard(t *testing.T) {

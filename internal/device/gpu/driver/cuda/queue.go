@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"runtime"
+	"time"
 	"unsafe"
 
 	"rtm.example/rtm/internal/device/gpu/driver"
@@ -115,9 +116,12 @@ type event struct {
 	release func() error
 }
 
-func (q *queue) Event() (driver.Event, error) {
-	c, e := q.c, &event{c: q.c}
-	if err := c.check("cuEventCreate", C.call_cuEventCreate(c.api, c.handle, &e.handle, C.k_CU_EVENT_DISABLE_TIMING)); err != nil {
+func (q *queue) Event(timed bool) (driver.Event, error) {
+	c, e, flags := q.c, &event{c: q.c}, C.uint(C.k_CU_EVENT_DISABLE_TIMING)
+	if timed {
+		flags = 0
+	}
+	if err := c.check("cuEventCreate", C.call_cuEventCreate(c.api, c.handle, &e.handle, flags)); err != nil {
 		return nil, err
 	}
 	e.release = c.Own(func() error { return c.check("cuEventDestroy", C.call_cuEventDestroy(c.api, c.handle, e.handle)) })
@@ -134,6 +138,11 @@ func (q *queue) After(e driver.Event) error {
 
 func (e *event) Wait() error {
 	return e.c.check("cuEventSynchronize", C.call_cuEventSynchronize(e.c.api, e.c.handle, e.handle))
+}
+
+func (e *event) Since(earlier driver.Event) (time.Duration, error) {
+	t := C.elapsed(e.c.api, e.c.handle, earlier.(*event).handle, e.handle)
+	return time.Duration(float64(t.milliseconds) * float64(time.Millisecond)), e.c.check("cuEventElapsedTime", t.status)
 }
 
 func (e *event) Free() { _ = e.release() }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"rtm.example/rtm/internal/device/gpu/driver"
 )
@@ -28,7 +29,7 @@ func Run(t *testing.T, c driver.Context) {
 		name string
 		run  func(fixture)
 	}{
-		{"info", info}, {"launch", launch}, {"copies", copies}, {"events", events}, {"threads", threads},
+		{"info", info}, {"launch", launch}, {"copies", copies}, {"events", events}, {"clock", clock}, {"threads", threads},
 		{"allocations", allocations}, {"refusals", refusals}, {"signals", signals},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, c, f.k, f.q}) })
@@ -90,7 +91,7 @@ func copies(f fixture) {
 // events has two queues take turns at a += b and b += a, which gives Fibonacci numbers only in that order.
 func events(f fixture) {
 	other, a, b, host := f.queue(true), f.buffer(1), f.buffer(1), f.pinned(size)
-	e, err := f.q.Event()
+	e, err := f.q.Event(false)
 	f.ok(err)
 	defer e.Free()
 	f.ok(e.Wait())
@@ -108,6 +109,25 @@ func events(f fixture) {
 		f.Error("the queues did not take turns")
 	}
 	f.ok(other.Close())
+}
+
+// clock holds the device's time between two events within what the host's clock allows.
+func clock(f fixture) {
+	const pause, drift = 20 * time.Millisecond, 2 * time.Millisecond
+	from, err := f.q.Event(true)
+	f.ok(err)
+	to, err := f.q.Event(true)
+	f.ok(err)
+	l, began := f.combine([6]driver.Memory{f.buffer(1)}, 1), time.Now()
+	f.ok(cmp.Or(f.q.Record(from), from.Wait()))
+	time.Sleep(pause)
+	f.ok(cmp.Or(f.q.Launch(l), f.q.Record(to), to.Wait()))
+	most := time.Since(began)
+	var took time.Duration
+	n := testing.AllocsPerRun(1, func() { took, err = to.Since(from) })
+	if err != nil || n != 0 || took < pause-drift || took > most+drift {
+		f.Errorf("got %v with %g allocations and the error %v, want from %v to %v", took, n, err, pause, most)
+	}
 }
 
 // threads launches one kernel from new threads, each with its own queue.
@@ -134,7 +154,7 @@ func threads(f fixture) {
 func allocations(f fixture) {
 	m, host := f.buffer(1), f.pinned(size)
 	l := f.combine([6]driver.Memory{m}, 1)
-	e, err := f.q.Event()
+	e, err := f.q.Event(false)
 	f.ok(err)
 	if n := testing.AllocsPerRun(10, func() {
 		f.ok(cmp.Or(f.q.Launch(l), f.q.Download(host, 0, m, 0, size), f.q.Upload(m, 0, host, 0, size), f.q.Record(e), f.q.After(e), e.Wait()))

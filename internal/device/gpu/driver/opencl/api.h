@@ -57,6 +57,7 @@ typedef struct _cl_event *cl_event;
 	X(int, clEnqueueMarkerWithWaitList, , (cl_command_queue q, EVENTS), (q, waits, after, done)) \
 	X(int, clEnqueueBarrierWithWaitList, , (cl_command_queue q, EVENTS), (q, waits, after, done)) \
 	X(int, clWaitForEvents, , (unsigned count, const cl_event *events), (count, events)) \
+	X(int, clGetEventProfilingInfo, , (cl_event e, unsigned what, size_t room, void *value, size_t *size), (e, what, room, value, size)) \
 	X(int, clRetainEvent, , (cl_event e), (e)) \
 	X(int, clReleaseEvent, , (cl_event e), (e))
 
@@ -68,6 +69,7 @@ typedef struct _cl_event *cl_event;
 	X(CL_MEM_OBJECT_ALLOCATION_FAILURE, -4) \
 	X(CL_OUT_OF_RESOURCES, -5) \
 	X(CL_OUT_OF_HOST_MEMORY, -6) \
+	X(CL_PROFILING_INFO_NOT_AVAILABLE, -7) \
 	X(CL_BUILD_PROGRAM_FAILURE, -11) \
 	X(CL_MAP_FAILURE, -12) \
 	X(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -14) \
@@ -110,6 +112,8 @@ typedef struct _cl_event *cl_event;
 	X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023) \
 	X(CL_CONTEXT_PLATFORM, 0x1084) \
 	X(CL_PROGRAM_BUILD_LOG, 0x1183) \
+	X(CL_PROFILING_COMMAND_END, 0x1283) \
+	X(CL_QUEUE_PROFILING_ENABLE, (1 << 1)) \
 	X(CL_MEM_READ_WRITE, (1 << 0)) \
 	X(CL_MEM_ALLOC_HOST_PTR, (1 << 4)) \
 	X(CL_MAP_READ, (1 << 0)) \

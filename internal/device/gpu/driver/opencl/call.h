@@ -32,3 +32,16 @@ static inline int await(const OpenCL *cl, cl_event e) {
 	cl->clReleaseEvent(e);
 	return status;
 }
+
+typedef struct {
+	int status;
+	int64_t nanoseconds;
+} Elapsed;
+
+// The result goes by value, since Go would move a variable that C points to onto its heap.
+static inline Elapsed elapsed(const OpenCL *cl, cl_event from, cl_event to) {
+	uint64_t a = 0, b = 0;
+	int status = cl->clGetEventProfilingInfo(from, k_CL_PROFILING_COMMAND_END, sizeof a, &a, NULL);
+	if (!status) status = cl->clGetEventProfilingInfo(to, k_CL_PROFILING_COMMAND_END, sizeof b, &b, NULL);
+	return (Elapsed){status, status ? 0 : b - a};
+}

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"sync"
+	"time"
 
 	"rtm.example/rtm/internal/device/gpu/driver"
 )
@@ -18,7 +19,8 @@ type event struct {
 	marker C.cl_event // nil before the first Record
 }
 
-func (q *queue) Event() (driver.Event, error) {
+// Event ignores the choice: in OpenCL it is the queue that is timed.
+func (q *queue) Event(bool) (driver.Event, error) {
 	e := &event{api: q.c.api}
 	e.release = q.c.Own(e.drop)
 	return e, nil
@@ -66,4 +68,9 @@ func (e *event) Wait() error {
 	C.call_clRetainEvent(e.api, marker)
 	e.mu.Unlock()
 	return check("clWaitForEvents", C.await(e.api, marker))
+}
+
+func (e *event) Since(earlier driver.Event) (time.Duration, error) {
+	t := C.elapsed(e.api, earlier.(*event).marker, e.marker)
+	return time.Duration(t.nanoseconds), check("clGetEventProfilingInfo", t.status)
 }

@@ -29,7 +29,7 @@ func (c *context) Queue(bool) (driver.Queue, error) {
 
 func (c *context) newQueue(own func(func() error) func() error) (*queue, error) {
 	var status C.int
-	q := &queue{c: c, handle: C.call_clCreateCommandQueue(c.api, c.handle, c.id, 0, &status)}
+	q := &queue{c: c, handle: C.call_clCreateCommandQueue(c.api, c.handle, c.id, C.k_CL_QUEUE_PROFILING_ENABLE, &status)}
 	if err := check("clCreateCommandQueue", status); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static _Thread_local unsigned thread[3];
 static _Thread_local CUcontext current;
@@ -64,9 +65,15 @@ CUresult cuStreamCreateWithPriority(CUstream *s, unsigned flags, int priority) I
 CUresult cuStreamDestroy(CUstream s) IN_CONTEXT(give(s))
 CUresult cuStreamSynchronize(CUstream s) IN_CONTEXT(REQUIRE(s, INVALID_HANDLE))
 CUresult cuStreamWaitEvent(CUstream s, CUevent e, unsigned flags) IN_CONTEXT(REQUIRE(s && e, INVALID_HANDLE))
-CUresult cuEventCreate(CUevent *e, unsigned flags) IN_CONTEXT(*e = take(1))
+
+struct CUevent_st { unsigned flags; struct timespec at; };
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *ms, CUevent a, CUevent b) IN_CONTEXT(
+	REQUIRE(!((a->flags | b->flags) & CU_EVENT_DISABLE_TIMING) && a->at.tv_sec && b->at.tv_sec, INVALID_HANDLE);
+	*ms = 1e3 * (b->at.tv_sec - a->at.tv_sec) + 1e-6 * (b->at.tv_nsec - a->at.tv_nsec))
+CUresult cuEventCreate(CUevent *e, unsigned flags) IN_CONTEXT(*e = take(sizeof **e); **e = (struct CUevent_st){flags})
 CUresult cuEventDestroy(CUevent e) IN_CONTEXT(give(e))
-CUresult cuEventRecord(CUevent e, CUstream s) IN_CONTEXT(REQUIRE(s && e, INVALID_HANDLE))
+CUresult cuEventRecord(CUevent e, CUstream s) IN_CONTEXT(REQUIRE(s && e, INVALID_HANDLE); timespec_get(&e->at, TIME_UTC))
 CUresult cuEventSynchronize(CUevent e) IN_CONTEXT(REQUIRE(e, INVALID_HANDLE))
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned tx, unsigned ty, unsigned tz,
