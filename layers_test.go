@@ -21,7 +21,7 @@ cmd/rtm deploy
 demo bench launch doctor rtmtest
 rtm
 engine launch/sizing
-plan
+plan inspect
 wavefield wave/wavetest crew picture
 wave earth survey restart queue device/pick device/devicetest
 topology counters volume stack watch physics device/cpu device/gpu device/reference

@@ -3,10 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -26,7 +24,7 @@ func newConsole(f *os.File) *console {
 	return &console{file: f, terminal: term.IsTerminal(int(f.Fd()))}
 }
 
-// log prints a line. Names in it come from users' files, so control characters are replaced.
+// log prints a line. Names in it come from users' files, so control characters are escaped.
 func (c *console) log(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -34,15 +32,6 @@ func (c *console) log(line string) {
 		_ = c.bar.Clear() // there is nowhere to report a failure of stderr
 	}
 	fmt.Fprintln(c.file, "rtm:", printable(line))
-}
-
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
 }
 
 func (c *console) progress(done, total int, fraction float64) {

@@ -46,7 +46,7 @@ func jobs(flags *flag.FlagSet, p *process) action {
 		switch verb {
 		case "show":
 			if err = p.list(ctx, records, []*launch.Job{j}, *asJSON); !*asJSON {
-				fmt.Fprintf(p.out, "\nRanks  %d\nLog    %s\nImage  %s\n", j.Ranks, printable(j.LogPath()), printable(j.Outputs[0]))
+				fmt.Fprintf(p.out, "\nRanks  %d\nLog    %s\nImage  %s\n", j.Ranks, j.LogPath(), j.Outputs[0])
 			}
 			return err
 		case "log":
@@ -78,7 +78,7 @@ func (p *process) list(ctx context.Context, records launch.Records, all []*launc
 			j.Last.Progress = "as last seen; the target does not answer"
 		}
 		if err = errors.Join(err, failure); !asJSON {
-			fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", j.Name, printable(j.Target), j.ID, j.Nodes, j.Submitted.Local().Format(time.DateTime), j.Last.Phase, printable(j.Last.Progress))
+			fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", j.Name, j.Target, j.ID, j.Nodes, j.Submitted.Local().Format(time.DateTime), j.Last.Phase, j.Last.Progress)
 		}
 	}
 	if asJSON {
@@ -89,7 +89,7 @@ func (p *process) list(ctx context.Context, records launch.Records, all []*launc
 
 // await follows a job to its end, and fetches its results.
 func (p *process) await(ctx context.Context, records launch.Records, j *launch.Job) error {
-	if err := j.Wait(ctx, p.console.file); err != nil {
+	if err := j.Wait(ctx, escaped{p.console.file}); err != nil {
 		return fmt.Errorf("%w. The job may still be running: follow it with `rtm jobs wait %s`", err, j.Name)
 	}
 	if err := records.Save(j); err != nil {

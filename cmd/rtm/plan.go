@@ -62,7 +62,7 @@ func printPlan(out io.Writer, p *result.Plan) error {
 	if b := p.Bottleneck; b != nil {
 		fmt.Fprintf(w, "Groups\t%s\n", abridged(p.Groups))
 		fmt.Fprintf(w, "Bottleneck\t%s, %.3g Gb/s, from rank %d on %s to rank %d on %s; %.3g ms per exchange\n",
-			b.Kind, b.Gbps, b.Ranks[0], printable(b.Hosts[0]), b.Ranks[1], printable(b.Hosts[1]), 1e3*b.ExchangeSeconds)
+			b.Kind, b.Gbps, b.Ranks[0], b.Hosts[0], b.Ranks[1], b.Hosts[1], 1e3*b.ExchangeSeconds)
 	}
 	fmt.Fprintf(w, "Memory\t%s per rank\n", size(p.MemoryBytes))
 	fmt.Fprintf(w, "Time\tabout %v, from nominal speeds\n\n", rounded(p.Seconds))

@@ -37,7 +37,7 @@ func (solo) Abort(error) { os.Exit(statusFailed) }
 func newProcess() *process {
 	p := &process{world: solo{comm.Local(1)[0]}, timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(os.Stderr)}
 	if p.rank, _, _ = mpi.Launched(); p.rank == 0 {
-		p.out = os.Stdout
+		p.out = escaped{os.Stdout}
 	}
 	return p
 }

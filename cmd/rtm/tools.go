@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"strconv"
-	"strings"
 	"time"
 
 	"rtm.example/rtm/comm/mpi"
@@ -19,17 +17,7 @@ import (
 
 func benchmark(flags *flag.FlagSet, p *process) action {
 	b, asJSON := result.Bench{Shape: []int{384, 384, 384}}, jsonFlag(flags)
-	flags.Func("shape", "cells along `X,Y,Z`, or X,Z for 2D (default 384,384,384)", func(s string) error {
-		b.Shape = nil
-		for word := range strings.SplitSeq(s, ",") {
-			n, err := strconv.Atoi(strings.TrimSpace(word))
-			if err != nil {
-				return errors.New("give counts with commas between them, such as 512,512,512")
-			}
-			b.Shape = append(b.Shape, n)
-		}
-		return nil
-	})
+	listFlag(flags, &b.Shape, "shape", "cells along `X,Y,Z`, or X,Z for 2D (default 384,384,384)")
 	flags.IntVar(&b.Order, "order", 8, "order in space: 4, 8, 12 or 16")
 	flags.IntVar(&b.Steps, "steps", 50, "time steps to time")
 	flags.IntVar(&b.Threads, "threads", 0, "CPU threads (default all cores)")

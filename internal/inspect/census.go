@@ -1,0 +1,94 @@
+package inspect
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/io/segy"
+)
+
+// A shot is told from others by its field record and its source.
+type shot struct {
+	record int
+	source grid.Point
+}
+
+// mostReceivers bounds the positions that are told apart.
+const mostReceivers = 100_000
+
+// A census is what one pass over the trace headers finds.
+type census struct {
+	file        traceFile
+	first, last Stations
+	fields      fields
+	live        int
+	picks       []int // live traces, spread over the file
+	apart       bool  // some receiver has coordinates, other than its source's
+
+	survey    Survey
+	folds     map[shot]int
+	receivers map[grid.Point]bool
+	clues
+}
+
+func newCensus(f traceFile) *census {
+	return &census{file: f, fields: newFields(f.Bare), folds: map[shot]int{}, receivers: map[grid.Point]bool{}, clues: clues{opening: map[grid.Point]int{}}}
+}
+
+func (c *census) add(trace int, h *segy.Header) {
+	const picks = 256
+	at := func(f segy.Field) Number { return Number(h.Coordinate(f)) }
+	c.last = Stations{at(segy.SourceX), at(segy.SourceY), at(segy.ReceiverX), at(segy.ReceiverY)}
+	if c.fields.add(h); trace == 0 {
+		c.first = c.last
+	}
+	if !h.Live() {
+		return
+	}
+	if c.live++; trace*picks >= len(c.picks)*c.file.Traces {
+		c.picks = append(c.picks, trace)
+	}
+	source, receiver := c.file.stations(h)
+	offset := distance(source, receiver)
+	if !(math.Abs(offset+source[grid.Z]+receiver[grid.Z]) <= math.MaxFloat64) {
+		c.nowhere++
+		return
+	}
+	if c.apart = c.apart || offset > 0 && (receiver[grid.X] != 0 || receiver[grid.Y] != 0); !c.apart && len(c.folds) > mostReceivers {
+		return // a large model or stack, with a "shot" in every trace
+	}
+	s, key := &c.survey, shot{h.Get(segy.FieldRecord), source}
+	for a := range source {
+		s.Sources[a].Include(source[a] + 0) // adding zero clears the sign of −0
+		s.Receivers[a].Include(receiver[a] + 0)
+	}
+	s.Offset.Include(offset)
+	s.Time.Include(h.Start()/1e3, h.Start()/1e3+float64(c.file.Samples-1)*c.file.IntervalOf(h)/1e6)
+	if c.folds[key]++; len(c.receivers) < mostReceivers {
+		c.receivers[receiver] = true
+	}
+	c.note(h, key, receiver, offset)
+}
+
+// distance is horizontal.
+func distance(p, q grid.Point) float64 { return math.Hypot(p[grid.X]-q[grid.X], p[grid.Y]-q[grid.Y]) }
+
+// spread returns some live traces from all over the file, or its first trace if none is live.
+func (c *census) spread() []int {
+	if c.live == 0 {
+		return []int{0}
+	}
+	return c.picks
+}
+
+func (c *census) summary() *Survey {
+	s, records := &c.survey, map[int]bool{}
+	for key, traces := range c.folds {
+		records[key.record] = true
+		s.Fold.Include(float64(traces))
+	}
+	s.Shots, s.Spots, s.Records = len(c.folds), len(c.receivers), slices.Sorted(maps.Keys(records))
+	return s
+}

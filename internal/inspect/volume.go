@@ -1,0 +1,53 @@
+package inspect
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/earth"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/rtm/config"
+)
+
+// describe finds the grid that a migration would give the file as model.vp.
+func (s *Summary) describe(m config.Model) (volume.Description, error) {
+	return volume.Describe(volume.Source{Key: "model.vp", Path: s.File, Shape: m.Shape, Spacing: m.Spacing, Origin: m.Origin})
+}
+
+// place fills in the grid, or says why the file has none.
+func (s *Summary) place(m config.Model) error {
+	d, err := s.describe(m)
+	if err != nil {
+		return err
+	}
+	g := d.Grid
+	s.Grid, s.Shape, s.Spacing, s.Origin = &g, grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing), g.Frame.Origin[:]
+	s.addNew(d.Warnings)
+	return nil
+}
+
+// checkVelocity warns of what a migration would say of the values. A volume with no grid is measured in cells.
+func (s *Summary) checkVelocity(ctx context.Context, o Options) {
+	if s.Kind != Velocity || len(s.Shape) < 2 || o.Glance {
+		return
+	}
+	m := o.Model
+	if s.Grid == nil {
+		m.Spacing = slices.Repeat([]float64{1}, len(s.Shape))
+	}
+	m.VP, m.Density, m.Epsilon, m.Delta, m.Tilt, m.TiltAzimuth = config.Property{Path: s.File}, nil, nil, nil, nil, nil
+	model, err := earth.Load(ctx, m, runtime.GOMAXPROCS(0))
+	if s.addNew(model.Warnings); err != nil {
+		s.warn("as a velocity model it would be refused: %v", err)
+	}
+}
+
+func (s *Summary) addNew(warnings []string) {
+	for _, w := range warnings {
+		if !slices.Contains(s.Warnings, w) {
+			s.Warnings = append(s.Warnings, w)
+		}
+	}
+}
