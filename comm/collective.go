@@ -1,6 +1,9 @@
 package comm
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Broadcast returns rank 0's v on every rank.
 //
@@ -9,6 +12,7 @@ import "context"
 // next collective. Messages follow a binomial tree, in which a rank's parent is
 // its number with the lowest set bit cleared, so no rank has over log₂ size + 1 peers.
 func Broadcast[T any](ctx context.Context, c Comm, tag int, v T) (T, error) {
+	defer observe(c, "broadcast", tag, time.Now())
 	rank, _ := c.Place()
 	if rank == 0 {
 		b, err := encode(v)
@@ -42,6 +46,7 @@ func sendDown(ctx context.Context, c Comm, tag int, b []byte) error {
 // on rank 0 and the zero value elsewhere. The merge must be associative, and
 // may reuse its arguments' memory.
 func Reduce[T any](ctx context.Context, c Comm, tag int, v T, merge func(a, b T) T) (T, error) {
+	defer observe(c, "reduce", tag, time.Now())
 	var zero T
 	rank, size := c.Place()
 	for _, child := range children(rank, size) {

@@ -1,16 +1,111 @@
 package trace
 
 import (
-	"errors"
-	"io"
+	"bufio"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"time"
 )
-
-// A Trace is the events of all ranks, on rank 0's clock.
-type Trace struct{}
 
 // Read loads a trace folder. Rank files that are missing or cut are named in the Trace.
 // It is an error if the folder has no rank file, or one of an unknown format version.
-func Read(dir string) (*Trace, error) { return nil, errors.ErrUnsupported }
+// If it holds files of several runs, the latest run is read.
+func Read(dir string) (*Trace, error) {
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, fmt.Errorf("%w; name the folder that output.trace named", err)
+	}
+	t, err := ReadFS(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return t, nil
+}
 
-// Perfetto writes a timeline that ui.perfetto.dev opens.
-func (t *Trace) Perfetto(w io.Writer) error { return errors.ErrUnsupported }
+// ReadFS is [Read] for a folder that need not be on a disk.
+func ReadFS(folder fs.FS) (*Trace, error) {
+	f := files{folder, bufio.NewReaderSize(nil, 16<<10)}
+	run, err := f.latest()
+	if err != nil {
+		return nil, err
+	}
+	t := &Trace{Ranks: make([]Rank, run.Ranks)}
+	var spare []Op // grows to the largest rank's, so that each rank gets an exact copy
+	for rank := range t.Ranks {
+		name, found := FileName(rank), false
+		err := f.open(name, func(h Header) {
+			if found = h.Run.Equal(run.Run) && h.Rank == rank && h.Ranks == run.Ranks; !found {
+				return
+			}
+			d := decoder{Rank: Rank{Host: h.Host, Names: []string{""}, Ops: spare[:0]}, in: f.in, ranks: int64(h.Ranks)}
+			if !d.records() {
+				t.Cut = append(t.Cut, name)
+			}
+			t.ClockError = max(t.ClockError, d.retime(d.fixes))
+			spare, d.Ops = d.Ops, slices.Clone(d.Ops)
+			t.Ranks[rank] = d.Rank
+		})
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			t.Missing = append(t.Missing, name)
+		}
+	}
+	t.countFromFirst()
+	t.match()
+	return t, nil
+}
+
+type files struct {
+	folder fs.FS
+	in     *bufio.Reader
+}
+
+// open calls use, with f.in at the first record, if the file can be read as a rank's.
+func (f files) open(name string, use func(Header)) error {
+	file, err := f.folder.Open(name)
+	if err != nil {
+		return nil //nolint:nilerr // the caller names the file as missing
+	}
+	defer file.Close()
+	f.in.Reset(file)
+	h, ok, err := readHeader(f.in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if ok {
+		use(h)
+	}
+	return nil
+}
+
+// latest returns a header of the latest run.
+func (f files) latest() (run Header, err error) {
+	names, _ := fs.Glob(f.folder, fileGlob)
+	for _, name := range names {
+		if err := f.open(name, func(h Header) {
+			if name == FileName(h.Rank) && (run.Ranks == 0 || h.Run.After(run.Run)) {
+				run = h
+			}
+		}); err != nil {
+			return run, err
+		}
+	}
+	if run.Ranks == 0 {
+		return run, fmt.Errorf("no readable rank file, such as %s; name the folder that output.trace named", FileName(0))
+	}
+	return run, nil
+}
+
+func (t *Trace) countFromFirst() {
+	first := time.Duration(math.MaxInt64)
+	for i := range t.Ranks {
+		t.Ranks[i].instants(func(at *time.Duration) { first = min(first, *at) })
+	}
+	for i := range t.Ranks {
+		t.Ranks[i].instants(func(at *time.Duration) { *at -= first; t.Length = max(t.Length, *at) })
+	}
+}

@@ -1,12 +1,104 @@
 // Package trace records what each rank sends, receives and waits for, and reads it back.
 package trace
 
-import "time"
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"rtm.example/rtm/comm"
+)
+
+// flushEvery bounds what a killed job loses.
+const flushEvery = 500 * time.Millisecond
 
 // A Recorder writes one rank's trace. The nil Recorder records nothing.
 // Its methods may be called from many goroutines at once.
-type Recorder struct{}
+type Recorder struct {
+	origin time.Time // of this rank's clock
+	file   *os.File
+
+	mu      sync.Mutex
+	out     *Writer
+	flusher *time.Timer // nil once closed
+	free    []*request
+}
+
+// Clear removes the rank files of an earlier run from a folder, and nothing else.
+func Clear(dir string) (err error) {
+	names, _ := fs.Glob(os.DirFS(dir), fileGlob)
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	return err
+}
+
+// Create begins a rank's file in dir. Call Align before recording.
+func Create(dir string, h Header) (*Recorder, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.Create(filepath.Join(dir, FileName(h.Rank)))
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{origin: time.Now(), file: file, out: NewWriter(file, h)}
+	if err := r.out.Flush(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.flusher = time.AfterFunc(flushEvery, r.flush)
+	return r, nil
+}
+
+func (r *Recorder) flush() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.flusher != nil {
+		_ = r.out.Flush() // Close reports it
+		r.flusher.Reset(flushEvery)
+	}
+}
+
+// Align compares the ranks' clocks, with tag 901. Every rank calls it before
+// recording, and again after it so that drift can be taken out.
+func (r *Recorder) Align(ctx context.Context, world comm.Comm) error {
+	fix, err := align(ctx, world, r.origin)
+	if err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.out.Clock(fix)
+	}
+	return err
+}
 
 // Phase records a span of work. Spans may overlap, and come in any order.
 // Only the first use of a name allocates.
-func (r *Recorder) Phase(name string, began, ended time.Time) {}
+func (r *Recorder) Phase(name string, began, ended time.Time) {
+	if r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.out.Phase(name, began.Sub(r.origin), ended.Sub(r.origin))
+	}
+}
+
+// Close ends the file, and returns the first error in writing it. Later events, and later calls, are ignored.
+func (r *Recorder) Close() error {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.flusher == nil {
+		return nil
+	}
+	r.flusher.Stop()
+	r.flusher = nil
+	r.out.End()
+	return errors.Join(r.out.Flush(), r.file.Close())
+}
