@@ -5,57 +5,64 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"strings"
 
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/inspect"
 	"rtm.example/rtm/rtm/config"
 )
 
-// listFlag declares a flag that takes numbers with commas between them.
-func listFlag[T int | float64](flags *flag.FlagSet, list *[]T, name, usage string) {
-	flags.Func(name, usage, func(s string) error {
-		*list = nil
-		for word := range strings.SplitSeq(s, ",") {
-			var v T
-			if _, err := fmt.Sscanln(word, &v); err != nil || !(v > 0 && float64(v) < 1e12) {
-				return errors.New("give positive numbers with commas between them, one for each axis")
-			}
-			*list = append(*list, v)
-		}
-		return nil
-	})
-}
-
-// gridFlags declares the flags that stand for model.shape and model.spacing.
-func gridFlags(flags *flag.FlagSet) *config.Model {
-	m := new(config.Default().Model)
-	listFlag(flags, &m.Shape, "shape", "samples of a raw model along `X,Z` or X,Y,Z")
-	listFlag(flags, &m.Spacing, "spacing", "metres between a model's samples along `X,Z` or X,Y,Z, if its file does not say")
-	return m
-}
-
 func inspectFile(flags *flag.FlagSet, p *process) action {
+	var view inspect.View
 	asJSON, model := jsonFlag(flags), gridFlags(flags)
-	return func(ctx context.Context, files []string) error {
-		if len(files) != 1 {
-			return engine.Refusal(fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files)))
+	run, sets := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`"), settings(flags)
+	plot := plotFlags(flags, "a gather or slices of the volume", &view.Record)
+	listFlag(flags, &view.At, "at", "draw the slices of a 3D volume through `X,Y,Z` (default the middle)")
+	return func(ctx context.Context, files []string) (err error) {
+		c := config.Default()
+		switch {
+		case len(files) != 1:
+			err = fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files))
+		case *run != "":
+			c, err = config.Load(*run, *sets)
+		case len(*sets) > 0:
+			err = errors.New("-set changes the keys of -config; add that, or make the file with `rtm init`")
 		}
-		if p.rank > 0 {
-			return nil
+		if model.Shape != nil {
+			c.Model.Shape = model.Shape
 		}
-		s, err := inspect.File(ctx, files[0], inspect.Options{Model: *model, Data: config.Default().Data})
+		if model.Spacing != nil {
+			c.Model.Spacing = model.Spacing
+		}
+		if err == nil {
+			err = checkPlot(*plot, view.Record != nil || view.At != nil, files[0])
+		}
+		if err != nil || p.rank > 0 {
+			return engine.Refusal(err)
+		}
+		o := inspect.Options{Model: c.Model, Data: c.Data}
+		s, err := inspect.File(ctx, files[0], o)
 		if err != nil {
 			return engine.Refusal(err)
 		}
+		if *plot != "" {
+			figure, err := s.Figure(ctx, o, view)
+			if err != nil {
+				return engine.Refusal(err)
+			}
+			if err := figure.Write(*plot); err != nil {
+				return err
+			}
+		}
+		defer p.warn(s.Warnings) // last, where they are seen
 		if *asJSON {
-			err = printJSON(p.out, s)
-		} else {
-			err = s.WriteText(p.out)
+			return printJSON(p.out, s)
 		}
-		for _, warning := range s.Warnings {
-			p.console.log("warning: " + warning)
-		}
-		return err
+		return s.WriteText(p.out)
+	}
+}
+
+func (p *process) warn(warnings []string) {
+	for _, warning := range warnings {
+		p.console.log("warning: " + warning)
 	}
 }

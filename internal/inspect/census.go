@@ -87,8 +87,10 @@ func (c *census) summary() *Survey {
 	s, records := &c.survey, map[int]bool{}
 	for key, traces := range c.folds {
 		records[key.record] = true
+		s.sources = append(s.sources, key.source)
 		s.Fold.Include(float64(traces))
 	}
+	s.receivers = slices.Collect(maps.Keys(c.receivers))
 	s.Shots, s.Spots, s.Records = len(c.folds), len(c.receivers), slices.Sorted(maps.Keys(records))
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/volume"
 )
 
 // A Kind is what a file seems to hold.
@@ -34,7 +35,8 @@ type Summary struct {
 	Origin   []float64 `json:"origin,omitempty"`  // map x, map y and depth of the first sample
 	Warnings []string  `json:"warnings"`
 
-	Grid *grid.Grid `json:"-"` // nil unless Spacing is known
+	Grid      *grid.Grid `json:"-"` // nil unless Spacing is known
+	described volume.Description
 }
 
 // Values describe the samples. All but the count are of the finite ones.
@@ -85,6 +87,8 @@ type Survey struct {
 	Offset    Range     `json:"offset"`
 	Time      Range     `json:"time"`
 	Spectrum  *Spectrum `json:"spectrum,omitempty"` // absent if the traces are silent
+
+	sources, receivers []grid.Point
 }
 
 func (s *Summary) warn(format string, values ...any) {

@@ -24,6 +24,7 @@ func (s *Summary) place(m config.Model) error {
 	}
 	g := d.Grid
 	s.Grid, s.Shape, s.Spacing, s.Origin = &g, grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing), g.Frame.Origin[:]
+	s.described = d
 	s.addNew(d.Warnings)
 	return nil
 }
