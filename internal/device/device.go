@@ -113,7 +113,7 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 		a.Second, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
 	case kernel.Flux, kernel.Diverge:
 		a.Second = s.Staggered
-	case kernel.Project, kernel.Spread:
+	case kernel.Project, kernel.Spread, kernel.Gradient:
 		a.Second = s.First
 	case kernel.Slope, kernel.Absorb:
 		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)

@@ -60,6 +60,9 @@ const (
 	Spread
 	// Mirror (f) sets f(z) = taps[0]·f(stride − z). Those cells must lie outside its box.
 	Mirror
+	// Gradient (gx, gy, gz, s, r, lines) adds s·D1 r along each axis to that axis' g, in chosen rows only.
+	// lines is a profile of integers: row (x, y) is row (a[x], b[y]) of g, unless either is negative.
+	Gradient
 	// Kinds is the number of operations.
 	Kinds
 )

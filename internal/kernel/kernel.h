@@ -7,7 +7,7 @@
    value does not depend on the box or the lane that computes it. */
 
 enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,
-       FLUX, DIVERGE, PROJECT, MIX, SPREAD, MIRROR };
+       FLUX, DIVERGE, PROJECT, MIX, SPREAD, MIRROR, GRADIENT };
 enum { FIELDS = 16, TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
 
 typedef struct {

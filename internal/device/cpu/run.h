@@ -4,6 +4,7 @@
 #include "vector.h"
 
 #include "cells.h"
+#include "lines.h"
 #include "points.h"
 #include "rock.h"
 #include "wave.h"
@@ -27,6 +28,7 @@ static void (*const operations[])(const Job *, const Box *) = {
     [UPDATE] = update, [SLOPE] = slope, [ABSORB] = absorb, [ZERO] = zero, [COPY] = copy, [BLEND] = blend,
     [CORRELATE] = correlate, [PACK] = pack, [UNPACK] = unpack, [INJECT] = inject, [SAMPLE] = sample, [TRIAD] = triad,
     [FLUX] = flux, [DIVERGE] = diverge, [PROJECT] = project, [MIX] = mix, [SPREAD] = spread, [MIRROR] = mirror,
+    [GRADIENT] = gradient,
 };
 
 /* Sweeps the tile a few planes at a time, so later jobs find their cells in cache. */

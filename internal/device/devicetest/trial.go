@@ -48,6 +48,7 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		kernel.Copy:      {dense, stencil},
 		kernel.Blend:     {stencil, frames},
 		kernel.Correlate: {plain, plain, dense, stencil},
+		kernel.Gradient:  {plain, dense, plain, dense, stencil},
 		kernel.Pack:      {device.Packed(b), stencil},
 		kernel.Unpack:    {plain, device.Packed(b)},
 		kernel.Inject:    {stencil, plain},
@@ -70,6 +71,8 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	case kernel.Pack:
 		tr.output = map[int]bool{}
 		tr.allow(0, tr.layouts[0].Box)
+	case kernel.Gradient:
+		tr.lines(r, b)
 	case kernel.Inject:
 		tr.strips(r, b)
 	case kernel.Sample:

@@ -17,6 +17,8 @@ var (
 	cellsText string
 	//go:embed rock.cl
 	rockText string
+	//go:embed lines.cl
+	linesText string
 )
 
 // cellThreads is the size of a work group in cells.cl.
@@ -26,7 +28,7 @@ const cellThreads = 256
 func entry(k kernel.Kind) string {
 	return [kernel.Kinds]string{
 		"update", "slope", "absorb", "zero", "copy", "blend", "correlate", "pack", "unpack", "inject", "sample", "triad",
-		"flux", "diverge", "project", "mix_pair", "spread", "mirror",
+		"flux", "diverge", "project", "mix_pair", "spread", "mirror", "gradient",
 	}[k]
 }
 
@@ -45,7 +47,7 @@ func variantFor(dims, radius int) variant {
 
 func (v variant) source() string {
 	return fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n#define TILE_Y %d\n#define TILE_Z %d\n#define CELL_THREADS %d\n",
-		v.dims, v.radius, v.tileY, v.tileZ, cellThreads) + prelude + kernel.Header + updateText + cellsText + rockText
+		v.dims, v.radius, v.tileY, v.tileZ, cellThreads) + prelude + kernel.Header + updateText + cellsText + rockText + linesText
 }
 
 // sweep returns the work groups of an update of b on a card with that many

@@ -77,6 +77,8 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	case kernel.Correlate:
 		f[0].add(i, f[2].at(i)*f[3].at(i))
 		f[1].add(i, f[2].at(i)*f[2].at(i))
+	case kernel.Gradient:
+		gradient(op.Stencil, f, i)
 	case kernel.Triad:
 		f[0].add(i, f[2].at(i)*f[1].at(i))
 	case kernel.Pack:
