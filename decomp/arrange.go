@@ -29,7 +29,7 @@ func (t *tree) arrange(l layout, group []int) []int {
 	}
 	pieces := make([]grid.Index, len(group))
 	for p := range pieces {
-		pieces[p] = l.cuts.index(p)
+		pieces[p] = l.cuts.Index(p)
 	}
 	arranged, scratch := make([]int, len(group)), make([]grid.Index, len(group))
 	var halve func(ranks []int, pieces []grid.Index)

@@ -19,7 +19,7 @@ func (c Cuts) Pieces() int { return c[grid.X] * c[grid.Y] * c[grid.Z] }
 // Neighbour returns the piece across the lower (side -1) or upper (side +1) face
 // of a piece, and false if that face is the domain's own.
 func (c Cuts) Neighbour(piece, axis, side int) (int, bool) {
-	i := c.index(piece)
+	i := c.Index(piece)
 	if i[axis] += side; i[axis] < 0 || i[axis] >= c[axis] {
 		return 0, false
 	}
@@ -31,7 +31,8 @@ func (c Cuts) String() string { return fmt.Sprintf("%d × %d × %d", c[grid.X], 
 
 func (c Cuts) piece(i grid.Index) int { return (i[grid.X]*c[grid.Y]+i[grid.Y])*c[grid.Z] + i[grid.Z] }
 
-func (c Cuts) index(piece int) grid.Index {
+// Index returns a piece's place among the pieces, along each axis.
+func (c Cuts) Index(piece int) grid.Index {
 	return grid.Index{piece / (c[grid.Y] * c[grid.Z]), piece / c[grid.Z] % c[grid.Y], piece % c[grid.Z]}
 }
 

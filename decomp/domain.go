@@ -56,7 +56,7 @@ func (d Domain) pieces(c Cuts) []grid.Box {
 	}
 	pieces := make([]grid.Box, c.Pieces())
 	for p := range pieces {
-		for a, i := range c.index(p) {
+		for a, i := range c.Index(p) {
 			pieces[p] = pieces[p].Slab(a, edges[a][i], edges[a][i+1])
 		}
 	}

@@ -60,6 +60,8 @@ type Job struct {
 	Stop <-chan struct{}
 	// Progress is called on rank 0, one call at a time, as shots end and after saves.
 	Progress func(Progress)
+	// Saving, if not nil, is called on Run's goroutine when the next shot must wait for a save.
+	Saving func() (done func())
 	// Pulse may be nil. It is called from several goroutines, one call at a time.
 	Pulse Pulse
 }

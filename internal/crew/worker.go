@@ -163,6 +163,9 @@ func (m *member) makeRoom(save int) {
 		return
 	}
 	m.raise(call{Urgent: save + 1})
+	if m.Saving != nil {
+		defer m.Saving()()
+	}
 	m.pulse.enter("saving")
 	m.pulse.waitFor(0)
 	_, _ = m.ledger.await(m.running, fits) // the next shot notices a halt

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"rtm.example/rtm/internal/crew"
@@ -51,7 +52,11 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := w.unfinished(outcome); err != nil {
 		return nil, err
 	}
-	return w.finish(ctx, outcome, func(r *result.Report) error {
+	return w.finish(ctx, outcome, func(r *result.Report) (err error) {
+		if r.Image, err = w.fromReport(c.Output.Image); err != nil {
+			return err
+		}
+		r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
 		r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
 		return s.writeImage(p.Image, job.Dir)
 	}, func() error {

@@ -94,6 +94,7 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int, path 
 	if failure := m.End(); failure != nil { // a neighbour may still be waiting for a border
 		return failure
 	}
+	w.rig.Watch.Enter(result.Reduce)
 	var all share
 	if failure := w.waiting(func() (err error) {
 		all, err = comm.Reduce(context.WithoutCancel(ctx), w.rig.Group, tagGroup, mine, func(a, b share) share {
@@ -127,6 +128,7 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int, path 
 			filter.Apply(t.Samples, all.Series[i], fade)
 		}
 	}
+	w.rig.Watch.Enter(result.Save)
 	return w.Survey.WriteRecords(path, index, g)
 }
 
@@ -147,5 +149,6 @@ func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func
 		return nil, err
 	}
 	recording, _ := w.Recording(shot)
+	w.rig.Watch.Enter(result.Forward)
 	return g, p.Record(ctx, source, receivers(g), shot.Every, recording.Count, use)
 }

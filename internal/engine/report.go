@@ -2,16 +2,17 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/counters"
 	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/findings"
 	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/rtm/result"
 )
@@ -33,13 +34,17 @@ func (a tally) plus(b tally) tally {
 // finish has rank 0 write the outputs, then the report, and then do what must come last.
 func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.Report) error, last func() error) (*result.Report, error) {
 	t := tally{w.rig.Cells, w.rig.Borders.Bytes, w.rig.Borders.Exchanging, w.rig.Borders.Waiting, w.skipped, host.PeakMemory()}
+	var shares []counters.Share
 	if err := w.waiting(func() (err error) {
-		t, err = comm.Reduce(ctx, w.World, tagWorld, t, tally.plus)
+		if t, err = comm.Reduce(ctx, w.World, tagWorld, t, tally.plus); err == nil {
+			shares, err = comm.Gather(ctx, w.World, tagWorld, w.account.Share)
+		}
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	return fromFirst(ctx, w.session, func() (*result.Report, error) {
+	var counted *result.Counters // stays on rank 0
+	r, err := fromFirst(ctx, w.session, func() (*result.Report, error) {
 		r := w.report(o, t)
 		if t.Skipped > 0 {
 			w.say("warning: left out %s with NaN or infinite samples", count(t.Skipped, "trace"))
@@ -48,16 +53,34 @@ func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.
 			return nil, err
 		}
 		r.Seconds, r.PeakMemoryBytes = time.Since(w.began).Seconds(), max(t.Peak, host.PeakMemory())
-		err := atomicfile.Write(w.config.Output.ReportPath(), func(out io.Writer) error {
-			e := json.NewEncoder(out)
-			e.SetIndent("", "  ")
-			return e.Encode(r)
-		})
-		if err != nil {
+		r.Energy = counters.Energy(shares, o.Done)
+		r.Counters = w.joinCounters(shares)
+		r.Findings = findings.Find(r, nil)
+		if err := atomicfile.Write(w.config.Output.ReportPath(), r.Write); err != nil {
 			return nil, err
 		}
+		for _, f := range r.Findings {
+			w.say("finding: %s. %s", f.Text, f.Cure)
+		}
+		counted, r.Counters = r.Counters, nil
 		return r, last()
 	})
+	if r != nil {
+		r.Counters = counted
+	}
+	return r, err
+}
+
+// fromReport returns the path to a file from the report's folder, so that the two can be moved together.
+func (w *worker) fromReport(file string) (string, error) {
+	folder, err := filepath.Abs(filepath.Dir(w.config.Output.ReportPath()))
+	if err != nil {
+		return "", err
+	}
+	if file, err = filepath.Abs(file); err != nil {
+		return "", err
+	}
+	return filepath.Rel(folder, file)
 }
 
 func (w *worker) report(o crew.Outcome, t tally) *result.Report {

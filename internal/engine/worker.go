@@ -23,6 +23,7 @@ type worker struct {
 	piece   int // this rank's number in its group
 	model   *earth.Reader
 	meter   meter
+	account account
 	skipped int // traces that were not finite
 }
 
@@ -86,14 +87,16 @@ func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context,
 			return crew.Result{}, err
 		}
 		w.meter.begin(w.rig.Steps, int(w.Passes*float64(s.Clock.Last)))
-		m := w.rig.Begin(ctx, parts[w.piece])
-		result, err := do(ctx, m, shot)
-		if failure := m.End(); failure != nil {
-			return result, failure
-		}
-		return result, classify(err)
+		return w.countShot(shot, parts, func() (crew.Result, error) {
+			m := w.rig.Begin(ctx, parts[w.piece])
+			result, err := do(ctx, m, shot)
+			if failure := m.End(); failure != nil {
+				return result, failure
+			}
+			return result, classify(err)
+		})
 	}
-	outcome, err := crew.Run(ctx, job)
+	outcome, err := w.runCounted(ctx, job)
 	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
 	switch {
 	case errors.Is(err, crew.ErrUnseen):

@@ -53,7 +53,7 @@ func (b builder) descend(rank int, name string, p part) {
 	number, ok := b.numbers[key]
 	if !ok {
 		number, b.n.parts = len(b.n.parts), append(b.n.parts, p)
-		b.numbers[key] = number
+		b.numbers[key], b.n.names = number, append(b.n.names, name)
 	}
 	b.n.paths[rank] = append(b.n.paths[rank], number)
 }

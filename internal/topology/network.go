@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
@@ -38,6 +39,7 @@ type Network struct {
 	paths [][]int
 	hosts []int // the position of each rank's host in its path
 	parts []part
+	names []string // of the parts
 }
 
 // New joins the ranks into a network. The file is compute.topology: a Slurm
@@ -93,6 +95,15 @@ func (n *Network) Switch(rank int) string {
 		return ""
 	}
 	return strconv.Itoa(n.paths[rank][n.hosts[rank]-1])
+}
+
+// Switches returns the names of the switches above a rank's host, outermost first, as "spine.leaf1".
+func (n *Network) Switches(rank int) string {
+	var names []string
+	for _, part := range n.paths[rank][:n.hosts[rank]] {
+		names = append(names, strings.TrimPrefix(n.names[part], switchName("")))
+	}
+	return strings.Join(names, ".")
 }
 
 // Path returns the parts that hold a rank, outermost first.
