@@ -24,7 +24,7 @@ engine launch/sizing
 plan inspect
 wavefield wave/wavetest crew picture
 wave earth survey restart queue device/pick device/devicetest
-topology counters volume stack watch physics device/cpu device/gpu device/reference
+wavelet topology counters volume stack watch physics device/cpu device/gpu device/reference
 device pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
 grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver

@@ -75,7 +75,7 @@ func (w *worker) resume(ctx context.Context) (err error) {
 		w.enter("checking the traces", w.Resumed[i])
 		if g, failure := w.Survey.Read(w.Resumed[i]); failure != nil {
 			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
-		} else if digest(g) != saved.Digest {
+		} else if digest(g, w.threads) != saved.Digest {
 			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
 				saved.Number, w.config.Output.WorkPath())
 		} else {

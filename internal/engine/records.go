@@ -6,7 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
-	"sync"
+	"slices"
+	"sync/atomic"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
@@ -36,36 +37,45 @@ func (w *worker) read(index int) (records, error) {
 	if len(g.Traces) == 0 {
 		return records{}, fmt.Errorf("all its %d traces hold NaN or infinite samples; repair the file, or leave the shot out with data.shots", g.Skipped)
 	}
-	var peak float32
-	for _, t := range g.Traces {
-		for _, v := range t.Samples {
-			peak = max(peak, v, -v)
-		}
-	}
+	kept := w.Kept(g)
+	peak := loudest(kept, w.threads)
 	const wildest = 1e30
 	if peak > wildest {
 		return records{}, fmt.Errorf("a sample reaches %.3g, which no image can hold; check the file's sample format, or leave the shot out with data.shots", peak)
 	}
 	_, exponent := math.Frexp(float64(peak))
 	s := w.Survey.Shots[index]
-	return records{g, stack.Shot{ID: s.ID, Number: s.Number, Digest: digest(g)}, math.Ldexp(1, exponent)}, nil
+	return records{kept, stack.Shot{ID: s.ID, Number: s.Number, Digest: digest(g, w.threads)}, math.Ldexp(1, exponent)}, nil
+}
+
+// loudest returns the largest magnitude of a gather's samples, which are finite.
+func loudest(g *survey.Gather, threads int) float32 {
+	peaks := make([]uint32, threads) // without their sign, floats are in the order of their bits
+	signal.Share(threads, len(g.Traces), func(thread, i int) {
+		var peak uint32
+		for _, v := range g.Traces[i].Samples {
+			peak = max(peak, math.Float32bits(v)&math.MaxInt32)
+		}
+		peaks[thread] = max(peaks[thread], peak)
+	})
+	return math.Float32frombits(slices.Max(peaks))
 }
 
 // digest identifies a gather's geometry, to the millimetre and microsecond, and
 // its samples. It adds up the traces' hashes, so their order does not matter.
-func digest(g *survey.Gather) string {
-	var sum [2]uint64
-	h := sha256.New()
-	for _, t := range g.Traces {
-		h.Reset()
+func digest(g *survey.Gather, threads int) string {
+	var sum [2]atomic.Uint64
+	signal.Share(threads, len(g.Traces), func(_, i int) {
+		t, h := &g.Traces[i], sha256.New()
 		for _, v := range [...]float64{t.Receiver[grid.X], t.Receiver[grid.Y], t.Receiver[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {
 			h.Write(binary.LittleEndian.AppendUint64(nil, uint64(int64(math.Round(1e3*v)))))
 		}
 		h.Write(comm.Bytes(t.Samples))
 		hash := h.Sum(nil)
-		sum[0], sum[1] = sum[0]+binary.LittleEndian.Uint64(hash), sum[1]+binary.LittleEndian.Uint64(hash[8:])
-	}
-	return hex.EncodeToString(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, sum[0]), sum[1]))
+		sum[0].Add(binary.LittleEndian.Uint64(hash))
+		sum[1].Add(binary.LittleEndian.Uint64(hash[8:]))
+	})
+	return hex.EncodeToString(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, sum[0].Load()), sum[1].Load()))
 }
 
 func timeAxis(t *survey.Trace) signal.Axis {
@@ -80,31 +90,16 @@ func receivers(g *survey.Gather) []grid.Point {
 	return points
 }
 
-// signals returns the records as sources: muted, filtered, and on the propagator's clock.
+// signals returns the records as sources: conditioned, filtered, and on the propagator's clock.
 func (w *worker) signals(shot plan.Shot, r records) wave.Signals {
 	clock := shot.Clock
 	clock.Last = max(clock.Last, w.Film(shot, shot.Window).Every)
-	axis, filters := clock.Axis(shot.Every), make([]*signal.Filter, w.threads)
-	condition := func(thread int, to []float32, t *survey.Trace) {
-		if filters[thread] == nil || filters[thread].From != timeAxis(t) {
-			filters[thread] = signal.NewInjection(w.Band, w.Dispersion, timeAxis(t), axis)
-		}
-		offset := math.Hypot(t.Receiver[grid.X]-r.Source[grid.X], t.Receiver[grid.Y]-r.Source[grid.Y])
-		mute := w.Mute.Weight(offset)
-		filters[thread].Apply(to, t.Samples, func(t float64) float64 { return mute(t) / r.unit })
-	}
+	bank, record := signal.NewBank(w.Conditioning, w.Band, w.Dispersion, clock.Axis(shot.Every), w.threads), w.Records(r.Gather, 1/r.unit)
+	gain := w.Gain(clock.Start + float64(clock.Last)*clock.Step)
 	return wave.Signals{
-		Points: receivers(r.Gather), Clock: clock, Every: shot.Every, Peak: max(1, 2*math.Pi*w.Band.Limit),
+		Points: receivers(r.Gather), Clock: clock, Every: shot.Every, Peak: max(1, 2*math.Pi*w.Band.Limit) * max(1, gain),
 		Fill: func(points []int, samples [][]float32) {
-			var threads sync.WaitGroup
-			for thread := range min(w.threads, len(points)) {
-				threads.Go(func() {
-					for i := thread; i < len(points); i += w.threads {
-						condition(thread, samples[i], &r.Traces[points[i]])
-					}
-				})
-			}
-			threads.Wait()
+			bank.Apply(samples, func(i int) signal.Record { return record(points[i]) })
 		},
 	}
 }

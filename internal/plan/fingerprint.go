@@ -42,6 +42,7 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 			"imaging.aperture":                  fmt.Sprint(p.Aperture),
 		},
 	}
+	maps.Copy(m.Fingerprint, p.conditioned(c))
 	maps.Copy(m.Fingerprint, p.Earth.Fingerprint())
 	return m
 }

@@ -45,7 +45,7 @@ func checkOutputs(task Task, c config.Config) error {
 func CheckImage(c config.Config) error { return checkFiles(c, images(c.Output), nil) }
 
 func checkFiles(c config.Config, files, folders []file) error {
-	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}}
+	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}, {"source.wavelet", c.Source.File()}}
 	for key, path := range c.Model.Files() {
 		taken = append(taken, file{key, path})
 	}

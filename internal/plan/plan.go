@@ -36,13 +36,13 @@ type Plan struct {
 	Stamps     []Stamp // of the model's files
 	Survey     *survey.Survey
 	Scheme     physics.Scheme
-	Wavelet    signal.Ricker
+	Wavelet    signal.Wavelet
 	Dispersion signal.Dispersion
 	Band       signal.Band // of the traces
-	Mute       signal.Mute
-	Aperture   float64
-	Manifest   stack.Manifest // of the stack that is wanted
-	Image      grid.Grid      // that is written
+	signal.Conditioning
+	Aperture float64
+	Manifest stack.Manifest // of the stack that is wanted
+	Image    grid.Grid      // that is written
 
 	Resumed   []int // the survey's index of each of the manifest's shots
 	Queue     []int // the shots still to do, costliest first
@@ -69,8 +69,11 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := checkOutputs(task, c); err != nil {
 		return nil, err
 	}
-	p := &Plan{Task: task, Mute: c.Data.Mute, Wavelet: signal.Ricker{Frequency: c.Source.PeakFrequency, Delay: c.Source.Delay}}
+	p := &Plan{Task: task}
 	if err := p.read(ctx, c, threads); err != nil {
+		return nil, err
+	}
+	if err := p.condition(c); err != nil {
 		return nil, err
 	}
 	if err := p.discretise(c); err != nil {

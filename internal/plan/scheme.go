@@ -17,12 +17,11 @@ import (
 
 // discretise chooses the band, the grid and the time step.
 func (p *Plan) discretise(c config.Config) error {
-	peak, order := c.Source.PeakFrequency, c.Propagation.Order
-	limit := cmp.Or(c.Propagation.MaxFrequency, 2.5*peak)
-	if limit < 2*peak {
+	peak, limit, order := p.Wavelet.Frequency, p.Wavelet.Top, c.Propagation.Order
+	if limit < 2*peak && p.Wavelet.Samples == nil {
 		p.warn("propagation.max_frequency = %g Hz is below the top of the wavelet's band, %g Hz; the source will be dispersed and aliased. Raise it, or lower source.peak_frequency", limit, 2.5*peak)
 	}
-	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, Backward: c.Imaging.Phase == "reflectivity"}
+	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, Backward: c.Imaging.Phase == "reflectivity", Line: p.Spreading != 0}
 	if b := c.Data.Bandpass; b != nil && b[0] >= limit {
 		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; lower the one or raise the other", b, limit)
 	}

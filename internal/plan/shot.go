@@ -79,11 +79,14 @@ func (p *Plan) Film(s Shot, own grid.Box) wavefield.Film {
 // is faded out over the later half of them, so that filtering it does not ring.
 const overrun = 2
 
-// Recording returns the times at which modelling samples the wavefield, and the weight of each.
+// Recording returns the times at which modelling samples the wavefield, and the weight of each,
+// which also restores the wavelet's height.
 func (p *Plan) Recording(s Shot) (signal.Axis, func(t float64) float64) {
 	axis := signal.Axis{Start: s.Clock.Start, Interval: float64(s.Every) * s.Clock.Step, Count: s.Clock.Last/s.Every + 2}
 	end := axis.Time(axis.Count)
-	return axis, func(t float64) float64 { return 1 - signal.Ramp(t, end-overrun/p.Wavelet.Frequency/2, end) }
+	return axis, func(t float64) float64 {
+		return p.Wavelet.Height * (1 - signal.Ramp(t, end-overrun/p.Wavelet.Frequency/2, end))
+	}
 }
 
 // Source returns the wavelet at a point, for as long as any propagation of the shot needs it.

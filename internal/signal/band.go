@@ -1,12 +1,16 @@
 package signal
 
-import "math"
+import (
+	"math"
+	"math/cmplx"
+)
 
-// A Band is a zero-phase filter, with or without a time derivative.
+// A Band is a zero-phase filter, with or without a time derivative and half an integral.
 type Band struct {
 	Limit    float64   // Hz; nothing above it passes, and everything below 0.85 of it does
 	Corners  []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
 	Backward bool      // also apply −∂/∂t
+	Line     bool      // also apply (iω)^−½, which gives a point source's wave the shape of a line source's
 }
 
 // Response returns the filter's gain at frequency f.
@@ -15,10 +19,17 @@ func (b Band) Response(f float64) complex128 {
 	if c := b.Corners; c != nil {
 		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
 	}
+	response, derivative := complex(gain, 0), complex(0, 2*math.Pi*f)
 	if b.Backward {
-		return complex(0, -2*math.Pi*f*gain)
+		response *= -derivative
 	}
-	return complex(gain, 0)
+	switch {
+	case !b.Line:
+		return response
+	case f == 0:
+		return 0
+	}
+	return response / cmplx.Sqrt(derivative)
 }
 
 // Ramp rises from 0 at lo to 1 at hi, as half a cosine.
@@ -31,6 +42,9 @@ func Ramp(x, lo, hi float64) float64 {
 	}
 	return 0.5 - 0.5*math.Cos(math.Pi*(x-lo)/(hi-lo))
 }
+
+// cutTaper softens a cut through a trace, s.
+const cutTaper = 0.04
 
 // A Mute lists (|offset|, time) points by rising offset.
 type Mute [][2]float64
@@ -55,7 +69,6 @@ func (m Mute) At(offset float64) float64 {
 
 // Weight returns what the mute makes of a sample at an offset: 0 before its time, rising to 1 over 40 ms.
 func (m Mute) Weight(offset float64) func(t float64) float64 {
-	const taper = 0.04
 	at := m.At(offset)
-	return func(t float64) float64 { return Ramp(t, at, at+taper) }
+	return func(t float64) float64 { return Ramp(t, at, at+cutTaper) }
 }

@@ -82,6 +82,11 @@ func NewResampler(from, to Axis) Resampler {
 // Apply fills to. Beyond its ends, from counts as zero.
 func (r Resampler) Apply(to, from []float32) {
 	for i, first := range r.first {
+		if first >= 0 && first+kernel.Taps <= len(from) {
+			w, v := &r.taps[i], (*Taps)(from[first:])
+			to[i] = (w[0]*v[0] + w[1]*v[1] + (w[2]*v[2] + w[3]*v[3])) + (w[4]*v[4] + w[5]*v[5] + (w[6]*v[6] + w[7]*v[7]))
+			continue
+		}
 		var sum float32
 		for k := max(0, -first); k < min(kernel.Taps, len(from)-first); k++ {
 			sum += r.taps[i][k] * from[first+k]

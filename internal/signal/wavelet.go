@@ -1,35 +1,100 @@
 // Package signal holds wavelets, interpolators and the filters applied to traces.
 package signal
 
-import "math"
+import "slices"
 
-// A Ricker is the wavelet (1 − 2a)·exp(−a), with a = (π·Frequency·(t − Delay))².
-type Ricker struct {
-	Frequency float64 // of the spectrum's peak, Hz
-	Delay     float64 // time of the waveform's peak, s
+// A Wavelet is a source's signature: a Ricker, or samples whose largest magnitude is about 1.
+type Wavelet struct {
+	Name      string  // of one from a file: what tells it from any other
+	Frequency float64 // the dominant one, Hz
+	Top       float64 // of the band, Hz
+	Delay     float64 // time of the peak, s
+	Height    float64 // by which the samples were divided
+	Axis      Axis
+	Samples   []float32 // nil for a Ricker
 }
 
-// At returns the wavelet at time t.
-func (r Ricker) At(t float64) float64 {
-	x := math.Pi * r.Frequency * (t - r.Delay)
-	return (1 - 2*x*x) * math.Exp(-x*x)
+// rickerTop is the top of a Ricker's band, as a multiple of its peak frequency.
+const rickerTop = 2.5
+
+// Wavelet returns the Ricker as a Wavelet.
+func (r Ricker) Wavelet() Wavelet {
+	return Wavelet{Frequency: r.Frequency, Top: rickerTop * r.Frequency, Delay: r.Delay, Height: 1}
 }
 
-// Stepped returns, at time t, the source that makes a stepped wavefield do what the
-// wavelet makes the true one do. The dispersion's origin must be the wavelet's peak.
-func (r Ricker) Stepped(d Dispersion, t float64) (sum float64) {
-	const reach, lines = 3, 60 // periods from the peak; frequencies, up to five times the peak's
-	if d.Step == 0 || math.Abs(t-r.Delay)*r.Frequency > reach {
-		return r.At(t)
+// Sampled returns the wavelet that the samples describe, without its silent ends. They must not all be zero.
+func Sampled(a Axis, samples []float32) Wavelet {
+	w := Wavelet{Height: float64(max(slices.Max(samples), -slices.Min(samples))), Axis: a, Samples: make([]float32, a.Count)}
+	for i, v := range samples {
+		w.Samples[i] = float32(float64(v) / w.Height)
 	}
-	dg := 5 * r.Frequency / lines
-	for k := 1.0; k <= lines && k*dg*d.Step < 0.5; k++ {
-		f, _ := d.True(k * dg)
-		x := f / r.Frequency
-		sum += 4 / math.SqrtPi * x * x / r.Frequency * math.Exp(-x*x) * math.Cos(2*math.Pi*k*dg*(t-r.Delay)) * dg
-	}
-	return sum
+	w.trim()
+	w.Delay = w.peak()
+	w.Frequency, w.Top = w.band()
+	return w
 }
 
-// Start returns the time before which the wavelet stays under 2·10⁻⁶.
-func (r Ricker) Start() float64 { return r.Delay - 1.3/r.Frequency }
+// trim drops the ends that stay under 10⁻⁴: the shots would be propagated for longer to hold them.
+func (w *Wavelet) trim() {
+	heard := func(v float32) bool { return max(v, -v) > 1e-4 }
+	first, last := max(slices.IndexFunc(w.Samples, heard), 0), len(w.Samples)-1
+	for last > first && !heard(w.Samples[last]) {
+		last--
+	}
+	w.Samples, w.Axis = w.Samples[first:last+1], Axis{w.Axis.Time(first), w.Axis.Interval, last + 1 - first}
+}
+
+// peak returns the time of the largest magnitude, which may lie between samples.
+func (w Wavelet) peak() float64 {
+	const parts = 64
+	largest := func(v []float32) int {
+		top := max(slices.Max(v), -slices.Min(v))
+		return slices.IndexFunc(v, func(x float32) bool { return max(x, -x) == top })
+	}
+	near := Axis{w.Axis.Time(largest(w.Samples) - 1), w.Axis.Interval / parts, 2*parts + 1}
+	fine := make([]float32, near.Count)
+	NewResampler(w.Axis, near).Apply(fine, w.Samples)
+	return near.Time(largest(fine))
+}
+
+// Moved returns the wavelet later by a time.
+func (w Wavelet) Moved(by float64) Wavelet {
+	w.Delay, w.Axis.Start = w.Delay+by, w.Axis.Start+by
+	return w
+}
+
+// Below returns the sampled wavelet low-passed as the traces are. Its Delay stays.
+func (w Wavelet) Below(limit float64) Wavelet {
+	pad := int(ringing / limit / w.Axis.Interval)
+	a := Axis{w.Axis.Time(-pad), w.Axis.Interval, w.Axis.Count + 2*pad}
+	low := make([]float32, a.Count)
+	copy(low[pad:], w.Samples)
+	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(low, low, func(float64) float64 { return 1 })
+	below := Sampled(a, low)
+	below.Name, below.Delay, below.Height, below.Top = w.Name, w.Delay, w.Height*below.Height, limit
+	return below
+}
+
+// Start returns the time before which the wavelet is silent.
+func (w Wavelet) Start() float64 {
+	if w.Samples == nil {
+		return Ricker{w.Frequency, w.Delay}.Start()
+	}
+	return w.Axis.Time(-1)
+}
+
+// Fill sets to, on an axis, to the source that makes a stepped wavefield do what the wavelet
+// makes the true one do. The dispersion's origin must be the wavelet's peak.
+func (w Wavelet) Fill(to []float32, a Axis, d Dispersion) {
+	if w.Samples == nil {
+		for i := range to {
+			to[i] = float32(Ricker{w.Frequency, w.Delay}.Stepped(d, a.Time(i)))
+		}
+		return
+	}
+	b := Band{Limit: 2 * w.Top} // leaves the band as it is
+	newFilter(b.Limit, d, w.Axis, a, func(stepped float64) (float64, complex128) {
+		f, _ := d.True(stepped)
+		return f, b.Response(f)
+	}).Apply(to, w.Samples, func(float64) float64 { return 1 })
+}

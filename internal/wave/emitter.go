@@ -39,12 +39,10 @@ type Signals struct {
 }
 
 // Wavelet returns the signals of a wavelet fired at the points.
-func Wavelet(w signal.Ricker, d signal.Dispersion, c Clock, points ...grid.Point) Signals {
+func Wavelet(w signal.Wavelet, d signal.Dispersion, c Clock, points ...grid.Point) Signals {
 	return Signals{Points: points, Clock: c, Every: 1, Peak: 1, Fill: func(_ []int, samples [][]float32) {
 		for _, series := range samples {
-			for i := range series {
-				series[i] = float32(w.Stepped(d, c.Axis(1).Time(i)))
-			}
+			w.Fill(series, c.Axis(1), d)
 		}
 	}}
 }

@@ -24,7 +24,7 @@ const (
 // Check returns an error that names the first key that is missing, out of range, or at odds with another.
 // It opens no file.
 func (c Config) Check() error {
-	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Source.check(), c.Propagation.check(),
+	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
 }
 
@@ -83,13 +83,6 @@ func isRange(s string) bool {
 	first, err1 := strconv.Atoi(strings.TrimSpace(from))
 	last, err2 := strconv.Atoi(strings.TrimSpace(to))
 	return err1 == nil && err2 == nil && first <= last
-}
-
-func (s Source) check() error {
-	return cmp.Or(
-		oneOf("source.wavelet", s.Wavelet, "ricker"),
-		above0("source.peak_frequency", s.PeakFrequency, "Hz"),
-		want(finite(s.Delay), "source.delay", s.Delay, "a finite number of seconds"))
 }
 
 func (p Propagation) check() error {

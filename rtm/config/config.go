@@ -51,18 +51,30 @@ type Data struct {
 	Mute          [][2]float64 `toml:"mute"`           // (|offset|, time) points before which traces are zeroed
 	Bandpass      []float64    `toml:"bandpass"`       // four corner frequencies, rising
 	SkipFailed    bool         `toml:"skip_failed"`    // go on without a shot that fails
+
+	Offsets     []float64 `toml:"offsets"`      // the least and the greatest that is kept
+	TimeGain    float64   `toml:"time_gain"`    // power of the time since the wavelet's peak
+	Polarity    string    `toml:"polarity"`     // "normal" or "reversed"
+	EdgeTaper   float64   `toml:"edge_taper"`   // metres over which the edges of a spread fade
+	EndTaper    float64   `toml:"end_taper"`    // seconds over which the end of a trace fades
+	PointSource bool      `toml:"point_source"` // correct a real line for a 2D model
+	MaxTime     *float64  `toml:"max_time"`     // later samples are dropped
 }
 
 // Source is the source wavelet.
 type Source struct {
-	Wavelet       string  `toml:"wavelet"` // "ricker"
-	PeakFrequency float64 `toml:"peak_frequency"`
-	Delay         float64 `toml:"delay"` // time of the peak on the traces' axis
+	Wavelet       string    `toml:"wavelet"`        // "ricker", "ormsby" or a file's path
+	PeakFrequency float64   `toml:"peak_frequency"` // only a Ricker needs it
+	Corners       []float64 `toml:"corners"`        // an Ormsby's four frequencies
+	Interval      float64   `toml:"interval"`       // between a file's samples; 0 takes the file's own
+	MinimumPhase  bool      `toml:"minimum_phase"`  // keep only the wavelet's amplitude spectrum
+	Delay         float64   `toml:"delay"`          // time of the peak on the traces' axis
+	Align         string    `toml:"align"`          // "peak", or "origin" to put the wavelet's own time 0 at Delay
 }
 
 // Propagation is the finite-difference scheme.
 type Propagation struct {
-	MaxFrequency float64 `toml:"max_frequency"` // 0 means 2.5 × Source.PeakFrequency
+	MaxFrequency float64 `toml:"max_frequency"` // 0 means 2.5 × Source.PeakFrequency, or the top of the wavelet's band
 	Order        int     `toml:"order"`         // in space: 4, 8, 12 or 16
 	Spacing      Spacing `toml:"spacing"`
 	TimeStep     Seconds `toml:"time_step"`
@@ -145,8 +157,8 @@ type Bytes int
 func Default() Config {
 	return Config{
 		Model:       Model{Units: "auto", TiltSign: 1, AzimuthFrom: "x"},
-		Data:        Data{Shots: "all", Elevations: "up"},
-		Source:      Source{Wavelet: "ricker"},
+		Data:        Data{Shots: "all", Elevations: "up", Polarity: "normal"},
+		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},
 		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true, Laplacian: true},
 		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},

@@ -45,8 +45,18 @@ receiver_depth = 12.5
 mute = [[0, 0.35], [1200, 1.1]]
 bandpass = [3, 6, 25, 30]
 skip_failed = true
+offsets = [100, inf]
+time_gain = 1.5
+polarity = "reversed"
+edge_taper = 200
+end_taper = 0.3
+point_source = true
+max_time = 3
 [source]
-wavelet = "ricker"
+wavelet = "Ormsby"
+corners = [2, 5, 20, 28]
+minimum_phase = true
+align = "origin"
 peak_frequency = 12
 delay = -0.1
 [propagation]
@@ -120,8 +130,9 @@ func TestEveryKey(t *testing.T) {
 		path,
 		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s",
 			&Property{Constant: 2.2}, &Property{Path: "/epsilon.sgy"}, &Property{}, &Property{Constant: -30}, &Property{Constant: 90}, -1, "north", true},
-		Data{nil, "3,5", 20, "down", new(0.0), new(12.5), [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true},
-		Source{"ricker", 12, -0.1},
+		Data{nil, "3,5", 20, "down", new(0.0), new(12.5), [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true,
+			[]float64{100, math.Inf(1)}, 1.5, "reversed", 200, 0.3, true, new(3.0)},
+		Source{"ormsby", 12, []float64{2, 5, 20, 28}, 0, true, -0.1, "origin"},
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false},
 		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},

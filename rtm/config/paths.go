@@ -26,6 +26,11 @@ func (c *Config) anchor(folder string) error {
 	for i := range c.Data.Files {
 		resolve("data.files", &c.Data.Files[i], glob)
 	}
+	if name := strings.ToLower(c.Source.Wavelet); name == Ricker || name == Ormsby {
+		c.Source.Wavelet = name
+	} else {
+		resolve("source.wavelet", &c.Source.Wavelet, plain)
+	}
 	resolve("compute.scratch", &c.Compute.Scratch, plain)
 	resolve("compute.topology", &c.Compute.Topology, plain)
 	resolve("output.image", &c.Output.Image, plain)

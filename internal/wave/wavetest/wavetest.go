@@ -104,7 +104,7 @@ func (m Model) Rock(r *physics.Rock) error {
 func (m Model) Ricker(until float64, points ...grid.Point) wave.Signals {
 	w := signal.Ricker{Frequency: m.Frequency}
 	clock := wave.Clock{Start: w.Start(), Step: m.Step, Last: int((until - w.Start()) / m.Step)}
-	return wave.Wavelet(w, signal.Dispersion{}, clock, points...)
+	return wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
 }
 
 // Rig returns a rig that is closed with the test.
