@@ -38,6 +38,9 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) 
 			s.later(w.model.Close)
 		}
 	}
+	if err == nil {
+		err = w.openTraces(ctx)
+	}
 	if err := s.agree(ctx, Refusal(err)); err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 			"data.datum":                        fmt.Sprint(c.Data.Datum),
 			"data.elevations":                   c.Data.Elevations,
 			"data.source_depth":                 depth(c.Data.SourceDepth),
-			"data.receiver_depth":               depth(c.Data.ReceiverDepth),
+			"data.receiver_depth":               depth(nil),
 			"data.mute":                         fmt.Sprint(c.Data.Mute),
 			"data.bandpass":                     fmt.Sprint(c.Data.Bandpass),
 			"source.wavelet":                    c.Source.Wavelet,
@@ -44,6 +44,7 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 	}
 	maps.Copy(m.Fingerprint, p.conditioned(c))
 	maps.Copy(m.Fingerprint, p.Earth.Fingerprint())
+	maps.Copy(m.Fingerprint, readingFingerprint(c.Data))
 	return m
 }
 

@@ -83,7 +83,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 		return nil, err
 	}
 	if task == Model {
-		return p, p.Survey.CheckRecords(c.Output.Shots)
+		return p, p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder)
 	}
 	p.Manifest = p.manifest(c)
 	var err error
@@ -103,14 +103,12 @@ func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err erro
 		layout := survey.Layout{Sources: survey.Array(s.Sources), Receivers: survey.Array(s.Receivers), Duration: s.Duration, Interval: s.Interval}
 		p.Survey, err = survey.Regular(layout, d.Shots, vp.Grid)
 	} else {
-		p.Survey, err = survey.Index(ctx, survey.Options{
-			Files: d.Files, Shots: d.Shots, Datum: d.Datum, ElevationsDown: d.Elevations == "down",
-			SourceDepth: d.SourceDepth, ReceiverDepth: d.ReceiverDepth,
-		}, vp.Grid)
+		p.Survey, err = survey.Index(ctx, survey.OptionsOf(d), vp.Grid)
 	}
 	if err != nil {
 		return err
 	}
+	p.Survey.Thin(d.ShotStep)
 	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
 	return nil
 }

@@ -9,16 +9,16 @@ import (
 
 // coverage records how the selected shots lie against the model.
 type coverage struct {
-	sources, receivers bounds // map positions, kept or not
-	kept               bounds // local positions of what is kept, before projection
-	traces             int    // kept or not
+	Sources, Receivers bounds // map positions, kept or not
+	Kept               bounds // local positions of what is kept, before projection
+	Traces             int    // kept or not
 }
 
 func (c *coverage) merge(d coverage) {
-	c.sources.merge(d.sources)
-	c.receivers.merge(d.receivers)
-	c.kept.merge(d.kept)
-	c.traces += d.traces
+	c.Sources.merge(d.Sources)
+	c.Receivers.merge(d.Receivers)
+	c.Kept.merge(d.Kept)
+	c.Traces += d.Traces
 }
 
 // cures are the keys that move a survey sideways and vertically.
@@ -27,19 +27,19 @@ type cures struct{ sideways, vertical string }
 // judge refuses a survey that cannot be used, and warns of what was dropped from its selected shots.
 func (s *Survey) judge(c coverage, selected int, cure cures) error {
 	r := regionOf(s.Model)
-	extents := fmt.Sprintf("the sources span %v; the receivers %v; the model %v", c.sources, c.receivers, r.onMap())
+	extents := fmt.Sprintf("the sources span %v; the receivers %v; the model %v", c.Sources, c.Receivers, r.onMap())
 	if len(s.Shots) == 0 {
 		return fmt.Errorf("every trace has its source or receiver outside the model: %s. Check %s; for depths, %s", extents, cure.sideways, cure.vertical)
 	}
-	if top := c.kept.low[grid.Z]; top < -r.slack[grid.Z] {
+	if top := c.Kept.Low[grid.Z]; top < -r.slack[grid.Z] {
 		return fmt.Errorf("sources or receivers lie outside the model, up to %.6g m above its top: %s. Check %s, or the depth in model.origin", -top, extents, cure.vertical)
 	}
-	if dropped := c.traces - s.traces(); dropped > 0 {
+	if dropped := c.Traces - s.traces(); dropped > 0 {
 		s.warn("dropped %d of %d traces, and with them %d of %d shots, for a source or receiver outside the model: %s",
-			dropped, c.traces, selected-len(s.Shots), selected, extents)
+			dropped, c.Traces, selected-len(s.Shots), selected, extents)
 	}
 	const farOff = 100 // metres: about a wavelength
-	if off := max(math.Abs(c.kept.low[grid.Y]), math.Abs(c.kept.high[grid.Y])); r.dims == 2 && off > farOff {
+	if off := max(math.Abs(c.Kept.Low[grid.Y]), math.Abs(c.Kept.High[grid.Y])); r.dims == 2 && off > farOff {
 		s.warn("sources and receivers lie up to %.0f m off the 2D model's line and are projected onto it: %s", off, extents)
 	}
 	return nil

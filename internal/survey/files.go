@@ -1,6 +1,8 @@
 package survey
 
 import (
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -8,12 +10,15 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
+
+	"rtm.example/rtm/internal/watch"
 )
 
 // expand returns the files that paths and globs name, each once however it is linked.
 func expand(patterns []string) ([]string, error) {
 	if len(patterns) == 0 {
-		return nil, errors.New("no file is named; list the SEG-Y files of shots")
+		return nil, errors.New("no file is named; list the SEG-Y or SU files of shots")
 	}
 	var files []string
 	seen := map[[2]uint64]bool{}
@@ -23,8 +28,8 @@ func expand(patterns []string) ([]string, error) {
 			return nil, err
 		}
 		for _, path := range paths {
-			if slices.Contains([]string{".su", ".rsf", ".hh", ".npy"}, extension(path)) {
-				return nil, fmt.Errorf("%s is in a format that is not read for shots; convert it to SEG-Y", path)
+			if slices.Contains([]string{".rsf", ".hh", ".npy"}, extension(path)) {
+				return nil, fmt.Errorf("%s is in a format that is not read for shots; convert it to SEG-Y or SU", path)
 			}
 			var info syscall.Stat_t
 			if err := syscall.Stat(path, &info); err != nil {
@@ -58,6 +63,28 @@ func match(pattern string) ([]string, error) {
 		return nil, fmt.Errorf("no readable file matches %s; correct the path", pattern)
 	}
 	return paths, nil
+}
+
+// stamp digests what the file system says of the files. The time of the last change of status cannot be set back, as the time
+// of modification can. If that is so recent that another change could leave it as it is, the digest is zero.
+func stamp(ctx context.Context, files []string) (digest, error) {
+	hash := sha256.New()
+	for _, path := range files {
+		var info syscall.Stat_t
+		if err := syscall.Stat(path, &info); err != nil {
+			return digest{}, fmt.Errorf("%s: %w", path, err)
+		}
+		tick := 20 * time.Millisecond
+		if info.Ctim.Nsec == 0 { // the file system keeps whole seconds
+			tick = 2 * time.Second
+		}
+		if time.Since(time.Unix(info.Ctim.Unix())).Abs() < tick {
+			return digest{}, nil
+		}
+		fmt.Fprintln(hash, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano())
+		watch.From(ctx).Advance(0, 1)
+	}
+	return digest(hash.Sum(nil)), nil
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -128,7 +128,7 @@ func TestShotsSpanFilesInAnyOrder(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %v", got)
 	}
-	if last := s.Shots[2]; last.Traces != 6 || len(last.Runs) != 3 || last.Low != (grid.Point{10, 0, 5}) || last.High != (grid.Point{900, 0, 8}) ||
+	if last := s.Shots[2]; last.Traces != 6 || last.Low != (grid.Point{10, 0, 5}) || last.High != (grid.Point{900, 0, 8}) ||
 		!near(grid.Point{last.Start, last.End, last.Interval}, grid.Point{0, 0.108, 0.004}) {
 		t.Errorf("got %+v", last)
 	}
@@ -200,7 +200,7 @@ func TestRefusals(t *testing.T) {
 	for words, o := range map[string]survey.Options{
 		"none*.sgy":                {Files: []string{"none*.sgy"}},
 		"cut.sgy|148 bytes":        {Files: []string{"good.sgy", "cut.sgy"}},
-		"shot.su|SEG-Y":            {Files: []string{"shot.su"}},
+		"shot.su|0 bytes":          {Files: []string{"shot.su"}},
 		"is a folder":              {Files: []string{"."}},
 		"9000|from 101 to 116":     {Files: good, Shots: "101,9000"},
 		"102-115":                  {Files: good, Shots: "102-115"},

@@ -9,18 +9,24 @@ import (
 	"os"
 	"path/filepath"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
+	"rtm.example/rtm/io/su"
 )
 
-// CheckRecords reports whether the survey's shots can be written in the format that path names.
-// It does not look at the file system.
-func (s *Survey) CheckRecords(path string) error {
-	if e := extension(path); e != ".sgy" && e != ".segy" {
-		return fmt.Errorf("%s: shots are written as SEG-Y; end the name in .sgy or .segy", path)
+// ChooseRecords has shots written in the format that path names, if it can hold them. The byte order
+// is "big", "little" or, for the format's usual one, "auto". It does not look at the file system.
+func (s *Survey) ChooseRecords(path, byteOrder string) (err error) {
+	if e := extension(path); e != ".sgy" && e != ".segy" && e != ".su" {
+		return fmt.Errorf("%s: shots are written as SEG-Y or SU; end the name in .sgy, .segy or .su", path)
 	}
-	if _, err := s.encoder(); err != nil {
+	if s.Records, err = s.encoder(path); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	if byteOrder != "auto" {
+		s.Records.LittleEndian = byteOrder == "little"
+	}
+	if s.Records.Bare && s.OddStart != 0 {
+		return fmt.Errorf("%s: SU holds a recording delay of whole milliseconds up to 32767, not %g; end the name in .sgy", path, 1e3*s.OddStart)
 	}
 	if _, err := s.scalarsFor(regionOf(s.Model).onMap()); err != nil {
 		return fmt.Errorf("%s: %w; move model.origin and data.datum nearer to zero", path, err)
@@ -28,13 +34,10 @@ func (s *Survey) CheckRecords(path string) error {
 	return nil
 }
 
-// CreateRecords makes a SEG-Y file, of any name, with a place for each shot.
+// CreateRecords makes a file of the chosen format, under any name, with a place for each shot.
 // The caller renames it once [Survey.WriteRecords] has filled every place.
 func (s *Survey) CreateRecords(path string) error {
-	e, err := s.encoder()
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
+	e := s.Records
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -54,10 +57,7 @@ func (s *Survey) CreateRecords(path string) error {
 // The gather is the one from [Survey.Geometry], with samples. Shots may be written
 // in any order, by several processes at once.
 func (s *Survey) WriteRecords(path string, shot int, g *Gather) error {
-	e, err := s.encoder()
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
+	e := s.Records
 	traces, err := s.mapTraces(shot, false)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (s *Survey) WriteRecords(path string, shot int, g *Gather) error {
 	return nil
 }
 
-func (s *Survey) encoder() (segy.Encoder, error) {
+func (s *Survey) encoder(path string) (segy.Encoder, error) {
 	a := s.Samplings[0]
 	if len(s.Samplings) > 1 {
 		b := s.Samplings[1]
@@ -90,70 +90,12 @@ func (s *Survey) encoder() (segy.Encoder, error) {
 	if s.Layout != nil {
 		cure = "change survey.interval or survey.duration"
 	}
-	e := segy.Encoder{Samples: a.Count, Interval: int(math.Round(a.Interval * 1e6))}
+	e := su.EncoderFor(path, a.Count, int(math.Round(a.Interval*1e6)))
 	if math.Abs(a.Interval*1e6-float64(e.Interval)) > 1e-6 {
-		return e, fmt.Errorf("SEG-Y holds a sample interval of whole microseconds, not %g s; %s", a.Interval, cure)
+		return e, fmt.Errorf("SEG-Y and SU hold a sample interval of whole microseconds, not %g s; %s", a.Interval, cure)
 	}
 	if err := e.Check(); err != nil {
 		return e, fmt.Errorf("%w; %s", err, cure)
 	}
 	return e, nil
-}
-
-type scalars struct{ coordinate, elevation segy.Scalar }
-
-func (s *Survey) scalarsFor(b bounds) (sc scalars, err error) {
-	coordinate, depth := b.reach()
-	if sc.coordinate, err = segy.FinestScalar(coordinate); err != nil {
-		return sc, err
-	}
-	sc.elevation, err = segy.FinestScalar(depth + math.Abs(s.Depths.Datum))
-	return sc, err
-}
-
-// writeShot writes headers that [Depths.decode] inverts. The surface at the source is the datum.
-func (s *Survey) writeShot(w *bufio.Writer, e segy.Encoder, shot *Shot, traces []Trace) error {
-	var b bounds
-	b.include(shot.MapSource)
-	for _, t := range traces {
-		b.include(t.Receiver)
-	}
-	sc, err := s.scalarsFor(b)
-	if err != nil {
-		return err
-	}
-	var h segy.Header
-	source, d, xy, z := shot.MapSource, s.Depths, sc.coordinate.Store, sc.elevation.Store
-	err = h.SetAll(map[segy.Field]int{
-		segy.FieldRecord: shot.Number, segy.Identification: 1, segy.CoordinateUnits: 1,
-		segy.CoordinateScalar: int(sc.coordinate), segy.SourceX: xy(source[grid.X]), segy.SourceY: xy(source[grid.Y]),
-		segy.ElevationScalar: int(sc.elevation), segy.SourceElevation: z(d.upward(d.Datum)), segy.SourceDepth: z(source[grid.Z]),
-	})
-	if err != nil {
-		return err
-	}
-	for i, t := range traces {
-		p := t.Receiver
-		err := errors.Join(h.SetStart(t.Start*1e3), h.SetAll(map[segy.Field]int{
-			segy.SequenceInLine: (shot.Preceding+i)%math.MaxInt32 + 1, segy.Channel: i + 1, segy.Offset: s.offset(source, p),
-			segy.ReceiverX: xy(p[grid.X]), segy.ReceiverY: xy(p[grid.Y]), segy.ReceiverElevation: z(d.upward(d.Datum - p[grid.Z])),
-		}))
-		if err != nil {
-			return err
-		}
-		if err := e.WriteTrace(w, h, t.Samples); err != nil {
-			return err
-		}
-	}
-	return w.Flush()
-}
-
-// offset returns the horizontal distance in whole metres between two map positions.
-// On a 2D line it is negative behind the source.
-func (s *Survey) offset(source, receiver grid.Point) int {
-	distance := int(math.Round(math.Hypot(receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y])))
-	if f := s.Model.Frame; s.Model.Dims == 2 && f.Local(receiver)[grid.X] < f.Local(source)[grid.X] {
-		return -distance
-	}
-	return distance
 }

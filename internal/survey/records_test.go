@@ -17,7 +17,7 @@ import (
 // checkRoundTrip writes all shots at once, last first, and indexes the result with the given options.
 func checkRoundTrip(t *testing.T, s *survey.Survey, o survey.Options) {
 	t.Helper()
-	must(t, errors.Join(s.CheckRecords("shots.SGY"), s.CreateRecords("out/partial")))
+	must(t, errors.Join(s.ChooseRecords("shots.SGY", "auto"), s.CreateRecords("out/partial")))
 	written := make([]*survey.Gather, len(s.Shots))
 	var writers errgroup.Group
 	for shot := range slices.Backward(s.Shots) {
@@ -76,14 +76,14 @@ func TestRecordsThatCannotBeWritten(t *testing.T) {
 		must(t, err)
 		return s
 	}
-	wantError(t, regular(1, 0.004, grid.Point{}).CheckRecords("shots.npy"), "shots.npy|.sgy")
-	wantError(t, regular(70, 0.001, grid.Point{}).CheckRecords("shots.sgy"), "70001|survey.duration")
-	wantError(t, regular(1, 0.0003333, grid.Point{}).CheckRecords("shots.sgy"), "whole microseconds")
-	wantError(t, regular(1, 0.004, grid.Point{0, 5e9, 0}).CheckRecords("shots.sgy"), "5e+09")
+	wantError(t, regular(1, 0.004, grid.Point{}).ChooseRecords("shots.npy", "auto"), "shots.npy|.sgy")
+	wantError(t, regular(70, 0.001, grid.Point{}).ChooseRecords("shots.sgy", "auto"), "70001|survey.duration")
+	wantError(t, regular(1, 0.0003333, grid.Point{}).ChooseRecords("shots.sgy", "auto"), "whole microseconds")
+	wantError(t, regular(1, 0.004, grid.Point{0, 5e9, 0}).ChooseRecords("shots.sgy", "auto"), "5e+09")
 	wantError(t, regular(1, 0.004, grid.Point{}).WriteRecords("shots.sgy", 0, &survey.Gather{}), "3 traces, not 0")
 
 	b := encode(t, trace(1, 10, 20), trace(2, 10, 20))
 	b[3600+252+117]++ // the second trace's interval
 	must(t, os.WriteFile("mixed.sgy", b, 0o666))
-	wantError(t, index(t, survey.Options{Files: []string{"mixed.sgy"}}, section()).CheckRecords("shots.sgy"), "0.004 s|0.004001 s")
+	wantError(t, index(t, survey.Options{Files: []string{"mixed.sgy"}}, section()).ChooseRecords("shots.sgy", "auto"), "0.004 s|0.004001 s")
 }

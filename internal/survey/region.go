@@ -54,29 +54,29 @@ func (r region) onMap() (b bounds) {
 
 // bounds is the smallest box around some points. The zero value holds none.
 type bounds struct {
-	low, high grid.Point
-	any       bool
+	Low, High grid.Point
+	Any       bool
 }
 
 func (b *bounds) include(p grid.Point) {
-	if !b.any {
+	if !b.Any {
 		*b = bounds{p, p, true}
 	}
 	for a := range p {
-		b.low[a], b.high[a] = min(b.low[a], p[a]), max(b.high[a], p[a])
+		b.Low[a], b.High[a] = min(b.Low[a], p[a]), max(b.High[a], p[a])
 	}
 }
 
 func (b *bounds) merge(c bounds) {
-	if c.any {
-		b.include(c.low)
-		b.include(c.high)
+	if c.Any {
+		b.include(c.Low)
+		b.include(c.High)
 	}
 }
 
 // reach returns the largest magnitudes of a map coordinate and of a depth.
 func (b bounds) reach() (coordinate, depth float64) {
-	far := func(a int) float64 { return max(-b.low[a], b.high[a]) }
+	far := func(a int) float64 { return max(-b.Low[a], b.High[a]) }
 	return max(far(grid.X), far(grid.Y)), far(grid.Z)
 }
 
@@ -84,7 +84,7 @@ func (b bounds) reach() (coordinate, depth float64) {
 func (b bounds) String() string {
 	var parts []string
 	for a, name := range [...]string{"x", "y", "z"} {
-		low, high := math.Round(b.low[a]*100)/100+0, math.Round(b.high[a]*100)/100+0 // adding zero clears the sign of −0
+		low, high := math.Round(b.Low[a]*100)/100+0, math.Round(b.High[a]*100)/100+0 // adding zero clears the sign of −0
 		part := fmt.Sprintf("%s %.12g", name, low)
 		if high != low {
 			part += fmt.Sprintf(" to %.12g", high)

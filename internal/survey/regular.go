@@ -70,18 +70,18 @@ func Regular(l Layout, shots string, model grid.Grid) (*Survey, error) {
 // regularShot adds a shot to the coverage, and reports whether it has a trace in the model.
 func (s *Survey) regularShot(number int, source grid.Point, spread footprint, c *coverage) (Shot, bool) {
 	r := regionOf(s.Model)
-	c.merge(coverage{receivers: spread.all, traces: spread.size})
-	c.sources.include(source)
+	c.merge(coverage{Receivers: spread.all, Traces: spread.size})
+	c.Sources.include(source)
 	local := r.frame.Local(source)
 	if !r.holds(local) || spread.inside == 0 {
 		return Shot{}, false
 	}
-	c.kept.include(local)
-	c.kept.merge(spread.kept)
+	c.Kept.include(local)
+	c.Kept.merge(spread.kept)
 	shot, sampling := newShot(number, source, r), s.Samplings[0]
 	shot.Traces = spread.inside
-	shot.include(r.clamp(spread.kept.low))
-	shot.include(r.clamp(spread.kept.high))
+	shot.include(r.clamp(spread.kept.Low))
+	shot.include(r.clamp(spread.kept.High))
 	shot.cover(0, float64(sampling.Count-1)*sampling.Interval, sampling.Interval)
 	return shot, true
 }

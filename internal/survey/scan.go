@@ -5,126 +5,132 @@ import (
 	"fmt"
 	"math"
 
+	"golang.org/x/sync/errgroup"
+
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/io/segy"
 )
 
-// A tally is what the headers of one file say, or of several once merged.
-type tally struct {
-	coverage
-	shots     map[shotKey]*Shot  // selected, though perhaps left with no trace
-	spreads   map[shotKey]uint64 // sums of the hashes of the kept traces' receivers and times
-	records   map[int]bool       // numbers of the live traces, selected or not
-	samplings map[Sampling]bool
-	dead      int
-	warnings  []string
+const (
+	openFiles   = 16 // enough to hide a file server's latency
+	batchTraces = 4096
+)
+
+// A layout is what a file's first headers say of all its traces.
+type layout struct {
+	traces, samples int
+	warnings        []string
 }
 
-func newTally() *tally {
-	return &tally{shots: map[shotKey]*Shot{}, spreads: map[shotKey]uint64{}, records: map[int]bool{}, samplings: map[Sampling]bool{}}
+// A batch is the headers of consecutive traces of one file.
+type batch struct {
+	file, first int
+	rows        []row
+	units
+	values span // of the field that data.select reads
+	done   chan error
 }
 
-// A scanner tallies one file.
-type scanner struct {
-	*tally
-	file   *segy.File
-	index  int // in Survey.Files
-	depths Depths
-	region region
-	chosen selection
-
-	angular, projected bool // some trace is flagged as being in degrees; some such trace cannot be
+// layouts opens every file, so that a broken one is refused before the long pass begins.
+func (s *Survey) layouts(ctx context.Context) ([]layout, error) {
+	all, errs := make([]layout, len(s.Files)), make([]error, len(s.Files))
+	var group errgroup.Group
+	group.SetLimit(openFiles)
+	for i := range s.Files {
+		group.Go(func() error {
+			all[i], errs[i] = s.layout(ctx, i)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
-func (s *Survey) scan(ctx context.Context, index int, chosen selection) (*tally, error) {
-	path := s.Files[index]
-	f, err := segy.Open(path)
+func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
+	if err := ctx.Err(); err != nil {
+		return layout{}, err
+	}
+	f, err := s.open(file)
 	if err != nil {
-		return nil, err
+		return layout{}, err
 	}
 	defer f.Close()
-	if f.Interval == 0 {
-		return nil, fmt.Errorf("%s: no header gives a sample interval; set bytes 3217-3218, in microseconds", path)
+	watch.From(ctx).Advance(0, 240)
+	switch {
+	case f.Interval == 0:
+		err = fmt.Errorf("%s: no header gives a sample interval; set bytes 117-118 of the trace headers, in microseconds", s.Files[file])
+	case f.Traces > math.MaxUint32:
+		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}
-	sc := scanner{tally: newTally(), file: f, index: index, depths: s.Depths, region: regionOf(s.Model), chosen: chosen}
-	sc.warnings = f.Warnings
-	pulse := watch.From(ctx)
-	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
-		sc.add(trace, h)
-		if trace%256 == 0 {
-			pulse.Advance(0, 256*240) // the headers' bytes
+	return layout{f.Traces, f.Samples, f.Warnings}, err
+}
+
+// scan reads all headers once, several batches at a time, whether they are in one file or many.
+// It passes the batches to use in the files' order, so the result is always the same.
+func (s *Survey) scan(ctx context.Context, files []layout, use func(*batch) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	idle, reading := make(chan *batch, openFiles), make(chan *batch, openFiles)
+	for range openFiles {
+		idle <- &batch{}
+	}
+	group.Go(func() error {
+		defer close(reading)
+		for file, l := range files {
+			for first := 0; first < l.traces; first += batchTraces {
+				select {
+				case <-ctx.Done():
+					return ctx.Err()
+				case b := <-idle:
+					*b = batch{file: file, first: first, rows: b.rows[:0], done: make(chan error, 1)}
+					reading <- b
+					group.Go(func() error {
+						b.done <- s.fill(ctx, b, min(batchTraces, l.traces-first))
+						return nil
+					})
+				}
+			}
 		}
+		return nil
+	})
+	group.Go(func() error {
+		for b := range reading {
+			if err := <-b.done; err != nil {
+				return err
+			}
+			if err := use(b); err != nil {
+				return err
+			}
+			idle <- b
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (s *Survey) fill(ctx context.Context, b *batch, traces int) error {
+	f, err := s.open(b.file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	pulse := watch.From(ctx)
+	return f.Scan(b.first, traces, func(trace int, h *segy.Header) error {
+		r := s.decode(f, h)
+		switch b.rows = append(b.rows, r); r.fate {
+		case usable:
+			s.noteUnits(&b.units, h)
+		case unpicked:
+			b.values.include(h.At(s.Select.Place))
+		}
+		if trace%256 != 0 {
+			return nil
+		}
+		pulse.Advance(0, 256*240) // the headers' bytes
 		return ctx.Err()
 	})
-	switch {
-	case err != nil:
-		return nil, err
-	case sc.angular && !sc.projected:
-		return nil, fmt.Errorf("%s: its coordinates are in degrees (bytes 89-90); project the survey to the model's map coordinates", path)
-	case sc.angular:
-		sc.warnings = append(sc.warnings, path+": its coordinates are flagged as degrees but are plainly lengths; reading them as lengths")
-	}
-	return sc.tally, nil
-}
-
-func (sc *scanner) add(trace int, h *segy.Header) {
-	if !h.Live() {
-		sc.dead++
-		return
-	}
-	sc.noteUnits(h)
-	number := h.Get(segy.FieldRecord)
-	sc.records[number] = true
-	if !sc.chosen.has(number) {
-		return
-	}
-	source, t := sc.depths.decode(sc.file, h)
-	key := keyOf(number, source)
-	shot := sc.shots[key]
-	if shot == nil {
-		shot = new(newShot(number, source, sc.region))
-		sc.shots[key] = shot
-		sc.sources.include(source)
-	}
-	sc.traces++
-	sc.receivers.include(t.Receiver)
-	from, to := sc.region.frame.Local(shot.MapSource), sc.region.frame.Local(t.Receiver)
-	if !sc.region.holds(from) || !sc.region.holds(to) {
-		return
-	}
-	sc.kept.include(from)
-	sc.kept.include(to)
-	sc.samplings[Sampling{t.Count, t.Interval}] = true
-	shot.include(sc.region.clamp(to))
-	shot.cover(t.Start, t.Start+float64(t.Count-1)*t.Interval, t.Interval)
-	shot.append(sc.index, trace)
-	sc.spreads[key] += hashStation(t)
-}
-
-// noteUnits looks for proof that coordinates flagged as angles are lengths: they are
-// out of range, or the distance between them is the offset, which is always a length.
-func (sc *scanner) noteUnits(h *segy.Header) {
-	if flagged, _ := h.Angular(0, 0); !flagged || sc.projected {
-		return
-	}
-	sx, sy, gx, gy := h.Coordinate(segy.SourceX), h.Coordinate(segy.SourceY), h.Coordinate(segy.ReceiverX), h.Coordinate(segy.ReceiverY)
-	_, possible := h.Angular(max(math.Abs(sx), math.Abs(gx)), max(math.Abs(sy), math.Abs(gy)))
-	offset := math.Abs(float64(h.Get(segy.Offset)))
-	sc.angular, sc.projected = true, !possible || math.Abs(math.Hypot(gx-sx, gy-sy)-offset) < offset/100
-}
-
-// append adds a trace that lies after the shot's others in its file.
-func (s *Shot) append(file, trace int) {
-	s.Traces++
-	if n := len(s.Runs); n > 0 {
-		last := &s.Runs[n-1]
-		if last.Count == 1 {
-			last.Step = trace - last.First
-		}
-		if trace == last.First+last.Count*last.Step {
-			last.Count++
-			return
-		}
-	}
-	s.Runs = append(s.Runs, Run{file, trace, 1, 1})
 }

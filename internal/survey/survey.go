@@ -1,4 +1,4 @@
-// Package survey finds shots in SEG-Y files or lays them out regularly, and reads and writes their traces.
+// Package survey finds shots in SEG-Y and SU files or lays them out regularly, and reads and writes their traces.
 //
 // Positions are in the model's local coordinates. In 2D they are projected onto the model's line, with y = 0.
 package survey
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/io/segy"
 )
 
 // A Survey is a summary of each shot, with what any rank needs to read it.
@@ -18,13 +19,20 @@ type Survey struct {
 	Shots    []Shot // sorted by number
 	Warnings []string
 
+	Reading
 	Model     grid.Grid
 	Depths    Depths
-	Samplings []Sampling // the distinct ones
-	Layout    *Layout    // nil unless the survey is regular
+	Samplings []Sampling   // the distinct ones
+	OddStart  float64      // s: a recording delay that SU cannot hold, or 0
+	Layout    *Layout      // nil unless the survey is regular
+	Table     Table        // unless it is
+	Records   segy.Encoder // of modelled shots; see [Survey.ChooseRecords]
+
+	held *stored
 }
 
 // A Shot is the traces that share a field record number and a source position.
+// In a reciprocal survey it is those of one receiver, which stands as the source, and is numbered from 1 by position.
 type Shot struct {
 	Number     int    // field record
 	ID         string // the number and the source's map position, so the same wherever the files lie
@@ -35,12 +43,9 @@ type Shot struct {
 	Interval   float64 // smallest, s
 
 	MapSource grid.Point // as given: map x, map y and depth
-	Runs      []Run      // where the traces are in Survey.Files
+	Last      Link       // of the blocks in Survey.Table that say where the traces are
 	Preceding int        // traces in the shots before this one
 }
-
-// A Run is the traces First + i·Step of a file, for i below Count.
-type Run struct{ File, First, Step, Count int }
 
 // A Sampling is a trace's number of samples and their interval in seconds.
 type Sampling struct {
@@ -142,8 +147,18 @@ func (s *Shot) cover(start, end, interval float64) {
 
 // adopt makes the shots, which are in order, the survey's.
 func (s *Survey) adopt(shots []Shot) {
-	for i := 1; i < len(shots); i++ {
-		shots[i].Preceding = shots[i-1].Preceding + shots[i-1].Traces
+	traces := 0
+	for i := range shots {
+		shots[i].Preceding, traces = traces, traces+shots[i].Traces
 	}
 	s.Shots = shots
+}
+
+// Thin keeps the first shot and every step-th after it.
+func (s *Survey) Thin(step int) {
+	var kept []Shot
+	for shots := range slices.Chunk(s.Shots, step) {
+		kept = append(kept, shots[0])
+	}
+	s.adopt(kept)
 }

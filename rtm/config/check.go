@@ -24,7 +24,7 @@ const (
 // Check returns an error that names the first key that is missing, out of range, or at odds with another.
 // It opens no file.
 func (c Config) Check() error {
-	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.Source.check(), c.Propagation.check(),
+	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
 }
 
@@ -68,7 +68,6 @@ func (d Data) check() error {
 		want(finite(d.Datum), "data.datum", d.Datum, "a finite number of metres"),
 		oneOf("data.elevations", d.Elevations, "up", "down"),
 		optional("data.source_depth", d.SourceDepth, finite, "a finite number of metres"),
-		optional("data.receiver_depth", d.ReceiverDepth, finite, "a finite number of metres"),
 		want(rising, "data.mute", d.Mute, allowedMute),
 		want(len(f) == 0 || len(f) == 4 && every(f, finite) && slices.IsSorted(f) && 0 <= f[0] && f[0] < f[3],
 			"data.bandpass", f, "four frequencies in Hz that rise from 0 or more, such as [3, 6, 25, 30]"))

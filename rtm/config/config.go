@@ -3,7 +3,11 @@
 // Lengths are metres, times seconds and frequencies hertz. Lists by axis are x, z in 2D and x, y, z in 3D.
 package config
 
-import "time"
+import (
+	"time"
+
+	"rtm.example/rtm/io/segy"
+)
 
 // A Config is the whole of run.toml. Start from [Default] or [Load].
 type Config struct {
@@ -47,7 +51,7 @@ type Data struct {
 	Datum         float64      `toml:"datum"`          // elevation of z = 0
 	Elevations    string       `toml:"elevations"`     // "up", or "down" for depths stored as positive elevations
 	SourceDepth   *float64     `toml:"source_depth"`   // overrides the headers
-	ReceiverDepth *float64     `toml:"receiver_depth"` // overrides the headers
+	ReceiverDepth *Depth       `toml:"receiver_depth"` // overrides the headers
 	Mute          [][2]float64 `toml:"mute"`           // (|offset|, time) points before which traces are zeroed
 	Bandpass      []float64    `toml:"bandpass"`       // four corner frequencies, rising
 	SkipFailed    bool         `toml:"skip_failed"`    // go on without a shot that fails
@@ -59,6 +63,15 @@ type Data struct {
 	EndTaper    float64   `toml:"end_taper"`    // seconds over which the end of a trace fades
 	PointSource bool      `toml:"point_source"` // correct a real line for a 2D model
 	MaxTime     *float64  `toml:"max_time"`     // later samples are dropped
+
+	// These override what trace headers say.
+	Headers          segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
+	LengthUnits      string     `toml:"length_units"` // "auto", "m" or "ft"
+	CoordinateScalar *int       `toml:"coordinate_scalar"`
+
+	Select   *Select `toml:"select"`    // nil takes every live trace
+	Gather   string  `toml:"gather"`    // "shot", or "receiver" to migrate each receiver's traces by reciprocity
+	ShotStep int     `toml:"shot_step"` // take every so-manyth of Shots
 }
 
 // Source is the source wavelet.
@@ -114,6 +127,8 @@ type Output struct {
 	SaveEvery time.Duration `toml:"save_every"` // 0 saves after every shot
 	Shots     string        `toml:"shots"`      // where modelled shots go
 	Spacing   []float64     `toml:"spacing"`    // of the image; empty means the propagation grid's
+
+	ShotsByteOrder string `toml:"shots_byte_order"` // "big", "little" or "auto": big for SEG-Y, little for SU
 }
 
 // Survey is a regular acquisition geometry.
@@ -157,11 +172,11 @@ type Bytes int
 func Default() Config {
 	return Config{
 		Model:       Model{Units: "auto", TiltSign: 1, AzimuthFrom: "x"},
-		Data:        Data{Shots: "all", Elevations: "up", Polarity: "normal"},
+		Data:        Data{Shots: "all", ShotStep: 1, Gather: "shot", LengthUnits: "auto", Elevations: "up", Polarity: "normal"},
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},
 		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true, Laplacian: true},
 		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},
-		Output:      Output{Image: "image.sgy", SaveEvery: 5 * time.Minute},
+		Output:      Output{Image: "image.sgy", ShotsByteOrder: "auto", SaveEvery: 5 * time.Minute},
 	}
 }

@@ -109,6 +109,10 @@ func convert(key string, value, field any) (allowed string, ok bool) {
 			return allowedSigned, text != "" || ok
 		}
 		return allowedProperty, text != "" || ok && p.Constant != 0
+	case *Depth:
+		p.Metres, ok = number(value)
+		p.Water = text == "water-depth"
+		return allowedDepth, ok || p.Water
 	case *Spacing:
 		p.Model = text == "model"
 		p.Metres, ok = list(value, number)
