@@ -21,6 +21,7 @@ cmd/rtm deploy
 demo bench launch doctor rtmtest
 rtm
 engine launch/sizing
+preview starter
 plan inspect
 wavefield wave/wavetest crew picture
 wave earth survey restart queue device/pick device/devicetest

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
-	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -48,19 +46,13 @@ func plotFlags(flags *flag.FlagSet, what string, shot **int) *string {
 	return flags.String("plot", "", "draw "+what+" in this PNG `file`")
 }
 
-// checkPlot refuses a picture that is not asked for but chosen, that cannot be written, or that would replace the input.
-func checkPlot(path string, chosen bool, input string) error {
-	switch {
-	case path == "" && chosen:
+// checkPlot refuses a choice of what to draw without -plot, and a name that is not a picture's, as when the input follows the flag.
+func checkPlot(path string, chosen bool) error {
+	if path == "" && chosen {
 		return errors.New("nothing is drawn without -plot; add -plot FILE.png")
-	case path == "":
-		return nil
-	case !strings.EqualFold(filepath.Ext(path), ".png"):
+	}
+	if path != "" && !strings.EqualFold(filepath.Ext(path), ".png") {
 		return fmt.Errorf("-plot is %q; name the picture to write, such as -plot look.png", path)
 	}
-	out, _ := os.Stat(path)
-	if in, _ := os.Stat(input); os.SameFile(in, out) {
-		return fmt.Errorf("-plot: %s is the input, and would be overwritten; choose another name", path)
-	}
-	return atomicfile.Check(path)
+	return nil
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/inspect"
 	"rtm.example/rtm/rtm/config"
@@ -13,45 +16,22 @@ import (
 
 func inspectFile(flags *flag.FlagSet, p *process) action {
 	var view inspect.View
-	asJSON, model := jsonFlag(flags), gridFlags(flags)
-	run, sets := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`"), settings(flags)
-	plot := plotFlags(flags, "a gather or slices of the volume", &view.Record)
+	asJSON, keys, plot := jsonFlag(flags), readingFlags(flags), plotFlags(flags, "a gather or slices of the volume", &view.Record)
 	listFlag(flags, &view.At, "at", "draw the slices of a 3D volume through `X,Y,Z` (default the middle)")
-	return func(ctx context.Context, files []string) (err error) {
-		c := config.Default()
-		switch {
-		case len(files) != 1:
+	return func(ctx context.Context, files []string) error {
+		o, err := keys()
+		if err = cmp.Or(err, checkPlot(*plot, view.Record != nil || view.At != nil)); err == nil && len(files) != 1 {
 			err = fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files))
-		case *run != "":
-			c, err = config.Load(*run, *sets)
-		case len(*sets) > 0:
-			err = errors.New("-set changes the keys of -config; add that, or make the file with `rtm init`")
-		}
-		if model.Shape != nil {
-			c.Model.Shape = model.Shape
-		}
-		if model.Spacing != nil {
-			c.Model.Spacing = model.Spacing
-		}
-		if err == nil {
-			err = checkPlot(*plot, view.Record != nil || view.At != nil, files[0])
 		}
 		if err != nil || p.rank > 0 {
 			return engine.Refusal(err)
 		}
-		o := inspect.Options{Model: c.Model, Data: c.Data}
 		s, err := inspect.File(ctx, files[0], o)
 		if err != nil {
 			return engine.Refusal(err)
 		}
-		if *plot != "" {
-			figure, err := s.Figure(ctx, o, view)
-			if err != nil {
-				return engine.Refusal(err)
-			}
-			if err := figure.Write(*plot); err != nil {
-				return err
-			}
+		if err := drawFile(ctx, s, o, view, *plot); err != nil {
+			return err
 		}
 		defer p.warn(s.Warnings) // last, where they are seen
 		if *asJSON {
@@ -59,6 +39,41 @@ func inspectFile(flags *flag.FlagSet, p *process) action {
 		}
 		return s.WriteText(p.out)
 	}
+}
+
+// readingFlags declares those that say how to read a file, and returns what gathers them.
+func readingFlags(flags *flag.FlagSet) func() (inspect.Options, error) {
+	path, sets, given := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`"), settings(flags), gridFlags(flags)
+	return func() (o inspect.Options, err error) {
+		c := config.Default()
+		if *path != "" {
+			c, err = config.Load(*path, *sets)
+		} else if len(*sets) > 0 {
+			err = errors.New("-set changes the keys of -config; add that, or make the file with `rtm init`")
+		}
+		if given.Shape != nil {
+			c.Model.Shape = given.Shape
+		}
+		if given.Spacing != nil {
+			c.Model.Spacing = given.Spacing
+		}
+		return inspect.Options{Model: c.Model, Data: c.Data}, err
+	}
+}
+
+func drawFile(ctx context.Context, s *inspect.Summary, o inspect.Options, view inspect.View, path string) error {
+	if path == "" {
+		return nil
+	}
+	out, _ := os.Stat(path)
+	if in, _ := os.Stat(s.File); os.SameFile(in, out) {
+		return engine.Refusal(fmt.Errorf("-plot: %s is the input, and would be overwritten; choose another name", path))
+	}
+	figure, err := s.Figure(ctx, o, view)
+	if err = cmp.Or(err, atomicfile.Check(path)); err != nil {
+		return engine.Refusal(err)
+	}
+	return figure.Write(path)
 }
 
 func (p *process) warn(warnings []string) {

@@ -40,7 +40,7 @@ func commands() []command {
 		{"demo", "[-out DIR] [-3d] [-tti]", "Make a salt model, model its shots, migrate them and draw the image. Leaves a run.toml to edit.", false, demonstrate},
 		{"model", "-config FILE", "Model shots into output.shots, with the geometry of data.files or of [survey].", false, model},
 		{"inspect", "[-json] [-plot FILE.png] FILE", "Summarise a SEG-Y, SU, RSF, .npy or raw file as a migration reads it, and warn of what looks wrong.", true, inspectFile},
-		{"plan", "-config FILE [-ranks N] [-json]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
+		{"plan", "-config FILE [-ranks N] [-json] [-plot FILE.png]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
 		{"stack", "-config FILE STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
 		{"submit", "-config FILE -target NAME [-deadline TIME] [-dry-run] [-wait]", "Check and size a migration, and start it on a workstation, host list or Slurm cluster of targets.toml.", false, submit},
 		{"jobs", "[show|log|wait|cancel|fetch|forget JOB] [-json]", "List the submitted jobs with their progress, or act on one.", true, jobs},

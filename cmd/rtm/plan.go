@@ -12,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -27,6 +26,8 @@ func printJSON(w io.Writer, v any) error {
 func plan(flags *flag.FlagSet, p *process) action {
 	load, asJSON, discard := configured(flags, p), jsonFlag(flags), discardFlag(flags)
 	ranks := flags.Int("ranks", 0, "plan for `N` ranks on hosts like this one, with a rank for each GPU or else for each host")
+	var shot *int
+	plot := plotFlags(flags, "the survey over the model, and one shot with its predicted direct wave,", &shot)
 	return func(ctx context.Context, _ []string) error {
 		const most = 1 << 20
 		c, err := load(ctx)
@@ -36,13 +37,15 @@ func plan(flags *flag.FlagSet, p *process) action {
 		if *ranks < 0 || *ranks > most {
 			return engine.Refusal(fmt.Errorf("-ranks %d must be from 1 to %d", *ranks, most))
 		}
-		planned, err := rtm.Plan(ctx, c, *ranks, rtm.Options{World: p.world, Log: p.console.log, DiscardState: *discard})
+		if err := checkPlot(*plot, shot != nil); err != nil {
+			return engine.Refusal(err)
+		}
+		o := engine.Options{World: p.world, Log: p.console.log, DiscardState: *discard}
+		planned, err := engine.PlanAndDraw(ctx, c, *ranks, o, engine.Drawing{Path: *plot, Shot: shot})
 		if err != nil || p.rank > 0 {
 			return err
 		}
-		for _, warning := range planned.Warnings {
-			p.console.log("warning: " + warning)
-		}
+		p.warn(planned.Warnings)
 		if *asJSON {
 			return printJSON(p.out, planned)
 		}

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 
 	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/preview"
 	"rtm.example/rtm/internal/restart"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/watch"
@@ -12,13 +14,29 @@ import (
 )
 
 // Plan checks a migration and says what it would do on that many ranks, or on the world's if that is 0.
-func Plan(ctx context.Context, c config.Config, ranks int, o Options) (_ *result.Plan, err error) {
+func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.Plan, error) {
+	return PlanAndDraw(ctx, c, ranks, o, Drawing{})
+}
+
+// A Drawing asks for a picture of a plan, if it has a path.
+type Drawing struct {
+	Path string
+	Shot *int // its field record number; nil for the middle one
+}
+
+// PlanAndDraw is [Plan], with a picture.
+func PlanAndDraw(ctx context.Context, c config.Config, ranks int, o Options, d Drawing) (_ *result.Plan, err error) {
 	s := newSession(c, o)
 	defer s.close(&err)
 	if err := s.settle(ctx); err != nil {
 		return nil, err
 	}
 	return fromFirst(ctx, s, func() (*result.Plan, error) {
+		if d.Path != "" {
+			if err := plan.CheckPlot(c, d.Path); err != nil {
+				return nil, Refusal(err)
+			}
+		}
 		if ranks > 0 {
 			if err := s.imagine(ranks); err != nil {
 				return nil, Refusal(err)
@@ -33,8 +51,20 @@ func Plan(ctx context.Context, c config.Config, ranks int, o Options) (_ *result
 		if err != nil {
 			return nil, err
 		}
-		return &p.Summary, nil
+		return &p.Summary, s.draw(p, d)
 	})
+}
+
+func (s *session) draw(p *plan.Plan, d Drawing) error {
+	if d.Path == "" {
+		return nil
+	}
+	defer s.pulse.Excuse("drawing the plan")()
+	f, err := preview.Figure(p, d.Shot, filepath.Base(s.config.File))
+	if err != nil {
+		return Refusal(err)
+	}
+	return f.Write(d.Path)
 }
 
 // plan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.

@@ -30,6 +30,20 @@ func (t Trace) Balanced() Trace {
 	return t
 }
 
+// Wiggle returns the line of the samples that lie on a ruler, scaled so that the largest is ±1.
+func (t Trace) Wiggle(name string, colour Colour, on Ruler) Marks {
+	m, peak := Marks{Name: name, Shape: Line, Colour: colour}, 0.0
+	for k, v := range t.Samples {
+		if at := t.Start + float64(k)*t.Interval; at >= on.First && at <= on.First+on.Length {
+			m.Points, peak = append(m.Points, XY{at, float64(v)}), max(peak, math.Abs(float64(v)))
+		}
+	}
+	for i := range m.Points {
+		m.Points[i].Y /= cmp.Or(peak, 1)
+	}
+	return m
+}
+
 // Gather plots one or more traces in greys, and leaves wide gaps between them blank.
 func Gather(heading, across, down string, traces []Trace) Plot {
 	traces = slices.SortedStableFunc(slices.Values(traces), func(a, b Trace) int { return cmp.Compare(a.X, b.X) })

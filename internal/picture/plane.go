@@ -46,8 +46,8 @@ func Plane(g grid.Grid, across, down int, at grid.Index, read func(grid.Block) e
 
 // Planes plots all of a 2D grid, or the two sections and the depth slice through a cell of a 3D one.
 func Planes(g grid.Grid, at grid.Index, read func(grid.Block) error) (plots []Plot, err error) {
-	axes := [][2]int{{grid.X, grid.Z}, {grid.Y, grid.Z}, {grid.X, grid.Y}}
-	for _, a := range axes[:2*g.Dims-3] {
+	for i := range 2*g.Dims - 3 {
+		a := PlaneAxes(i)
 		p, err := Plane(g, a[0], a[1], at, read)
 		if err != nil {
 			return nil, err
@@ -55,6 +55,11 @@ func Planes(g grid.Grid, at grid.Index, read func(grid.Block) error) (plots []Pl
 		plots = append(plots, p)
 	}
 	return plots, nil
+}
+
+// PlaneAxes returns the axes across and down plot i of [Planes].
+func PlaneAxes(i int) [2]int {
+	return [...][2]int{{grid.X, grid.Z}, {grid.Y, grid.Z}, {grid.X, grid.Y}}[i]
 }
 
 // between interpolates linearly at a fractional index. It returns NaN more than a sample beyond the ends.

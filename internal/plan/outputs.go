@@ -44,6 +44,15 @@ func checkOutputs(task Task, c config.Config) error {
 // CheckImage is the check of the outputs for a command that writes only the image and its picture.
 func CheckImage(c config.Config) error { return checkFiles(c, images(c.Output), nil) }
 
+// CheckPlot is the check for a picture of the plan, which must not replace the image's either.
+func CheckPlot(c config.Config, path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	return checkFiles(c, append(images(c.Output), file{"-plot", path}), nil)
+}
+
 func checkFiles(c config.Config, files, folders []file) error {
 	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}, {"source.wavelet", c.Source.File()}}
 	for key, path := range c.Model.Files() {
