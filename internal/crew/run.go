@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/queue"
 	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/trace"
 )
 
 // A member is one rank's part in a job.
@@ -58,14 +59,14 @@ func (m *member) run(ctx context.Context) error {
 	defer m.halt()
 	q := queue.Queue{World: m.World, Groups: m.Groups, Shots: m.Shots}
 	if m.chief != nil {
-		g.Go(func() error { return m.chief.serve(ctx, q) })
+		g.Go(func() error { return m.chief.serve(trace.Aside(ctx, "chief"), q) })
 	}
 	if m.leads {
-		g.Go(func() error { return q.Relay(ctx, m.Group) })
+		g.Go(func() error { return q.Relay(trace.Aside(ctx, "foreman"), m.Group) })
 	}
-	g.Go(func() error { return m.hearCalls(ctx) })
-	g.Go(func() error { return m.passCalls(ctx) })
-	g.Go(func() error { return m.save(ctx) })
+	g.Go(func() error { return m.hearCalls(trace.Aside(ctx, "calls in")) })
+	g.Go(func() error { return m.passCalls(trace.Aside(ctx, "calls out")) })
+	g.Go(func() error { return m.save(trace.Aside(ctx, "saver")) })
 	g.Go(func() error {
 		select {
 		case <-m.Stop:

@@ -71,7 +71,11 @@ func (s *session) announce(p *plan.Plan) {
 
 // run passes the plan's shots to do, on all ranks.
 func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context, *wave.Medium, int) (crew.Result, error)) (crew.Outcome, error) {
-	job.World, job.Groups, job.Shots, job.Stop, job.Pulse = w.World, w.Placement.Groups, w.Queue, w.Stop, w.pulse
+	world, err := w.beginTrace(ctx)
+	if err != nil {
+		return crew.Outcome{}, err
+	}
+	job.World, job.Groups, job.Shots, job.Stop, job.Pulse = world, w.Placement.Groups, w.Queue, w.Stop, w.pulse
 	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
 	for rank := range w.size {
 		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
@@ -102,9 +106,12 @@ func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context,
 	outcome, err := w.runCounted(ctx, job)
 	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
 	switch {
+	case err == nil:
+		err = w.endTrace(ctx)
 	case errors.Is(err, crew.ErrUnseen):
 		err = Refusal(err)
 	case err != nil && !errors.As(err, new(*crew.Fault)) && w.size > 1:
+		_ = w.trace.Close() // under MPI an abort does not return
 		w.abort(err)
 	}
 	return outcome, err

@@ -21,6 +21,13 @@ func images(o config.Output) []file {
 	return []file{{"output.image", o.Image}, {"the quick look beside output.image", o.PicturePath()}}
 }
 
+func traces(o config.Output) []file {
+	if o.Trace == "" {
+		return nil
+	}
+	return []file{{"output.trace", o.Trace}}
+}
+
 // checkOutputs refuses an output that is also an input or another output, or that cannot be created.
 func checkOutputs(task Task, c config.Config) error {
 	o := c.Output
@@ -29,13 +36,13 @@ func checkOutputs(task Task, c config.Config) error {
 		if o.Shots == "" {
 			return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
 		}
-		return checkFiles(c, []file{{"output.shots", o.Shots}, report}, nil)
+		return checkFiles(c, []file{{"output.shots", o.Shots}, report}, traces(o))
 	}
 	folders := []file{{"output.work", o.WorkPath()}}
 	if o.StackPath() != "" {
 		folders = append(folders, file{"output.stack", o.StackPath()})
 	}
-	if err := checkFiles(c, append(images(o), report), folders); err != nil {
+	if err := checkFiles(c, append(images(o), report), append(folders, traces(o)...)); err != nil {
 		return err
 	}
 	return restart.CheckTarget(o.StackPath())
@@ -69,12 +76,17 @@ func checkFiles(c config.Config, files, folders []file) error {
 			}
 		}
 	}
+	for _, in := range taken { // rtm submit copies the whole folder back
+		if dir := c.Output.Trace; dir != "" && strings.HasPrefix(in.path, filepath.Clean(dir)+"/") {
+			return fmt.Errorf("output.trace: %s holds %s, %s; give the trace a folder of its own", dir, in.key, in.path)
+		}
+	}
 	for i, out := range append(files, folders...) {
 		for _, other := range taken {
 			if same(out.path, other.path) {
 				return fmt.Errorf("%s: %s is also %s, and would be overwritten; choose another name", out.key, out.path, other.key)
 			}
-			if strings.HasPrefix(out.path, other.path+"/") && other.key != "output.work" && other.path != "" {
+			if strings.HasPrefix(out.path, other.path+"/") && (other.key != "output.work" || out.key == "output.trace") && other.path != "" {
 				return fmt.Errorf("%s: %s lies inside %s, %s; choose another folder", out.key, out.path, other.key, other.path)
 			}
 		}

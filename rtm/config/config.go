@@ -129,6 +129,7 @@ type Output struct {
 	Spacing   []float64     `toml:"spacing"`    // of the image; empty means the propagation grid's
 
 	ShotsByteOrder string `toml:"shots_byte_order"` // "big", "little" or "auto": big for SEG-Y, little for SU
+	Trace          string `toml:"trace"`            // folder of each rank's messages and phases; empty records none
 }
 
 // Survey is a regular acquisition geometry.

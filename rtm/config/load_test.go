@@ -89,6 +89,7 @@ work = "/w"
 stack = ""
 save_every = "0s"
 shots = "/s.sgy"
+trace = "/t"
 spacing = [20, 4]
 [survey]
 sources = { first = [500, 10], step = [250], count = [40] }
@@ -137,7 +138,7 @@ func TestEveryKey(t *testing.T) {
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false},
 		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
-		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "auto"},
+		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "auto", "/t"},
 		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
 	})
 }

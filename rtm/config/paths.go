@@ -37,6 +37,7 @@ func (c *Config) anchor(folder string) error {
 	resolve("output.report", &c.Output.Report, plain)
 	resolve("output.work", &c.Output.Work, plain)
 	resolve("output.stack", c.Output.Stack, plain)
+	resolve("output.trace", &c.Output.Trace, plain)
 	resolve("output.shots", &c.Output.Shots, plain)
 	return err
 }
