@@ -3,8 +3,8 @@ package result
 // A Trace is what was found in the folder that output.trace names. Times are in
 // seconds, and instants are counted from the trace's first event.
 type Trace struct {
-	Ranks   int     `json:"ranks"` // of the job, with or without a file
-	Events  int     `json:"events"`
+	Ranks   int     `json:"ranks"`  // of the job, with or without a file
+	Events  int     `json:"events"` // sends, receives, collectives and phases; a wait counts with its request
 	Seconds float64 `json:"seconds"`
 	// ClockSeconds bounds the error of any rank's clock against rank 0's.
 	ClockSeconds float64  `json:"clock_seconds"`
@@ -23,13 +23,15 @@ type Pattern struct {
 	Ranks []int  `json:"ranks"`
 	Tags  []int  `json:"tags"`
 	Count int    `json:"count"` // of instances
+	// Copies is how many sets of ranks run it separately, such as shot groups. Ranks, Count and the times cover all of them.
+	Copies int `json:"copies"`
 
-	Messages int `json:"messages"` // in one instance
-	Bytes    int `json:"bytes"`    // in one instance, on average
+	Messages int `json:"messages"` // in the fullest instances
+	Bytes    int `json:"bytes"`    // in one of those, on average
 	// Seconds is the sum of the instances' times, each from its first event to its last on the rank that took longest.
 	Seconds        float64 `json:"seconds"`
 	TypicalSeconds float64 `json:"typical_seconds"` // the median instance
-	WaitSeconds    float64 `json:"wait_seconds"`    // spent blocked in it, summed over the ranks
+	WaitSeconds    float64 `json:"wait_seconds"`    // spent blocked in it, summed over the ranks' main threads
 
 	Shape      Shape   `json:"shape"`
 	StrayCount int     `json:"stray_count"`
