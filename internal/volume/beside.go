@@ -8,11 +8,11 @@ import (
 )
 
 // DescribeBeside describes a source that accompanies the velocity model, whose grid is vp, and checks that it covers it.
-// A SEG-Y file has a grid of its own, and so has a .npy file if model.spacing is set. Other sources take vp's.
+// A SEG-Y, SU or RSF file has a grid of its own, and so has a .npy file if model.spacing is set. Other sources take vp's.
 func DescribeBeside(s Source, vp grid.Grid) (Description, error) {
 	s.Shape = nil
 	describe := describeOn
-	if formatOf(s.Path) == formatSEGY {
+	if s.Labelled() {
 		describe = describeOwn
 	}
 	d, err := describe(s, vp)
@@ -30,7 +30,7 @@ func DescribeBeside(s Source, vp grid.Grid) (Description, error) {
 	return d, nil
 }
 
-// describeOwn describes a SEG-Y file. Where its headers do not arrange the traces, vp's shape may.
+// describeOwn describes a file with a grid of its own. Where its headers do not arrange the traces, vp's shape may.
 func describeOwn(s Source, vp grid.Grid) (Description, error) {
 	d, err := Describe(s)
 	if err == nil {
@@ -52,10 +52,10 @@ func describeOn(s Source, vp grid.Grid) (Description, error) {
 	s.Spacing = grid.PerAxis(vp.Dims, vp.Spacing)
 	d, err := Describe(s)
 	if err != nil {
-		return Description{}, fmt.Errorf("%w (unless it is SEG-Y, it takes the grid of model.vp: %v)", err, vp)
+		return Description{}, fmt.Errorf("%w (unless it is SEG-Y, SU or RSF, it takes the grid of model.vp: %v)", err, vp)
 	}
 	if d.Grid.Shape != vp.Shape && !keyed {
-		return Description{}, fmt.Errorf("%s (%s) has the shape %s and no spacing of its own, but model.vp has %v; resample it to that grid, or give it as SEG-Y",
+		return Description{}, fmt.Errorf("%s (%s) has the shape %s and no spacing of its own, but model.vp has %v; resample it to that grid, or give it as SEG-Y or RSF",
 			s.Key, s.Path, list(onAxes(d.Grid, d.Grid.Shape)), vp)
 	}
 	d.Grid.Frame = vp.Frame

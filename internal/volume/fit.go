@@ -3,18 +3,19 @@ package volume
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/cmplx"
 
 	"rtm.example/rtm/grid"
 )
 
-// A lattice is nx by ny map positions. A position is the complex number east + i·north,
+// A lattice is the map positions of some of nx by ny columns. A position is the complex number east + i·north,
 // so that multiplying by i turns it a quarter left.
 type lattice struct {
 	nx, ny int
-	at     func(x, y int) complex128
 	unit   float64 // to which the positions were rounded
+	all    iter.Seq2[[2]float64, complex128]
 }
 
 // A placement puts column (x, y) at origin + x·h[0]·axis[0] + y·h[1]·axis[1].
@@ -29,14 +30,14 @@ func (p placement) at(x, y float64) complex128 {
 }
 
 // errConstant means that a file's coordinates were never filled in.
-var errConstant = errors.New("its CDP X/Y coordinates (bytes 181-188) do not change from trace to trace")
+var errConstant = errors.New("its CDP X/Y coordinates (normally bytes 181-188) do not change from trace to trace")
 
 // fit returns the rectangular placement that is nearest to the positions by least squares.
 func (l lattice) fit() (placement, error) {
-	centre, step, moment := l.regress()
+	middle, centre, step, moment := l.regress()
 	lengths := [2]float64{float64(l.nx - 1), float64(l.ny - 1)}
 	for a, length := range lengths {
-		if length > 0 && cmplx.Abs(step[a])*length < 2*l.unit {
+		if length > 0 && !(cmplx.Abs(step[a])*length >= 2*l.unit) {
 			return placement{}, errConstant
 		}
 	}
@@ -51,7 +52,7 @@ func (l lattice) fit() (placement, error) {
 	for a := range p.h {
 		p.h[a] = real(step[a] * cmplx.Conj(p.axis[a]))
 	}
-	recentre := func() { p.origin += centre - p.at(lengths[0]/2, lengths[1]/2) }
+	recentre := func() { p.origin += centre - p.at(middle[0], middle[1]) }
 	recentre()
 	if err := l.check(p); err != nil {
 		return placement{}, err
@@ -66,42 +67,40 @@ func (l lattice) fit() (placement, error) {
 	return p, nil
 }
 
-// regress returns the mean position and, for each axis, the slope Σ k·position / Σ k² and
-// the moment Σ k², with k the index from the middle. On a full rectangle the axes are independent.
-func (l lattice) regress() (centre complex128, step [2]complex128, moment [2]float64) {
-	corner := l.at(0, 0) // subtracted to keep the sums small
-	for x := range l.nx {
-		for y := range l.ny {
-			position := l.at(x, y) - corner
-			centre += position
-			for a, k := range [2]float64{float64(x) - float64(l.nx-1)/2, float64(y) - float64(l.ny-1)/2} {
-				step[a] += complex(k, 0) * position
-				moment[a] += k * k
-			}
-		}
+// regress returns the mean index and the mean position; the steps that minimise Σ |position − centre − k·step|²,
+// with k the index from its mean; and the moments Σ k² of each axis.
+func (l lattice) regress() (middle [2]float64, centre complex128, step [2]complex128, moment [2]float64) {
+	var n, cross float64
+	for k, position := range l.all { // running means keep the sums small
+		n++
+		middle[0], middle[1], centre = middle[0]+(k[0]-middle[0])/n, middle[1]+(k[1]-middle[1])/n, centre+(position-centre)/complex(n, 0)
 	}
-	for a, m := range moment {
-		if m > 0 {
-			step[a] /= complex(m, 0)
-		}
+	var sum [2]complex128
+	for k, position := range l.all {
+		x, y := k[0]-middle[0], k[1]-middle[1]
+		sum[0], sum[1] = sum[0]+complex(x, 0)*(position-centre), sum[1]+complex(y, 0)*(position-centre)
+		moment[0], moment[1], cross = moment[0]+x*x, moment[1]+y*y, cross+x*y
 	}
-	return corner + centre/complex(float64(l.nx*l.ny), 0), step, moment
+	xx, yy, xy := complex(moment[0], 0), complex(moment[1], 0), complex(cross, 0)
+	if l.ny == 1 {
+		yy = 1
+	}
+	det := xx*yy - xy*xy
+	return middle, centre, [2]complex128{(yy*sum[0] - xy*sum[1]) / det, (xx*sum[1] - xy*sum[0]) / det}, moment
 }
 
 // check requires every coordinate to be within one unit of the placement.
 func (l lattice) check(p placement) error {
 	var worst float64
 	var where complex128
-	for x := range l.nx {
-		for y := range l.ny {
-			off := l.at(x, y) - p.at(float64(x), float64(y))
-			if d := max(math.Abs(real(off)), math.Abs(imag(off))); d > worst {
-				worst, where = d, l.at(x, y)
-			}
+	for k, position := range l.all {
+		off := position - p.at(k[0], k[1])
+		if d := max(math.Abs(real(off)), math.Abs(imag(off))); !(d <= worst) {
+			worst, where = d, position
 		}
 	}
-	if worst > l.unit*(1+1e-6) {
-		return fmt.Errorf("its CDP X/Y coordinates (bytes 181-188) are irregular: the trace at (%.10g, %.10g) is %.3g from the best regular grid, and rounding explains %g",
+	if !(worst <= l.unit*(1+1e-6)) {
+		return fmt.Errorf("its CDP X/Y coordinates (normally bytes 181-188) are irregular: the trace at (%.10g, %.10g) is %.3g from the best regular grid, and rounding explains %g",
 			real(where), imag(where), worst, l.unit)
 	}
 	return nil

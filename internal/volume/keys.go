@@ -1,14 +1,17 @@
 package volume
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/packed"
 	"rtm.example/rtm/io/npy"
+	"rtm.example/rtm/io/raw"
 )
 
 // checkKeys checks the values of the keys that are set.
@@ -43,7 +46,7 @@ func (s Source) checkShape(shape []int, name string) error {
 		return fmt.Errorf("%s has the shape %s, but model.shape is %s; remove or correct model.shape", name, list(shape), list(s.Shape))
 	case s.Spacing != nil && len(s.Spacing) != len(shape):
 		return fmt.Errorf("%s is %dD, but model.spacing is %s; give it as %s", name, len(shape), list(s.Spacing), axes)
-	case s.Origin != nil && len(s.Origin) != len(shape):
+	case s.Origin != nil && len(s.Origin) != len(shape) && (s.Azimuth == nil || len(s.Origin) != 3):
 		return fmt.Errorf("%s is %dD, but model.origin is %s; give it as %s", name, len(shape), list(s.Origin), axes)
 	}
 	return nil
@@ -58,20 +61,28 @@ func unplaced(shape []int) grid.Grid {
 	return g
 }
 
-// override applies model.spacing and model.origin. With either, a 2D grid lies along map x.
+// override applies model.spacing, model.origin and model.azimuth. With only the first two, a 2D grid lies along map x.
 func (s Source) override(g grid.Grid) grid.Grid {
-	for k, a := range grid.Axes(g.Dims) {
-		if s.Spacing != nil {
-			g.Spacing[a] = s.Spacing[k]
-		}
-		if s.Origin != nil {
-			g.Frame.Origin[a] = s.Origin[k]
-		}
+	if s.Spacing != nil {
+		g.Spacing = grid.FromAxes(s.Spacing)
 	}
-	if g.Dims == 2 && (s.Spacing != nil || s.Origin != nil) {
-		g.Frame = grid.Aligned(g.Frame.Origin)
+	for k, v := range s.Origin {
+		g.Frame.Origin[grid.Axes(len(s.Origin))[k]] = v
+	}
+	if f := &g.Frame; s.Azimuth != nil {
+		hand := math.Copysign(1, f.X[0]*f.Y[1]-f.X[1]*f.Y[0])
+		east, north := math.Sincos(*s.Azimuth * math.Pi / 180)
+		east, north = snap(east, 1e-12), snap(north, 1e-12)
+		f.X, f.Y = [2]float64{east, north}, [2]float64{0 - hand*north, 0 + hand*east}
+	} else if g.Dims == 2 && (s.Spacing != nil || s.Origin != nil) {
+		*f = grid.Aligned(f.Origin)
 	}
 	return g
+}
+
+// bearing returns a direction on the map in degrees clockwise from north.
+func bearing(axis [2]float64) float64 {
+	return math.Mod(math.Atan2(axis[0], axis[1])*180/math.Pi+360, 360)
 }
 
 // keyedGrid returns the grid of a source that carries no geometry of its own.
@@ -98,42 +109,18 @@ func (s Source) npyGrid() (grid.Grid, error) {
 }
 
 func (s Source) rawGrid() (grid.Grid, error) {
-	f, err := packed.Open(s.Path)
-	if err != nil {
+	if _, err := os.Stat(s.Path); err != nil {
 		return grid.Grid{}, err
 	}
-	defer f.Close()
-	if want, _ := packed.Bytes(s.Shape, 4); s.Shape != nil && f.Size != want {
-		return grid.Grid{}, fmt.Errorf("%s has %d bytes, but model.shape %s of float32 needs %d; %s",
-			s.Path, f.Size, list(s.Shape), want, sizeCause(s.Shape, want, f.Size))
+	if s.Shape != nil {
+		f, err := raw.Open(s.Path, s.Shape)
+		if errors.As(err, new(*raw.SizeError)) {
+			err = fmt.Errorf("%w. Check the file and model.shape", err)
+		}
+		if err != nil {
+			return grid.Grid{}, err
+		}
+		defer f.Close()
 	}
 	return s.keyedGrid(s.Shape, "the raw file "+s.Path)
-}
-
-// sizeCause guesses why a raw file has size bytes and not the want that its shape needs.
-func sizeCause(shape []int, want, size int64) string {
-	traces := want / 4 / int64(shape[len(shape)-1])
-	switch size {
-	case 0:
-		return "the file is empty, so copy it again"
-	case 2 * want:
-		return "it probably holds float64, so save it as float32 or as .npy"
-	case want + 3600 + 240*traces:
-		return "it is probably SEG-Y, so give it the extension .sgy"
-	case want + 240*traces:
-		return "it probably has SU trace headers, so strip them"
-	case want + 8, want + 8*traces:
-		return "it probably has Fortran record markers, so write it with stream access"
-	}
-	for k, n := range shape {
-		if plane := want / int64(n); size%plane == 0 {
-			fitting := slices.Clone(shape)
-			fitting[k] = int(size / plane)
-			return fmt.Sprintf("the shape %s would fit, so check model.shape", list(fitting))
-		}
-	}
-	if size < want {
-		return "check model.shape, and that the file is not truncated"
-	}
-	return "check model.shape, and that the file has no header"
 }

@@ -1,25 +1,38 @@
 package volume
 
 import (
-	"fmt"
-	"slices"
-
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
 )
 
 // An Order says which trace of a file holds each column of a grid. Column (x, y) is trace
 // First + x·StepX + y·StepY, or Table[x][y] in a file that follows no such rule.
+// Where the file has no trace, the table holds the complement (^) of the nearest.
 type Order struct {
+	Traces              int // in the file
 	First, StepX, StepY int
-	Table               [][]int
+	Table               [][]int32
 }
 
 func (o Order) trace(x, y int) int {
 	if o.Table != nil {
-		return o.Table[x][y]
+		return int(max(o.Table[x][y], ^o.Table[x][y]))
 	}
 	return o.First + x*o.StepX + y*o.StepY
+}
+
+func (o Order) borrowed(x, y int) bool { return o.Table != nil && o.Table[x][y] < 0 }
+
+// missing returns the number of columns that borrow their trace.
+func (o Order) missing() (n int) {
+	for x, row := range o.Table {
+		for y := range row {
+			if o.borrowed(x, y) {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // read fills b with one read for each run of columns whose traces follow one another.
@@ -37,47 +50,4 @@ func (o Order) read(f *segy.File, b grid.Block) error {
 		first = end
 	}
 	return nil
-}
-
-// A numbering is the n line numbers first + i·step.
-type numbering struct{ first, step, n int }
-
-// numberingOf returns the shortest numbering that holds all the given numbers.
-func numberingOf(numbers []int32) numbering {
-	first, step := int(slices.Min(numbers)), 0
-	for _, number := range numbers {
-		for rest := int(number) - first; rest != 0; { // Euclid's algorithm
-			step, rest = rest, step%rest
-		}
-	}
-	step = max(step, 1)
-	return numbering{first, step, (int(slices.Max(numbers))-first)/step + 1}
-}
-
-func (l numbering) index(number int32) int { return (int(number) - l.first) / l.step }
-
-// orderByLines places each trace at x by its inline number and at y by its crossline number.
-func orderByLines(inlines, crosslines []int32, xs, ys numbering) (Order, error) {
-	if traces := len(inlines); traces%xs.n != 0 || traces/xs.n != ys.n {
-		return Order{}, fmt.Errorf("its %d traces do not fill its %d inlines by %d crosslines once each; export a full rectangle, with the line numbers in bytes 189 and 193",
-			traces, xs.n, ys.n)
-	}
-	table := slices.Collect(slices.Chunk(slices.Repeat([]int{-1}, len(inlines)), ys.n))
-	for trace := range inlines {
-		place := &table[xs.index(inlines[trace])][ys.index(crosslines[trace])]
-		if *place >= 0 {
-			return Order{}, fmt.Errorf("traces %d and %d are both at inline %d, crossline %d; export one trace for each position",
-				*place+1, trace+1, inlines[trace], crosslines[trace])
-		}
-		*place = trace
-	}
-	rule := Order{First: table[0][0], StepX: table[1][0] - table[0][0], StepY: table[0][1] - table[0][0]}
-	for x, row := range table {
-		for y, trace := range row {
-			if trace != rule.trace(x, y) {
-				return Order{Table: table}, nil
-			}
-		}
-	}
-	return rule, nil
 }

@@ -127,7 +127,7 @@ func TestBadHeadersAreRefused(t *testing.T) {
 		"interval is 8|model.spacing": {grid: fine},
 		"trace 4 starts":              {grid: flat, edit: atX3(segy.Delay, 1)},
 		"degrees":                     {grid: small, edit: func(_ grid.Index, f fields) { f[segy.CoordinateUnits] = 3 }},
-		"107 traces|12 inlines by 9":  {grid: solid, columns: columns[1:]},
+		"under a tenth|model.headers": {grid: solid, edit: atX3(segy.Inline, 4000)},
 		"traces 1 and 2 are both":     {grid: solid, columns: slices.Concat(columns[1:2], columns[1:])},
 	} {
 		_, err := volume.Describe(m.source(t))

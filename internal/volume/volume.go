@@ -2,16 +2,12 @@
 package volume
 
 import (
-	"errors"
 	"fmt"
-	"io"
+	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/packed"
-	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/segy"
 )
 
@@ -20,19 +16,31 @@ type Source struct {
 	Key      string // the key that names it, such as "model.vp"
 	Path     string // "" for a constant
 	Constant float64
+	Positive bool // no value can be zero, so a trace of zeros is padding
 
-	// The keys model.shape, model.spacing and model.origin; nil when not set.
+	// The keys of [model] that have these names; zero when not set.
 	Shape           []int
 	Spacing, Origin []float64
+	Azimuth         *float64
+	LengthUnits     string
+	Headers         segy.Remap
 }
 
 // A Description is what one rank learns about a source, for every rank to [Open] it.
 type Description struct {
 	Source   Source
-	Grid     grid.Grid
+	Grid     grid.Grid // in metres
+	Lines    grid.Lines
 	Warnings []string
-	Feet     bool  // the file flags its lengths as feet; Grid is in metres all the same
-	Order    Order // of a SEG-Y file's traces
+	Measured bool   // some of the grid's lengths come from the file
+	Feet     bool   // those were read as feet
+	Unit     string // of the values, if the file says
+
+	Order   Order // of a SEG-Y or SU file's traces
+	XFaster bool  // a 3D file runs through x before y
+	Cut     int   // samples of each column that lie below Grid
+	// Ground is nil, or has the index of the first rock in each column, y fastest. The samples above it read as it does.
+	Ground []int32
 }
 
 type format int
@@ -41,8 +49,9 @@ const (
 	formatConstant format = iota
 	formatRaw
 	formatNpy
+	formatRSF
+	formatSU
 	formatSEGY
-	formatUnread
 )
 
 func formatOf(path string) format {
@@ -52,13 +61,21 @@ func formatOf(path string) format {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".sgy", ".segy":
 		return formatSEGY
+	case ".su":
+		return formatSU
+	case ".rsf", ".hh":
+		return formatRSF
 	case ".npy":
 		return formatNpy
-	case ".su", ".rsf", ".hh":
-		return formatUnread
 	}
 	return formatRaw
 }
+
+// Labelled reports whether the source's format says which axis is depth, and how long its steps are.
+func (s Source) Labelled() bool { return formatOf(s.Path) >= formatRSF }
+
+// HasHeaders reports whether the source's format has trace headers.
+func (s Source) HasHeaders() bool { return formatOf(s.Path) >= formatSU }
 
 // Describe finds a source's grid, and checks everything but its values.
 func Describe(s Source) (Description, error) {
@@ -74,10 +91,13 @@ func Describe(s Source) (Description, error) {
 		d.Grid, err = s.rawGrid()
 	case formatNpy:
 		d.Grid, err = s.npyGrid()
-	case formatSEGY:
-		err = d.describeSEGY()
+	case formatRSF:
+		err = d.describeRSF()
 	default:
-		err = fmt.Errorf("%s is in a format that is not read; convert it to SEG-Y (.sgy, .segy), NumPy (.npy) or raw little-endian float32", s.Path)
+		err = d.describeTraces()
+	}
+	if err == nil {
+		err = checkReach(d.Grid)
 	}
 	if err != nil {
 		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
@@ -85,112 +105,25 @@ func Describe(s Source) (Description, error) {
 	return d, nil
 }
 
-// A Volume is an open source. It is safe for concurrent use.
-type Volume struct {
-	described Description
-	read      func(grid.Block) error
-	file      io.Closer // nil for a constant
-}
-
-// Open opens a described source, reading no more than its file headers.
-func Open(d Description) (*Volume, error) {
-	v := &Volume{described: d}
-	var err error
-	switch formatOf(d.Source.Path) {
-	case formatConstant:
-		v.read = v.fillConstant
-	case formatRaw:
-		err = v.openRaw()
-	case formatNpy:
-		err = v.openNpy()
-	default:
-		err = v.openSEGY()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.Source.Key, err)
-	}
-	return v, nil
-}
-
-// Read fills b, whose box must lie in the grid.
-func (v *Volume) Read(b grid.Block) error {
-	d := v.described
-	if !b.Box.In(d.Grid.Box()) || len(b.Data) != b.Box.Cells() {
-		return fmt.Errorf("%s: cannot read cells %v of %v into %d values", d.Source.Key, b.Box, d.Grid.Box(), len(b.Data))
-	}
-	if b.Box.Empty() {
-		return nil
-	}
-	if err := v.read(b); err != nil {
-		return fmt.Errorf("%s: %w", d.Source.Key, err)
+// checkReach refuses a grid that lies beyond any map, where no later arithmetic would hold.
+func checkReach(g grid.Grid) error {
+	const farthest = 1e9 // m; an easting with its zone in front stays under 1e8
+	if far := max(reach(g), math.Abs(g.Frame.Origin[grid.Z])+g.Extent()[grid.Z]); !(far < farthest) {
+		return fmt.Errorf("its grid of %v reaches %.3g m from the map's origin; correct its headers, or model.spacing and model.origin", g, far)
 	}
 	return nil
 }
 
-// Close closes the volume's file.
-func (v *Volume) Close() error {
-	if v.file == nil {
-		return nil
-	}
-	return v.file.Close()
+// DownTo returns d without the samples below the first one that reaches a depth. It keeps at least two.
+func (d Description) DownTo(depth float64) Description {
+	const rounding = 1e-3 // of a cell
+	n := &d.Grid.Shape[grid.Z]
+	last := math.Ceil((depth-d.Grid.Frame.Origin[grid.Z])/d.Grid.Spacing[grid.Z] - rounding)
+	kept := int(min(max(last+1, 2), float64(*n)))
+	d.Cut, *n = d.Cut+*n-kept, kept
+	return d
 }
 
-func (v *Volume) fillConstant(b grid.Block) error {
-	for i := range b.Data {
-		b.Data[i] = float32(v.described.Source.Constant)
-	}
-	return nil
-}
-
-func (v *Volume) openRaw() error {
-	f, err := packed.Open(v.described.Source.Path)
-	if err != nil {
-		return err
-	}
-	g := v.described.Grid
-	a := packed.Array{File: f, Type: packed.Type{Kind: packed.Float, Size: 4, Little: true}, Shape: onAxes(g, g.Shape)}
-	size, _ := packed.Bytes(a.Shape, 4)
-	return v.adopt(f, f.Size == size, windows(g, a.Read))
-}
-
-func (v *Volume) openNpy() error {
-	f, err := npy.Open(v.described.Source.Path)
-	if err != nil {
-		return err
-	}
-	g := v.described.Grid
-	return v.adopt(f, slices.Equal(f.Shape(), onAxes(g, g.Shape)), windows(g, f.Read))
-}
-
-func (v *Volume) openSEGY() error {
-	f, err := segy.Open(v.described.Source.Path)
-	if err != nil {
-		return err
-	}
-	n := v.described.Grid.Shape
-	return v.adopt(f, f.Traces == n[grid.X]*n[grid.Y] && f.Samples == n[grid.Z], func(b grid.Block) error {
-		return v.described.Order.read(f, b)
-	})
-}
-
-// adopt makes v read from an open file, if that still matches its description.
-func (v *Volume) adopt(f io.Closer, matches bool, read func(grid.Block) error) error {
-	if !matches {
-		return errors.Join(fmt.Errorf("%s changed after it was checked; run again", v.described.Source.Path), f.Close())
-	}
-	v.file, v.read = f, read
-	return nil
-}
-
-// windows reads blocks from an array that has only the grid's own axes.
-func windows(g grid.Grid, read func(dst []float32, first, size []int) error) func(grid.Block) error {
-	return func(b grid.Block) error { return read(b.Data, onAxes(g, b.Box.Min), onAxes(g, b.Box.Size())) }
-}
-
-// onAxes returns the entries of i for the grid's two or three axes.
-func onAxes(g grid.Grid, i grid.Index) (list []int) {
-	for _, a := range grid.Axes(g.Dims) {
-		list = append(list, i[a])
-	}
-	return list
+func (d *Description) warn(format string, values ...any) {
+	d.Warnings = append(d.Warnings, d.Source.Path+": "+fmt.Sprintf(format, values...))
 }

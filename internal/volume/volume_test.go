@@ -155,7 +155,7 @@ func TestSourcesAreRefusedWithTheCause(t *testing.T) {
 		"model.spacing is [10, NaN]":            {Shape: []int{4, 4}, Spacing: []float64{10, math.NaN()}},
 		"model.shape is [4, -4]":                {Shape: []int{4, -4}, Spacing: h},
 		"model.vp|nowhere.sgy":                  {Path: "nowhere.sgy"},
-		"vp.RSF|.npy":                           {Path: "vp.RSF", Shape: []int{40, 5}, Spacing: h},
+		"vp.RSF|no such":                        {Path: "vp.RSF", Shape: []int{40, 5}, Spacing: h},
 	} {
 		s.Key = "model.vp"
 		_, err := volume.Describe(s)
