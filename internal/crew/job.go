@@ -43,6 +43,8 @@ type Job struct {
 	// Its ctx ends when the job halts, and any error is then ignored. A [ShotError]
 	// does not end it, so that must not leave the group's other ranks waiting.
 	Do func(ctx context.Context, shot int) (Result, error)
+	// Ahead, if not nil, is called before Do with the shot that the group will do after that one, where that is known.
+	Ahead func(shot int)
 
 	// Dir is the work folder. If it is "", nothing is stacked or saved.
 	Dir      string

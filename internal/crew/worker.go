@@ -39,10 +39,14 @@ func (m *member) work(ctx context.Context, q *queue.Client) error {
 }
 
 func (m *member) next(ctx context.Context, q *queue.Client) (shot int, ok bool, err error) {
+	var after []int
 	if m.leads {
 		m.pulse.waitFor(q.Foreman)
 		if !m.halted() {
 			shot, ok, err = q.Next(ctx)
+		}
+		if ok && m.Ahead != nil {
+			after, err = q.After(ctx, shot)
 		}
 		if err == nil && !ok {
 			err = q.Leave(ctx)
@@ -52,11 +56,15 @@ func (m *member) next(ctx context.Context, q *queue.Client) (shot int, ok bool, 
 		}
 	}
 	type assignment struct {
-		Shot int
-		OK   bool
+		Shot  int
+		OK    bool
+		After []int
 	}
 	m.waitForGroup()
-	a, err := comm.Broadcast(ctx, m.group, tagShot, assignment{shot, ok})
+	a, err := comm.Broadcast(ctx, m.group, tagShot, assignment{shot, ok, after})
+	for _, shot := range a.After {
+		m.Ahead(shot)
+	}
 	return a.Shot, a.OK, err
 }
 

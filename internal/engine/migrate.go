@@ -44,7 +44,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := w.resume(ctx); err != nil {
 		return nil, err
 	}
-	job.Manifest, job.Pending = p.Manifest, p.Pending
+	job.Manifest, job.Pending, job.Ahead = p.Manifest, p.Pending, w.traces.expect
 	outcome, err := w.run(ctx, job, w.migrateShot)
 	if err != nil {
 		return nil, err

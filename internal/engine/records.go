@@ -27,7 +27,7 @@ type records struct {
 
 func (w *worker) read(index int) (records, error) {
 	w.enter("reading the traces", index)
-	g, err := w.Survey.Read(index)
+	g, err := w.traces.take(index)
 	if err != nil {
 		return records{}, err
 	}

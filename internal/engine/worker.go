@@ -22,6 +22,7 @@ type worker struct {
 	rig     *wave.Rig
 	piece   int // this rank's number in its group
 	model   *earth.Reader
+	traces  readahead
 	meter   meter
 	account account
 	skipped int // traces that were not finite

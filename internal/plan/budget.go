@@ -70,6 +70,9 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 	words = part.MediumWords() + part.StateWords() + points + part.PointWords(1, b.Source(b.shot, grid.Point{}).Clock.Axis(1).Count)
 	slab := min(max(device.SlabWords, part.Own.Slab(grid.X, 0, 1).Cells()), part.Own.Cells())
 	heap = b.traces*(4*b.samples+perTrace) + 4*(part.PointWords(b.traces, 0)+4*slab) + 2*perTrace*len(b.Survey.Shots)
+	if b.Task != Model && len(b.Survey.Shots) > 1 {
+		heap += b.traces * (4*b.samples + perTrace/4) // the next shot, read ahead
+	}
 	if b.Scheme.Anisotropic {
 		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
 	}

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"slices"
 
 	"rtm.example/rtm/comm"
 )
@@ -10,23 +11,25 @@ import (
 type Client struct {
 	Foreman int // the rank that its calls wait for
 	world   comm.Comm
-	first   []int
+	held    []int // the shot that Next will return
+	last    []int // shots that are too near the end to look past
 }
 
 // Client returns the client of a group.
 func (q Queue) Client(group int) *Client {
 	span, _ := q.span()
 	c := &Client{Foreman: q.Groups[group-group%span][0], world: q.World}
+	c.last = q.Shots[max(len(q.Shots)-2*len(q.Groups)+1, 0):]
 	if group < len(q.Shots) {
-		c.first = q.Shots[group : group+1]
+		c.held = q.Shots[group : group+1]
 	}
 	return c
 }
 
 // Next returns the group's next shot, or false if there is none.
 func (c *Client) Next(ctx context.Context) (shot int, ok bool, err error) {
-	next := c.first
-	c.first = nil
+	next := c.held
+	c.held = nil
 	if next == nil {
 		if err = c.send(ctx, note{Want: true}); err == nil {
 			next, _, err = comm.RecvValue[[]int](ctx, c.world, c.Foreman, tagShot)
@@ -36,6 +39,19 @@ func (c *Client) Next(ctx context.Context) (shot int, ok bool, err error) {
 		return 0, false, err
 	}
 	return next[0], true, nil
+}
+
+// After claims the shot that Next will return after the current one, so that it can be read ahead.
+// It claims none near the end of the queue, where a shot that waits for this group could leave another idle.
+func (c *Client) After(ctx context.Context, current int) ([]int, error) {
+	if slices.Contains(c.last, current) {
+		return nil, nil
+	}
+	shot, ok, err := c.Next(ctx)
+	if ok {
+		c.held = []int{shot}
+	}
+	return c.held, err
 }
 
 // Report sends word of a shot towards rank 0.
