@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/engine"
+	page "rtm.example/rtm/internal/report"
+)
+
+func explain(flags *flag.FlagSet, p *process) action {
+	traceDir := flags.String("trace", "", "the `DIR` that the run's output.trace names, for patterns and delays")
+	out := flags.String("out", "", "write the page to `FILE` (default: beside the report, unless -json or -perfetto is given)")
+	timeline := flags.String("perfetto", "", "write the trace to `FILE`, as a timeline for Perfetto")
+	asJSON := jsonFlag(flags)
+	open := func(paths []string) (*page.Run, error) {
+		if len(paths) != 1 {
+			return nil, errors.New("name one run report, as in `rtm report image.report.json`; a trace's folder goes after -trace")
+		}
+		if *timeline != "" && *traceDir == "" {
+			return nil, errors.New("-perfetto needs a trace; set output.trace for the run, and name that folder with -trace")
+		}
+		if *out == "" && *timeline == "" && !*asJSON {
+			*out = strings.TrimSuffix(paths[0], filepath.Ext(paths[0])) + ".html"
+		}
+		run, err := page.Open(paths[0])
+		if err == nil {
+			err = run.CheckOutputs(*traceDir, page.File{Name: "-out", Path: *out}, page.File{Name: "-perfetto", Path: *timeline})
+		}
+		if err == nil && *traceDir != "" {
+			err = run.AddTrace(*traceDir)
+		}
+		return run, err
+	}
+	return func(_ context.Context, paths []string) error {
+		run, err := open(paths)
+		if err != nil {
+			return engine.Refusal(err)
+		}
+		for _, gap := range run.Gaps {
+			p.console.log("warning: " + gap)
+		}
+		if *out != "" {
+			if err := atomicfile.Write(*out, run.WriteHTML); err != nil {
+				return err
+			}
+			p.console.log("wrote " + *out)
+		}
+		if *timeline != "" {
+			if err := atomicfile.Write(*timeline, run.Events.Perfetto); err != nil {
+				return err
+			}
+			p.console.log("wrote " + *timeline)
+		}
+		if *asJSON {
+			return printJSON(p.out, run.Summary())
+		}
+		var text strings.Builder
+		for i, f := range run.Findings {
+			fmt.Fprintf(&text, "%d. %s\n   Cure: %s\n", i+1, f.Text, f.Cure)
+		}
+		if len(run.Findings) == 0 {
+			text.WriteString("No findings.\n")
+		}
+		_, err = fmt.Fprint(p.out, text.String())
+		return err
+	}
+}

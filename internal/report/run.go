@@ -1,0 +1,124 @@
+// Package report turns a run's report, and its trace if there is one, into a page that explains where the time went.
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image/png"
+	"os"
+	"path/filepath"
+
+	"rtm.example/rtm/internal/findings"
+	"rtm.example/rtm/internal/pattern"
+	"rtm.example/rtm/internal/trace"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A Run is what is known of a finished run.
+type Run struct {
+	Path     string // of the report
+	Report   result.Report
+	Findings []result.Finding // costliest first
+	Gaps     []string         // what could not be read, as sentences
+
+	Events *trace.Trace  // nil without a trace
+	Trace  *result.Trace // and what was found in them
+
+	picture []byte // a PNG, or nil
+}
+
+// Open reads a run report, and the quick look that it names.
+func Open(path string) (*Run, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; name the file that output.report names, such as image.report.json", err)
+	}
+	r := &Run{Path: path}
+	if err := decode(text, &r.Report); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	r.Findings = append([]result.Finding{}, r.Report.Findings...)
+	if r.Report.Counters == nil {
+		r.Gaps = append(r.Gaps, "The report has no counters, so nothing is known of single ranks.")
+	}
+	if r.Report.Picture != "" {
+		if r.picture, err = readPNG(r.beside(r.Report.Picture)); err != nil {
+			r.Gaps = append(r.Gaps, fmt.Sprintf("The image is left out: %v.", err))
+		}
+	}
+	return r, nil
+}
+
+// AddTrace analyses the run's trace, and finds the causes anew with its help.
+func (r *Run) AddTrace(dir string) (err error) {
+	if r.Events, err = trace.Read(dir); err != nil {
+		return err
+	}
+	r.Trace = pattern.Analyse(r.Events)
+	if r.Trace.Ranks != r.Report.Ranks {
+		return fmt.Errorf("%s is the trace of %s, but %s is the report of %s; name the folder that this run's output.trace names",
+			dir, plural(r.Trace.Ranks, "rank"), r.Path, plural(r.Report.Ranks, "rank"))
+	}
+	if names := r.Trace.Missing; len(names) > 0 {
+		r.Gaps = append(r.Gaps, "Missing from the trace, and left out of the patterns: "+abridged(names)+".")
+	}
+	if names := r.Trace.Cut; len(names) > 0 {
+		r.Gaps = append(r.Gaps, "Cut short in the trace, and read up to the last whole record: "+abridged(names)+".")
+	}
+	r.Findings = findings.Find(&r.Report, r.Trace)
+	return nil
+}
+
+// Summary returns what rtm report -json prints.
+func (r *Run) Summary() result.Explanation {
+	e := result.Explanation{Version: result.Version, Findings: r.Findings, Patterns: []result.Pattern{}}
+	if t := r.Trace; t != nil {
+		e.Patterns, e.Delays, e.Missing, e.Cut = append(e.Patterns, t.Patterns...), t.Delays, t.Missing, t.Cut
+	}
+	return e
+}
+
+// beside resolves a path that the report gives.
+func (r *Run) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(r.Path), path)
+}
+
+func readPNG(path string) ([]byte, error) {
+	picture, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := png.Decode(bytes.NewReader(picture)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return picture, nil
+}
+
+// decode looks at the version first, since another version's fields may not fit ours.
+func decode(text []byte, r *result.Report) error {
+	const cure = "name the file that output.report names, such as image.report.json"
+	var head struct {
+		Version  *int            `json:"version"`
+		Migrated json.RawMessage `json:"shots_migrated"`
+	}
+	switch err := json.Unmarshal(text, &head); {
+	case err != nil:
+		return fmt.Errorf("this is not a whole run report (%w); %s", err, cure)
+	case head.Version != nil && *head.Version != result.Version:
+		return fmt.Errorf("its format version is %d, and this rtm reads version %d; use the rtm that wrote it", *head.Version, result.Version)
+	case head.Version == nil || head.Migrated == nil:
+		return fmt.Errorf("this is JSON, but not a run report; %s", cure)
+	}
+	err := json.Unmarshal(text, r)
+	if err == nil {
+		err = check(r)
+	}
+	if err != nil {
+		return fmt.Errorf("the report is damaged: %w; use it as rtm wrote it", err)
+	}
+	return nil
+}

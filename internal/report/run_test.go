@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"rtm.example/rtm/internal/trace"
+	"rtm.example/rtm/rtm/result"
+)
+
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("got %v, want an error with %q", err, part)
+	}
+}
+
+func TestWhatIsNotARunReportIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "r.json")
+	for text, want := range map[string]string{
+		`{"version": 2, "ranks": "many"}`:     "r.json: its format version is 2, and this rtm reads version 1",
+		`{"version": 1, "shots_migrated": 3,`: "not a whole run report",
+		``:                                    "not a whole run report",
+		`{"version": 1, "gpts": 3}`:           "JSON, but not a run report",
+		`{"shots_migrated": 3}`:               "JSON, but not a run report",
+	} {
+		must(t, os.WriteFile(path, []byte(text), 0o666))
+		_, err := Open(path)
+		wantError(t, err, want)
+	}
+}
+
+func TestAReportWhoseIndicesLeadNowhereIsRefused(t *testing.T) {
+	for want, damage := range map[string]func(*result.Report){
+		"counters for 3":         func(r *result.Report) { r.Counters.Ranks = r.Counters.Ranks[1:] },
+		"a finding names a rank": func(r *result.Report) { r.Findings[0].Ranks = []int{4} },
+		"rank 1 has a neighbour": func(r *result.Report) { r.Counters.Ranks[1].Neighbours[0].Rank = -1 },
+		"rank 2 has the piece":   func(r *result.Report) { r.Counters.Ranks[2].Piece = []int{1} },
+		"shot 101 is of group 2": func(r *result.Report) { r.Counters.Shots[0].Group = 2 },
+		"shot 102 has the edges": func(r *result.Report) { r.Counters.Shots[1].Edges[1] = nil },
+	} {
+		r := simulate(2, []int{2, 1}, 2, 0)
+		damage(r)
+		_, err := Open(stored(t, r, "r.json"))
+		wantError(t, err, want)
+	}
+}
+
+// traced writes the trace of a ring of ranks, each of which passes 20 messages on.
+func traced(t *testing.T, ranks int) (dir string) {
+	dir = t.TempDir()
+	for rank := range ranks {
+		f, err := os.Create(filepath.Join(dir, trace.FileName(rank)))
+		must(t, err)
+		w, from := trace.NewWriter(f, trace.Header{Run: time.Unix(1, 0), Rank: rank, Ranks: ranks}), (rank+ranks-1)%ranks
+		for at := time.Duration(0); at < 2000; at += 100 {
+			send, receive := w.Send(at, (rank+1)%ranks, 1, 8), w.Receive(at+1, from, 1)
+			w.Wait(send, trace.Wait{Began: at + 2, Ended: at + 3, Took: 3})
+			w.Wait(receive, trace.Wait{Began: at + 4, Ended: at + 5, Took: 4, From: from, Bytes: 8})
+		}
+		w.End()
+		must(t, w.Flush())
+		must(t, f.Close())
+	}
+	return dir
+}
+
+func TestWhatIsMissingIsNamedAndTheRestIsShown(t *testing.T) {
+	r, dir := simulate(1, []int{5, 1}, 2, 0), traced(t, 5)
+	r.Picture = "gone.png"
+	must(t, os.Remove(filepath.Join(dir, trace.FileName(1))))
+	must(t, os.Truncate(filepath.Join(dir, trace.FileName(2)), 400))
+	run := opened(t, r)
+	must(t, run.AddTrace(dir))
+	var page strings.Builder
+	must(t, run.WriteHTML(&page))
+	for _, want := range []string{"gone.png: no such file", "left out of the patterns: rank-00001.trace.", "last whole record: rank-00002.trace.", "<article>"} {
+		if !strings.Contains(page.String(), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if s := run.Summary(); fmt.Sprint(s.Missing, s.Cut) != "[rank-00001.trace] [rank-00002.trace]" {
+		t.Errorf("the summary names %v and %v", s.Missing, s.Cut)
+	}
+}
+
+func TestAnotherRunsTraceIsRefused(t *testing.T) {
+	wantError(t, opened(t, simulate(2, []int{1, 1}, 2, 0)).AddTrace(traced(t, 3)), "is the trace of 3 ranks")
+}
+
+func TestNoOutputMayReplaceAnInput(t *testing.T) {
+	r, dir := simulate(2, []int{1, 1}, 2, 0), traced(t, 2)
+	r.Image, r.Picture = "image.sgy", "image.png"
+	run, alias := opened(t, r), filepath.Join(t.TempDir(), "alias")
+	must(t, os.Symlink(filepath.Dir(run.Path), alias))
+	for path, want := range map[string]string{
+		run.Path:                     "is also the run report",
+		alias + "/image.report.json": "is also the run report",
+		alias + "/image.sgy":         "is also the image",
+		alias + "/./image.png":       "is also the quick look",
+		dir + "/rank-00001.trace":    "is also a file of the trace",
+		dir + "/page.html":           "is also -out",
+		dir:                          "it is a folder",
+	} {
+		wantError(t, run.CheckOutputs(dir, File{"-out", dir + "/page.html"}, File{"-perfetto", path}), want)
+	}
+	must(t, run.CheckOutputs(dir, File{"-out", alias + "/new/image.report.json"}, File{"-perfetto", ""}))
+}
