@@ -81,15 +81,17 @@ func (b *blame) findStalls(rank int) (since []time.Duration) {
 	return since
 }
 
-// between returns the range of a rank's stalls that ended after one time and by another, and their sum.
-func (b *blame) between(rank int32, after, by time.Duration) (lo, hi int, sum time.Duration) {
+// stalled returns how many of a rank's stalls had ended by a time, and for how long it had stalled.
+func (b *blame) stalled(rank int32, by time.Duration) (n int, sum time.Duration) {
 	stalls, ops := b.stalls[rank], b.Ranks[rank].Ops
-	hi = sort.Search(len(stalls), func(i int) bool { return ops[stalls[i].op].Ended > by })
-	lo = sort.Search(hi, func(i int) bool { return ops[stalls[i].op].Ended > after })
-	if lo < hi {
-		sum = stalls[hi-1].total - stalls[lo].total + stalls[lo].length
+	n = sort.Search(len(stalls), func(i int) bool { return ops[stalls[i].op].Ended > by })
+	if n > 0 {
+		sum = stalls[n-1].total
 	}
-	return lo, hi, sum
+	if n < len(stalls) {
+		sum += min(max(by-ops[stalls[n].op].Began, 0), stalls[n].length)
+	}
+	return n, sum
 }
 
 // cause asks why a peer was late. If since the two were last in step it stalled more than this
@@ -99,9 +101,11 @@ func (b *blame) cause(rank int32, i int, since time.Duration) int32 {
 	s := b.stalls[rank][i]
 	o := &b.Ranks[rank].Ops[s.op]
 	other := b.Partner(o)
-	lo, hi, theirs := b.between(o.Peer, since, min(other.Post, o.Ended-1)) // an earlier end rules out cycles
-	_, _, mine := b.between(rank, since, o.Began)
-	if other.Thread != 0 || 2*(theirs-mine) < s.length {
+	lo, theirsThen := b.stalled(o.Peer, since)
+	hi, theirs := b.stalled(o.Peer, min(other.Post, o.Ended-1)) // an earlier end rules out cycles
+	_, mineThen := b.stalled(rank, since)
+	excess := theirs - theirsThen - (s.total - s.length - mineThen)
+	if other.Thread != 0 || lo >= hi || 2*excess < s.length {
 		return -1
 	}
 	longest := hi - 1

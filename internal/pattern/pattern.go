@@ -1,8 +1,8 @@
 // Package pattern finds the communication that repeats in a trace, and who made others wait.
 //
-// It knows nothing of the program that was traced. Each thread's sends and receives are a text, whose
-// maximal repeats tie letters together. Messages tie them across ranks, and each set of tied letters
-// is a pattern. docs/tracing.md gives the method in full.
+// It knows nothing of the program that was traced. Each thread's sends and receives are a text, which is
+// parted into strands of letters that occur together. A strand's maximal repeats give its loop, and the
+// rounds of that loop grow across their messages into instances. docs/tracing.md gives the method in full.
 package pattern
 
 import (

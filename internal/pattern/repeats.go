@@ -1,12 +1,14 @@
 package pattern
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A repeat is a sequence that occurs more than once, and less often if a letter is added at either end.
 type repeat struct {
 	at, length int32 // of one occurrence
 	count      int32 // of occurrences, which may overlap
-	stem       int32 // the length of its longest prefix that occurs more often
 }
 
 // maximalRepeats yields those of s, whose letters run from 0 to k − 1, in linear time.
@@ -35,7 +37,7 @@ func maximalRepeats(s []int32, k int) iter.Seq[repeat] {
 			for top := open[len(open)-1]; top.length > next; top = open[len(open)-1] {
 				open = open[:len(open)-1]
 				last = run{top.length, top.first, merge(top.before, last.before)}
-				r := repeat{at: i, length: top.length, count: int32(j) + 1 - top.first, stem: max(next, open[len(open)-1].length)}
+				r := repeat{at: i, length: top.length, count: int32(j) + 1 - top.first}
 				if last.before == mixed && !yield(r) {
 					return
 				}
@@ -49,27 +51,45 @@ func maximalRepeats(s []int32, k int) iter.Seq[repeat] {
 	}
 }
 
-// A repeat ties two neighbouring letters into one pattern if it accounts for half of the
-// rarer one's occurrences, which noise does not, and an eighth of the commoner one's, which
-// the steps of an outer loop do not. The gap between the two lets a loop skip some messages.
-const rarerShare, commonerShare = 2, 8
+// mostUses is how often a letter may occur in a loop's body. One that occurs more often is an inner loop.
+const mostUses = 4
 
-// ties calls tie, perhaps many times, for the pairs of letters that belong together.
-func ties(s []int32, k int, tie func(a, b int32)) {
-	counts := make([]int, k)
-	for _, c := range s {
-		counts[c]++
-	}
+// body returns the body of the loop that accounts for most of s, or nil if nothing repeats. Each maximal repeat offers
+// its shortest period, which is the loop's body even if the repeat spans several rounds or a part of one.
+func body(s []int32, k int) (best []int32) {
+	most, uses := 0, make([]int, k)
 	for r := range maximalRepeats(s, k) {
-		n := int(r.count)
-		if commonerShare*n < counts[s[r.at]] {
+		if int(r.length) > 2*mostUses*k || int(r.count)*int(r.length) < most {
 			continue
 		}
-		for i := r.at + max(r.stem, 1); i < r.at+r.length; i++ { // the stem is a commoner repeat, and has its own turn
-			a, b := counts[s[i-1]], counts[s[i]]
-			if rarerShare*n >= min(a, b) && commonerShare*n >= max(a, b) {
-				tie(s[i-1], s[i])
-			}
+		w := s[r.at:][:r.length]
+		w = w[:period(w)]
+		covered := int(r.count) * len(w)
+		if covered < most || covered == most && slices.Compare(w, best) >= 0 {
+			continue
+		}
+		inner := slices.ContainsFunc(w, func(c int32) bool { uses[c]++; return uses[c] > mostUses })
+		for _, c := range w {
+			uses[c] = 0
+		}
+		if !inner {
+			best, most = w, covered
 		}
 	}
+	return best
+}
+
+// period returns the least shift under which w matches itself, from its longest border (Knuth, Morris and Pratt).
+func period(w []int32) int {
+	border := make([]int32, len(w))
+	for i, n := 1, int32(0); i < len(w); i++ {
+		for n > 0 && w[i] != w[n] {
+			n = border[n-1]
+		}
+		if w[i] == w[n] {
+			n++
+		}
+		border[i] = n
+	}
+	return len(w) - int(border[len(w)-1])
 }

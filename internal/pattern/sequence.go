@@ -35,7 +35,7 @@ type sequences struct {
 	letters sets      // those of one pattern share a set
 }
 
-// newSequences spells out each lane, and joins the letters that its repeats or a message tie together.
+// newSequences spells out each lane, and joins the letters that their order or a message ties together.
 func newSequences(t *trace.Trace) *sequences {
 	q := &sequences{Trace: t, letter: make([][]int32, len(t.Ranks))}
 	for rank, r := range t.Ranks {
@@ -66,24 +66,37 @@ func newSequences(t *trace.Trace) *sequences {
 	return q
 }
 
+// Two letters belong to one pattern if one follows the other in a third of the rarer one's occurrences,
+// which noise does not, and in an eighth of the commoner one's, which the steps of an outer loop
+// do not. The gap between the two shares lets a loop skip some of its messages.
+const rarerShare, commonerShare = 3, 8
+
 // spell numbers a lane's symbols, and ties them. The pieces of a message, which
-// are posted one after another with no wait between, make one letter.
+// are posted one after another with no wait between, count once.
 func (q *sequences) spell(l lane) {
-	ops, base, alphabet := q.Ranks[l.rank].Ops, int32(len(q.letters)), map[symbol]int32{}
-	text := make([]int32, 0, len(l.ops))
-	var busy time.Duration
-	for n, i := range l.ops {
+	ops, alphabet := q.Ranks[l.rank].Ops, map[symbol]int32{}
+	base, last, busy := int32(len(q.letters)), int32(-1), time.Duration(0)
+	counts, pairs := []int{}, map[[2]int32]int{}
+	for _, i := range l.ops {
 		c, ok := alphabet[symbolOf(&ops[i])]
 		if !ok {
-			c = q.letters.add() - base
+			c, counts = q.letters.add(), append(counts, 0)
 			alphabet[symbolOf(&ops[i])] = c
 		}
-		if n == 0 || c != text[len(text)-1] || ops[i].Post >= busy {
-			text = append(text, c)
+		if c != last || ops[i].Post >= busy {
+			counts[c-base]++
+			pairs[[2]int32{last, c}]++
 		}
-		q.letter[l.rank][i], busy = base+c, max(busy, ops[i].Ended)
+		q.letter[l.rank][i], last, busy = c, c, max(busy, ops[i].Ended)
 	}
-	ties(text, len(alphabet), func(a, b int32) { q.letters.join(base+a, base+b) })
+	for pair, n := range pairs {
+		if n < 2 {
+			continue
+		}
+		if a, b := counts[pair[0]-base], counts[pair[1]-base]; rarerShare*n >= min(a, b) && commonerShare*n >= max(a, b) {
+			q.letters.join(pair[0], pair[1])
+		}
+	}
 }
 
 // sets are disjoint sets of numbers. Each number leads to a smaller one of its set, or to itself.
