@@ -40,6 +40,7 @@ func commands() []command {
 		{"demo", "[-out DIR] [-3d] [-tti]", "Make a salt model, model its shots, migrate them and draw the image. Leaves a run.toml to edit.", false, demonstrate},
 		{"model", "-config FILE", "Model shots into output.shots, with the geometry of data.files or of [survey].", false, model},
 		{"inspect", "[-json] [-plot FILE.png] FILE", "Summarise a SEG-Y, SU, RSF, .npy or raw file as a migration reads it, and warn of what looks wrong.", true, inspectFile},
+		{"init", "[-out FILE] FILE...", "Write a commented run.toml for shots and a model, from their headers and spectrum. Overwrites nothing.", true, initialise},
 		{"plan", "-config FILE [-ranks N] [-json] [-plot FILE.png]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
 		{"stack", "-config FILE STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
 		{"report", "REPORT.json [-trace DIR] [-out FILE] [-json] [-perfetto FILE]", "Say why a run was slow, on a page that needs no network.", true, explain},

@@ -26,7 +26,7 @@ func configured(flags *flag.FlagSet, p *process) func(context.Context) (config.C
 	path, sets := flags.String("config", "", "the run's TOML `file`"), settings(flags)
 	return func(ctx context.Context) (c config.Config, err error) {
 		if *path == "" {
-			err = errors.New("-config is missing; name the run's TOML file, or make one with `rtm demo`")
+			err = errors.New("-config is missing; name the run's TOML file, or make one with `rtm init FILE...` or `rtm demo`")
 		} else if c, err = config.Load(*path, *sets); err == nil {
 			p.timeout = c.Compute.Timeout
 		}

@@ -1,12 +1,14 @@
 package inspect
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
+	"rtm.example/rtm/rtm/config"
 )
 
 // A shot is told from others by its field record and its source.
@@ -21,6 +23,8 @@ const mostReceivers = 100_000
 // A census is what one pass over the trace headers finds.
 type census struct {
 	file        traceFile
+	keys        config.Data
+	wanted      int // picks
 	first, last Stations
 	fields      fields
 	live        int
@@ -33,29 +37,27 @@ type census struct {
 	clues
 }
 
-func newCensus(f traceFile) *census {
-	return &census{file: f, fields: newFields(f.Bare), folds: map[shot]int{}, receivers: map[grid.Point]bool{}, clues: clues{opening: map[grid.Point]int{}}}
+func newCensus(f traceFile, o Options) *census {
+	return &census{
+		file: f, keys: o.Data, wanted: cmp.Or(o.Glance, 256), fields: newFields(f.Bare),
+		folds: map[shot]int{}, receivers: map[grid.Point]bool{}, clues: clues{opening: map[grid.Point]int{}},
+	}
 }
 
 func (c *census) add(trace int, h *segy.Header) {
-	const picks = 256
-	at := func(f segy.Field) Number { return Number(h.Coordinate(f)) }
+	at := func(f segy.Field) Number { return Number(h.Scaled(f, c.file.Scalar(h))) }
 	c.last = Stations{at(segy.SourceX), at(segy.SourceY), at(segy.ReceiverX), at(segy.ReceiverY)}
 	if c.fields.add(h); trace == 0 {
 		c.first = c.last
 	}
-	if !h.Live() {
+	source, receiver, used := c.file.Stations(h)
+	if !used {
 		return
 	}
-	if c.live++; trace*picks >= len(c.picks)*c.file.Traces {
+	if c.live++; trace*c.wanted >= len(c.picks)*c.file.Traces {
 		c.picks = append(c.picks, trace)
 	}
-	source, receiver := c.file.stations(h)
 	offset := distance(source, receiver)
-	if !(math.Abs(offset+source[grid.Z]+receiver[grid.Z]) <= math.MaxFloat64) {
-		c.nowhere++
-		return
-	}
 	if c.apart = c.apart || offset > 0 && (receiver[grid.X] != 0 || receiver[grid.Y] != 0); !c.apart && len(c.folds) > mostReceivers {
 		return // a large model or stack, with a "shot" in every trace
 	}

@@ -13,20 +13,20 @@ type clues struct {
 	stated, measured   float64 // sums of the offsets in bytes 37-40, and of those between the same traces' coordinates
 	angular, projected bool    // some trace is flagged as being in degrees; some such trace cannot be
 	scalars            Range
-	nowhere            int // traces whose position is not finite
 	oddScalar          int
 	opener             shot               // the file's first
 	opening            map[grid.Point]int // its traces at each receiver
 }
 
 func (c *census) note(h *segy.Header, key shot, receiver grid.Point, offset float64) {
-	if stated := math.Abs(float64(h.Get(segy.Offset))) * c.file.UnitLength(); stated > 0 {
+	if stated := math.Abs(float64(h.Get(segy.Offset))) * c.file.Metres(); stated > 0 {
 		c.stated, c.measured = c.stated+stated, c.measured+offset
 	}
 	s := c.last
 	flagged, possible := h.Angular(float64(max(s.SX, -s.SX, s.GX, -s.GX)), float64(max(s.SY, -s.SY, s.GY, -s.GY)))
+	flagged = flagged && c.keys.LengthUnits == "auto"
 	c.angular, c.projected = c.angular || flagged, c.projected || flagged && !possible
-	scalar := h.Get(segy.CoordinateScalar)
+	scalar := int(c.file.Scalar(h))
 	if c.scalars.Include(segy.Scalar(scalar).Apply(1)); !slices.Contains([]int{0, 1, 10, 100, 1000, 10000}, max(scalar, -scalar)) {
 		c.oddScalar = scalar
 	}
@@ -46,7 +46,11 @@ func (c *census) doubt(s *Summary) {
 	c.doubtCoordinates(s)
 	c.doubtDepths(s)
 	if traces, places := c.folds[c.opener], len(c.opening); traces > places {
-		s.warn("field record %d has %d traces at %d receiver positions; if they are components, pick the pressure with data.select", c.opener.record, traces, places)
+		s.warn("field record %d has %d traces at %d receiver positions. If they are components, those marked as pressure (11 in bytes 29-30) are migrated; "+
+			"without that mark, pick them with data.select", c.opener.record, traces, places)
+	}
+	if c.keys.Gather == "receiver" {
+		return
 	}
 	if v := s.Survey; v.Nodes() {
 		s.warn(`there are %d shots and only %d receiver positions; data.gather = "receiver" migrates far fewer gathers`, v.Shots, v.Spots)
@@ -54,9 +58,6 @@ func (c *census) doubt(s *Summary) {
 		s.warn("%d field record numbers have %d source positions between them; each position is a shot of its own", len(v.Records), v.Shots)
 	}
 }
-
-// Nodes reports whether the traces would make far fewer gathers by receiver than by shot.
-func (s *Survey) Nodes() bool { return s.Shots >= 3*s.Spots && s.Spots < mostReceivers }
 
 func (c *census) doubtCoordinates(s *Summary) {
 	const tolerance = 0.1 // offsets are whole numbers, and may be nominal
@@ -70,9 +71,6 @@ func (c *census) doubtCoordinates(s *Summary) {
 	case c.stated > 0 && !agree:
 		s.warn("the coordinates put receivers %.4g times as far from their sources as the offsets in bytes 37-40 do. The coordinates are what is used; "+
 			"check data.coordinate_scalar and data.length_units", ratio)
-	}
-	if c.nowhere > 0 {
-		s.warn("%d traces have a position that is not finite in their extended headers", c.nowhere)
 	}
 	if c.oddScalar != 0 {
 		s.warn("the coordinate scalar %d is not a power of ten; if it is junk, set data.coordinate_scalar", c.oddScalar)
@@ -91,10 +89,10 @@ func (c *census) doubtDepths(s *Summary) {
 		s.warn(`stations lie up to %.6g m above z = 0. On land, set data.datum to the elevation of the model's top; `+
 			`if the file stores depths as positive elevations, set data.elevations = "down"`, -top)
 	}
-	if sources.zero() {
+	if sources.zero() && c.keys.SourceDepth == nil {
 		s.warn("every source is at depth 0; if the headers lack the depth, set data.source_depth")
 	}
-	if receivers.zero() {
+	if receivers.zero() && c.keys.ReceiverDepth == nil {
 		s.warn(`every receiver is at depth 0; if the headers lack the depth, set data.receiver_depth to a number or, on the sea floor, to "water-depth"`)
 	}
 }

@@ -37,10 +37,10 @@ func (f Field) place() segy.Place {
 
 func (all fields) add(h *segy.Header) {
 	for i := range all {
-		all[i].Include(float64(h.At(all[i].place())))
+		all[i].Range.Include(float64(h.At(all[i].place())))
 	}
 }
 
 func (all fields) used() []Field {
-	return slices.DeleteFunc(slices.Clone(all), func(f Field) bool { return f.zero() })
+	return slices.DeleteFunc(slices.Clone(all), func(f Field) bool { return f.Range.zero() })
 }

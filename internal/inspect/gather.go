@@ -65,10 +65,9 @@ func (s *Summary) timed() bool { return s.Kind != Velocity && s.Interval > 0 }
 func (f traceFile) choose(ctx context.Context, record *int) (picks []pick, err error) {
 	const most = 1 << 20
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
-		if h.Live() && len(picks) < most && (record == nil && len(picks) < picture.MostTraces || record != nil && h.Get(segy.FieldRecord) == *record) {
-			p := pick{index: trace, Trace: picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}}
-			p.source, p.receiver = f.stations(h)
-			picks = append(picks, p)
+		source, receiver, used := f.Stations(h)
+		if used && len(picks) < most && (record == nil && len(picks) < picture.MostTraces || record != nil && h.Get(segy.FieldRecord) == *record) {
+			picks = append(picks, pick{trace, source, receiver, picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}})
 		}
 		return ctx.Err()
 	})
@@ -103,13 +102,4 @@ func (s *Survey) row(picks []pick) picture.Row {
 		plots = append(plots, picture.Spectrum(highest, picture.Curve{Colour: picture.Black, Step: f.Step, Amplitude: f.Amplitude}))
 	}
 	return picture.Row{Plots: plots, Height: 400}
-}
-
-// Extent returns the map x, map y and depth that the stations span.
-func (s *Survey) Extent() [3]Range {
-	extent := s.Sources
-	for a, r := range s.Receivers {
-		extent[a].Include(r.Min, r.Max)
-	}
-	return extent
 }

@@ -14,8 +14,8 @@ import (
 type Options struct {
 	Model config.Model // for a volume; the properties are not used
 	Data  config.Data  // for shots; the files and the choice of shots are not used
-	// Glance takes the Values of SEG-Y and SU from some hundred traces only, and does not check velocities.
-	Glance bool
+	// Glance, if not 0, is how many traces of a SEG-Y or SU file have their samples read. Velocities are then not checked.
+	Glance int
 }
 
 // File reads all of a file once, in a few megabytes and some bytes for each shot, or for each trace of a model.

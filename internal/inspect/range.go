@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 // if it is huge, where some readers would take a row of digits for an integer and overflow.
 type Number float64
 
-// MarshalJSON implements [encoding/json.Marshaler].
+// MarshalJSON implements [json.Marshaler].
 func (n Number) MarshalJSON() ([]byte, error) {
 	format := byte('g')
 	switch size := math.Abs(float64(n)); {
@@ -24,9 +25,8 @@ func (n Number) MarshalJSON() ([]byte, error) {
 
 // A Range is the least and the greatest of some values. The zero value holds none.
 type Range struct {
-	Min float64 `json:"min"`
-	Max float64 `json:"max"`
-	any bool
+	Min, Max float64
+	any      bool
 }
 
 // Include widens r to hold the values.
@@ -40,6 +40,11 @@ func (r *Range) Include(values ...float64) {
 			r.Max = v
 		}
 	}
+}
+
+// MarshalJSON writes [Min, Max].
+func (r Range) MarshalJSON() ([]byte, error) {
+	return json.Marshal([]Number{Number(r.Min), Number(r.Max)})
 }
 
 // Span returns the length of r.

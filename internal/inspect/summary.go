@@ -55,7 +55,7 @@ type Headers struct {
 	Feet         bool     `json:"feet"`
 	First        Stations `json:"first"`
 	Last         Stations `json:"last"`
-	Dead         int      `json:"dead_traces"` // with the auxiliary ones
+	Dead         int      `json:"dead_traces"` // with those that are auxiliary or not selected
 	Fields       []Field  `json:"fields"`      // those that are not 0 throughout
 	Text         []string `json:"text,omitempty"`
 	Survey       *Survey  `json:"survey,omitempty"` // of shots
@@ -71,24 +71,9 @@ type Stations struct {
 
 // A Field is the range of a trace header field, as stored.
 type Field struct {
-	Byte int    `json:"byte"`
-	Name string `json:"name,omitempty"`
-	Range
-}
-
-// A Survey is the live traces of a file of shots, in metres and seconds.
-type Survey struct {
-	Shots     int       `json:"shots"`
-	Records   []int     `json:"field_records"`
-	Fold      Range     `json:"traces_per_shot"`
-	Sources   [3]Range  `json:"sources"` // map x, map y and depth
-	Receivers [3]Range  `json:"receivers"`
-	Spots     int       `json:"receiver_positions"` // counted up to 100,000
-	Offset    Range     `json:"offset"`
-	Time      Range     `json:"time"`
-	Spectrum  *Spectrum `json:"spectrum,omitempty"` // absent if the traces are silent
-
-	sources, receivers []grid.Point
+	Byte  int    `json:"byte"`
+	Name  string `json:"name,omitempty"`
+	Range Range  `json:"range"`
 }
 
 func (s *Summary) warn(format string, values ...any) {

@@ -20,7 +20,7 @@ func (s *Summary) WriteText(out io.Writer) error {
 	fmt.Fprintf(w, "Holds\t%s\n", map[Kind]string{Shots: "shots", Velocity: "a velocity model", Volume: "an image, or a property of the rock", Traces: "traces with no geometry"}[s.Kind])
 	fmt.Fprintf(w, "Traces\t%s, of %s samples", humanize.Comma(int64(s.Traces)), humanize.Comma(int64(s.Samples)))
 	if s.Headers != nil && s.Dead > 0 {
-		fmt.Fprintf(w, "; %s are dead or auxiliary", humanize.Comma(int64(s.Dead)))
+		fmt.Fprintf(w, "; %s are dead, auxiliary or not selected", humanize.Comma(int64(s.Dead)))
 	}
 	fmt.Fprintf(w, "\nValues\t%.6g to %.6g\n", s.Min, s.Max)
 	switch {

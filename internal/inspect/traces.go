@@ -3,8 +3,17 @@ package inspect
 import (
 	"context"
 
+	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/io/segy"
 )
+
+// A traceFile is an open SEG-Y or SU file.
+type traceFile struct{ *survey.Probe }
+
+func openTraces(path string, o Options) (traceFile, error) {
+	p, err := survey.OpenProbe(path, survey.OptionsOf(o.Data))
+	return traceFile{p}, err
+}
 
 func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	f, err := openTraces(s.File, o)
@@ -17,13 +26,13 @@ func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	if s.addNew(f.Warnings); f.LittleEndian {
 		s.ByteOrder = "little"
 	}
-	c := newCensus(f)
+	c := newCensus(f, o)
 	if err := f.Scan(0, f.Traces, func(trace int, h *segy.Header) error { c.add(trace, h); return ctx.Err() }); err != nil {
 		return err
 	}
 	s.First, s.Last, s.Dead, s.Fields = c.first, c.last, f.Traces-c.live, c.fields.used()
 	some, t, err := f.sample(c.spread())
-	if err == nil && !o.Glance {
+	if err == nil && o.Glance == 0 {
 		t, err = f.tally(ctx)
 	}
 	if err != nil {
@@ -32,8 +41,13 @@ func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	if s.adopt(t); c.apart && (!t.speeds() || t.finite.Min <= 0) {
 		s.Kind, s.Survey = Shots, c.summary()
 		s.Survey.Spectrum = NewSpectrum(some, f.Interval/1e6)
-		c.doubt(s)
+		if c.doubt(s); o.Glance > 0 { // one of thousands of files, and not to be drawn
+			s.Survey.sources, s.Survey.receivers, s.Text = nil, nil, nil
+		}
 		return nil
+	}
+	if c.live == 0 {
+		s.warn("no trace is used; live ones have the identification code 0, 1 or 11 in bytes 29-30, pass data.select, and with receiver_depth = \"water-depth\" have one")
 	}
 	switch err := s.place(o.Model); {
 	case t.speeds():

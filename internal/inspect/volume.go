@@ -31,7 +31,7 @@ func (s *Summary) place(m config.Model) error {
 
 // checkVelocity warns of what a migration would say of the values. A volume with no grid is measured in cells.
 func (s *Summary) checkVelocity(ctx context.Context, o Options) {
-	if s.Kind != Velocity || len(s.Shape) < 2 || o.Glance {
+	if s.Kind != Velocity || len(s.Shape) < 2 || o.Glance > 0 {
 		return
 	}
 	m := o.Model

@@ -53,6 +53,9 @@ func (r Ruler) ticks(pixels int, gap float64) []float64 {
 		}
 	}
 	const rounding = 1e-3 // of a step
+	if !(math.Abs(r.First)+r.Length < 1e12*step) { // too short for its digits to tell ticks apart, or not finite
+		return nil
+	}
 	var ticks []float64
 	for k := int(math.Ceil(r.First/step - rounding)); float64(k) <= (r.First+r.Length)/step+rounding; k++ {
 		ticks = append(ticks, float64(k)*step)

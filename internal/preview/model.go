@@ -37,6 +37,10 @@ func (s scene) overModel() (picture.Row, error) {
 	for _, t := range s.Kept(s.gather).Traces {
 		spread = append(spread, t.Receiver)
 	}
+	names := [...]string{"Receivers", "This shot's receivers", "Sources", "This shot"}
+	if s.Survey.Reciprocal {
+		names = [...]string{"Sources", "This gather's sources", "Receivers", "This gather"}
+	}
 	for i := 0; i < len(plots) && err == nil; i++ {
 		p, axes := &plots[i], picture.PlaneAxes(i)
 		v := view{g, axes[0], axes[1], picture.XY{X: p.Across.First, Y: p.Down.First}}
@@ -47,12 +51,12 @@ func (s scene) overModel() (picture.Row, error) {
 		p.Marks = []picture.Marks{v.marks("Symmetry axis", picture.Segments, picture.Black, ticks...), v.marks("Aperture", picture.Dashes, picture.Magenta, s.aperture(v)...)}
 		whole := g.Dims == 2 || v.down == grid.Y // a section of a 3D survey would be one smear
 		if whole {
-			p.Marks = append(p.Marks, v.marks("Receivers", picture.Dots, picture.Navy, receivers...))
+			p.Marks = append(p.Marks, v.marks(names[0], picture.Dots, picture.Navy, receivers...))
 		}
-		if p.Marks = append(p.Marks, v.marks("This shot's", picture.Discs, picture.Green, spread...)); whole {
-			p.Marks = append(p.Marks, v.marks("Sources", picture.Triangles, picture.Red, sources...))
+		if p.Marks = append(p.Marks, v.marks(names[1], picture.Discs, picture.Green, spread...)); whole {
+			p.Marks = append(p.Marks, v.marks(names[2], picture.Triangles, picture.Red, sources...))
 		}
-		p.Marks = append(p.Marks, v.marks("This shot", picture.Rings, picture.Black, s.gather.Source))
+		p.Marks = append(p.Marks, v.marks(names[3], picture.Rings, picture.Black, s.gather.Source))
 	}
 	return picture.Row{Plots: plots}, err
 }

@@ -37,7 +37,8 @@ func Figure(p *plan.Plan, number *int, title string) (f picture.Figure, err erro
 		return f, err
 	}
 	defer func() { err = errors.Join(err, s.model.Close()) }()
-	f = picture.Figure{Title: fmt.Sprintf("%s, shot %d", title, shots[s.shot].Number), Notes: slices.Clone(p.Summary.Warnings)}
+	kind := map[bool]string{false: "shot", true: "receiver gather"}[p.Survey.Reciprocal]
+	f = picture.Figure{Title: fmt.Sprintf("%s, %s %d", title, kind, shots[s.shot].Number), Notes: slices.Clone(p.Summary.Warnings)}
 	row, err := s.overModel()
 	if f.Rows = append(f.Rows, row); err != nil || p.Survey.Layout != nil {
 		return f, err
