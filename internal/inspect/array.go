@@ -3,6 +3,8 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"math"
+	"math/bits"
 	"os"
 	"slices"
 
@@ -53,11 +55,16 @@ func (s *Summary) readArray(ctx context.Context, o Options) error {
 	}
 	s.Shape, s.Samples, s.Traces = shape, shape[len(shape)-1], product(shape[:len(shape)-1])
 	var t tally
-	if err := eachChunk(ctx, a, t.add); err != nil {
+	var swapped bool
+	err = eachChunk(ctx, a, func(values []float32) {
+		swapped = swapped || t.count == 0 && s.Format == "raw" && speedsIfSwapped(values)
+		t.add(values)
+	})
+	if err != nil {
 		return err
 	}
 	s.adopt(t)
-	if s.Kind = Volume; t.speeds() {
+	if s.Kind = Volume; t.speeds() || swapped {
 		s.Kind = Velocity
 	}
 	if s.Format == "raw" && o.Model.Shape == nil {
@@ -69,6 +76,14 @@ func (s *Summary) readArray(ctx context.Context, o Options) error {
 	}
 	s.checkVelocity(ctx, o)
 	return nil
+}
+
+// speedsIfSwapped reports whether values are velocities of the other byte order, which only a raw file cannot flag.
+func speedsIfSwapped(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool {
+		v = math.Float32frombits(bits.ReverseBytes32(math.Float32bits(v)))
+		return !(0.1 < v && v < 30_000)
+	})
 }
 
 // eachChunk visits all the samples of an array, in order.

@@ -73,15 +73,17 @@ func TestOddNamesStayText(t *testing.T) {
 }
 
 func TestStationsAboveTheModelGetAGuessAndACheck(t *testing.T) {
-	moved := func(z func(x float64) float64) (config.Data, string) {
-		j := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300).Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], 0, z(p[grid.X])} }))
+	moved := func(source float64, z func(x float64) float64) (config.Data, string) {
+		shot := rtmtest.Reflection(2, 1, 300).Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], 0, z(p[grid.X])} })
+		shot.Source[grid.Z] = source
+		j := rtmtest.New(t, 2, shot)
 		c, _, checks := draft(t, j, "new.toml", "shots/001.sgy", "vp.npy")
 		return c.Data, checks
 	}
-	if d, checks := moved(func(float64) float64 { return -10 }); d.Elevations != "down" || d.Datum != 0 || !strings.Contains(checks, "data.elevations") {
+	if d, checks := moved(6, func(float64) float64 { return -10 }); d.Elevations != "down" || d.Datum != 0 || !strings.Contains(checks, "data.elevations") {
 		t.Errorf("a level spread has the elevations %q and the datum %g, with the checks %q", d.Elevations, d.Datum, checks)
 	}
-	if d, checks := moved(func(x float64) float64 { return -700 - x/3 }); d.Elevations != "up" || d.Datum != 900 || !strings.Contains(checks, "data.datum") {
+	if d, checks := moved(-790, func(x float64) float64 { return -700 - x/3 }); d.Elevations != "up" || d.Datum != 900 || !strings.Contains(checks, "data.datum") {
 		t.Errorf("a hillside has the elevations %q and the datum %g, with the checks %q", d.Elevations, d.Datum, checks)
 	}
 }
