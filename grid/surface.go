@@ -8,6 +8,12 @@ type Surface struct {
 	Depths []float32 // below the grid's first sample, with y fastest
 }
 
+// Valid reports whether s is zero, or has a depth for each column of a grid with positive spacings.
+func (s Surface) Valid() bool {
+	n, h := s.Grid.Shape, s.Grid.Spacing
+	return len(s.Depths) == 0 || n[Y] > 0 && len(s.Depths)%n[Y] == 0 && len(s.Depths)/n[Y] == n[X] && h[X] > 0 && h[Y] > 0
+}
+
 // Under returns the local depth of s in the column of cell i of g, another grid on the same map.
 // It interpolates linearly between the surface's columns, and continues its edges.
 func (s Surface) Under(g Grid, i Index) float64 {

@@ -1,6 +1,8 @@
 package earth
 
 import (
+	"errors"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/separable"
 	"rtm.example/rtm/internal/volume"
@@ -11,6 +13,7 @@ type field struct {
 	Property
 	inverted bool           // it is resampled in 1/value
 	volume   *volume.Volume // nil unless it varies
+	smoother *smoother      // nil unless it is smoothed too
 
 	grid   grid.Grid // that filter leads to
 	filter *separable.Filter
@@ -24,9 +27,20 @@ func (f *field) open() (err error) {
 	return err
 }
 
+// smooth makes an open field read through s.
+func (f *field) smooth(s Smoothing) (err error) {
+	if f.varies() && s.Sigma != (grid.Point{}) {
+		f.smoother, err = s.open(f.Volume, f.volume, f.inverted)
+	}
+	return err
+}
+
 func (f *field) close() error {
 	if f.volume == nil {
 		return nil
+	}
+	if f.smoother != nil {
+		return errors.Join(f.smoother.rock.Close(), f.volume.Close())
 	}
 	return f.volume.Close()
 }
@@ -37,7 +51,11 @@ func (f *field) read(b grid.Block) error {
 		fill(b.Data, float32(f.Min))
 		return nil
 	}
-	err := f.volume.Read(b)
+	read := f.volume.Read
+	if f.smoother != nil {
+		read = f.smoother.read
+	}
+	err := read(b)
 	if f.Scale != 1 {
 		for i, v := range b.Data {
 			b.Data[i] = scaled(v, f.Scale)
@@ -83,9 +101,13 @@ func (f *field) aim(g grid.Grid) {
 // invert goes between the values and what the filter passes, either way.
 func (f *field) invert(values []float32) {
 	if f.inverted && !f.copies {
-		for i, v := range values {
-			values[i] = 1 / v
-		}
+		invert(values)
+	}
+}
+
+func invert(values []float32) {
+	for i, v := range values {
+		values[i] = 1 / v
 	}
 }
 

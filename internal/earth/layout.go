@@ -3,9 +3,6 @@ package earth
 import (
 	"fmt"
 	"math"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/volume"
@@ -14,8 +11,7 @@ import (
 // checkLayout warns of a model whose axes seem to be in the wrong order. It relies on one fact:
 // the earth gets faster with depth, far more than sideways. Formats that label their axes are trusted.
 func checkLayout(d volume.Description, s summary) []string {
-	labelled := []string{".sgy", ".segy", ".su", ".rsf", ".hh"}
-	if s.min == s.max || slices.Contains(labelled, strings.ToLower(filepath.Ext(d.Source.Path))) {
+	if s.min == s.max || d.Source.Labelled() {
 		return nil
 	}
 	g := d.Grid
@@ -49,6 +45,28 @@ func checkLayout(d volume.Description, s summary) []string {
 		return warn("is read with lines of %d samples along y, but is far smoother with lines of %d", g.Shape[grid.Y], g.Shape[grid.X])
 	}
 	return nil
+}
+
+// checkLayering warns of a density or a Thomsen parameter that changes far more sideways than
+// with depth, as layers do when a file's axes are in the wrong order. Unlike velocity, it need not grow.
+func checkLayering(d volume.Description, s summary) []string {
+	g := d.Grid
+	nz, across := g.Shape[grid.Z], g.Spacing[g.Dims-2]
+	if d.Source.Labelled() || len(s.head) < 4*nz {
+		return nil
+	}
+	var sideways, down float64
+	for i := nz; i < len(s.head); i++ {
+		if i%nz > 0 && (g.Dims == 2 || i/nz%g.Shape[grid.Y] > 0) {
+			sideways, down = sideways+math.Abs(float64(s.head[i]-s.head[i-nz])), down+math.Abs(float64(s.head[i]-s.head[i-1]))
+		}
+	}
+	const marked = 2
+	if !(sideways > marked*down*max(1, across/g.Spacing[grid.Z])) {
+		return nil
+	}
+	return []string{name(d) + " looks transposed: it changes far more sideways than with depth. " +
+		"Check the order in the file: depth is the last and fastest axis, as in model.vp"}
 }
 
 // linesSwapped reports whether the first values of a model, if they span a few x planes,

@@ -1,9 +1,9 @@
 package earth
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"rtm.example/rtm/grid"
@@ -14,18 +14,59 @@ import (
 // Load describes and checks every volume of a model whose keys have passed [config.Config.Check].
 // It streams them on that many threads, in some tens of megabytes for each.
 func Load(ctx context.Context, c config.Model, threads int) (Model, error) {
-	source := func(key string, p config.Property) volume.Source {
-		return volume.Source{Key: key, Path: p.Path, Constant: p.Constant, Shape: c.Shape, Spacing: c.Spacing, Origin: c.Origin}
+	return Setting{}.Load(ctx, c, threads)
+}
+
+// Source returns a property with the keys of [model] that say how to read it.
+func Source(c config.Model, key string, p config.Property) volume.Source {
+	return volume.Source{
+		Key: key, Path: p.Path, Constant: p.Constant, Positive: key == "model.vp" || key == "model.density",
+		Shape: c.Shape, Spacing: c.Spacing, Origin: c.Origin, Azimuth: c.Azimuth, LengthUnits: c.LengthUnits, Headers: c.Headers,
 	}
-	vp, err := volume.Describe(source("model.vp", c.VP))
+}
+
+// trim takes the air off a volume, and what lies below propagation.max_depth.
+func (m Model) trim(d volume.Description) volume.Description {
+	if m.Shortened {
+		d = d.DownTo(m.Bottom)
+	}
+	return below(d, m.Surface)
+}
+
+// loadVelocity returns the model with only its velocity, and the whole grid of that.
+func (s Setting) loadVelocity(ctx context.Context, c config.Model, threads int) (m Model, whole grid.Grid, err error) {
+	vp, err := volume.Describe(Source(c, "model.vp", c.VP))
+	if err != nil {
+		return m, whole, err
+	}
+	if c.Units == auto && vp.Unit == "ft/s" {
+		c.Units = vp.Unit
+	}
+	var warnings []string
+	if c.Surface != "" {
+		if m.Surface, warnings, err = s.ground(ctx, c, vp, threads); err != nil {
+			return m, whole, err
+		}
+	}
+	if g := vp.Grid; s.MaxDepth != nil {
+		short := vp.DownTo(*s.MaxDepth)
+		m.Shortened, m.Bottom = short.Cut > 0, g.Frame.Origin[grid.Z]+short.Grid.Extent()[grid.Z]
+		if least := g.Frame.Origin[grid.Z] + g.Spacing[grid.Z]; *s.MaxDepth <= least {
+			return m, whole, fmt.Errorf("propagation.max_depth = %g m leaves nothing of a model whose second sample is at z = %.6g m; it is a depth in metres, so raise it", *s.MaxDepth, least)
+		}
+	}
+	scanned, err := Scan(ctx, m.trim(vp), c.Units, threads)
+	m.Property, m.Slowest, m.Fastest = scanned.Property, scanned.Slowest, scanned.Fastest
+	m.Warnings = slices.Concat(vp.Warnings, warnings, scanned.Warnings)
+	return m, vp.Grid, err
+}
+
+// Load is [Load] in a setting.
+func (s Setting) Load(ctx context.Context, c config.Model, threads int) (Model, error) {
+	m, whole, err := s.loadVelocity(ctx, c, threads)
 	if err != nil {
 		return Model{}, err
 	}
-	m, err := Scan(ctx, vp, c.Units, threads)
-	if err != nil {
-		return Model{}, err
-	}
-	m.Warnings = slices.Concat(vp.Warnings, m.Warnings)
 	m.HasDensity, m.Anisotropic = c.Density != nil, c.Epsilon != nil
 	m.TiltNegated, m.FromNorth, m.ClipDelta = c.TiltSign == -1, c.AzimuthFrom == "north", c.ClipDelta
 	for _, p := range []struct {
@@ -43,15 +84,18 @@ func Load(ctx context.Context, c config.Model, threads int) (Model, error) {
 		if p.given == nil {
 			continue
 		}
-		d, err := volume.DescribeBeside(source(p.key, *p.given), vp.Grid)
+		d, err := volume.DescribeBeside(Source(c, p.key, *p.given), whole)
 		if err != nil {
 			return Model{}, err
 		}
 		var warnings []string
-		if *p.checked, warnings, err = p.quantity.scan(ctx, d, threads); err != nil {
+		if *p.checked, warnings, err = p.quantity.scan(ctx, m.trim(d), threads); err != nil {
 			return Model{}, err
 		}
 		m.Warnings = slices.Concat(m.Warnings, d.Warnings, warnings)
+	}
+	if err := cmp.Or(m.checkEffect(c), m.smooth(ctx, c.Smooth, threads)); err != nil {
+		return Model{}, err
 	}
 	for _, check := range []func(context.Context, int) error{m.checkDelta, m.checkAngles, m.checkRock} {
 		if err := check(ctx, threads); err != nil {
@@ -59,55 +103,4 @@ func Load(ctx context.Context, c config.Model, threads int) (Model, error) {
 		}
 	}
 	return m, nil
-}
-
-// checkDelta refuses δ > ε, under which the equations are unstable, or reports how much is clipped.
-func (m *Model) checkDelta(ctx context.Context, threads int) error {
-	const rounding = 1e-6 // elliptical rock may come as two files with different number formats
-	if m.Delta.Max <= m.Epsilon.Min {
-		return nil
-	}
-	found, err := search(ctx, m.Delta, m.Epsilon, threads, func(delta, epsilon float32) bool { return delta > epsilon+rounding })
-	if err != nil || found.count == 0 {
-		return err
-	}
-	fault := fmt.Sprintf("%s exceeds %s %s: %g against %g", name(m.Delta.Volume), name(m.Epsilon.Volume), found.where(), found.a, found.b)
-	if !m.ClipDelta {
-		return fmt.Errorf("%s. Waves in such rock would grow without bound. Check that the two are not exchanged, "+
-			"or set model.clip_delta = true to lower delta to epsilon there", fault)
-	}
-	m.Warnings = append(m.Warnings, fault+". model.clip_delta lowers it to epsilon there")
-	return nil
-}
-
-// checkAngles refuses angles that do not pair up cell by cell, or that take the axis out of a 2D model's plane.
-func (m *Model) checkAngles(ctx context.Context, threads int) error {
-	tilt, azimuth := m.Tilt.Volume, m.Azimuth.Volume
-	if m.Tilt.varies() && m.Azimuth.varies() && !sameSamples(tilt.Grid, azimuth.Grid) {
-		return fmt.Errorf("%s has %v from %.1f, and %s has %v from %.1f. The two angles make one direction, so export them on one grid",
-			name(tilt), tilt.Grid, tilt.Grid.Frame.Origin, name(azimuth), azimuth.Grid, azimuth.Grid.Frame.Origin)
-	}
-	c := m.convention()
-	if !c.planar || !m.Azimuth.present() {
-		return nil
-	}
-	found, err := search(ctx, m.Azimuth, m.Tilt, threads, func(azimuth, tilt float32) bool {
-		_, y, _ := c.written(tilt, azimuth)
-		return math.Abs(y) > degree // a line's bearing is seldom written more exactly
-	})
-	if err != nil || found.count == 0 {
-		return err
-	}
-	along := math.Mod(math.Atan2(c.quarter[0], c.zero[0])/degree+360, 180)
-	return fmt.Errorf("%s takes the symmetry axis out of the plane of this 2D model %s: it is %g° with a tilt of %g°. "+
-		"The line runs at %.1f° and %.1f°; give the apparent tilt along it, and remove model.tilt_azimuth", name(azimuth), found.where(), found.a, found.b, along, along+180)
-}
-
-// sameSamples reports whether two grids have their samples at the same places.
-func sameSamples(a, b grid.Grid) bool {
-	axes, copies := resampling(a, b)
-	for k, n := range b.Shape {
-		copies = copies && axes[k](0).First == 0 && axes[k](n-1).First == n-1
-	}
-	return copies && a.Shape == b.Shape
 }

@@ -22,6 +22,11 @@ type Model struct {
 	// The keys model.tilt_sign = -1, model.azimuth_from = "north" and model.clip_delta.
 	TiltNegated, FromNorth, ClipDelta bool
 
+	Surface   grid.Surface // of the land, above which the rock is continued; zero without model.surface
+	Smoothing Smoothing
+	Shortened bool    // propagation.max_depth has cut the model off
+	Bottom    float64 // at this depth
+
 	// Slowest is the least qP phase speed in any direction, in m/s.
 	Slowest float64
 	// Fastest is the speed that bounds the time step, in m/s. Its square is the greatest vp_i²·ρ_i·(B_i + B_j)/2,
@@ -55,6 +60,15 @@ func (m Model) Fingerprint() map[string]string {
 		if p.present() {
 			entries[p.Volume.Source.Key] = fmt.Sprintf("%.5g to %.5g with the digest %.16s", p.Min, p.Max, p.Digest)
 		}
+	}
+	if m.Surface.Depths != nil {
+		entries["model.surface"] = describeSurface(m.Surface)
+	}
+	if s := m.Smoothing.Sigma; s != (grid.Point{}) {
+		entries["model.smooth"] = fmt.Sprint([]float64{s[grid.X], s[grid.Z]})
+	}
+	if m.Shortened {
+		entries["propagation.max_depth"] = fmt.Sprintf("%.6g", m.Bottom)
 	}
 	if m.TiltNegated {
 		entries["model.tilt_sign"] = "-1"

@@ -18,6 +18,8 @@ type quantity struct {
 	scaleOf func(float32) float64 // the factor to SI units of a volume that holds this value
 	lo, hi  float32               // scaled values outside are refused
 	unit    string
+	scales  []float64                   // all that scaleOf may return, if there are several
+	layered bool                        // it follows the strata
 	cure    func(lo, hi float64) string // for a volume with this unscaled range
 
 	// doubt returns a warning about an allowed range, and the values that earn it; or "".
@@ -29,11 +31,11 @@ const nulls = "Check that it is in one unit throughout and free of null values"
 func density() quantity {
 	const lightest, heaviest = 300, 10000 // kg/m³: from packed snow to beyond any ore
 	return quantity{
-		holes: "zero, negative or non-finite", lo: lightest, hi: heaviest, unit: " kg/m³",
+		holes: "zero, negative or non-finite", lo: lightest, hi: heaviest, unit: " kg/m³", scales: []float64{1, 1000}, layered: true,
 		scaleOf: func(v float32) float64 { return scaleOf(auto, v) },
 		cure: func(lo, hi float64) string {
 			if 1000*lo >= lightest && 1000*lo <= heaviest && hi >= lightest && hi <= heaviest {
-				return "It seems to mix g/cm³ with kg/m³, or to hold air: use one unit, and replace air with the ground below it"
+				return "It seems to mix g/cm³ with kg/m³, or to hold air: use one unit, and set model.surface for air"
 			}
 			return "Give it in kg/m³ or g/cm³. " + nulls
 		},
@@ -50,6 +52,7 @@ func signed(lo, hi float32, unit string) quantity {
 func thomsen() quantity {
 	const strongest = 0.5 // few rocks reach this at seismic scale
 	q := signed(-0.4, 1, "")
+	q.layered = true
 	q.cure = func(lo, hi float64) string {
 		if lo >= 100*float64(q.lo) && hi <= 100*float64(q.hi) {
 			return "If it is in per cent, divide it by 100; otherwise clip it to that range"
@@ -87,38 +90,48 @@ func (q quantity) scan(ctx context.Context, d volume.Description, threads int) (
 	}
 	// Reversed, a round number is minute, and zero is the same.
 	likely := func(v float32) bool { return !q.excludes(scaled(v, q.scaleOf(v))) && max(-v, v) > 1e-9 }
-	telling := slices.DeleteFunc(s.head, func(v float32) bool { return v == 0 })
+	telling := slices.DeleteFunc(slices.Clone(s.head), func(v float32) bool { return v == 0 })
 	if err := checkByteOrder(d, telling, likely); err != nil && d.Source.Path != "" {
 		return Property{}, nil, err
 	}
 	p := newProperty(d, s)
 	if s.bad > 0 || q.excludes(float32(p.Min)) || q.excludes(float32(p.Max)) {
-		return Property{}, nil, q.refusal(ctx, p, s, threads)
+		return Property{}, nil, q.refusal(ctx, d, s, threads)
+	}
+	var warnings []string
+	if q.layered {
+		warnings = checkLayering(d, s)
 	}
 	warning, above := q.doubt(max(-p.Min, p.Max))
 	if warning == "" {
-		return p, nil, nil
+		return p, warnings, nil
 	}
 	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return max(-v, v) > above })
 	beyond := fmt.Sprintf("beyond ±%g", above)
 	if above == 0 {
 		beyond = "not zero"
 	}
-	return p, []string{fmt.Sprintf("%s holds %s, and is %s %s. %s", name(d), span(s), beyond, found.where(), warning)}, err
+	return p, append(warnings, fmt.Sprintf("%s holds %s, and is %s %s. %s", name(d), span(s), beyond, found.where(), warning)), err
 }
 
 func (q quantity) excludes(v float32) bool { return v < q.lo || v > q.hi }
 
 // refusal explains the holes in a volume, or else its values out of range.
-func (q quantity) refusal(ctx context.Context, p Property, s summary, threads int) error {
-	d := p.Volume
+func (q quantity) refusal(ctx context.Context, d volume.Description, s summary, threads int) error {
 	if s.bad > 0 {
 		return fmt.Errorf("%s has a %s value in %s of its %s cells; the first is %g at %s. Fill them with the values of their neighbours",
 			name(d), q.holes, humanize.Comma(int64(s.bad)), humanize.Comma(int64(d.Grid.Box().Cells())), s.badValue, place(d.Grid, s.firstBad))
 	}
-	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return q.excludes(v) })
-	if err != nil {
-		return err
+	// The first cell chose the unit, but may be the odd one: blame the fewest cells that any unit leaves outside.
+	found := finding{count: math.MaxInt}
+	for _, s.scale = range append(q.scales, s.scale) {
+		outside, err := search(ctx, newProperty(d, s), Property{}, threads, func(v, _ float32) bool { return q.excludes(v) })
+		if err != nil {
+			return err
+		}
+		if 0 < outside.count && outside.count < found.count {
+			found = outside
+		}
 	}
 	return fmt.Errorf("%s holds %s, and is outside %g to %g%s %s. %s",
 		name(d), span(s), q.lo, q.hi, q.unit, found.where(), q.cure(float64(s.min), float64(s.max)))

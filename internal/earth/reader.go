@@ -31,6 +31,11 @@ func (m Model) Open() (*Reader, error) {
 			return nil, errors.Join(err, r.Close())
 		}
 	}
+	for _, f := range []*field{&r.vp, &r.density, &r.epsilon, &r.delta} {
+		if err := f.smooth(m.Smoothing); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+	}
 	return r, nil
 }
 

@@ -15,13 +15,16 @@ import (
 const (
 	auto = "auto"
 	foot = 0.3048
+
+	nameSurface = `set model.surface to a file of elevations or to "stations"`
 )
 
 // Limits on velocity, in m/s. Outside the range of any medium a model is always refused.
 // Outside that of rock it is refused unless model.units vouches for it.
 const (
 	slowestMedium, fastestMedium = 30, 20000
-	air                          = 400  // sound in air is slower than this
+	sound                        = 360  // in air it is no faster than this
+	air                          = 400  // little ground is slower than this
 	soil                         = 750  // some part of any real model is faster than this
 	fastestRock                  = 9000 // the upper mantle reaches 8500
 	waterInFeet                  = 4500 // water reads about 4900 in ft/s
@@ -51,6 +54,13 @@ func checkValues(d volume.Description, units string, s summary) (warnings []stri
 		return nil, badCells(d, s)
 	}
 	holds := fmt.Sprintf("%s holds %s", name(d), span(s))
+	// No model.units vouches for air, which would set a grid hundreds of times too large.
+	if d.Ground == nil && s.slowest[grid.Z] == 0 && isAir(s) {
+		return nil, fmt.Errorf("%s has air at its top: the value %g at %s. To continue the rock up through it, %s", name(d), s.min, place(d.Grid, s.slowest), nameSurface)
+	}
+	if warnings, err = checkFeet(d, units); err != nil {
+		return nil, err
+	}
 	if impossible {
 		return nil, fmt.Errorf("%s, which cannot be velocities with model.units = %q. %s", holds, units, likelyCause(s))
 	}
@@ -62,20 +72,29 @@ func checkValues(d volume.Description, units string, s summary) (warnings []stri
 		doubt = fmt.Sprintf("%s, and nowhere exceeds %.5g m/s. %s", holds, fastest, likelyCause(s))
 	case slowest < air:
 		doubt = fmt.Sprintf("%s falls to %.5g m/s at %s. That is as slow as air, and would set a very fine grid. "+
-			"Replace any air in model.vp with the velocity of the ground below it", name(d), slowest, place(d.Grid, s.slowest))
+			"If it is air above the ground, %s", name(d), slowest, place(d.Grid, s.slowest), nameSurface)
 	case units == auto && s.scale == 1 && (d.Feet || slowest > waterInFeet && slowest < fastest):
 		return []string{holds + `, taken as m/s. If they are ft/s, set model.units = "ft/s"`}, nil
-	case units == "ft/s" && !d.Feet:
-		return []string{fmt.Sprintf(`model.units = "ft/s" converts velocities only, and the grid is taken as %v. `+
-			"If its lengths are feet, give model.spacing and model.origin in metres", d.Grid)}, nil
 	default:
-		return nil, nil
+		return warnings, nil
 	}
 	if units != auto {
-		return []string{doubt}, nil
+		return append(warnings, doubt), nil
 	}
 	taken := map[float64]string{1: "m/s", 1000: "km/s"}[s.scale]
 	return nil, fmt.Errorf("%s. If the values are right, confirm them with model.units = %q", doubt, taken)
+}
+
+// isAir reports whether the least of some values is the speed of sound, or a token as low, and the greatest that of rock in the same unit.
+func isAir(s summary) bool {
+	const token, coldest = 20, 290 // m/s
+	for _, scale := range [...]float64{1, 1000, foot} {
+		lo, hi := float64(s.min)*scale, float64(s.max)*scale
+		if (lo < token || coldest < lo && lo <= sound) && soil < hi && hi < fastestRock && (scale != foot || s.scale == foot) {
+			return true
+		}
+	}
+	return false
 }
 
 func badCells(d volume.Description, s summary) error {
@@ -83,8 +102,8 @@ func badCells(d volume.Description, s summary) error {
 		return fmt.Errorf("%s is %g; give a positive velocity", name(d), s.badValue)
 	}
 	cure := "Fill them with the velocity of their neighbours"
-	if s.badValue == 0 && s.firstBad[grid.Z] == 0 {
-		cure = "If they are air or padding, fill them with the velocity of the nearest ground"
+	if s.firstBad[grid.Z] == 0 && d.Ground == nil {
+		cure = "If they are air, " + nameSurface + "; if they are padding, fill them with the velocity of the nearest rock"
 	}
 	return fmt.Errorf("%s has a zero, negative or non-finite velocity in %s of its %s cells; the first is %g at %s. %s",
 		name(d), humanize.Comma(int64(s.bad)), humanize.Comma(int64(d.Grid.Box().Cells())), s.badValue, place(d.Grid, s.firstBad), cure)
@@ -98,7 +117,8 @@ func likelyCause(s summary) string {
 	}
 	for _, units := range []string{"m/s", "km/s", "ft/s"} {
 		if scale := scaleOf(units, 0); rock(lo*scale, hi*scale) {
-			return fmt.Sprintf("They look like %s: set model.units = %q", units, units)
+			lengths := map[string]string{"ft/s": ", and model.length_units for its lengths"}[units]
+			return fmt.Sprintf("They look like %s: set model.units = %q%s", units, units, lengths)
 		}
 	}
 	const convert = ": convert model.vp to m/s"

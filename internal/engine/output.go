@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
@@ -99,7 +97,7 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack) (image imaging.S
 	if s.config.Imaging.Laplacian {
 		image = imaging.Laplacian(g, image)
 	}
-	return imaging.Resample(g, to, image), nil
+	return imaging.Mask(to, stacks[0].Manifest().Surface, imaging.Resample(g, to, image)), nil
 }
 
 // write streams the image into its file, and draws the quick look.
@@ -112,7 +110,8 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 	}
 	look, peak := picture.NewQuickLook(to, filepath.Base(o.Image)), float32(0)
 	shots, notes := s.notes(stacks)
-	err = volume.Write(o.Image, to, notes, func(b grid.Block) error {
+	file := volume.Image{Grid: to, Lines: stacks[0].Manifest().Lines, Notes: notes}
+	err = file.Write(o.Image, func(b grid.Block) error {
 		if err := image(b); err != nil {
 			return err
 		}
@@ -134,19 +133,9 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 	if err := look.Write(o.PicturePath()); err != nil {
 		return err
 	}
+	if remark := file.Remark(o.Image); remark != "" {
+		s.say("%s", remark)
+	}
 	s.say("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath()))
 	return nil
-}
-
-// notes returns the number of shots, and the settings for the image's text header.
-func (s *session) notes(stacks []*stack.Stack) (shots int, lines []string) {
-	for _, one := range stacks {
-		shots += len(one.Manifest().Shots)
-	}
-	lines = []string{"Reverse time migration of " + count(shots, "shot")}
-	settings := stacks[0].Manifest().Fingerprint
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		lines = append(lines, key+" = "+settings[key])
-	}
-	return shots, append(lines, fmt.Sprintf("imaging.illumination = %t, imaging.laplacian = %t", s.config.Imaging.Illumination, s.config.Imaging.Laplacian))
 }

@@ -13,7 +13,7 @@ import (
 
 // describe finds the grid that a migration would give the file as model.vp.
 func (s *Summary) describe(m config.Model) (volume.Description, error) {
-	return volume.Describe(volume.Source{Key: "model.vp", Path: s.File, Shape: m.Shape, Spacing: m.Spacing, Origin: m.Origin})
+	return volume.Describe(earth.Source(m, "model.vp", config.Property{Path: s.File}))
 }
 
 // place fills in the grid, or says why the file has none.

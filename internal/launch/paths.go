@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -67,7 +68,7 @@ func isFile(path string) bool {
 func (p paths) read() []string {
 	files := slices.Clone(p.shots)
 	for _, in := range p.inputs {
-		files = append(files, in.path)
+		files = append(files, volume.Files(in.path)...)
 	}
 	return files
 }

@@ -73,6 +73,7 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 	if b.Task != Model && len(b.Survey.Shots) > 1 {
 		heap += b.traces * (4*b.samples + perTrace/4) // the next shot, read ahead
 	}
+	heap += b.Earth.Held(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
 	if b.Scheme.Anisotropic {
 		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
 	}

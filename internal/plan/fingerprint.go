@@ -21,6 +21,8 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 	m := stack.Manifest{
 		Grid:       p.Scheme.Grid,
 		Components: []string{Image: "image", Illumination: "illumination"},
+		Surface:    p.Earth.Surface,
+		Lines:      p.Earth.Volume.Lines,
 		Fingerprint: map[string]string{
 			"model.vp":                          fmt.Sprintf("%.0f to %.0f m/s with the digest %.16s", p.Earth.Min, p.Earth.Max, p.Earth.Digest),
 			"data.datum":                        fmt.Sprint(c.Data.Datum),

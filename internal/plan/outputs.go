@@ -63,7 +63,9 @@ func CheckPlot(c config.Config, path string) error {
 func checkFiles(c config.Config, files, folders []file) error {
 	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}, {"source.wavelet", c.Source.File()}}
 	for key, path := range c.Model.Files() {
-		taken = append(taken, file{key, path})
+		for _, path := range volume.Files(path) {
+			taken = append(taken, file{key, path})
+		}
 	}
 	for _, pattern := range c.Data.Files {
 		matches, _ := filepath.Glob(pattern) // indexing explains a bad pattern

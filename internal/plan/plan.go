@@ -95,7 +95,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
 	d := c.Data
 	p.Stamps = stamps(c.Model)
-	if p.Earth, err = earth.Load(ctx, c.Model, threads); err != nil {
+	if p.Earth, err = setting(ctx, c).Load(ctx, c.Model, threads); err != nil {
 		return err
 	}
 	vp := p.Earth.Volume
@@ -110,5 +110,6 @@ func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err erro
 	}
 	p.Survey.Thin(d.ShotStep)
 	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
+	p.judgeSurface()
 	return nil
 }

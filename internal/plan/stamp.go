@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -26,8 +27,10 @@ func stamp(key, path string) (Stamp, error) {
 func stamps(m config.Model) (all []Stamp) {
 	files := m.Files()
 	for _, key := range slices.Sorted(maps.Keys(files)) {
-		s, _ := stamp(key, files[key]) // the scan explains a missing file
-		all = append(all, s)
+		for _, path := range volume.Files(files[key]) {
+			s, _ := stamp(key, path) // the scan explains a missing file
+			all = append(all, s)
+		}
 	}
 	return all
 }

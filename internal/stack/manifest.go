@@ -36,6 +36,10 @@ type Manifest struct {
 	Finished    bool              `json:"finished"` // false in a work folder
 	Tile        grid.Index        `json:"tile"`     // cells of a tile; zero picks the default
 	Packs       []Pack            `json:"packs"`
+
+	// What writing the image needs to know of the model.
+	Surface grid.Surface `json:"surface,omitzero"`
+	Lines   grid.Lines   `json:"lines,omitzero"`
 }
 
 // Layout returns how the stack is cut into tiles.
@@ -104,6 +108,9 @@ func (m Manifest) plausible() bool {
 		if n := m.Grid.Shape[a]; n < 1 || n > longestAxis || edge < 1 || edge > longestTile {
 			return false
 		}
+	}
+	if !m.Surface.Valid() {
+		return false
 	}
 	l := m.Layout()
 	tiles := grid.Box{Max: l.counts()}.Cells() * l.Components

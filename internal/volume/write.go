@@ -63,6 +63,20 @@ func (im Image) Write(path string, fill func(grid.Block) error) error {
 	})
 }
 
+// Remark returns what a user needs to know of the image that a file of this name does not say, or "".
+func (im Image) Remark(path string) string {
+	g, f := im.Grid, formatOf(path)
+	_, _, kept := im.Lines.On(g)
+	switch {
+	case f == formatRaw:
+		return fmt.Sprintf("%s is little-endian float32 with z fastest: %v", filepath.Base(path), g)
+	case f == formatSEGY && im.Lines != grid.Lines{} && !kept:
+		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
+			im.Lines.Pitch[grid.X], im.Lines.Pitch[grid.Y])
+	}
+	return ""
+}
+
 // begin writes the file's headers, and returns what writes a slab.
 func (im Image) begin(f format, w io.Writer) (func(grid.Block) error, error) {
 	shape := onAxes(im.Grid, im.Grid.Shape)

@@ -24,7 +24,7 @@ const (
 // Check returns an error that names the first key that is missing, out of range, or at odds with another.
 // It opens no file.
 func (c Config) Check() error {
-	return cmp.Or(c.Model.check(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
+	return cmp.Or(c.Model.check(), c.checkSurface(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
 }
 
@@ -88,6 +88,7 @@ func (p Propagation) check() error {
 	metres := p.Spacing.Metres
 	return cmp.Or(
 		want(p.MaxFrequency == 0 || positive(p.MaxFrequency), "propagation.max_frequency", p.MaxFrequency, allowedMaxFrequency),
+		optional("propagation.max_depth", p.MaxDepth, finite, "a finite number of metres"),
 		oneOf("propagation.order", p.Order, 4, 8, 12, 16),
 		want(every(metres, positive) && (!p.Spacing.Model || len(metres) == 0), "propagation.spacing", metres, "just one of "+allowedSpacing),
 		want(p.TimeStep == 0 || positive(float64(p.TimeStep)), "propagation.time_step", p.TimeStep, allowedSeconds))
@@ -130,7 +131,9 @@ func (c Config) checkAxes() error {
 	}
 	agree("model.shape", c.Model.Shape, len(c.Model.Shape))
 	agree("model.spacing", c.Model.Spacing, len(c.Model.Spacing))
-	agree("model.origin", c.Model.Origin, len(c.Model.Origin))
+	if c.Model.Azimuth == nil || len(c.Model.Origin) != 3 { // a turned line starts at a map x and y
+		agree("model.origin", c.Model.Origin, len(c.Model.Origin))
+	}
 	agree("propagation.spacing", c.Propagation.Spacing.Metres, len(c.Propagation.Spacing.Metres))
 	agree("output.spacing", c.Output.Spacing, len(c.Output.Spacing))
 	if s := c.Survey; s != nil {

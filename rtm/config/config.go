@@ -42,6 +42,14 @@ type Model struct {
 	TiltSign    int       `toml:"tilt_sign"`    // 1, or -1 to negate Tilt
 	AzimuthFrom string    `toml:"azimuth_from"` // "x", towards y; or "north", clockwise on the map
 	ClipDelta   bool      `toml:"clip_delta"`   // lower Delta to Epsilon where it is greater
+
+	// These override what the files say.
+	Headers     segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
+	LengthUnits string     `toml:"length_units"` // "auto", "m", "km" or "ft", of the files' lengths
+	Azimuth     *float64   `toml:"azimuth"`      // of the x axis, in degrees clockwise from north
+
+	Surface string    `toml:"surface"` // of the land: [Stations], or the path of a file of elevations
+	Smooth  []float64 `toml:"smooth"`  // a Gaussian's standard deviation, or a horizontal and a vertical one
 }
 
 // Data is the recorded shots, and how to read and prepare them.
@@ -94,6 +102,8 @@ type Propagation struct {
 
 	FreeSurface          bool `toml:"free_surface"`          // the top of the model reflects, with zero pressure
 	DispersionCorrection bool `toml:"dispersion_correction"` // remove the time step's error from arrival times
+
+	MaxDepth *float64 `toml:"max_depth"` // the model is cut off there
 }
 
 // Imaging is the imaging condition and the filters on the stack.
@@ -172,7 +182,7 @@ type Bytes int
 // Default returns the defaults. The caller must add Model.VP, Source.PeakFrequency, and Data.Files or Survey.
 func Default() Config {
 	return Config{
-		Model:       Model{Units: "auto", TiltSign: 1, AzimuthFrom: "x"},
+		Model:       Model{Units: "auto", LengthUnits: "auto", TiltSign: 1, AzimuthFrom: "x"},
 		Data:        Data{Shots: "all", ShotStep: 1, Gather: "shot", LengthUnits: "auto", Elevations: "up", Polarity: "normal"},
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},

@@ -98,7 +98,12 @@ func convert(key string, value, field any) (allowed string, ok bool) {
 		*p, ok = list(value, integer)
 		return "a list of whole numbers in brackets", ok
 	case *[]float64:
-		*p, ok = list(value, number)
+		if *p, ok = list(value, number); key == "model.smooth" {
+			if x, single := number(value); single {
+				*p, ok = []float64{x}, true
+			}
+			return allowedSmooth, ok
+		}
 		return "a list of numbers in brackets", ok
 	case *[][2]float64:
 		*p, ok = list(value, pair)

@@ -35,6 +35,9 @@ tilt_azimuth = 90
 tilt_sign = -1
 azimuth_from = "north"
 clip_delta = true
+length_units = "km"
+azimuth = 31
+smooth = 100
 [data]
 files = []
 shots = [3, 5]
@@ -64,6 +67,7 @@ max_frequency = 28
 order = 12
 spacing = [10, 5]
 time_step = 0.001
+max_depth = 900
 free_surface = true
 dispersion_correction = false
 [imaging]
@@ -130,12 +134,13 @@ func TestEveryKey(t *testing.T) {
 	same(t, load(t, path), Config{
 		path,
 		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s",
-			&Property{Constant: 2.2}, &Property{Path: "/epsilon.sgy"}, &Property{}, &Property{Constant: -30}, &Property{Constant: 90}, -1, "north", true},
+			&Property{Constant: 2.2}, &Property{Path: "/epsilon.sgy"}, &Property{}, &Property{Constant: -30}, &Property{Constant: 90}, -1, "north", true,
+			nil, "km", new(31.0), "", []float64{100}},
 		Data{nil, "3,5", 20, "down", new(0.0), &Depth{Metres: 12.5}, [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true,
 			[]float64{100, math.Inf(1)}, 1.5, "reversed", 200, 0.3, true, new(3.0),
 			nil, "auto", nil, nil, "shot", 1},
 		Source{"ormsby", 12, []float64{2, 5, 20, 28}, 0, true, -0.1, "origin"},
-		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false},
+		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false, new(900.0)},
 		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
 		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "auto", "/t"},

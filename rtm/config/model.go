@@ -3,7 +3,13 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
+
+// Stations is the value of Model.Surface that takes the surface from where the receivers stand.
+const Stations = "stations"
+
+const allowedSmooth = "a number of metres above 0, or [horizontal, vertical]"
 
 // Files returns the paths of the model's input files by their keys, such as "model.vp".
 func (m Model) Files() map[string]string {
@@ -12,6 +18,9 @@ func (m Model) Files() map[string]string {
 		if p.Property != nil && p.Path != "" {
 			files[p.key] = p.Path
 		}
+	}
+	if m.Surface != "" && m.Surface != Stations {
+		files["model.surface"] = m.Surface
 	}
 	return files
 }
@@ -55,7 +64,22 @@ func (m Model) check() error {
 		oneOf("model.units", m.Units, "auto", "m/s", "km/s", "ft/s"),
 		oneOf("model.tilt_sign", m.TiltSign, 1, -1),
 		oneOf("model.azimuth_from", m.AzimuthFrom, "x", "north"),
+		oneOf("model.length_units", m.LengthUnits, "auto", "m", "km", "ft"),
+		optional("model.azimuth", m.Azimuth, func(x float64) bool { return -360 <= x && x <= 360 }, "degrees clockwise from north, from -360 to 360"),
+		checkHeaders("model.headers", m.Headers, "inline", "crossline", "cdp_x", "cdp_y", "coordinate_scalar", "coordinate_units", "identification", "delay", "time_scalar"),
+		want(len(m.Smooth) == 0 || len(m.Smooth) <= 2 && every(m.Smooth, finite) && slices.Min(m.Smooth) >= 0 && slices.Max(m.Smooth) > 0, "model.smooth", m.Smooth, allowedSmooth),
 		m.checkAnisotropy())
+}
+
+// checkSurface refuses what does not go with topography.
+func (c Config) checkSurface() error {
+	switch {
+	case c.Model.Surface != "" && c.Propagation.FreeSurface:
+		return keyError{"model.surface", "model.surface continues the rock upward, so propagation.free_surface would reflect from the model's flat top and not from the ground; remove one"}
+	case c.Model.Surface == Stations && c.Survey != nil:
+		return keyError{"model.surface", `model.surface = "stations" needs data.files, since [survey] has level stations; name a file of elevations`}
+	}
+	return nil
 }
 
 // checkAnisotropy refuses a key that would be ambiguous, or have no effect, for want of another.

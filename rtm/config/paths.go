@@ -23,6 +23,11 @@ func (c *Config) anchor(folder string) error {
 			resolve(p.key, &p.Path, plain)
 		}
 	}
+	if strings.EqualFold(c.Model.Surface, Stations) {
+		c.Model.Surface = Stations
+	} else {
+		resolve("model.surface", &c.Model.Surface, plain)
+	}
 	for i := range c.Data.Files {
 		resolve("data.files", &c.Data.Files[i], glob)
 	}
