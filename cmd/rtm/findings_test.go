@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"rtm.example/rtm/internal/cluster"
+	"rtm.example/rtm/internal/host"
+	"rtm.example/rtm/internal/mpitest"
+	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/rtm/result"
+)
+
+// Each cause is planted from outside rtm, and far outweighs what a busy machine does to a run.
+
+// fine makes the steps outweigh the rest of a tiny shot.
+const fine = "propagation.time_step=0.00005"
+
+func openMPI(t *testing.T, test func(*testing.T, mpitest.Launcher)) {
+	rtmtest.Long(t)
+	mpitest.Each(t, mpitest.System()[:1], test)
+}
+
+// onOneCore makes the ranks equally fast, whatever else the machine runs.
+func onOneCore() string { return `exec taskset -c ` + strconv.Itoa(host.Cores()[0]) + ` "$@"` }
+
+// wantFirst checks the first finding of a job, which must also have printed it.
+func wantFirst(t *testing.T, j rtmtest.Job, job *child, kind string, words ...string) result.Finding {
+	t.Helper()
+	job.want(0)
+	r := report(t, j)
+	t.Logf("%.1f s: %+v", r.Seconds, r.Findings)
+	if len(r.Findings) == 0 || r.Findings[0].Kind != kind {
+		t.Fatalf("want %s first; the ranks are %+v", kind, r.Counters.Ranks)
+	}
+	rtmtest.WantText(t, r.Findings[0].Text, words...)
+	job.want(0, "rtm: finding: "+r.Findings[0].Text)
+	return r.Findings[0]
+}
+
+func TestAHealthyRunHasNoFindings(t *testing.T) {
+	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
+		j := rtmtest.New(t, 2, rtmtest.Line(24)...)
+		tracked(t, j, l, 2, onOneCore(), whole, fine).want(0)
+		r := report(t, j)
+		if t.Logf("%.1f s: %+v", r.Seconds, r.Counters.Ranks); len(r.Findings) > 0 {
+			t.Errorf("the findings are %+v", r.Findings)
+		}
+	})
+}
+
+func TestASlowedRankIsTheFirstFinding(t *testing.T) {
+	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
+		for set, j := range map[string]rtmtest.Job{
+			whole:  rtmtest.New(t, 2, rtmtest.Line(2)...),
+			halved: rtmtest.New(t, 3, rtmtest.Spread(3, 1, 100, 200)),
+		} {
+			t.Run(set, func(t *testing.T) {
+				sets := []string{set}
+				if set == whole {
+					sets = append(sets, fine)
+				}
+				job := tracked(t, j, l, 2, `exec "$@"`, sets...)
+				job.untilPrinted("rtm: compute:")
+				for p := rankProcess(t, j, 1); p.Signal(syscall.SIGSTOP) == nil && exists(j.Path("image.work")); time.Sleep(5 * time.Millisecond) {
+					time.Sleep(100 * time.Millisecond)
+					_ = p.Signal(syscall.SIGCONT) // the next signal fails too
+				}
+				_ = rankProcess(t, j, 1).Signal(syscall.SIGCONT) // it may have ended
+				if f := wantFirst(t, j, job, "slow-rank", "rank 1 on", "× slower"); !slices.Equal(f.Ranks, []int{1}) {
+					t.Errorf("the ranks at fault are %v", f.Ranks)
+				}
+			})
+		}
+	})
+}
+
+func TestAThrottledLinkIsTheFirstFinding(t *testing.T) {
+	const megabits = 20
+	c, j := cluster.Pair(t), rtmtest.New(t, 3, rtmtest.Spread(3, 1, 100, 200))
+	c.SetUplinkRate(megabits)
+	job := start(t, j, c.Command([]string{"n1", "n2"}, 2, "rtm", arguments(halved, "compute.topology="+c.Topology)...))
+	wantFirst(t, j, job, "slow-link", "rank 0 on n1 and rank 1 on n2", "spine.leaf0 to spine.leaf1")
+	for _, r := range report(t, j).Counters.Ranks {
+		if got := 1e3 * r.Neighbours[0].Gbps; got < megabits/4 || got > 1.5*megabits {
+			t.Errorf("%s measures %g Mbit/s on a link of %d", r.Host, got, megabits)
+		}
+	}
+}
+
+func TestAnOversizedLastShotIsTheFirstFinding(t *testing.T) {
+	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
+		shots := rtmtest.Line(4)
+		for i, trace := range shots[2].Traces {
+			shots[2].Traces[i] = slices.Repeat(trace, 30)
+		}
+		j := rtmtest.New(t, 2, shots...)
+		wantFirst(t, j, tracked(t, j, l, 3, onOneCore(), whole, fine, "compute.wavefield=snapshots"), "oversized-shot", "shot 3 has")
+	})
+}
+
+func TestSlowInputIsTheFirstFinding(t *testing.T) {
+	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
+		const shots = 8
+		j := rtmtest.New(t, 2, rtmtest.Line(shots)...)
+		began := time.Now()
+		job := tracked(t, j, l, 2, onOneCore(), whole, fine)
+		job.untilPrinted("rtm: compute:")
+
+		// Opening a file waits for the holder of its lease, as for a slow file server.
+		f, err := os.Open(j.Path(fmt.Sprintf("shots/%03d.sgy", shots)))
+		rtmtest.Must(t, err)
+		_, err = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_WRLCK)
+		need.Have(t, err == nil, fmt.Sprintf("a temporary folder with file leases (%v)", err))
+		job.until(func() bool {
+			lease, _ := unix.FcntlInt(f.Fd(), unix.F_GETLEASE, 0)
+			return lease != unix.F_WRLCK
+		})
+		time.Sleep(2*time.Second + time.Since(began))
+		rtmtest.Must(t, f.Close())
+		wantFirst(t, j, job, "slow-input", "reading and preparing traces")
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
