@@ -48,7 +48,7 @@ func wantFirst(t *testing.T, j rtmtest.Job, job *child, kind string, words ...st
 
 func TestAHealthyRunHasNoFindings(t *testing.T) {
 	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
-		j := rtmtest.New(t, 2, rtmtest.Line(24)...)
+		j := rtmtest.New(t, 2, rtmtest.Line(20)...)
 		tracked(t, j, l, 2, onOneCore(), whole, fine).want(0)
 		r := report(t, j)
 		if t.Logf("%.1f s: %+v", r.Seconds, r.Counters.Ranks); len(r.Findings) > 0 {
@@ -70,11 +70,10 @@ func TestASlowedRankIsTheFirstFinding(t *testing.T) {
 				}
 				job := tracked(t, j, l, 2, `exec "$@"`, sets...)
 				job.untilPrinted("rtm: compute:")
-				for p := rankProcess(t, j, 1); p.Signal(syscall.SIGSTOP) == nil && exists(j.Path("image.work")); time.Sleep(5 * time.Millisecond) {
+				for p := rankProcess(t, j, 1); p.Signal(syscall.SIGSTOP) == nil; time.Sleep(5 * time.Millisecond) {
 					time.Sleep(100 * time.Millisecond)
-					_ = p.Signal(syscall.SIGCONT) // the next signal fails too
+					_ = p.Signal(syscall.SIGCONT) // if it has ended, the next signal fails too
 				}
-				_ = rankProcess(t, j, 1).Signal(syscall.SIGCONT) // it may have ended
 				if f := wantFirst(t, j, job, "slow-rank", "rank 1 on", "× slower"); !slices.Equal(f.Ranks, []int{1}) {
 					t.Errorf("the ranks at fault are %v", f.Ranks)
 				}
@@ -128,9 +127,4 @@ func TestSlowInputIsTheFirstFinding(t *testing.T) {
 		rtmtest.Must(t, f.Close())
 		wantFirst(t, j, job, "slow-input", "reading and preparing traces")
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -21,7 +21,7 @@ func (u *run) lastShot() {
 	speed := median(each(shots, func(s result.Shot) float64 { return float64(s.Work / s.Seconds) }))
 	end := func(s result.Shot) float64 { return float64(s.Start) + min(float64(s.Seconds), float64(s.Work)/speed) }
 	i := slices.Index(each(shots, end), slices.Max(each(shots, end)))
-	last, others := shots[i], slices.Delete(shots, i, i+1)
+	last, others := shots[i], slices.Concat(shots[:i], shots[i+1:])
 	idle := u.idleUntil(end(last))
 	f := result.Finding{
 		Kind: "few-shots", Ranks: u.groups[last.Group], Seconds: idle,

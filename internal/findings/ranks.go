@@ -35,7 +35,7 @@ func (u *run) busy(ranks []int) []int {
 }
 
 func (u *run) worked(ranks []int) []int {
-	return slices.DeleteFunc(slices.Clone(ranks), func(r int) bool { return u.ranks[r].Cells == 0 || u.computing(r) == 0 })
+	return slices.DeleteFunc(slices.Clone(ranks), func(r int) bool { return u.ranks[r].Cells <= 0 || u.ranks[r].Work <= 0 || u.computing(r) <= 0 })
 }
 
 // slowRanks finds those that update fewer cells per second than their group does, or than all ranks do.
