@@ -104,23 +104,23 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			"between rank 1 on n1 and rank 2 on n2, from the switch leaf0 to leaf1, carries borders at 1 Gbit/s, 80× slower than most; 38%", []int{1, 2}, 60},
 		"waits on quick links": {func(j job) { j.stall(60, 80) }, nil, "border-wait", "wait for borders", []int{0, 1, 2, 3}, 60},
 		"a rank that pauses":   {func(j job) { j.hold(5, result.Idle, 40) }, late, "late-sender", "rank 5 on n3 sends late", []int{5}, 40},
-		"slow reads":           {func(j job) { j.hold(6, result.Read, 50) }, nil, "slow-input", "rank 6 on n4 spends up to 54 s reading", []int{6}, 51},
+		"slow reads":           {func(j job) { j.hold(6, result.Read, 50) }, nil, "slow-input", "rank 6 on n4 spends up to 54.0 s reading", []int{6}, 55},
 		"slow planning": {func(j job) { j.Counters.Start, j.Seconds = 51, 150 }, nil,
-			"slow-input", "takes 51 s before the first shot", []int{0}, 55},
+			"slow-input", "takes 51.0 s before the first shot", []int{0}, 55},
 		"an oversized shot": {func(j job) { j.extraShot(10) }, nil, "oversized-shot", "shot 777 has 10.0× the work", []int{4, 5, 6, 7}, 72.75},
 		"one shot too many": {func(j job) {
 			j.Counters.Shots, j.Seconds, j.Counters.Seconds = j.Counters.Shots[:5], 21, 19.4
 			j.free(result.Read)
 		}, nil,
 			"few-shots", "5 shots does not divide among 4 groups", []int{0, 1, 2, 3}, 7.275},
-		"a slow image": {func(j job) { j.Seconds += 30 }, nil, "slow-output", "writing the image takes 31 s", []int{0}, 32},
+		"a slow image": {func(j job) { j.Seconds += 30 }, nil, "slow-output", "writing the image takes 31.0 s", []int{0}, 32},
 		"recomputing": {func(j job) {
 			j.prolong(0, 65)
 			for i := range 4 {
 				r := &j.Counters.Ranks[i]
 				r.Seconds[result.Replay], r.Cells, r.Work = 90, 15.5e10, 2.07e11
 			}
-		}, nil, "slow-replay", "from checkpoints takes up to 60 s longer", []int{0, 1, 2, 3}, 60},
+		}, nil, "slow-replay", "from checkpoints takes up to 60.0 s longer", []int{0, 1, 2, 3}, 60},
 	} {
 		j := healthy(4)
 		c.plant(j)

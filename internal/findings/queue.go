@@ -22,7 +22,7 @@ func (u *run) lastShot() {
 	end := func(s result.Shot) float64 { return float64(s.Start) + min(float64(s.Seconds), float64(s.Work)/speed) }
 	i := slices.Index(each(shots, end), slices.Max(each(shots, end)))
 	last, others := shots[i], slices.Concat(shots[:i], shots[i+1:])
-	idle := u.idleUntil(end(last))
+	idle := min(u.idleUntil(end(last)), end(last)-float64(last.Start))
 	f := result.Finding{
 		Kind: "few-shots", Ranks: u.groups[last.Group], Seconds: idle,
 		Text: fmt.Sprintf("the work of %s does not divide among %s, which stand idle for %s on average while shot %d ends",

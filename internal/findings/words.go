@@ -30,7 +30,7 @@ func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 // verb agrees with that many subjects.
 func verb(subjects int, stem string) string { return english.PluralWord(subjects, stem+"s", stem) }
 
-func seconds(s float64) string { return humanize.CommafWithDigits(s+0.05, 1) + " s" }
+func seconds(s float64) string { return fmt.Sprintf("%.1f s", s) }
 
 func rate(gbps float64) string {
 	return humanize.SIWithDigits(1e9*gbps, 1, "bit/s")
