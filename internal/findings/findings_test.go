@@ -90,6 +90,8 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			"slow-rank", "rank 5 on n3 computes 2.1× slower than its group; 50% of the run", []int{5}, 99},
 		"a slow rank in the trace": {func(j job) { j.hold(5, result.Forward, 99) }, late,
 			"slow-rank", "of the run. The trace follows 30 waits of 3 ranks back to rank 5", []int{5}, 99},
+		"a slow rank that is slow to wait too": {func(j job) { j.hold(1, result.Forward, 900); j.stall(200, 0.4) }, nil,
+			"slow-rank", "rank 1 on n1 computes 11.0× slower", []int{1}, 900},
 		"a slow group": {func(j job) {
 			j.prolong(2, 90)
 			for i := 8; i < 12; i++ {

@@ -18,13 +18,13 @@ type link struct {
 }
 
 // toward returns what a rank saw of another, which is nothing if they are not neighbours.
-// A host's wait counts only as far as the device had nothing to do.
+// A host's wait counts only as far as the device had nothing to do, and a slow rank is slow to see it end.
 func (u *run) toward(rank, other int) (n result.Neighbour) {
 	r := &u.ranks[rank]
 	if i := slices.IndexFunc(r.Neighbours, func(n result.Neighbour) bool { return n.Rank == other }); i >= 0 {
 		n = r.Neighbours[i]
 	}
-	n.Wait = min(n.Wait, r.Seconds[result.Wait])
+	n.Wait = min(n.Wait, r.Seconds[result.Wait]) / float32(u.slowness[rank])
 	return n
 }
 
