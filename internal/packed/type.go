@@ -29,6 +29,7 @@ type Type struct {
 // Decode fills dst from the numbers at the start of src.
 func (t Type) Decode(dst []float32, src []byte) {
 	switch {
+	case t.decodeFast(dst, src):
 	case t.Kind == Float && t.Size == 4:
 		for i := range dst {
 			dst[i] = math.Float32frombits(word(src[4*i:], t.Little))
