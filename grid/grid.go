@@ -2,6 +2,7 @@ package grid
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -56,6 +57,17 @@ func (g Grid) Position(i Index) Point {
 // Extent returns the local position of the last sample.
 func (g Grid) Extent() Point {
 	return g.Position(Index{g.Shape[X] - 1, g.Shape[Y] - 1, g.Shape[Z] - 1})
+}
+
+// First returns the position by which people know the first sample of an axis. It is the depth or the map coordinate,
+// unless the grid is turned from the map's axes: then mapped is false, and positions count from 0.
+func (g Grid) First(axis int) (position float64, mapped bool) {
+	const tilt = 1e-4 // radians; a frame fitted to rounded headers is never exactly aligned
+	along := func(v [2]float64, a int) bool { return v[a] > 0 && math.Abs(v[1-a]) < tilt }
+	if axis == Z || along(g.Frame.X, X) && (g.Dims == 2 || along(g.Frame.Y, Y)) {
+		return g.Frame.Origin[axis], true
+	}
+	return 0, false
 }
 
 // Respaced returns the grid with spacing h that starts at g's first sample

@@ -60,6 +60,9 @@ func printPlan(out io.Writer, p *result.Plan) error {
 	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
 	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
 	fmt.Fprintf(w, "Shots\t%s, with %s traces; %d already saved\n", humanize.Comma(int64(p.Shots)), humanize.Comma(int64(p.Traces)), p.ShotsResumed)
+	if p.ShotsOutOfReach > 0 {
+		fmt.Fprintf(w, "\t%s more are out of reach of imaging.window\n", humanize.Comma(int64(p.ShotsOutOfReach)))
+	}
 	fmt.Fprintf(w, "Device\t%s: %s; threads per rank: %d\n", p.Device, p.DeviceName, p.Threads)
 	fmt.Fprintf(w, "Ranks\t%d; shot groups: %d, of %d each, cut %s\n", p.Ranks, p.Ranks/p.RanksPerShot, p.RanksPerShot, product("%d", p.Cuts))
 	if b := p.Bottleneck; b != nil {

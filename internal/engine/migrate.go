@@ -45,7 +45,8 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 		return nil, err
 	}
 	job.Manifest, job.Pending, job.Ahead = p.Manifest, p.Pending, w.traces.expect
-	outcome, err := w.run(ctx, job, w.migrateShot)
+	s.later(w.viewer.discard)
+	outcome, err := w.run(ctx, job, w.viewed)
 	if err != nil {
 		return nil, err
 	}

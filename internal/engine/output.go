@@ -97,6 +97,9 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack) (image imaging.S
 	if s.config.Imaging.Laplacian {
 		image = imaging.Laplacian(g, image)
 	}
+	if image, err = windowed(g, s.config.Imaging.Window, image); err != nil {
+		return nil, err
+	}
 	return imaging.Mask(to, stacks[0].Manifest().Surface, imaging.Resample(g, to, image)), nil
 }
 

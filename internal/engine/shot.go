@@ -59,6 +59,9 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 		}
 		var frame device.Field
 		if frame, err = w.replay(ctx, source, n/film.Every); err == nil {
+			err = w.snapshot(n/film.Every, film.Box, frame, p.Now(), records.unit)
+		}
+		if err == nil {
 			err = p.Step(ctx, n, traces, device.Op{Kind: kernel.Correlate, On: film.Box, Fields: device.Fields{image, energy, frame, p.Now()}})
 		}
 	}

@@ -23,6 +23,7 @@ type worker struct {
 	piece   int // this rank's number in its group
 	model   *earth.Reader
 	traces  readahead
+	viewer  viewer
 	meter   meter
 	account account
 	skipped int // traces that were not finite
@@ -63,6 +64,9 @@ func (s *session) announce(p *plan.Plan) {
 	t := p.Summary
 	for _, warning := range t.Warnings {
 		s.say("warning: %s", warning)
+	}
+	if t.ShotsOutOfReach > 0 {
+		s.say("skipping %s out of reach of imaging.window", count(t.ShotsOutOfReach, "shot"))
 	}
 	s.say("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
 		p.Scheme.Grid, t.Order, t.PointsPerWavelength, t.MaxFrequency, t.Steps, 1e3*t.TimeStep)

@@ -75,7 +75,7 @@ func (p paths) read() []string {
 
 // results returns what a finished run leaves, the image first.
 func (p paths) results(o config.Output) []string {
-	files := []string{o.Image, o.PicturePath(), o.ReportPath(), o.StackPath()}
+	files := []string{o.Image, o.PicturePath(), o.ReportPath(), o.StackPath(), o.SnapshotPath()}
 	for _, out := range p.outputs {
 		if !slices.Contains(files, out.path) && out.key != "output.work" && out.key != "output.shots" {
 			files = append(files, out.path)

@@ -18,16 +18,15 @@ type Ruler struct {
 
 // GridRuler measures an axis of a grid: in map coordinates if the grid lies along the map's axes, else from its first sample.
 func GridRuler(g grid.Grid, axis int) Ruler {
-	const tilt = 1e-4 // radians; a frame fitted to rounded headers is never exactly aligned
-	along := func(v [2]float64, a int) bool { return v[a] > 0 && math.Abs(v[1-a]) < tilt }
+	first, mapped := g.First(axis)
 	name := [...]string{"x", "y", "Depth"}[axis]
-	r := Ruler{name + " (m)", g.Frame.Origin[axis], max(g.Extent()[axis], g.Spacing[axis])}
+	r := Ruler{name + " (m)", first, max(g.Extent()[axis], g.Spacing[axis])}
 	switch {
-	case axis == grid.Z, along(g.Frame.X, grid.X) && (g.Dims == 2 || along(g.Frame.Y, grid.Y)):
+	case mapped:
 	case g.Dims == 2:
-		r.Label, r.First = "Distance along the line (m)", 0
+		r.Label = "Distance along the line (m)"
 	default:
-		r.Label, r.First = "Distance along "+name+" (m)", 0
+		r.Label = "Distance along " + name + " (m)"
 	}
 	return r
 }

@@ -74,6 +74,7 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 		heap += b.traces * (4*b.samples + perTrace/4) // the next shot, read ahead
 	}
 	heap += b.Earth.Held(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
+	heap += b.viewBytes(b.shot)
 	if b.Scheme.Anisotropic {
 		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
 	}

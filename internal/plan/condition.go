@@ -141,6 +141,7 @@ func (p *Plan) conditioned(c config.Config) map[string]string {
 	note("data.end_taper", d.EndTaper != 0, d.EndTaper)
 	note("data.point_source", d.PointSource, true)
 	note("data.max_time", d.MaxTime != nil, p.MaxTime)
+	note("imaging.window", len(c.Imaging.Window) > 0, c.Imaging.Window)
 	note("source.corners", len(s.Corners) > 0, s.Corners)
 	note("source.minimum_phase", s.MinimumPhase, true)
 	note("source.align", s.Align != "peak", s.Align)

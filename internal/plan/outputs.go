@@ -42,6 +42,11 @@ func checkOutputs(task Task, c config.Config) error {
 	if o.StackPath() != "" {
 		folders = append(folders, file{"output.stack", o.StackPath()})
 	}
+	views := viewsOf(o)
+	if err := views.checkApart(c); err != nil {
+		return err
+	}
+	folders = append(folders, views.folders()...)
 	if err := checkFiles(c, append(images(o), report), append(folders, traces(o)...)); err != nil {
 		return err
 	}

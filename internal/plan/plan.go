@@ -41,6 +41,8 @@ type Plan struct {
 	Band       signal.Band // of the traces
 	signal.Conditioning
 	Aperture float64
+	Target   grid.Box // the cells that are imaged
+	Views    Views
 	Manifest stack.Manifest // of the stack that is wanted
 	Image    grid.Grid      // that is written
 
@@ -82,8 +84,15 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.checkRecords(); err != nil {
 		return nil, err
 	}
+	if err := p.aim(c.Imaging.Window); err != nil {
+		return nil, err
+	}
 	if task == Model {
 		return p, p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder)
+	}
+	p.Views = viewsOf(c.Output)
+	if err := p.checkViews(); err != nil {
+		return nil, err
 	}
 	p.Manifest = p.manifest(c)
 	var err error

@@ -13,10 +13,11 @@ import (
 
 // A Shot is the extent in space and time of one shot's propagations.
 type Shot struct {
-	Window grid.Box // the cells within the aperture, which are imaged
-	Rock   grid.Box // with those that its stations touch
-	Clock  wave.Clock
-	Every  int // levels between the samples of traces on the device
+	Aperture grid.Box // the cells within the aperture
+	Window   grid.Box // those of them that are imaged
+	Rock     grid.Box // the aperture, with the cells that its stations touch
+	Clock    wave.Clock
+	Every    int // levels between the samples of traces on the device
 }
 
 // Shot returns the extent of p.Survey.Shots[i].
@@ -33,7 +34,7 @@ func (p *Plan) extent(s survey.Shot) Shot {
 	}
 	start := p.Wavelet.Start()
 	shot := Shot{
-		Window: window, Rock: window.Union(wave.Reach(g, s.Low, s.High)),
+		Aperture: window, Window: window.Intersect(p.Target), Rock: window.Union(wave.Reach(g, s.Low, s.High)),
 		Clock: wave.Clock{Start: start, Step: p.Scheme.Step, Last: int(math.Ceil((s.End - start) / p.Scheme.Step))},
 		Every: p.levels(4),
 	}
@@ -51,11 +52,11 @@ func (p *Plan) Taper(s Shot, i grid.Index) float64 {
 	g, weight := p.Scheme.Grid, 1.0
 	for _, a := range [...]int{grid.X, grid.Y} {
 		width := min(max(p.Aperture/g.Spacing[a]/2, narrowest), widest)
-		if s.Window.Min[a] > 0 {
-			weight *= signal.Ramp(float64(i[a]-s.Window.Min[a]+1), 0, width)
+		if s.Aperture.Min[a] > 0 {
+			weight *= signal.Ramp(float64(i[a]-s.Aperture.Min[a]+1), 0, width)
 		}
-		if s.Window.Max[a] < g.Shape[a] {
-			weight *= signal.Ramp(float64(s.Window.Max[a]-i[a]), 0, width)
+		if s.Aperture.Max[a] < g.Shape[a] {
+			weight *= signal.Ramp(float64(s.Aperture.Max[a]-i[a]), 0, width)
 		}
 	}
 	return weight

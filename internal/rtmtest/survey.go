@@ -32,25 +32,31 @@ type Shot struct {
 	Traces    [][]float32
 }
 
-// Exact returns the pressure at a distance r from a Ricker source that peaks at time 0.
+// Ricker returns the wavelet, which peaks at time 0.
+func Ricker(t float64) float64 {
+	a := math.Pi * Frequency * t
+	return (1 - 2*a*a) * math.Exp(-a*a)
+}
+
+// Pressure returns the wave at a distance r from a source of that wavelet.
 // In 3D it is w(t − r/v) / 4πr, and in 2D ∫ w(t − (r/v) cosh θ) dθ / 2π over θ > 0.
-func Exact(dims int, r float64, samples int) []float32 {
+func Pressure(dims int, r, t float64) (p float64) {
 	const step, halfWidth = 0.02, 1.5 / Frequency
-	ricker := func(t float64) float64 {
-		a := math.Pi * Frequency * t
-		return (1 - 2*a*a) * math.Exp(-a*a)
+	if dims == 3 {
+		return Ricker(t-r/Velocity) / (4 * math.Pi * r)
 	}
+	angle := func(delay float64) float64 { return math.Acosh(max(delay*Velocity/r, 1)) }
+	for theta, end := angle(t-halfWidth)+step/2, angle(t+halfWidth); theta < end; theta += step {
+		p += Ricker(t-r/Velocity*math.Cosh(theta)) * step / (2 * math.Pi)
+	}
+	return p
+}
+
+// Exact returns a trace of the Pressure from time 0.
+func Exact(dims int, r float64, samples int) []float32 {
 	trace := make([]float32, samples)
 	for k := range trace {
-		t := float64(k) * Interval
-		if dims == 3 {
-			trace[k] = float32(ricker(t-r/Velocity) / (4 * math.Pi * r))
-			continue
-		}
-		angle := func(delay float64) float64 { return math.Acosh(max(delay*Velocity/r, 1)) }
-		for theta, end := angle(t-halfWidth)+step/2, angle(t+halfWidth); theta < end; theta += step {
-			trace[k] += float32(ricker(t-r/Velocity*math.Cosh(theta)) * step / (2 * math.Pi))
-		}
+		trace[k] = float32(Pressure(dims, r, float64(k)*Interval))
 	}
 	return trace
 }

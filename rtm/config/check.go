@@ -24,7 +24,7 @@ const (
 // Check returns an error that names the first key that is missing, out of range, or at odds with another.
 // It opens no file.
 func (c Config) Check() error {
-	return cmp.Or(c.Model.check(), c.checkSurface(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
+	return cmp.Or(c.Model.check(), c.checkSurface(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTrial(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
 }
 
@@ -135,6 +135,7 @@ func (c Config) checkAxes() error {
 		agree("model.origin", c.Model.Origin, len(c.Model.Origin))
 	}
 	agree("propagation.spacing", c.Propagation.Spacing.Metres, len(c.Propagation.Spacing.Metres))
+	agree("imaging.window", c.Imaging.Window, len(c.Imaging.Window))
 	agree("output.spacing", c.Output.Spacing, len(c.Output.Spacing))
 	if s := c.Survey; s != nil {
 		agree("survey.sources.first", s.Sources.First, len(s.Sources.First))

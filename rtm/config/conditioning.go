@@ -51,4 +51,13 @@ func (d Data) checkConditioning() error {
 		optional("data.max_time", d.MaxTime, positive, "a number of seconds above 0"))
 }
 
+const allowedWindow = "a rising [first, last] in metres for each axis, such as [[2000, 5000], [-inf, 1500]]"
+
+// checkTrial checks the keys for testing on a little.
+func (c Config) checkTrial() error {
+	return cmp.Or(
+		want(every(c.Imaging.Window, func(r [2]float64) bool { return r[0] < r[1] }), "imaging.window", c.Imaging.Window, allowedWindow),
+		want(every(c.Output.Snapshots, finite), "output.snapshots", c.Output.Snapshots, "a list of times in seconds, such as [0.5, 1]"))
+}
+
 func notNegative(x float64) bool { return x >= 0 && finite(x) }

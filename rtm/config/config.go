@@ -108,11 +108,12 @@ type Propagation struct {
 
 // Imaging is the imaging condition and the filters on the stack.
 type Imaging struct {
-	Condition    string   `toml:"condition"`    // "cross-correlation"
-	Phase        string   `toml:"phase"`        // "reflectivity" or "adjoint"
-	Illumination bool     `toml:"illumination"` // divide the stack by the stacked source energy
-	Laplacian    bool     `toml:"laplacian"`
-	Aperture     *float64 `toml:"aperture"` // beyond a shot's stations; nil means the model's depth, +Inf the whole model
+	Condition    string       `toml:"condition"`    // "cross-correlation"
+	Phase        string       `toml:"phase"`        // "reflectivity" or "adjoint"
+	Illumination bool         `toml:"illumination"` // divide the stack by the stacked source energy
+	Laplacian    bool         `toml:"laplacian"`
+	Aperture     *float64     `toml:"aperture"` // beyond a shot's stations; nil means the model's depth, +Inf the whole model
+	Window       [][2]float64 `toml:"window"`   // the range that is imaged, by axis; empty means all
 }
 
 // Compute is how the run uses the machine.
@@ -130,13 +131,15 @@ type Compute struct {
 
 // Output is what the run writes. Its methods supply the names left empty.
 type Output struct {
-	Image     string        `toml:"image"` // format by extension
-	Report    string        `toml:"report"`
-	Work      string        `toml:"work"`       // folder of restart state
-	Stack     *string       `toml:"stack"`      // what Work becomes on success; nil means the default, "" none
-	SaveEvery time.Duration `toml:"save_every"` // 0 saves after every shot
-	Shots     string        `toml:"shots"`      // where modelled shots go
-	Spacing   []float64     `toml:"spacing"`    // of the image; empty means the propagation grid's
+	Image      string        `toml:"image"` // format by extension
+	Report     string        `toml:"report"`
+	Work       string        `toml:"work"`        // folder of restart state
+	Stack      *string       `toml:"stack"`       // what Work becomes on success; nil means the default, "" none
+	SaveEvery  time.Duration `toml:"save_every"`  // 0 saves after every shot
+	Shots      string        `toml:"shots"`       // where modelled shots go
+	Spacing    []float64     `toml:"spacing"`     // of the image; empty means the propagation grid's
+	ShotImages string        `toml:"shot_images"` // folder for an image of each shot
+	Snapshots  []float64     `toml:"snapshots"`   // times at which to write the wavefields of each shot
 
 	ShotsByteOrder string `toml:"shots_byte_order"` // "big", "little" or "auto": big for SEG-Y, little for SU
 	Trace          string `toml:"trace"`            // folder of each rank's messages and phases; empty records none

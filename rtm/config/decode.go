@@ -107,6 +107,9 @@ func convert(key string, value, field any) (allowed string, ok bool) {
 		return "a list of numbers in brackets", ok
 	case *[][2]float64:
 		*p, ok = list(value, pair)
+		if key == "imaging.window" {
+			return allowedWindow, ok
+		}
 		return allowedMute, ok
 	case *Property:
 		p.Path = text

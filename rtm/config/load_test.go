@@ -76,6 +76,7 @@ phase = "adjoint"
 illumination = false
 laplacian = false
 aperture = inf
+window = [[0, 500], [100, inf]]
 [compute]
 device = "cuda"
 threads = 3
@@ -95,6 +96,8 @@ save_every = "0s"
 shots = "/s.sgy"
 trace = "/t"
 spacing = [20, 4]
+shot_images = "/each"
+snapshots = [0.5, 1]
 [survey]
 sources = { first = [500, 10], step = [250], count = [40] }
 receivers = { first = [-3000, 12], step = [25], count = [241], moving = true }
@@ -141,9 +144,9 @@ func TestEveryKey(t *testing.T) {
 			nil, "auto", nil, nil, "shot", 1},
 		Source{"ormsby", 12, []float64{2, 5, 20, 28}, 0, true, -0.1, "origin"},
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false, new(900.0)},
-		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1))},
+		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1)), [][2]float64{{0, 500}, {100, math.Inf(1)}}},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
-		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "auto", "/t"},
+		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "/each", []float64{0.5, 1}, "auto", "/t"},
 		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
 	})
 }

@@ -23,6 +23,14 @@ func (o Output) StackPath() string {
 // PicturePath returns where the quick look goes: image.png for image.sgy.
 func (o Output) PicturePath() string { return o.beside(".png") }
 
+// SnapshotPath returns the folder of the snapshots, image.snapshots for image.sgy, or "" if there are none.
+func (o Output) SnapshotPath() string {
+	if len(o.Snapshots) == 0 {
+		return ""
+	}
+	return o.beside(".snapshots")
+}
+
 func (o Output) beside(extension string) string {
 	return strings.TrimSuffix(o.Image, filepath.Ext(o.Image)) + extension
 }

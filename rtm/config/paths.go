@@ -43,6 +43,7 @@ func (c *Config) anchor(folder string) error {
 	resolve("output.work", &c.Output.Work, plain)
 	resolve("output.stack", c.Output.Stack, plain)
 	resolve("output.trace", &c.Output.Trace, plain)
+	resolve("output.shot_images", &c.Output.ShotImages, plain)
 	resolve("output.shots", &c.Output.Shots, plain)
 	return err
 }

@@ -19,15 +19,16 @@ type Setup struct {
 	// PointsPerWavelength is at the highest frequency and the lowest velocity, on the coarsest axis.
 	PointsPerWavelength float64 `json:"points_per_wavelength"`
 
-	Shots        int    `json:"shots"`
-	Ranks        int    `json:"ranks"`
-	RanksPerShot int    `json:"ranks_per_shot"`
-	Cuts         []int  `json:"cuts"` // pieces of a shot along each axis
-	Device       string `json:"device"`
-	DeviceName   string `json:"device_name"` // rank 0's
-	Threads      int    `json:"threads"`     // rank 0's
-	Wavefield    string `json:"wavefield,omitempty"`
-	Compressed   bool   `json:"compressed,omitempty"`
+	Shots           int    `json:"shots"`
+	ShotsOutOfReach int    `json:"shots_out_of_reach,omitempty"` // of imaging.window; Shots does not count them
+	Ranks           int    `json:"ranks"`
+	RanksPerShot    int    `json:"ranks_per_shot"`
+	Cuts            []int  `json:"cuts"` // pieces of a shot along each axis
+	Device          string `json:"device"`
+	DeviceName      string `json:"device_name"` // rank 0's
+	Threads         int    `json:"threads"`     // rank 0's
+	Wavefield       string `json:"wavefield,omitempty"`
+	Compressed      bool   `json:"compressed,omitempty"`
 
 	MemoryBytes       int `json:"memory_bytes"`                  // planned host memory of the largest rank
 	DeviceMemoryBytes int `json:"device_memory_bytes,omitempty"` // and of its GPU

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/picture"
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/wave"
+)
+
+// A viewer collects this rank's share of the views of the shot in hand. No collective is safe while a shot
+// can still fail on one rank, so the shares wait in files until the whole group has agreed on success.
+type viewer struct {
+	index  int
+	shot   plan.Shot
+	frames []int
+	shares []*share
+}
+
+// viewed is migrateShot, and then the writing of the shot's views.
+func (w *worker) viewed(ctx context.Context, m *wave.Medium, index int) (crew.Result, error) {
+	if !w.Views.Wanted() {
+		return w.migrateShot(ctx, m, index)
+	}
+	v := &w.viewer
+	if err := v.discard(); err != nil { // of a shot that failed
+		return crew.Result{}, err
+	}
+	v.index, v.shot = index, w.Shot(index)
+	v.frames = w.SnapshotFrames(v.shot)
+	result, err := w.migrateShot(ctx, m, index)
+	parts := result.Parts
+	result.Parts = func(add func(stack.Part)) error {
+		keep := func(grid.Block) {}
+		if w.Views.Images != "" {
+			keep = w.share(w.Views.Images, "", "Unfiltered image", w.Film(v.shot, m.Own).Box).add
+		}
+		err := parts(func(p stack.Part) {
+			if add(p); p.Component == plan.Image {
+				keep(p.Block)
+			}
+		})
+		return errors.Join(err, w.publish(context.WithoutCancel(ctx), err != nil), v.discard())
+	}
+	return result, err
+}
+
+// snapshot keeps the cells of the two wavefields at frame k, if output.snapshots asks for it. The receivers' is in the records' unit.
+func (w *worker) snapshot(k int, box grid.Box, source, receivers device.Field, unit float64) error {
+	v := &w.viewer
+	if !slices.Contains(v.frames, k) {
+		return nil
+	}
+	t := v.shot.Clock.Start + float64(k*w.Film(v.shot, box).Every)*v.shot.Clock.Step
+	digits := max(3, len(fmt.Sprint(int(2*w.Band.Limit)))) // that tell one frame from the next
+	keep := func(name string, f device.Field, scale float64) error {
+		s := w.share(w.Views.Snapshots, fmt.Sprintf("-%s-%.*fs", name, digits, t), fmt.Sprintf("The %s wavefield at %.6g s", name, t), box)
+		return device.Drain(w.rig.Stream, f, box, func(b grid.Block) error {
+			for i, p := range b.Data {
+				b.Data[i] = float32(float64(p) * scale)
+			}
+			s.add(b)
+			w.pulse.Advance(0, 4*len(b.Data))
+			return s.err
+		})
+	}
+	return errors.Join(keep("source", source, w.Wavelet.Height), keep("receiver", receivers, unit))
+}
+
+// share begins this rank's share of a view.
+func (w *worker) share(folder, suffix, note string, box grid.Box) *share {
+	v := &w.viewer
+	s := newShare(filepath.Join(folder, w.ViewName(v.index)+suffix+w.Views.Extension), w.piece, box)
+	s.note = fmt.Sprintf("%s of shot %s", note, w.Survey.Shots[v.index].ID)
+	v.shares = append(v.shares, s)
+	return s
+}
+
+// publish has the group's leader join the ranks' shares of each view. All of the group must call it.
+func (w *worker) publish(ctx context.Context, failed bool) (err error) {
+	type offer struct {
+		Pieces []piece
+		Failed bool
+	}
+	mine := offer{Failed: failed}
+	for _, s := range w.viewer.shares {
+		err = cmp.Or(err, s.finish())
+		mine.Pieces, mine.Failed = append(mine.Pieces, s.piece), failed || err != nil
+	}
+	var all []offer
+	if failure := w.waiting(func() (err error) {
+		all, err = comm.Gather(ctx, w.rig.Group, tagGroup, mine)
+		return err
+	}); failure != nil {
+		return failure
+	}
+	if w.piece == 0 && !slices.ContainsFunc(all, func(o offer) bool { return o.Failed }) {
+		for i, s := range w.viewer.shares {
+			var pieces []piece
+			for _, o := range all {
+				pieces = append(pieces, o.Pieces[i])
+			}
+			err = cmp.Or(err, w.writeView(s.view, s.note, pieces))
+		}
+	}
+	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.rig.Group, tagGroup) }), err) // the shares must outlast the writing
+}
+
+func (w *worker) writeView(path, note string, pieces []piece) error {
+	box, g := w.View(w.viewer.shot)
+	look := picture.NewQuickLook(g, filepath.Base(path))
+	err := volume.Write(path, g, []string{note}, func(b grid.Block) error {
+		placed := b
+		for a, n := range box.Min {
+			placed.Box.Min[a], placed.Box.Max[a] = b.Box.Min[a]+n, b.Box.Max[a]+n
+		}
+		for _, p := range pieces {
+			if err := p.copyTo(placed); err != nil {
+				return err
+			}
+		}
+		look.Add(b)
+		w.pulse.Advance(0, 4*len(b.Data))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return look.Write(path[:len(path)-len(w.Views.Extension)] + ".png")
+}
+
+// discard removes the shares.
+func (v *viewer) discard() (err error) {
+	for _, s := range v.shares {
+		err = errors.Join(err, s.remove())
+	}
+	v.shares = nil
+	return err
+}

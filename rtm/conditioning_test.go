@@ -1,0 +1,165 @@
+package rtm_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/rtmtest"
+)
+
+// keeping returns the traces of a 2D shot whose offsets pass a test.
+func keeping(s rtmtest.Shot, keep func(offset float64) bool) rtmtest.Shot {
+	all := s
+	s.Receivers, s.Traces = nil, nil
+	for i, g := range all.Receivers {
+		if keep(math.Abs(g[grid.X] - s.Source[grid.X])) {
+			s.Receivers, s.Traces = append(s.Receivers, g), append(s.Traces, all.Traces[i])
+		}
+	}
+	return s
+}
+
+// filled returns s with each sample set from its receiver's x and its time.
+func filled(s rtmtest.Shot, f func(x, t, v float64) float64) rtmtest.Shot {
+	s = s.Scaled(1)
+	for i, trace := range s.Traces {
+		for k, v := range trace {
+			trace[k] = float32(f(s.Receivers[i][grid.X], s.Start+float64(k)*rtmtest.Interval, float64(v)))
+		}
+	}
+	return s
+}
+
+// mirrored returns the distance from the mirror image of a 2D shot's source to a receiver at x.
+func mirrored(s rtmtest.Shot, x float64) float64 {
+	return math.Hypot(x-s.Source[grid.X], 2*(rtmtest.Reflector-rtmtest.Stations))
+}
+
+func TestAPointSourceOnALineImagesAsALineSourceDoes(t *testing.T) {
+	line, stretch := wide(2)
+	point := filled(line, func(x, t, _ float64) float64 { return rtmtest.Pressure(3, mirrored(line, x), t) })
+	j := rtmtest.New(t, 2, point)
+	want, _ := rtmtest.New(t, 2, line).Migrate(1, stretch, everyMetre(2))
+	got, _ := j.Migrate(1, stretch, everyMetre(2), "data.point_source=true")
+	wantEvent(t, got, rtmtest.Reflector, 0)
+	rtmtest.WantSame(t, got, want, 0.06)
+	uncorrected, _ := j.Migrate(1, stretch, everyMetre(2))
+	if _, phase := event(uncorrected, rtmtest.Reflector); math.Abs(math.Abs(phase)-45) > 15 {
+		t.Errorf("without the correction the phase is %.0f°, want ±45°", phase)
+	}
+	_, err := rtmtest.New(t, 3, rtmtest.Spread(3, 1, 20, 40)).Try(1, "data.point_source=true")
+	rtmtest.WantRefusal(t, err, "data.point_source", "3D")
+}
+
+func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
+	rise := func(x, width float64) float64 { return math.Pow(math.Sin(math.Pi/2*min(max(x/width, 0), 1)), 2) }
+	by := func(weight func(x, t float64) float64) rtmtest.Shot {
+		return filled(centre(), func(x, t, v float64) float64 { return v * weight(x, t) })
+	}
+	j := rtmtest.New(t, 2, centre())
+	for set, shot := range map[string]rtmtest.Shot{
+		"data.offsets=[40, 200]":           keeping(centre(), func(offset float64) bool { return 40 <= offset && offset <= 200 }),
+		"data.polarity=reversed":           centre().Scaled(-1),
+		"data.time_gain=1.5":               by(func(_, t float64) float64 { return math.Pow(t, 1.5) }),
+		"data.edge_taper=120":              by(func(x, _ float64) float64 { return rise(min(x, 600-x), 120) }),
+		"data.end_taper=0.3":               by(func(_, t float64) float64 { return rise(0.5-t, 0.3) }),
+		"data.mute=[[0, 0.2], [200, 0.3]]": by(func(x, t float64) float64 { return rise(t-0.2-min(math.Abs(x-300), 200)/2000, 0.04) }),
+	} {
+		t.Run(set, func(t *testing.T) {
+			want, _ := rtmtest.New(t, 2, shot).Migrate(1, "imaging.aperture=50")
+			got, _ := j.Migrate(1, "imaging.aperture=50", set)
+			rtmtest.WantSame(t, got, want, 1e-4)
+		})
+	}
+}
+
+func TestTheBandpassRemovesSwell(t *testing.T) {
+	const band = "data.bandpass=[12, 16, 40, 50]"
+	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, band)
+	loudest := float64(slices.Max(centre().Traces[15]))
+	j := rtmtest.New(t, 2, centre().Mapped(func(t, v float64) float64 {
+		return v + 3*loudest*math.Pow(math.Sin(2*math.Pi*t), 4)*math.Sin(2*math.Pi*4*t)
+	}))
+	got, _ := j.Migrate(1, band)
+	rtmtest.WantSame(t, got, want, 0.02)
+	if raw, _ := j.Migrate(1); rtmtest.Misfit(raw.Data, want.Data) < 0.3 {
+		t.Error("the swell does not show without the filter")
+	}
+}
+
+func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
+	far := keeping(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
+	want, _ := rtmtest.New(t, 2, short(1, 300)).Migrate(1)
+	got, _ := rtmtest.New(t, 2, short(1, 300), far).Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2")
+	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+}
+
+// signature is lopsided, far from height 1, and peaks at 0.1 s.
+func signature(t float64) float64 {
+	return 3e5 * (rtmtest.Ricker(t-0.1) - 0.5*rtmtest.Ricker(t-0.19))
+}
+
+func writeSignature(j rtmtest.Job) {
+	var text []byte
+	for k := range 150 {
+		text = fmt.Appendf(text, "%.3f %g\n", 0.002*float64(k), signature(0.002*float64(k)))
+	}
+	j.WriteFile("signature.txt", text)
+}
+
+func TestAWaveletFileIsModelledExactly(t *testing.T) {
+	j := rtmtest.New(t, 2, centre())
+	writeSignature(j)
+	want := filled(centre(), func(x, t, _ float64) float64 {
+		r := math.Hypot(x-300, 203-rtmtest.Stations)
+		return 3e5 * (rtmtest.Pressure(2, r, t-0.1) - 0.5*rtmtest.Pressure(2, r, t-0.19))
+	})
+	for _, timing := range []string{"source.delay=0.1", "source.align=origin"} {
+		got, _ := model(t, j, 1, "source.wavelet=$/signature.txt", "source.peak_frequency=0", "data.source_depth=203", timing)
+		if m := rtmtest.Misfit(got.Data, slices.Concat(want.Traces...)); !(m < 0.02) {
+			t.Errorf("with %s the misfit is %.3g", timing, m)
+		}
+	}
+}
+
+// Correlating with the source removes its phase, whatever that is.
+func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
+	for name, sets := range map[string][]string{
+		"Ormsby":        {"source.wavelet=ormsby", "source.corners=[4, 12, 30, 45]", "source.peak_frequency=0"},
+		"minimum phase": {"source.minimum_phase=true", "source.align=origin"},
+		"file":          {"source.wavelet=$/signature.txt", "source.peak_frequency=0", "source.delay=0.03"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shot, stretch := wide(2)
+			j := rtmtest.New(t, 2, shot)
+			writeSignature(j)
+			sets = append(sets, stretch)
+			mirror, _ := model(t, j, 1, append(sets, "model.spacing=[18, 15]", fmt.Sprint("data.source_depth=", 2*rtmtest.Reflector-rtmtest.Stations))...)
+			for i := range shot.Traces {
+				shot.Traces[i] = mirror.Trace(i)
+			}
+			j.WriteShots(shot)
+			image, _ := j.Migrate(2, append(sets, everyMetre(2), "compute.ranks_per_shot=2")...)
+			wantEvent(t, image, rtmtest.Reflector, 0)
+		})
+	}
+}
+
+func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
+	j := rtmtest.New(t, 2, short(1, 300), short(2, 200).Scaled(math.NaN()))
+	writeSignature(j)
+	_, err := j.Try(1, "source.wavelet=$/signature.txt")
+	rtmtest.WantFailure(t, err, "1 shot failed")
+	for key, value := range map[string]string{
+		"data.offsets": "[0, 40]", "data.time_gain": "1", "data.polarity": "reversed", "data.edge_taper": "20", "data.end_taper": "0.1", "data.point_source": "true",
+		"data.max_time": "0.4", "imaging.window": "[[0, 500], [0, 300]]", "source.minimum_phase": "true", "source.align": "origin",
+	} {
+		_, err := j.Try(1, "source.wavelet=$/signature.txt", key+"="+value)
+		rtmtest.WantRefusal(t, err, key)
+	}
+	_, err = j.Try(1, "source.wavelet=$/signature.txt", "source.interval=0.0021")
+	rtmtest.WantRefusal(t, err, "source.wavelet")
+}
