@@ -10,7 +10,7 @@ import (
 type drawing struct {
 	Width, Height, Left int
 	Lanes               []lane
-	Arrows              [][4]int // from x, y to x, y
+	Arrows              []string // SVG paths
 }
 
 type lane struct {
@@ -25,9 +25,9 @@ type box struct {
 }
 
 const (
-	laneHeight = 44
+	laneHeight = 46
 	boxHeight  = 18
-	laneLeft   = 130
+	laneLeft   = 120
 )
 
 // draw places steps by their order and not by their times, which differ by orders of magnitude within one pattern.
@@ -58,47 +58,59 @@ func draw(s result.Shape) drawing {
 		d.Lanes = append(d.Lanes, l)
 	}
 	for _, a := range s.Arrows {
-		from, to := d.Lanes[a.From[0]].Steps[a.From[1]], d.Lanes[a.To[0]].Steps[a.To[1]]
-		if from.Y < to.Y {
-			from.Y += boxHeight
-		} else {
-			to.Y += boxHeight
-		}
-		d.Arrows = append(d.Arrows, [4]int{from.X + width/2, from.Y, to.X + width/2, to.Y})
+		d.Arrows = append(d.Arrows, path(d.Lanes[a.From[0]].Steps[a.From[1]], d.Lanes[a.To[0]].Steps[a.To[1]]))
 	}
 	return d
 }
 
+// path joins two steps. A rank's message to itself arches over its lane.
+func path(from, to box) string {
+	x0, x1 := from.X+from.Width/2, to.X+to.Width/2
+	switch {
+	case from.Y == to.Y:
+		return fmt.Sprintf("M%d %dV%dH%dV%d", x0, from.Y, from.Y-11, x1, to.Y)
+	case from.Y < to.Y:
+		from.Y += boxHeight
+	default:
+		to.Y += boxHeight
+	}
+	return fmt.Sprintf("M%d %dL%d %d", x0, from.Y, x1, to.Y)
+}
+
 // order gives each step a column, after its row's earlier steps and no sooner than the send that it receives.
-// A receive may be posted before the send that leads to its message; such a cycle leaves each row packed to the left.
+// A receive may be posted before what leads to its message; when all rows wait so, the first goes ahead.
 func order(s result.Shape) (columns [][]int, n int) {
-	pack := func() (n int) {
-		for _, row := range columns {
-			for j := range row {
-				if j > 0 {
-					row[j] = max(row[j], row[j-1]+1)
-				}
-				n = max(n, row[j]+1)
+	sender := map[[2]int][2]int{}
+	for _, a := range s.Arrows {
+		sender[a.To] = a.From
+	}
+	columns = make([][]int, len(s.Rows))
+	advance := func(i int, force bool) bool {
+		j, at := len(columns[i]), 0
+		from, received := sender[[2]int{i, j}]
+		sent := received && from[1] < len(columns[from[0]])
+		if j == len(s.Rows[i].Steps) || received && !sent && !force {
+			return false
+		}
+		if j > 0 {
+			at = columns[i][j-1] + 1
+		}
+		if sent {
+			at = max(at, columns[from[0]][from[1]])
+		}
+		columns[i], n = append(columns[i], at), max(n, at+1)
+		return true
+	}
+	place := func(force bool) bool {
+		for i := range s.Rows {
+			if advance(i, force) {
+				return true
 			}
 		}
-		return n
+		return false
 	}
-	for _, row := range s.Rows {
-		columns = append(columns, make([]int, len(row.Steps)))
+	for more := true; more; {
+		more = place(false) || place(true)
 	}
-	for range len(s.Arrows) + 1 {
-		n, moved := pack(), false
-		for _, a := range s.Arrows {
-			if sent, received := columns[a.From[0]][a.From[1]], &columns[a.To[0]][a.To[1]]; *received < sent {
-				*received, moved = sent, true
-			}
-		}
-		if !moved {
-			return columns, n
-		}
-	}
-	for _, row := range columns {
-		clear(row)
-	}
-	return columns, pack()
+	return columns, n
 }

@@ -25,13 +25,13 @@ func TestNoMessageIsDrawnArrivingBeforeItLeaves(t *testing.T) {
 	}
 }
 
-func TestReceivesPostedFirstLeaveTheRowsPacked(t *testing.T) {
+func TestReceivesPostedFirstAreStillPlaced(t *testing.T) {
 	steps := []result.Step{{Kind: "receive"}, {Kind: "send"}}
 	s := result.Shape{
 		Rows:   []result.Row{{Steps: steps}, {Steps: steps}},
 		Arrows: []result.Arrow{{From: [2]int{0, 1}, To: [2]int{1, 0}}, {From: [2]int{1, 1}, To: [2]int{0, 0}}},
 	}
-	if columns, n := order(s); fmt.Sprint(columns, n) != "[[0 1] [0 1]] 2" {
+	if columns, n := order(s); fmt.Sprint(columns, n) != "[[0 1] [1 2]] 3" {
 		t.Errorf("the steps are in columns %v of %d", columns, n)
 	}
 }

@@ -3,12 +3,12 @@ package report
 import (
 	"context"
 	"fmt"
-	"os"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/rtmtest"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -22,7 +22,7 @@ func TestThePageInABrowser(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		test func(*testing.T, context.Context)
-	}{{"selection", testSelection}, {"colours", testColours}, {"names", testNames}, {"sizes", testSizes}} {
+	}{{"selection", testSelection}, {"colours", testColours}, {"names", testNames}, {"real", testRealRun}, {"sizes", testSizes}} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, chromium) })
 	}
 }
@@ -117,51 +117,25 @@ func testNames(t *testing.T, chromium context.Context) {
 	b.screenshot("")
 }
 
-// However many ranks there are, the marks stay few, and zooming in on the finding reaches its rank.
-func testSizes(t *testing.T, chromium context.Context) {
-	for _, r := range []*result.Report{
-		simulate(1, []int{1, 1}, 20, 0), simulate(8, []int{2, 2, 2}, 90, 21), simulate(1, []int{32, 16, 8}, 500, 1234),
-		simulate(1024, []int{4, 4, 4}, 10_000, 40_021),
-	} {
-		t.Run(fmt.Sprint("ranks-", r.Ranks), func(t *testing.T) {
-			b, slow := newTab(t, chromium, opened(t, r)).open(), r.Findings[0].Ranks[0]
-			b.screenshot("")
-			b.want(`["graph", "tree", "map"].map(v => all("#" + v + " .mark").length).filter(n => n < 1 || n > 2500)`, "")
-			b.click(first("#findings button"))
-			b.want(`all("#graph .selected circle").length`, "1")
-			if r.Ranks > 1 {
-				b.click(first("#zoom"))
-			}
-			b.screenshot("-zoomed")
-			b.click(first("#graph .selected circle"))
-			b.want(selection+`[0].split("Selected: ")[1]`, fmt.Sprintf("rank %d on n%d.", slow, slow/8))
-			wantSmall(t, b.path)
-		})
-	}
-}
-
-func wantSmall(t testing.TB, path string) (megabytes float64) {
-	info, err := os.Stat(path)
+func testRealRun(t *testing.T, chromium context.Context) {
+	j := rtmtest.New(t, 3, rtmtest.Spread(3, 7, 100, 200))
+	_, r := j.Migrate(4, "compute.ranks_per_shot=4", "output.trace=$/trace")
+	run, err := Open(j.Path("image.report.json"))
 	must(t, err)
-	if megabytes = float64(info.Size()) / 1e6; megabytes >= 20 {
-		t.Errorf("the page takes %.1f MB", megabytes)
+	must(t, run.AddTrace(j.Path("trace")))
+	ends := 0
+	for _, rank := range r.Counters.Ranks {
+		ends += len(rank.Neighbours)
 	}
-	return megabytes
-}
-
-// The time is from asking for the file until the views are on the screen.
-func BenchmarkOpen(b *testing.B) {
-	chromium := browser(b)
-	for _, c := range []struct {
-		groups int
-		cuts   []int
-	}{{1024, []int{4, 4, 4}}, {1, []int{64, 32, 32}}} {
-		b.Run(fmt.Sprintf("ranks=65536,groups=%d", c.groups), func(b *testing.B) {
-			tab := newTab(b, chromium, opened(b, simulate(c.groups, c.cuts, 10_000, 40_021)))
-			for b.Loop() {
-				tab.open()
-			}
-			b.ReportMetric(wantSmall(b, tab.path), "MB")
-		})
-	}
+	b := newTab(t, chromium, run).open()
+	b.screenshot("")
+	b.want(first("#summary img")+".naturalWidth > 100", "true")
+	b.want(`all("#notes li").length`, fmt.Sprint(len(r.Warnings)))
+	b.want(`texts("#graph .mark text").sort()`, "0,1,2,3")
+	b.want(`all("#graph .mark:has(line)").length`, fmt.Sprint(ends/2))
+	b.want(`all("#patterns article").length`, fmt.Sprint(len(run.Trace.Patterns)))
+	b.click(first("#patterns article button"))
+	b.want(selection, "Selected: ranks 0–3 on "+r.Counters.Ranks[0].Host+".")
+	b.click(first("#map .mark"))
+	b.want(`texts("#hint")[0].split(",")[0]`, "shot 7")
 }

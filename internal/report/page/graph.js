@@ -41,8 +41,8 @@ function drawGraph(data, scope) {
   let columns = 1;
   for (let c = 2; c <= tiles; c++) if (fit(c) > fit(columns)) columns = c;
   const rows = Math.ceil(tiles / columns), framed = n.some((c) => c > 1), pad = framed && tiles > 1 ? 0.88 : 1;
-  const step = Math.min(fit(columns), 130) * pad, w = (step * shape.width) / pad, h = (step * shape.height) / pad;
-  const radius = Math.min(18, step * shape.gap * (framed ? 0.33 : 0.44));
+  const step = Math.min(fit(columns), 190) * pad, w = (step * shape.width) / pad, h = (step * shape.height) / pad;
+  const radius = Math.min(22, step * shape.gap * (framed ? 0.33 : 0.44));
 
   /** @type {{ranks: number[], x: number, y: number, name: () => string}[]} */
   const nodes = [];
@@ -73,8 +73,9 @@ function drawGraph(data, scope) {
     const [a, b] = ends(links[0]).map((i) => nodes[i]);
     const name = () => `${plural(links.length, "link")}, ${amount(bytes, "B")}`;
     const parts = data.ends.map((end) => links.map((link) => end[link]));
-    sheet.mark("line", { x1: a.x, y1: a.y, x2: b.x, y2: b.y }, { parts, links, name })
-      .style.setProperty("--width", String(0.8 + (radius * 0.3 * bytes) / heaviest));
+    const line = { x1: a.x, y1: a.y, x2: b.x, y2: b.y }, node = sheet.mark("line", { ...line, class: radius > 8 ? "casing" : "" }, { parts, links, name });
+    if (radius > 8) svg(node, "line", line); // over its casing, which shows a pale line's course
+    node.style.setProperty("--width", `${0.8 + (radius * 0.25 * bytes) / heaviest}px`);
   }
   for (const { ranks, x, y, name } of nodes) {
     const node = sheet.mark("circle", { cx: x, cy: y, r: radius }, { parts: [ranks], name }), label = String(ranks[0]);

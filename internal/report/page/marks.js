@@ -1,5 +1,5 @@
 // What the three views share. A view only lays marks out; colour and selection follow from the ranks of each.
-/* exported SIZE, byId, html, Sheet, Scale */
+/* exported SIZE, byId, html, svg, Sheet, Scale */
 
 /**
  * @typedef {object} Meaning
