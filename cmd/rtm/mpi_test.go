@@ -24,7 +24,7 @@ const (
 	halved = "compute.ranks_per_shot=2"
 )
 
-func report(t *testing.T, j rtmtest.Job) (r result.Report) {
+func report(t testing.TB, j rtmtest.Job) (r result.Report) {
 	t.Helper()
 	text, err := os.ReadFile(j.Path("image.report.json"))
 	rtmtest.Must(t, err)
