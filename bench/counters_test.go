@@ -14,12 +14,12 @@ import (
 	"rtm.example/rtm/internal/device/cpu"
 	"rtm.example/rtm/internal/findings"
 	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/trace"
 	"rtm.example/rtm/rtm/result"
 )
 
-// The counters cannot be turned off, so this times all the calls that one step can make
-// of them, with a neighbour on every side and a frame to replay, against a small bare step.
-func BenchmarkCounters(b *testing.B) {
+// againstAStep compares what prepare returns, which is one step's extra work, with a small bare step.
+func againstAStep(b *testing.B, prepare func(b *testing.B, watch *counters.Stopwatch, neighbours int) func()) {
 	for _, shape := range [][]int{{1601, 401}, {128, 128, 128}} {
 		b.Run(fmt.Sprint(len(shape), "D"), func(b *testing.B) {
 			bare, err := bench.Run(b.Context(), result.Bench{Device: "cpu", Physics: "iso", Shape: shape, Order: 8, Steps: 100})
@@ -28,17 +28,9 @@ func BenchmarkCounters(b *testing.B) {
 			defer d.Close()
 			stream, err := d.Stream(false)
 			rtmtest.Must(b, err)
-			watch := counters.NewStopwatch(stream)
-			borders := counters.Borders{Watch: watch}
+			extra := prepare(b, counters.NewStopwatch(stream), 2*len(shape))
 			for b.Loop() {
-				was := watch.Enter(result.Replay)
-				borders.Post()
-				borders.Await()
-				for neighbour := range 2 * len(shape) {
-					borders.Arrive(neighbour, 1<<16, time.Millisecond)
-				}
-				borders.Resume()
-				watch.Enter(was)
+				extra()
 			}
 			step := 1e-9 / bare.GPts
 			for _, n := range shape {
@@ -48,6 +40,48 @@ func BenchmarkCounters(b *testing.B) {
 			b.ReportMetric(100*b.Elapsed().Seconds()/float64(b.N)/step, "%-of-step")
 		})
 	}
+}
+
+// The counters cannot be turned off, so this times all the calls that one step
+// can make of them, with a neighbour on every side and a frame to replay.
+func BenchmarkCounters(b *testing.B) {
+	againstAStep(b, func(_ *testing.B, watch *counters.Stopwatch, neighbours int) func() {
+		borders := counters.Borders{Watch: watch}
+		return func() {
+			was := watch.Enter(result.Replay)
+			borders.Post()
+			borders.Await()
+			for neighbour := range neighbours {
+				borders.Arrive(neighbour, 1<<16, time.Millisecond)
+			}
+			borders.Resume()
+			watch.Enter(was)
+		}
+	})
+}
+
+// The same step is recorded to a file. Its empty messages to itself are in the time too, so this is an upper bound.
+func BenchmarkTracing(b *testing.B) {
+	againstAStep(b, func(b *testing.B, watch *counters.Stopwatch, neighbours int) func() {
+		recorder, err := trace.Create(b.TempDir(), trace.Header{Ranks: 1})
+		rtmtest.Must(b, err)
+		b.Cleanup(func() { rtmtest.Must(b, recorder.Close()) })
+		watch.Trace = recorder.Phase
+		world, requests := recorder.Comm(comm.Local(1)[0]), []comm.Request{}
+		return func() {
+			was := watch.Enter(result.Replay)
+			requests = requests[:0]
+			for tag := range neighbours {
+				requests = append(requests, world.Recv(0, tag, nil), world.Send(0, tag, nil))
+			}
+			for _, r := range requests {
+				if _, err := r.Wait(b.Context()); err != nil {
+					b.Fatal(err)
+				}
+			}
+			watch.Enter(was)
+		}
+	})
 }
 
 // simulated returns the share of a GPU rank in a group of 4 × 4 × 4, with eight on each host.

@@ -43,7 +43,7 @@ func commands() []command {
 		{"init", "[-out FILE] FILE...", "Write a commented run.toml for shots and a model, from their headers and spectrum. Overwrites nothing.", true, initialise},
 		{"plan", "-config FILE [-ranks N] [-json] [-plot FILE.png]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
 		{"stack", "-config FILE STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
-		{"report", "REPORT.json [-trace DIR] [-out FILE] [-json] [-perfetto FILE]", "Say why a run was slow, on a page that needs no network.", true, explain},
+		{"report", "[REPORT.json] [-trace DIR] [-out FILE] [-json] [-perfetto FILE]", "Say why a run was slow, on a page that needs no network.", true, explain},
 		{"submit", "-config FILE -target NAME [-deadline TIME] [-dry-run] [-wait]", "Check and size a migration, and start it on a workstation, host list or Slurm cluster of targets.toml.", false, submit},
 		{"jobs", "[show|log|wait|cancel|fetch|forget JOB] [-json]", "List the submitted jobs with their progress, or act on one.", true, jobs},
 		{"bench", "[-shape X,Y,Z] [-device D] [-json]", "Time the bare time step on a random field.", false, benchmark},

@@ -18,17 +18,21 @@ func explain(flags *flag.FlagSet, p *process) action {
 	out := flags.String("out", "", "write the page to `FILE` (default: beside the report, unless -json or -perfetto is given)")
 	timeline := flags.String("perfetto", "", "write the trace to `FILE`, as a timeline for Perfetto")
 	asJSON := jsonFlag(flags)
-	open := func(paths []string) (*page.Run, error) {
-		if len(paths) != 1 {
+	open := func(paths []string) (_ *page.Run, err error) {
+		if len(paths) > 1 || len(paths) == 0 && *traceDir == "" {
 			return nil, errors.New("name one run report, as in `rtm report image.report.json`; a trace's folder goes after -trace")
 		}
 		if *timeline != "" && *traceDir == "" {
 			return nil, errors.New("-perfetto needs a trace; set output.trace for the run, and name that folder with -trace")
 		}
-		if *out == "" && *timeline == "" && !*asJSON {
-			*out = strings.TrimSuffix(paths[0], filepath.Ext(paths[0])) + ".html"
+		run, beside := new(page.Run), filepath.Join(*traceDir, "report.html")
+		if len(paths) == 1 {
+			run, err = page.Open(paths[0])
+			beside = strings.TrimSuffix(paths[0], filepath.Ext(paths[0])) + ".html"
 		}
-		run, err := page.Open(paths[0])
+		if *out == "" && *timeline == "" && !*asJSON {
+			*out = beside
+		}
 		if err == nil {
 			err = run.CheckOutputs(*traceDir, page.File{Name: "-out", Path: *out}, page.File{Name: "-perfetto", Path: *timeline})
 		}
@@ -64,7 +68,7 @@ func explain(flags *flag.FlagSet, p *process) action {
 		for i, f := range run.Findings {
 			fmt.Fprintf(&text, "%d. %s\n   Cure: %s\n", i+1, f.Text, f.Cure)
 		}
-		if len(run.Findings) == 0 {
+		if len(run.Findings) == 0 && run.Report.Counters != nil {
 			text.WriteString("No findings.\n")
 		}
 		_, err = fmt.Fprint(p.out, text.String())

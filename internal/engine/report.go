@@ -86,7 +86,7 @@ func (w *worker) fromReport(file string) (string, error) {
 func (w *worker) report(o crew.Outcome, t tally) *result.Report {
 	r := &result.Report{
 		Setup: w.Summary.Setup, MPI: w.library().Version, TracesSkipped: t.Skipped,
-		CellUpdates: t.Cells, Saves: o.Saves, SaveSeconds: o.SaveSeconds,
+		CellUpdates: t.Cells, Saves: o.Saves, SaveSeconds: o.SaveSeconds, Traced: w.traced,
 	}
 	for _, f := range o.Failed {
 		r.ShotsFailed = append(r.ShotsFailed, result.FailedShot{Number: w.Survey.Shots[f.Shot].Number, Reason: f.Reason})

@@ -91,6 +91,7 @@ type session struct {
 	began      time.Time
 	pulse      *watch.Pulse
 	trace      *trace.Recorder // nil without output.trace
+	traced     time.Time       // when it began
 	aborting   sync.Once
 	cleanups   []func() error
 	place

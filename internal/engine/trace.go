@@ -28,6 +28,7 @@ func (w *worker) beginTrace(ctx context.Context) (comm.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.traced = run
 	w.trace, err = trace.Create(dir, trace.Header{Run: run, Rank: w.rank, Ranks: w.size, Host: w.network.Host(w.rank)})
 	w.later(w.trace.Close)
 	if err := w.agree(ctx, refuse(err)); err != nil {

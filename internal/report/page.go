@@ -30,7 +30,7 @@ type page struct {
 func (r *Run) WriteHTML(w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"count": count, "plural": plural, "duration": duration, "size": size, "energy": energy, "rankList": rankList, "draw": draw,
-		"base": filepath.Base, "metricFor": metricFor, "one": func(rank int) []int { return []int{rank} },
+		"metricFor": metricFor, "one": func(rank int) []int { return []int{rank} },
 		"product": func(n []int) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(n), "[]"), " ", " × ") },
 	}).ParseFS(files, "page/*.html")
 	if err != nil {
@@ -48,6 +48,9 @@ func joined(pattern string) string {
 	}
 	return all.String()
 }
+
+// Title names the report, or else the trace.
+func (p *page) Title() string { return filepath.Base(cmp.Or(p.Path, p.Folder)) }
 
 // Policy forbids the page the network, and any script but its own.
 func (p *page) Policy() string {

@@ -22,7 +22,7 @@ func TestThePageInABrowser(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		test func(*testing.T, context.Context)
-	}{{"selection", testSelection}, {"colours", testColours}, {"names", testNames}, {"real", testRealRun}, {"sizes", testSizes}} {
+	}{{"selection", testSelection}, {"colours", testColours}, {"names", testNames}, {"real", testRealRun}, {"killed", testKilledRun}, {"sizes", testSizes}} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, chromium) })
 	}
 }
@@ -138,4 +138,14 @@ func testRealRun(t *testing.T, chromium context.Context) {
 	b.want(selection, "Selected: ranks 0–3 on "+r.Counters.Ranks[0].Host+".")
 	b.click(first("#map .mark"))
 	b.want(`texts("#hint")[0].split(",")[0]`, "shot 7")
+}
+
+func testKilledRun(t *testing.T, chromium context.Context) {
+	var run Run
+	must(t, run.AddTrace("../../testdata/trace-1"))
+	b := newTab(t, chromium, &run).open()
+	b.screenshot("")
+	b.want(`document.title`, "trace-1 · rtm")
+	b.want(`all("#patterns article").length`, fmt.Sprint(len(run.Trace.Patterns)))
+	b.want(`all("button, .healthy, dl").length`, "0")
 }

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"time"
 
 	"rtm.example/rtm/internal/findings"
 	"rtm.example/rtm/internal/pattern"
@@ -15,13 +16,14 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// A Run is what is known of a finished run.
+// A Run is what is known of a run. The zero Run has no report, as after a kill, and can still take a trace.
 type Run struct {
-	Path     string // of the report
+	Path     string // of the report, or ""
 	Report   result.Report
 	Findings []result.Finding // costliest first
 	Gaps     []string         // what could not be read, as sentences
 
+	Folder string        // of the trace
 	Events *trace.Trace  // nil without a trace
 	Trace  *result.Trace // and what was found in them
 
@@ -55,11 +57,13 @@ func (r *Run) AddTrace(dir string) (err error) {
 	if r.Events, err = trace.Read(dir); err != nil {
 		return err
 	}
-	r.Trace = pattern.Analyse(r.Events)
-	if r.Trace.Ranks != r.Report.Ranks {
-		return fmt.Errorf("%s is the trace of %s, but %s is the report of %s; name the folder that this run's output.trace names",
-			dir, plural(r.Trace.Ranks, "rank"), r.Path, plural(r.Report.Ranks, "rank"))
+	if r.Path == "" {
+		r.Gaps = append(r.Gaps, "Without the run report there are no findings or counters, only what the trace shows.")
+	} else if ranks := len(r.Events.Ranks); ranks != r.Report.Ranks || !r.Events.Run.Equal(r.Report.Traced) {
+		return fmt.Errorf("%s is the trace of another run than %s, begun at %s on %s; name the folder that this run's output.trace names, "+
+			"or leave out the report to see the trace alone", dir, r.Path, r.Events.Run.Format(time.RFC3339), plural(ranks, "rank"))
 	}
+	r.Folder, r.Trace = dir, pattern.Analyse(r.Events)
 	if names := r.Trace.Missing; len(names) > 0 {
 		r.Gaps = append(r.Gaps, "Missing from the trace, and left out of the patterns: "+abridged(names)+".")
 	}

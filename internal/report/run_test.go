@@ -50,13 +50,15 @@ func TestAReportWhoseIndicesLeadNowhereIsRefused(t *testing.T) {
 	}
 }
 
+var began = time.Unix(1, 0)
+
 // traced writes the trace of a ring of ranks, each of which passes 20 messages on.
 func traced(t *testing.T, ranks int) (dir string) {
 	dir = t.TempDir()
 	for rank := range ranks {
 		f, err := os.Create(filepath.Join(dir, trace.FileName(rank)))
 		must(t, err)
-		w, from := trace.NewWriter(f, trace.Header{Run: time.Unix(1, 0), Rank: rank, Ranks: ranks}), (rank+ranks-1)%ranks
+		w, from := trace.NewWriter(f, trace.Header{Run: began, Rank: rank, Ranks: ranks}), (rank+ranks-1)%ranks
 		for at := time.Duration(0); at < 2000; at += 100 {
 			send, receive := w.Send(at, (rank+1)%ranks, 1, 8), w.Receive(at+1, from, 1)
 			w.Wait(send, trace.Wait{Began: at + 2, Ended: at + 3, Took: 3})
@@ -71,7 +73,7 @@ func traced(t *testing.T, ranks int) (dir string) {
 
 func TestWhatIsMissingIsNamedAndTheRestIsShown(t *testing.T) {
 	r, dir := simulate(1, []int{5, 1}, 2, 0), traced(t, 5)
-	r.Picture = "gone.png"
+	r.Picture, r.Traced = "gone.png", began
 	must(t, os.Remove(filepath.Join(dir, trace.FileName(1))))
 	must(t, os.Truncate(filepath.Join(dir, trace.FileName(2)), 400))
 	run := opened(t, r)
@@ -89,7 +91,14 @@ func TestWhatIsMissingIsNamedAndTheRestIsShown(t *testing.T) {
 }
 
 func TestAnotherRunsTraceIsRefused(t *testing.T) {
-	wantError(t, opened(t, simulate(2, []int{1, 1}, 2, 0)).AddTrace(traced(t, 3)), "is the trace of 3 ranks")
+	for _, c := range []struct {
+		ranks  int
+		traced time.Time
+	}{{3, began}, {2, began.Add(time.Millisecond)}, {2, time.Time{}}} {
+		r := simulate(2, []int{1, 1}, 2, 0)
+		r.Traced = c.traced
+		wantError(t, opened(t, r).AddTrace(traced(t, c.ranks)), "is the trace of another run")
+	}
 }
 
 func TestNoOutputMayReplaceAnInput(t *testing.T) {

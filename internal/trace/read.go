@@ -31,7 +31,7 @@ func ReadFS(folder fs.FS) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Trace{Ranks: make([]Rank, run.Ranks)}
+	t := &Trace{Run: run.Run, Ranks: make([]Rank, run.Ranks)}
 	var spare []Op // grows to the largest rank's, so that each rank gets an exact copy
 	for rank := range t.Ranks {
 		name, found := FileName(rank), false

@@ -175,10 +175,3 @@ func TestAFileThatCannotBeWrittenIsReportedAtTheEnd(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func BenchmarkRecordAnExchange(b *testing.B) {
-	_, step := exchanger(b)
-	for b.Loop() {
-		step()
-	}
-}

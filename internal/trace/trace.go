@@ -4,7 +4,8 @@ import "time"
 
 // A Trace is the events of all ranks, on rank 0's clock, counted from the first.
 type Trace struct {
-	Ranks        []Rank // one without a file is empty
+	Run          time.Time // as in the Header
+	Ranks        []Rank    // one without a file is empty
 	Missing, Cut []string
 	Length       time.Duration
 	ClockError   time.Duration

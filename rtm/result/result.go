@@ -2,6 +2,8 @@
 // benchmark, as they appear in JSON. Fields are only ever added.
 package result
 
+import "time"
+
 // Version is the format version of the three documents.
 const Version = 1
 
@@ -92,6 +94,8 @@ type Report struct {
 	Energy   Energy    `json:"energy"`
 	Findings []Finding `json:"findings"`           // costliest first
 	Counters *Counters `json:"counters,omitempty"` // only rank 0 is given them
+	// Traced is when the run began its trace, if it has one. The trace's files say the same, which tells them from another run's.
+	Traced time.Time `json:"traced,omitzero"`
 }
 
 // A FailedShot was left out of the image.
