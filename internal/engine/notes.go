@@ -16,7 +16,7 @@ func (s *session) notes(stacks []*stack.Stack) (shots int, lines []string) {
 		shots += len(one.Manifest().Shots)
 	}
 	settings := maps.Clone(stacks[0].Manifest().Fingerprint)
-	settings["imaging.illumination"], settings["imaging.laplacian"] = fmt.Sprint(s.config.Imaging.Illumination), fmt.Sprint(s.config.Imaging.Laplacian)
+	settings["imaging.illumination"], settings["imaging.laplacian"] = fmt.Sprint(s.config.Imaging.Illumination), fmt.Sprint(s.config.Imaging.WithLaplacian())
 	lines = []string{"Reverse time migration of " + count(shots, "shot")}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		setting, last := key+" = "+settings[key], &lines[len(lines)-1]

@@ -30,6 +30,9 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 			return false, Refusal(withCure(err))
 		}
 		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
+		if err == nil {
+			err = s.checkGathers(to, stacks[0].Manifest())
+		}
 		if err != nil {
 			return false, Refusal(err)
 		}
@@ -74,27 +77,29 @@ func (s *session) writeImage(to grid.Grid, folder string) error {
 	return s.write(to, stacks)
 }
 
-// filtered returns the sum of the stacks, with the configuration's filters, on the grid to.
-func (s *session) filtered(to grid.Grid, stacks []*stack.Stack) (image imaging.Source, err error) {
-	sum := func(component int) imaging.Source {
-		return func(b grid.Block) error {
-			clear(b.Data)
-			for _, one := range stacks {
-				if err := one.Add(component, b); err != nil {
-					return err
-				}
+// sum returns a component of the stacks, added up.
+func (s *session) sum(stacks []*stack.Stack, component int) imaging.Source {
+	return func(b grid.Block) error {
+		clear(b.Data)
+		for _, one := range stacks {
+			if err := one.Add(component, b); err != nil {
+				return err
 			}
-			s.pulse.Advance(0, 4*len(b.Data))
-			return nil
 		}
+		s.pulse.Advance(0, 4*len(b.Data))
+		return nil
 	}
-	g, image := stacks[0].Manifest().Grid, sum(plan.Image)
+}
+
+// filtered returns an image on the stacks' grid, with the configuration's weights and maybe the Laplacian, on the grid to.
+func (s *session) filtered(to grid.Grid, stacks []*stack.Stack, image imaging.Source, laplacian bool) (_ imaging.Source, err error) {
+	g := stacks[0].Manifest().Grid
 	if s.config.Imaging.Illumination {
-		if image, err = imaging.Compensate(g, image, sum(plan.Illumination)); err != nil {
+		if image, err = imaging.Compensate(g, image, s.sum(stacks, plan.Illumination)); err != nil {
 			return nil, err
 		}
 	}
-	if s.config.Imaging.Laplacian {
+	if laplacian {
 		image = imaging.Laplacian(g, image)
 	}
 	if image, err = windowed(g, s.config.Imaging.Window, image); err != nil {
@@ -107,7 +112,7 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack) (image imaging.S
 func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 	s.pulse.Enter("writing the image")
 	o := s.config.Output
-	image, err := s.filtered(to, stacks)
+	image, err := s.filtered(to, stacks, s.sum(stacks, plan.Image), s.config.Imaging.WithLaplacian())
 	if err != nil {
 		return err
 	}
@@ -140,5 +145,5 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 		s.say("%s", remark)
 	}
 	s.say("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath()))
-	return nil
+	return s.writeGathers(file, stacks)
 }

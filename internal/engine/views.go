@@ -57,16 +57,23 @@ func (w *worker) viewed(ctx context.Context, m *wave.Medium, index int) (crew.Re
 }
 
 // snapshot keeps the cells of the two wavefields at frame k, if output.snapshots asks for it. The receivers' is in the records' unit.
-func (w *worker) snapshot(k int, box grid.Box, source, receivers device.Field, unit float64) error {
-	v := &w.viewer
+func (w *worker) snapshot(k int, source device.Field, e *exposure) error {
+	v, box := &w.viewer, e.film.Box
 	if !slices.Contains(v.frames, k) {
 		return nil
 	}
-	t := v.shot.Clock.Start + float64(k*w.Film(v.shot, box).Every)*v.shot.Clock.Step
+	t := v.shot.Clock.Start + float64(k*e.film.Every)*v.shot.Clock.Step
 	digits := max(3, len(fmt.Sprint(int(2*w.Band.Limit)))) // that tell one frame from the next
-	keep := func(name string, f device.Field, scale float64) error {
+	keep := func(name string, scale float64, sum ...device.Field) error {
 		s := w.share(w.Views.Snapshots, fmt.Sprintf("-%s-%.*fs", name, digits, t), fmt.Sprintf("The %s wavefield at %.6g s", name, t), box)
-		return device.Drain(w.rig.Stream, f, box, func(b grid.Block) error {
+		return device.Drain(w.rig.Stream, sum[0], box, func(b grid.Block) error {
+			for _, f := range sum[1:] {
+				more, err := device.Fetch(w.rig.Stream, f, b.Box)
+				if err != nil {
+					return err
+				}
+				stack.Accumulate(b, more)
+			}
 			for i, p := range b.Data {
 				b.Data[i] = float32(float64(p) * scale)
 			}
@@ -75,7 +82,11 @@ func (w *worker) snapshot(k int, box grid.Box, source, receivers device.Field, u
 			return s.err
 		})
 	}
-	return errors.Join(keep("source", source, w.Wavelet.Height), keep("receiver", receivers, unit))
+	var receivers []device.Field
+	for _, r := range e.echoes {
+		receivers = append(receivers, r.Now())
+	}
+	return errors.Join(keep("source", w.Wavelet.Height, source), keep("receiver", e.unit, receivers...))
 }
 
 // share begins this rank's share of a view.

@@ -81,7 +81,8 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 	if b.Task == Model {
 		return words, heap + 3*4*b.traces*series
 	}
-	return words + 2*device.Footprint(film.Box.Cells()), heap
+	more, developing := b.imaging(part, film, points)
+	return words + 2*device.Footprint(film.Box.Cells()) + more, heap + developing
 }
 
 // tiles returns the bytes of unsaved tiles that a rank may keep, given a limit, and the most that it then holds.
@@ -95,6 +96,8 @@ func (b *budget) tiles(film wavefield.Film, limit int) (pending, peak int) {
 		shot *= min((n+2*tile[a]-2)/tile[a]*tile[a], b.Scheme.Grid.Shape[a])
 	}
 	whole := perCell * b.Scheme.Grid.Box().Cells()
+	ofShot, ofAll := b.gatherTiles(film)
+	shot, whole = shot+ofShot, whole+ofAll
 	pending = min(limit, whole)
 	if len(b.Survey.Shots) == 1 || pending < shot {
 		pending = 0
@@ -142,7 +145,7 @@ func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int)
 	var cost wavefield.Cost
 	if kind != "" {
 		o.method, cost = wavefield.Fit(kind, packed, part, film, room)
-		cost.Work += float64(2 * film.Frames * film.Box.Cells()) // imaging
+		cost.Work += float64(2*film.Frames*film.Box.Cells()*b.echoes()) + float64(b.echoes()-1)*propagation // imaging
 	}
 	o.words, o.DiskBytes, o.MemoryBytes = words+cost.Device, 4*cost.Disk, host+4*cost.Host
 	if m.Card > 0 {
@@ -197,7 +200,7 @@ func (b *budget) choose(cuts decomp.Cuts) (option, error) {
 func (b *budget) refuse(least option) error {
 	m, size := b.machine, func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
 	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.system.Domain.Size()))
-	const cure = "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture"
+	cure := "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture" + b.gathersCure()
 	switch writing := m.Resident + b.output(); {
 	case least.DeviceMemoryBytes > m.Card:
 		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)

@@ -12,6 +12,7 @@ import (
 const (
 	Image = iota
 	Illumination
+	Gathers // only with [gathers]
 )
 
 // manifest describes the stack of this run. Its fingerprint holds every setting

@@ -17,8 +17,12 @@ import (
 // A file is a path and the key that names it.
 type file struct{ key, path string }
 
-func images(o config.Output) []file {
-	return []file{{"output.image", o.Image}, {"the quick look beside output.image", o.PicturePath()}}
+func images(c config.Config) []file {
+	files := []file{{"output.image", c.Output.Image}, {"the quick look beside output.image", c.Output.PicturePath()}}
+	if g := c.GathersWanted(); g != nil {
+		files = append(files, file{"gathers.file", g.File}, file{"the picture beside gathers.file", g.PicturePath()})
+	}
+	return files
 }
 
 func traces(o config.Output) []file {
@@ -47,14 +51,14 @@ func checkOutputs(task Task, c config.Config) error {
 		return err
 	}
 	folders = append(folders, views.folders()...)
-	if err := checkFiles(c, append(images(o), report), append(folders, traces(o)...)); err != nil {
+	if err := checkFiles(c, append(images(c), report), append(folders, traces(o)...)); err != nil {
 		return err
 	}
 	return restart.CheckTarget(o.StackPath())
 }
 
 // CheckImage is the check of the outputs for a command that writes only the image and its picture.
-func CheckImage(c config.Config) error { return checkFiles(c, images(c.Output), nil) }
+func CheckImage(c config.Config) error { return checkFiles(c, images(c), nil) }
 
 // CheckPlot is the check for a picture of the plan, which must not replace the image's either.
 func CheckPlot(c config.Config, path string) error {
@@ -62,7 +66,7 @@ func CheckPlot(c config.Config, path string) error {
 	if err != nil {
 		return err
 	}
-	return checkFiles(c, append(images(c.Output), file{"-plot", path}), nil)
+	return checkFiles(c, append(images(c), file{"-plot", path}), nil)
 }
 
 func checkFiles(c config.Config, files, folders []file) error {

@@ -40,11 +40,13 @@ type Plan struct {
 	Dispersion signal.Dispersion
 	Band       signal.Band // of the traces
 	signal.Conditioning
-	Aperture float64
-	Target   grid.Box // the cells that are imaged
-	Views    Views
-	Manifest stack.Manifest // of the stack that is wanted
-	Image    grid.Grid      // that is written
+	Aperture   float64
+	Target     grid.Box // the cells that are imaged
+	Views      Views
+	Manifest   stack.Manifest // of the stack that is wanted
+	Image      grid.Grid      // that is written
+	Scattering bool           // the imaging condition is inverse scattering
+	Mirror     *Mirror        // nil without imaging.mirror
 
 	Resumed   []int // the survey's index of each of the manifest's shots
 	Queue     []int // the shots still to do, costliest first
@@ -84,20 +86,22 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.checkRecords(); err != nil {
 		return nil, err
 	}
-	if err := p.aim(c.Imaging.Window); err != nil {
-		return nil, err
-	}
-	if task == Model {
+	if p.Target = p.Scheme.Grid.Box(); task == Model {
 		return p, p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder)
-	}
-	p.Views = viewsOf(c.Output)
-	if err := p.checkViews(); err != nil {
-		return nil, err
 	}
 	p.Manifest = p.manifest(c)
 	var err error
-	p.Image, err = ImageGrid(p.Scheme.Grid, c.Output)
-	return p, err
+	if p.Image, err = ImageGrid(p.Scheme.Grid, c.Output); err != nil {
+		return nil, err
+	}
+	if err := p.planImaging(c); err != nil {
+		return nil, err
+	}
+	if err := p.aim(c.Imaging.Window); err != nil {
+		return nil, err
+	}
+	p.Views = viewsOf(c.Output)
+	return p, p.checkViews()
 }
 
 // read scans the model and indexes the shots.

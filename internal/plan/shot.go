@@ -34,7 +34,7 @@ func (p *Plan) extent(s survey.Shot) Shot {
 	}
 	start := p.Wavelet.Start()
 	shot := Shot{
-		Aperture: window, Window: window.Intersect(p.Target), Rock: window.Union(wave.Reach(g, s.Low, s.High)),
+		Aperture: window, Window: window.Intersect(p.Target), Rock: window.Union(wave.Reach(g, p.Mirror.above(s), s.High)),
 		Clock: wave.Clock{Start: start, Step: p.Scheme.Step, Last: int(math.Ceil((s.End - start) / p.Scheme.Step))},
 		Every: p.levels(4),
 	}

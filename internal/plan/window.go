@@ -33,18 +33,18 @@ func WindowBox(g grid.Grid, window [][2]float64) (grid.Box, error) {
 	return box, nil
 }
 
-// aim sets the cells that are imaged, and leaves out the shots that cannot add to the window.
+// aim narrows the cells that are imaged, and leaves out the shots that cannot add to the window.
 func (p *Plan) aim(window [][2]float64) error {
 	const margin = 8 // cells that the image's filters read beyond the window
 	g := p.Scheme.Grid
-	if p.Target = g.Box(); len(window) == 0 || p.Task == Model {
+	if len(window) == 0 {
 		return nil
 	}
 	box, err := WindowBox(g, window)
 	if err != nil {
 		return err
 	}
-	p.Target = box.Grow(grid.Index{margin, margin, margin}).Intersect(g.Box())
+	p.Target = box.Grow(grid.Index{margin, margin, margin}).Grow(p.Halo()).Intersect(g.Box())
 	p.Target.Min[grid.Z] -= p.Target.Min[grid.Z] % kernel.Block // frames are packed in whole blocks
 	all := len(p.Survey.Shots)
 	p.Survey.Shots = slices.DeleteFunc(p.Survey.Shots, func(s survey.Shot) bool { return !p.reaches(s, box) })

@@ -35,7 +35,7 @@ func Claim(dir string, want stack.Manifest, discard bool) (*Work, error) {
 func ClaimOn(files disk.FS, dir string, want stack.Manifest, discard bool) (*Work, error) {
 	w := &Work{
 		folder: stack.Folder{Dir: dir, Files: files},
-		blank:  stack.Manifest{Grid: want.Grid, Components: want.Components, Fingerprint: want.Fingerprint, Tile: want.Tile, Surface: want.Surface, Lines: want.Lines},
+		blank:  stack.Manifest{Grid: want.Grid, Components: want.Components, Fingerprint: want.Fingerprint, Tile: want.Tile, Surface: want.Surface, Lines: want.Lines, Gathers: want.Gathers},
 	}
 	err := w.makeFolder()
 	if err == nil {

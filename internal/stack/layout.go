@@ -23,6 +23,7 @@ const cellBytes = 4
 type Layout struct {
 	Shape, Tile grid.Index
 	Components  int
+	Gathers     grid.Index // if not zero, the shape of the last component
 }
 
 // defaultTile holds 256 KiB in 3D: small beside a rank's part of an aperture,
@@ -34,20 +35,41 @@ func defaultTile(dims int) grid.Index {
 	return grid.Index{32, 32, 64}
 }
 
+// A sheet is the tiles of one component.
+type sheet struct{ shape, tile grid.Index }
+
+// sheet returns a component's tiles, and the number of the first.
+func (l Layout) sheet(component int) (s sheet, first int) {
+	s = sheet{l.Shape, l.Tile}
+	if first = component * s.tiles(); component == l.Components-1 && l.Gathers != (grid.Index{}) {
+		s = sheet{l.Gathers, grid.Index{8, 64, 128}} // few lines, since they lie far apart
+	}
+	return s, first
+}
+
+// TileOf returns the size of a component's tiles.
+func (l Layout) TileOf(component int) grid.Index {
+	s, _ := l.sheet(component)
+	return s.tile
+}
+
 // counts returns the number of tiles along each axis.
-func (l Layout) counts() (n grid.Index) {
+func (s sheet) counts() (n grid.Index) {
 	for a := range n {
-		n[a] = (l.Shape[a] + l.Tile[a] - 1) / l.Tile[a]
+		n[a] = (s.shape[a] + s.tile[a] - 1) / s.tile[a]
 	}
 	return n
 }
 
+func (s sheet) tiles() int { return grid.Box{Max: s.counts()}.Cells() }
+
 // box returns the cells of a tile.
 func (l Layout) box(tile int) (b grid.Box) {
-	n := l.counts()
+	s, first := l.sheet(min(tile/sheet{l.Shape, l.Tile}.tiles(), l.Components-1))
+	n, tile := s.counts(), tile-first
 	for a := grid.Z; a >= grid.X; a-- {
-		b.Min[a] = tile % n[a] * l.Tile[a]
-		b.Max[a] = min(b.Min[a]+l.Tile[a], l.Shape[a])
+		b.Min[a] = tile % n[a] * s.tile[a]
+		b.Max[a] = min(b.Min[a]+s.tile[a], s.shape[a])
 		tile /= n[a]
 	}
 	return b
@@ -55,22 +77,23 @@ func (l Layout) box(tile int) (b grid.Box) {
 
 // covering yields the tiles of a component that share cells with b.
 func (l Layout) covering(component int, b grid.Box) iter.Seq[int] {
-	b = b.Intersect(grid.Box{Max: l.Shape})
-	for a, edge := range l.Tile {
+	s, first := l.sheet(component)
+	b = b.Intersect(grid.Box{Max: s.shape})
+	for a, edge := range s.tile {
 		b.Min[a], b.Max[a] = b.Min[a]/edge, (b.Max[a]+edge-1)/edge
 	}
-	n := l.counts()
+	n := s.counts()
 	return func(yield func(int) bool) {
 		for i := range b.All() {
-			if !yield(((component*n[grid.X]+i[grid.X])*n[grid.Y]+i[grid.Y])*n[grid.Z] + i[grid.Z]) {
+			if !yield(first + (i[grid.X]*n[grid.Y]+i[grid.Y])*n[grid.Z] + i[grid.Z]) {
 				return
 			}
 		}
 	}
 }
 
-// accumulate adds src to dst in the cells that they share.
-func accumulate(dst, src grid.Block) {
+// Accumulate adds src to dst in the cells that they share.
+func Accumulate(dst, src grid.Block) {
 	both := dst.Box.Intersect(src.Box)
 	n := both.Size()[grid.Z]
 	for i := range both.Rows() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/gathers"
 )
 
 // Version is the version of the stored format.
@@ -25,12 +26,13 @@ type Shot struct {
 }
 
 // A Manifest describes one save. To describe a stack that is wanted, set Grid,
-// Components and Fingerprint only.
+// Components, Fingerprint and Gathers only.
 type Manifest struct {
 	Version     int               `json:"-"` // stored in the file's first line
 	Grid        grid.Grid         `json:"grid"`
 	Components  []string          `json:"components"`
-	Fingerprint map[string]string `json:"fingerprint"` // all that must agree for shots to be summed, by the name a user knows
+	Fingerprint map[string]string `json:"fingerprint"`       // all that must agree for shots to be summed, by the name a user knows
+	Gathers     *gathers.Set      `json:"gathers,omitempty"` // what the last component holds, if it is not on Grid
 	Shots       []Shot            `json:"shots"`
 	Save        int               `json:"save"`     // rises with each manifest in a folder, from 1
 	Finished    bool              `json:"finished"` // false in a work folder
@@ -47,7 +49,11 @@ func (m Manifest) Layout() Layout {
 	if m.Tile == (grid.Index{}) {
 		m.Tile = defaultTile(m.Grid.Dims)
 	}
-	return Layout{m.Grid.Shape, m.Tile, len(m.Components)}
+	l := Layout{Shape: m.Grid.Shape, Tile: m.Tile, Components: len(m.Components)}
+	if m.Gathers != nil {
+		l.Gathers = m.Gathers.Shape(m.Grid.Shape[grid.Z])
+	}
+	return l
 }
 
 // Extend returns m with more shots, and with packs whose tiles replace the earlier ones.
@@ -109,11 +115,12 @@ func (m Manifest) plausible() bool {
 			return false
 		}
 	}
-	if !m.Surface.Valid() {
+	if !m.Surface.Valid() || m.Gathers != nil && (!m.Gathers.Plausible() || len(m.Components) == 0) {
 		return false
 	}
 	l := m.Layout()
-	tiles := grid.Box{Max: l.counts()}.Cells() * l.Components
+	last, first := l.sheet(l.Components - 1)
+	tiles := first + last.tiles()
 	for _, p := range m.Packs {
 		if !ownFile.MatchString(p.name()) {
 			return false

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"rtm.example/rtm/grid"
 )
@@ -96,16 +97,13 @@ func (s *shelf) add(tile int, dst grid.Block) (err error) {
 	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s is %w: it is cut short", f.Name(), ErrDamaged)
 	}
-	accumulate(dst, planes)
+	Accumulate(dst, planes)
 	return err
 }
 
 // read returns whole x planes of a tile, checked. They are valid until the next call.
 func (s *shelf) read(f *os.File, r Record, tile, planes grid.Box) (grid.Block, error) {
-	if s.raw == nil {
-		largest := s.layout.box(0)
-		s.raw, s.values = make([]byte, recordBytes(largest)), make([]float32, largest.Cells())
-	}
+	s.raw, s.values = slices.Grow(s.raw[:0], recordBytes(tile))[:recordBytes(tile)], slices.Grow(s.values[:0], tile.Cells())
 	n, skip := tile.Size(), planes.Min[grid.X]-tile.Min[grid.X]
 	plane := cellBytes * n[grid.Y] * n[grid.Z]
 	sums := s.raw[:sumBytes*n[grid.X]]

@@ -103,10 +103,12 @@ func (s *Stack) Add(component int, b grid.Block) error {
 func (s *Stack) Verify() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	scratch := make([]float32, s.layout.box(0).Cells())
+	var scratch []float32
 	for _, p := range s.manifest.Packs {
 		for _, r := range p.Records {
-			if err := s.add(r.Tile, grid.Block{Box: s.layout.box(r.Tile), Data: scratch}); err != nil {
+			box := s.layout.box(r.Tile)
+			scratch = slices.Grow(scratch[:0], box.Cells())[:box.Cells()]
+			if err := s.add(r.Tile, grid.Block{Box: box, Data: scratch}); err != nil {
 				return err
 			}
 		}

@@ -37,7 +37,7 @@ func (t *Tiles) Add(p Part) error {
 		if _, ok := t.blocks[tile]; !ok {
 			t.absorb(tile, grid.NewBlock(t.layout.box(tile)))
 		}
-		accumulate(t.blocks[tile], p.Block)
+		Accumulate(t.blocks[tile], p.Block)
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ func (t *Tiles) Add(p Part) error {
 // absorb adds a whole tile, and may keep its memory.
 func (t *Tiles) absorb(tile int, b grid.Block) {
 	if sum, ok := t.blocks[tile]; ok {
-		accumulate(sum, b)
+		Accumulate(sum, b)
 		return
 	}
 	t.blocks[tile] = b

@@ -51,6 +51,15 @@ func (im segyImage) writeHeaders(w io.Writer) error {
 }
 
 func (im segyImage) writeColumn(w io.Writer, i grid.Index, samples []float32) error {
+	h, err := im.locate(i)
+	if err != nil {
+		return err
+	}
+	return im.encoder.WriteTrace(w, h, samples)
+}
+
+// locate returns the header of a column's trace.
+func (im segyImage) locate(i grid.Index) (segy.Header, error) {
 	g := im.Grid
 	p, number := g.Frame.Map(g.Position(i)), i[grid.X]*g.Shape[grid.Y]+i[grid.Y]+1
 	inline, crossline := im.first[grid.X]+i[grid.X]*im.step[grid.X], im.first[grid.Y]+i[grid.Y]*im.step[grid.Y]
@@ -61,8 +70,5 @@ func (im segyImage) writeColumn(w io.Writer, i grid.Index, samples []float32) er
 		segy.SequenceInLine: number, segy.CDP: number, segy.Inline: inline, segy.Crossline: crossline,
 		segy.CDPX: im.scalar.Store(p[grid.X]), segy.CDPY: im.scalar.Store(p[grid.Y]),
 	})
-	if err != nil {
-		return err
-	}
-	return im.encoder.WriteTrace(w, im.header, samples)
+	return im.header, err
 }

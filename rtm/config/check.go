@@ -25,7 +25,7 @@ const (
 // It opens no file.
 func (c Config) Check() error {
 	return cmp.Or(c.Model.check(), c.checkSurface(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTrial(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
-		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.checkAxes())
+		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.GathersWanted().check(), c.checkAxes())
 }
 
 func (c Config) checkGeometry() error {
@@ -96,7 +96,7 @@ func (p Propagation) check() error {
 
 func (i Imaging) check() error {
 	return cmp.Or(
-		oneOf("imaging.condition", i.Condition, "cross-correlation"),
+		oneOf("imaging.condition", i.Condition, "cross-correlation", "inverse-scattering"),
 		oneOf("imaging.phase", i.Phase, "reflectivity", "adjoint"),
 		optional("imaging.aperture", i.Aperture, func(x float64) bool { return x >= 0 }, "0 or more metres, or inf for the whole model"))
 }

@@ -19,6 +19,7 @@ type Config struct {
 	Imaging     Imaging     `toml:"imaging"`
 	Compute     Compute     `toml:"compute"`
 	Output      Output      `toml:"output"`
+	Gathers     *Gathers    `toml:"gathers"`
 	Survey      *Survey     `toml:"survey"` // regular geometry in place of Data.Files
 }
 
@@ -108,12 +109,13 @@ type Propagation struct {
 
 // Imaging is the imaging condition and the filters on the stack.
 type Imaging struct {
-	Condition    string       `toml:"condition"`    // "cross-correlation"
+	Condition    string       `toml:"condition"`    // "cross-correlation" or "inverse-scattering"
 	Phase        string       `toml:"phase"`        // "reflectivity" or "adjoint"
 	Illumination bool         `toml:"illumination"` // divide the stack by the stacked source energy
-	Laplacian    bool         `toml:"laplacian"`
-	Aperture     *float64     `toml:"aperture"` // beyond a shot's stations; nil means the model's depth, +Inf the whole model
-	Window       [][2]float64 `toml:"window"`   // the range that is imaged, by axis; empty means all
+	Laplacian    *bool        `toml:"laplacian"`    // nil means true, except with inverse scattering
+	Mirror       bool         `toml:"mirror"`       // migrate the down-going wave at sea-floor nodes
+	Aperture     *float64     `toml:"aperture"`     // beyond a shot's stations; nil means the model's depth, +Inf the whole model
+	Window       [][2]float64 `toml:"window"`       // the range that is imaged, by axis; empty means all
 }
 
 // Compute is how the run uses the machine.
@@ -189,7 +191,7 @@ func Default() Config {
 		Data:        Data{Shots: "all", ShotStep: 1, Gather: "shot", LengthUnits: "auto", Elevations: "up", Polarity: "normal"},
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},
-		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true, Laplacian: true},
+		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true},
 		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},
 		Output:      Output{Image: "image.sgy", ShotsByteOrder: "auto", SaveEvery: 5 * time.Minute},
 	}

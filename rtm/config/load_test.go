@@ -75,6 +75,7 @@ condition = "cross-correlation"
 phase = "adjoint"
 illumination = false
 laplacian = false
+mirror = true
 aperture = inf
 window = [[0, 500], [100, inf]]
 [compute]
@@ -98,6 +99,14 @@ trace = "/t"
 spacing = [20, 4]
 shot_images = "/each"
 snapshots = [0.5, 1]
+[gathers]
+kind = "offset"
+bins = [0, 900, 300]
+every = 5
+x = [0, 50]
+y = [10, 20]
+azimuths = 4
+file = "/g.npy"
 [survey]
 sources = { first = [500, 10], step = [250], count = [40] }
 receivers = { first = [-3000, 12], step = [25], count = [241], moving = true }
@@ -144,9 +153,10 @@ func TestEveryKey(t *testing.T) {
 			nil, "auto", nil, nil, "shot", 1},
 		Source{"ormsby", 12, []float64{2, 5, 20, 28}, 0, true, -0.1, "origin"},
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false, new(900.0)},
-		Imaging{"cross-correlation", "adjoint", false, false, new(math.Inf(1)), [][2]float64{{0, 500}, {100, math.Inf(1)}}},
+		Imaging{"cross-correlation", "adjoint", false, new(false), true, new(math.Inf(1)), [][2]float64{{0, 500}, {100, math.Inf(1)}}},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", "/fast", "/topology.conf", "rank-order", time.Hour},
 		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "/each", []float64{0.5, 1}, "auto", "/t"},
+		&Gathers{"offset", []float64{0, 900, 300}, 5, []float64{0, 50}, []float64{10, 20}, 4, "/g.npy"},
 		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
 	})
 }
@@ -176,7 +186,7 @@ func TestSet(t *testing.T) {
 	want.Data.Shots = "101-104"
 	want.Propagation.Spacing, want.Propagation.TimeStep = Spacing{Model: true}, 0
 	want.Compute.Threads, want.Compute.Memory = 0, 0
-	want.Imaging.Aperture, want.Imaging.Laplacian = new(0.0), true
+	want.Imaging.Aperture, want.Imaging.Laplacian = new(0.0), new(true)
 	want.Output.Work, want.Output.Stack, want.Output.SaveEvery = here+"/2024", new(here+"/a=b"), 90*time.Second
 	want.Survey.Sources.Count = []int{3}
 	same(t, load(t, path, "model.vp=v p.npy", "data.shots=1", "data.shots=101-104", "propagation.spacing=model",

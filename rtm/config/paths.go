@@ -45,6 +45,9 @@ func (c *Config) anchor(folder string) error {
 	resolve("output.trace", &c.Output.Trace, plain)
 	resolve("output.shot_images", &c.Output.ShotImages, plain)
 	resolve("output.shots", &c.Output.Shots, plain)
+	if c.Gathers != nil {
+		resolve("gathers.file", &c.Gathers.File, plain)
+	}
 	return err
 }
 

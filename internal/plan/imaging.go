@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/gathers"
+	"rtm.example/rtm/internal/scattering"
+	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/rtm/config"
+)
+
+// planImaging adds the imaging condition, the mirror and the gathers to a plan that has its manifest and image grid.
+func (p *Plan) planImaging(c config.Config) (err error) {
+	m := &p.Manifest
+	if p.Scattering = c.Imaging.Condition == "inverse-scattering"; c.Imaging.Mirror {
+		if p.Mirror, err = p.mirror(); err != nil {
+			return err
+		}
+		m.Fingerprint["imaging.mirror"] = "true"
+	}
+	if m.Gathers, err = GatherSet(c, p.Image); m.Gathers != nil {
+		m.Components = append(m.Components, "gathers")
+		maps.Copy(m.Fingerprint, m.Gathers.Fingerprint(m.Grid.Dims))
+	}
+	return err
+}
+
+// GatherSet returns the gathers that a configuration asks for on the written image, or nil.
+func GatherSet(c config.Config, image grid.Grid) (_ *gathers.Set, err error) {
+	g := c.GathersWanted()
+	if g == nil {
+		return nil, nil
+	}
+	bins := math.Round((g.Bins[1]-g.Bins[0])/g.Bins[2]) + 1
+	switch {
+	case bins*float64(g.Azimuths) > gathers.MostTraces:
+		return nil, fmt.Errorf("gathers.bins = %v makes %.0f traces in each gather, and at most %d fit; its last entry is the step, so raise that", g.Bins, bins*float64(g.Azimuths), gathers.MostTraces)
+	case image.Dims == 2 && g.Azimuths > 1:
+		return nil, fmt.Errorf("gathers.azimuths = %d, but the model is 2D and has one azimuth; remove the key", g.Azimuths)
+	case image.Dims == 2 && len(g.Y) > 0:
+		return nil, fmt.Errorf("gathers.y = %v, but the model is 2D and has no y; use gathers.x", g.Y)
+	}
+	s := gathers.Set{Kind: g.Kind, First: g.Bins[0], Step: g.Bins[2], Bins: int(bins), Azimuths: int(g.Azimuths), Laplacian: c.Imaging.WithLaplacian()}
+	for a, span := range [...][]float64{g.X, g.Y} {
+		if s.Lines[a], err = lines(image, a, span, int(g.Every)); err != nil {
+			return nil, err
+		}
+	}
+	if longest := max(image.Shape[grid.X], image.Shape[grid.Y]); int(g.Every) >= longest {
+		return nil, fmt.Errorf("gathers.every = %d puts the second line outside the model, whose image has %v samples; it counts samples, not metres, so lower it",
+			g.Every, grid.PerAxis(image.Dims, image.Shape))
+	}
+	return &s, volume.Gathers{Set: s, Image: volume.Image{Grid: image}}.Check(g.File)
+}
+
+// lines returns every so-manyth sample of an axis, from the one nearest to the start of a span.
+func lines(image grid.Grid, axis int, span []float64, every int) (gathers.Lines, error) {
+	h, first, last := image.Spacing[axis], 0.0, float64(image.Shape[axis]-1)
+	if len(span) > 0 {
+		if span[0] < -h/2 || span[1] > image.Extent()[axis]+h {
+			return gathers.Lines{}, fmt.Errorf("gathers.%c = %v lies outside the model, which spans 0 to %.6g m along %[1]c; give distances from its first sample, not map coordinates",
+				"xy"[axis], span, image.Extent()[axis])
+		}
+		first, last = min(max(math.Round(span[0]/h), 0), last), min(max(math.Round(span[1]/h), 0), last)
+	}
+	return gathers.Lines{First: int(first), Every: every, Count: int(last-first)/every + 1, Spacing: h}, nil
+}
+
+// Protractor returns what measures angles for the plan's gathers.
+func (p *Plan) Protractor() *gathers.Protractor {
+	return gathers.NewProtractor(*p.Manifest.Gathers, p.Scheme.Grid, p.Earth.Slowest/p.Scheme.Frequency/2)
+}
+
+// Halo returns how far around a cell of a shot's correlation its image and gathers read.
+func (p *Plan) Halo() (halo grid.Index) {
+	const laplacian, sinc = 3, 6 // their reach in package imaging
+	g, set := p.Scheme.Grid, p.Manifest.Gathers
+	if p.Scattering {
+		halo = scattering.Reach(g.Dims)
+	}
+	if set == nil {
+		return halo
+	}
+	angles, _ := p.Protractor().Reach()
+	for _, a := range grid.Axes(g.Dims) {
+		if halo[a] += laplacian; a != grid.Z && p.Image.Spacing[a] != g.Spacing[a] {
+			halo[a] += 1 + int(math.Ceil(sinc*max(p.Image.Spacing[a]/g.Spacing[a], 1)))
+		}
+		if set.Kind == gathers.Angle {
+			halo[a] = max(halo[a], angles[a])
+		}
+	}
+	return halo
+}

@@ -1,0 +1,167 @@
+package rtm_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/rtmtest"
+)
+
+// below is the reflector's depth below the stations.
+const below = rtmtest.Reflector - rtmtest.Stations
+
+// gathered migrates with gathers in gathers.npy, and returns the image and them.
+func gathered(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (image, gathers rtmtest.Array) {
+	t.Helper()
+	image, _ = j.Migrate(ranks, append([]string{"gathers.file=$/gathers.npy"}, sets...)...)
+	return image, rtmtest.ReadNPY(t, j.Path("gathers.npy"))
+}
+
+// peakDepth returns the depth of the largest value near the reflector, on a trace sampled every metre.
+func peakDepth(trace []float32) float64 {
+	const from, to = 215, 300
+	return float64(from + slices.Index(trace[from:to], slices.Max(trace[from:to])))
+}
+
+// walkaway returns shots that light the reflector under x = 540 m at angles up to 50°.
+func walkaway() (shots []rtmtest.Shot) {
+	for x := 250.0; x <= 550; x += 20 {
+		shots = append(shots, rtmtest.Spread(2, len(shots)+1, x, 1080))
+	}
+	return shots
+}
+
+func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
+	const halfCell = 5 // m
+	j := rtmtest.New(t, 2, walkaway()...)
+	_, stretch := wide(2)
+	for kind, bins := range map[string]string{"angle": "[0, 40, 5]", "offset": "[50, 450, 100]"} { // 450 m is 43°
+		for _, ratio := range []float64{1, 1.05, 0.95} {
+			if (kind == "offset" || ratio < 1) && !need.Long() {
+				continue
+			}
+			j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return ratio * rtmtest.Velocity })
+			_, gathers := gathered(t, j, 1, stretch, everyMetre(2), "propagation.spacing=[12, 10]", "gathers.kind="+kind, "gathers.bins="+bins, "gathers.x=[540, 540]")
+			var depths []float64
+			for bin := range gathers.Shape[1] {
+				depths = append(depths, peakDepth(gathers.Trace(bin)))
+			}
+			if ratio == 1 && (slices.Min(depths) < rtmtest.Reflector-halfCell || slices.Max(depths) > rtmtest.Reflector+halfCell) {
+				t.Errorf("at the true velocity, the %s gather has the reflector at %v m", kind, depths)
+			}
+			// By rays, z² = ratio²·z₀² + (ratio² − 1)·h² at the half offset h: 10 m deeper at 40° if 5% fast, and 8 m shallower if slow.
+			want := ratio * below * (1/math.Sqrt(1-(ratio*ratio-1)*math.Pow(math.Tan(40*math.Pi/180), 2)) - 1)
+			if moveout := depths[len(depths)-1] - depths[0]; math.Abs(moveout-want) > 3 {
+				t.Errorf("at %g times the velocity, the %s gather has the reflector at %v m, want a moveout of %.1f m", ratio, kind, depths, want)
+			}
+		}
+	}
+}
+
+// centroid returns the mean angle of the reflector's peak in traces sampled every metre, and its strength.
+func centroid(gathers rtmtest.Array, first, bins int, step float64, depth int) (angle, strength float64) {
+	for bin := range bins {
+		for _, v := range gathers.Trace(first + bin)[depth-5 : depth+6] {
+			angle, strength = angle+math.Abs(float64(v))*step*float64(bin), strength+math.Abs(float64(v))
+		}
+	}
+	return angle / strength, strength
+}
+
+func degrees(radians float64) float64 { return radians * 180 / math.Pi }
+
+// The spread is long, and the reflector deep, so that the waves from the spread's ends seldom cross it.
+func TestAReflectionLandsAtItsAngle(t *testing.T) {
+	const source, depth = 1200, 603 // of the reflector under it
+	for dip, sets := range map[float64][]string{0: {"imaging.phase=adjoint"}, 10: {"imaging.condition=inverse-scattering", "imaging.illumination=true"}} {
+		sin, cos := math.Sincos(dip * math.Pi / 180)
+		shot, distance := rtmtest.Spread(2, 1, source, 2*source), (depth-rtmtest.Stations)*cos
+		for i, g := range shot.Receivers { // they hear the source's image in the reflector
+			shot.Traces[i] = rtmtest.Exact(2, math.Hypot(g[grid.X]-source+2*distance*sin, 2*distance*cos), 251)
+		}
+		_, gathers := gathered(t, rtmtest.New(t, 2, shot), 1, append(sets, "model.spacing=[40, 18]", everyMetre(2), "gathers.bins=[0, 90, 2]", "gathers.every=3", "gathers.x=[720, 1440]")...)
+		for line := range gathers.Shape[0] {
+			x := 720 + 60*float64(line) - source
+			z := depth + x*sin/cos
+			want := math.Abs(degrees(math.Atan2(x, z-rtmtest.Stations)) + dip)
+			if got, _ := centroid(gathers, line*46, 46, 2, int(z)); !(math.Abs(got-want) <= 3) {
+				t.Errorf("with a dip of %g°, the reflection %g m from the source is at %.1f°, want %.1f°", dip, x, got, want)
+			}
+		}
+	}
+}
+
+func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
+	rtmtest.Long(t)
+	shot, stretch := wide(3)
+	image, gathers := gathered(t, rtmtest.New(t, 3, shot), 1, stretch, everyMetre(3), "imaging.laplacian=true",
+		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=2", "gathers.x=[460, 620]", "gathers.y=[460, 620]")
+	if !slices.Equal(gathers.Shape, []int{5, 5, 4, 31, 401}) {
+		t.Fatalf("the shape is %v", gathers.Shape)
+	}
+	for line := range 25 {
+		x, y := 40*float64(line/5-2), 40*float64(line%5-2) // from the source
+		azimuth := math.Mod(degrees(math.Atan2(y, x))+180, 180)
+		var sum, inSector, angle float64
+		for sector := range 4 {
+			a, strength := centroid(gathers, (line*4+sector)*31, 31, 3, rtmtest.Reflector)
+			if sum += strength; strength > 0 && (math.Abs(math.Remainder(azimuth-45*float64(sector), 180)) < 22.5 || x == 0 && y == 0) {
+				inSector, angle = inSector+strength, angle+a*strength
+			}
+		}
+		want := degrees(math.Atan(math.Hypot(x, y) / below))
+		if !(math.Abs(angle/inSector-want) <= 3 && inSector > 0.95*sum) {
+			t.Errorf("at (%g, %g) from the source, %.0f%% is in the sector of %.0f°, at %.1f°; want %.1f°", x, y, 100*inSector/sum, azimuth, angle/inSector, want)
+		}
+		if m := rtmtest.Misfit(sumOf(gathers, line*4*31, 4*31), image.Trace((23+line/5*2)*image.Shape[1]+23+line%5*2)); !(m < 1e-4) {
+			t.Errorf("at (%g, %g) from the source, the gather's sum differs from the image by %.3g", x, y, m)
+		}
+	}
+}
+
+// sumOf adds up n traces.
+func sumOf(gathers rtmtest.Array, first, n int) []float32 {
+	sum := make([]float32, len(gathers.Trace(0)))
+	for i := range n {
+		for z, v := range gathers.Trace(first + i) {
+			sum[z] += v
+		}
+	}
+	return sum
+}
+
+// The bins of each kind that leave nothing out.
+var allBins = map[string][]string{"angle": {"gathers.bins=[0, 90, 10]"}, "offset": {"gathers.kind=offset", "gathers.bins=[100, 500, 200]"}}
+
+func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
+	for _, c := range []struct {
+		misfit float64
+		sets   []string
+	}{
+		{1e-4, nil},
+		{1e-4, []string{"imaging.illumination=true", "imaging.condition=inverse-scattering"}},
+		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[7, 4]"}},
+		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[25, 10]", "imaging.condition=inverse-scattering"}},
+		{0.1, []string{"imaging.laplacian=true", "imaging.illumination=true"}}, // the image takes them in the other order
+	} {
+		want, _ := j.Migrate(1, c.sets...)
+		for kind, bins := range allBins {
+			t.Run(fmt.Sprint(kind, c.sets), func(t *testing.T) {
+				image, gathers := gathered(t, j, 1, slices.Concat(c.sets, bins, []string{"gathers.every=3"})...)
+				rtmtest.WantSame(t, image, want, 1e-4)
+				var sums, lines []float32
+				for line := range gathers.Shape[0] {
+					sums, lines = append(sums, sumOf(gathers, line*gathers.Shape[1], gathers.Shape[1])...), append(lines, image.Trace(3*line)...)
+				}
+				if m := rtmtest.Misfit(sums, lines); !(m < c.misfit) || gathers.Shape[0] != (image.Shape[0]+2)/3 {
+					t.Errorf("the sums of %d gathers differ from the image by %.3g", gathers.Shape[0], m)
+				}
+			})
+		}
+	}
+}
