@@ -163,3 +163,27 @@ func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 	_, err = j.Try(1, "source.wavelet=$/signature.txt", "source.interval=0.0021")
 	rtmtest.WantRefusal(t, err, "source.wavelet")
 }
+
+func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
+	j := rtmtest.New(t, 2, filled(centre(), func(x, t, reflection float64) float64 {
+		return 0.2*reflection + rtmtest.Pressure(2, max(math.Abs(x-300), 5), t)
+	}))
+	glare := func(sets ...string) float64 { // of the top 100 m, against the reflector
+		image, _ := j.Migrate(1, append(sets, onModel)...)
+		var shallow, deep float64
+		for i, v := range image.Data {
+			if z := 10 * float64(i%image.Shape[1]); z < 100 {
+				shallow += float64(v) * float64(v)
+			} else if math.Abs(z-rtmtest.Reflector) < 30 {
+				deep += float64(v) * float64(v)
+			}
+		}
+		return math.Sqrt(shallow / deep)
+	}
+	raw := glare()
+	for set, most := range map[string]float64{"data.mute=[[0, 0.08], [300, 0.23]]": 0.01, "imaging.illumination=true": 0.2, "imaging.laplacian=true": 0.7} {
+		if got := glare(set); !(got < most*raw) {
+			t.Errorf("%s leaves the band %.3g times as bright as the reflector, from %.3g", set, got, raw)
+		}
+	}
+}

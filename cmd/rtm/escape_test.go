@@ -2,9 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"rtm.example/rtm/internal/rtmtest"
 )
@@ -24,6 +26,22 @@ func TestTextFromFilesCannotDriveATerminal(t *testing.T) {
 			if err := json.Unmarshal([]byte(c.String()), &summary); summary.File != name {
 				t.Errorf("the JSON names %q (%v), want %q", summary.File, err, name)
 			}
+		}
+	}
+}
+
+func TestTextInsideFilesCannotDriveATerminal(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	shot, err := os.ReadFile(j.Path("shots/001.sgy"))
+	rtmtest.Must(t, err)
+	copy(shot, fmt.Sprintf("%-3200s", "C 1 CLIENT \x1b]0;title\a\x9b2J"))
+	j.WriteFile("shots/001.sgy", shot)
+	j.WriteFile("key.toml", []byte(`"CLIENT\u001b[2J" = 1`))
+	j.WriteFile("model.rsf", []byte("n1=4 n2=4 in=\"CLIENT\x1b[2J\x9b\""))
+	for args, status := range map[string]int{"inspect shots/001.sgy": 0, "plan -config key.toml": statusInput, "inspect model.rsf": statusInput} {
+		c := start(t, j, alone(t, strings.Fields(args)...))
+		if c.want(status); strings.ContainsAny(c.String(), "\x1b\a\u009b") || !utf8.ValidString(c.String()) || !strings.Contains(c.String(), "CLIENT") {
+			t.Errorf("%s prints %q", args, c)
 		}
 	}
 }

@@ -23,6 +23,26 @@ func TestPeakMemoryStaysWithinTheBudget(t *testing.T) {
 	}
 }
 
+// Each shot has about a megabyte of traces, and more of wavefield, so keeping either would show.
+func TestMemoryStaysFlatOver200Shots(t *testing.T) {
+	rtmtest.Long(t)
+	const noise = 16 << 20
+	j, shot := rtmtest.New(t, 2), rtmtest.Reflection(2, 0, 300)
+	for i, trace := range shot.Traces {
+		shot.Traces[i] = append(trace, make([]float32, 8000)...)
+	}
+	for shot.Number = 1; shot.Number <= 200; shot.Number++ {
+		j.WriteShots(shot)
+	}
+	peak := func(shots string) int {
+		start(t, j, alone(t, arguments("data.shots="+shots, "data.max_time=0.4")...)).want(0)
+		return report(t, j).PeakMemoryBytes
+	}
+	if few, all := peak("1-30"), peak("all"); all > few+noise {
+		t.Errorf("30 shots took %d bytes, and 200 took %d", few, all)
+	}
+}
+
 func TestPlanningTheDesignTarget(t *testing.T) {
 	j := rtmtest.New(t, 2)
 	j.WriteFile("run.toml", []byte(`

@@ -60,6 +60,8 @@ func (s series) wavelet(interval float64) (w signal.Wavelet, _ error) {
 	switch {
 	case len(samples) < 2 || slices.Max(samples) == slices.Min(samples):
 		return w, fmt.Errorf("holds no wavelet: its %d samples do not vary", len(samples))
+	case slices.IsSorted(samples):
+		return w, errors.New("holds numbers that only rise, as times do; give the amplitudes of a wavelet, alone or in a second column")
 	case s.interval == 0:
 		return w, errors.New("does not give the time between its samples; set source.interval, in seconds")
 	case !(finest <= s.interval && s.interval < coarsest):

@@ -42,9 +42,13 @@ func Make(c config.Source, maxFrequency float64) (w signal.Wavelet, warning stri
 // limited gives a wavelet the frequencies that the keys state, and removes from a sampled one what the grid would not carry.
 func limited(w signal.Wavelet, peak, top float64) (signal.Wavelet, error) {
 	const slack, faint = 1.05, 1e-3
+	const finest = 1e4 // samples in the band's shortest period; the filter's length grows with them
 	top = cmp.Or(top, signal.Ricker{Frequency: peak}.Wavelet().Top, w.Top)
 	if w.Samples != nil && w.Top > slack*top {
-		below := w.Below(top)
+		var below signal.Wavelet
+		if top*w.Axis.Interval*finest > 1 {
+			below = w.Below(top)
+		}
 		if !(below.Height > faint*w.Height) {
 			return w, fmt.Errorf("source.wavelet holds next to nothing below %g Hz, where the run's band ends: its own is around %.4g Hz; check source.interval and propagation.max_frequency", top, w.Frequency)
 		}
