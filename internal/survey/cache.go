@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"rtm.example/rtm/internal/watch"
@@ -23,7 +24,16 @@ func cacheFolders() (folders []string) {
 	if home, err := os.UserCacheDir(); err == nil {
 		folders = append(folders, filepath.Join(home, "rtm", "index"))
 	}
-	return append(folders, filepath.Join(os.TempDir(), fmt.Sprint("rtm-index-", os.Getuid())))
+	if spare := filepath.Join(os.TempDir(), fmt.Sprint("rtm-index-", os.Getuid())); !foreign(spare) {
+		folders = append(folders, spare)
+	}
+	return folders
+}
+
+// foreign reports whether a name in a folder that all may write to is taken by a link, or by another user.
+func foreign(path string) bool {
+	var info syscall.Stat_t
+	return syscall.Lstat(path, &info) == nil && (info.Mode&syscall.S_IFMT != syscall.S_IFDIR || int(info.Uid) != os.Getuid())
 }
 
 // cached returns the tally from the cache if it is there, whole and up to date, and else from the headers.
@@ -55,6 +65,7 @@ func (s *Survey) cached(ctx context.Context) (*tally, error) {
 
 // build indexes the files into the first cache folder that takes the index.
 func (s *Survey) build(ctx context.Context, stamps digest) (t *tally, table digest, err error) {
+	err = errors.New("there is no cache folder")
 	for _, folder := range cacheFolders() {
 		if t, table, err = s.buildIn(ctx, folder, stamps); !errors.As(err, new(cacheError)) {
 			return t, table, err

@@ -16,7 +16,7 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -69,7 +69,7 @@ func trace(record, sourceX, receiverX int, more ...fields) fields {
 
 // encode returns a file in which each trace has 3 samples at 4 ms: 0, its receiver's x header,
 // and 0, or NaN for channel −1.
-func encode(t *testing.T, traces ...fields) []byte {
+func encode(t testing.TB, traces ...fields) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	e := segy.Encoder{Samples: 3, Interval: 4000}
@@ -81,7 +81,7 @@ func encode(t *testing.T, traces ...fields) []byte {
 	return out.Bytes()
 }
 
-func save(t *testing.T, name string, traces ...fields) []string {
+func save(t testing.TB, name string, traces ...fields) []string {
 	t.Helper()
 	must(t, os.WriteFile(name, encode(t, traces...), 0o666))
 	return []string{name}

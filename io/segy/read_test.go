@@ -178,6 +178,7 @@ func FuzzOpen(f *testing.F) {
 			f.Add(c.bytes())
 		}
 	}
+	f.Add(extended(false, "SEG00001").bytes())
 	f.Fuzz(func(t *testing.T, b []byte) {
 		file, err := segy.Open(save(t, b))
 		if err != nil {
@@ -186,6 +187,13 @@ func FuzzOpen(f *testing.F) {
 		defer file.Close()
 		if err := file.Read(make([]float32, file.Traces*file.Samples), 0, 0, file.Samples); err != nil {
 			t.Errorf("opened, but cannot be read: %v", err)
+		}
+		err = file.Scan(0, file.Traces, func(_ int, h *segy.Header) error {
+			h.Angular(h.Coordinate(segy.SourceX), h.Elevation(segy.SourceDepth)+h.Start())
+			return nil
+		})
+		if err != nil && !strings.Contains(err.Error(), "one trace length") {
+			t.Errorf("opened, but cannot be scanned: %v", err)
 		}
 	})
 }
