@@ -63,8 +63,12 @@ func (s Setting) ground(ctx context.Context, c config.Model, vp volume.Descripti
 	air, err := trace(ctx, vp, threads, func(column []float32) int { return airIn(column, c.Units) })
 	deepest := float32(0)
 	for k, foot := range air.Depths {
-		if step := float32(g.Spacing[grid.Z]); foot > 0 && land.Depths[k] < foot-0.98*step { // the last sample of air is not above it
+		switch step := float32(g.Spacing[grid.Z]); {
+		case foot == 0:
+		case land.Depths[k] < foot-1.5*step:
 			deepest, land.Depths[k] = max(deepest, foot-step-land.Depths[k]), foot
+		default: // the two agree but for rounding, so the last sample of air need only count as above it
+			land.Depths[k] = max(land.Depths[k], foot-0.98*step)
 		}
 	}
 	if c.Surface != config.Stations && float64(deepest) > 2*g.Spacing[grid.Z] {

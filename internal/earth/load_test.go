@@ -254,3 +254,15 @@ func TestFingerprint(t *testing.T) {
 		t.Errorf("other values give the same %v", got)
 	}
 }
+
+func TestFeetPerSecondNeedTheUnitOfLength(t *testing.T) {
+	c := config.Default().Model
+	c.VP, c.Units = *file(t, "vp.sgy", line(60, 41), func(i grid.Index) float64 { return marine(i) / 0.3048 }), "ft/s"
+	verdict(t, c, "refusal|model.length_units")
+	for units, dz := range map[string]float64{"ft": 1.524, "m": 5} {
+		c.LengthUnits = units
+		if m := load(t, c); math.Abs(m.Volume.Grid.Spacing[grid.Z]-dz) > 1e-9 || math.Abs(m.Min-1500) > 0.01 || len(m.Warnings) > 0 {
+			t.Errorf("in %s: got %v from %g m/s, and %q", units, m.Volume.Grid, m.Min, m.Warnings)
+		}
+	}
+}

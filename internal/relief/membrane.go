@@ -3,9 +3,10 @@ package relief
 import "slices"
 
 // membrane fills the unknown values of an nx by ny map, of which at least one is known, by solving Laplace's equation
-// between the known ones. It relaxes from the solution on a grid half as fine, so a fixed number of sweeps spans any gap.
-func membrane(known []float32, nx, ny int) []float32 {
-	const sweeps, overshoot = 40, 1.6
+// between the known ones. It relaxes from the solution on a grid half as fine, so a few dozen sweeps span any gap.
+// That grid has a quarter of the cells, and can afford twice the sweeps.
+func membrane(known []float32, nx, ny, sweeps int) []float32 {
+	const overshoot = 1.6
 	z := slices.Clone(known)
 	if !slices.Contains(known, unknown()) {
 		return z
@@ -24,7 +25,7 @@ func membrane(known []float32, nx, ny int) []float32 {
 			coarse[k] = unknown()
 		}
 	}
-	coarse = membrane(coarse, mx, my)
+	coarse = membrane(coarse, mx, my, 2*sweeps)
 	for k, v := range known {
 		if v == unknown() {
 			z[k] = coarse[parent(k)]

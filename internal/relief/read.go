@@ -64,6 +64,7 @@ func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 	lines := bufio.NewScanner(transform.NewReader(f, text.BOMOverride(text.UTF8.NewDecoder())))
 	t, points := table{decimalComma: regexp.MustCompile(`\d,\d`)}, NewScatter(g)
 	alongX := g.Dims == 2 && g.Frame.X[1] == 0
+	left, right := math.Inf(1), math.Inf(-1)
 	for n := 1; lines.Scan(); n++ {
 		row, fault := t.row(lines.Text())
 		if len(row) == 2 && alongX {
@@ -76,7 +77,9 @@ func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 		case !onEarth(row[2]):
 			fault = "its last number is not an elevation in metres; remove the line"
 		default:
-			points.Add(g.Frame.Local(grid.Point{row[0], row[1], datum - row[2]}))
+			p := g.Frame.Local(grid.Point{row[0], row[1], datum - row[2]})
+			left, right = min(left, p[grid.Y]), max(right, p[grid.Y])
+			points.Add(p)
 		}
 		if fault != "" {
 			return grid.Surface{}, fmt.Errorf("%s:%d: cannot read %.80q: %s", path, n, lines.Text(), fault)
@@ -84,6 +87,10 @@ func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 	}
 	if err := lines.Err(); err != nil || t.columns == 0 {
 		return grid.Surface{}, fmt.Errorf("%s is not a text table of numbers; give lines of map x, map y and elevation, or a .npy array", path)
+	}
+	const crookedest = 1000 // m
+	if g.Dims == 2 && right-left > crookedest {
+		return grid.Surface{}, fmt.Errorf("%s covers an area %.0f m wide, whose hills would all be projected onto the 2D model's line; give only the points along the line", path, right-left)
 	}
 	s, ok := points.Surface()
 	if from, to := g.Frame.Origin, g.Frame.Map(g.Extent()); !ok {

@@ -54,7 +54,8 @@ func (s *Scatter) Surface() (grid.Surface, bool) {
 		if !s.inside {
 			return grid.Surface{}, false
 		}
-		return grid.Surface{Grid: g, Depths: membrane(s.plane, g.Shape[grid.X], g.Shape[grid.Y])}, true
+		const sweeps = 60
+		return grid.Surface{Grid: g, Depths: membrane(s.plane, g.Shape[grid.X], g.Shape[grid.Y], sweeps)}, true
 	}
 	var xs, zs []float64
 	for _, at := range slices.Sorted(maps.Keys(s.line)) {

@@ -134,3 +134,54 @@ func TestBadHeadersAreRefused(t *testing.T) {
 		wantError(t, err, append(strings.Split(words, "|"), "vp.sgy")...)
 	}
 }
+
+func TestKeysOverrideHeadersThatLie(t *testing.T) {
+	g := cube(turned(31, -1))
+	s := model{grid: g, edit: func(_ grid.Index, f fields) {
+		f[9], f[21], f[73], f[77] = f[segy.Inline], f[segy.Crossline], f[segy.CDPX], f[segy.CDPY]
+		f[segy.Inline], f[segy.Crossline], f[segy.CDPX], f[segy.CDPY] = 0, 0, 0, 0
+	}, feet: true}.source(t)
+	_, err := volume.Describe(s)
+	wantError(t, err, "[model.headers]")
+	s.Headers, s.LengthUnits = segy.Remap{"inline": {Byte: 9}, "crossline": {Byte: 21}, "cdp_x": {Byte: 73}, "cdp_y": {Byte: 77}}, "m"
+	checkSource(t, s, g, 0.071)
+
+	s.Azimuth = new(200.0)
+	s.Origin = g.Frame.Origin[:]
+	g.Frame = turned(90-200, -1)
+	checkSource(t, s, g, 1e-6)
+
+	g = line(turned(90-30, 1))
+	s = model{grid: g, edit: func(_ grid.Index, f fields) { clear(f) }}.source(t)
+	s.Spacing, s.Origin, s.Azimuth = []float64{7.5, 6.25}, g.Frame.Origin[:], new(30.0)
+	checkSource(t, s, g, 1e-6)
+}
+
+func TestARaggedOutlineTakesTheNearestTraces(t *testing.T) {
+	g := cube(turned(31, 1))
+	gone := func(i grid.Index) bool { return i[grid.X]+i[grid.Y] < 3 }
+	absent := model{grid: g, columns: slices.DeleteFunc(slices.Collect(g.Box().Rows()), gone)}
+	dead := model{grid: g, edit: func(i grid.Index, f fields) {
+		if gone(i) {
+			clear(f)
+			f[segy.Identification] = 2
+		}
+	}}
+	for _, m := range []model{absent, dead} {
+		d, err := volume.Describe(m.source(t))
+		must(t, err)
+		if o, want := d.Grid.Frame.Origin, g.Frame.Origin; d.Grid.Shape != g.Shape || math.Hypot(o[0]-want[0], o[1]-want[1]) > 0.071 || !strings.Contains(d.Warnings[0], "6 of the positions") {
+			t.Fatalf("got %v from %v, and %q", d.Grid, o, d.Warnings)
+		}
+		v, err := volume.Open(d)
+		must(t, err)
+		b := grid.NewBlock(g.Box())
+		must(t, errors.Join(v.Read(b), v.Close()))
+		for i := range g.Box().All() {
+			x, y := int(b.At(i))/10000, int(b.At(i))/100%100
+			if steps := max(x-i[grid.X], i[grid.X]-x) + max(y-i[grid.Y], i[grid.Y]-y); steps != max(0, 3-i[grid.X]-i[grid.Y]) || int(b.At(i))%100 != i[grid.Z] {
+				t.Fatalf("cell %v holds %g", i, b.At(i))
+			}
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 	"rtm.example/rtm/internal/volume"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

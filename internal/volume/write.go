@@ -70,6 +70,8 @@ func (im Image) Remark(path string) string {
 	switch {
 	case f == formatRaw:
 		return fmt.Sprintf("%s is little-endian float32 with z fastest: %v", filepath.Base(path), g)
+	case f == formatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
+		return fmt.Sprintf("segyio and older readers take a depth step of %.6g m for a negative one; for them, keep that of output.spacing under 32.768 m", g.Spacing[grid.Z])
 	case f == formatSEGY && im.Lines != grid.Lines{} && !kept:
 		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
 			im.Lines.Pitch[grid.X], im.Lines.Pitch[grid.Y])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,17 +52,22 @@ func Load(path string, sets []string) (Config, error) {
 }
 
 func read(path string) (file, map[string]any, error) {
-	raw, err := os.ReadFile(path)
+	const longest = 16 << 20 // bytes: room to list 100,000 files
+	in, err := os.Open(path)
 	if err != nil {
 		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
-	if err != nil {
-		return file{}, nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	defer in.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(unicode.UTF8.NewDecoder())), longest))
+	switch {
+	case err != nil:
+		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
+	case len(text) == longest:
+		return file{}, nil, fmt.Errorf("%s has %d MiB or more; name a configuration such as run.toml", path, longest>>20)
 	}
-	f := file{path, text}
+	f := file{path, string(text)}
 	var tables map[string]any
-	if _, err := toml.Decode(text, &tables); err != nil {
+	if _, err := toml.Decode(f.text, &tables); err != nil {
 		return f, nil, f.syntax(err)
 	}
 	return f, tables, nil

@@ -34,7 +34,7 @@ func (f file) locate(err error) error {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
 	// Decimal commas in a list are valid TOML, and show as a list that is too long: [7,5, 7,5].
-	if line := f.line(n); regexp.MustCompile(`\d,\d+, +-?\d|\d, +-?\d+,\d`).MatchString(line) {
+	if regexp.MustCompile(`\d,\d+,\s+-?\d|\d,\s+-?\d+,\d`).MatchString(f.entry(n)) {
 		return fmt.Errorf("%s:%d: %w; %s", f.path, n, err, usePoint)
 	}
 	return fmt.Errorf("%s:%d: %w", f.path, n, err)
@@ -60,12 +60,26 @@ func (f file) lineOf(key string) int {
 		}
 	}
 	e, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, new(probe)))
-	return e.Position.Line
+	return min(e.Position.Line, 1+strings.Count(f.text, "\n"))
 }
 
 func (f file) line(n int) string {
 	lines := strings.Split(f.text, "\n")
 	return strings.TrimSpace(lines[min(n, len(lines))-1])
+}
+
+// entry returns line n and, where a list goes on, the lines up to the one that closes it. Comments are left out.
+func (f file) entry(n int) string {
+	var all strings.Builder
+	open := 0
+	for _, line := range strings.Split(f.text, "\n")[n-1:] {
+		line, _, _ = strings.Cut(line, "#")
+		all.WriteString(line + "\n")
+		if open += strings.Count(line, "[") - strings.Count(line, "]"); open <= 0 {
+			break
+		}
+	}
+	return all.String()
 }
 
 // syntax explains an error from the TOML parser.
@@ -97,8 +111,10 @@ func cure(line, fallback string) string {
 		return `use straight quotes ("), not curly ones`
 	case strings.Contains(line, `\`):
 		return useSlashes
-	case regexp.MustCompile(`=\s*-?\d+,\d+\s*$`).MatchString(line):
-		return usePoint + `, and a list in brackets`
+	case regexp.MustCompile(`=\s*-?\d+,\d+([eE][-+]?\d+)?\s*($|[,}])|\d,\d+\s*;|;\s*-?\d+,\d`).MatchString(line):
+		return usePoint + `, and a list in brackets with commas`
+	case strings.ContainsAny(line, "\u00a0\u202f−–"):
+		return "retype it with plain blanks and hyphens, in place of a word processor's"
 	case regexp.MustCompile(`^[\w.]+\s*=\s*[^\s"'\[{]*[\pL/][^\s"']*\s*$`).MatchString(line):
 		return fallback + `; text goes in double quotes, and numbers take no unit`
 	}
