@@ -51,7 +51,7 @@ func (r Ruler) ticks(pixels int, gap float64) []float64 {
 			step = m * decade
 		}
 	}
-	const rounding = 1e-3 // of a step
+	const rounding = 1e-3                          // of a step
 	if !(math.Abs(r.First)+r.Length < 1e12*step) { // too short for its digits to tell ticks apart, or not finite
 		return nil
 	}
