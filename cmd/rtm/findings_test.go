@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -32,6 +33,17 @@ func openMPI(t *testing.T, test func(*testing.T, mpitest.Launcher)) {
 // onOneCore makes the ranks equally fast, whatever else the machine runs.
 func onOneCore() string { return `exec taskset -c ` + strconv.Itoa(host.Cores()[0]) + ` "$@"` }
 
+// explained returns what rtm report -json prints.
+func explained(t *testing.T, j rtmtest.Job, args ...string) (e result.Explanation) {
+	t.Helper()
+	cmd := alone(t, append([]string{"report", "-json"}, args...)...)
+	cmd.Dir = j.Dir
+	out, err := cmd.Output()
+	rtmtest.Must(t, err)
+	rtmtest.Must(t, json.Unmarshal(out, &e))
+	return e
+}
+
 // wantFirst checks the first finding of a job, which must also have printed it.
 func wantFirst(t *testing.T, j rtmtest.Job, job *child, kind string, words ...string) result.Finding {
 	t.Helper()
@@ -49,10 +61,10 @@ func wantFirst(t *testing.T, j rtmtest.Job, job *child, kind string, words ...st
 func TestAHealthyRunHasNoFindings(t *testing.T) {
 	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
 		j := rtmtest.New(t, 2, rtmtest.Line(20)...)
-		tracked(t, j, l, 2, onOneCore(), whole, fine).want(0)
+		tracked(t, j, l, 2, onOneCore(), whole, fine, "output.trace=trace").want(0)
 		r := report(t, j)
-		if t.Logf("%.1f s: %+v", r.Seconds, r.Counters.Ranks); len(r.Findings) > 0 {
-			t.Errorf("the findings are %+v", r.Findings)
+		if found := append(r.Findings, explained(t, j, "image.report.json", "-trace", "trace").Findings...); len(found) > 0 {
+			t.Errorf("the findings are %+v; the ranks are %+v", found, r.Counters.Ranks)
 		}
 	})
 }
@@ -64,7 +76,7 @@ func TestASlowedRankIsTheFirstFinding(t *testing.T) {
 			halved: rtmtest.New(t, 3, rtmtest.Spread(3, 1, 100, 200)),
 		} {
 			t.Run(set, func(t *testing.T) {
-				sets := []string{set}
+				sets := []string{set, "output.trace=trace"}
 				if set == whole {
 					sets = append(sets, fine)
 				}
@@ -76,6 +88,9 @@ func TestASlowedRankIsTheFirstFinding(t *testing.T) {
 				}
 				if f := wantFirst(t, j, job, "slow-rank", "rank 1 on", "× slower"); !slices.Equal(f.Ranks, []int{1}) {
 					t.Errorf("the ranks at fault are %v", f.Ranks)
+				}
+				if e := explained(t, j, "image.report.json", "-trace", "trace"); e.Findings[0].Kind != "slow-rank" || set == halved && e.Delays[0].Origin != 1 {
+					t.Errorf("with the trace the findings are %+v, and the delays %+v", e.Findings, e.Delays)
 				}
 			})
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -90,12 +89,7 @@ func TestAKilledJobLeavesATrace(t *testing.T) {
 		})
 		rtmtest.Must(t, rankProcess(t, j, 1).Kill())
 		job.wantFailure()
-		cmd := alone(t, "report", "-trace", "trace", "-json")
-		cmd.Dir = j.Dir
-		out, err := cmd.Output()
-		rtmtest.Must(t, err)
-		var found result.Explanation
-		rtmtest.Must(t, json.Unmarshal(out, &found))
+		found := explained(t, j, "-trace", "trace")
 		if !slices.Contains(found.Cut, trace.FileName(1)) || !slices.ContainsFunc(found.Patterns, func(p result.Pattern) bool { return p.Count > 100 && p.Messages == 2 }) {
 			t.Errorf("found %+v", found)
 		}
