@@ -109,23 +109,24 @@ type table struct {
 func (t *table) row(line string) (numbers []float64, fault string) {
 	line, _, _ = strings.Cut(line, "#")
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r) })
-	for k, word := range words {
+	for _, word := range words {
 		v, err := strconv.ParseFloat(strings.Replace(word, "−", "-", 1), 64)
-		if err != nil && k == 0 && t.columns == 0 {
-			return nil, ""
-		}
 		if err != nil || !(math.Abs(v) < 1e9) {
-			return nil, "write only numbers, in metres and without units"
+			v = math.NaN()
 		}
 		numbers = append(numbers, v)
 	}
+	n := len(numbers)
 	switch {
-	case numbers == nil:
+	case n == 0 || t.columns == 0 && math.IsNaN(numbers[0]) && slices.ContainsFunc(numbers[max(n-2, 0):], math.IsNaN):
+		return nil, "" // a line that ends in two numbers is a spoilt row, and no title
+	case slices.ContainsFunc(numbers, math.IsNaN):
+		return nil, "write only numbers, in metres and without units, or start the line with #"
 	case t.decimalComma.MatchString(line) && strings.ContainsAny(strings.TrimSpace(line), "; \t\""):
 		return nil, "write decimals with a point, as in 7.5, and nothing between thousands"
 	case t.columns == 0:
-		t.columns = len(numbers)
-	case len(numbers) != t.columns:
+		t.columns = n
+	case n != t.columns:
 		return nil, fmt.Sprintf("write %d numbers, as on the first line", t.columns)
 	}
 	return numbers, ""

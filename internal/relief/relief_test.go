@@ -68,6 +68,7 @@ func TestRefusalsNameTheLineAndTheCure(t *testing.T) {
 		{"a.txt", "1010 250\n1020 0 250\n", "a.txt:2:|2 numbers"},
 		{"a.txt", "1 1010 0 250\n", "a.txt:1:|three numbers"},
 		{"a.txt", "1010 250m\n", "without units"},
+		{"a.csv", "x,y,z\nn/a,0,250\n1030,0,210\n", "a.csv:2:|only numbers"},
 		{"a.txt", "1010 -99999\n", "not an elevation"},
 		{"a.txt", "10 250\n20 250\n", "outside|map coordinates"},
 		{"a.txt", "1010 0 250\n1010 3000 290\n", "3000 m wide|along the line"},

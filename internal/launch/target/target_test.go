@@ -77,3 +77,12 @@ func TestManualHasEveryKey(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("version = 1\n[desk]\nkind = 'local'\nranks = 2\n[centre]\nkind = 'slurm'\nmemory_per_node = '2GiB'\ntime_limit = '90m'")
+	f.Fuzz(func(t *testing.T, text string) {
+		if all, err := parse(text); err == nil && len(all) == 0 {
+			t.Error("there is neither a target nor an error")
+		}
+	})
+}
