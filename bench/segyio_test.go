@@ -26,7 +26,7 @@ const (
 	gatherTraces, traceSamples, tries = 480, 2000, 5
 
 	segyioPass = `import segyio, sys, time
-def read(mapped):
+def read(mapped: bool) -> tuple[float, float]:
     start, n = time.process_time(), int(sys.argv[3])
     with segyio.open(sys.argv[1], ignore_geometry=True, endian=sys.argv[2]) as f:
         if mapped: f.mmap()

@@ -56,6 +56,16 @@ func TestKeysOverrideHeadersThatLie(t *testing.T) {
 	}
 }
 
+func TestTheScalarIsEachTracesOwnAndAFalseFlagOfDegreesIsWarnedOf(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := index(t, survey.Options{Files: save(t, "shot.sgy", trace(1, 400, 500, fields{segy.CoordinateUnits: 3}),
+		trace(1, 40000, 51025, fields{segy.CoordinateScalar: -100}), trace(1, 40, 52, fields{segy.CoordinateScalar: 10}))}, section())
+	if g := read(t, s, 0); len(g.Traces) != 3 || g.Traces[1].Receiver[grid.X] != 510.25 || g.Traces[2].Receiver[grid.X] != 520 {
+		t.Errorf("got %+v", g)
+	}
+	wantWords(t, strings.Join(s.Warnings, "\n"), "shot.sgy|flagged as degrees")
+}
+
 // components returns a shot with one trace for each identification code at each of three receivers.
 // The channel number tells the components apart.
 func components(codes ...int) (traces []fields) {

@@ -157,6 +157,18 @@ func TestKeysOverrideHeadersThatLie(t *testing.T) {
 	checkSource(t, s, g, 1e-6)
 }
 
+func TestAnImageKeepsTheLineNumbersThatItLiesOn(t *testing.T) {
+	d, err := volume.Describe(model{grid: cube(turned(31, -1))}.source(t))
+	must(t, err)
+	if first, step, kept := d.Lines.On(d.Grid.Respaced(grid.Point{6.25, 50, 10})); !kept || first != [2]int{1000, -6} || step != [2]int{2, 4} {
+		t.Errorf("the lines start at %v in steps of %v", first, step)
+	}
+	between := volume.Image{Grid: d.Grid.Respaced(grid.Point{11, 25, 10}), Lines: d.Lines}
+	if remark := between.Remark("image.sgy"); !strings.Contains(remark, "multiples of 3.125 and 12.5 m") {
+		t.Errorf("the remark is %q", remark)
+	}
+}
+
 func TestARaggedOutlineTakesTheNearestTraces(t *testing.T) {
 	g := cube(turned(31, 1))
 	gone := func(i grid.Index) bool { return i[grid.X]+i[grid.Y] < 3 }
