@@ -93,8 +93,11 @@ func TestTheBandpassRemovesSwell(t *testing.T) {
 func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 	far := keeping(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
 	want, _ := rtmtest.New(t, 2, short(1, 300)).Migrate(1)
-	got, _ := rtmtest.New(t, 2, short(1, 300), far).Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2")
-	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+	j := rtmtest.New(t, 2, short(1, 300), far)
+	for _, set := range []string{"output.snapshots=[0.2]", `gathers={kind="offset", bins=[0, 60, 60]}`, "gathers.kind=angle"} {
+		got, _ := j.Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2", set)
+		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+	}
 }
 
 // signature is lopsided, far from height 1, and peaks at 0.1 s.

@@ -43,7 +43,7 @@ func (w *worker) expose(p *wave.Propagator, shot plan.Shot, film wavefield.Film,
 	p.Reset()
 	all, energy := w.signals(shot, r), e.energy
 	for trace, members := range w.classes(r) {
-		if len(members) == 0 {
+		if len(members) == 0 && (trace > 0 || len(r.Traces) > 0) { // a shot that data.offsets has emptied keeps one, silent
 			continue
 		}
 		if len(e.echoes) == 1 {
