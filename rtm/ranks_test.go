@@ -82,7 +82,7 @@ func TestEveryReplayGivesTheImageWholeAndSplit(t *testing.T) {
 				}
 				j, sets := rtmtest.New(t, 2, centre()), []string{device, "compute.wavefield=" + method}
 				whole, r := j.Migrate(1, sets...)
-				if rtmtest.WantSame(t, whole, want, misfit); r.Wavefield != method || !strings.HasSuffix(device, r.Device) || r.Compressed {
+				if rtmtest.WantSame(t, whole, want, misfit); r.Wavefield != method || !strings.HasSuffix(device, r.Device) || r.SnapshotBits%32 != 0 {
 					t.Errorf("the report is %+v", r)
 				}
 				parts, _ := j.Migrate(2, append(sets, split(2))...)
@@ -122,7 +122,7 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 					sets := append([]string{"compute.wavefield=" + method, split(ranks)}, sets...)
 					got, r := j.Migrate(ranks, append(sets, tight(t, j, ranks, sets))...)
 					rtmtest.WantSame(t, got, want, 0.01)
-					if method == "snapshots" && (!r.Compressed || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
+					if method == "snapshots" && (r.SnapshotBits != 8 || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
 						t.Errorf("want compression, and a spill that leaves no file; the report is %+v", r)
 					}
 				})

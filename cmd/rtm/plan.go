@@ -75,10 +75,10 @@ func printPlan(out io.Writer, p *result.Plan) error {
 	fmt.Fprintln(w, "Wavefield\tmemory\tGPU memory\tdisk\tlargest shot\t")
 	for _, o := range p.Wavefields {
 		name, verdict := o.Name, ""
-		if o.Compressed {
-			name += ", compressed"
+		if o.SnapshotBits > 0 {
+			name += fmt.Sprintf(", %d-bit", o.SnapshotBits)
 		}
-		if o.Name == p.Wavefield && o.Compressed == p.Compressed {
+		if o.Name == p.Wavefield && o.SnapshotBits == p.SnapshotBits {
 			verdict = "chosen"
 		} else if !o.Fits {
 			verdict = "does not fit"

@@ -16,6 +16,7 @@ type Info struct {
 	UUID     string // of an NVIDIA card
 	Free     int    // bytes of the device's own memory; 0 if it uses the host's
 	MaxAlloc int    // bytes in the largest buffer; 0 if there is no such limit
+	Sweeps   bool   // whether it has kernel.Sweep, and prefers it
 	Async    bool   // whether a stream's methods return before their work is done
 }
 
@@ -50,7 +51,7 @@ type Span struct {
 type Stream interface {
 	// Run applies each op to the cells of its box that lie in one of the disjoint
 	// boxes on. Each cell sees the ops in order, but cells are visited in any
-	// order: no op may read a neighbour that an op of the same call writes.
+	// order: of what an op of the same call writes, another may read only its own row of its own box.
 	Run(on []grid.Box, ops []Op)
 	// Write and Read copy a whole span, and are done with the slice when they return.
 	Write(to Span, from []float32)
@@ -95,25 +96,28 @@ type Op struct {
 	Stencil *kernel.Stencil      // operations that take differences
 	Axis    int                  // Slope and Absorb
 	Taps    [kernel.Taps]float32 // Blend and Mirror
-	Stride  int                  // Blend and Mirror
+	Stride  int                  // Blend, Mirror and Sweep
+	Bits    int                  // Pack and Unpack
+	Within  grid.Box             // Sweep
 }
 
 // Args lays out the op for a compiled kernel that works on the box b.
 func (o *Op) Args(b grid.Box) kernel.Args {
-	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), First: o.Taps}
+	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Bits: int32(o.Bits), First: o.Taps}
 	for i := range o.Fields {
 		f := &o.Fields[i]
 		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
 	}
 	for i := range b.Min {
 		a.Lo[i], a.Hi[i] = int32(b.Min[i]), int32(b.Max[i])
+		a.Within[0][i], a.Within[1][i] = int32(o.Within.Min[i]), int32(o.Within.Max[i])
 	}
 	switch s := o.Stencil; o.Kind {
 	case kernel.Update:
 		a.Second, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
-	case kernel.Flux, kernel.Diverge:
-		a.Second = s.Staggered
-	case kernel.Project, kernel.Spread, kernel.Gradient:
+	case kernel.Flux, kernel.Diverge, kernel.Project, kernel.Spread, kernel.Sweep:
+		a.Second, a.Centred = s.Staggered, s.First
+	case kernel.Gradient:
 		a.Second = s.First
 	case kernel.Slope, kernel.Absorb:
 		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)

@@ -35,8 +35,8 @@ func Dense(b grid.Box) Layout {
 }
 
 // Padded returns the layout of b and its halo that stencils need. Rows hold
-// whole aligned groups of four cells, which a GPU moves at once. Long rows start
-// on cache lines, and their strides avoid the powers of two that make caches thrash.
+// whole aligned groups of four cells, which a GPU moves at once. In long rows, cache lines
+// start at multiples of 16 in z, and the strides avoid the powers of two that make caches thrash.
 func Padded(b grid.Box, halo grid.Index) Layout {
 	if b.Empty() {
 		return Layout{}
@@ -53,16 +53,16 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 			l.SX = skewed(l.SX, 2)
 		}
 	}
-	lead := roundUp(halo[grid.Z], line) - halo[grid.Z]
+	lead := l.Box.Min[grid.Z] & (line - 1)
 	l.Base = lead - l.Offset(l.Box.Min)
 	l.Words = lead + n[grid.X]*l.SX
 	return l
 }
 
 // Packed returns the layout of what kernel.Pack makes of b.
-func Packed(b grid.Box) Layout {
+func Packed(b grid.Box, bits int) Layout {
 	first, end := b.Min[grid.Z]/kernel.Block, roundUp(b.Max[grid.Z], kernel.Block)/kernel.Block
-	return Dense(b.Slab(grid.Z, first*kernel.BlockWords, end*kernel.BlockWords))
+	return Dense(b.Slab(grid.Z, first*kernel.BlockWords(bits), end*kernel.BlockWords(bits)))
 }
 
 // Row returns the box of n cells that tables and lists of values use.

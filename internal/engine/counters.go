@@ -9,7 +9,6 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/counters"
 	"rtm.example/rtm/internal/crew"
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/energy"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/wave"
@@ -21,7 +20,6 @@ import (
 type account struct {
 	counters.Share
 	opened, closed time.Time
-	work           float64
 }
 
 // runCounted is crew.Run, and fills in w.account.
@@ -51,7 +49,7 @@ func (w *worker) runCounted(ctx context.Context, job crew.Job) (crew.Outcome, er
 	r, cuts := &a.Rank, w.Placement.Cuts
 	r.Host, r.Switch, r.Device = me.Host, w.network.Switches(w.rank), cmp.Or(me.GPU, me.Device)
 	r.Group = slices.IndexFunc(w.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
-	r.Cells, r.Work, r.Neighbours = w.rig.Cells, float32(a.work), w.rig.Borders.Neighbours(w.Placement.Groups[r.Group])
+	r.Cells, r.Work, r.Neighbours = w.rig.Cells, float32(w.rig.Work), w.rig.Borders.Neighbours(w.Placement.Groups[r.Group])
 	if cuts.Pieces() > 1 {
 		r.Piece = grid.PerAxis(w.Scheme.Grid.Dims, cuts.Index(w.piece))
 	}
@@ -67,14 +65,12 @@ func measure(m *energy.Meter, into **energy.Reading) (done func()) {
 
 // countShot times one shot, from reading it to stacking it.
 func (w *worker) countShot(index int, parts []wave.Part, do func() (crew.Result, error)) (crew.Result, error) {
-	a, watch, part := &w.account, w.rig.Watch, parts[w.piece]
-	shot, cells := w.describeShot(index, parts), w.rig.Cells
+	a, watch, shot := &w.account, w.rig.Watch, w.describeShot(index, parts)
 	clock := func() float32 { return float32(time.Since(a.opened).Seconds()) }
 	shot.Start = clock()
 	watch.Enter(result.Read)
 	r, err := do()
 	watch.Enter(result.Idle)
-	a.work += float64(w.rig.Cells-cells) * part.Work() / float64(part.Own.Cells())
 	if shot.Seconds, shot.Failed = clock()-shot.Start, err != nil; w.piece == 0 {
 		a.Shots = append(a.Shots, shot)
 	}
@@ -122,7 +118,7 @@ func (w *worker) joinCounters(shares []counters.Share) *result.Counters {
 }
 
 // replay returns frame k of the source, and counts the time that it takes.
-func (w *worker) replay(ctx context.Context, source wavefield.Replay, k int) (device.Field, error) {
+func (w *worker) replay(ctx context.Context, source wavefield.Replay, k int) (wavefield.Frame, error) {
 	defer w.rig.Watch.Enter(w.rig.Watch.Enter(result.Replay))
 	return source.Frame(ctx, k)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/gathers"
 	"rtm.example/rtm/internal/kernel"
@@ -29,36 +30,34 @@ type exposure struct {
 // An echo is a receiver wavefield and its image. A shot has one, or with offset gathers one for each bin that it has traces in.
 type echo struct {
 	*wave.Propagator
-	traces        *wave.Emitter
-	trace         int // of a gather
-	image, energy device.Field
+	traces *wave.Emitter
+	trace  int // of a gather
+	image  device.Field
 }
 
 // expose prepares to send the records backward, the first of them through p.
-func (w *worker) expose(p *wave.Propagator, shot plan.Shot, film wavefield.Film, r records) (_ *exposure, err error) {
+func (w *worker) expose(p *wave.Propagator, shot plan.Shot, film wavefield.Film, r records, heard *active.Regions, energy device.Field) (_ *exposure, err error) {
 	e := &exposure{
-		shot: shot, film: film, energy: p.Zeros(film.Box),
+		shot: shot, film: film, energy: energy,
 		interval: float64(film.Every) * shot.Clock.Step, unit: r.unit * w.Mirror.Sign(),
 	}
 	p.Reset()
-	all, energy := w.signals(shot, r), e.energy
+	all := w.signals(shot, r)
 	for trace, members := range w.classes(r) {
 		if len(members) == 0 && (trace > 0 || len(r.Traces) > 0) { // a shot that data.offsets has emptied keeps one, silent
 			continue
-		}
-		if len(e.echoes) == 1 {
-			energy = p.Zeros(film.Box) // and never read: the first echo has counted it
 		}
 		if len(e.echoes) > 0 {
 			if p, err = p.Propagator(); err != nil {
 				return nil, err
 			}
 		}
+		p.Confine(heard)
 		traces, err := p.Emitter(only(all, members))
 		if err != nil {
 			return nil, err
 		}
-		e.echoes = append(e.echoes, echo{p, traces, trace, p.Zeros(film.Box), energy})
+		e.echoes = append(e.echoes, echo{p, traces, trace, p.Zeros(film.Box)})
 	}
 	if set := w.Manifest.Gathers; set != nil && set.Kind == gathers.Angle {
 		e.gradient, err = w.gradient(p.Medium, *set, film.Box)
@@ -117,13 +116,14 @@ func (w *worker) gradient(m *wave.Medium, set gathers.Set, b grid.Box) (device.O
 }
 
 // step takes each receiver wavefield one level back from n, and correlates it with the source's frame, if there is one.
-func (e *exposure) step(ctx context.Context, n int, frame device.Field) error {
+func (e *exposure) step(ctx context.Context, n int, frame wavefield.Frame) error {
 	for i := range e.echoes {
 		r := &e.echoes[i]
 		if e.ops = e.ops[:0]; frame.Buffer != nil {
-			e.ops = append(e.ops, device.Op{Kind: kernel.Correlate, On: e.film.Box, Fields: device.Fields{r.image, r.energy, frame, r.Now()}})
+			e.ops = append(append(e.ops, frame.Ops...), device.Op{Kind: kernel.Correlate, On: e.film.Box, Fields: device.Fields{r.image, frame.Field, r.Now()}})
+			frame.Ops = nil // the next echoes find it made
 			if !e.gradient.On.Empty() {
-				e.gradient.Fields[3], e.gradient.Fields[4] = frame, r.Now()
+				e.gradient.Fields[3], e.gradient.Fields[4] = frame.Field, r.Now()
 				e.ops = append(e.ops, e.gradient)
 			}
 		}

@@ -149,6 +149,11 @@ func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func
 		return nil, err
 	}
 	recording, _ := w.Recording(shot)
+	_, heard, err := regions(ctx, m, g, recording.Count*shot.Every)
+	if err != nil {
+		return nil, err
+	}
+	p.Confine(heard)
 	w.rig.Watch.Enter(result.Forward)
 	return g, p.Record(ctx, source, receivers(g), shot.Every, recording.Count, use)
 }

@@ -7,10 +7,11 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/crew"
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wavefield"
 	"rtm.example/rtm/rtm/result"
@@ -32,8 +33,12 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	}
 
 	w.enter("propagating the source", index)
+	lit, heard, err := regions(ctx, m, records.Gather, shot.Clock.Last)
+	if err != nil {
+		return crew.Result{}, err
+	}
 	w.rig.Watch.Enter(result.Forward)
-	source, err := wavefield.New(w.Method, wavefield.Source{Propagator: p, Signals: w.Source(shot, records.Source)}, film, w.Scratch)
+	source, err := wavefield.New(w.Method, wavefield.Source{Propagator: p, Signals: w.Source(shot, records.Source), Lit: lit, Heard: heard}, film, w.Scratch)
 	if err != nil {
 		return crew.Result{}, err
 	}
@@ -44,13 +49,13 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 
 	w.enter("propagating the records", index)
 	w.rig.Watch.Enter(result.Read)
-	e, err := w.expose(p, shot, film, records)
+	e, err := w.expose(p, shot, film, records, heard, source.Energy())
 	if err != nil {
 		return crew.Result{}, err
 	}
 	w.rig.Watch.Enter(result.Backward)
 	for n := max(shot.Clock.Last, film.Every); n >= film.Every && err == nil; n-- {
-		var frame device.Field // none, between the times that are imaged
+		var frame wavefield.Frame // none, between the times that are imaged
 		if n%film.Every == 0 {
 			if frame, err = w.replay(ctx, source, n/film.Every); err == nil {
 				err = w.snapshot(n/film.Every, frame, e)
@@ -68,6 +73,11 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 
 func (w *worker) enter(phase string, shot int) {
 	w.pulse.Enter(fmt.Sprintf("%s of shot %d", phase, w.Survey.Shots[shot].Number))
+}
+
+// regions returns the cells that a shot lights, and those that its receivers hear by the last level.
+func regions(ctx context.Context, m *wave.Medium, g *survey.Gather, last int) (lit, heard *active.Regions, err error) {
+	return m.Scout.Find(ctx, active.Shot{Sources: wave.Cells(m.System.Scheme, g.Source), Receivers: wave.Cells(m.System.Scheme, receivers(g)...), Last: last})
 }
 
 // wavefield loads a shot's rock, and returns a wavefield at rest in it, for sources at the stations.

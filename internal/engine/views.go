@@ -17,6 +17,7 @@ import (
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wavefield"
 )
 
 // A viewer collects this rank's share of the views of the shot in hand. No collective is safe while a shot
@@ -57,11 +58,12 @@ func (w *worker) viewed(ctx context.Context, m *wave.Medium, index int) (crew.Re
 }
 
 // snapshot keeps the cells of the two wavefields at frame k, if output.snapshots asks for it. The receivers' is in the records' unit.
-func (w *worker) snapshot(k int, source device.Field, e *exposure) error {
+func (w *worker) snapshot(k int, source wavefield.Frame, e *exposure) error {
 	v, box := &w.viewer, e.film.Box
 	if !slices.Contains(v.frames, k) {
 		return nil
 	}
+	e.echoes[0].Apply(k*e.film.Every, source.Ops...)
 	t := v.shot.Clock.Start + float64(k*e.film.Every)*v.shot.Clock.Step
 	digits := max(3, len(fmt.Sprint(int(2*w.Band.Limit)))) // that tell one frame from the next
 	keep := func(name string, scale float64, sum ...device.Field) error {
@@ -86,7 +88,7 @@ func (w *worker) snapshot(k int, source device.Field, e *exposure) error {
 	for _, r := range e.echoes {
 		receivers = append(receivers, r.Now())
 	}
-	return errors.Join(keep("source", w.Wavelet.Height, source), keep("receiver", e.unit, receivers...))
+	return errors.Join(keep("source", w.Wavelet.Height, source.Field), keep("receiver", e.unit, receivers...))
 }
 
 // share begins this rank's share of a view.

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/earth"
 	"rtm.example/rtm/internal/plan"
@@ -101,6 +102,7 @@ func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context,
 		w.meter.begin(w.rig.Steps, int(w.Passes*float64(s.Clock.Last)))
 		return w.countShot(shot, parts, func() (crew.Result, error) {
 			m := w.rig.Begin(ctx, parts[w.piece])
+			m.Scout = w.Scout(parts, w.rig.Group)
 			result, err := do(ctx, m, shot)
 			if failure := m.End(); failure != nil {
 				return result, failure
@@ -125,7 +127,7 @@ func (w *worker) run(ctx context.Context, job crew.Job, do func(context.Context,
 // classify tells the crew which errors cost only the shot.
 func classify(err error) error {
 	switch {
-	case errors.Is(err, wave.ErrAbandoned):
+	case errors.Is(err, wave.ErrAbandoned), errors.Is(err, active.ErrWithdrawn):
 		return crew.ErrPeer
 	case errors.Is(err, wave.ErrDiverged):
 		return crew.ShotError{Err: err}

@@ -30,15 +30,14 @@ const (
 	Copy
 	// Blend (to, from) interpolates between frames: to = Σ taps[j]·from[j·stride].
 	Blend
-	// Correlate (image, energy, s, r) adds s·r to image and s² to energy.
+	// Correlate (image, s, r) adds s·r to image.
 	Correlate
 	// Pack (packed, from) codes each block of a row as a scale and Block signed
-	// bytes. Cells outside the box count as zero, so a box must not be cut inside a block.
+	// integers of Bits bits. Cells outside the box count as zero, so a box must not be cut inside a block.
 	Pack
 	// Unpack (to, packed) decodes what Pack wrote.
 	Unpack
-	// Inject (next, gain, amplitudes, strips, entries, depths) adds point sources.
-	// Its box counts strips along x. See StripWords for the tables.
+	// Inject (next, gain, amplitudes, rows, strips, entries, depths) adds point sources. See StripWords for the tables.
 	Inject
 	// Sample (values, now, probes) reads the field at points.
 	// Its box counts probes along x. See ProbeWords for the table.
@@ -52,17 +51,21 @@ const (
 	// Diverge (next, now, gain, fx, fy, fz) is the leapfrog step with Σ D⁻f for the Laplacian.
 	// D⁻ is minus the transpose of D⁺.
 	Diverge
-	// Project (g, now, nx, ny, nz) sets g = Σ n·D1 now, the derivative along n.
+	// Project (g, h, p, m, nx, ny, nz, α, β, γ) sets (g, h) = (α·p′ + β·m′, β·p′ + γ·m′),
+	// where p′ = Σ n·D1 p is the derivative along n.
 	Project
-	// Mix (g, h, α, β, γ) sets (g, h) = (α·g + β·h, β·g + γ·h).
-	Mix
-	// Spread (next, gain, g, nx, ny, nz) adds gain·Σ D1(n·g), minus the transpose of Project.
+	// Spread (next, now, gain, fx, fy, fz, g, nx, ny, nz) is Diverge with Σ D1(n·g) added to the Laplacian.
 	Spread
 	// Mirror (f) sets f(z) = taps[0]·f(stride − z). Those cells must lie outside its box.
 	Mirror
 	// Gradient (gx, gy, gz, s, r, lines) adds s·D1 r along each axis to that axis' g, in chosen rows only.
 	// lines is a profile of integers: row (x, y) is row (a[x], b[y]) of g, unless either is negative.
 	Gradient
+	// Sweep (next, now, gain, stiffness) is Flux and then Diverge, with the fluxes kept in cache. With the further
+	// fields (next, now, stiffness) of a second wavefield and (nx, ny, nz, α, β, γ), it is Flux, Project and Spread on both.
+	// Fluxes are zero outside the operation's Within, or mirrored above it if Stride is 1.
+	// Only some devices have it, and a call may hold only one.
+	Sweep
 	// Kinds is the number of operations.
 	Kinds
 )
@@ -77,32 +80,37 @@ const (
 
 	// Block is the number of cells that Pack codes together. Blocks start at multiples of it in z.
 	Block = 16
-	// BlockWords is the size of a coded block: a float32 scale, then the bytes.
-	BlockWords = 1 + Block/4
 
-	// StripWords is the size of a strip, a run of up to Taps cells in one row:
-	// the integers x, y, z, length, first entry and end entry. An entry is an
+	// StripWords is the size of a strip, a run of Taps cells in one row: the integers z and first entry.
+	// The rows hold the first strip of each. A row or a strip ends where the next begins. An entry is an
 	// integer offset into the depths and a float horizontal weight. The depths
 	// hold, for each point, Taps zeros and then its vertical weights, and end in
 	// Taps zeros, so that a strip may overlap a point's cells only in part.
-	StripWords = 6
+	StripWords = 2
 	// ProbeWords is the size of a probe: the integer first cell and cell count
 	// on each axis, then Taps weights for each axis.
 	ProbeWords = 6 + 3*Taps
 )
+
+// BlockWords returns the size of a coded block: a float32 scale, then integers of 8 or 16 bits.
+func BlockWords(bits int) int { return 1 + Block*bits/32 }
 
 // A View locates a field in its buffer: cell (x, y, z) is word Base + x·SX + y·SY + z.
 type View struct{ Base, SX, SY int64 }
 
 // Args is what a compiled kernel receives. Its layout is that of Args in kernel.h.
 type Args struct {
-	Views  [Fields]View
-	Stride int64 // words between Blend's frames
-	Lo, Hi [3]int32
-	Kind   Kind
-	Axis   int32
-	Chunk  int32                 // x planes that one GPU work group sweeps
-	Centre float32               // weight of the middle cell in the Laplacian, or in D2
-	Second [3][MaxRadius]float32 // weights on each axis, of whichever difference the operation takes
-	First  [Taps]float32         // weights of D1, or Blend's taps
+	Views   [Fields]View
+	Stride  int64 // words between Blend's frames
+	Lo, Hi  [3]int32
+	Within  [2][3]int32
+	Kind    Kind
+	Bits    int32
+	_       int32
+	Axis    int32
+	Chunk   int32                 // x planes that one GPU work group sweeps
+	Centre  float32               // weight of the middle cell in the Laplacian, or in D2
+	Second  [3][MaxRadius]float32 // weights on each axis, of whichever difference the operation takes
+	Centred [3][MaxRadius]float32 // weights of D1 on each axis, where it takes both
+	First   [Taps]float32         // weights of D1, or Blend's taps
 }

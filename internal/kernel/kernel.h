@@ -3,12 +3,12 @@
 
    The includer defines the value type T (a float or a vector of them), the
    fused MAD(a, b, c) = a*b + c, and INLINE. Nothing else may be contracted, and
-   every sum runs outward from the centre, x before y before z, so a cell's
+   every sum runs outward from the centre, with the axes in a fixed order, so a cell's
    value does not depend on the box or the lane that computes it. */
 
 enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,
-       FLUX, DIVERGE, PROJECT, MIX, SPREAD, MIRROR, GRADIENT };
-enum { FIELDS = 16, TAPS = 8, BLOCK = 16, BLOCK_WORDS = 5, STRIP_WORDS = 6, PROBE_WORDS = 30 };
+       FLUX, DIVERGE, PROJECT, SPREAD, MIRROR, GRADIENT, SWEEP };
+enum { FIELDS = 16, MAX_RADIUS = 8, TAPS = 8, BLOCK = 16, STRIP_WORDS = 2, PROBE_WORDS = 30 };
 
 typedef struct {
   long base, sx, sy;
@@ -17,11 +17,11 @@ typedef struct {
 typedef struct {
   View view[FIELDS];
   long stride;
-  int lo[3], hi[3];
-  int kind, axis, chunk;
+  int lo[3], hi[3], within[2][3];
+  int kind, bits, unused, axis, chunk;
   float centre;
-  float second[3][8];
-  float first[8];
+  float second[3][MAX_RADIUS], centred[3][MAX_RADIUS];
+  float first[TAPS];
 } Args;
 
 /* The word of field f at cell (x, y, z). */
@@ -35,8 +35,14 @@ typedef struct {
 #define POINT_OF(offset) ((offset) / (2 * TAPS))
 
 /* What Pack multiplies a block by; a block too faint to invert becomes zero. */
-#define PACK_GAIN(peak) ((peak) > 1e-30f ? 127.0f / (peak) : 0.0f)
-#define PACK_SCALE(peak) ((peak) * (1.0f / 127.0f))
+#define PACK_GAIN(peak, bits) ((peak) > 1e-30f ? PACK_RANGE(bits) / (peak) : 0.0f)
+#define PACK_SCALE(peak, bits) ((peak) * (1.0f / PACK_RANGE(bits)))
+#define PACK_RANGE(bits) ((bits) == 8 ? 127.0f : 32767.0f)
+#define BLOCK_WORDS(bits) (1 + BLOCK * (bits) / 32)
+
+/* The axes in the order of a sum over them, and in the reverse order, which divergences take. */
+#define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)
+#define EACH_AXIS_BACK(axis, dims) UNROLL for (int axis = 2; axis >= 0; axis -= (dims) == 2 ? 2 : 1)
 
 #ifdef T
 

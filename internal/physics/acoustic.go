@@ -23,7 +23,9 @@ func (s *System) acoustic() {
 // In uniform density it has the solutions of acoustic.
 func (s *System) dense() {
 	p, inertia := s.addWave(), s.add(Coefficient, grid.Index{})
-	stiffness := s.divergence(p, inertia)
+	stiffness, f := s.flux(p)
+	s.pass(1, kernel.Diverge, p.Next, p.Now, inertia, f[0], f[1], f[2])
+	s.fuse(p.Next, p.Now, inertia, stiffness)
 	s.absorb(p, s.Gain)
 	s.CellCost = 3
 	gain, dt := s.Gain, s.Step
@@ -35,20 +37,19 @@ func (s *System) dense() {
 	}
 }
 
-// divergence steps a wavefield u by inertia·∇·(B∇u), with staggered differences, and returns the field B.
-func (s *System) divergence(u Levels, inertia int) (stiffness int) {
+// flux has the first stage find f = B∇u, with staggered differences, and returns the fields B and f.
+func (s *System) flux(u Levels) (stiffness int, f [3]int) {
 	var neighbours grid.Index
 	for _, a := range grid.Axes(s.Grid.Dims) {
 		neighbours[a] = 1
 	}
 	stiffness = s.add(Coefficient, neighbours)
-	f := s.addAxial(Scratch)
+	f = s.addAxial(Scratch)
 	s.pass(0, kernel.Flux, f[0], f[1], f[2], u.Now, stiffness)
 	for _, a := range grid.Axes(s.Grid.Dims) {
 		s.share(0, f[a], Mirror{Sign: 1, Shift: -1}) // cell −1's flux lies as far above the surface as cell 0's below
 	}
-	s.pass(1, kernel.Diverge, u.Next, u.Now, inertia, f[0], f[1], f[2])
-	return stiffness
+	return stiffness, f
 }
 
 func square(x float64) float64 { return x * x }

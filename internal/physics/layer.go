@@ -45,8 +45,8 @@ func (s *System) layer(u Levels, gain, axis, lo, hi, side int) {
 	profile := s.addOn(Table, grid.Box{Min: grid.Index{0, 0, felt.Min[axis]}, Max: grid.Index{2, 1, felt.Max[axis]}}, grid.Index{})
 	s.Fields[profile].Values = table
 	psi, zeta := s.addOn(Memory, layer, along), s.addOn(Memory, felt, grid.Index{})
-	s.Stages[0].Passes = append(s.Stages[0].Passes, Pass{kernel.Slope, axis, layer, []int{psi, u.Now, profile}})
-	s.Stages[1].Passes = append(s.Stages[1].Passes, Pass{kernel.Absorb, axis, felt, []int{u.Next, u.Now, gain, psi, zeta, profile}})
+	s.Slopes = append(s.Slopes, Pass{Kind: kernel.Slope, Axis: axis, On: layer, Fields: []int{psi, u.Now, profile}})
+	s.Terms = append(s.Terms, Pass{Kind: kernel.Absorb, Axis: axis, On: felt, Fields: []int{u.Next, u.Now, gain, psi, zeta, profile}})
 }
 
 // damping returns the weights of input and memory at the fraction x of the way

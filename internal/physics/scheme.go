@@ -47,7 +47,9 @@ func (c Scheme) thickness(wavelengths, thinnest, thickest float64) (n grid.Index
 // layers, and last a rim where staggered differences keep their outermost fluxes.
 func (c Scheme) Surround(rock grid.Box) (domain, interior grid.Box) {
 	interior = rock.Grow(c.fade()).Grow(c.margin())
-	interior.Min[grid.Z] &^= 3 // rows then start on whole vectors
+	layer := c.layers()[grid.Z] // rows and their layers then fill whole vectors
+	interior.Min[grid.Z] = (interior.Min[grid.Z]-layer)&^(kernel.Block-1) + layer
+	interior.Max[grid.Z] = (interior.Max[grid.Z]+layer+kernel.Block-1)&^(kernel.Block-1) - layer
 	domain = interior.Grow(c.layers()).Grow(c.margin())
 	if c.FreeSurface {
 		interior.Min[grid.Z], domain.Min[grid.Z] = 0, 0

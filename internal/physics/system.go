@@ -36,6 +36,7 @@ type Pass struct {
 	Axis   int
 	On     grid.Box
 	Fields []int
+	Within grid.Box
 }
 
 // A Stage is passes that may be fused, since none reads a neighbour that another writes.
@@ -66,8 +67,12 @@ type System struct {
 	Fields   []Field
 	// Stages run in order. The last completes each Next, and sources are added before its borders leave.
 	Stages []Stage
-	Waves  []Levels // the pressure first
-	Gain   int      // v²·dt², which scales a source term into the pressure
+	// Fused, if there is one, is a pass that does the work of all the stages' passes, with no Scratch.
+	Fused []Pass
+	// The absorbing layers' Slopes are complete before their Terms read them. Those follow the last stage's passes.
+	Slopes, Terms []Pass
+	Waves         []Levels // the pressure first
+	Gain          int      // v²·dt², which scales a source term into the pressure
 	// CellCost is the work of a step on an interior cell, where 1 is that of constant-density acoustics.
 	CellCost float64
 
@@ -105,16 +110,25 @@ func (s System) Lossless() System {
 		}
 	}
 	needed := s.Domain
+	s.Fused, s.Slopes, s.Terms = narrowed(s.Fused, needed), nil, nil
 	for i, stage := range slices.Backward(s.Stages) {
-		s.Stages[i] = Stage{Shared: stage.Shared}
-		for _, pass := range stage.Passes {
-			if pass.On = pass.On.Intersect(needed); pass.Kind != kernel.Slope && pass.Kind != kernel.Absorb {
-				s.Stages[i].Passes = append(s.Stages[i].Passes, pass)
-			}
-		}
+		s.Stages[i] = Stage{Passes: narrowed(stage.Passes, needed), Shared: stage.Shared}
 		needed = needed.Grow(s.Stencil.Reach())
 	}
 	return s
+}
+
+func narrowed(passes []Pass, b grid.Box) []Pass {
+	passes = slices.Clone(passes)
+	for i := range passes {
+		passes[i].On = passes[i].On.Intersect(b)
+	}
+	return passes
+}
+
+// fuse gives the system its fused pass.
+func (s *System) fuse(fields ...int) {
+	s.Fused = []Pass{{Kind: kernel.Sweep, On: s.live, Fields: fields, Within: s.Domain}}
 }
 
 func (s *System) add(role Role, halo grid.Index) int {

@@ -24,6 +24,9 @@ const (
 	outputBytes   = 110 << 20 // the filters' slabs and the picture, after the shots' memory is freed
 )
 
+// plainBytes is the most that a shot's snapshots may take unpacked. Beyond it 16-bit ones are faster, as well as smaller.
+const plainBytes = 256 << 20
+
 // A budget fits the largest shot into a rank's memory.
 type budget struct {
 	*Plan
@@ -75,6 +78,9 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 	}
 	heap += b.Earth.Held(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
 	heap += b.viewBytes(b.shot)
+	if b.Active {
+		heap += b.grain(b.machine.Device).Bytes(b.system.Domain)
+	}
 	if b.Scheme.Anisotropic {
 		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
 	}
@@ -108,12 +114,16 @@ func (b *budget) tiles(film wavefield.Film, limit int) (pending, peak int) {
 // options returns each way to replay the source, or the one way to model.
 func (b *budget) options(cuts decomp.Cuts) []option {
 	if b.Task == Model {
-		return []option{b.option(cuts, "", false, 0)}
+		return []option{b.option(cuts, "", 0, 0)}
 	}
 	var all []option
+	bits := [...]int{16, 8, 0, 0}
+	if film := b.Film(b.shot, b.shot.Window); 4*film.Frames*film.Box.Cells() <= plainBytes {
+		bits[0] = wavefield.Plain
+	}
 	for i, kind := range []string{wavefield.Snapshots, wavefield.Snapshots, wavefield.Boundaries, wavefield.Checkpoints} {
-		o := b.option(cuts, kind, i == 1, b.machine.Memory/8)
-		if lean := b.option(cuts, kind, i == 1, 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
+		o := b.option(cuts, kind, bits[i], b.machine.Memory/8)
+		if lean := b.option(cuts, kind, bits[i], 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
 			o = lean // waiting for a save after each shot costs less
 		}
 		all = append(all, o)
@@ -121,10 +131,10 @@ func (b *budget) options(cuts decomp.Cuts) []option {
 	return all
 }
 
-func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int) option {
+func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option {
 	m := b.machine
 	part, film := b.piece(cuts)
-	o := option{Wavefield: result.Wavefield{Name: kind, Compressed: packed}}
+	o := option{Wavefield: result.Wavefield{Name: kind, SnapshotBits: bits}}
 	words, heap := b.fixed(part, film)
 	var tiles int
 	o.pending, tiles = b.tiles(film, pending)
@@ -137,14 +147,13 @@ func (b *budget) option(cuts decomp.Cuts, kind string, packed bool, pending int)
 	if m.Card > 0 {
 		room = wavefield.Budget{Device: m.Card/4 - words, Host: max((m.Memory-host)/4, 1)}
 	}
-	plain := kind == wavefield.Snapshots && !packed
-	if plain {
+	if bits > 8 {
 		room.Device = 1 << 60 // they never spill
 	}
 	propagation := part.Work() * float64(b.shot.Clock.Last)
 	var cost wavefield.Cost
 	if kind != "" {
-		o.method, cost = wavefield.Fit(kind, packed, part, film, room)
+		o.method, cost = wavefield.Fit(kind, bits, part, film, room)
 		cost.Work += float64(2*film.Frames*film.Box.Cells()*b.echoes()) + float64(b.echoes()-1)*propagation // imaging
 	}
 	o.words, o.DiskBytes, o.MemoryBytes = words+cost.Device, 4*cost.Disk, host+4*cost.Host

@@ -53,7 +53,7 @@ func (b *budget) imaging(part wave.Part, film wavefield.Film, points int) (words
 	}
 	heap = 4 * (copies*block.Cells() + planes*block.Slab(grid.X, 0, 1).Cells())
 	if more := b.echoes() - 1; more > 0 {
-		words = more*(part.StateWords()+device.Footprint(film.Box.Cells())+part.PointWords(1, 0)) + device.Footprint(film.Box.Cells()) + points
+		words = more*(part.StateWords()+device.Footprint(film.Box.Cells())+part.PointWords(1, 0)) + points
 	} else if set != nil && set.Kind == gathers.Angle {
 		lines := b.lines(film)
 		words = g.Dims*device.Footprint(lines.Cells()) + device.Footprint(2*max(g.Shape[grid.X], g.Shape[grid.Y]))

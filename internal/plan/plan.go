@@ -43,6 +43,7 @@ type Plan struct {
 	Aperture   float64
 	Target     grid.Box // the cells that are imaged
 	Views      Views
+	Active     bool           // steps skip the cells that cannot matter
 	Manifest   stack.Manifest // of the stack that is wanted
 	Image      grid.Grid      // that is written
 	Scattering bool           // the imaging condition is inverse scattering
@@ -73,7 +74,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := checkOutputs(task, c); err != nil {
 		return nil, err
 	}
-	p := &Plan{Task: task}
+	p := &Plan{Task: task, Active: c.Compute.ActiveRegions}
 	if err := p.read(ctx, c, threads); err != nil {
 		return nil, err
 	}
@@ -101,6 +102,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 		return nil, err
 	}
 	p.Views = viewsOf(c.Output)
+	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
 	return p, p.checkViews()
 }
 

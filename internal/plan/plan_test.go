@@ -79,10 +79,10 @@ func TestTheChoiceFitsTheMachineAndIsTheFastestThatDoes(t *testing.T) {
 			s, best, seconds := p.Summary, "", math.Inf(1)
 			for _, o := range s.Wavefields {
 				if o.Fits && o.Seconds < seconds {
-					best, seconds = fmt.Sprint(o.Name, o.Compressed), o.Seconds
+					best, seconds = fmt.Sprint(o.Name, o.SnapshotBits), o.Seconds
 				}
 			}
-			if chosen[best] = true; s.MemoryBytes > m.Memory || s.DeviceMemoryBytes > m.Card || s.DiskBytes > m.Disk || fmt.Sprint(s.Wavefield, s.Compressed) != best {
+			if chosen[best] = true; s.MemoryBytes > m.Memory || s.DeviceMemoryBytes > m.Card || s.DiskBytes > m.Disk || fmt.Sprint(s.Wavefield, s.SnapshotBits) != best {
 				t.Errorf("on %+v the plan is %+v", m, s)
 			}
 		}

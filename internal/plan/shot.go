@@ -3,7 +3,9 @@ package plan
 import (
 	"math"
 
+	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/survey"
@@ -69,6 +71,22 @@ func (p *Plan) levels(samplesPerPeriod float64) int {
 
 // System returns the equations on a shot's domain.
 func (p *Plan) System(s Shot) physics.System { return p.Scheme.System(s.Rock) }
+
+// Scout returns what finds the active regions of a shot with those parts, or nil if every cell is to be updated.
+func (p *Plan) Scout(parts []wave.Part, group comm.Comm) *active.Scout {
+	if !p.Active {
+		return nil
+	}
+	var boxes []grid.Box
+	for _, part := range parts {
+		boxes = append(boxes, part.Own)
+	}
+	return active.NewScout(parts[0].System, p.grain(p.Summary.Device), group, boxes)
+}
+
+func (p *Plan) grain(device string) active.Grain {
+	return active.GrainFor(p.Scheme.Grid.Dims, device != "cpu")
+}
 
 // Film returns the frames of a shot that a rank images: one at the Nyquist rate of the band.
 func (p *Plan) Film(s Shot, own grid.Box) wavefield.Film {

@@ -20,7 +20,7 @@ const firstTag = 10
 
 // borders exchanges a part's faces with its neighbours.
 //
-// In each round a rank sends one message to every neighbour and receives one. An
+// In each round a rank sends one message over every busy link and receives one. An
 // empty message closes a link, and a rank that gets one closes its others. So the
 // news that a shot has failed or been stopped spreads with no collective, and
 // every message that was sent is received.
@@ -29,6 +29,7 @@ type borders struct {
 	rig     *Rig
 	part    Part
 	links   []link
+	busy    []*link       // in this round
 	staging device.Pinned // nil if messages go straight from and to the device's buffers
 	err     error
 }
@@ -127,10 +128,16 @@ func (b *borders) copy(p *parcel, fields []device.Field, packing bool) {
 	}
 }
 
-// pack queues the filling of a stage's messages.
-func (b *borders) pack(stage int, fields []device.Field) {
+// pack begins a round on the faces that are busy, and queues the filling of a stage's messages.
+func (b *borders) pack(stage int, fields []device.Field, busy []bool) {
+	b.busy = b.busy[:0]
 	for i := range b.links {
-		out := &b.links[i].out[stage]
+		if busy[i] {
+			b.busy = append(b.busy, &b.links[i])
+		}
+	}
+	for _, l := range b.busy {
+		out := &l.out[stage]
 		if b.copy(out, fields, true); b.staging != nil {
 			b.rig.border.Download(b.staging, out.at, out.span)
 		}
@@ -145,8 +152,7 @@ func (b *borders) start(stage int) {
 		return
 	}
 	b.rig.Borders.Post()
-	for i := range b.links {
-		l := &b.links[i]
+	for _, l := range b.busy {
 		b.post(l, l.out[stage].bytes, l.in[stage].bytes)
 	}
 }
@@ -182,20 +188,20 @@ func (b *borders) complete(stage int, fields []device.Field) error {
 	r := b.rig
 	r.Borders.Await()
 	defer r.Borders.Resume()
-	for i := range b.links {
-		took, err := b.wait(&b.links[i])
+	for _, l := range b.busy {
+		took, err := b.wait(l)
 		if err != nil {
 			b.err = err
-		} else if b.links[i].closed && b.err == nil {
+		} else if l.closed && b.err == nil {
 			b.err = ErrAbandoned
 		}
-		r.Borders.Arrive(b.links[i].Rank, len(b.links[i].out[stage].bytes), took)
+		r.Borders.Arrive(l.Rank, len(l.out[stage].bytes), took)
 	}
 	if b.err != nil {
 		return b.err
 	}
-	for i := range b.links {
-		in := &b.links[i].in[stage]
+	for _, l := range b.busy {
+		in := &l.in[stage]
 		if b.staging != nil {
 			r.border.Upload(in.span, b.staging, in.at)
 		}

@@ -52,7 +52,7 @@ type Emitter struct {
 	rig       *Rig
 	blend     device.Op
 	series    device.Field
-	injection [2]device.Op // into the outer and the inner cells
+	injection device.Op
 	taps      []signal.Taps
 	limit     float32 // more than these signals can make of a stable wavefield
 }
@@ -74,17 +74,16 @@ func (p *Propagator) Emitter(s Signals) (*Emitter, error) {
 	amplitudes := r.Arena.Field(device.Dense(all.Slab(grid.Y, 0, 1)))
 	e.blend = device.Op{Kind: kernel.Blend, On: amplitudes.Box, Fields: device.Fields{amplitudes}, Stride: width}
 
-	depths := r.table(depthTable(spots, density))
-	for cells, boxes := range p.boxes {
-		var strips, entries []float32
-		for _, b := range boxes {
-			strips, entries = stripTables(strips, entries, spots, b.Intersect(p.system.Domain))
-		}
-		e.injection[cells] = device.Op{
-			Kind: kernel.Inject, On: grid.Box{Max: grid.Index{len(strips) / kernel.StripWords, 1, 1}},
-			Fields: device.Fields{2: amplitudes, r.table(strips), r.table(entries), depths},
-		}
+	var touched grid.Box
+	for _, s := range spots {
+		touched = touched.Union(s.box)
 	}
+	touched = touched.Intersect(p.Own).Intersect(p.system.Domain)
+	rows, strips, entries := stripTables(spots, touched)
+	e.injection = device.Op{Kind: kernel.Inject, On: touched, Fields: device.Fields{
+		2: amplitudes, r.table(rows).Span().Place(device.Dense(touched.Slab(grid.Z, 0, 1)), 0),
+		r.table(strips), r.table(entries), r.table(depthTable(spots, density)),
+	}}
 	if err := r.Arena.Err(); err != nil {
 		return nil, err
 	}
@@ -135,12 +134,14 @@ func (e *Emitter) tune(s device.Stream, n int) {
 	e.rig.single.run(s, e.blend)
 }
 
-func (e *Emitter) inject(s device.Stream, cells int, next, gain device.Field) {
-	if e != nil {
-		op := &e.injection[cells]
-		op.Fields[0], op.Fields[1] = next, gain
-		e.rig.single.run(s, *op)
+// inject appends to ops what adds the sources to p's next level.
+func (e *Emitter) inject(ops []device.Op, p *Propagator) []device.Op {
+	if e == nil {
+		return ops
 	}
+	_, e.injection.Fields[0] = p.Levels(0)
+	e.injection.Fields[1] = p.Gain()
+	return append(ops, e.injection)
 }
 
 // ErrDiverged says that a wavefield is not finite, or has outgrown its sources.

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
@@ -15,6 +16,8 @@ import (
 type Medium struct {
 	Rig *Rig
 	Part
+	// Scout, if set, sees the rock as it is loaded.
+	Scout   *active.Scout
 	fields  []device.Field // those that do not evolve
 	borders *borders
 }
@@ -29,7 +32,7 @@ func (r *Rig) Begin(ctx context.Context, p Part) *Medium {
 // End tells the neighbours that this rank will take no more steps, and waits for the device.
 // A neighbour that is still stepping gets ErrAbandoned.
 func (m *Medium) End() error {
-	return errors.Join(m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
+	return errors.Join(m.Scout.Withdraw(m.borders.ctx), m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
 }
 
 // Load puts the coefficients on the device. It asks for the rock in slabs of ascending x.
@@ -53,7 +56,11 @@ func (m *Medium) Load(read func(*physics.Rock) error) error {
 		case physics.Table:
 			m.Rig.Stream.Write(m.fields[i].Span(), f.Values)
 		case physics.Scratch:
-			m.zero(m.fields[i])
+			if !m.fused() || len(m.Faces) > 0 {
+				m.zero(m.fields[i])
+			}
+		case physics.Coefficient:
+			m.zero(m.fields[i]) // a page lies near the core that touches it first
 		}
 	}
 	var rock physics.Rock
@@ -69,9 +76,12 @@ func (m *Medium) Load(read func(*physics.Rock) error) error {
 		if err != nil {
 			return err
 		}
+		m.Scout.See(&rock)
 	}
 	return nil
 }
+
+func (m *Medium) fused() bool { return m.Rig.Device.Info().Sweeps && len(m.System.Fused) > 0 }
 
 func (m *Medium) zero(f device.Field) {
 	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: device.Fields{f}})

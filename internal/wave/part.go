@@ -81,15 +81,15 @@ func (p Part) layer(f Face, lo, hi int) grid.Box {
 	return p.Own.Slab(f.Axis, p.Own.Max[f.Axis]-hi, p.Own.Max[f.Axis]-lo)
 }
 
-// inner returns the cells that no neighbour needs, and that can be updated while borders travel.
-func (p Part) inner() grid.Box {
+// inner returns the cells that are that many radii from every neighbour. With one, they can be updated while borders travel.
+func (p Part) inner(radii int) grid.Box {
 	inner := p.Own
 	for _, f := range p.Faces {
 		depth := p.System.Stencil.Radius
 		if f.Axis == grid.Z {
 			depth = kernel.Block // a whole cache line costs no more than part of one
 		}
-		inner = inner.Intersect(p.layer(f, depth, p.Own.Size()[f.Axis]))
+		inner = inner.Intersect(p.layer(f, depth+(radii-1)*p.System.Stencil.Radius, p.Own.Size()[f.Axis]))
 	}
 	return inner
 }

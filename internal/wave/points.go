@@ -77,9 +77,9 @@ func depthTable(spots []spot, scale float64) []float32 {
 	return table
 }
 
-// stripTables appends to kernel.Inject's tables what injects the spots into b.
+// stripTables returns kernel.Inject's tables for the cells of the spots that lie in b.
 // Each cell adds up its points in their order, whatever the box.
-func stripTables(strips, entries []float32, spots []spot, b grid.Box) ([]float32, []float32) {
+func stripTables(spots []spot, b grid.Box) (firsts, strips, entries []float32) {
 	planes := make([][]int32, max(b.Size()[grid.X], 0))
 	for i, s := range spots {
 		in := s.box.Intersect(b)
@@ -97,11 +97,12 @@ func stripTables(strips, entries []float32, spots []spot, b grid.Box) ([]float32
 		}
 		for j, row := range rows {
 			at := grid.Index{b.Min[grid.X] + i, b.Min[grid.Y] + j, b.Min[grid.Z]}
+			firsts = append(firsts, integer(len(strips)/kernel.StripWords))
 			strips, entries = rowTables(strips, entries, spots, row, at, b.Max[grid.Z])
 			rows[j] = row[:0]
 		}
 	}
-	return strips, entries
+	return append(firsts, integer(len(strips)/kernel.StripWords)), append(strips, 0, integer(len(entries)/2)), entries
 }
 
 // rowTables covers with strips what the points touch of the row from the cell at down to end.
@@ -110,17 +111,24 @@ func rowTables(strips, entries []float32, spots []spot, points []int32, at grid.
 	for len(points) > 0 && at[grid.Z] < end {
 		z := max(at[grid.Z], top(slices.MinFunc(points, func(a, b int32) int { return cmp.Compare(top(a), top(b)) })))
 		at[grid.Z] = min(z+kernel.Taps, end)
-		first := len(entries) / 2
+		strips = append(strips, integer(z), integer(len(entries)/2))
 		for _, point := range points {
 			if s := &spots[point]; top(point) < at[grid.Z] {
 				w := s.weights[grid.X][at[grid.X]-s.box.Min[grid.X]] * s.weights[grid.Y][at[grid.Y]-s.box.Min[grid.Y]]
 				entries = append(entries, integer((2*int(point)+1)*kernel.Taps+z-top(point)), w)
 			}
 		}
-		strips = append(strips, integer(at[grid.X]), integer(at[grid.Y]), integer(z), integer(at[grid.Z]-z), integer(first), integer(len(entries)/2))
 		points = slices.DeleteFunc(points, func(point int32) bool { return spots[point].box.Max[grid.Z] <= at[grid.Z] })
 	}
 	return strips, entries
+}
+
+// Cells returns the cells that each of the points touches.
+func Cells(c physics.Scheme, points ...grid.Point) (boxes []grid.Box) {
+	for _, p := range points {
+		boxes = append(boxes, Reach(c.Grid, p, p))
+	}
+	return boxes
 }
 
 // probeTable returns kernel.Sample's table for the cells of the spots that lie in b.
@@ -144,7 +152,11 @@ func (p Part) PointWords(points, samples int) int {
 	if p.System.Grid.Dims == 3 {
 		rows *= kernel.Taps
 	}
-	strips := min(2*rows, 2*p.Own.Slab(grid.Z, 0, 1).Cells()+rows/kernel.Taps)
+	columns := p.Own.Slab(grid.Z, 0, 1).Cells()
+	strips := min(2*rows, 2*columns+rows/kernel.Taps)
+	if points == 1 {
+		columns = rows
+	}
 	perPoint := max(2*kernel.Taps, kernel.ProbeWords) + samples + 1
-	return (points+min(points, lane))*perPoint + 3*rows + strips*kernel.StripWords + tables*device.Footprint(1)
+	return (points+min(points, lane))*perPoint + 3*rows + columns + strips*kernel.StripWords + tables*device.Footprint(1)
 }

@@ -27,6 +27,7 @@ type Rig struct {
 	Tick func()
 	// Steps and Cells count the time steps so far, and the cell updates in them.
 	Steps, Cells int
+	Work         float64 // the same in updates of an acoustic cell
 	Watch        *counters.Stopwatch
 	Borders      counters.Borders
 
@@ -68,9 +69,9 @@ func (r *Rig) Close() error {
 
 // count ends a step. It keeps the host at most two batches of steps ahead of the
 // device, so that a failure or a request to stop is seen soon and the device never idles.
-func (r *Rig) count(ctx context.Context, cells int) error {
+func (r *Rig) count(ctx context.Context, cells int, work float64) error {
 	const batch = 32
-	r.Steps, r.Cells = r.Steps+1, r.Cells+cells
+	r.Steps, r.Cells, r.Work = r.Steps+1, r.Cells+cells, r.Work+work
 	r.Pulse.Advance(1, 0)
 	if r.Steps%batch == 0 {
 		turn := r.Steps / batch % 2

@@ -2,6 +2,7 @@ package wavefield
 
 import (
 	"context"
+	"slices"
 
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
@@ -15,15 +16,15 @@ import (
 // Nyquist rate and interpolated (Yang, Brossier and Virieux 2016, Geophysics 81).
 type boundaries struct {
 	*store
-	film             Film
-	source, backward *wave.Propagator
-	forth, back      *wave.Emitter
-	shell            shell
-	ring             device.Span // the records that interpolation needs; record j is in slot j mod Taps
-	lowest           int         // record in the ring
-	level            int         // of the backward wavefield
-	taps             []signal.Taps
-	impose           []device.Op
+	*camera
+	backward *wave.Propagator
+	back     *wave.Emitter
+	shell    shell
+	ring     device.Span // the records that interpolation needs; record j is in slot j mod Taps
+	lowest   int         // record in the ring
+	level    int         // of the backward wavefield
+	taps     []signal.Taps
+	impose   []device.Op
 }
 
 // A shell lays out, in one record, each wavefield on a rank's cells of the interior outside the core.
@@ -55,11 +56,13 @@ func (f Film) edges() int { return f.Frames*f.Every/f.EdgeEvery + signal.Half + 
 // Last returns the latest level to which any replay propagates the source.
 func (f Film) Last() int { return (f.edges() - 1) * f.EdgeEvery }
 
-func newBoundaries(m Method, s Source, e *wave.Emitter, f Film, scratch string) (_ Replay, err error) {
-	b := &boundaries{film: f, source: s.Propagator, forth: e, shell: shellOf(s.Part), lowest: f.edges(), level: f.Frames * f.Every}
+func newBoundaries(m Method, s Source, c *camera, scratch string) (_ Replay, err error) {
+	f := c.film
+	b := &boundaries{camera: c, shell: shellOf(s.Part), lowest: f.edges(), level: f.Frames * f.Every}
 	if b.backward, err = s.Reversible(); err != nil {
 		return nil, err
 	}
+	b.backward.Confine(s.Lit)
 	if b.back, err = b.backward.Emitter(s.Signals); err != nil {
 		return nil, err
 	}
@@ -70,7 +73,7 @@ func newBoundaries(m Method, s Source, e *wave.Emitter, f Film, scratch string) 
 		})
 	}
 	b.taps = signal.Phases(f.EdgeEvery)
-	b.store, err = newStore(s.Rig, m, b.shell.words, f.edges(), scratch)
+	b.store, err = newStore(s.Rig, m, slices.Repeat([]int{b.shell.words}, f.edges()), scratch)
 	return b, err
 }
 
@@ -86,9 +89,9 @@ func (b *boundaries) Forward(ctx context.Context) error {
 			b.backward.Turn()
 		}
 		if n == b.film.Last() {
-			return b.source.Check(b.forth)
+			return b.stop(n)
 		}
-		if err := b.source.Step(ctx, n, b.forth); err != nil {
+		if err := b.advance(ctx, n, n+1); err != nil {
 			return err
 		}
 	}
@@ -106,12 +109,12 @@ func (b *boundaries) save(j int) error {
 	return b.seal(j)
 }
 
-func (b *boundaries) Frame(ctx context.Context, k int) (device.Field, error) {
+func (b *boundaries) Frame(ctx context.Context, k int) (Frame, error) {
 	for ; b.level > k*b.film.Every; b.level-- {
 		n := b.level - 1 // the level that this step makes
 		first := n/b.film.EdgeEvery - signal.Half + 1
 		if err := b.lower(first); err != nil {
-			return device.Field{}, err
+			return Frame{}, err
 		}
 		for i := range b.impose {
 			op := &b.impose[i]
@@ -121,10 +124,10 @@ func (b *boundaries) Frame(ctx context.Context, k int) (device.Field, error) {
 			}
 		}
 		if err := b.backward.Step(ctx, b.level, b.back, b.impose...); err != nil {
-			return device.Field{}, err
+			return Frame{}, err
 		}
 	}
-	return b.backward.Now(), nil
+	return Frame{Field: b.backward.Now()}, nil
 }
 
 func ringSlot(record int) int { return (record + kernel.Taps) % kernel.Taps }

@@ -3,57 +3,56 @@ package wavefield
 import (
 	"context"
 
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/wave"
 )
 
 // checkpoints recomputes each frame, exactly, from a few saved states.
 type checkpoints struct {
-	film     Film
-	running  *wave.Propagator
-	emitter  *wave.Emitter
+	*camera
 	saved    []*wave.Propagator
 	schedule schedule
 }
 
-func newCheckpoints(m Method, p *wave.Propagator, e *wave.Emitter, f Film) (Replay, error) {
-	states := make([]*wave.Propagator, 1+min(m.States, f.Frames))
+func newCheckpoints(m Method, s Source, c *camera) (Replay, error) {
+	states := make([]*wave.Propagator, 1+min(m.States, c.film.Frames))
 	for i := range states {
 		var err error
-		if states[i], err = p.Propagator(); err != nil {
+		if states[i], err = s.Propagator.Propagator(); err != nil {
 			return nil, err
 		}
 	}
-	return &checkpoints{film: f, running: states[0], emitter: e, saved: states[1:], schedule: newSchedule(len(states) - 1)}, nil
+	c.source = states[0]
+	c.source.Confine(s.Lit)
+	return &checkpoints{camera: c, saved: states[1:], schedule: newSchedule(len(states) - 1)}, nil
 }
 
 func (c *checkpoints) Forward(ctx context.Context) error {
 	if _, err := c.Frame(ctx, c.film.Frames); err != nil {
 		return err
 	}
-	return c.running.Check(c.emitter)
+	return c.stop(c.film.Frames * c.film.Every)
 }
 
-func (c *checkpoints) Frame(ctx context.Context, k int) (device.Field, error) {
+func (c *checkpoints) Frame(ctx context.Context, k int) (Frame, error) {
 	s := &c.schedule
 	if s.at > k {
 		if slot := s.rewind(k); slot < 0 {
-			c.running.Reset()
+			c.source.Reset()
 		} else {
-			c.running.Assume(c.saved[slot])
+			c.source.Assume(c.saved[slot])
 		}
 	}
 	for s.at < k {
 		from := s.at
 		slot := s.advance(k)
-		if err := c.running.Advance(ctx, from*c.film.Every, s.at*c.film.Every, c.emitter); err != nil {
-			return device.Field{}, err
+		if err := c.advance(ctx, from*c.film.Every, s.at*c.film.Every); err != nil {
+			return Frame{}, err
 		}
 		if slot >= 0 {
-			c.saved[slot].Assume(c.running)
+			c.saved[slot].Assume(c.source)
 		}
 	}
-	return c.running.Now(), nil
+	return Frame{Field: c.source.Now()}, nil
 }
 
 func (*checkpoints) Close() error { return nil }

@@ -1,6 +1,9 @@
 package wavefield
 
 import (
+	"slices"
+
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/wave"
@@ -9,7 +12,7 @@ import (
 // A Method is a way to replay that has been fitted to a budget. Every rank and shot of a run uses the same.
 type Method struct {
 	Kind   string
-	Packed bool   // snapshots are compressed
+	Bits   int    // of a value in a snapshot: 8, 16 or Plain
 	States int    // checkpoints
 	Room   Budget // for records
 }
@@ -23,32 +26,40 @@ type Cost struct {
 	Work float64 // cell updates, or their equal in memory traffic
 }
 
-// tiers returns how many records stay on the device, and how many of those that
+// tiers returns how many of the latest records stay on the device, and how many of those that
 // leave it stay in host memory. If any leave, two slots hold the last two of them.
-func (m Method) tiers(words, records int) (onDevice, onHost int) {
-	size := device.Footprint(words)
-	if records <= 2 || words == 0 || size*records <= m.Room.Device {
-		return records, 0
+func (m Method) tiers(sizes []int) (onDevice, onHost int) {
+	latest := func(sizes []int, room int, size func(int) int) (n int) {
+		for _, words := range slices.Backward(sizes) {
+			if room -= size(words); room < 0 {
+				break
+			}
+			n++
+		}
+		return n
 	}
-	onDevice = max(m.Room.Device/size-2, 0)
-	return onDevice, min(max(m.Room.Host/words-2, 0), records-onDevice-2)
+	largest := slices.Max(sizes)
+	if len(sizes) <= 2 || largest == 0 || latest(sizes, m.Room.Device, device.Footprint) == len(sizes) {
+		return len(sizes), 0
+	}
+	onDevice = latest(sizes, m.Room.Device-2*device.Footprint(largest), device.Footprint)
+	return onDevice, latest(sizes[:len(sizes)-onDevice-2], m.Room.Host-2*largest, func(words int) int { return words })
 }
 
 // Fit returns a method of one kind that makes the most of a budget, and its cost.
-// The cost exceeds the budget if no such method fits.
-func Fit(kind string, packed bool, p wave.Part, f Film, b Budget) (Method, Cost) {
-	m := Method{Kind: kind, Packed: packed}
+// The cost exceeds the budget if no such method fits. It counts every cell as active.
+func Fit(kind string, bits int, p wave.Part, f Film, b Budget) (Method, Cost) {
+	m := Method{Kind: kind, Bits: bits}
 	step, levels := p.Work(), float64(f.Frames*f.Every)
 	c := Cost{Work: step * levels}
 	var words, records int
 	switch kind {
 	case Snapshots:
-		words, records = snapshotLayout(f.Box, packed).Words, f.Frames
-		c.Work += float64(f.Frames * f.Box.Cells())
-		if packed {
-			c.Device = device.Footprint(f.Box.Cells())
-			c.Work += float64(f.Frames*f.Box.Cells()) / 2
+		words, records = snapshotLayout(f.Box, bits).Words, f.Frames
+		if c.Work += float64(f.Frames * f.Box.Cells()); bits == 8 {
+			c.Work += float64(f.Frames*f.Box.Cells()) / 2 // not time, but so that precision is not given up for nothing
 		}
+		c.Device = device.Footprint(device.Padded(f.Box, grid.Index{}).Words)
 	case Boundaries:
 		words, records = shellOf(p).words, f.edges()
 		c.Device = p.Lossless().StateWords() + device.Footprint(kernel.Taps*words) + p.PointWords(1, f.Last()+kernel.Taps+1)
@@ -61,7 +72,7 @@ func Fit(kind string, packed bool, p wave.Part, f Film, b Budget) (Method, Cost)
 		return m, c
 	}
 	m.Room = Budget{Device: b.Device - c.Device, Host: b.Host}
-	onDevice, onHost := m.tiers(words, records)
+	onDevice, onHost := m.tiers(slices.Repeat([]int{words}, records))
 	if onDevice < records {
 		onDevice += 2
 		c.Disk = (records - onDevice - onHost) * words

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/wave"
 )
@@ -17,6 +18,9 @@ const (
 	Boundaries  = "boundaries"
 	Checkpoints = "checkpoints"
 )
+
+// Plain is the bits of a snapshot's value if it is not packed.
+const Plain = 32
 
 // A Film says which frames of a wavefield imaging will ask for.
 // Frame k, from 1 to Frames, is level k·Every.
@@ -31,16 +35,26 @@ type Replay interface {
 	// Forward propagates the source to the last frame.
 	// The propagator that New was given is then free for other use.
 	Forward(ctx context.Context) error
+	// Energy returns the sum of the frames' squares, which Forward makes.
+	Energy() device.Field
 	// Frame returns frame k, which must be the last or the one before that last
 	// returned. It is valid for work that is queued before the next call.
-	Frame(ctx context.Context, k int) (device.Field, error)
+	Frame(ctx context.Context, k int) (Frame, error)
 	Close() error
+}
+
+// A Frame is a field that holds the source's heard cells once some ops have run on them. They can be fused into a step.
+type Frame struct {
+	device.Field
+	Ops []device.Op
 }
 
 // A Source is a wavefield at rest and what drives it.
 type Source struct {
 	*wave.Propagator
 	Signals wave.Signals // its clock must reach Film.Last
+	// Lit is the cells that it can have reached, and Heard those among them that imaging needs. Both may be nil.
+	Lit, Heard *active.Regions
 }
 
 // New prepares the replay that m describes. What does not fit in memory goes to the scratch folder.
@@ -49,13 +63,15 @@ func New(m Method, s Source, f Film, scratch string) (Replay, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Confine(s.Lit)
+	c := &camera{film: f, source: s.Propagator, emitter: e, energy: s.Zeros(f.Box)}
 	switch m.Kind {
 	case Snapshots:
-		return newSnapshots(m, s.Propagator, e, f, scratch)
+		return newSnapshots(m, c, s.Heard, scratch)
 	case Boundaries:
-		return newBoundaries(m, s, e, f, scratch)
+		return newBoundaries(m, s, c, scratch)
 	case Checkpoints:
-		return newCheckpoints(m, s.Propagator, e, f)
+		return newCheckpoints(m, s, c)
 	}
 	return nil, fmt.Errorf("no way to replay a wavefield is called %q", m.Kind)
 }

@@ -49,7 +49,7 @@ func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cut
 		if err != nil {
 			return err
 		}
-		replay, err := New(fit(m.Part, film), Source{p, signals}, film, s.scratch)
+		replay, err := New(fit(m.Part, film), Source{Propagator: p, Signals: signals}, film, s.scratch)
 		if err != nil {
 			return err
 		}
@@ -57,9 +57,10 @@ func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cut
 		err = replay.Forward(t.Context())
 		p.Reset() // as imaging does
 		for k := film.Frames; k > 0 && err == nil; k-- {
-			var f device.Field
+			var f Frame
 			if f, err = replay.Frame(t.Context(), k); err == nil {
-				err = device.Drain(m.Rig.Stream, f, film.Box, func(b grid.Block) error {
+				p.Apply(k*film.Every, f.Ops...)
+				err = device.Drain(m.Rig.Stream, f.Field, film.Box, func(b grid.Block) error {
 					grid.Block{Box: s.film.Box, Data: all[k-1]}.Copy(b)
 					return nil
 				})
@@ -70,13 +71,13 @@ func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cut
 }
 
 // room returns the method with room for so many records on the device and on the host.
-func room(kind string, packed bool, onDevice, onHost int) func(wave.Part, Film) Method {
+func room(kind string, bits, onDevice, onHost int) func(wave.Part, Film) Method {
 	return func(p wave.Part, f Film) Method {
-		words := snapshotLayout(f.Box, packed).Words
+		words := snapshotLayout(f.Box, bits).Words
 		if kind == Boundaries {
 			words = shellOf(p).words
 		}
-		return Method{Kind: kind, Packed: packed, States: onDevice, Room: Budget{Device: onDevice * device.Footprint(words), Host: onHost * words}}
+		return Method{Kind: kind, Bits: bits, States: onDevice, Room: Budget{Device: onDevice * device.Footprint(words), Host: onHost * words}}
 	}
 }
 
@@ -85,18 +86,19 @@ func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
 		devices := []device.Device{open(t), open(t), open(t), open(t)}
 		for shape, cuts := range map[grid.Index]decomp.Cuts{{40, 1, 45}: {2, 1, 2}, {24, 20, 26}: {1, 2, 1}} {
 			s := newScreening(t, shape)
-			want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, false, 99, 0))
+			want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 			wavetest.Must(t, err)
 			for name, c := range map[string]struct {
 				fit   func(wave.Part, Film) Method
 				limit float64
 			}{
-				"spilled":            {room(Snapshots, false, 5, 6), 0},
-				"all spilled":        {room(Snapshots, false, 0, 0), 0},
-				"packed":             {room(Snapshots, true, 4, 0), 0.006},
-				"boundaries":         {room(Boundaries, false, 99, 0), 0.003},
-				"spilled boundaries": {room(Boundaries, false, 3, 5), 0.003},
-				"checkpoints":        {room(Checkpoints, false, 2, 0), 0},
+				"spilled":            {room(Snapshots, Plain, 5, 6), 0},
+				"all spilled":        {room(Snapshots, Plain, 0, 0), 0},
+				"packed":             {room(Snapshots, 8, 4, 0), 0.006},
+				"16-bit":             {room(Snapshots, 16, 99, 0), 0.006 / 256},
+				"boundaries":         {room(Boundaries, Plain, 99, 0), 0.003},
+				"spilled boundaries": {room(Boundaries, Plain, 3, 5), 0.003},
+				"checkpoints":        {room(Checkpoints, Plain, 2, 0), 0},
 			} {
 				if shape[grid.Y] > 1 && devices[0].Info().Async && name != "packed" && name != "boundaries" {
 					continue // the others do nothing new in 3D
@@ -123,10 +125,10 @@ func TestEveryPhysicsCanBeReplayed(t *testing.T) {
 	s := newScreening(t, grid.Index{40, 1, 45})
 	for name, m := range wavetest.Each(s.Grid.Shape, 8, 15) {
 		s.Model, s.film.Frames = m, 30
-		want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, false, 99, 0))
+		want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 		wavetest.Must(t, err)
 		for kind, limit := range map[string]float64{Boundaries: 0.003, Checkpoints: 0} {
-			got, err := s.frames(t, devices, decomp.Cuts{2, 1, 2}, room(kind, false, 3, 99))
+			got, err := s.frames(t, devices, decomp.Cuts{2, 1, 2}, room(kind, Plain, 3, 99))
 			if e := wavetest.Misfit(slices.Concat(got...), slices.Concat(want...)); err != nil || !(e <= limit) {
 				t.Errorf("%s, by %s: misfit %.2g, error %v", name, kind, e, err)
 			}
@@ -136,14 +138,17 @@ func TestEveryPhysicsCanBeReplayed(t *testing.T) {
 
 func TestPackingKeepsItsErrorBound(t *testing.T) {
 	s, devices := newScreening(t, grid.Index{40, 1, 48}), []device.Device{devicetest.CPU(t)}
-	plain, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, false, 99, 0))
-	packed, packedErr := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, true, 99, 0))
-	wavetest.Must(t, errors.Join(err, packedErr))
-	want, got := slices.Concat(plain...), slices.Concat(packed...)
-	for i := range want {
-		block := want[i/kernel.Block*kernel.Block:][:kernel.Block]
-		if peak := float64(max(slices.Max(block), -slices.Min(block))); math.Abs(float64(got[i]-want[i])) > peak/253.99+1e-30 {
-			t.Fatalf("cell %d is %g, from %g in a block that peaks at %g", i, got[i], want[i], peak)
+	plain, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
+	wavetest.Must(t, err)
+	for bits, steps := range map[int]float64{8: 253.99, 16: 64500} { // 65534, less float32's rounding
+		packed, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, bits, 99, 0))
+		wavetest.Must(t, err)
+		want, got := slices.Concat(plain...), slices.Concat(packed...)
+		for i := range want {
+			block := want[i/kernel.Block*kernel.Block:][:kernel.Block]
+			if peak := float64(max(slices.Max(block), -slices.Min(block))); math.Abs(float64(got[i]-want[i])) > peak/steps+1e-30 {
+				t.Fatalf("in %d bits cell %d is %g, from %g in a block that peaks at %g", bits, i, got[i], want[i], peak)
+			}
 		}
 	}
 }
@@ -151,7 +156,7 @@ func TestPackingKeepsItsErrorBound(t *testing.T) {
 func TestAnUnusableScratchFolderIsNamed(t *testing.T) {
 	s := newScreening(t, grid.Index{30, 1, 30})
 	s.scratch = filepath.Join(os.DevNull, "scratch")
-	_, err := s.frames(t, []device.Device{devicetest.CPU(t)}, decomp.Cuts{1, 1, 1}, room(Snapshots, false, 0, 0))
+	_, err := s.frames(t, []device.Device{devicetest.CPU(t)}, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 0, 0))
 	if text := fmt.Sprint(err); !strings.Contains(text, s.scratch) || !strings.Contains(text, "compute.scratch") {
 		t.Error(err)
 	}

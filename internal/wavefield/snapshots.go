@@ -2,69 +2,88 @@ package wavefield
 
 import (
 	"context"
+	"errors"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/wave"
 )
 
-// snapshots keeps every frame, plain or packed. Packing errs by at most 1/254 of
-// the largest magnitude among a value's block of 16 in z, and is 3.2 times smaller.
+// snapshots keeps, of every frame, the boxes that a receiver can hear. Packing errs by at most half a step
+// of its integers, whose range spans the largest magnitude among a value's block of 16 in z.
 type snapshots struct {
 	*store
-	film     Film
-	source   *wave.Propagator
-	emitter  *wave.Emitter
-	layout   device.Layout // of a record
-	unpacked device.Field  // empty if the frames are plain
+	*camera
+	heard *active.Regions
+	bits  int
+	frame device.Field
+	ops   []device.Op
 }
 
-func snapshotLayout(b grid.Box, packed bool) device.Layout {
-	if packed {
-		return device.Packed(b)
+func snapshotLayout(b grid.Box, bits int) device.Layout {
+	if bits < Plain {
+		return device.Packed(b, bits)
 	}
 	return device.Dense(b)
 }
 
-func newSnapshots(m Method, p *wave.Propagator, e *wave.Emitter, f Film, scratch string) (Replay, error) {
-	s := &snapshots{film: f, source: p, emitter: e, layout: snapshotLayout(f.Box, m.Packed)}
-	if m.Packed {
-		s.unpacked = p.Rig.Arena.Field(device.Dense(f.Box))
+func newSnapshots(m Method, c *camera, heard *active.Regions, scratch string) (_ Replay, err error) {
+	s := &snapshots{camera: c, heard: heard, bits: m.Bits, frame: c.source.Rig.Arena.Field(device.Padded(c.film.Box, grid.Index{}))}
+	sizes := make([]int, c.film.Frames)
+	for j := range sizes {
+		for _, op := range s.moves(j+1, device.Span{}, s.frame, true) {
+			sizes[j] += op.Fields[0].Words
+		}
 	}
-	var err error
-	s.store, err = newStore(p.Rig, m, s.layout.Words, f.Frames, scratch)
+	s.store, err = newStore(c.source.Rig, m, sizes, scratch)
 	return s, err
 }
 
-func (s *snapshots) Forward(ctx context.Context) error {
-	keep := device.Op{Kind: kernel.Copy, On: s.film.Box}
-	if s.unpacked.Buffer != nil {
-		keep.Kind = kernel.Pack
+// moves returns the ops that keep frame k of a field in a record, or that bring it back. They last until the next call.
+func (s *snapshots) moves(k int, record device.Span, f device.Field, keeping bool) []device.Op {
+	s.ops = s.ops[:0]
+	at := 0
+	for _, b := range s.heard.At(k*s.film.Every, s.film.Box) {
+		if b = b.Intersect(s.film.Box); b.Empty() {
+			continue
+		}
+		kept := record.Place(snapshotLayout(b, s.bits), at)
+		op := device.Op{Kind: kernel.Unpack, On: b, Bits: s.bits, Fields: device.Fields{f, kept}}
+		if keeping {
+			op.Kind, op.Fields = kernel.Pack, device.Fields{kept, f}
+		}
+		if s.bits == Plain {
+			op.Kind = kernel.Copy
+		}
+		s.ops, at = append(s.ops, op), at+kept.Words
 	}
-	for k := 1; k <= s.film.Frames; k++ {
-		if err := s.source.Advance(ctx, (k-1)*s.film.Every, k*s.film.Every, s.emitter); err != nil {
-			return err
-		}
-		record, err := s.open(k - 1)
-		if err != nil {
-			return err
-		}
-		keep.Fields[0], keep.Fields[1] = record.Place(s.layout, 0), s.source.Now()
-		s.source.Run(keep)
-		if err := s.seal(k - 1); err != nil {
-			return err
-		}
-	}
-	return s.source.Check(s.emitter)
+	return s.ops
 }
 
-func (s *snapshots) Frame(_ context.Context, k int) (device.Field, error) {
-	record, err := s.fetch(k - 1)
-	frame := record.Place(s.layout, 0)
-	if err != nil || s.unpacked.Buffer == nil {
-		return frame, err
+func (s *snapshots) Forward(ctx context.Context) error {
+	every := s.film.Every
+	err := s.advance(ctx, 0, every)
+	for k := 1; k <= s.film.Frames && err == nil; k++ {
+		var record device.Span
+		if record, err = s.open(k - 1); err != nil {
+			return err
+		}
+		keep := s.moves(k, record, s.source.Now(), true)
+		if k == s.film.Frames {
+			return errors.Join(s.stop(k*every, keep...), s.seal(k-1))
+		}
+		if err = s.advance(ctx, k*every, k*every+1, keep...); err == nil {
+			err = s.seal(k - 1)
+		}
+		if err == nil {
+			err = s.advance(ctx, k*every+1, (k+1)*every)
+		}
 	}
-	s.source.Run(device.Op{Kind: kernel.Unpack, On: s.film.Box, Fields: device.Fields{s.unpacked, frame}})
-	return s.unpacked, nil
+	return err
+}
+
+func (s *snapshots) Frame(_ context.Context, k int) (Frame, error) {
+	record, err := s.fetch(k - 1)
+	return Frame{s.frame, s.moves(k, record, s.frame, false)}, err
 }

@@ -19,8 +19,8 @@ const chunk = 8 << 20
 // A spill holds records in host memory and, the earliest, in a nameless file.
 // One transfer at a time runs in the background.
 type spill struct {
-	words    int
-	onDisk   int // records
+	starts   []int // the first word of each record, and the end of the last
+	onDisk   int   // records
 	file     *os.File
 	folder   string
 	memory   device.Pinned
@@ -36,15 +36,18 @@ type transfer struct {
 	write  bool
 }
 
-func newSpill(words, records, onHost int, folder string, pulse *watch.Pulse) (_ *spill, err error) {
-	s := &spill{words: words, onDisk: records - onHost, folder: folder, pulse: pulse, requests: make(chan transfer, 1), results: make(chan error, 1)}
+func newSpill(sizes []int, onHost int, folder string, pulse *watch.Pulse) (_ *spill, err error) {
+	s := &spill{starts: []int{0}, onDisk: len(sizes) - onHost, folder: folder, pulse: pulse, requests: make(chan transfer, 1), results: make(chan error, 1)}
+	for i, words := range sizes {
+		s.starts = append(s.starts, s.starts[i]+words)
+	}
 	go func() {
 		for t := range s.requests {
 			s.results <- s.move(t)
 		}
 	}()
-	if onHost > 0 {
-		s.memory, err = device.Host{}.Pin(onHost * words)
+	if words := s.starts[len(sizes)] - s.starts[s.onDisk]; onHost > 0 {
+		s.memory, err = device.Host{}.Pin(max(words, 1))
 	}
 	if err == nil && s.onDisk > 0 {
 		err = s.create()
@@ -88,10 +91,11 @@ func (s *spill) wait() error {
 }
 
 func (s *spill) move(t transfer) error {
+	at, words := s.starts[t.record], s.starts[t.record+1]-s.starts[t.record]
 	if t.record < s.onDisk {
-		return s.explain(s.stream(comm.Bytes(t.data[:s.words]), int64(4*t.record*s.words), t.write))
+		return s.explain(s.stream(comm.Bytes(t.data[:words]), int64(4*at), t.write))
 	}
-	kept := s.memory.Words()[(t.record-s.onDisk)*s.words:][:s.words]
+	kept := s.memory.Words()[at-s.starts[s.onDisk]:][:words]
 	if t.write {
 		copy(kept, t.data)
 	} else {

@@ -2,17 +2,18 @@ package wavefield
 
 import (
 	"errors"
+	"slices"
 
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/wave"
 )
 
-// A store holds records of one size, written in ascending order and then read
+// A store holds records, written in ascending order and then read
 // in descending order. The latest stay on the device. The earlier ones pass through
 // two slots, on their way to and from a spill, while the device computes.
 type store struct {
 	rig     *wave.Rig
-	words   int
+	sizes   []int         // words of each record
 	spilled int           // records below this one leave the device
 	kept    []device.Span // the others
 	slots   [2]slot
@@ -29,11 +30,11 @@ type slot struct {
 	record  int // the last that was sealed in it
 }
 
-func newStore(r *wave.Rig, m Method, words, records int, scratch string) (*store, error) {
-	s := &store{rig: r, words: words}
-	onDevice, onHost := m.tiers(words, records)
-	s.spilled = records - onDevice
-	for range onDevice {
+func newStore(r *wave.Rig, m Method, sizes []int, scratch string) (*store, error) {
+	s := &store{rig: r, sizes: sizes}
+	onDevice, onHost := m.tiers(sizes)
+	s.spilled = len(sizes) - onDevice
+	for _, words := range sizes[s.spilled:] {
 		s.kept = append(s.kept, r.Arena.Take(words))
 	}
 	if s.spilled == 0 {
@@ -50,12 +51,13 @@ func (s *store) prepare(onHost int, scratch string) (err error) {
 		return err
 	}
 	s.ready = s.copies.Event()
+	largest := slices.Max(s.sizes)
 	for i := range s.slots {
 		slot := &s.slots[i]
-		slot.span, slot.copied, slot.record = s.rig.Arena.Take(s.words), s.copies.Event(), -1
+		slot.span, slot.copied, slot.record = s.rig.Arena.Take(largest), s.copies.Event(), -1
 		var addressable bool
 		if slot.host, addressable = slot.span.Host(); !addressable {
-			if slot.staging, err = s.rig.Device.Pin(s.words); err != nil {
+			if slot.staging, err = s.rig.Device.Pin(largest); err != nil {
 				return err
 			}
 			slot.host = slot.staging.Words()
@@ -64,7 +66,7 @@ func (s *store) prepare(onHost int, scratch string) (err error) {
 	if err := s.rig.Arena.Err(); err != nil {
 		return err
 	}
-	s.spill, err = newSpill(s.words, s.spilled-len(s.slots), onHost, scratch, s.rig.Pulse)
+	s.spill, err = newSpill(s.sizes[:s.spilled-len(s.slots)], onHost, scratch, s.rig.Pulse)
 	return err
 }
 
@@ -86,7 +88,7 @@ func (s *store) seal(j int) error {
 	slot.record = j
 	if slot.staging != nil {
 		s.follow()
-		s.copies.Download(slot.staging, 0, slot.span)
+		s.copies.Download(slot.staging, 0, slot.span.Slice(0, s.sizes[j]))
 		s.copies.Mark(slot.copied)
 	}
 	if j == 0 || j == s.spilled-1 {
@@ -116,7 +118,7 @@ func (s *store) fetch(j int) (device.Span, error) {
 	slot, other := &s.slots[j%2], &s.slots[1-j%2]
 	if slot.record != j && slot.staging != nil {
 		s.follow()
-		s.copies.Upload(slot.span, slot.staging, 0)
+		s.copies.Upload(slot.span.Slice(0, s.sizes[j]), slot.staging, 0)
 		s.copies.Mark(slot.copied)
 		s.rig.Stream.After(slot.copied)
 	}

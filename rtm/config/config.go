@@ -120,15 +120,16 @@ type Imaging struct {
 
 // Compute is how the run uses the machine.
 type Compute struct {
-	Device       string        `toml:"device"`  // "auto", "cpu", "cuda" or "opencl"
-	Threads      Count         `toml:"threads"` // per rank
-	RanksPerShot Count         `toml:"ranks_per_shot"`
-	Memory       Bytes         `toml:"memory"`    // host memory per rank, all included
-	Wavefield    string        `toml:"wavefield"` // "auto", "snapshots", "boundaries" or "checkpoints"
-	Scratch      string        `toml:"scratch"`   // folder for temporary files
-	Topology     string        `toml:"topology"`  // file that describes the network
-	Placement    string        `toml:"placement"` // "auto" or "rank-order"
-	Timeout      time.Duration `toml:"timeout"`   // how long to wait for a silent rank
+	Device        string        `toml:"device"`  // "auto", "cpu", "cuda" or "opencl"
+	Threads       Count         `toml:"threads"` // per rank
+	RanksPerShot  Count         `toml:"ranks_per_shot"`
+	Memory        Bytes         `toml:"memory"`         // host memory per rank, all included
+	Wavefield     string        `toml:"wavefield"`      // "auto", "snapshots", "boundaries" or "checkpoints"
+	ActiveRegions bool          `toml:"active_regions"` // skip the cells that cannot matter
+	Scratch       string        `toml:"scratch"`        // folder for temporary files
+	Topology      string        `toml:"topology"`       // file that describes the network
+	Placement     string        `toml:"placement"`      // "auto" or "rank-order"
+	Timeout       time.Duration `toml:"timeout"`        // how long to wait for a silent rank
 }
 
 // Output is what the run writes. Its methods supply the names left empty.
@@ -192,7 +193,7 @@ func Default() Config {
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},
 		Imaging:     Imaging{Condition: "cross-correlation", Phase: "reflectivity", Illumination: true},
-		Compute:     Compute{Device: "auto", Wavefield: "auto", Placement: "auto", Timeout: 10 * time.Minute},
+		Compute:     Compute{Device: "auto", Wavefield: "auto", ActiveRegions: true, Placement: "auto", Timeout: 10 * time.Minute},
 		Output:      Output{Image: "image.sgy", ShotsByteOrder: "auto", SaveEvery: 5 * time.Minute},
 	}
 }

@@ -13,6 +13,7 @@ static void run_tile(Runner run, const Job *jobs, int count, const Box *tile) { 
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -34,19 +35,25 @@ type Variant struct {
 // A Device is a team of threads. Its streams share them, so one goroutine must drive them all.
 type Device struct {
 	device.Host
-	variant Variant
-	threads int
-	cache   int // bytes that one thread's tile may keep warm
-	team    *team
-	jobs    []C.Job
-	tiles   []C.Box
+	variant, untuned Variant
+	tuning           device.Tuning
+	threads          int
+	cache            int // bytes that one thread's tile may keep warm
+	team             *team
+	jobs             []C.Job
+	tiles            []C.Box
+	rooms            device.Pinned // each thread's memory for kernel.Sweep
+	room             int           // words of it
 }
 
 // Open starts a device with that many threads, the caller's included.
 func Open(v Variant, threads int) *Device {
-	l2, l3 := host.Cache()
-	d := &Device{variant: v, threads: threads, cache: max(l2, min(l3/4, 8*l2))}
-	d.team = newTeam(threads, func(tile int) {
+	d := &Device{untuned: v, threads: threads}
+	d.Tune(device.Tuning{})
+	d.team = newTeam(threads, func(member, tile int) {
+		if d.room > 0 {
+			d.tiles[tile].room = (*C.float)(&d.rooms.Words()[member*d.room])
+		}
 		C.run_tile(d.variant.run, &d.jobs[0], C.int(len(d.jobs)), &d.tiles[tile])
 	})
 	return d
@@ -54,52 +61,81 @@ func Open(v Variant, threads int) *Device {
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: "cpu", Name: fmt.Sprintf("%s (%s)", host.Processor(), d.variant.Name)}
+	return device.Info{Kind: "cpu", Name: fmt.Sprintf("%s (%s)", host.Processor(), d.untuned.Name), Sweeps: !d.tuning.Separate}
 }
 
 // Stream implements device.Device.
-func (d *Device) Stream(bool) (device.Stream, error) { return stream{device: d}, nil }
+func (d *Device) Stream(bool) (device.Stream, error) { return &stream{device: d}, nil }
 
 // Close stops the threads.
 func (d *Device) Close() error {
 	d.team.close()
+	if d.rooms != nil {
+		d.rooms.Free()
+	}
+	return nil
+}
+
+// widen gives each thread room for that many words.
+func (d *Device) widen(words int) error {
+	if words <= d.room {
+		return nil
+	}
+	rooms, err := d.Pin(d.threads * words)
+	if err != nil {
+		return fmt.Errorf("allocating %d MiB of memory for the threads' tiles: %w", d.threads*words>>18, err)
+	}
+	if d.rooms != nil {
+		d.rooms.Free()
+	}
+	d.rooms, d.room = rooms, words
 	return nil
 }
 
 type stream struct {
 	device.Immediate
 	device *Device
+	err    error
 }
 
-func (s stream) Run(on []grid.Box, ops []device.Op) {
+func (s *stream) Wait() error { return s.err }
+
+func (s *stream) Run(on []grid.Box, ops []device.Op) {
 	d := s.device
 	d.jobs, d.tiles = d.jobs[:0], d.tiles[:0]
 	var reach grid.Box
-	work, radius := 0, 0
+	var need appetite
+	work := 0
 	for i := range ops {
-		op := &ops[i]
-		d.jobs = append(d.jobs, job(op))
-		reach, radius = reach.Union(op.On), max(radius, int(d.jobs[i].radius))
+		op, cells := &ops[i], 0
 		for _, b := range on {
-			work += b.Intersect(op.On).Cells() * cellCost(op.Kind)
+			cells += b.Intersect(op.On).Cells()
+		}
+		if cells > 0 {
+			d.jobs = append(d.jobs, C.Job{})
+			setJob(&d.jobs[len(d.jobs)-1], op)
+			reach, work = reach.Union(op.On), work+cells*cellCost(op)
+			need.add(op)
 		}
 	}
-	threads := min(d.threads, 1+work/workPerThread)
+	threads, room := min(d.threads, 1+work/workPerThread), 0
 	for _, b := range on {
-		for tile := range tiles(b.Intersect(reach), radius, threads, d.cache) {
+		for tile := range tiles(b.Intersect(reach), need, threads, d.cache) {
 			var t C.Box
 			for a := range tile.Min {
 				t.lo[a], t.hi[a] = C.int(tile.Min[a]), C.int(tile.Max[a])
 			}
-			d.tiles = append(d.tiles, t)
+			d.tiles, room = append(d.tiles, t), max(room, need.room(tile))
 		}
 	}
-	d.team.run(len(d.tiles), threads)
+	if s.err = cmp.Or(s.err, d.widen(room)); s.err == nil {
+		d.team.run(len(d.tiles), threads)
+	}
 }
 
-func job(op *device.Op) C.Job {
+func setJob(j *C.Job, op *device.Op) {
 	args := op.Args(op.On)
-	j := C.Job{args: *(*C.Args)(unsafe.Pointer(&args))}
+	j.args = *(*C.Args)(unsafe.Pointer(&args))
 	for i := range op.Fields {
 		if b := op.Fields[i].Buffer; b != nil {
 			j.buffer[i] = (*C.float)(unsafe.SliceData(b.(device.Pinned).Words()))
@@ -108,5 +144,4 @@ func job(op *device.Op) C.Job {
 	if op.Stencil != nil {
 		j.dims, j.radius = C.int(op.Stencil.Dims), C.int(op.Stencil.Radius)
 	}
-	return j
 }

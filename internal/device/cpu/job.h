@@ -10,7 +10,13 @@ typedef struct {
 
 typedef struct {
   int lo[3], hi[3];
+  int first, end; /* the job's planes in the whole tile, of which lo and hi are a few */
+  float *room;    /* the thread's own memory, for Sweep */
 } Box;
+
+/* The words in a row of Sweep's room, for a tile n cells deep. */
+enum { RIM = 16 };
+static inline long sweep_width(int n) { return (n + RIM - 1) / RIM * RIM + 2 * RIM; }
 
 /* Each applies the jobs, in order, to their cells in one tile. */
 typedef void (*Runner)(const Job *jobs, int count, const Box *tile);

@@ -6,18 +6,22 @@ typedef int32_t __attribute__((may_alias)) Word;
 
 /* A vector wider than a strip reads on into the depths, and stores none of it. */
 static void inject(const Job *j, const Box *b) {
-  const float *amplitudes = TABLE(j, 2), *entries = TABLE(j, 4), *depths = TABLE(j, 5);
-  for (long i = b->lo[0]; i < b->hi[0]; i++) {
-    const Word *strip = (const Word *)TABLE(j, 3) + i * STRIP_WORDS;
-    float *next = j->buffer[0] + CELL(j->args, 0, strip[0], strip[1], strip[2]);
-    const float *gain = j->buffer[1] + CELL(j->args, 1, strip[0], strip[1], strip[2]);
-    for (int z = 0; z < strip[3]; z += LANES) {
-      T sum = SPLAT(0);
-      for (long e = strip[4]; e < strip[5]; e++) {
-        const unsigned offset = ((const Word *)entries)[2 * e];
-        sum = MAD(SPLAT(amplitudes[POINT_OF(offset)] * entries[2 * e + 1]), load(depths + offset + z), sum);
+  const float *amplitudes = TABLE(j, 2), *entries = TABLE(j, 5), *depths = TABLE(j, 6);
+  EACH_ROW(b, x, y) {
+    const Word *row = (const Word *)j->buffer[3] + CELL(j->args, 3, x, y, 0);
+    float *next = j->buffer[0] + CELL(j->args, 0, x, y, 0);
+    const float *gain = j->buffer[1] + CELL(j->args, 1, x, y, 0);
+    for (long i = row[0]; i < row[1]; i++) {
+      const Word *strip = (const Word *)TABLE(j, 4) + i * STRIP_WORDS;
+      const int top = strip[0], end = top + TAPS < b->hi[2] ? top + TAPS : b->hi[2];
+      for (int z = top > b->lo[2] ? top : b->lo[2]; z < end; z += LANES) {
+        T sum = SPLAT(0);
+        for (long e = strip[1]; e < strip[STRIP_WORDS + 1]; e++) {
+          const unsigned offset = ((const Word *)entries)[2 * e];
+          sum = MAD(SPLAT(amplitudes[POINT_OF(offset)] * entries[2 * e + 1]), load(depths + offset + z - top), sum);
+        }
+        store(next + z, MAD(load(gain + z), sum, load(next + z)), end - z);
       }
-      store(next + z, MAD(load(gain + z), sum, load(next + z)), strip[3] - z);
     }
   }
 }

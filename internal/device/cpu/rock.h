@@ -17,54 +17,40 @@ INLINE void flux_box(const Job *j, const Box *b, const int dims, const int radiu
   }
 }
 
-INLINE void diverge_box(const Job *j, const Box *b, const int dims, const int radius) {
+/* Diverge, or with the axial terms Spread. */
+INLINE void divergence(const Job *j, const Box *b, const int axial, const int dims, const int radius) {
   const Args *a = &j->args;
   EACH_ROW(b, x, y) {
     float *next = ROW(j, 0, b, x, y);
     const float *now = ROW(j, 1, b, x, y), *gain = ROW(j, 2, b, x, y);
     EACH_VECTOR(b, z, n) {
       T sum = SPLAT(0);
-      EACH_AXIS(axis, dims) {
-        const long step = STEP(*a, 3 + axis, axis);
+      EACH_AXIS_BACK(axis, dims) {
+        const long step = STEP(*a, 3 + axis, axis), dg = STEP(*a, 6, axis), dn = STEP(*a, 7 + axis, axis);
         sum = difference(sum, a->second[axis], ROW(j, 3 + axis, b, x, y) + z - step, step, 1, radius);
+        if (!axial) continue;
+        const float *g = ROW(j, 6, b, x, y) + z, *unit = ROW(j, 7 + axis, b, x, y) + z;
+        UNROLL for (int k = 1; k <= radius; k++)
+          sum = odd_term(sum, SPLAT(a->centred[axis][k - 1]), load(unit - k * dn) * load(g - k * dg), load(unit + k * dn) * load(g + k * dg));
       }
       store(next + z, leapfrog(load(next + z), load(now + z), load(gain + z), sum), n);
     }
   }
 }
 
+INLINE void diverge_box(const Job *j, const Box *b, const int dims, const int radius) { divergence(j, b, 0, dims, radius); }
+INLINE void spread_box(const Job *j, const Box *b, const int dims, const int radius) { divergence(j, b, 1, dims, radius); }
+
 INLINE void project_box(const Job *j, const Box *b, const int dims, const int radius) {
   const Args *a = &j->args;
-  EACH_ROW(b, x, y) {
-    float *g = ROW(j, 0, b, x, y);
-    const float *now = ROW(j, 1, b, x, y);
-    EACH_VECTOR(b, z, n) {
-      T sum = SPLAT(0);
-      EACH_AXIS(axis, dims) {
-        const T slope = difference(SPLAT(0), a->second[axis], now + z, STEP(*a, 1, axis), 0, radius);
-        sum = MAD(load(ROW(j, 2 + axis, b, x, y) + z), slope, sum);
-      }
-      store(g + z, sum, n);
+  EACH_ROW(b, x, y) EACH_VECTOR(b, z, n) {
+    T along[2] = {SPLAT(0), SPLAT(0)};
+    EACH_AXIS(axis, dims) UNROLL for (int u = 0; u < 2; u++) {
+      const T slope = difference(SPLAT(0), a->centred[axis], ROW(j, 2 + u, b, x, y) + z, STEP(*a, 2 + u, axis), 0, radius);
+      along[u] = MAD(load(ROW(j, 4 + axis, b, x, y) + z), slope, along[u]);
     }
-  }
-}
-
-INLINE void spread_box(const Job *j, const Box *b, const int dims, const int radius) {
-  const Args *a = &j->args;
-  EACH_ROW(b, x, y) {
-    float *next = ROW(j, 0, b, x, y);
-    const float *gain = ROW(j, 1, b, x, y), *g = ROW(j, 2, b, x, y);
-    EACH_VECTOR(b, z, n) {
-      T sum = SPLAT(0);
-      EACH_AXIS(axis, dims) {
-        const float *axial = ROW(j, 3 + axis, b, x, y) + z;
-        const long step = STEP(*a, 2, axis), axial_step = STEP(*a, 3 + axis, axis);
-        UNROLL for (int k = 1; k <= radius; k++)
-          sum = odd_term(sum, SPLAT(a->second[axis][k - 1]), load(axial - k * axial_step) * load(g + z - k * step),
-                         load(axial + k * axial_step) * load(g + z + k * step));
-      }
-      store(next + z, MAD(load(gain + z), sum, load(next + z)), n);
-    }
+    UNROLL for (int u = 0; u < 2; u++)
+      store(ROW(j, u, b, x, y) + z, combine(load(ROW(j, 7 + u, b, x, y) + z), along[0], load(ROW(j, 8 + u, b, x, y) + z), along[1]), n);
   }
 }
 
@@ -72,18 +58,6 @@ SPECIALISE(flux, j->dims == 2, 2, 3)
 SPECIALISE(diverge, j->dims == 2, 2, 3)
 SPECIALISE(project, j->dims == 2, 2, 3)
 SPECIALISE(spread, j->dims == 2, 2, 3)
-
-static void mix(const Job *j, const Box *b) {
-  EACH_ROW(b, x, y) {
-    float *first = ROW(j, 0, b, x, y), *second = ROW(j, 1, b, x, y);
-    const float *alpha = ROW(j, 2, b, x, y), *beta = ROW(j, 3, b, x, y), *gamma = ROW(j, 4, b, x, y);
-    EACH_VECTOR(b, z, n) {
-      const T g = load(first + z), h = load(second + z);
-      store(first + z, combine(load(alpha + z), g, load(beta + z), h), n);
-      store(second + z, combine(load(beta + z), g, load(gamma + z), h), n);
-    }
-  }
-}
 
 static void mirror(const Job *j, const Box *b) {
   EACH_ROW(b, x, y) {

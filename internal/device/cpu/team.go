@@ -14,7 +14,7 @@ const spins = 1 << 17
 // Each starts on the same range in every round, so its cells stay in its own
 // cache and NUMA node, and then helps with the other ranges.
 type team struct {
-	do      func(task int)
+	do      func(member, task int)
 	members []member
 	size    int          // members that have a range in this round
 	open    atomic.Int64 // the round in progress; 0 between rounds, -1 once closed
@@ -30,7 +30,7 @@ type member struct {
 	_    [104]byte // keeps the counters on separate cache lines
 }
 
-func newTeam(size int, do func(task int)) *team {
+func newTeam(size int, do func(member, task int)) *team {
 	t := &team{do: do, members: make([]member, size)}
 	for i := 1; i < size; i++ {
 		t.members[i].wake = make(chan struct{}, 1)
@@ -74,7 +74,7 @@ func (t *team) work(me int) {
 	for i := range t.size {
 		m := &t.members[(me+i)%t.size]
 		for task := m.next.Add(1) - 1; task < m.end; task = m.next.Add(1) - 1 {
-			t.do(int(task))
+			t.do(me, int(task))
 		}
 	}
 }

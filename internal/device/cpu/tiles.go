@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
 )
 
@@ -15,23 +16,56 @@ const (
 )
 
 // cellCost returns the work of an operation per cell of its box, in cell updates.
-func cellCost(k kernel.Kind) int {
-	if k == kernel.Inject || k == kernel.Sample {
+func cellCost(op *device.Op) int {
+	if op.Kind == kernel.Sample {
 		return 32
 	}
-	return 1
+	return 1 + 2*sweptWaves(op)
+}
+
+// sweptWaves returns how many wavefields an operation sweeps.
+func sweptWaves(op *device.Op) int {
+	switch {
+	case op.Kind != kernel.Sweep:
+		return 0
+	case op.Fields[4].Buffer == nil:
+		return 1
+	}
+	return 2
+}
+
+// An appetite is what the operations of a call keep in cache.
+type appetite struct{ radius, waves int }
+
+func (a *appetite) add(op *device.Op) {
+	if op.Stencil != nil {
+		a.radius, a.waves = max(a.radius, op.Stencil.Radius), max(a.waves, sweptWaves(op))
+	}
+}
+
+// warm returns how many planes of a tile are in use at once: the stencil's, and those that stream past meanwhile.
+func (a appetite) warm() int {
+	return (2*a.radius+3*planes)*max(a.waves, 1) + a.rings()
+}
+
+// rings returns the planes that kernel.Sweep keeps between its stages.
+func (a appetite) rings() int { return (2*a.radius+1)*a.waves*a.waves + (a.radius+1)*a.waves }
+
+// room returns the words that a thread needs to sweep a tile. sweep.h lays them out.
+func (a appetite) room(tile grid.Box) int {
+	n := tile.Size()
+	return (a.rings()*n[grid.Y] + (2*a.radius+4)*a.waves*a.waves) * ((n[grid.Z]+kernel.Block-1)/kernel.Block + 2) * kernel.Block
 }
 
 // tiles cuts b into tiles of whole rows, in the order of memory. A tile has so
 // few rows in y that the planes which a sweep along x reuses stay in the cache.
-func tiles(b grid.Box, radius, threads, cache int) func(yield func(grid.Box) bool) {
+func tiles(b grid.Box, need appetite, threads, cache int) func(yield func(grid.Box) bool) {
 	return func(yield func(grid.Box) bool) {
 		if b.Empty() {
 			return
 		}
-		n := b.Size()
-		warm := 2*radius + 3*planes // the stencil's planes, and those that stream past meanwhile
-		rows := max(cache/(4*warm*n[grid.Z]), 4*radius, 1)
+		n, radius := b.Size(), need.radius
+		rows := max(cache/(4*need.warm()*n[grid.Z]), 4*radius, 1)
 		ny := (n[grid.Y] + rows - 1) / rows
 		groups := (n[grid.X] + planes - 1) / planes
 		nx := 1

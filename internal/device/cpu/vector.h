@@ -38,7 +38,21 @@ INLINE void store(float *p, T v, int n) {
 /* z counts from the top of the row, and n cells are left in it. */
 #define EACH_VECTOR(b, z, n) for (int z = 0, n = (b)->hi[2] - (b)->lo[2]; n > 0; z += LANES, n -= LANES)
 
-#define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)
+/* Sets v[radius + k] to the vector k cells from p along an axis, on which x and y neighbours are step apart.
+   An unaligned load of a whole cache line costs two, so z neighbours are shifted out of three lines where that is possible. */
+INLINE void neighbours(T *v, const float *p, const int axis, long step, const int radius) {
+  v[radius] = load(p);
+#ifdef SHIFT
+  if (axis == 2) {
+    const T above = load(p - LANES), below = load(p + LANES);
+#define PAIR(k) if (k <= radius) v[radius - k] = SHIFT(above, v[radius], LANES - k), v[radius + k] = SHIFT(v[radius], below, k);
+    PAIR(1) PAIR(2) PAIR(3) PAIR(4) PAIR(5) PAIR(6) PAIR(7) PAIR(8)
+    return;
+  }
+#endif
+  if (axis == 2) step = 1;
+  UNROLL for (int k = 1; k <= radius; k++) v[radius - k] = load(p - k * step), v[radius + k] = load(p + k * step);
+}
 
 /* Defines name(job, box), which calls name_box with its two parameters as constants.
    The job is copied so that the compiler knows that no store can change it. */

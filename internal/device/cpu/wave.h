@@ -18,16 +18,20 @@ INLINE void update_planes(const Job *j, const Box *b, int x, const int planes, c
         __builtin_prefetch(gain + i * gain_sx + z + a->view[2].sy, 0, 2);
       }
       UNROLL for (int i = 0; i < planes; i++) sum[i] = SPLAT(a->centre) * load(p + i * sx);
-      EACH_AXIS(axis, dims) {
-        const long step = axis == 0 ? sx : axis == 1 ? sy : 1;
+      UNROLL for (int axis = 0; axis < dims - 1; axis++) {
+        const long step = axis == 0 ? sx : sy;
         UNROLL for (int k = 1; k <= radius; k++) {
           const T weight = SPLAT(a->second[axis][k - 1]);
           UNROLL for (int i = 0; i < planes; i++)
             sum[i] = even_term(sum[i], weight, load(p + i * sx - k * step), load(p + i * sx + k * step));
         }
       }
-      UNROLL for (int i = 0; i < planes; i++)
-        sum[i] = leapfrog(load(next + i * next_sx + z), load(p + i * sx), load(gain + i * gain_sx + z), sum[i]);
+      UNROLL for (int i = 0; i < planes; i++) {
+        T v[2 * MAX_RADIUS + 1];
+        neighbours(v, p + i * sx, 2, 1, radius);
+        UNROLL for (int k = 1; k <= radius; k++) sum[i] = even_term(sum[i], SPLAT(a->second[2][k - 1]), v[radius - k], v[radius + k]);
+        sum[i] = leapfrog(load(next + i * next_sx + z), v[radius], load(gain + i * gain_sx + z), sum[i]);
+      }
       UNROLL for (int i = 0; i < planes; i++) store(next + i * next_sx + z, sum[i], n);
     }
   }

@@ -12,7 +12,7 @@ import (
 	"rtm.example/rtm/internal/kernel"
 )
 
-// Kernels checks every operation at each dimension and order, on that many random
+// Kernels checks every operation but Sweep, which package wave compares with those that it fuses, at each dimension and order, on that many random
 // boxes of odd shapes no larger than size. The whole buffer, with the guard cells
 // around each field, must match the reference's, and must be identical when the
 // box is cut into random pieces.
@@ -22,7 +22,7 @@ func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.I
 			r := rand.New(rand.NewPCG(uint64(dims), uint64(order)))
 			stencil := kernel.NewStencil(dims, order, grid.Point{2, 3, 2.5})
 			for range boxes {
-				for kind := range kernel.Kinds {
+				for kind := range kernel.Sweep {
 					check(t, d, r, newTrial(r, kind, stencil, randomBox(r, dims, size)))
 				}
 			}
@@ -55,7 +55,7 @@ func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
 // Denormals checks that a product too small to be normal becomes zero.
 func Denormals(t *testing.T, d device.Device) {
 	tr := &trial{op: device.Op{Kind: kernel.Correlate, On: device.Row(3)}}
-	for _, v := range []float32{0, 0, 1e-20, 1e-20} {
+	for _, v := range []float32{0, 1e-20, 1e-20} {
 		tr.table([]float32{v, v, v})
 	}
 	if got := tr.run(t, d, []grid.Box{tr.op.On})[tr.starts[0]]; got != 0 {

@@ -32,6 +32,7 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	frames := dense
 	frames.Words *= kernel.Taps
 	tr.op.Stride = dense.Words
+	tr.op.Bits = 8 << r.IntN(2)
 	copy(tr.op.Taps[:], noise(r, kernel.Taps))
 	for _, l := range map[kernel.Kind][]device.Layout{
 		kernel.Update:    {stencil, stencil, plain},
@@ -40,17 +41,16 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		kernel.Triad:     {stencil, stencil, plain},
 		kernel.Flux:      {stencil, plain, stencil, stencil, stencil},
 		kernel.Diverge:   {stencil, plain, plain, stencil, stencil, stencil},
-		kernel.Project:   {stencil, stencil, plain, stencil, plain},
-		kernel.Mix:       {stencil, stencil, plain, plain, plain},
-		kernel.Spread:    {stencil, plain, stencil, stencil, stencil, stencil},
+		kernel.Project:   {stencil, plain, stencil, stencil, plain, stencil, plain, plain, dense, plain},
+		kernel.Spread:    {stencil, plain, plain, stencil, stencil, stencil, stencil, stencil, stencil, stencil},
 		kernel.Mirror:    {device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})},
 		kernel.Zero:      {stencil},
 		kernel.Copy:      {dense, stencil},
 		kernel.Blend:     {stencil, frames},
-		kernel.Correlate: {plain, plain, dense, stencil},
+		kernel.Correlate: {plain, dense, stencil},
 		kernel.Gradient:  {plain, dense, plain, dense, stencil},
-		kernel.Pack:      {device.Packed(b), stencil},
-		kernel.Unpack:    {plain, device.Packed(b)},
+		kernel.Pack:      {device.Packed(b, tr.op.Bits), stencil},
+		kernel.Unpack:    {plain, device.Packed(b, tr.op.Bits)},
 		kernel.Inject:    {stencil, plain},
 		kernel.Sample:    {device.Dense(device.Row(points)), stencil},
 	}[kind] {
@@ -66,7 +66,7 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		for _, a := range axes {
 			tr.allow(a, b)
 		}
-	case kernel.Correlate, kernel.Mix:
+	case kernel.Project:
 		tr.allow(1, b)
 	case kernel.Pack:
 		tr.output = map[int]bool{}
@@ -86,18 +86,23 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 const points = 11
 
 func (tr *trial) strips(r *rand.Rand, b grid.Box) {
-	var strips, entries []float32
+	var rows, strips, entries []float32
 	for i := range b.Rows() {
-		first, z := len(entries)/2, i[grid.Z]+r.IntN(b.Size()[grid.Z])
-		for range 1 + r.IntN(4) {
-			entries = append(entries, integers(r.IntN(points)*2*kernel.Taps + 1 + r.IntN(2*kernel.Taps-1))[0], r.Float32())
+		rows = append(rows, integers(len(strips)/kernel.StripWords)...)
+		for z := i[grid.Z] - r.IntN(kernel.Taps); z < b.Max[grid.Z] && (len(strips) == 0 || r.IntN(4) > 0); z += kernel.Taps + r.IntN(9) {
+			strips = append(strips, integers(z, len(entries)/2)...)
+			for range 1 + r.IntN(4) {
+				entries = append(entries, integers(r.IntN(points)*2*kernel.Taps + 1 + r.IntN(2*kernel.Taps-1))[0], r.Float32())
+			}
 		}
-		strips = append(strips, integers(i[grid.X], i[grid.Y], z, min(1+r.IntN(kernel.Taps), b.Max[grid.Z]-z), first, len(entries)/2)...)
 	}
-	for _, table := range [][]float32{noise(r, points), strips, entries, noise(r, (2*points+1)*kernel.Taps)} {
+	tr.table(noise(r, points))
+	index := device.Dense(b.Slab(grid.Z, 0, 1))
+	index.Words++
+	tr.field(index, append(rows, integers(len(strips)/kernel.StripWords)...))
+	for _, table := range [][]float32{append(strips, integers(0, len(entries)/2)...), entries, noise(r, (2*points+1)*kernel.Taps)} {
 		tr.table(table)
 	}
-	tr.op.On = grid.Box{Max: grid.Index{len(strips) / kernel.StripWords, 1, 1}}
 }
 
 func (tr *trial) probes(r *rand.Rand, b grid.Box) {
@@ -136,9 +141,9 @@ func (tr *trial) close(word int, got, want float32) bool {
 	if !tr.output[word] {
 		return false
 	}
-	if tr.op.Kind == kernel.Pack && word%kernel.BlockWords != 0 {
-		for shift := 0; shift < 32; shift += 8 {
-			if d := int(int8(math.Float32bits(got)>>shift)) - int(int8(math.Float32bits(want)>>shift)); d*d > 1 {
+	if bits := tr.op.Bits; tr.op.Kind == kernel.Pack && word%kernel.BlockWords(bits) != 0 {
+		for shift := 0; shift < 32; shift += bits {
+			if d := int(int32(math.Float32bits(got)<<shift)>>(32-bits)) - int(int32(math.Float32bits(want)<<shift)>>(32-bits)); d*d > 1 {
 				return false
 			}
 		}

@@ -1,4 +1,4 @@
-/* Operations with one thread per cell, or per block, strip lane or probe.
+/* Operations with one thread per cell, or per block or probe.
    Threads run through the box in memory order, so thin layers fill a group too. */
 
 #define ITEM ((unsigned)GROUP * CELL_THREADS + THREAD)
@@ -55,9 +55,7 @@ KERNEL(blend, CELL_THREADS) {
 
 KERNEL(correlate, CELL_THREADS) {
   FIND_CELL();
-  const float s = f2[AT(2)], image = MAD(s, f3[AT(3)], f0[AT(0)]), energy = MAD(s, s, f1[AT(1)]);
-  f0[AT(0)] = image;
-  f1[AT(1)] = energy;
+  f0[AT(0)] = MAD(f1[AT(1)], f2[AT(2)], f0[AT(0)]);
 }
 
 KERNEL(triad, CELL_THREADS) {
@@ -74,36 +72,41 @@ KERNEL(pack, CELL_THREADS) {
     v[k] = depth >= a.lo[2] && depth < a.hi[2] ? f1[CELL(a, 1, x, y, depth)] : 0.0f;
     peak = fmax(peak, fabs(v[k]));
   }
-  const float gain = PACK_GAIN(peak);
-  GLOBAL float *coded = f0 + CELL(a, 0, x, y, z * BLOCK_WORDS);
-  coded[0] = PACK_SCALE(peak);
+  const float gain = PACK_GAIN(peak, a.bits);
+  GLOBAL float *coded = f0 + CELL(a, 0, x, y, z * BLOCK_WORDS(a.bits));
+  coded[0] = a.bits == 8 ? PACK_SCALE(peak, 8) : PACK_SCALE(peak, 16);
+  GLOBAL unsigned *words = (GLOBAL unsigned *)coded + 1;
   UNROLL for (int w = 0; w < BLOCK / 4; w++) {
-    unsigned bytes = 0;
-    UNROLL for (int k = 0; k < 4; k++) bytes |= ((unsigned)(int)rint(v[4 * w + k] * gain) & 255u) << (8 * k);
-    ((GLOBAL unsigned *)coded)[1 + w] = bytes;
+    unsigned n[4];
+    UNROLL for (int k = 0; k < 4; k++) n[k] = (unsigned)(int)rint(v[4 * w + k] * gain);
+    if (a.bits == 8) words[w] = (n[0] & 255u) | (n[1] & 255u) << 8 | (n[2] & 255u) << 16 | n[3] << 24;
+    else words[2 * w] = (n[0] & 65535u) | n[1] << 16, words[2 * w + 1] = (n[2] & 65535u) | n[3] << 16;
   }
 }
 
 KERNEL(unpack, CELL_THREADS) {
   FIND_CELL();
-  GLOBAL const float *coded = f1 + CELL(a, 1, x, y, z / BLOCK * BLOCK_WORDS);
-  f0[AT(0)] = coded[0] * (float)((GLOBAL const signed char *)(coded + 1))[z % BLOCK];
+  GLOBAL const float *coded = f1 + CELL(a, 1, x, y, z / BLOCK * BLOCK_WORDS(a.bits));
+  const int at = z % BLOCK * a.bits;
+  f0[AT(0)] = coded[0] * (float)((int)(((GLOBAL const unsigned *)coded)[1 + at / 32] << (32 - a.bits - at % 32)) >> (32 - a.bits));
 }
 
+/* A row has a thread for each cell of a strip. */
 KERNEL(inject, CELL_THREADS) {
-  const long i = a.lo[0] + ITEM / TAPS;
-  const int lane = ITEM % TAPS;
-  if (i >= a.hi[0]) return;
-  GLOBAL const int *strip = (GLOBAL const int *)(f3 + a.view[3].base) + i * STRIP_WORDS;
-  if (lane >= strip[3]) return;
-  GLOBAL const float *amplitudes = f2 + a.view[2].base, *entries = f4 + a.view[4].base, *depths = f5 + a.view[5].base;
-  float sum = 0.0f;
-  for (long e = strip[4]; e < strip[5]; e++) {
-    const int offset = AS_INT(entries[2 * e]);
-    sum = MAD(amplitudes[POINT_OF(offset)] * entries[2 * e + 1], depths[offset + lane], sum);
+  FIND(0, TAPS, 1);
+  GLOBAL const int *own = (GLOBAL const int *)f3 + CELL(a, 3, x, y, 0);
+  GLOBAL const float *amplitudes = f2 + a.view[2].base, *entries = f5 + a.view[5].base, *depths = f6 + a.view[6].base;
+  for (long i = own[0]; i < own[1]; i++) {
+    GLOBAL const int *strip = (GLOBAL const int *)f4 + a.view[4].base + i * STRIP_WORDS;
+    const int depth = strip[0] + z;
+    if (depth < a.lo[2] || depth >= a.hi[2]) continue;
+    float sum = 0.0f;
+    for (long e = strip[1]; e < strip[STRIP_WORDS + 1]; e++) {
+      const int offset = AS_INT(entries[2 * e]);
+      sum = MAD(amplitudes[POINT_OF(offset)] * entries[2 * e + 1], depths[offset + z], sum);
+    }
+    f0[CELL(a, 0, x, y, depth)] = MAD(f1[CELL(a, 1, x, y, depth)], sum, f0[CELL(a, 0, x, y, depth)]);
   }
-  const int x = strip[0], y = strip[1], z = strip[2] + lane;
-  f0[AT(0)] = MAD(f1[AT(1)], sum, f0[AT(0)]);
 }
 
 KERNEL(sample, CELL_THREADS) {

@@ -16,7 +16,7 @@ type Device struct {
 
 type program struct {
 	variant
-	kernels [kernel.Kinds]driver.Kernel
+	kernels [kernel.Sweep]driver.Kernel
 }
 
 // New returns a device that owns the context.
@@ -76,7 +76,7 @@ func (d *Device) program(s *kernel.Stencil) (*program, error) {
 		return nil, err
 	}
 	p := &program{variant: v}
-	for k := range kernel.Kinds {
+	for k := range kernel.Sweep {
 		if p.kernels[k], err = built.Kernel(entry(k)); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ KERNEL(gradient, CELL_THREADS) {
   const int i = lines[x], j = lines[a.view[5].sx + y];
   if (i < 0 || j < 0) return;
   GLOBAL const float *receiver = f4 + AT(4);
-  UNROLL for (int axis = 0; axis < 3; axis += DIMS == 2 ? 2 : 1) {
+  EACH_AXIS(axis, DIMS) {
     const long stride = STEP(a, 4, axis);
     float slope = 0.0f;
     UNROLL for (int k = 1; k <= RADIUS; k++) slope = odd_term(slope, a.second[axis][k - 1], receiver[-k * stride], receiver[k * stride]);

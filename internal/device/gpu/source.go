@@ -26,9 +26,9 @@ const cellThreads = 256
 
 // entry returns the name of an operation's kernel.
 func entry(k kernel.Kind) string {
-	return [kernel.Kinds]string{
+	return [kernel.Sweep]string{
 		"update", "slope", "absorb", "zero", "copy", "blend", "correlate", "pack", "unpack", "inject", "sample", "triad",
-		"flux", "diverge", "project", "mix_pair", "spread", "mirror", "gradient",
+		"flux", "diverge", "project", "spread", "mirror", "gradient",
 	}[k]
 }
 
@@ -74,7 +74,7 @@ func items(k kernel.Kind, b grid.Box) int {
 	case kernel.Triad:
 		return b.Slab(grid.Z, b.Min[grid.Z]>>2, (b.Max[grid.Z]+3)>>2).Cells()
 	case kernel.Inject:
-		return b.Cells() * kernel.Taps
+		return b.Slab(grid.Z, 0, kernel.Taps).Cells()
 	}
 	return b.Cells()
 }

@@ -8,13 +8,13 @@ import (
 )
 
 // coded returns the words of the block that holds cell i.
-func coded(packed *array, i grid.Index) []float32 {
-	i[grid.Z] = i[grid.Z] / kernel.Block * kernel.BlockWords
-	return packed.words[packed.Offset(i):][:kernel.BlockWords]
+func coded(packed *array, bits int, i grid.Index) []float32 {
+	i[grid.Z] = i[grid.Z] / kernel.Block * kernel.BlockWords(bits)
+	return packed.words[packed.Offset(i):][:kernel.BlockWords(bits)]
 }
 
 // pack codes a block when i is the first of its cells in the box b.
-func pack(packed, from *array, b grid.Box, i grid.Index) {
+func pack(packed, from *array, bits int, b grid.Box, i grid.Index) {
 	first := i[grid.Z] % kernel.Block
 	if first != 0 && i[grid.Z] != b.Min[grid.Z] {
 		return
@@ -25,20 +25,17 @@ func pack(packed, from *array, b grid.Box, i grid.Index) {
 		values[k] = from.at(moved(i, grid.Z, k-first))
 		peak = max(peak, math.Abs(values[k]))
 	}
-	var bytes [kernel.Block / 4]uint32
+	words, most := coded(packed, bits, i), float64(int(1)<<(bits-1)-1)
+	clear(words)
+	words[0] = float32(peak / most)
 	for k, v := range values {
-		if peak > 1e-30 {
-			bytes[k/4] |= uint32(uint8(int8(math.Round(127*v/peak)))) << (k % 4 * 8)
+		if w := &words[1+k*bits/32]; peak > 1e-30 {
+			*w = math.Float32frombits(math.Float32bits(*w) | uint32(int32(math.Round(most*v/peak)))&(1<<bits-1)<<(k*bits%32))
 		}
-	}
-	words := coded(packed, i)
-	words[0] = float32(peak / 127)
-	for k, w := range bytes {
-		words[1+k] = math.Float32frombits(w)
 	}
 }
 
-func unpack(to, packed *array, i grid.Index) {
-	words, k := coded(packed, i), i[grid.Z]%kernel.Block
-	to.set(i, float64(words[0])*float64(int8(math.Float32bits(words[1+k/4])>>(k%4*8))))
+func unpack(to, packed *array, bits int, i grid.Index) {
+	words, at := coded(packed, bits, i), i[grid.Z]%kernel.Block*bits
+	to.set(i, float64(words[0])*float64(int32(math.Float32bits(words[1+at/32])<<(32-bits-at%32))>>(32-bits)))
 }

@@ -53,15 +53,11 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	case kernel.Flux:
 		flux(op.Stencil, f, i)
 	case kernel.Diverge:
-		diverge(op.Stencil, f, i)
+		diverge(op.Stencil, f, i, false)
 	case kernel.Project:
 		project(op.Stencil, f, i)
-	case kernel.Mix:
-		g, h := f[0].at(i), f[1].at(i)
-		f[0].set(i, f[2].at(i)*g+f[3].at(i)*h)
-		f[1].set(i, f[3].at(i)*g+f[4].at(i)*h)
 	case kernel.Spread:
-		spread(op.Stencil, f, i)
+		diverge(op.Stencil, f, i, true)
 	case kernel.Mirror:
 		f[0].set(i, float64(op.Taps[0])*f[0].at(grid.Index{i[grid.X], i[grid.Y], op.Stride - i[grid.Z]}))
 	case kernel.Zero:
@@ -74,19 +70,16 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 			sum += float64(w) * float64(f[1].words[f[1].Offset(i)+j*op.Stride])
 		}
 		f[0].set(i, sum)
-	case kernel.Correlate:
-		f[0].add(i, f[2].at(i)*f[3].at(i))
-		f[1].add(i, f[2].at(i)*f[2].at(i))
+	case kernel.Correlate, kernel.Triad:
+		f[0].add(i, f[2].at(i)*f[1].at(i))
 	case kernel.Gradient:
 		gradient(op.Stencil, f, i)
-	case kernel.Triad:
-		f[0].add(i, f[2].at(i)*f[1].at(i))
 	case kernel.Pack:
-		pack(&f[0], &f[1], b, i)
+		pack(&f[0], &f[1], op.Bits, b, i)
 	case kernel.Unpack:
-		unpack(&f[0], &f[1], i)
+		unpack(&f[0], &f[1], op.Bits, i)
 	case kernel.Inject:
-		inject(f, i[grid.X])
+		inject(f, i)
 	case kernel.Sample:
 		sample(&f[0], &f[1], &f[2], i[grid.X])
 	}

@@ -20,31 +20,26 @@ func flux(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
 	}
 }
 
-func diverge(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
-	next, now, gain := &f[0], &f[1], &f[2]
+// diverge is kernel.Diverge, or with the axial terms kernel.Spread.
+func diverge(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index, axial bool) {
+	next, now, gain, g := &f[0], &f[1], &f[2], &f[6]
 	var sum float64
 	for _, a := range grid.Axes(s.Dims) {
 		sum += staggeredDifference(s, &f[3+a], a, moved(i, a, -1))
+		for k := 1; k <= s.Radius && axial; k++ {
+			before, after := moved(i, a, -k), moved(i, a, k)
+			sum += float64(s.First[a][k-1]) * (f[7+a].at(after)*g.at(after) - f[7+a].at(before)*g.at(before))
+		}
 	}
 	next.set(i, 2*now.at(i)-next.at(i)+gain.at(i)*sum)
 }
 
 func project(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
-	var sum float64
+	var p, m float64
 	for _, a := range grid.Axes(s.Dims) {
-		sum += f[2+a].at(i) * firstDifference(s, &f[1], a, i)
+		p += f[4+a].at(i) * firstDifference(s, &f[2], a, i)
+		m += f[4+a].at(i) * firstDifference(s, &f[3], a, i)
 	}
-	f[0].set(i, sum)
-}
-
-func spread(s *kernel.Stencil, f *[kernel.Fields]array, i grid.Index) {
-	next, gain, g := &f[0], &f[1], &f[2]
-	var sum float64
-	for _, a := range grid.Axes(s.Dims) {
-		for k := 1; k <= s.Radius; k++ {
-			before, after := moved(i, a, -k), moved(i, a, k)
-			sum += float64(s.First[a][k-1]) * (f[3+a].at(after)*g.at(after) - f[3+a].at(before)*g.at(before))
-		}
-	}
-	next.add(i, gain.at(i)*sum)
+	f[0].set(i, f[7].at(i)*p+f[8].at(i)*m)
+	f[1].set(i, f[8].at(i)*p+f[9].at(i)*m)
 }

@@ -45,16 +45,20 @@ func absorb(s *kernel.Stencil, f *[kernel.Fields]array, axis int, i grid.Index) 
 	next.add(i, gain.at(i)*(dpsi+zeta.at(i)))
 }
 
-func inject(f *[kernel.Fields]array, strip int) {
-	next, gain, amplitudes, strips, entries, depths := &f[0], &f[1], &f[2], &f[3], &f[4], &f[5]
-	word := func(n int) int { return strips.integer(strip*kernel.StripWords + n) }
-	for k := range word(3) {
+func inject(f *[kernel.Fields]array, i grid.Index) {
+	next, gain, amplitudes, rows, strips, entries, depths := &f[0], &f[1], &f[2], &f[3], &f[4], &f[5], &f[6]
+	row := i[grid.X]*rows.SX + i[grid.Y]*rows.SY
+	for strip := rows.integer(row); strip < rows.integer(row+1); strip++ {
+		at := strip * kernel.StripWords
+		k := i[grid.Z] - strips.integer(at)
+		if k < 0 || k >= kernel.Taps {
+			continue
+		}
 		var sum float64
-		for e := word(4); e < word(5); e++ {
+		for e := strips.integer(at + 1); e < strips.integer(at+kernel.StripWords+1); e++ {
 			offset := entries.integer(2 * e)
 			sum += amplitudes.entry(offset/(2*kernel.Taps)) * entries.entry(2*e+1) * depths.entry(offset+k)
 		}
-		i := grid.Index{word(0), word(1), word(2) + k}
 		next.add(i, gain.at(i)*sum)
 	}
 }

@@ -1,0 +1,101 @@
+package wave
+
+import (
+	"context"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/physics"
+)
+
+// Step advances the wavefield by one level, with the sources of e, if any, at
+// level n. Time has no direction here: a wavefield runs backward by counting n down.
+// The ops with are fused into the step; they may read current levels, and write next ones where the system does not.
+func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device.Op) error {
+	r, s, c := p.Rig, &p.system, p.follow(n)
+	e.tune(r.Stream, n)
+	first, last := p.ops[0][:0], p.ops[1][:0]
+	for _, slope := range s.Slopes {
+		if c.columns && slope.Axis == grid.Z {
+			last = p.bind(last, slope)
+		} else {
+			first = p.bind(first, slope)
+		}
+	}
+	r.Stream.Run(c.all, first)
+
+	// The last stage comes in two forms that differ only in their passes.
+	slopes := len(last)
+	last = append(e.inject(p.bind(p.bind(last, s.Stages[1].Passes...), s.Terms...), p), with...)
+	first, fused := p.bind(first[:0], s.Stages[0].Passes...), last
+	early := first
+	if p.fused {
+		p.ops[2] = append(p.bind(append(p.ops[2][:0], last[:slopes]...), s.Fused...), last[slopes+len(s.Stages[1].Passes):]...)
+		early, fused = p.ops[2], p.ops[2]
+	}
+	p.ops[0], p.ops[1] = first, last
+	if len(first) > 0 {
+		if err := p.stage(c, 0, first, early); err != nil {
+			return err
+		}
+	}
+	if err := p.stage(c, 1, last, fused); err != nil {
+		return err
+	}
+	p.Turn()
+	return r.count(ctx, c.cells, c.work)
+}
+
+// Apply runs ops on the cells that the step from level n would update.
+func (p *Propagator) Apply(n int, ops ...device.Op) { p.Rig.Stream.Run(p.follow(n).all, ops) }
+
+// stage runs one stage. If neighbours need its results, the outer cells come
+// first, on the border stream, and travel while the inner cells are computed.
+func (p *Propagator) stage(c *course, i int, outer, inner []device.Op) error {
+	r, b := p.Rig, p.borders
+	if !slices.Contains(c.busy, true) {
+		r.Stream.Run(c.outer[i], outer)
+		r.Stream.Run(c.inner[i], inner)
+	} else {
+		r.Stream.Mark(r.ready)
+		r.border.After(r.ready)
+		r.border.Run(c.outer[i], outer)
+		b.pack(i, p.fields, c.busy)
+		if r.async {
+			r.Stream.Run(c.inner[i], inner) // queued before the host waits for the borders
+			b.start(i)
+		} else {
+			b.start(i)
+			r.Stream.Run(c.inner[i], inner)
+		}
+		if err := b.complete(i, p.fields); err != nil {
+			return err
+		}
+	}
+	p.mirrors = p.mirrors[:0]
+	for _, m := range p.system.Stages[i].Mirrors {
+		p.mirrors = append(p.mirrors, device.Op{
+			Kind: kernel.Mirror, On: p.fields[m.Field].Box,
+			Fields: device.Fields{p.fields[m.Field]}, Taps: [kernel.Taps]float32{m.Sign}, Stride: m.Shift,
+		})
+	}
+	r.Stream.Run(c.tops[i], p.mirrors)
+	return nil
+}
+
+// bind appends to ops the passes, with the fields of this step.
+func (p *Propagator) bind(ops []device.Op, passes ...physics.Pass) []device.Op {
+	for _, pass := range passes {
+		ops = append(ops, device.Op{Kind: pass.Kind, On: pass.On.Intersect(p.Own), Axis: pass.Axis, Stencil: p.system.Stencil, Within: pass.Within})
+		op := &ops[len(ops)-1]
+		for i, f := range pass.Fields {
+			op.Fields[i] = p.fields[f]
+		}
+		if pass.Kind == kernel.Sweep && p.system.FreeSurface {
+			op.Stride = 1
+		}
+	}
+	return ops
+}
