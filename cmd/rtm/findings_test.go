@@ -114,7 +114,7 @@ func TestAnOversizedLastShotIsTheFirstFinding(t *testing.T) {
 	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
 		shots := rtmtest.Line(4)
 		for i, trace := range shots[2].Traces {
-			shots[2].Traces[i] = slices.Repeat(trace, 30)
+			shots[2].Traces[i] = slices.Repeat(trace, 20)
 		}
 		j := rtmtest.New(t, 2, shots...)
 		wantFirst(t, j, tracked(t, j, l, 3, onOneCore(), whole, fine, "compute.wavefield=snapshots"), "oversized-shot", "shot 3 has")
@@ -126,7 +126,7 @@ func TestSlowInputIsTheFirstFinding(t *testing.T) {
 		const shots = 8
 		j := rtmtest.New(t, 2, rtmtest.Line(shots)...)
 		began := time.Now()
-		job := tracked(t, j, l, 2, onOneCore(), whole, fine)
+		job := tracked(t, j, l, 2, onOneCore(), whole, "propagation.time_step=0.0001")
 		job.untilPrinted("rtm: compute:")
 
 		// Opening a file waits for the holder of its lease, as for a slow file server.
@@ -138,7 +138,7 @@ func TestSlowInputIsTheFirstFinding(t *testing.T) {
 			lease, _ := unix.FcntlInt(f.Fd(), unix.F_GETLEASE, 0)
 			return lease != unix.F_WRLCK
 		})
-		time.Sleep(2*time.Second + time.Since(began))
+		time.Sleep(2*time.Second + 2*time.Since(began)) // more than all the computing, however busy the machine
 		rtmtest.Must(t, f.Close())
 		wantFirst(t, j, job, "slow-input", "reading and preparing traces")
 	})

@@ -19,8 +19,10 @@ import (
 
 var screenshots = flag.String("screenshots", "", "keep the pages and pictures of them in this folder")
 
-// browser starts Chromium, which can resolve no name and so reaches nothing but files.
-func browser(t testing.TB) context.Context {
+type browser struct{ ctx context.Context }
+
+// newBrowser starts Chromium, which can resolve no name and so reaches nothing but files.
+func newBrowser(t testing.TB) browser {
 	path, err := exec.LookPath("chromium")
 	need.Have(t, err == nil, "chromium")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(2*time.Minute),
@@ -31,7 +33,7 @@ func browser(t testing.TB) context.Context {
 	ctx, end = chromedp.NewContext(ctx)
 	t.Cleanup(end)
 	must(t, chromedp.Do(ctx))
-	return ctx
+	return browser{ctx}
 }
 
 // A tab shows one page. When its test ends, the console must be empty.
@@ -41,7 +43,7 @@ type tab struct {
 	path string
 }
 
-func newTab(t testing.TB, browser context.Context, run *Run) tab {
+func newTab(t testing.TB, chromium browser, run *Run) tab {
 	dir := t.TempDir()
 	if *screenshots != "" {
 		dir = *screenshots
@@ -49,7 +51,7 @@ func newTab(t testing.TB, browser context.Context, run *Run) tab {
 	path, err := filepath.Abs(filepath.Join(dir, filepath.Base(t.Name())+".html"))
 	must(t, err)
 	must(t, atomicfile.Write(path, run.WriteHTML))
-	ctx, end := chromedp.NewContext(browser)
+	ctx, end := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(end)
 	b := tab{t, ctx, path}
 	b.do(chromedp.EmulateViewport(1400, 1500))

@@ -29,7 +29,9 @@ func check(r *result.Report) error {
 	}
 	groups := map[int]bool{}
 	for i, rank := range c.Ranks {
-		groups[rank.Group] = true
+		if groups[rank.Group] = true; stranger(rank.Group) {
+			return fmt.Errorf("rank %d is of group %d", i, rank.Group)
+		}
 		if len(rank.Piece) != 0 && len(rank.Piece) != axes || slices.ContainsFunc(rank.Piece, stranger) {
 			return fmt.Errorf("rank %d has the piece %v", i, rank.Piece)
 		}

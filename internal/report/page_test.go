@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"testing"
 
@@ -18,17 +17,17 @@ func TestThePageInABrowser(t *testing.T) {
 	if !need.Long() {
 		t.Skip("set RTM_TEST_LONG=1")
 	}
-	chromium := browser(t)
+	chromium := newBrowser(t)
 	for _, c := range []struct {
 		name string
-		test func(*testing.T, context.Context)
+		test func(*testing.T, browser)
 	}{{"selection", testSelection}, {"colours", testColours}, {"names", testNames}, {"real", testRealRun}, {"killed", testKilledRun}, {"sizes", testSizes}} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, chromium) })
 	}
 }
 
 // Ranks 4 to 7 are the second of four groups, which ran shots 102 and 106. They share n0 with the first.
-func testSelection(t *testing.T, chromium context.Context) {
+func testSelection(t *testing.T, chromium browser) {
 	r := simulate(4, []int{2, 2}, 8, 5)
 	r.Counters.Shots[5].Seconds = 60
 	b := newTab(t, chromium, opened(t, r)).open()
@@ -68,7 +67,7 @@ func darkest(view string) string {
 		.reduce((a, b) => +b[0] <= +a[0] ? b : a)[1]`, view)
 }
 
-func testColours(t *testing.T, chromium context.Context) {
+func testColours(t *testing.T, chromium browser) {
 	r := simulate(1, []int{2, 2}, 3, 1)
 	r.Counters.Ranks[2].Seconds[result.Read] = 70
 	r.Counters.Ranks[2].Neighbours[0].Gbps, r.Counters.Ranks[3].Neighbours[0].Gbps = 2, 3 // the two ends of one link
@@ -87,7 +86,7 @@ func testColours(t *testing.T, chromium context.Context) {
 	b.want(`texts("#hint")[0].split("\n").slice(1)`, "ranks 2–3 on n0,link rate: 3 Gb/s")
 }
 
-func testNames(t *testing.T, chromium context.Context) {
+func testNames(t *testing.T, chromium browser) {
 	const name = `"'><img src=x onerror=console.error(1)><script>console.error(2)</script></script>&amp;{{1}}`
 	const file = `<b onclick="x">&amp;.json`
 	r := simulate(1, []int{2, 1}, 2, 1)
@@ -117,7 +116,7 @@ func testNames(t *testing.T, chromium context.Context) {
 	b.screenshot("")
 }
 
-func testRealRun(t *testing.T, chromium context.Context) {
+func testRealRun(t *testing.T, chromium browser) {
 	j := rtmtest.New(t, 3, rtmtest.Spread(3, 7, 100, 200))
 	_, r := j.Migrate(4, "compute.ranks_per_shot=4", "output.trace=$/trace")
 	run, err := Open(j.Path("image.report.json"))
@@ -140,7 +139,7 @@ func testRealRun(t *testing.T, chromium context.Context) {
 	b.want(`texts("#hint")[0].split(",")[0]`, "shot 7")
 }
 
-func testKilledRun(t *testing.T, chromium context.Context) {
+func testKilledRun(t *testing.T, chromium browser) {
 	var run Run
 	must(t, run.AddTrace("../../testdata/trace-1"))
 	b := newTab(t, chromium, &run).open()

@@ -40,6 +40,7 @@ func TestAReportWhoseIndicesLeadNowhereIsRefused(t *testing.T) {
 		"a finding names a rank": func(r *result.Report) { r.Findings[0].Ranks = []int{4} },
 		"rank 1 has a neighbour": func(r *result.Report) { r.Counters.Ranks[1].Neighbours[0].Rank = -1 },
 		"rank 2 has the piece":   func(r *result.Report) { r.Counters.Ranks[2].Piece = []int{1} },
+		"rank 3 is of group -1":  func(r *result.Report) { r.Counters.Ranks[3].Group = -1 },
 		"shot 101 is of group 2": func(r *result.Report) { r.Counters.Shots[0].Group = 2 },
 		"shot 102 has the edges": func(r *result.Report) { r.Counters.Shots[1].Edges[1] = nil },
 	} {

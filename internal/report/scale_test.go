@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"testing"
@@ -10,7 +9,7 @@ import (
 )
 
 // However many ranks there are, the marks stay few, and zooming in on the finding reaches its rank.
-func testSizes(t *testing.T, chromium context.Context) {
+func testSizes(t *testing.T, chromium browser) {
 	for _, r := range []*result.Report{
 		simulate(1, []int{1, 1}, 20, 0), simulate(8, []int{2, 2, 2}, 90, 21), simulate(1, []int{32, 16, 8}, 500, 1234),
 		simulate(1024, []int{4, 4, 4}, 10_000, 40_021),
@@ -43,7 +42,7 @@ func wantSmall(t testing.TB, path string) (megabytes float64) {
 
 // The time is from asking for the file until the views are on the screen.
 func BenchmarkOpen(b *testing.B) {
-	chromium := browser(b)
+	chromium := newBrowser(b)
 	for _, c := range []struct {
 		groups int
 		cuts   []int
