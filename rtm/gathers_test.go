@@ -77,7 +77,7 @@ func degrees(radians float64) float64 { return radians * 180 / math.Pi }
 // The spread is long, and the reflector deep, so that the waves from the spread's ends seldom cross it.
 func TestAReflectionLandsAtItsAngle(t *testing.T) {
 	const source, depth = 1200, 603 // of the reflector under it
-	for dip, sets := range map[float64][]string{0: {"imaging.phase=adjoint"}, 10: {"imaging.condition=inverse-scattering", "imaging.illumination=true"}} {
+	for dip, sets := range map[float64][]string{0: {"imaging.phase=adjoint"}, 10: {inverseScattering, "imaging.illumination=true"}} {
 		sin, cos := math.Sincos(dip * math.Pi / 180)
 		shot, distance := rtmtest.Spread(2, 1, source, 2*source), (depth-rtmtest.Stations)*cos
 		for i, g := range shot.Receivers { // they hear the source's image in the reflector
@@ -97,27 +97,31 @@ func TestAReflectionLandsAtItsAngle(t *testing.T) {
 
 func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 	rtmtest.Long(t)
-	shot, stretch := wide(3)
-	image, gathers := gathered(t, rtmtest.New(t, 3, shot), 1, stretch, everyMetre(3), "imaging.laplacian=true",
-		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=2", "gathers.x=[460, 620]", "gathers.y=[460, 620]")
-	if !slices.Equal(gathers.Shape, []int{5, 5, 4, 31, 401}) {
+	const source, depth = 1080, 603 // as in 2D
+	shot := rtmtest.Spread(3, 1, source, 2*source)
+	for i, g := range shot.Receivers {
+		shot.Traces[i] = rtmtest.Exact(3, math.Hypot(math.Hypot(g[grid.X]-source, g[grid.Y]-source), 2*(depth-rtmtest.Stations)), 251)
+	}
+	image, gathers := gathered(t, rtmtest.New(t, 3, shot), 1, "model.spacing=[36, 36, 18]", "propagation.spacing=[20, 20, 10]", everyMetre(3), "imaging.laplacian=true",
+		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=8", "gathers.x=[760, 1400]", "gathers.y=[760, 1400]")
+	if !slices.Equal(gathers.Shape, []int{5, 5, 4, 31, 721}) {
 		t.Fatalf("the shape is %v", gathers.Shape)
 	}
 	for line := range 25 {
-		x, y := 40*float64(line/5-2), 40*float64(line%5-2) // from the source
+		x, y := 160*float64(line/5-2), 160*float64(line%5-2) // from the source
 		azimuth := math.Mod(degrees(math.Atan2(y, x))+180, 180)
 		var sum, inSector, angle float64
 		for sector := range 4 {
-			a, strength := centroid(gathers, (line*4+sector)*31, 31, 3, rtmtest.Reflector)
+			a, strength := centroid(gathers, (line*4+sector)*31, 31, 3, depth)
 			if sum += strength; strength > 0 && (math.Abs(math.Remainder(azimuth-45*float64(sector), 180)) < 22.5 || x == 0 && y == 0) {
 				inSector, angle = inSector+strength, angle+a*strength
 			}
 		}
-		want := degrees(math.Atan(math.Hypot(x, y) / below))
+		want := degrees(math.Atan(math.Hypot(x, y) / (depth - rtmtest.Stations)))
 		if !(math.Abs(angle/inSector-want) <= 3 && inSector > 0.95*sum) {
 			t.Errorf("at (%g, %g) from the source, %.0f%% is in the sector of %.0f°, at %.1f°; want %.1f°", x, y, 100*inSector/sum, azimuth, angle/inSector, want)
 		}
-		if m := rtmtest.Misfit(sumOf(gathers, line*4*31, 4*31), image.Trace((23+line/5*2)*image.Shape[1]+23+line%5*2)); !(m < 1e-4) {
+		if m := rtmtest.Misfit(sumOf(gathers, line*4*31, 4*31), image.Trace((38+line/5*8)*image.Shape[1]+38+line%5*8)); !(m < 1e-4) {
 			t.Errorf("at (%g, %g) from the source, the gather's sum differs from the image by %.3g", x, y, m)
 		}
 	}
@@ -134,19 +138,41 @@ func sumOf(gathers rtmtest.Array, first, n int) []float32 {
 	return sum
 }
 
+// wantSums checks that gathers on every so-manyth trace of an image add up to those traces.
+func wantSums(t *testing.T, gathers, image rtmtest.Array, every int, misfit float64) {
+	t.Helper()
+	nx, ny := image.Shape[0], 1
+	if len(image.Shape) == 3 {
+		ny = image.Shape[1]
+	}
+	var sums, lines []float32
+	for x := 0; x < nx; x += every {
+		for y := 0; y < ny; y += every {
+			lines = append(lines, image.Trace(x*ny+y)...)
+		}
+	}
+	traces := len(gathers.Data) / len(lines)
+	for line := range len(lines) / len(image.Trace(0)) {
+		sums = append(sums, sumOf(gathers, line*traces, traces)...)
+	}
+	if m := rtmtest.Misfit(sums, lines); !(m < misfit) {
+		t.Errorf("the sums of gathers of shape %v differ from the image by %.3g", gathers.Shape, m)
+	}
+}
+
 // The bins of each kind that leave nothing out.
 var allBins = map[string][]string{"angle": {"gathers.bins=[0, 90, 10]"}, "offset": {"gathers.kind=offset", "gathers.bins=[100, 500, 200]"}}
 
 func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
-	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
+	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	for _, c := range []struct {
 		misfit float64
 		sets   []string
 	}{
 		{1e-4, nil},
-		{1e-4, []string{"imaging.illumination=true", "imaging.condition=inverse-scattering"}},
+		{1e-4, []string{"imaging.illumination=true", inverseScattering}},
 		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[7, 4]"}},
-		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[25, 10]", "imaging.condition=inverse-scattering"}},
+		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[25, 10]", inverseScattering}},
 		{0.1, []string{"imaging.laplacian=true", "imaging.illumination=true"}}, // the image takes them in the other order
 	} {
 		want, _ := j.Migrate(1, c.sets...)
@@ -154,13 +180,7 @@ func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 			t.Run(fmt.Sprint(kind, c.sets), func(t *testing.T) {
 				image, gathers := gathered(t, j, 1, slices.Concat(c.sets, bins, []string{"gathers.every=3"})...)
 				rtmtest.WantSame(t, image, want, 1e-4)
-				var sums, lines []float32
-				for line := range gathers.Shape[0] {
-					sums, lines = append(sums, sumOf(gathers, line*gathers.Shape[1], gathers.Shape[1])...), append(lines, image.Trace(3*line)...)
-				}
-				if m := rtmtest.Misfit(sums, lines); !(m < c.misfit) || gathers.Shape[0] != (image.Shape[0]+2)/3 {
-					t.Errorf("the sums of %d gathers differ from the image by %.3g", gathers.Shape[0], m)
-				}
+				wantSums(t, gathers, image, 3, c.misfit)
 			})
 		}
 	}

@@ -63,6 +63,9 @@ func printPlan(out io.Writer, p *result.Plan) error {
 	if p.ShotsOutOfReach > 0 {
 		fmt.Fprintf(w, "\t%s more are out of reach of imaging.window\n", humanize.Comma(int64(p.ShotsOutOfReach)))
 	}
+	if g := p.Gathers; g != nil {
+		fmt.Fprintf(w, "Gathers\t%s by %s, of %d traces each; %s\n", humanize.Comma(int64(g.Count)), g.Kind, g.Traces, size(g.Bytes))
+	}
 	fmt.Fprintf(w, "Device\t%s: %s; threads per rank: %d\n", p.Device, p.DeviceName, p.Threads)
 	fmt.Fprintf(w, "Ranks\t%d; shot groups: %d, of %d each, cut %s\n", p.Ranks, p.Ranks/p.RanksPerShot, p.RanksPerShot, product("%d", p.Cuts))
 	if b := p.Bottleneck; b != nil {

@@ -59,7 +59,7 @@ func Prepare(ctx context.Context, r Request) (_ *Draft, err error) {
 	d.Shots, d.Saved, d.Warnings, d.paths = len(d.plan.Survey.Shots), len(d.plan.Resumed), d.plan.Summary.Warnings, pathsOf(d.config)
 	d.Job = &Job{
 		Version: recordVersion, Host: shell.Host{SSH: t.SSH, Options: t.SSHOptions}, Target: t.Name, Kind: t.Kind, Root: t.Folder,
-		Outputs: d.paths.results(d.config.Output), Nodes: d.Size.Nodes, Ranks: d.Size.Ranks,
+		Outputs: d.paths.results(d.config), Nodes: d.Size.Nodes, Ranks: d.Size.Ranks,
 	}
 	d.Job.Name, d.Job.Folder = identify(d.config.Output.Image)
 	if t.Binary == "" && t.Container == "" {

@@ -74,8 +74,12 @@ func (p paths) read() []string {
 }
 
 // results returns what a finished run leaves, the image first.
-func (p paths) results(o config.Output) []string {
+func (p paths) results(c config.Config) []string {
+	o := c.Output
 	files := []string{o.Image, o.PicturePath(), o.ReportPath(), o.StackPath(), o.SnapshotPath()}
+	if g := c.GathersWanted(); g != nil {
+		files = append(files, g.File, g.PicturePath())
+	}
 	for _, out := range p.outputs {
 		if !slices.Contains(files, out.path) && out.key != "output.work" && out.key != "output.shots" {
 			files = append(files, out.path)

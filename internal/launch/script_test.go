@@ -25,6 +25,14 @@ func TestEveryNamedFileIsStaged(t *testing.T) {
 	}
 }
 
+func TestGathersAndTheirPictureAreFetchedUnderTheirDefaultNames(t *testing.T) {
+	c := config.Default()
+	c.Output.Image, c.Gathers = "/a/image.sgy", &config.Gathers{}
+	if got := pathsOf(c).results(c); !slices.Contains(got, "/a/gathers.sgy") || !slices.Contains(got, "/a/gathers.png") {
+		t.Errorf("the results are %v", got)
+	}
+}
+
 func TestScriptForGPUsNeedsNoneHere(t *testing.T) {
 	dir := t.TempDir()
 	run := launchtest.Write(t, dir, "run.toml", `model = { vp = 2000, shape = [100, 50], spacing = [10, 10] }

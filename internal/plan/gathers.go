@@ -19,13 +19,17 @@ func (b *budget) echoes() int {
 	if set == nil || set.Kind != gathers.Offset {
 		return 1
 	}
-	farthest := 0.0
-	for _, s := range b.Survey.Shots {
-		reach := func(a int) float64 { return max(s.High[a]-s.Source[a], s.Source[a]-s.Low[a]) }
-		farthest = max(farthest, math.Hypot(reach(grid.X), reach(grid.Y)))
-	}
-	bins := min(max((farthest-set.First)/set.Step+1.5, 0), float64(set.Bins))
+	bins := min(max((b.farthest()-set.First)/set.Step+1.5, 0), float64(set.Bins))
 	return min(int(bins)*set.Azimuths+1, b.traces)
+}
+
+// farthest returns an offset that no trace exceeds.
+func (p *Plan) farthest() (offset float64) {
+	for _, s := range p.Survey.Shots {
+		reach := func(a int) float64 { return max(s.High[a]-s.Source[a], s.Source[a]-s.Low[a]) }
+		offset = max(offset, math.Hypot(reach(grid.X), reach(grid.Y)))
+	}
+	return offset
 }
 
 // lines returns a box of as many lines as any film of this size holds.
@@ -77,6 +81,8 @@ func (b *budget) gatherTiles(film wavefield.Film) (shot, whole int) {
 	return shot, 4 * grid.Box{Max: l.Gathers}.Cells()
 }
 
+const fewerGathers = "use a larger gathers.every, a narrower gathers.x, or fewer gathers.bins or gathers.azimuths"
+
 // gathersCure says how much of a shot's memory its gathers take, to end a refusal with.
 func (b *budget) gathersCure() string {
 	set := b.Manifest.Gathers
@@ -90,5 +96,5 @@ func (b *budget) gathersCure() string {
 	if b.echoes() > 1 {
 		return cure + fmt.Sprintf(", with %d receiver wavefields; use fewer gathers.bins or gathers.azimuths, or a larger gathers.every", b.echoes())
 	}
-	return cure + "; use a larger gathers.every, a narrower gathers.x, or fewer gathers.bins or gathers.azimuths"
+	return cure + "; " + fewerGathers
 }

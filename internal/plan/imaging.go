@@ -5,11 +5,15 @@ import (
 	"maps"
 	"math"
 
+	"github.com/dustin/go-humanize"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/gathers"
+	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/internal/scattering"
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
 )
 
 // planImaging adds the imaging condition, the mirror and the gathers to a plan that has its manifest and image grid.
@@ -21,11 +25,36 @@ func (p *Plan) planImaging(c config.Config) (err error) {
 		}
 		m.Fingerprint["imaging.mirror"] = "true"
 	}
-	if m.Gathers, err = GatherSet(c, p.Image); m.Gathers != nil {
-		m.Components = append(m.Components, "gathers")
-		maps.Copy(m.Fingerprint, m.Gathers.Fingerprint(m.Grid.Dims))
+	if m.Gathers, err = GatherSet(c, p.Image); m.Gathers == nil || err != nil {
+		return err
 	}
-	return err
+	m.Components = append(m.Components, "gathers")
+	maps.Copy(m.Fingerprint, m.Gathers.Fingerprint(m.Grid.Dims))
+	return p.checkGathers(c)
+}
+
+// checkGathers sizes the gathers, and refuses those that would be empty or that their disk has no room for.
+func (p *Plan) checkGathers(c config.Config) error {
+	set, g := p.Manifest.Gathers, p.Scheme.Grid
+	if set.Kind == gathers.Offset && set.First-set.Step/2 > p.farthest() {
+		return fmt.Errorf("gathers.bins = %v starts beyond every trace, since no offset exceeds %.0f m; lower its first entry", c.Gathers.Bins, p.farthest())
+	}
+	window, err := WindowBox(g, c.Imaging.Window)
+	if err != nil {
+		return err
+	}
+	if set.Within(g, window).Empty() {
+		return fmt.Errorf("none of the gathers' lines, %.4g m apart along x, lies in imaging.window = %v; widen it, lower gathers.every, or move the lines with gathers.x and gathers.y",
+			float64(set.Lines[grid.X].Every)*p.Image.Spacing[grid.X], c.Imaging.Window)
+	}
+	t := &result.Gathers{Kind: set.Kind, Count: set.Lines[grid.X].Count * set.Lines[grid.Y].Count, Traces: set.Traces()}
+	t.Bytes, p.Summary.Gathers = 4*t.Count*t.Traces*p.Image.Shape[grid.Z], t
+	path := c.GathersWanted().File
+	if free, _, err := host.Disk(path); err == nil && t.Bytes > free {
+		return fmt.Errorf("gathers.file, %s, would take %s for %d gathers of %d traces each, and its disk has %s free; %s",
+			path, humanize.IBytes(uint64(t.Bytes)), t.Count, t.Traces, humanize.IBytes(uint64(free)), fewerGathers)
+	}
+	return nil
 }
 
 // GatherSet returns the gathers that a configuration asks for on the written image, or nil.
@@ -56,15 +85,17 @@ func GatherSet(c config.Config, image grid.Grid) (_ *gathers.Set, err error) {
 	return &s, volume.Gathers{Set: s, Image: volume.Image{Grid: image}}.Check(g.File)
 }
 
-// lines returns every so-manyth sample of an axis, from the one nearest to the start of a span.
+// lines returns every so-manyth sample of an axis, from the one nearest to the start of a span, whose positions are those of [grid.Grid.First].
 func lines(image grid.Grid, axis int, span []float64, every int) (gathers.Lines, error) {
 	h, first, last := image.Spacing[axis], 0.0, float64(image.Shape[axis]-1)
 	if len(span) > 0 {
-		if span[0] < -h/2 || span[1] > image.Extent()[axis]+h {
-			return gathers.Lines{}, fmt.Errorf("gathers.%c = %v lies outside the model, which spans 0 to %.6g m along %[1]c; give distances from its first sample, not map coordinates",
-				"xy"[axis], span, image.Extent()[axis])
+		start, _ := image.First(axis)
+		from, to := (span[0]-start)/h, (span[1]-start)/h
+		if from < -0.5 || to > last+1 { // the image may end a part of a cell before the model
+			return gathers.Lines{}, fmt.Errorf("gathers.%c = [%.10g, %.10g] lies outside the model, whose %[1]c runs from %.10[4]g to %.10g m; give positions within that",
+				"xy"[axis], span[0], span[1], start, start+image.Extent()[axis])
 		}
-		first, last = min(max(math.Round(span[0]/h), 0), last), min(max(math.Round(span[1]/h), 0), last)
+		first, last = min(max(math.Round(from), 0), last), min(max(math.Round(to), 0), last)
 	}
 	return gathers.Lines{First: int(first), Every: every, Count: int(last-first)/every + 1, Spacing: h}, nil
 }

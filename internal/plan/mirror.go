@@ -91,6 +91,10 @@ func (p *Plan) mirror() (_ *Mirror, err error) {
 			return nil, fmt.Errorf(`imaging.mirror needs nodes under water, but those of shot %d are at a depth of %.4g m, within one cell of the surface; give their depths in the headers or data.receiver_depth, with data.datum at sea level`,
 				p.Survey.Shots[i].Number, depth)
 		}
+		if s := p.Survey.Shots[i]; s.High[grid.Z] > node[grid.Z] {
+			return nil, fmt.Errorf(`imaging.mirror needs the nodes below the sources, but shot %d has its receivers at %.4g m and a source at %.4g m; keep the nodes in the receivers' headers, and migrate them as sources with data.gather = "receiver"`,
+				s.Number, depth, s.High[grid.Z]-m.Surface)
+		}
 		top := grid.Index{int(node[grid.X]/g.Spacing[grid.X] + 0.5), int(node[grid.Y]/g.Spacing[grid.Y] + 0.5), int(math.Ceil(m.Surface / h))}
 		column := grid.NewBlock(grid.Box{Min: top, Max: grid.Index{top[grid.X] + 1, top[grid.Y] + 1, top[grid.Z] + int(depth/h) + 1}})
 		if err := model.Velocity(g, column); err != nil {

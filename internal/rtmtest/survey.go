@@ -109,6 +109,12 @@ func (s Shot) Scaled(factor float64) Shot {
 	return s.Mapped(func(_, v float64) float64 { return v * factor })
 }
 
+// Lasting returns the geometry of s with traces of zeros that last so many seconds, to model into.
+func (s Shot) Lasting(seconds float64) Shot {
+	s.Traces = slices.Repeat([][]float32{make([]float32, int(seconds/Interval)+1)}, len(s.Traces))
+	return s
+}
+
 // Moved returns a copy of s with each station at f of its position.
 func (s Shot) Moved(f func(grid.Point) grid.Point) Shot {
 	s = s.Scaled(1)

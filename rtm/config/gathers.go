@@ -12,7 +12,7 @@ type Gathers struct {
 	Kind     string    `toml:"kind"`     // "angle" or "offset"
 	Bins     []float64 `toml:"bins"`     // first centre, last centre and step, in degrees or metres
 	Every    Count     `toml:"every"`    // samples of the image between lines, along x and y
-	X        []float64 `toml:"x"`        // the range of the lines, in metres from the model's first sample; empty means all
+	X        []float64 `toml:"x"`        // the range of the lines, in metres as on the image's picture; empty means all
 	Y        []float64 `toml:"y"`        // the same along y
 	Azimuths Count     `toml:"azimuths"` // sectors of 180°, in 3D
 	File     string    `toml:"file"`     // format by extension
@@ -41,7 +41,7 @@ func (g *Gathers) check() error {
 	if g == nil {
 		return nil
 	}
-	const allowedRange = "the first and last distance in metres from the model's first sample, such as [1000, 4000]"
+	const allowedRange = "the first and last position in metres, such as [1000, 4000]"
 	span := func(r []float64) bool { return len(r) == 0 || len(r) == 2 && every(r, finite) && r[0] <= r[1] }
 	b := g.Bins
 	regular := len(b) == 3 && every(b, finite) && 0 <= b[0] && b[0] <= b[1] && b[2] > 0 && math.Abs(math.Remainder(b[1]-b[0], b[2])) < 1e-6*b[2]

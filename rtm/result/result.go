@@ -49,6 +49,15 @@ type Plan struct {
 	Bottleneck   *Link       `json:"bottleneck,omitempty"`
 	Groups       [][]int     `json:"groups,omitempty"` // the ranks of each shot group, if shots are split
 	Wavefields   []Wavefield `json:"wavefields,omitempty"`
+	Gathers      *Gathers    `json:"gathers,omitempty"`
+}
+
+// Gathers is the size of the common-image gathers that a run writes.
+type Gathers struct {
+	Kind   string `json:"kind"`
+	Count  int    `json:"count"`
+	Traces int    `json:"traces"` // in each
+	Bytes  int    `json:"bytes"`  // of all their samples
 }
 
 // A Link is the narrowest that a border crosses.
