@@ -12,6 +12,7 @@ import (
 // count makes the tally, and writes where each shot's traces are.
 func (s *Survey) count(ctx context.Context, files []layout, table *tableWriter, pressureOnly bool) (*tally, error) {
 	c := counter{survey: s, region: regionOf(s.Model), files: files, pressureOnly: pressureOnly, table: table, entries: map[shotKey]*entry{}}
+	c.sorter.use = c.enter
 	if err := s.scan(ctx, files, c.add); err != nil {
 		return nil, err
 	}

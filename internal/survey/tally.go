@@ -59,24 +59,25 @@ type counter struct {
 	table        *tableWriter
 	copies       copies
 	entries      map[shotKey]*entry
-	units        units // of the file being read
+	sorter       sorter
+	file         int   // that is being read
+	units        units // of that file
 }
 
 func (c *counter) add(b *batch) error {
-	var e *entry
-	var last shotKey
+	c.file = b.file
 	for i := range b.rows {
 		r := &b.rows[i]
 		if r.fate == usable && c.pressureOnly && !r.pressure {
 			r.fate = motion
 		}
-		if c.Fates[r.fate]++; r.fate != usable {
-			continue
+		if c.Fates[r.fate]++; r.fate == usable {
+			c.sorter.add(r, b.first+i)
 		}
-		if key := r.key(); e == nil || key != last {
-			e, last = c.entry(key, r), key
-		}
-		c.keep(e, r, b.file, b.first+i)
+	}
+	last := b.first+len(b.rows) == c.files[b.file].traces
+	if last {
+		c.sorter.drain()
 	}
 	if len(c.Entries) > maxShots {
 		return fmt.Errorf(`the headers give more than %d shots; check data.gather and the source positions that data.headers points to, or migrate fewer files at a time`, maxShots)
@@ -86,12 +87,24 @@ func (c *counter) add(b *batch) error {
 		c.Unpicked.include(b.values.High)
 	}
 	c.units = units{c.units.angular || b.angular, c.units.projected || b.projected}
-	if b.first+len(b.rows) == c.files[b.file].traces {
+	if last {
 		if err := c.endFile(b.file); err != nil {
 			return err
 		}
 	}
 	return c.table.spill(c.Entries)
+}
+
+// enter adds usable traces to their shots.
+func (c *counter) enter(traces []located) {
+	var e *entry
+	for i := range traces {
+		t := &traces[i]
+		if i == 0 || t.shot != traces[i-1].shot {
+			e = c.entry(t.shot, &t.row)
+		}
+		c.keep(e, &t.row, c.file, t.trace)
+	}
 }
 
 func (c *counter) entry(key shotKey, r *row) *entry {
