@@ -62,9 +62,9 @@ func TestSmoothedValuesDoNotDependOnTheBox(t *testing.T) {
 	read := rocks(t, c)
 	for _, to := range []grid.Grid{g, g.Respaced(grid.Point{14, 17, 4})} {
 		whole := read(to, &physics.Rock{Box: to.Box()})
-		for range 50 {
-			var box grid.Box
-			for a, n := range to.Shape {
+		var box grid.Box
+		for k := range 100 {
+			for a, n := range to.Shape[:1+2*(1-min(k%5, 1))] { // windows that differ only in x share planes
 				box.Min[a] = random.IntN(n)
 				box.Max[a] = box.Min[a] + 1 + random.IntN(n-box.Min[a])
 			}

@@ -171,7 +171,10 @@ func TestAnImageKeepsTheLineNumbersThatItLiesOn(t *testing.T) {
 
 func TestARaggedOutlineTakesTheNearestTraces(t *testing.T) {
 	g := cube(turned(31, 1))
-	gone := func(i grid.Index) bool { return i[grid.X]+i[grid.Y] < 3 }
+	gap := func(i grid.Index) int { // steps to a trace: a corner is cut off, and an inline is missing
+		return max(3-i[grid.X]-i[grid.Y], 1-(i[grid.X]-7)*(i[grid.X]-7), 0)
+	}
+	gone := func(i grid.Index) bool { return gap(i) > 0 }
 	absent := model{grid: g, columns: slices.DeleteFunc(slices.Collect(g.Box().Rows()), gone)}
 	dead := model{grid: g, edit: func(i grid.Index, f fields) {
 		if gone(i) {
@@ -182,7 +185,7 @@ func TestARaggedOutlineTakesTheNearestTraces(t *testing.T) {
 	for _, m := range []model{absent, dead} {
 		d, err := volume.Describe(m.source(t))
 		must(t, err)
-		if o, want := d.Grid.Frame.Origin, g.Frame.Origin; d.Grid.Shape != g.Shape || math.Hypot(o[0]-want[0], o[1]-want[1]) > 0.071 || !strings.Contains(d.Warnings[0], "6 of the positions") {
+		if o, want := d.Grid.Frame.Origin, g.Frame.Origin; d.Grid.Shape != g.Shape || math.Hypot(o[0]-want[0], o[1]-want[1]) > 0.071 || !strings.Contains(d.Warnings[0], "15 of the positions") {
 			t.Fatalf("got %v from %v, and %q", d.Grid, o, d.Warnings)
 		}
 		v, err := volume.Open(d)
@@ -191,7 +194,7 @@ func TestARaggedOutlineTakesTheNearestTraces(t *testing.T) {
 		must(t, errors.Join(v.Read(b), v.Close()))
 		for i := range g.Box().All() {
 			x, y := int(b.At(i))/10000, int(b.At(i))/100%100
-			if steps := max(x-i[grid.X], i[grid.X]-x) + max(y-i[grid.Y], i[grid.Y]-y); steps != max(0, 3-i[grid.X]-i[grid.Y]) || int(b.At(i))%100 != i[grid.Z] {
+			if steps := max(x-i[grid.X], i[grid.X]-x) + max(y-i[grid.Y], i[grid.Y]-y); steps != gap(i) || int(b.At(i))%100 != i[grid.Z] {
 				t.Fatalf("cell %v holds %g", i, b.At(i))
 			}
 		}
