@@ -22,7 +22,7 @@ import (
 func againstAStep(b *testing.B, prepare func(b *testing.B, watch *counters.Stopwatch, neighbours int) func()) {
 	for _, shape := range [][]int{{1601, 401}, {128, 128, 128}} {
 		b.Run(fmt.Sprint(len(shape), "D"), func(b *testing.B) {
-			bare, err := bench.Run(b.Context(), result.Bench{Device: "cpu", Physics: "iso", Shape: shape, Order: 8, Steps: 100})
+			bare, err := bench.Run(b.Context(), result.Bench{Workload: result.Workload{Device: "cpu", Physics: "iso", Shape: shape, Order: 8}, Steps: 100})
 			rtmtest.Must(b, err)
 			d := cpu.Open(cpu.Variants()[0], 1)
 			defer d.Close()

@@ -47,6 +47,7 @@ func commands() []command {
 		{"submit", "-config FILE -target NAME [-deadline TIME] [-dry-run] [-wait]", "Check and size a migration, and start it on a workstation, host list or Slurm cluster of targets.toml.", false, submit},
 		{"jobs", "[show|log|wait|cancel|fetch|forget JOB] [-json]", "List the submitted jobs with their progress, or act on one.", true, jobs},
 		{"bench", "[-shape X,Y,Z] [-device D] [-json]", "Time the bare time step on a random field.", false, benchmark},
+		{"tune", "[-config FILE | -shape X,Y,Z] [-for energy] [-json]", "Find the fastest way for this device to take a run's steps, and keep it for later runs.", false, tune},
 		{"doctor", "[-json]", "Examine MPI, cores, devices and the network, alone or under a launcher.", false, examine},
 		{"version", "", "Print the version.", false, version},
 	}

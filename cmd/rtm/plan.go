@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -23,25 +24,28 @@ func printJSON(w io.Writer, v any) error {
 	return e.Encode(v)
 }
 
+func planFor(ctx context.Context, p *process, load func(context.Context) (config.Config, error), ranks int, discard bool, d engine.Drawing) (*result.Plan, error) {
+	const most = 1 << 20
+	c, err := load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if ranks < 0 || ranks > most {
+		return nil, engine.Refusal(fmt.Errorf("-ranks %d must be from 1 to %d", ranks, most))
+	}
+	if err := checkPlot(d.Path, d.Shot != nil); err != nil {
+		return nil, engine.Refusal(err)
+	}
+	return engine.PlanAndDraw(ctx, c, ranks, engine.Options{World: p.world, Log: p.console.log, DiscardState: discard}, d)
+}
+
 func plan(flags *flag.FlagSet, p *process) action {
 	load, asJSON, discard := configured(flags, p), jsonFlag(flags), discardFlag(flags)
 	ranks := flags.Int("ranks", 0, "plan for `N` ranks on hosts like this one, with a rank for each GPU or else for each host")
 	var shot *int
 	plot := plotFlags(flags, "the survey over the model, and one shot with its predicted direct wave,", &shot)
 	return func(ctx context.Context, _ []string) error {
-		const most = 1 << 20
-		c, err := load(ctx)
-		if err != nil {
-			return err
-		}
-		if *ranks < 0 || *ranks > most {
-			return engine.Refusal(fmt.Errorf("-ranks %d must be from 1 to %d", *ranks, most))
-		}
-		if err := checkPlot(*plot, shot != nil); err != nil {
-			return engine.Refusal(err)
-		}
-		o := engine.Options{World: p.world, Log: p.console.log, DiscardState: *discard}
-		planned, err := engine.PlanAndDraw(ctx, c, *ranks, o, engine.Drawing{Path: *plot, Shot: shot})
+		planned, err := planFor(ctx, p, load, *ranks, *discard, engine.Drawing{Path: *plot, Shot: shot})
 		if err != nil || p.rank > 0 {
 			return err
 		}

@@ -1,22 +1,16 @@
-// Package bench times the propagator's own step, with no layers and no sources.
+// Package bench times the propagator's own step, on random fields, and tunes it.
 package bench
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/device/pick"
 	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/wave"
@@ -25,65 +19,34 @@ import (
 
 // Run fills in the rates of the benchmark that b describes. Threads may be 0, for all cores.
 func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
-	if err := check(b); err != nil {
-		return b, engine.Refusal(err)
+	if b.Steps < 1 {
+		return b, engine.Refusal(errors.New("-steps must be at least 1"))
 	}
-	choice, err := pick.GPU(b.Device, 0)
-	if err != nil {
-		return b, engine.Refusal(fmt.Errorf("-device %s: %w", b.Device, err))
-	}
-	if b.Threads == 0 {
-		b.Threads = host.Threads(host.Cores(), [][]int{host.Cores()})
-	}
-	d := choice.Device(b.Threads)
-	defer d.Close()
-	b.Version, b.Device, b.DeviceName = result.Version, d.Info().Kind, d.Info().Name
-
-	part := wave.Whole(System(grid.FromAxes(b.Shape), b.Order, b.Physics == "tti"))
-	words, room := part.MediumWords()+part.StateWords(), d.Info().Free
-	if room == 0 {
-		room, _ = host.Memory()
-	}
-	if 4*words > room {
-		return b, engine.Refusal(fmt.Errorf("-shape %v needs %s of memory, and there is %s; use a smaller one", b.Shape, humanize.IBytes(uint64(4*words)), humanize.IBytes(uint64(room))))
-	}
-	rig, err := wave.NewRig(d, words)
+	job, err := open(&b.Workload)
 	if err != nil {
 		return b, err
 	}
-	defer rig.Close()
-	p, err := Noise(rig.Begin(ctx, part))
-	if err != nil {
-		return b, err
+	defer job.Device.Close()
+	if t, found := job.Recall(); found {
+		b.Tuning = t.String()
 	}
-	rate := func(step func() error) (float64, error) {
-		seconds, err := Time(rig, b.Steps, step)
-		return 1e-9 * float64(part.Own.Cells()) / seconds, err
-	}
-	if b.GPts, err = rate(func() error { return p.Step(ctx, 0, nil) }); err != nil {
-		return b, err
-	}
-	_, next := p.Levels(0)
-	b.CeilingGPts, err = rate(func() error {
-		p.Run(device.Op{Kind: kernel.Triad, On: part.Own, Fields: device.Fields{next, p.Now(), p.Gain()}})
-		return ctx.Err()
+	err = onNoise(ctx, job.Device, job.Scheme.Bare(), func(p *wave.Propagator) (err error) {
+		rate := func(step func() error) (float64, error) {
+			seconds, err := Time(p.Rig, b.Steps, step)
+			return 1e-9 * float64(p.Own.Cells()) / seconds, err
+		}
+		if b.GPts, err = rate(func() error { return p.Step(ctx, 0, nil) }); err != nil {
+			return err
+		}
+		_, next := p.Levels(0)
+		b.CeilingGPts, err = rate(func() error {
+			p.Run(device.Op{Kind: kernel.Triad, On: p.Own, Fields: device.Fields{next, p.Now(), p.Gain()}})
+			return ctx.Err()
+		})
+		b.CeilingGPts *= triadWords / leastWords(p.System)
+		return err
 	})
-	b.CeilingGPts *= triadWords / leastWords(part.System)
 	return b, err
-}
-
-func check(b result.Bench) error {
-	switch {
-	case b.Physics != "iso" && b.Physics != "tti":
-		return fmt.Errorf(`-physics %s is not known; use "iso" or "tti"`, b.Physics)
-	case len(b.Shape) < 2 || len(b.Shape) > 3 || slices.Min(b.Shape) < 1 || slices.Max(b.Shape) > 1<<19:
-		return fmt.Errorf("-shape %v must be two or three counts from 1 to %d, such as 512,512,512", b.Shape, 1<<19)
-	case !slices.Contains([]int{4, 8, 12, 16}, b.Order):
-		return fmt.Errorf("-order %d must be 4, 8, 12 or 16", b.Order)
-	case b.Steps < 1 || b.Threads < 0:
-		return errors.New("-steps and -threads must be at least 1")
-	}
-	return nil
 }
 
 const triadWords = 4 // moved for each cell
@@ -102,14 +65,17 @@ func leastWords(s physics.System) float64 {
 
 const slowest, fastest, mostEpsilon = 1500, 4500, 0.25
 
-// System returns the equations on a grid of that shape, with no absorbing layers.
-func System(shape grid.Index, order int, anisotropic bool) physics.System {
-	c := physics.Scheme{Grid: grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{10, 10, 10}}, Order: order, Fastest: fastest, Anisotropic: anisotropic}
+// Scheme returns the equations, "iso", "density" or "tti", on a grid of that shape.
+func Scheme(shape grid.Index, order int, equations string) physics.Scheme {
+	c := physics.Scheme{
+		Grid: grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{10, 10, 10}}, Order: order, Fastest: fastest, Frequency: 25,
+		Density: equations == "density", Anisotropic: equations == "tti",
+	}
 	if shape[grid.Y] == 1 {
 		c.Grid.Dims = 2
 	}
 	c.Step = 0.85 * c.StableStep() / math.Sqrt(1+2*mostEpsilon)
-	return c.Bare()
+	return c
 }
 
 // Noise returns a random wavefield in random rock.
@@ -123,7 +89,10 @@ func Noise(m *wave.Medium) (*wave.Propagator, error) {
 	}
 	err := m.Load(func(rock *physics.Rock) error {
 		n := rock.Box.Cells()
-		if rock.VP = uniform(rock.VP, n, slowest, fastest); m.System.Anisotropic {
+		if rock.VP = uniform(rock.VP, n, slowest, fastest); m.System.Density {
+			rock.Density = uniform(rock.Density, n, 2000, 2100)
+		}
+		if m.System.Anisotropic {
 			rock.Epsilon, rock.Delta = uniform(rock.Epsilon, n, 0.1, mostEpsilon), uniform(rock.Delta, n, 0, 0.1)
 			rock.Axis[grid.X], rock.Axis[grid.Y], rock.Axis[grid.Z] = uniform(rock.Axis[grid.X], n, -0.5, 0.5), uniform(rock.Axis[grid.Y], n, -0.5, 0.5), rock.Axis[grid.Z][:0]
 			for i, x := range rock.Axis[grid.X] {
@@ -148,18 +117,20 @@ func Noise(m *wave.Medium) (*wave.Propagator, error) {
 
 // Time returns the seconds per step over that many steps, after two that warm up.
 func Time(rig *wave.Rig, steps int, step func() error) (float64, error) {
-	run := func(n int) error {
-		for range n {
-			if err := step(); err != nil {
-				return err
-			}
-		}
-		return rig.Stream.Wait()
-	}
-	if err := run(2); err != nil {
+	if err := repeat(rig, 2, step); err != nil {
 		return 0, err
 	}
 	start := time.Now()
-	err := run(steps)
+	err := repeat(rig, steps, step)
 	return time.Since(start).Seconds() / float64(steps), err
+}
+
+// repeat takes that many steps, and waits for the device.
+func repeat(rig *wave.Rig, steps int, step func() error) error {
+	for range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return rig.Stream.Wait()
 }

@@ -16,7 +16,7 @@ import (
 func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		const steps, warming = 100, 2
-		part := wave.Whole(System(grid.Index{11, 9, 21}, 8, false))
+		part := wave.Whole(Scheme(grid.Index{11, 9, 21}, 8, "iso").Bare())
 		rig, err := wave.NewRig(open(t), part.MediumWords()+part.StateWords())
 		rtmtest.Must(t, err)
 		defer rig.Close()
@@ -47,7 +47,7 @@ func TestBadFlagsAreRefused(t *testing.T) {
 		"-steps":           func(b *result.Bench) { b.Steps = 0 },
 		"-device tpu":      func(b *result.Bench) { b.Device = "tpu" },
 	} {
-		b := result.Bench{Physics: "iso", Shape: []int{8, 8}, Order: 8, Steps: 1, Device: "cpu"}
+		b := result.Bench{Workload: result.Workload{Physics: "iso", Shape: []int{8, 8}, Order: 8, Device: "cpu"}, Steps: 1}
 		spoil(&b)
 		_, err := Run(t.Context(), b)
 		rtmtest.WantRefusal(t, err, want)

@@ -1,6 +1,12 @@
 package device
 
-import "rtm.example/rtm/internal/kernel"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"rtm.example/rtm/internal/kernel"
+)
 
 // A Tuning is how a device arranges its work. It never changes a result. Zero stands for each default.
 type Tuning struct {
@@ -15,6 +21,23 @@ type Tuning struct {
 	Planes int  `json:"planes,omitempty"` // that each of them sweeps
 	Cached bool `json:"cached,omitempty"` // they read neighbours through the cache, and not from shared memory
 	Group  int  `json:"group,omitempty"`  // threads in the work groups of other kernels
+}
+
+func (t Tuning) String() string {
+	var parts []string
+	say := func(set bool, format string, values ...any) {
+		if set {
+			parts = append(parts, fmt.Sprintf(format, values...))
+		}
+	}
+	say(t.Vectors != "", "%s", t.Vectors)
+	say(t.Separate, "separate stages")
+	say(t.CacheKiB > 0, "tiles of %d KiB", t.CacheKiB)
+	say(t.Cached, "no shared memory")
+	say(t.TileZ > 0, "tiles of %d × %d threads", t.TileY, t.TileZ)
+	say(t.Planes > 0, "%d planes a thread", t.Planes)
+	say(t.Group > 0, "groups of %d", t.Group)
+	return cmp.Or(strings.Join(parts, ", "), "the default")
 }
 
 // A Tunable is a device with more than one way to do its work.

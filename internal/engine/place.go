@@ -19,7 +19,7 @@ import (
 
 // A place is where a rank runs, and with what.
 type place struct {
-	device  device.Device
+	device  device.Tunable
 	cards   int // GPUs on this host
 	threads int
 	seats   []seat // of every rank

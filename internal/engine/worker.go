@@ -9,10 +9,12 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/earth"
 	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/tune"
 	"rtm.example/rtm/internal/wave"
 )
 
@@ -34,6 +36,10 @@ type worker struct {
 func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) {
 	s.announce(p)
 	w := &worker{session: s, Plan: p}
+	job := tune.Job{Device: s.device, Threads: s.threads, Scheme: p.Scheme, Shape: grid.FromAxes(p.Summary.PartShape)}
+	if t, found := job.Recall(); found {
+		s.say("tuned to %v", t)
+	}
 	var err error
 	if w.rig, err = wave.NewRig(s.device, p.Words); err == nil {
 		s.later(w.rig.Close)

@@ -77,6 +77,7 @@ func (p *Plan) summarise(b *budget, o option) {
 	s, m, cuts := &p.Summary, b.machine, p.Placement.Cuts
 	s.Ranks, s.RanksPerShot, s.Cuts = m.Network.Ranks(), cuts.Pieces(), grid.PerAxis(p.Scheme.Grid.Dims, cuts)
 	s.Device, s.DeviceName, s.Threads = m.Device, m.Name, m.Threads
+	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, wave.Domain(b.system).Largest(cuts).Size())
 	s.Wavefield, s.SnapshotBits = o.Name, o.SnapshotBits
 	s.MemoryBytes, s.DeviceMemoryBytes, s.DiskBytes = o.MemoryBytes, o.DeviceMemoryBytes, o.DiskBytes
 	s.Steps, s.Traces, s.Wavefields, s.Groups, s.Bottleneck = b.shot.Clock.Last, 0, nil, nil, nil

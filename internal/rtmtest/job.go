@@ -67,10 +67,15 @@ func (j Job) WriteModel(name string, dims int, v func(x, z float64) float64) {
 	for i := range values {
 		values[i] = float32(v(10*float64(i/(ny*nz)), 10*float64(i%nz)))
 	}
+	j.WriteArray(name, Array{shape, values})
+}
+
+// WriteArray writes a .npy file.
+func (j Job) WriteArray(name string, a Array) {
 	var file bytes.Buffer
-	w, err := npy.NewWriter(&file, shape)
+	w, err := npy.NewWriter(&file, a.Shape)
 	Must(j.t, err)
-	Must(j.t, errors.Join(w.Write(values), w.Close()))
+	Must(j.t, errors.Join(w.Write(a.Data), w.Close()))
 	j.WriteFile(name, file.Bytes())
 }
 

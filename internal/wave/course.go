@@ -18,6 +18,7 @@ type course struct {
 	outer, inner [2][]grid.Box
 	tops         [2][]grid.Box // the halos above a free surface
 	busy         []bool        // by face, whether any cell near it is updated
+	fused        bool          // whether the inner cells take the system's fused pass
 	columns      bool          // whether no box cuts a layer in z, so that its slopes can be fused
 }
 
@@ -53,7 +54,7 @@ func (p *Propagator) chart(boxes []grid.Box) course {
 			}
 			strained = append(strained, fresh...)
 		}
-		if p.fused { // only the outer cells take two stages, and the others fill both waits
+		if c.fused = p.fused(); c.fused { // only the outer cells take two stages, and the others fill both waits
 			c.outer[0] = without(strained, p.inner(2))
 			c.inner[0], c.inner[1] = halves(c.inner[1], slices.Contains(c.busy, true))
 			c.tops[0] = p.above(c.outer[0])

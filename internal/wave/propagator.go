@@ -15,7 +15,6 @@ type Propagator struct {
 	*Medium
 	system  physics.System
 	fields  []device.Field
-	fused   bool // whether it takes the system's fused pass where it can
 	regions *active.Regions
 	course  course
 	ops     [3][]device.Op
@@ -30,7 +29,7 @@ func (m *Medium) Propagator() (*Propagator, error) { return m.propagator(m.Syste
 func (m *Medium) Reversible() (*Propagator, error) { return m.propagator(m.System.Lossless()) }
 
 func (m *Medium) propagator(s physics.System) (*Propagator, error) {
-	p := &Propagator{Medium: m, system: s, fields: slices.Clone(m.fields), fused: m.fused()}
+	p := &Propagator{Medium: m, system: s, fields: slices.Clone(m.fields)}
 	p.Confine(nil)
 	for i, f := range s.Fields {
 		if evolves(f) {

@@ -12,6 +12,7 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/cpu"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/internal/wave"
@@ -92,6 +93,28 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFusedStagesGiveTheSameBitsAsSeparateOnes(t *testing.T) {
+	for i, v := range cpu.Variants() {
+		d := cpu.Open(v, 2)
+		defer d.Close()
+		for j, shape := range []grid.Index{{23, 1, 37}, {13, 17, 21}} {
+			for name, m := range wavetest.Each(shape, 4+(i+2*j)%4*4, 90) {
+				if !m.Density && !m.Anisotropic || j > 0 && i > 0 && !need.Long() {
+					continue
+				}
+				var got [2][]float32
+				for k, tuning := range []device.Tuning{{Separate: true}, {CacheKiB: 1}} {
+					d.Tune(tuning)
+					got[k] = wavefield(t, func() device.Device { return d }, m, m.Ricker(0, grid.Point{3, 7, 12}, grid.Point{120, 150, 200}), decomp.Cuts{1, 1, 1})
+				}
+				if !slices.Equal(got[0], got[1]) || !(slices.Max(got[0]) > 0) {
+					t.Errorf("%s, %s, %v: the wavefields differ by %.2g", v.Name, name, shape, wavetest.Misfit(got[1], got[0]))
+				}
+			}
+		}
+	}
 }
 
 func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {

@@ -31,7 +31,7 @@ func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device
 	last = append(e.inject(p.bind(p.bind(last, s.Stages[1].Passes...), s.Terms...), p), with...)
 	first, fused := p.bind(first[:0], s.Stages[0].Passes...), last
 	early := first
-	if p.fused {
+	if c.fused {
 		p.ops[2] = append(p.bind(append(p.ops[2][:0], last[:slopes]...), s.Fused...), last[slopes+len(s.Stages[1].Passes):]...)
 		early, fused = p.ops[2], p.ops[2]
 	}

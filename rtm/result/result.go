@@ -4,7 +4,7 @@ package result
 
 import "time"
 
-// Version is the format version of the three documents.
+// Version is the format version of the documents.
 const Version = 1
 
 // A Setup is how a run is discretised and shared out. Lists by axis are x, z in 2D and x, y, z in 3D.
@@ -44,6 +44,7 @@ type Plan struct {
 	Setup
 	Traces       int         `json:"traces"`
 	Steps        int         `json:"steps"`         // of one propagation of the longest shot
+	PartShape    []int       `json:"part_shape"`    // of one rank's cells of the largest shot, layers included
 	ShotsResumed int         `json:"shots_resumed"` // already in the work folder
 	Seconds      float64     `json:"seconds"`       // estimated, from nominal rates
 	Bottleneck   *Link       `json:"bottleneck,omitempty"`
@@ -126,6 +127,33 @@ type Border struct {
 
 // A Bench is the speed of the bare time step.
 type Bench struct {
+	Workload
+	Steps  int    `json:"steps"`
+	Tuning string `json:"tuning,omitempty"` // what `rtm tune` found, if it was run
+	// GPts is billions of cell updates per second.
+	GPts float64 `json:"gpts"`
+	// CeilingGPts is what a streaming kernel reaches with the same bytes per cell.
+	CeilingGPts float64 `json:"ceiling_gpts"`
+}
+
+// A Tune is the outcome of a search for the best way to take a workload's steps.
+type Tune struct {
+	Workload
+	For        string      `json:"for"` // "time" or "energy"
+	Winner     Candidate   `json:"winner"`
+	Candidates []Candidate `json:"candidates"`
+	Cache      string      `json:"cache"` // the file that holds the winner
+}
+
+// A Candidate is one of those ways.
+type Candidate struct {
+	Tuning   string  `json:"tuning"`             // for people to read
+	Cost     float64 `json:"cost,omitempty"`     // as a multiple of the untuned time or energy
+	Rejected string  `json:"rejected,omitempty"` // why it failed the check against the reference
+}
+
+// A Workload is time steps of one kind on one device.
+type Workload struct {
 	Version    int    `json:"version"`
 	Device     string `json:"device"`
 	DeviceName string `json:"device_name"`
@@ -133,9 +161,4 @@ type Bench struct {
 	Physics    string `json:"physics"`
 	Shape      []int  `json:"shape"`
 	Order      int    `json:"order"`
-	Steps      int    `json:"steps"`
-	// GPts is billions of cell updates per second.
-	GPts float64 `json:"gpts"`
-	// CeilingGPts is what a streaming kernel reaches with the same bytes per cell.
-	CeilingGPts float64 `json:"ceiling_gpts"`
 }

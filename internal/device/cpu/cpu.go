@@ -35,6 +35,7 @@ type Variant struct {
 // A Device is a team of threads. Its streams share them, so one goroutine must drive them all.
 type Device struct {
 	device.Host
+	name             string
 	variant, untuned Variant
 	tuning           device.Tuning
 	threads          int
@@ -48,7 +49,7 @@ type Device struct {
 
 // Open starts a device with that many threads, the caller's included.
 func Open(v Variant, threads int) *Device {
-	d := &Device{untuned: v, threads: threads}
+	d := &Device{name: fmt.Sprintf("%s (%s)", host.Processor(), v.Name), untuned: v, threads: threads}
 	d.Tune(device.Tuning{})
 	d.team = newTeam(threads, func(member, tile int) {
 		if d.room > 0 {
@@ -61,7 +62,7 @@ func Open(v Variant, threads int) *Device {
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: "cpu", Name: fmt.Sprintf("%s (%s)", host.Processor(), d.untuned.Name), Sweeps: !d.tuning.Separate}
+	return device.Info{Kind: "cpu", Name: d.name, Sweeps: !d.tuning.Separate}
 }
 
 // Stream implements device.Device.

@@ -11,6 +11,7 @@ import (
 type Device struct {
 	context  driver.Context
 	info     driver.Info
+	tuning   device.Tuning
 	programs []*program // in order of compilation
 }
 
@@ -62,12 +63,12 @@ func (d *Device) Close() error { return d.context.Close() }
 // program returns the kernels for a stencil, and compiles them on first use.
 // Operations without a stencil are the same in every program.
 func (d *Device) program(s *kernel.Stencil) (*program, error) {
-	v := variantFor(3, 4)
+	v := variantFor(3, 4, d.tuning)
 	if s != nil {
-		v = variantFor(s.Dims, s.Radius)
+		v = variantFor(s.Dims, s.Radius, d.tuning)
 	}
 	for _, p := range d.programs {
-		if s == nil || p.variant == v {
+		if s == nil && p.group == v.group || p.variant == v {
 			return p, nil
 		}
 	}

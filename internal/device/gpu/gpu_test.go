@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/need"
 )
@@ -24,6 +25,22 @@ func TestOpenCLMatchesTheReference(t *testing.T) {
 	d := devicetest.OpenCL(t)
 	devicetest.Kernels(t, d, orders(), 2, grid.Index{20, 24, 150})
 	devicetest.Denormals(t, d)
+}
+
+// far is a tuning that differs from the default in every way.
+func far() device.Tuning { return device.Tuning{Cached: true, TileY: 4, TileZ: 32, Planes: 16, Group: 64} }
+
+func TestATunedCardMatchesTheReference(t *testing.T) {
+	for name, open := range map[string]devicetest.Opener{"opencl": devicetest.OpenCL, "cuda": devicetest.CUDA} {
+		t.Run(name, func(t *testing.T) {
+			if !need.Long() && name == "opencl" {
+				t.Skip("needs RTM_TEST_LONG=1")
+			}
+			d := open(t)
+			d.(device.Tunable).Tune(far())
+			devicetest.Kernels(t, d, []int{8}, 1, grid.Index{40, 12, 150})
+		})
+	}
 }
 
 func TestCUDAMatchesTheReference(t *testing.T) {

@@ -9,7 +9,7 @@
   UNROLL for (int k = 1; k <= RADIUS; k++) sum = odd_term(sum, (weights)[k - 1], (p)[((shift) - k) * (step)], (p)[k * (step)])
 
 #define DIVERGENCE(sum, axis) \
-  const long stride = STEP(a, 3 + axis, axis); \
+  const int stride = STEP(a, 3 + axis, axis); \
   DIFFERENCE(sum, a.second[axis], AXIAL(axis, 3, f3, f4, f5) - stride, stride, 1)
 
 KERNEL(flux, CELL_THREADS) {
@@ -45,6 +45,13 @@ KERNEL(project, CELL_THREADS) {
   f1[AT(1)] = combine(beta, p, gamma, m);
 }
 
+/* AMD's cards have too few scalar registers for all of a stencil's weights and offsets at once. */
+#ifdef __AMDGCN__
+#define PARTLY _Pragma("unroll 2")
+#else
+#define PARTLY UNROLL
+#endif
+
 KERNEL(spread, CELL_THREADS) {
   FIND_CELL();
   GLOBAL const float *g = f6 + AT(6);
@@ -52,8 +59,8 @@ KERNEL(spread, CELL_THREADS) {
   EACH_AXIS_BACK(axis, DIMS) {
     DIVERGENCE(sum, axis);
     GLOBAL const float *n = AXIAL(axis, 7, f7, f8, f9);
-    const long dg = STEP(a, 6, axis), dn = STEP(a, 7 + axis, axis);
-    UNROLL for (int k = 1; k <= RADIUS; k++) sum = odd_term(sum, a.centred[axis][k - 1], n[-k * dn] * g[-k * dg], n[k * dn] * g[k * dg]);
+    const int dg = STEP(a, 6, axis), dn = STEP(a, 7 + axis, axis);
+    PARTLY for (int k = 1; k <= RADIUS; k++) sum = odd_term(sum, a.centred[axis][k - 1], n[-k * dn] * g[-k * dg], n[k * dn] * g[k * dg]);
   }
   f0[AT(0)] = leapfrog(f0[AT(0)], f1[AT(1)], f2[AT(2)], sum);
 }

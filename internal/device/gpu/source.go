@@ -1,10 +1,12 @@
 package gpu
 
 import (
+	"cmp"
 	_ "embed" // the kernels' text
 	"fmt"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
 )
 
@@ -21,9 +23,6 @@ var (
 	linesText string
 )
 
-// cellThreads is the size of a work group in cells.cl.
-const cellThreads = 256
-
 // entry returns the name of an operation's kernel.
 func entry(k kernel.Kind) string {
 	return [kernel.Sweep]string{
@@ -36,24 +35,37 @@ func entry(k kernel.Kind) string {
 type variant struct {
 	dims, radius int
 	tileY, tileZ int // threads of an update's work group; each has four cells in z
+	cached       bool
+	group        int // threads of the other kernels' work groups
 }
 
-func variantFor(dims, radius int) variant {
+func variantFor(dims, radius int, t device.Tuning) variant {
+	v := variant{dims, radius, 16, 16, t.Cached, cmp.Or(t.Group, 256)}
 	if dims == 2 {
-		return variant{dims, radius, 1, 64}
+		v.tileY, v.tileZ = 1, 64
 	}
-	return variant{dims, radius, 16, 16}
+	v.tileY, v.tileZ = cmp.Or(t.TileY, v.tileY), cmp.Or(t.TileZ, v.tileZ)
+	return v
 }
 
 func (v variant) source() string {
-	return fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n#define TILE_Y %d\n#define TILE_Z %d\n#define CELL_THREADS %d\n",
-		v.dims, v.radius, v.tileY, v.tileZ, cellThreads) + prelude + kernel.Header + updateText + cellsText + rockText + linesText
+	text := fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n#define TILE_Y %d\n#define TILE_Z %d\n#define CELL_THREADS %d\n",
+		v.dims, v.radius, v.tileY, v.tileZ, v.group)
+	if v.cached {
+		text += "#define CACHED\n"
+	}
+	return text + prelude + kernel.Header + updateText + cellsText + rockText + linesText
+}
+
+// sharedBytes returns the size of an update's two planes.
+func (v variant) sharedBytes() int {
+	return 2 * 16 * (v.tileZ + 2*ceilDiv(v.radius, 4)) * (v.tileY + 2*v.radius*(v.dims-2))
 }
 
 // sweep returns the work groups of an update of b on a card with that many
-// multiprocessors, and the planes that each sweeps. Every sweep loads 2·radius
+// multiprocessors, and the planes that each sweeps, unless those are given. Every sweep loads 2·radius
 // planes before its first result, so x is cut only as far as fills the card.
-func (v variant) sweep(b grid.Box, units int) (groups, chunk int) {
+func (v variant) sweep(b grid.Box, units, planes int) (groups, chunk int) {
 	const threadsPerUnit = 8192 // several rounds of resident groups, so that the last round is a small part
 	n := b.Size()
 	tiles := ceilDiv(n[grid.Y], v.tileY) * ceilDiv(b.Max[grid.Z]-b.Min[grid.Z]&^3, 4*v.tileZ)
@@ -62,7 +74,7 @@ func (v variant) sweep(b grid.Box, units int) (groups, chunk int) {
 	if v.dims == 3 {
 		shortest *= 8
 	}
-	chunk = ceilDiv(n[grid.X], max(min(cuts, n[grid.X]/shortest), 1))
+	chunk = cmp.Or(planes, ceilDiv(n[grid.X], max(min(cuts, n[grid.X]/shortest), 1)))
 	return tiles * ceilDiv(n[grid.X], chunk), chunk
 }
 

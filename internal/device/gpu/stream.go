@@ -45,10 +45,10 @@ func (s *stream) start(op *device.Op, b grid.Box) error {
 		return err
 	}
 	s.args = op.Args(b)
-	groups, threads := ceilDiv(items(op.Kind, b), cellThreads), cellThreads
+	groups, threads := ceilDiv(items(op.Kind, b), p.group), p.group
 	if op.Kind == kernel.Update {
 		var chunk int
-		groups, chunk = p.sweep(b, s.device.info.Units)
+		groups, chunk = p.sweep(b, s.device.info.Units, s.device.tuning.Planes)
 		threads, s.args.Chunk = p.tileY*p.tileZ, int32(chunk)
 	}
 	s.launch = driver.Launch{

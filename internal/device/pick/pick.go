@@ -16,9 +16,9 @@ import (
 
 // A Choice is a device, or the decision to use the CPU, whose threads are known only later.
 type Choice struct {
-	GPU   device.Device // nil for the CPU
-	Cards int           // of that kind on this host
-	Note  string        // what "auto" passed over, if the user should know
+	GPU   device.Tunable // nil for the CPU
+	Cards int            // of that kind on this host
+	Note  string         // what "auto" passed over, if the user should know
 }
 
 // GPU opens the card for the rank that is the given one on its host, so that ranks take different cards.
@@ -66,7 +66,7 @@ func open(list func() ([]driver.Info, error), start func(int) (driver.Context, e
 }
 
 // Device returns the card, or else starts the CPU's fastest kernels on that many threads.
-func (c Choice) Device(threads int) device.Device {
+func (c Choice) Device(threads int) device.Tunable {
 	if c.GPU != nil {
 		return c.GPU
 	}
