@@ -123,10 +123,10 @@ func TestAnOversizedLastShotIsTheFirstFinding(t *testing.T) {
 
 func TestSlowInputIsTheFirstFinding(t *testing.T) {
 	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
-		const shots = 8
+		const shots = 80 // tiny ones, so that a change in the machine's load after the stall costs little
 		j := rtmtest.New(t, 2, rtmtest.Line(shots)...)
 		began := time.Now()
-		job := tracked(t, j, l, 2, onOneCore(), whole, "propagation.time_step=0.0001")
+		job := tracked(t, j, l, 2, onOneCore(), whole)
 		job.untilPrinted("rtm: compute:")
 
 		// Opening a file waits for the holder of its lease, as for a slow file server.
@@ -138,7 +138,7 @@ func TestSlowInputIsTheFirstFinding(t *testing.T) {
 			lease, _ := unix.FcntlInt(f.Fd(), unix.F_GETLEASE, 0)
 			return lease != unix.F_WRLCK
 		})
-		time.Sleep(2*time.Second + 2*time.Since(began)) // more than all the computing, however busy the machine
+		time.Sleep(3*time.Second + 2*time.Since(began)) // more than all the computing, however busy the machine
 		rtmtest.Must(t, f.Close())
 		wantFirst(t, j, job, "slow-input", "reading and preparing traces")
 	})

@@ -17,7 +17,10 @@ func (t team) parent() int { return t.ranks[t.place&(t.place-1)] }
 // children yields this rank's children among the first n members.
 func (t team) children(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for bit := 1; t.place&bit == 0 && t.place+bit < n && yield(t.ranks[t.place+bit]); bit <<= 1 {
+		for bit := 1; t.place&bit == 0 && t.place+bit < n; bit <<= 1 {
+			if !yield(t.ranks[t.place+bit]) {
+				return
+			}
 		}
 	}
 }

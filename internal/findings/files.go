@@ -19,7 +19,10 @@ func (u *run) fairly(phases ...result.Phase) func(rank int) float64 {
 
 // slowInput counts reading and preparing, both before the first shot and in each.
 func (u *run) slowInput() {
-	reading := u.fairly(result.Read)
+	// A slow rank prepares its shots slowly, but that does not explain a read which takes far longer still.
+	own, fair := u.in(result.Read), u.fairly(result.Read)
+	usual := median(each(slices.Concat(u.groups...), fair))
+	reading := func(rank int) float64 { return max(fair(rank), own(rank)-(u.slowness[rank]-1)*usual) }
 	before, during := u.Counters.Start, u.cost(u.longest(reading))
 	f := result.Finding{
 		Kind: "slow-input", Ranks: []int{0}, Seconds: before + during,
@@ -29,7 +32,7 @@ func (u *run) slowInput() {
 	if during > before {
 		f.Ranks = u.chief(reading)
 		f.Text = fmt.Sprintf("%s %s up to %s reading and preparing traces and the model",
-			u.who(f.Ranks...), verb(len(f.Ranks), "spend"), seconds(slices.Max(u.longest(u.in(result.Read)))))
+			u.who(f.Ranks...), verb(len(f.Ranks), "spend"), seconds(slices.Max(u.longest(own))))
 	}
 	u.note(excessShare, f)
 }

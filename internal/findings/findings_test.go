@@ -165,6 +165,15 @@ func TestWhatCostsNothingIsNoFinding(t *testing.T) {
 	}
 }
 
+func TestASlowRankDoesNotHideItsSlowInput(t *testing.T) {
+	j := healthy(4)
+	j.hold(5, result.Forward, 360) // 5 times slower, which explains 16 s more of reading
+	j.hold(5, result.Read, 16+500)
+	if got := findings.Find(j.Report, nil); len(got) != 2 || got[0].Kind != "slow-input" || math.Abs(got[0].Seconds-505) > 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTheCostliestComesFirst(t *testing.T) {
 	for want, seconds := range map[string][2]float32{"slow-rank slow-link": {200, 70}, "slow-link slow-rank": {70, 200}} {
 		j := healthy(1)
