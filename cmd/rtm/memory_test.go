@@ -23,7 +23,7 @@ func TestPeakMemoryStaysWithinTheBudget(t *testing.T) {
 	}
 }
 
-// Each shot has about a megabyte of traces, and more of wavefield, so keeping either would show.
+// Each shot has a megabyte of traces, so keeping a tenth as much for each would show.
 func TestMemoryStaysFlatOver200Shots(t *testing.T) {
 	rtmtest.Long(t)
 	const noise = 16 << 20
@@ -35,7 +35,7 @@ func TestMemoryStaysFlatOver200Shots(t *testing.T) {
 		j.WriteShots(shot)
 	}
 	peak := func(shots string) int {
-		start(t, j, alone(t, arguments("data.shots="+shots, "data.max_time=0.4")...)).want(0)
+		start(t, j, alone(t, arguments("data.shots="+shots, "data.max_time=0.3", "source.peak_frequency=10")...)).want(0)
 		return report(t, j).PeakMemoryBytes
 	}
 	if few, all := peak("1-30"), peak("all"); all > few+noise {
