@@ -52,6 +52,8 @@ func TestBadFile(t *testing.T) {
 		{`"vp.sgy"`, `"C:\Users\vp.sgy"`, "run.toml:2:|forward slashes"},
 		{`"vp.sgy"`, `"models\new.sgy"`, "run.toml:2:|forward slashes"},
 		{`"shots/*.sgy"`, `['shots\*.sgy']`, "run.toml:4:|forward slashes"},
+		{"[model]", "gathers.kind = 'offset'\n[model]", "gathers.bins is missing|metres"},
+		{"[model]", "gathers.bins = [0, 3000, 100]\n[model]", `run.toml:1:|90 degrees|"offset"`},
 		{"[model]", "\x00\x01", "not a text file"},
 	} {
 		refused(t, write(t, path, strings.Replace(minimal, c.old, c.new, 1)), c.phrases)
