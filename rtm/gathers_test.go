@@ -95,6 +95,24 @@ func TestAReflectionLandsAtItsAngle(t *testing.T) {
 	}
 }
 
+// Elliptical rock is isotropic once x is divided by √(1+2ε). The tangent of a ray's angle is 1+2ε times its wavefront's.
+func TestAReflectionLandsAtItsPhaseAngleInAnisotropicRock(t *testing.T) {
+	rtmtest.Long(t)
+	const source, depth, stretch = 1200, 603, 1 + 2*0.25
+	shot := rtmtest.Spread(2, 1, source, 2*source)
+	for i, g := range shot.Receivers {
+		shot.Traces[i] = rtmtest.Exact(2, math.Hypot((g[grid.X]-source)/math.Sqrt(stretch), 2*(depth-rtmtest.Stations)), 251)
+	}
+	_, gathers := gathered(t, rtmtest.New(t, 2, shot), 1, "model.epsilon=0.25", "model.delta=0.25", "model.spacing=[40, 18]", everyMetre(2),
+		inverseScattering, "gathers.bins=[0, 90, 2]", "gathers.every=4", "gathers.x=[1200, 1600]")
+	for line := range gathers.Shape[0] {
+		want := degrees(math.Atan(80 * float64(line) / (depth - rtmtest.Stations) / stretch))
+		if got, _ := centroid(gathers, line*46, 46, 2, depth); !(math.Abs(got-want) <= 3) {
+			t.Errorf("the reflection %d m from the source is at %.1f°, want %.1f°", 80*line, got, want)
+		}
+	}
+}
+
 func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 	rtmtest.Long(t)
 	const source, depth = 1080, 603 // as in 2D
