@@ -24,32 +24,7 @@ import (
 // They add up each gather's last sample, to show that they decode alike.
 const (
 	gatherTraces, traceSamples, tries = 480, 2000, 5
-
-	segyioPass = `import segyio, sys, time
-def read(mapped: bool) -> tuple[float, float]:
-    start, n = time.process_time(), int(sys.argv[3])
-    with segyio.open(sys.argv[1], ignore_geometry=True, endian=sys.argv[2]) as f:
-        if mapped: f.mmap()
-        total = sum(float(f.trace.raw[i:i + n].astype("f4", copy=False)[-1, -1]) for i in range(0, f.tracecount, n))
-    return time.process_time() - start, total
-print(*read(False), *read(True))`
 )
-
-// segyioPython returns an interpreter that has segyio, which it installs from PyPI the first time.
-func segyioPython(b *testing.B) string {
-	cache, err := os.UserCacheDir()
-	rtmtest.Must(b, err)
-	venv := filepath.Join(cache, "rtm-segyio")
-	python := filepath.Join(venv, "bin", "python")
-	if exec.Command(python, "-c", "import segyio").Run() != nil {
-		for _, c := range [][]string{{"python3", "-m", "venv", venv}, {python, "-m", "pip", "install", "-q", "segyio==1.9.14"}} {
-			if out, err := exec.Command(c[0], c[1:]...).CombinedOutput(); err != nil {
-				b.Fatalf("%v: %v: %s", c, err, out)
-			}
-		}
-	}
-	return python
-}
 
 // noise writes gathers of random samples. Each format is given bits that are ordinary numbers in it.
 func noise(b *testing.B, format, size, gathers int, order binary.ByteOrder) string {
@@ -92,7 +67,7 @@ func ourPass(b *testing.B, path string) (seconds, total float64) {
 // The files are in the page cache, so processor time is what is compared. Each reader's best pass counts. segyio reads
 // as it does by default, and again through mmap, which we do without: a file server's fault would then kill the rank.
 func BenchmarkReadingBesideSegyio(b *testing.B) {
-	python, gathers := segyioPython(b), 100
+	interpreter, gathers := python(b, "segyio", "segyio==1.9.14"), 100
 	if testing.Short() {
 		gathers = 25
 	}
@@ -104,7 +79,7 @@ func BenchmarkReadingBesideSegyio(b *testing.B) {
 			path := noise(b, c.format, c.size, gathers, map[string]binary.ByteOrder{"big": binary.BigEndian, "little": binary.LittleEndian}[c.endian])
 			ours, theirs, theirsMapped := math.Inf(1), math.Inf(1), math.Inf(1)
 			for range tries {
-				out, err := exec.Command(python, "-c", segyioPass, path, c.endian, fmt.Sprint(gatherTraces)).CombinedOutput()
+				out, err := exec.Command(interpreter, "segyio_pass.py", path, c.endian, fmt.Sprint(gatherTraces)).CombinedOutput()
 				var their, mapped, want float64
 				if _, bad := fmt.Sscan(string(out), &their, &want, &mapped); err != nil || bad != nil {
 					b.Fatalf("segyio: %v: %s", err, out)

@@ -55,7 +55,7 @@ func (p *Propagator) Apply(n int, ops ...device.Op) { p.Rig.Stream.Run(p.follow(
 // first, on the border stream, and travel while the inner cells are computed.
 func (p *Propagator) stage(c *course, i int, outer, inner []device.Op) error {
 	r, b := p.Rig, p.borders
-	if !slices.Contains(c.busy, true) {
+	if len(p.system.Stages[i].Shared) == 0 || !slices.Contains(c.busy, true) {
 		r.Stream.Run(c.outer[i], outer)
 		r.Stream.Run(c.inner[i], inner)
 	} else {

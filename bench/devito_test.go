@@ -1,0 +1,171 @@
+package bench_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/bench"
+	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/io/npy"
+	"rtm.example/rtm/rtm/result"
+)
+
+var rounds = flag.Int("rounds", 3, "how often rtm and Devito take turns")
+
+// A work is what both sides do. peer.py reads it.
+type work struct {
+	Shape     []int       `json:"shape"`
+	Order     int         `json:"order"`
+	Physics   string      `json:"physics,omitempty"`
+	Steps     int         `json:"steps,omitempty"`
+	Spacing   float64     `json:"spacing,omitempty"`
+	Speeds    []float64   `json:"speeds,omitempty"` // at the top and the bottom
+	Step      float64     `json:"step,omitempty"`
+	Duration  float64     `json:"duration,omitempty"`
+	Peak      float64     `json:"peak,omitempty"`
+	Sources   [][]float64 `json:"sources,omitempty"`
+	Receivers [][]float64 `json:"receivers,omitempty"`
+}
+
+// race has our side and Devito take turns. It reports the median of each figure, and the range of their ratio.
+func race(b *testing.B, w work, ours func() (seconds, bytes float64)) {
+	interpreter := python(b, "devito", "devito==4.8.23", "scipy", "pytest", "matplotlib")
+	text, err := json.Marshal(w)
+	rtmtest.Must(b, err)
+	figures := map[string][]float64{}
+	note := func(unit string, v float64) { figures[unit] = append(figures[unit], v) }
+	for range *rounds {
+		our, ourBytes := ours()
+		var their, theirBytes float64
+		peer := exec.Command(interpreter, "-B", "peer.py")
+		peer.Stdin = bytes.NewReader(text)
+		peer.Env = append(os.Environ(), "DEVITO_LANGUAGE=openmp", "DEVITO_LOGGING=ERROR", "OMP_PROC_BIND=true", fmt.Sprint("OMP_NUM_THREADS=", runtime.NumCPU()))
+		seconds(b, peer, &their, &theirBytes)
+		if note("x-Devito", their/our); w.Steps > 0 {
+			updates := 1e-9 * float64(w.Steps*grid.Box{Max: grid.FromAxes(w.Shape)}.Cells())
+			note("GPts/s", updates/our)
+			note("GPts/s-Devito", updates/their)
+		} else {
+			note("s", our)
+			note("s-Devito", their)
+			note("%-of-its-memory", 100*ourBytes/theirBytes)
+		}
+	}
+	for unit, values := range figures {
+		slices.Sort(values)
+		b.ReportMetric(values[len(values)/2], unit)
+	}
+	b.ReportMetric(slices.Min(figures["x-Devito"]), "x-least")
+	b.ReportMetric(slices.Max(figures["x-Devito"]), "x-most")
+}
+
+// rates times the bare step, untuned.
+func rates(b *testing.B, w work) result.Bench {
+	r, err := bench.Run(b.Context(), result.Bench{Workload: result.Workload{Device: "cpu", Physics: w.Physics, Shape: w.Shape, Order: w.Order}, Steps: w.Steps})
+	if rtmtest.Must(b, err); r.Tuning != "" {
+		b.Fatalf("these figures are for an untuned device; set XDG_CACHE_HOME to another folder")
+	}
+	return r
+}
+
+func cube(physics string, side, order, steps int) work {
+	return work{Physics: physics, Shape: []int{side, side, side}, Order: order, Steps: steps}
+}
+
+func BenchmarkBesideDevito(b *testing.B) {
+	for _, w := range []work{cube("iso", 512, 8, 30), cube("tti", 256, 8, 20)} {
+		b.Run(w.Physics, func(b *testing.B) {
+			race(b, w, func() (seconds, bytes float64) {
+				return 1e-9 * float64(w.Steps*grid.Box{Max: grid.FromAxes(w.Shape)}.Cells()) / rates(b, w).GPts, 0
+			})
+		})
+	}
+	b.Run("shot", func(b *testing.B) {
+		w := work{Shape: []int{241, 241, 161}, Spacing: 12.5, Speeds: []float64{1800, 3600}, Step: 0.0015, Duration: 1.5, Peak: 12}
+		migrations(b, w, stations{[]float64{1503, 1496, 15}, 1, 1}, stations{[]float64{25, 25, 20}, 50, 60})
+	})
+	b.Run("line", func(b *testing.B) {
+		w := work{Shape: []int{1601, 401}, Spacing: 7.5, Speeds: []float64{1500, 4500}, Step: 0.0008, Duration: 4, Peak: 15}
+		migrations(b, w, stations{[]float64{1333, 10}, 1333, 8}, stations{[]float64{10, 12}, 25, 480})
+	})
+}
+
+// stations are a line in 2D and a square in 3D.
+type stations struct {
+	first []float64
+	step  float64
+	count int
+}
+
+func (s stations) points() (all [][]float64) {
+	for i := range s.count {
+		p := slices.Clone(s.first)
+		if p[0] += float64(i) * s.step; len(p) == 2 {
+			all = append(all, p)
+		}
+		for j := range s.count * (len(p) - 2) {
+			all = append(all, []float64{p[0], p[1] + float64(j)*s.step, p[2]})
+		}
+	}
+	return all
+}
+
+func (s stations) String() string {
+	n := len(s.first) - 1
+	return fmt.Sprintf("{ first = %s, step = %s, count = %s }", list(s.first), list(slices.Repeat([]float64{s.step}, n)), list(slices.Repeat([]int{s.count}, n)))
+}
+
+func list[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
+
+// migrations races from files to image against Devito's propagations alone.
+func migrations(b *testing.B, w work, sources, receivers stations) {
+	w.Order, w.Sources, w.Receivers = 8, sources.points(), receivers.points()
+	j := newJob(b, "", "")
+	j.common = fmt.Sprintf(`model = { vp = "vp.npy", spacing = %s }
+source = { peak_frequency = %g, delay = 0.1 }
+propagation = { spacing = "model", time_step = %g }
+imaging = { aperture = inf }
+`, list(slices.Repeat([]float64{w.Spacing}, len(w.Shape))), w.Peak, w.Step)
+	vp, depths := make([]float32, grid.Box{Max: grid.FromAxes(w.Shape)}.Cells()), w.Shape[len(w.Shape)-1]
+	for i := range vp {
+		vp[i] = float32(w.Speeds[0] + (w.Speeds[1]-w.Speeds[0])*float64(i%depths)/float64(depths-1))
+	}
+	var file bytes.Buffer
+	model, err := npy.NewWriter(&file, w.Shape)
+	rtmtest.Must(b, err)
+	rtmtest.Must(b, errors.Join(model.Write(vp), model.Close(), os.WriteFile(filepath.Join(j.folder, "vp.npy"), file.Bytes(), 0o666)))
+	j.run("model", fmt.Sprintf("output = { shots = \"shots.sgy\" }\nsurvey = { sources = %v, receivers = %v, duration = %g, interval = 0.004 }", sources, receivers, w.Duration))
+	var cells int
+	race(b, w, func() (seconds, bytes float64) {
+		start := time.Now()
+		r := j.report("migrate", recorded)
+		cells = r.Counters.Ranks[0].Cells
+		return time.Since(start).Seconds(), float64(r.PeakMemoryBytes)
+	})
+	all := j.report("migrate", recorded, "-set", "compute.active_regions=false")
+	b.ReportMetric(100*float64(cells)/float64(all.Counters.Ranks[0].Cells), "%-active")
+	b.ReportMetric(all.Seconds, "s-all-cells")
+}
+
+// Powers of two, their neighbours and primes, and every order.
+func BenchmarkSizesAndOrders(b *testing.B) {
+	for _, c := range [][2]int{{251, 8}, {256, 8}, {383, 8}, {504, 8}, {509, 8}, {512, 8}, {640, 8}, {512, 4}, {512, 12}, {512, 16}} {
+		b.Run(fmt.Sprintf("side=%d/order=%d", c[0], c[1]), func(b *testing.B) {
+			r := rates(b, cube("iso", c[0], c[1], 2e9/(c[0]*c[0]*c[0])))
+			b.ReportMetric(r.GPts, "GPts/s")
+			b.ReportMetric(r.CeilingGPts, "GPts/s-streaming")
+		})
+	}
+}
