@@ -53,7 +53,7 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 			l.SX = skewed(l.SX, 2)
 		}
 	}
-	lead := l.Box.Min[grid.Z] & (line - 1)
+	lead := line + l.Box.Min[grid.Z]&(line-1) // a load may start a line before a row
 	l.Base = lead - l.Offset(l.Box.Min)
 	l.Words = lead + n[grid.X]*l.SX
 	return l

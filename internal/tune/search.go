@@ -46,6 +46,13 @@ func (j Job) Search(check func() error, measure func() (float64, error), tell fu
 		}
 		tell(t)
 	}
+	if best.Cost < 1 { // among many candidates one is lucky, so the winner is measured afresh
+		var err error
+		if best.Cost, err = j.compare(best.Tuning, device.Tuning{}, measure); err != nil || best.Cost >= 1-margin {
+			best = Trial{Cost: 1}
+			return best, err
+		}
+	}
 	return best, nil
 }
 

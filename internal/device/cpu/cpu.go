@@ -53,7 +53,7 @@ func Open(v Variant, threads int) *Device {
 	d.Tune(device.Tuning{})
 	d.team = newTeam(threads, func(member, tile int) {
 		if d.room > 0 {
-			d.tiles[tile].room = (*C.float)(&d.rooms.Words()[member*d.room])
+			d.tiles[tile].room = address(d.rooms.Words()[member*d.room:])
 		}
 		C.run_tile(d.variant.run, &d.jobs[0], C.int(len(d.jobs)), &d.tiles[tile])
 	})
@@ -134,12 +134,14 @@ func (s *stream) Run(on []grid.Box, ops []device.Op) {
 	}
 }
 
+func address(words []float32) C.Address { return C.Address(uintptr(unsafe.Pointer(unsafe.SliceData(words)))) }
+
 func setJob(j *C.Job, op *device.Op) {
 	args := op.Args(op.On)
 	j.args = *(*C.Args)(unsafe.Pointer(&args))
 	for i := range op.Fields {
 		if b := op.Fields[i].Buffer; b != nil {
-			j.buffer[i] = (*C.float)(unsafe.SliceData(b.(device.Pinned).Words()))
+			j.buffer[i] = address(b.(device.Pinned).Words())
 		}
 	}
 	if op.Stencil != nil {

@@ -2,16 +2,23 @@
 
 #include <stdint.h>
 
+/* Go sees integers, or it would check every one of them at every call. None points into its heap. */
+#ifdef LANES
+typedef float *Address;
+#else
+typedef uintptr_t Address;
+#endif
+
 typedef struct {
   Args args; /* lo and hi are the op's whole box */
-  float *buffer[FIELDS];
+  Address buffer[FIELDS];
   int dims, radius;
 } Job;
 
 typedef struct {
   int lo[3], hi[3];
   int first, end; /* the job's planes in the whole tile, of which lo and hi are a few */
-  float *room;    /* the thread's own memory, for Sweep */
+  Address room;   /* the thread's own memory, for Sweep */
 } Box;
 
 /* The words in a row of Sweep's room, for a tile n cells deep. */

@@ -4,6 +4,7 @@
 #include "vector.h"
 
 #include "cells.h"
+#include "layers.h"
 #include "lines.h"
 #include "points.h"
 #include "rock.h"
@@ -32,35 +33,39 @@ static void (*const operations[])(const Job *, const Box *) = {
     [GRADIENT] = gradient, [SWEEP] = sweep,
 };
 
-/* Narrows b to a job's box, and reports whether any cells are left. */
+/* The cells of a plane that each job takes at a time. */
+enum { CHUNK = 3072 };
+
+/* These make b no larger than a range or a job's box, and report whether any of it is left. */
+INLINE int narrow(Box *b, int axis, int lo, int hi) {
+  if (lo > b->lo[axis]) b->lo[axis] = lo;
+  if (hi < b->hi[axis]) b->hi[axis] = hi;
+  return b->lo[axis] < b->hi[axis];
+}
 INLINE int clip(Box *b, const Job *j) {
-  int empty = 0;
-  for (int a = 0; a < 3; a++) {
-    if (j->args.lo[a] > b->lo[a]) b->lo[a] = j->args.lo[a];
-    if (j->args.hi[a] < b->hi[a]) b->hi[a] = j->args.hi[a];
-    empty |= b->lo[a] >= b->hi[a];
-  }
-  return !empty;
+  return narrow(b, 0, j->args.lo[0], j->args.hi[0]) && narrow(b, 1, j->args.lo[1], j->args.hi[1]) && narrow(b, 2, j->args.lo[2], j->args.hi[2]);
 }
 
-/* Sweeps the tile a few planes at a time, so later jobs find their cells in cache. */
+/* Goes through the tile a few planes and rows at a time, so later jobs find their cells in cache. */
 void RUNNER(const Job *jobs, int count, const Box *tile) {
   const unsigned long mode = float_mode();
   set_float_mode(mode | FLUSH_DENORMALS);
   const Job *own[count];
   Box boxes[count];
-  int n = 0;
+  const int ny = tile->hi[1] - tile->lo[1], nz = tile->hi[2] - tile->lo[2];
+  int n = 0, rows = 1 + CHUNK / nz;
   for (int i = 0; i < count; i++) {
     own[n] = jobs + i, boxes[n] = *tile;
-    if (clip(boxes + n, own[n])) boxes[n].first = boxes[n].lo[0], boxes[n].end = boxes[n].hi[0], n++;
+    if (!clip(boxes + n, own[n])) continue;
+    if (own[n]->args.kind == SWEEP) rows = ny;
+    boxes[n].first = boxes[n].lo[0], boxes[n].end = boxes[n].hi[0], n++;
   }
-  const int cells = (tile->hi[1] - tile->lo[1]) * (tile->hi[2] - tile->lo[2]);
-  const int planes = PLANES * (1 + 2048 / cells);
+  const int planes = PLANES * (1 + CHUNK / (ny * nz));
   for (int x = tile->lo[0]; x < tile->hi[0]; x += planes)
-    for (int i = 0; i < n; i++) {
-      Box *b = boxes + i;
-      b->lo[0] = x > b->first ? x : b->first, b->hi[0] = x + planes < b->end ? x + planes : b->end;
-      if (b->lo[0] < b->hi[0]) operations[own[i]->args.kind](own[i], b);
-    }
+    for (int y = tile->lo[1]; y < tile->hi[1]; y += rows)
+      for (int i = 0; i < n; i++) {
+        Box b = boxes[i];
+        if (narrow(&b, 0, x, x + planes) && narrow(&b, 1, y, y + rows)) operations[own[i]->args.kind](own[i], &b);
+      }
   set_float_mode(mode);
 }

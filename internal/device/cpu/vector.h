@@ -28,6 +28,22 @@ INLINE void store(float *p, T v, int n) {
 #endif
 }
 
+/* Returns p + words, and hides that from the compiler. It would keep every address
+   of a stencil in a variable of its own, and there are too few registers for that. */
+INLINE float *walk(const float *p, long words) {
+  p += words;
+  __asm__("" : "+r"(p));
+  return (float *)p;
+}
+
+/* A stencil has too many streams for the hardware to follow. later fetches into the second cache,
+   soon fetches a few vectors down the row into the first, and stream does both. */
+INLINE void later(const float *p) { __builtin_prefetch(p, 0, 2); }
+INLINE void soon(const float *p) {
+  if (LANES == 16) __builtin_prefetch(p + 2 * LANES, 0, 3);
+}
+INLINE void stream(const float *p, long ahead) { later(p + ahead), soon(p); }
+
 /* The cell of field f at the top of row (x, y) of the box b. */
 #define ROW(j, f, b, x, y) ((j)->buffer[f] + CELL((j)->args, f, x, y, (b)->lo[2]))
 
@@ -51,7 +67,8 @@ INLINE void neighbours(T *v, const float *p, const int axis, long step, const in
   }
 #endif
   if (axis == 2) step = 1;
-  UNROLL for (int k = 1; k <= radius; k++) v[radius - k] = load(p - k * step), v[radius + k] = load(p + k * step);
+  const float *first = axis == 2 ? p - radius : walk(p, -radius * step);
+  UNROLL for (int k = 1; k <= radius; k++) v[k - 1] = load(first + (k - 1) * step), v[radius + k] = load(p + k * step);
 }
 
 /* Defines name(job, box), which calls name_box with its two parameters as constants.

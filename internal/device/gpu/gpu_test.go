@@ -28,7 +28,9 @@ func TestOpenCLMatchesTheReference(t *testing.T) {
 }
 
 // far is a tuning that differs from the default in every way.
-func far() device.Tuning { return device.Tuning{Cached: true, TileY: 4, TileZ: 32, Planes: 16, Group: 64} }
+func far() device.Tuning {
+	return device.Tuning{Cached: true, TileY: 4, TileZ: 32, Planes: 16, Group: 64}
+}
 
 func TestATunedCardMatchesTheReference(t *testing.T) {
 	for name, open := range map[string]devicetest.Opener{"opencl": devicetest.OpenCL, "cuda": devicetest.CUDA} {
