@@ -94,7 +94,7 @@ func (u *run) unevenSplit() {
 		u.note(excessShare, result.Finding{
 			Kind: "uneven-split", Ranks: ranks, Seconds: u.cost(losses),
 			Text: fmt.Sprintf("shots are split unevenly: %s %s up to %.1f× a fair share of the work", u.who(ranks...), verb(len(ranks), "get"), most),
-			Cure: "Lower compute.ranks_per_shot, if the memory allows.",
+			Cure: "Lower compute.ranks_per_shot, if the memory allows: the cells that matter to a shot lie mostly near its source.",
 		})
 	}
 }
