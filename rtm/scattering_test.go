@@ -58,7 +58,7 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 				j.WriteShots(rtmtest.Spread(2, i+1, x, 1080).Lasting(0.9))
 			}
 			j.WriteModel("vp.npy", 2, func(x, z float64) float64 {
-				return rtmtest.Velocity * (1.5 + 0.5*math.Tanh((z-300-math.Pow(x-300, 2)/2000)/4))
+				return rtmtest.Velocity * (1.5 + 0.5*math.Tanh((z-300-(x-300)*(x-300)/2000)/4))
 			})
 			j.WriteModel("density.npy", 2, func(_, z float64) float64 {
 				return map[bool]float64{true: 2300, false: 2000}[top < 1.8*z && 1.8*z < base]
