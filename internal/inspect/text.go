@@ -34,7 +34,7 @@ func (s *Summary) WriteText(out io.Writer) error {
 		fmt.Fprintf(w, "Shape\t%s\n", strings.ReplaceAll(fmt.Sprint(s.Shape), " ", ", "))
 	}
 	if s.Headers != nil {
-		s.Headers.write(w)
+		s.write(w)
 	}
 	return w.Flush()
 }

@@ -83,7 +83,7 @@ func TestASampledRickerIsMeasuredAndSteppedAsTheFormulaIs(t *testing.T) {
 func TestBelowKeepsOnlyTheLowBandAtItsTime(t *testing.T) {
 	low := Ricker{Frequency: 8, Delay: 0.2}
 	w := sampled(Axis{0, 0.001, 400}, func(t float64) float64 {
-		return low.At(t) + math.Exp(-math.Pow((t-0.25)/0.02, 2))*math.Sin(2*math.Pi*150*t)
+		return low.At(t) + math.Exp(-2500*(t-0.25)*(t-0.25))*math.Sin(2*math.Pi*150*t)
 	}).Below(40)
 	for i, v := range w.Samples {
 		if want := low.At(w.Axis.Time(i)); math.Abs(float64(v)*w.Height-want) > 0.005 {
