@@ -2,7 +2,7 @@
 package cpu
 
 /*
-#cgo CFLAGS: -O2 -std=c11 -Wall -Werror
+#cgo CFLAGS: -O2 -g1 -std=c11 -Wall -Werror
 #cgo noescape run_tile
 #cgo nocallback run_tile
 #include "../../kernel/kernel.h"

@@ -43,18 +43,17 @@ func (a *appetite) add(op *device.Op) {
 	}
 }
 
-// warm returns how many planes of a tile are in use at once: the stencil's, and those that stream past meanwhile.
-func (a appetite) warm() int {
-	return (2*a.radius+3*planes)*max(a.waves, 1) + a.rings()
-}
+// warm returns how many planes of a tile are in use at once: the stencil's, those that stream past meanwhile,
+// and those that kernel.Sweep keeps between its stages.
+func (a appetite) warm() int { return 2*a.radius + 3*planes + a.rings() }
 
-// rings returns the planes that kernel.Sweep keeps between its stages.
-func (a appetite) rings() int { return (2*a.radius+1)*a.waves*a.waves + (a.radius+1)*a.waves }
+func (a appetite) rings() int { return (2*a.radius+planes)*a.waves*a.waves + (a.radius+planes)*a.waves }
 
-// room returns the words that a thread needs to sweep a tile. sweep.h lays them out.
+// room returns at least the words that a thread needs to sweep a tile. sweep.h lays them out.
 func (a appetite) room(tile grid.Box) int {
 	n := tile.Size()
-	return (a.rings()*n[grid.Y] + (2*a.radius+4)*a.waves*a.waves) * ((n[grid.Z]+kernel.Block-1)/kernel.Block + 2) * kernel.Block
+	rows := a.rings()*(n[grid.Y]+1) + (planes*(2*a.radius+2)+2)*a.waves*a.waves
+	return rows * ((n[grid.Z]+kernel.Block-1)/kernel.Block + 3) * kernel.Block
 }
 
 // tiles cuts b into tiles of whole rows, in the order of memory. A tile has so

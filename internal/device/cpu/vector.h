@@ -8,7 +8,11 @@ typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_a
 
 #define T Vector
 #define INLINE static inline __attribute__((always_inline))
+#ifdef COMPACT
+#define UNROLL
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 
 #include "../../kernel/kernel.h"
 #include "job.h"
@@ -71,20 +75,22 @@ INLINE void neighbours(T *v, const float *p, const int axis, long step, const in
   UNROLL for (int k = 1; k <= radius; k++) v[k - 1] = load(first + (k - 1) * step), v[radius + k] = load(p + k * step);
 }
 
-/* Defines name(job, box), which calls name_box with its two parameters as constants.
+/* Defines name(job, box), which calls name_box with its two parameters as constants, unless COMPACT is defined.
    The job is copied so that the compiler knows that no store can change it. */
-#define SPECIALISE(name, choice, yes, no) \
-  INLINE void name##_of(const Job *j, const Box *b, const int radius) { \
-    if (choice) name##_box(j, b, yes, radius); \
-    else name##_box(j, b, no, radius); \
-  } \
-  static __attribute__((noinline)) void name(const Job *job, const Box *box) { \
+#define INSTANCE(name, instance, choice, radius) \
+  static __attribute__((noinline)) void instance(const Job *job, const Box *box) { \
     const Job j = *job; \
     const Box b = *box; \
-    switch (j.radius) { \
-    case 2: name##_of(&j, &b, 2); break; \
-    case 4: name##_of(&j, &b, 4); break; \
-    case 6: name##_of(&j, &b, 6); break; \
-    default: name##_of(&j, &b, 8); \
-    } \
+    name##_box(&j, &b, choice, radius); \
   }
+#ifdef COMPACT
+#define RADII(name, prefix, choice) INSTANCE(name, prefix, choice, j.radius)
+#else
+#define RADII(name, prefix, choice) \
+  INSTANCE(name, prefix##2, choice, 2) INSTANCE(name, prefix##4, choice, 4) INSTANCE(name, prefix##6, choice, 6) INSTANCE(name, prefix##8, choice, 8) \
+  static void prefix(const Job *j, const Box *b) { (j->radius == 2 ? prefix##2 : j->radius == 4 ? prefix##4 : j->radius == 6 ? prefix##6 : prefix##8)(j, b); }
+#endif
+#define SPECIALISE(name, choice, yes, no) \
+  RADII(name, name##_##yes##_, yes) \
+  RADII(name, name##_##no##_, no) \
+  static void name(const Job *j, const Box *b) { (choice ? name##_##yes##_ : name##_##no##_)(j, b); }

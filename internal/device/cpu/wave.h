@@ -4,7 +4,7 @@
    Neighbouring planes share most of their x stencil, and all of the weights. */
 INLINE void update_vector(const Args *a, float *next, const float *now, const float *gain, int n, const int planes, const int dims, const int radius) {
   const long sx = a->view[1].sx, sy = a->view[1].sy;
-  T across[PLANES + 2 * MAX_RADIUS], sum[PLANES];
+  T across[PLANES + 2 * MAX_RADIUS] = {0}, sum[PLANES];
   const float *p = walk(now, -radius * sx);
   UNROLL for (int i = 0; i < planes + 2 * radius; i++, p = walk(p, sx)) {
     across[i] = load(p);
