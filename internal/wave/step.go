@@ -16,7 +16,7 @@ import (
 func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device.Op) error {
 	r, s, c := p.Rig, &p.system, p.follow(n)
 	e.tune(r.Stream, n)
-	first, last := p.ops[0][:0], p.ops[1][:0]
+	first, last := p.ops[0][:0], p.bind(p.ops[1][:0], s.Stages[1].Passes...)
 	for _, slope := range s.Slopes {
 		if c.columns && slope.Axis == grid.Z {
 			last = p.bind(last, slope)
@@ -25,23 +25,19 @@ func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device
 		}
 	}
 	r.Stream.Run(c.all, first)
-
-	// The last stage comes in two forms that differ only in their passes.
-	slopes := len(last)
-	last = append(e.inject(p.bind(p.bind(last, s.Stages[1].Passes...), s.Terms...), p), with...)
-	first, fused := p.bind(first[:0], s.Stages[0].Passes...), last
-	early := first
-	if c.fused {
-		p.ops[2] = append(p.bind(append(p.ops[2][:0], last[:slopes]...), s.Fused...), last[slopes+len(s.Stages[1].Passes):]...)
-		early, fused = p.ops[2], p.ops[2]
-	}
+	first, last = p.bind(first[:0], s.Stages[0].Passes...), append(e.inject(p.bind(last, s.Terms...), p), with...)
 	p.ops[0], p.ops[1] = first, last
+	inner := [2][]device.Op{first, last}
+	if c.fused {
+		p.ops[2] = append(p.bind(p.ops[2][:0], s.Fused...), last[len(s.Stages[1].Passes):]...)
+		inner = [2][]device.Op{p.ops[2], p.ops[2]}
+	}
 	if len(first) > 0 {
-		if err := p.stage(c, 0, first, early); err != nil {
+		if err := p.stage(c, 0, first, inner[0]); err != nil {
 			return err
 		}
 	}
-	if err := p.stage(c, 1, last, fused); err != nil {
+	if err := p.stage(c, 1, last, inner[1]); err != nil {
 		return err
 	}
 	p.Turn()

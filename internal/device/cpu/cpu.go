@@ -119,9 +119,15 @@ func (s *stream) Run(on []grid.Box, ops []device.Op) {
 			need.add(op)
 		}
 	}
-	threads, room := min(d.threads, 1+work/workPerThread), 0
+	threads, room, cells := min(d.threads, 1+work/workPerThread), 0, 0
 	for _, b := range on {
-		for tile := range tiles(b.Intersect(reach), need, threads, d.cache) {
+		cells += b.Intersect(reach).Cells()
+	}
+	if threads > 1 {
+		cells = ceilDiv(cells, min(threads*tilesPerThread, 2*work/workPerThread))
+	}
+	for _, b := range on {
+		for tile := range tiles(b.Intersect(reach), need, threads, cells, d.cache) {
 			var t C.Box
 			for a := range tile.Min {
 				t.lo[a], t.hi[a] = C.int(tile.Min[a]), C.int(tile.Max[a])

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"iter"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
@@ -12,7 +14,7 @@ const (
 	// workPerThread is the number of cell updates that repays handing work to one more thread.
 	workPerThread = 16 << 10
 	// tilesPerThread leaves enough tiles for a thread that is early to help one that is late.
-	tilesPerThread = 4
+	tilesPerThread = 16
 )
 
 // cellCost returns the work of an operation per cell of its box, in cell updates.
@@ -56,30 +58,34 @@ func (a appetite) room(tile grid.Box) int {
 	return rows * ((n[grid.Z]+kernel.Block-1)/kernel.Block + 3) * kernel.Block
 }
 
-// tiles cuts b into tiles of whole rows, in the order of memory. A tile has so
-// few rows in y that the planes which a sweep along x reuses stay in the cache.
-func tiles(b grid.Box, need appetite, threads, cache int) func(yield func(grid.Box) bool) {
+// tiles cuts b into tiles of whole rows and about that many cells. A tile has so few rows in y that the planes which
+// a sweep along x reuses stay in the cache. Each thread's share comes from one range of memory, and in the order of those sweeps.
+func tiles(b grid.Box, need appetite, threads, cells, cache int) iter.Seq[grid.Box] {
 	return func(yield func(grid.Box) bool) {
 		if b.Empty() {
 			return
 		}
-		n, radius := b.Size(), need.radius
-		rows := max(cache/(4*need.warm()*n[grid.Z]), 4*radius, 1)
-		ny := (n[grid.Y] + rows - 1) / rows
-		groups := (n[grid.X] + planes - 1) / planes
-		nx := 1
-		if threads > 1 {
-			nx = min(threads*((tilesPerThread+ny-1)/ny), max(groups/max(radius, 1), 1))
-			ny = max(ny, min((threads*tilesPerThread+nx-1)/nx, n[grid.Y]/max(2*radius, 1)))
+		n, rim := b.Size(), max(2*need.radius, 1)
+		groups, shortest := ceilDiv(n[grid.X], planes), 1
+		if need.waves > 0 {
+			shortest = 2 * rim // each tile repeats the first stage on its rim
 		}
-		for i := range nx {
-			x0, x1 := groups*i/nx*planes, min(groups*(i+1)/nx*planes, n[grid.X])
-			slab := b.Slab(grid.X, b.Min[grid.X]+x0, b.Min[grid.X]+x1)
+		rows := max(cache/(4*need.warm()*n[grid.Z]), 2*rim)
+		slabs := min(threads, ceilDiv(b.Cells(), cells), max(groups/max(need.radius, 1), 1))
+		ny := max(ceilDiv(n[grid.Y], rows), min(ceilDiv(threads, slabs), b.Cells()/cells, n[grid.Y]/rim))
+		pieces := max(min(b.Cells()/(cells*slabs*ny), groups/(slabs*shortest)), 1)
+		edge := func(i int) int { return b.Min[grid.X] + min(groups*i/(slabs*pieces)*planes, n[grid.X]) }
+		for i := range slabs {
 			for j := range ny {
-				if !yield(slab.Slab(grid.Y, b.Min[grid.Y]+n[grid.Y]*j/ny, b.Min[grid.Y]+n[grid.Y]*(j+1)/ny)) {
-					return
+				strip := b.Slab(grid.Y, b.Min[grid.Y]+n[grid.Y]*j/ny, b.Min[grid.Y]+n[grid.Y]*(j+1)/ny)
+				for k := i * pieces; k < (i+1)*pieces; k++ {
+					if !yield(strip.Slab(grid.X, edge(k), edge(k+1))) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
+
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
