@@ -46,7 +46,7 @@ func (t *Trace) Perfetto(w io.Writer) error {
 		l.track("phases", r.spans(r.Phases))
 		l.track("collectives", r.spans(r.Collectives))
 		for thread, name := range r.Names[:min(len(r.Names), 256)] {
-			l.track(cmp.Or(name, "main"), r.messages(rank, uint8(thread)))
+			l.track(cmp.Or(name, "main"), t.messages(rank, uint8(thread)))
 		}
 	}
 	fmt.Fprintln(out, "]}")
@@ -60,8 +60,8 @@ func (r *Rank) spans(spans []Span) (events []event) {
 	return events
 }
 
-func (r *Rank) messages(rank int, thread uint8) (events []event) {
-	for i, o := range r.Ops {
+func (t *Trace) messages(rank int, thread uint8) (events []event) {
+	for i, o := range t.Ranks[rank].Ops {
 		if o.Thread != thread {
 			continue
 		}
@@ -75,8 +75,10 @@ func (r *Rank) messages(rank int, thread uint8) (events []event) {
 		wait := event{Name: "wait: " + name, began: o.Began, ended: o.Ended, Args: post.Args}
 		if o.Partner >= 0 && o.Is(Send) {
 			post.Flow, post.FlowOut = flow, true
-		} else if o.Partner >= 0 && o.Is(Finished) { // a flow must end later than it starts, and a wait may have begun earlier
-			events = append(events, event{Name: "received", began: o.Ended, ended: o.Ended, Flow: flow, FlowIn: true})
+		} else if o.Partner >= 0 && o.Is(Finished) {
+			// A flow must end later than it starts. A wait may have begun earlier, and by the clocks' error even have ended.
+			at := max(o.Ended, t.Partner(&o).Post+time.Nanosecond)
+			events = append(events, event{Name: "received", began: at, ended: at, Flow: flow, FlowIn: true})
 		}
 		if o.Is(Finished | Failed) {
 			events = append(events, post, wait)

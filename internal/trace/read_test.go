@@ -136,3 +136,20 @@ func TestTheTimelineHasAnArrowForEachMessageAndNoOverlap(t *testing.T) {
 		t.Errorf("wrote %s", &text)
 	}
 }
+
+// Perfetto drops an arrow that ends before it starts, as it may seem to by the clocks of two hosts.
+func TestAnArrowNeverPointsBack(t *testing.T) {
+	const us = time.Microsecond
+	read, err := ReadFS(fstest.MapFS{
+		FileName(0): encode(t, Header{Ranks: 2}, func(w *Writer) { w.Wait(w.Send(7*us, 1, 1, 8), Wait{Began: 7 * us, Ended: 8 * us}) }),
+		FileName(1): encode(t, Header{Rank: 1, Ranks: 2}, func(w *Writer) { w.Wait(w.Receive(0, 0, 1), Wait{Began: us, Ended: 5 * us, Bytes: 8}) }),
+	})
+	must(t, err)
+	var text bytes.Buffer
+	var file struct{ TraceEvents []event }
+	must(t, errors.Join(read.Perfetto(&text), json.Unmarshal(text.Bytes(), &file)))
+	ends := slices.DeleteFunc(file.TraceEvents, func(e event) bool { return e.Flow == "" })
+	if len(ends) != 2 || ends[0].Start != 7 || ends[1].Start <= 7 || ends[1].Start > 7.01 {
+		t.Errorf("the arrow joins %+v", ends)
+	}
+}
