@@ -46,8 +46,9 @@ func againstAStep(b *testing.B, prepare func(b *testing.B, watch *counters.Stopw
 // can make of them, with a neighbour on every side and a frame to replay.
 func BenchmarkCounters(b *testing.B) {
 	againstAStep(b, func(_ *testing.B, watch *counters.Stopwatch, neighbours int) func() {
-		borders := counters.Borders{Watch: watch}
+		borders, loads := counters.Borders{Watch: watch}, counters.Loads{}
 		return func() {
+			loads.Add(1)
 			was := watch.Enter(result.Replay)
 			borders.Post()
 			borders.Await()

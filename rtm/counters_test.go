@@ -38,7 +38,8 @@ func wantAccounted(t *testing.T, r *result.Report, shots int, phases ...result.P
 			t.Fatalf("in %g s of shots, rank %d is %+v", c.Seconds, i, rank)
 		}
 		n := rank.Neighbours[0]
-		if other := c.Ranks[n.Rank]; other.Group != rank.Group || other.Neighbours[0].Rank != i || slices.Equal(other.Piece, rank.Piece) || n.Gbps <= 0 {
+		if other := c.Ranks[n.Rank]; other.Group != rank.Group || other.Neighbours[0].Rank != i || slices.Equal(other.Piece, rank.Piece) || n.Gbps <= 0 ||
+			rank.Pace < 0.999*rank.Work || rank.Pace > 2.001*max(rank.Work, other.Work) {
 			t.Errorf("rank %d is %+v, and its neighbour %+v", i, rank, other)
 		}
 		cells, sent = cells+rank.Cells, sent+n.Bytes

@@ -13,6 +13,7 @@ import (
 type Share struct {
 	Rank  result.Rank
 	Shots []result.Shot // of the group that it leads, timed from the start of the shots
+	Loads *Loads        // nil unless shots are split
 	// Card and Processors are nil unless this rank was the one to read their meter.
 	Card, Processors *energy.Reading
 }
@@ -31,7 +32,9 @@ func Join(c *result.Counters, shares []Share) {
 	}
 	c.Shots = []result.Shot{}
 	var end float32 // of the last shot
-	for _, share := range shares {
+	groups := map[int][]*Share{}
+	for i, share := range shares {
+		groups[share.Rank.Group] = append(groups[share.Rank.Group], &shares[i])
 		for _, s := range share.Shots {
 			end = max(end, s.Start+s.Seconds)
 			s.Start, s.Group = s.Start+float32(c.Start), share.Rank.Group
@@ -40,6 +43,10 @@ func Join(c *result.Counters, shares []Share) {
 		}
 	}
 	slices.SortStableFunc(c.Shots, func(a, b result.Shot) int { return cmp.Compare(a.Start, b.Start) })
+	paces := map[int]float32{}
+	for g, group := range groups {
+		paces[g] = pace(group)
+	}
 	for _, share := range shares {
 		r := share.Rank
 		// No rank can tell waiting for the last shot from waiting for the save that follows it.
@@ -49,7 +56,7 @@ func Join(c *result.Counters, shares []Share) {
 		for p, seconds := range r.Seconds {
 			r.Seconds[p] = short(float64(seconds))
 		}
-		r.Work = short(float64(r.Work))
+		r.Work, r.Pace = short(float64(r.Work)), paces[r.Group]
 		c.Ranks = append(c.Ranks, r)
 	}
 }

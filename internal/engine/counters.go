@@ -51,7 +51,7 @@ func (w *worker) runCounted(ctx context.Context, job crew.Job) (crew.Outcome, er
 	r.Group = slices.IndexFunc(w.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
 	r.Cells, r.Work, r.Neighbours = w.rig.Cells, float32(w.rig.Work), w.rig.Borders.Neighbours(w.Placement.Groups[r.Group])
 	if cuts.Pieces() > 1 {
-		r.Piece = grid.PerAxis(w.Scheme.Grid.Dims, cuts.Index(w.piece))
+		r.Piece, a.Loads = grid.PerAxis(w.Scheme.Grid.Dims, cuts.Index(w.piece)), &w.rig.Loads
 	}
 	return outcome, nil
 }

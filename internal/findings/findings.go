@@ -49,6 +49,7 @@ type run struct {
 	found  []result.Finding
 
 	slowness []float64 // by rank: how many times slower than its peers, or 1
+	spare    []float64 // by rank: seconds of waiting that the split explains
 	linkLoss []float64 // by group: seconds of waiting that slow links explain
 }
 
@@ -63,6 +64,7 @@ func newRun(r *result.Report) *run {
 	for _, s := range r.Counters.Shots {
 		u.ends[s.Group] = max(u.ends[s.Group], float64(s.Start+s.Seconds))
 	}
+	u.spare = u.spareTimes()
 	return u
 }
 

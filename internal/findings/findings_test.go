@@ -72,6 +72,15 @@ func (j job) stall(seconds, gbps float32) {
 	j.wait(1, 2, seconds).Gbps, j.wait(2, 1, seconds).Gbps = gbps, gbps
 }
 
+// takeTurns gives each rank of the first group so long with no active cells. Its middle link is slow, but hidden.
+func (j job) takeTurns(seconds float32) {
+	j.stall(seconds, 2)
+	for i := range 4 {
+		r := &j.Counters.Ranks[i]
+		r.Pace = r.Work * (90 + seconds) / 90
+	}
+}
+
 func (j job) extraShot(times float32) {
 	j.Seconds, j.Counters.Seconds = j.Seconds+9.7*float64(times), j.Counters.Seconds+9.7*float64(times)
 	j.Counters.Shots = append(j.Counters.Shots, result.Shot{Number: 777, Group: 1, Start: 98, Seconds: 9.7 * times, Work: 1e9 * times})
@@ -102,6 +111,8 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			j.hold(5, result.Forward, 90)
 			j.Counters.Ranks[5].Cells, j.Counters.Ranks[5].Work = 18e10, 2.4e11
 		}, nil, "uneven-split", "rank 5 on n3 gets up to 1.6× a fair share", []int{5}, 67.5},
+		"ranks that take turns": {func(j job) { j.takeTurns(60) }, nil,
+			"uneven-split", "take turns: in a time step the busiest has 1.7× a fair share", []int{0, 1, 2, 3}, 60},
 		"a slow link": {func(j job) { j.stall(60, 1) }, nil, "slow-link",
 			"between rank 1 on n1 and rank 2 on n2, from the switch leaf0 to leaf1, carries borders at 1 Gbit/s, 80× slower than most; 38%", []int{1, 2}, 60},
 		"waits on quick links": {func(j job) { j.stall(60, 80) }, nil, "border-wait", "wait for borders", []int{0, 1, 2, 3}, 60},
@@ -152,6 +163,20 @@ func TestWhatCostsNothingIsNoFinding(t *testing.T) {
 			r := &j.Counters.Ranks[3]
 			r.Cells, r.Work, r.Seconds = 1e8, 1e8, [result.Phases]float32{result.Forward: 3, result.Idle: 95}
 		},
+		"ranks that take short turns": func(j job) { j.takeTurns(12) },
+		"a rank with half the cells, and all of a step's fixed costs": func(j job) {
+			j.takeTurns(10)
+			r := &j.Counters.Ranks[3]
+			r.Cells, r.Work = r.Cells/2, r.Work/2
+			r.Seconds[result.Forward], r.Seconds[result.Wait] = 10, r.Seconds[result.Wait]+20
+		},
+		"a rank with a few more active cells": func(j job) {
+			j.hold(0, result.Forward, 9)
+			j.Counters.Ranks[0].Cells, j.Counters.Ranks[0].Work = 9.9e10, 1.32e11
+			for i := range 4 {
+				j.Counters.Ranks[i].Pace = 1.32e11
+			}
+		},
 		"a GPU that works while its host waits": func(j job) {
 			j.stall(0, 1)
 			j.wait(1, 2, 0).Wait, j.wait(2, 1, 0).Wait = 80, 80
@@ -195,7 +220,7 @@ func TestAnyCountersGiveFiniteFindings(t *testing.T) {
 		some := func() float32 { return float32(random.IntN(3) * random.IntN(100)) }
 		for i := range j.Counters.Ranks {
 			r := &j.Counters.Ranks[i]
-			r.Cells, r.Work, r.Neighbours[0].Wait, r.Neighbours[0].Gbps = int(some()), some(), some(), some()
+			r.Cells, r.Work, r.Pace, r.Neighbours[0].Wait, r.Neighbours[0].Gbps = int(some()), some(), some(), some(), some()
 			for p := range r.Seconds {
 				r.Seconds[p] = some()
 			}

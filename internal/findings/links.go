@@ -18,13 +18,13 @@ type link struct {
 }
 
 // toward returns what a rank saw of another, which is nothing if they are not neighbours.
-// A host's wait counts only as far as the device had nothing to do, and a slow rank is slow to see it end.
+// A host's wait counts only as far as the rank was held, and a slow rank is slow to see it end.
 func (u *run) toward(rank, other int) (n result.Neighbour) {
 	r := &u.ranks[rank]
 	if i := slices.IndexFunc(r.Neighbours, func(n result.Neighbour) bool { return n.Rank == other }); i >= 0 {
 		n = r.Neighbours[i]
 	}
-	n.Wait = min(n.Wait, r.Seconds[result.Wait]) / float32(u.slowness[rank])
+	n.Wait = min(n.Wait/float32(u.slowness[rank]), float32(u.held(rank)))
 	return n
 }
 
@@ -82,7 +82,7 @@ func (u *run) slowLinks() {
 // borderWait finds groups in which every rank waits, with no link or rank to blame.
 func (u *run) borderWait() {
 	losses := u.byGroup(func(ranks []int) float64 {
-		wait := slices.Min(each(ranks, u.fairly(result.Wait)))
+		wait := slices.Min(each(ranks, u.held))
 		return max(wait-u.linkLoss[u.ranks[ranks[0]].Group], 0)
 	})
 	u.note(excessShare, result.Finding{

@@ -45,13 +45,15 @@ func (u *run) slowRanks() {
 	lost := make([]float64, len(u.ranks))
 	losses := u.byGroup(func(ranks []int) (loss float64) {
 		usual := u.usualSpeed(u.worked(ranks))
+		most := slices.Max(each(ranks, func(r int) float64 { return float64(u.ranks[r].Work) }))
 		for _, r := range u.worked(u.busy(ranks)) {
 			ratio := usual.over(u.speed(r))
 			if among := overall.over(u.speed(r)); ratio < slower && among >= slower {
 				ratio, peers = among, "the others"
 			}
 			if ratio >= slower {
-				u.slowness[r], lost[r] = ratio, u.computing(r)*(1-1/ratio)
+				// It costs only the time beyond what the largest share of the work takes at the usual speed.
+				u.slowness[r], lost[r] = ratio, max(u.computing(r)*(1-most/float64(u.ranks[r].Work)/ratio), 0)
 				loss = max(loss, lost[r])
 			}
 		}
@@ -73,28 +75,4 @@ func (u *run) slowRanks() {
 		Kind: "slow-rank", Text: text, Ranks: ranks, Seconds: u.cost(losses),
 		Cure: "Look there for other programs, a throttled or shared device, or ranks bound to the same cores; or leave the host out of the job.",
 	})
-}
-
-// unevenSplit finds groups in which some ranks have more to compute than the rest.
-func (u *run) unevenSplit() {
-	fair := u.fairly(result.Forward, result.Backward, result.Replay)
-	extra, most := make([]float64, len(u.ranks)), 0.0
-	losses := u.byGroup(func(ranks []int) float64 {
-		times := each(ranks, fair)
-		even := mean(times)
-		for i, r := range ranks {
-			extra[r] = times[i] - even
-		}
-		if even > 0 {
-			most = max(most, slices.Max(times)/even)
-		}
-		return min(slices.Max(times)-even, mean(each(ranks, u.in(result.Wait))))
-	})
-	if ranks := u.chief(func(r int) float64 { return extra[r] }); len(ranks) > 0 {
-		u.note(excessShare, result.Finding{
-			Kind: "uneven-split", Ranks: ranks, Seconds: u.cost(losses),
-			Text: fmt.Sprintf("shots are split unevenly: %s %s up to %.1f× a fair share of the work", u.who(ranks...), verb(len(ranks), "get"), most),
-			Cure: "Lower compute.ranks_per_shot, if the memory allows: the cells that matter to a shot lie mostly near its source.",
-		})
-	}
 }

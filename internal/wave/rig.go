@@ -28,6 +28,7 @@ type Rig struct {
 	// Steps and Cells count the time steps so far, and the cell updates in them.
 	Steps, Cells int
 	Work         float64 // the same in updates of an acoustic cell
+	Loads        counters.Loads
 	Watch        *counters.Stopwatch
 	Borders      counters.Borders
 
@@ -72,6 +73,7 @@ func (r *Rig) Close() error {
 func (r *Rig) count(ctx context.Context, cells int, work float64) error {
 	const batch = 32
 	r.Steps, r.Cells, r.Work = r.Steps+1, r.Cells+cells, r.Work+work
+	r.Loads.Add(work)
 	r.Pulse.Advance(1, 0)
 	if r.Steps%batch == 0 {
 		turn := r.Steps / batch % 2

@@ -52,6 +52,9 @@ type Rank struct {
 	Work       float32         `json:"work"`             // the same, each weighted by its cost: a cell of an absorbing layer counts for several
 	Joules     float32         `json:"joules,omitempty"` // its share of its GPU's and its host's processors'
 	Neighbours []Neighbour     `json:"neighbours,omitempty"`
+	// Pace is the work of whichever rank of its group had most in each step, estimated from a sample of the steps.
+	// A rank waits for as long as the difference from its own work takes. It is 0 if shots are not split, or it is unknown.
+	Pace float32 `json:"pace,omitempty"`
 }
 
 // A Neighbour is the other end of one of a rank's borders.
