@@ -176,13 +176,16 @@ func (f *File) fittingCount(counts []int, length int64) (int, error) {
 	if fits(n) {
 		return 0, nil
 	}
+	if err := f.checkEven(counts[1], length); err != nil {
+		return 0, err
+	}
 	if n == 0 {
 		n = counts[1]
 	}
 	if n == 0 {
 		return 0, errors.New("no header gives a sample count; set bytes 115-116 of every trace header")
 	}
-	return 0, fmt.Errorf("the file holds %d whole traces of %d samples and %d bytes left over; it is truncated or its traces differ in length, so copy or export it again",
+	return 0, fmt.Errorf("the file holds %d whole traces of %d samples and %d bytes left over; it is truncated, so copy or export it again",
 		length/f.stride(n), n, length%f.stride(n))
 }
 

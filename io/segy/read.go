@@ -2,6 +2,7 @@ package segy
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"rtm.example/rtm/internal/packed"
@@ -43,8 +44,8 @@ func open(path string, readLayout func(*File) error) (*File, error) {
 	}
 	f := &File{file: file}
 	if err := readLayout(f); err != nil {
-		file.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		defer file.Close()
+		return nil, fmt.Errorf("%s: %w", path, cmp.Or(wrapping(file), err))
 	}
 	return f, nil
 }
@@ -79,9 +80,8 @@ func (f *File) Scan(first, n int, visit func(trace int, h *Header) error) error 
 	h := Header{little: f.LittleEndian, bare: f.Bare, moved: f.moved}
 	return f.file.Records(at, f.stride(f.Samples), n, int(min(f.prefix, 2*headerBytes)), func(i int, b []byte) error {
 		h.raw, h.extension = [headerBytes]byte(b), extensionIn(b[headerBytes:])
-		if own := h.Get(SampleCount); f.countsHold && own != f.Samples && own != 0 && h.Live() {
-			return fmt.Errorf("%s: trace %d has %d samples and the first has %d; export the file with one trace length",
-				f.file.Name(), first+i+1, own, f.Samples)
+		if own := h.Get(SampleCount); f.countsHold && own != f.Samples && own != 0 && (h.Live() || f.bearsOut(at+int64(i)*f.stride(f.Samples), &h)) {
+			return fmt.Errorf("%s: %w", f.file.Name(), uneven(first+i, own, f.Samples))
 		}
 		return visit(first+i, &h)
 	})

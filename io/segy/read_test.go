@@ -3,6 +3,7 @@ package segy_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -139,6 +140,7 @@ func TestRefusals(t *testing.T) {
 	for want, b := range map[string][]byte{
 		"0 bytes": nil, "format 4": with(3225, int16(4)), "EndText": with(3505, int16(-1)), "no trace follows": with(3505, int16(900)),
 		"2 whole traces of 5 samples and 247 bytes": draft{samples: 5}.bytes()[:3600+747], "a sample count": draft{}.bytes(),
+		"gunzip": []byte("\x1f\x8b\x08"), "tail -c +129": append(fmt.Appendf(nil, "%-128s", "   1SY1.0RECORD"), draft{samples: 5}.bytes()...),
 	} {
 		if _, err := segy.Open(save(t, b)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "line.sgy") {
 			t.Errorf("got %v, want %q", err, want)
@@ -148,6 +150,39 @@ func TestRefusals(t *testing.T) {
 	uneven[3600+250+115] = 4
 	if err := open(t, save(t, uneven)).Scan(0, 3, func(int, *segy.Header) error { return nil }); err == nil || !strings.Contains(err.Error(), "trace 2 has 4") {
 		t.Errorf("traces of different lengths: got %v", err)
+	}
+}
+
+func TestTracesOfSeveralLengthsAreToldFromACutFile(t *testing.T) {
+	file := func(code int16, counts ...int) (b []byte) {
+		b = draft{samples: 200}.bytes()[:3600]
+		for _, n := range counts {
+			d := draft{samples: n}
+			if n != 200 {
+				d.trace = map[int]any{29: code}
+			}
+			b = append(b, d.bytes()[3600:][:240+2*n]...)
+		}
+		return b
+	}
+	stale := file(1, 200, 200, 200)
+	stale[3600+640+29], stale[3600+640+115] = 2, 7
+	for want, b := range map[string][]byte{
+		"trace 3 has 190 samples and the first has 200; traces of several lengths": file(1, 200, 200, 190, 200, 200),
+		"trace 2 has 200 samples and the first has 150; traces of several lengths": file(1, 150, 200, 200),
+		"trace 2 has 300 samples and the first has 200; traces of several lengths": file(1, 200, 300),
+		"trace 2 has 40 samples and the first has 200; traces of several lengths":  file(7, 200, 40, 200, 40, 200), // the size fits by chance
+		"left over; it is truncated, so":                                           file(1, 200, 200, 200)[:5500],
+		"<nil>":                                                                    stale,
+	} {
+		f, err := segy.Open(save(t, b))
+		if err == nil {
+			err = f.Scan(0, f.Traces, func(int, *segy.Header) error { return nil })
+			f.Close()
+		}
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 
