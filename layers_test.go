@@ -29,7 +29,7 @@ active tune scattering earth survey restart queue device/pick device/devicetest
 wavelet relief topology counters volume stack watch physics device/cpu device/gpu device/reference
 device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
-grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
+cachetest grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
 io/segy
 packed
 `
@@ -37,7 +37,8 @@ packed
 // A listing is what go list says of a package.
 type listing struct {
 	ImportPath, Name, Dir     string
-	Imports                   []string
+	Imports, Deps             []string
+	TestImports, XTestImports []string
 	GoFiles, CgoFiles         []string
 	TestGoFiles, XTestGoFiles []string
 }
@@ -89,6 +90,20 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 			if (imported == "testing" || ours && forTests(imported)) && !forTests(p.ImportPath) {
 				t.Errorf("%s imports %s, which is only for tests", p.ImportPath, imported)
 			}
+		}
+	}
+}
+
+func TestTestsThatCanIndexHaveACacheOfTheirOwn(t *testing.T) {
+	all, indexes := packages(t), map[string]bool{module + "internal/survey": true}
+	for _, p := range all {
+		indexes[p.ImportPath] = indexes[p.ImportPath] || slices.Contains(p.Deps, module+"internal/survey")
+	}
+	for _, p := range all {
+		imports := slices.Concat(p.TestImports, p.XTestImports)
+		can := indexes[p.ImportPath] || slices.ContainsFunc(imports, func(name string) bool { return indexes[name] })
+		if can && len(imports) > 0 && !slices.Contains(imports, module+"internal/cachetest") {
+			t.Errorf("the tests of %s would write to the user's cache; run them through cachetest.M in TestMain", p.ImportPath)
 		}
 	}
 }

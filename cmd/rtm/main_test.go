@@ -16,21 +16,27 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"rtm.example/rtm/internal/cachetest"
 	"rtm.example/rtm/internal/device/gpu/driver/cuda"
 	"rtm.example/rtm/internal/device/pick"
 	"rtm.example/rtm/internal/rtmtest"
 )
 
 // TestMain puts this binary on the PATH, as rtm.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rtm": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(cachetest.M{Tests: m}, map[string]func(){"rtm": main})
+}
 
 // Each script starts in a job of three shots.
 func TestScripts(t *testing.T) {
 	job := rtmtest.New(t, 2, rtmtest.Line(3)...)
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata",
-		Setup: func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, os.DirFS(job.Dir)) },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "fields": wantFields},
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("XDG_CACHE_HOME", os.Getenv("XDG_CACHE_HOME"))
+			return os.CopyFS(env.WorkDir, os.DirFS(job.Dir))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "fields": wantFields},
 		Condition: func(name string) (bool, error) {
 			switch name {
 			case "cuda":

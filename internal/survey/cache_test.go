@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -18,16 +17,6 @@ import (
 	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/io/segy"
 )
-
-// TestMain keeps the tests' indexes out of the user's cache.
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "cache")
-	if err = errors.Join(err, os.Setenv("XDG_CACHE_HOME", dir)); err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
-	m.Run()
-}
 
 // settled writes a shot in a new folder with an empty cache, and waits until its time stamp can be trusted.
 func settled(t *testing.T) survey.Options {
