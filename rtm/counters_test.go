@@ -70,6 +70,14 @@ func TestTheReportAccountsForEveryRank(t *testing.T) {
 	})
 }
 
+func TestViewsAreCountedApartFromSaving(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	for _, set := range []string{"output.shot_images=$/each", "output.snapshots=[0.2]"} {
+		_, r := j.Migrate(2, split(2), set)
+		wantAccounted(t, r, 1, result.View)
+	}
+}
+
 func TestModellingHasCountersToo(t *testing.T) {
 	_, r := model(t, rtmtest.New(t, 2, rtmtest.Line(2)...), 2, split(2))
 	wantAccounted(t, r, 2, result.Read, result.Forward, result.Wait, result.Reduce)

@@ -18,6 +18,7 @@ import (
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wavefield"
+	"rtm.example/rtm/rtm/result"
 )
 
 // A viewer collects this rank's share of the views of the shot in hand. No collective is safe while a shot
@@ -40,21 +41,23 @@ func (w *worker) viewed(ctx context.Context, m *wave.Medium, index int) (crew.Re
 	}
 	v.index, v.shot = index, w.Shot(index)
 	v.frames = w.SnapshotFrames(v.shot)
-	result, err := w.migrateShot(ctx, m, index)
-	parts := result.Parts
-	result.Parts = func(add func(stack.Part)) error {
+	r, err := w.migrateShot(ctx, m, index)
+	parts, watch := r.Parts, w.rig.Watch
+	r.Parts = func(add func(stack.Part)) error {
 		keep := func(grid.Block) {}
 		if w.Views.Images != "" {
 			keep = w.share(w.Views.Images, "", "Unfiltered image", w.Film(v.shot, m.Own).Box).add
 		}
 		err := parts(func(p stack.Part) {
 			if add(p); p.Component == plan.Image {
+				defer watch.Enter(watch.Enter(result.View))
 				keep(p.Block)
 			}
 		})
+		defer watch.Enter(watch.Enter(result.View))
 		return errors.Join(err, w.publish(context.WithoutCancel(ctx), err != nil), v.discard())
 	}
-	return result, err
+	return r, err
 }
 
 // snapshot keeps the cells of the two wavefields at frame k, if output.snapshots asks for it. The receivers' is in the records' unit.
@@ -64,6 +67,7 @@ func (w *worker) snapshot(k int, source wavefield.Frame, e *exposure) error {
 		return nil
 	}
 	e.echoes[0].Apply(k*e.film.Every, source.Ops...)
+	defer w.rig.Watch.Enter(w.rig.Watch.Enter(result.View))
 	t := v.shot.Clock.Start + float64(k*e.film.Every)*v.shot.Clock.Step
 	digits := max(3, len(fmt.Sprint(int(2*w.Band.Limit)))) // that tell one frame from the next
 	keep := func(name string, scale float64, sum ...device.Field) error {

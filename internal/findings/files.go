@@ -56,6 +56,17 @@ func (u *run) slowOutput() {
 	u.note(excessShare, f)
 }
 
+// slowViews counts the writing of each shot's image and snapshots.
+func (u *run) slowViews() {
+	writing := u.fairly(result.View)
+	during := mean(u.longest(writing))
+	u.note(excessShare, result.Finding{
+		Kind: "slow-views", Ranks: u.chief(writing), Seconds: during,
+		Text: fmt.Sprintf("writing output.shot_images and output.snapshots holds up each group for %s", seconds(during)),
+		Cure: "They are for testing on a few shots: leave them out of a full run, or put their folders on faster storage.",
+	})
+}
+
 // slowReplay finds a source wavefield that takes longer to recover than it took to compute.
 func (u *run) slowReplay() {
 	extra := func(r int) float64 { return u.fairly(result.Replay)(r) - u.fairly(result.Forward)(r) }

@@ -36,6 +36,7 @@ func Find(r *result.Report, trace *result.Trace) []result.Finding {
 	u.lastShot()
 	u.slowReplay()
 	u.slowOutput()
+	u.slowViews()
 	slices.SortStableFunc(u.found, func(a, b result.Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return u.found
 }

@@ -126,6 +126,12 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			j.free(result.Read)
 		}, nil,
 			"few-shots", "5 shots does not divide among 4 groups", []int{0, 1, 2, 3}, 7.275},
+		"slow views": {func(j job) {
+			for i := range j.Counters.Ranks {
+				j.Counters.Ranks[i].Seconds[result.View] = 50
+			}
+			j.Seconds, j.Counters.Seconds = j.Seconds+50, j.Counters.Seconds+50
+		}, nil, "slow-views", "output.shot_images and output.snapshots", []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, 50},
 		"a slow image": {func(j job) { j.Seconds += 30 }, nil, "slow-output", "writing the image takes 31.0 s", []int{0}, 32},
 		"recomputing": {func(j job) {
 			j.prolong(0, 65)

@@ -46,7 +46,7 @@ func metrics(c *result.Counters, links []link, t *result.Trace) (all []metric) {
 	for p, about := range [result.Phases]string{
 		"reading and preparing traces and model", "propagating the source", "propagating the records, and imaging",
 		"waiting for neighbours' borders", "recovering the source wavefield", "held up by writing",
-		"adding up images", "waiting for a shot, or for other ranks to finish",
+		"adding up images", "waiting for a shot, or for other ranks to finish", "writing shot images and snapshots",
 	} {
 		seconds := column(c.Ranks, func(r result.Rank) float32 { return r.Seconds[p] })
 		all = append(all, metric{Name: result.Phase(p).String(), About: about, Unit: "s", Slight: slight, Ranks: seconds})

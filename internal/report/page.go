@@ -96,5 +96,6 @@ func metricFor(kind string) string {
 	return cmp.Or(map[string]string{
 		"slow-rank": "speed", "uneven-split": "cells", "slow-link": "link rate", "border-wait": "wait", "few-shots": "idle",
 		"oversized-shot": "shot time", "slow-input": "read", "slow-output": "save", "slow-replay": "replay", "late-sender": "waiting caused",
+		"slow-views": "view",
 	}[kind], "computing")
 }

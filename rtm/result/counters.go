@@ -13,12 +13,13 @@ const (
 	Save                  // held up by writing the stack, or modelled traces
 	Reduce                // adding up a shot's image, or its traces
 	Idle                  // waiting for a shot, or for other ranks to finish
+	View                  // writing output.shot_images and output.snapshots
 
 	Phases = iota // how many there are
 )
 
 func (p Phase) String() string {
-	return [Phases]string{"read", "forward", "backward", "wait", "replay", "save", "reduce", "idle"}[p]
+	return [Phases]string{"read", "forward", "backward", "wait", "replay", "save", "reduce", "idle", "view"}[p]
 }
 
 // Counters say where a run's time went. Times are in seconds, from the start of the command.

@@ -2,7 +2,7 @@
 /* exported drawChoices, drawPhases, drawLegend, drawTable */
 
 // Blue is computing, warm is waiting, green is moving data to and from files.
-const PHASE_COLOURS = ["#2e8467", "#2f66b3", "#1f4585", "#c8442f", "#5585c7", "#5d8a34", "#80599f", "#9a7b4a"];
+const PHASE_COLOURS = ["#2e8467", "#2f66b3", "#1f4585", "#c8442f", "#5585c7", "#5d8a34", "#80599f", "#9a7b4a", "#a8487f"];
 
 /** @param {Data} data */
 function drawChoices(data) {
