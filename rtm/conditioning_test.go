@@ -8,6 +8,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/rtm"
 )
 
 // keeping returns the traces of a 2D shot whose offsets pass a test.
@@ -97,6 +98,18 @@ func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 	for _, set := range []string{"output.snapshots=[0.2]", `gathers={kind="offset", bins=[0, 60, 60]}`, "gathers.kind=angle"} {
 		got, _ := j.Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2", set)
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+	}
+}
+
+func TestThePlanCountsTheTracesInTheOffsetRange(t *testing.T) {
+	shots, want := rtmtest.Line(3), 0
+	for _, s := range shots {
+		want += len(keeping(s, func(offset float64) bool { return 95 <= offset && offset <= 205 }).Traces)
+	}
+	j := rtmtest.New(t, 2, shots...)
+	p, err := rtm.Plan(t.Context(), j.Config("data.offsets=[95, 205]"), 1, rtm.Options{})
+	if rtmtest.Must(t, err); p.Traces != want || p.TracesEstimated {
+		t.Errorf("the plan has %d traces, want exactly %d", p.Traces, want)
 	}
 }
 

@@ -3,11 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"syscall"
 	"testing"
 
 	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/io/segy"
+	"rtm.example/rtm/io/su"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -21,6 +24,25 @@ func TestPeakMemoryStaysWithinTheBudget(t *testing.T) {
 			t.Errorf("%s took %d bytes, and %d were planned", method, r.PeakMemoryBytes, r.MemoryBytes)
 		}
 	}
+}
+
+func TestThePlannedMemoryCoversIndexing(t *testing.T) {
+	const shots, each = 20_000, 16
+	var file bytes.Buffer
+	e := su.EncoderFor("many.su", 1, 4000)
+	for i := range shots * each {
+		var h segy.Header
+		rtmtest.Must(t, h.SetAll(map[segy.Field]int{segy.FieldRecord: 1 + i%shots, segy.SourceX: 300, segy.ReceiverX: 10 * (i / shots), segy.Delay: 500}))
+		rtmtest.Must(t, e.WriteTrace(&file, h, []float32{1}))
+	}
+	j := rtmtest.New(t, 2)
+	j.WriteFile("many.su", file.Bytes())
+	args := arguments(`data.files=["many.su"]`, "data.shots=1")
+	start(t, j, alone(t, args...)).want(0)
+	if r := report(t, j); r.PeakMemoryBytes > r.MemoryBytes || r.PeakMemoryBytes < r.MemoryBytes/4 {
+		t.Errorf("the run took %d bytes, and %d were planned", r.PeakMemoryBytes, r.MemoryBytes)
+	}
+	start(t, j, alone(t, append(args, "-set", "compute.memory=80MiB")...)).want(statusInput, "indexing data.files needs")
 }
 
 // Each shot has a megabyte of traces, so keeping a tenth as much for each would show.

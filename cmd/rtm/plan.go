@@ -63,7 +63,11 @@ func printPlan(out io.Writer, p *result.Plan) error {
 	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n", product("%d", p.Shape), product("%.5g", p.Spacing), p.Order)
 	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
 	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
-	fmt.Fprintf(w, "Shots\t%s, with %s traces; %d already saved\n", humanize.Comma(int64(p.Shots)), humanize.Comma(int64(p.Traces)), p.ShotsResumed)
+	traces := humanize.Comma(int64(p.Traces))
+	if p.TracesEstimated {
+		traces = "about " + traces
+	}
+	fmt.Fprintf(w, "Shots\t%s, with %s traces; %d already saved\n", humanize.Comma(int64(p.Shots)), traces, p.ShotsResumed)
 	if p.ShotsOutOfReach > 0 {
 		fmt.Fprintf(w, "\t%s more are out of reach of imaging.window\n", humanize.Comma(int64(p.ShotsOutOfReach)))
 	}

@@ -63,6 +63,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) 
 		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
 		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
 	}
+	debug.FreeOSMemory() // the shots run in the memory that indexing had
 	borrow(s, debug.SetMemoryLimit, s.heapLimit(p.Heap))
 	return w, w.tryDirect(ctx)
 }

@@ -1,17 +1,17 @@
 package inspect
 
 import (
-	"math"
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/io/segy"
 )
 
 // clues are what the headers of shots say about their own truth.
 type clues struct {
-	stated, measured   float64 // sums of the offsets in bytes 37-40, and of those between the same traces' coordinates
-	angular, projected bool    // some trace is flagged as being in degrees; some such trace cannot be
+	offsets            survey.Offsets
+	angular, projected bool // some trace is flagged as being in degrees; some such trace cannot be
 	scalars            Range
 	oddScalar          int
 	opener             shot               // the file's first
@@ -19,9 +19,7 @@ type clues struct {
 }
 
 func (c *census) note(h *segy.Header, key shot, receiver grid.Point, offset float64) {
-	if stated := math.Abs(float64(h.Get(segy.Offset))) * c.file.Metres(); stated > 0 {
-		c.stated, c.measured = c.stated+stated, c.measured+offset
-	}
+	c.offsets.Add(h, offset, c.file.Metres())
 	s := c.last
 	flagged, possible := h.Angular(float64(max(s.SX, -s.SX, s.GX, -s.GX)), float64(max(s.SY, -s.SY, s.GY, -s.GY)))
 	flagged = flagged && c.keys.LengthUnits == "auto"
@@ -60,17 +58,13 @@ func (c *census) doubt(s *Summary) {
 }
 
 func (c *census) doubtCoordinates(s *Summary) {
-	const tolerance = 0.1 // offsets are whole numbers, and may be nominal
-	ratio := c.measured / c.stated
-	agree := math.Abs(ratio-1) <= tolerance
 	switch {
-	case c.angular && (c.projected || agree):
+	case c.angular && (c.projected || c.offsets.Agree()):
 		s.warn("the coordinates are flagged as degrees (bytes 89-90) but are plainly lengths, and are read as lengths")
 	case c.angular:
 		s.warn("the coordinates are in degrees (bytes 89-90); project the survey to the model's map coordinates")
-	case c.stated > 0 && !agree:
-		s.warn("the coordinates put receivers %.4g times as far from their sources as the offsets in bytes 37-40 do. The coordinates are what is used; "+
-			"check data.coordinate_scalar and data.length_units", ratio)
+	case c.offsets.Doubt() != "":
+		s.warn("%s", c.offsets.Doubt())
 	}
 	if c.oddScalar != 0 {
 		s.warn("the coordinate scalar %d is not a power of ten; if it is junk, set data.coordinate_scalar", c.oddScalar)

@@ -165,6 +165,7 @@ func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option
 	if b.Task != Model {
 		o.MemoryBytes = max(o.MemoryBytes, m.Resident+b.output())
 	}
+	o.MemoryBytes = max(o.MemoryBytes, b.indexing())
 	o.Fits = o.MemoryBytes <= m.Memory && o.DeviceMemoryBytes <= m.Card && o.DiskBytes <= m.Disk
 	o.work = 1 + cost.Work/propagation
 	spilling := 2 * (float64(o.DiskBytes)/diskRate + 4*float64(cost.Host)/busRate)
@@ -172,6 +173,9 @@ func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option
 	o.Seconds = max(computing, spilling) + min(computing, spilling)/4 // they overlap, but not for free
 	return o
 }
+
+// indexing returns the memory that a rank has while it indexes the traces, before any shot.
+func (b *budget) indexing() int { return b.machine.Resident + runtimeBytes + b.Survey.IndexBytes }
 
 // output returns the memory that writing the image takes.
 func (b *budget) output() int {
@@ -213,6 +217,9 @@ func (b *budget) refuse(least option) error {
 	switch writing := m.Resident + b.output(); {
 	case least.DeviceMemoryBytes > m.Card:
 		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
+	case least.MemoryBytes > m.Memory && least.MemoryBytes == b.indexing():
+		return fmt.Errorf("indexing data.files needs %s of memory on a rank, which has %s (%s); give it more, or migrate fewer files at a time and add the runs with rtm stack",
+			size(b.indexing()), size(m.Memory), m.MemoryOrigin)
 	case writing > m.Memory && 2*b.resampling() > min(writing-m.Memory, b.output()): // it is most of the excess, or of the need
 		return fmt.Errorf("resampling the image to output.spacing needs %s of memory on a rank, which has %s (%s); give it more, or make output.spacing coarser along the other axes and closer to the grid's %.4g m along x",
 			size(writing), size(m.Memory), m.MemoryOrigin, b.Scheme.Grid.Spacing[grid.X])

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/survey"
+	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/internal/wavelet"
 	"rtm.example/rtm/rtm/config"
 )
@@ -91,6 +93,29 @@ func (p *Plan) keepOffsets() error {
 	if left := all - len(p.Survey.Shots); left > 0 {
 		p.warn("data.offsets = %v leaves out %d of %d shots, whose receivers are all nearer", p.Offsets, left, all)
 	}
+	return nil
+}
+
+// countTraces counts those within data.offsets. That takes their headers, so in a large survey some shots stand for all.
+func (p *Plan) countTraces(ctx context.Context) error {
+	const mostHeaders = 100_000
+	s, shots := &p.Summary, p.Survey.Shots
+	for _, shot := range shots {
+		s.Traces += shot.Traces
+	}
+	if p.Offsets == nil {
+		return nil
+	}
+	read, kept, n := 0, 0, min(max(len(shots)*mostHeaders/s.Traces, 1), len(shots))
+	for k := range n {
+		g, err := p.Survey.Geometry((2*k + 1) * len(shots) / (2 * n))
+		if err != nil {
+			return err
+		}
+		read, kept = read+len(g.Traces), kept+len(p.Kept(g).Traces)
+		watch.From(ctx).Advance(0, 240*len(g.Traces))
+	}
+	s.Traces, s.TracesEstimated = int(math.Round(float64(s.Traces)*float64(kept)/float64(read))), n < len(shots)
 	return nil
 }
 

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -88,7 +89,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 		return nil, err
 	}
 	if p.Target = p.Scheme.Grid.Box(); task == Model {
-		return p, p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder)
+		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
 	}
 	p.Manifest = p.manifest(c)
 	var err error
@@ -103,7 +104,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	}
 	p.Views = viewsOf(c.Output)
 	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
-	return p, p.checkViews()
+	return p, cmp.Or(p.checkViews(), p.countTraces(ctx))
 }
 
 // read scans the model and indexes the shots.

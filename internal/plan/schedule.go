@@ -80,10 +80,7 @@ func (p *Plan) summarise(b *budget, o option) {
 	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, wave.Domain(b.system).Largest(cuts).Size())
 	s.Wavefield, s.SnapshotBits = o.Name, o.SnapshotBits
 	s.MemoryBytes, s.DeviceMemoryBytes, s.DiskBytes = o.MemoryBytes, o.DeviceMemoryBytes, o.DiskBytes
-	s.Steps, s.Traces, s.Wavefields, s.Groups, s.Bottleneck = b.shot.Clock.Last, 0, nil, nil, nil
-	for _, shot := range p.Survey.Shots {
-		s.Traces += shot.Traces
-	}
+	s.Steps, s.Wavefields, s.Groups, s.Bottleneck = b.shot.Clock.Last, nil, nil, nil
 	if p.Task != Model {
 		for _, other := range b.options(cuts) {
 			s.Wavefields = append(s.Wavefields, other.Wavefield)

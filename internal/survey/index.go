@@ -31,6 +31,7 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 	if err := s.checkTally(t, chosen); err != nil {
 		return nil, err
 	}
+	s.IndexBytes = t.peakBytes()
 	entries := slices.DeleteFunc(t.Entries, func(e *entry) bool { return !chosen.has(e.Number) })
 	c := s.summarise(entries)
 	if s.Reciprocal {

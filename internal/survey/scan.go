@@ -1,12 +1,14 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"golang.org/x/sync/errgroup"
 
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/io/segy"
 )
@@ -27,8 +29,9 @@ type batch struct {
 	file, first int
 	rows        []row
 	units
-	values span // of the field that data.select reads
-	done   chan error
+	offsets Offsets
+	values  span // of the field that data.select reads
+	done    chan error
 }
 
 // layouts opens every file, so that a broken one is refused before the long pass begins.
@@ -61,13 +64,14 @@ func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
 	}
 	defer f.Close()
 	watch.From(ctx).Advance(0, 240)
+	doubts, err := f.DoubtFormat()
 	switch {
 	case f.Interval == 0:
 		err = fmt.Errorf("%s: no header gives a sample interval; set bytes 117-118 of the trace headers, in microseconds", s.Files[file])
 	case f.Traces > math.MaxUint32:
 		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}
-	return layout{f.Traces, f.Samples, f.Warnings}, err
+	return layout{f.Traces, f.Samples, append(f.Warnings, doubts...)}, err
 }
 
 // scan reads all headers once, several batches at a time, whether they are in one file or many.
@@ -124,6 +128,8 @@ func (s *Survey) fill(ctx context.Context, b *batch, traces int) error {
 		switch b.rows = append(b.rows, r); r.fate {
 		case usable:
 			s.noteUnits(&b.units, h)
+			dx, dy := r.receiver[grid.X]-r.source[grid.X], r.receiver[grid.Y]-r.source[grid.Y]
+			b.offsets.Add(h, math.Sqrt(dx*dx+dy*dy), cmp.Or(s.UnitLength, f.UnitLength()))
 		case unpicked:
 			b.values.include(h.At(s.Select.Place))
 		}

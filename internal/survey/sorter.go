@@ -1,10 +1,12 @@
 package survey
 
+const sorterBins, binTraces = 256, 1024
+
 // A sorter groups traces by shot, roughly and in bounded memory, and keeps each shot's in their order.
 // Traces that come in any other order would each fetch a shot's entry from main memory, which takes longer than reading them.
 type sorter struct {
 	use  func([]located)
-	bins [256][]located
+	bins [sorterBins][]located
 }
 
 // A located is a row, with its shot and its place in the file being read.
@@ -15,7 +17,7 @@ type located struct {
 }
 
 func (s *sorter) add(r *row, trace int) {
-	const binTraces, golden = 1024, 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15
 	k := r.key()
 	hash := (((uint64(k.number)*golden+uint64(k.x))*golden+uint64(k.y))*golden + uint64(k.z)) * golden
 	bin := &s.bins[hash>>56]

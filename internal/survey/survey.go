@@ -20,13 +20,14 @@ type Survey struct {
 	Warnings []string
 
 	Reading
-	Model     grid.Grid
-	Depths    Depths
-	Samplings []Sampling   // the distinct ones
-	OddStart  float64      // s: a recording delay that SU cannot hold, or 0
-	Layout    *Layout      // nil unless the survey is regular
-	Table     Table        // unless it is
-	Records   segy.Encoder // of modelled shots; see [Survey.ChooseRecords]
+	Model      grid.Grid
+	Depths     Depths
+	Samplings  []Sampling   // the distinct ones
+	OddStart   float64      // s: a recording delay that SU cannot hold, or 0
+	Layout     *Layout      // nil unless the survey is regular
+	Table      Table        // unless it is
+	Records    segy.Encoder // of modelled shots; see [Survey.ChooseRecords]
+	IndexBytes int          // of memory that indexing the files takes, on any host that lacks the index
 
 	held *stored
 }

@@ -20,6 +20,12 @@ type tally struct {
 	Unshown  int        // the other warnings
 }
 
+// peakBytes returns the most memory that making the tally takes, with as much again of garbage not yet collected.
+func (t *tally) peakBytes() int {
+	const perTrace, perShot = 160, 1100 // in the sorter and the batches; an entry, with its encoding
+	return 2 * (perTrace*min(t.Fates[usable], sorterBins*binTraces) + perShot*len(t.Entries))
+}
+
 // An entry is a shot, perhaps with no trace in the model, and the evidence for or against it.
 type entry struct {
 	Shot
@@ -60,8 +66,9 @@ type counter struct {
 	copies       copies
 	entries      map[shotKey]*entry
 	sorter       sorter
-	file         int   // that is being read
-	units        units // of that file
+	file         int     // that is being read
+	units        units   // of that file
+	offsets      Offsets // so too
 }
 
 func (c *counter) add(b *batch) error {
@@ -87,6 +94,7 @@ func (c *counter) add(b *batch) error {
 		c.Unpicked.include(b.values.High)
 	}
 	c.units = units{c.units.angular || b.angular, c.units.projected || b.projected}
+	c.offsets = Offsets{c.offsets.stated + b.offsets.stated, c.offsets.measured + b.offsets.measured}
 	if last {
 		if err := c.endFile(b.file); err != nil {
 			return err
@@ -152,6 +160,10 @@ func (c *counter) endFile(file int) error {
 	case c.units.angular:
 		warnings = append(warnings, path+": its coordinates are flagged as degrees but are plainly lengths; reading them as lengths")
 	}
+	if doubt := c.offsets.Doubt(); doubt != "" {
+		warnings = append(warnings, path+": "+doubt)
+	}
+	c.offsets = Offsets{}
 	const listed = 5 // the files of a survey tend to share their faults
 	shown := min(len(warnings), listed-len(c.Warnings))
 	c.Warnings, c.Unshown, c.units = append(c.Warnings, warnings[:shown]...), c.Unshown+len(warnings)-shown, units{}

@@ -42,15 +42,16 @@ type Setup struct {
 // A Plan is what a run would do.
 type Plan struct {
 	Setup
-	Traces       int         `json:"traces"`
-	Steps        int         `json:"steps"`         // of one propagation of the longest shot
-	PartShape    []int       `json:"part_shape"`    // of one rank's cells of the largest shot, layers included
-	ShotsResumed int         `json:"shots_resumed"` // already in the work folder
-	Seconds      float64     `json:"seconds"`       // estimated, from nominal rates
-	Bottleneck   *Link       `json:"bottleneck,omitempty"`
-	Groups       [][]int     `json:"groups,omitempty"` // the ranks of each shot group, if shots are split
-	Wavefields   []Wavefield `json:"wavefields,omitempty"`
-	Gathers      *Gathers    `json:"gathers,omitempty"`
+	Traces          int         `json:"traces"`
+	TracesEstimated bool        `json:"traces_estimated,omitempty"` // from some shots, since data.offsets cuts a large survey
+	Steps           int         `json:"steps"`                      // of one propagation of the longest shot
+	PartShape       []int       `json:"part_shape"`                 // of one rank's cells of the largest shot, layers included
+	ShotsResumed    int         `json:"shots_resumed"`              // already in the work folder
+	Seconds         float64     `json:"seconds"`                    // estimated, from nominal rates
+	Bottleneck      *Link       `json:"bottleneck,omitempty"`
+	Groups          [][]int     `json:"groups,omitempty"` // the ranks of each shot group, if shots are split
+	Wavefields      []Wavefield `json:"wavefields,omitempty"`
+	Gathers         *Gathers    `json:"gathers,omitempty"`
 }
 
 // Gathers is the size of the common-image gathers that a run writes.

@@ -1,0 +1,70 @@
+package survey_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"rtm.example/rtm/internal/survey"
+	"rtm.example/rtm/io/segy"
+)
+
+func wantWarning(t *testing.T, s *survey.Survey, words string) {
+	t.Helper()
+	if wantWords(t, strings.Join(s.Warnings, "\n"), words); words == "" && len(s.Warnings) > 0 {
+		t.Errorf("the warnings are %q, want none", s.Warnings)
+	}
+}
+
+func TestOffsetsThatContradictTheCoordinates(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct {
+		offset, scalar int
+		override       segy.Scalar
+		want           string
+	}{
+		{-400, 1, 0, ""}, {0, -10, 0, ""}, {390, 1, 0, ""}, {400, -10, 1, ""},
+		{400, -10, 0, "shot.sgy|0.1 times as far|data.coordinate_scalar"}, {122, 1, 0, "3.279 times as far"},
+	} {
+		o := survey.Options{Files: save(t, "shot.sgy", trace(1, 500, 100, fields{segy.Offset: c.offset, segy.CoordinateScalar: c.scalar}))}
+		o.CoordinateScalar = c.override
+		wantWarning(t, index(t, o, section()), c.want)
+	}
+}
+
+func TestFloatsUnderTheWrongFormatCode(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const samples = 1500
+	ieee := func(v float64) uint32 { return math.Float32bits(float32(v)) }
+	ibm := func(v float64) uint32 {
+		power := math.Floor(math.Log2(math.Abs(v))/4) + 1
+		return ieee(v)&(1<<31) | uint32(64+power)<<24 | uint32(math.Abs(v)/math.Pow(16, power)*(1<<24))
+	}
+	for _, c := range []struct {
+		code byte
+		word func(float64) uint32
+		want string
+	}{
+		{1, ibm, ""}, {5, ieee, ""}, {5, func(v float64) uint32 { return ieee(math.Copysign(3, v)) }, ""},
+		{1, ieee, "look like IEEE|3225-3226 to 5"}, {5, ibm, "look like IBM|3225-3226 to 1"},
+	} {
+		for _, scale := range []float64{1e-9, 1, 1e7} {
+			var out bytes.Buffer
+			var h segy.Header
+			e := segy.Encoder{Samples: samples, Interval: 4000}
+			must(t, h.SetAll(trace(1, 500, 100)))
+			must(t, e.WriteHeaders(&out, nil))
+			must(t, e.WriteTrace(&out, h, make([]float32, samples)))
+			b := out.Bytes()
+			b[3225] = c.code
+			for k := range samples {
+				binary.BigEndian.PutUint32(b[3840+4*k:], c.word(scale*math.Cos(0.37*float64(k))*math.Exp(-float64(k)/300)))
+			}
+			must(t, os.WriteFile("shot.sgy", b, 0o666))
+			wantWarning(t, index(t, survey.Options{Files: []string{"shot.sgy"}}, section()), c.want)
+		}
+	}
+}
