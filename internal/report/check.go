@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/trace"
@@ -74,6 +75,10 @@ func (r *Run) CheckOutputs(traceDir string, outputs ...File) error {
 		}
 		if err := atomicfile.Check(out.Path); err != nil {
 			return fmt.Errorf("%s: %w", out.Name, err)
+		}
+		// The report does not list the run's inputs, so only their names can tell them.
+		if _, err := os.Stat(out.Path); err == nil && !slices.Contains([]string{".html", ".htm", ".json"}, strings.ToLower(filepath.Ext(out.Path))) {
+			return fmt.Errorf("%s: %s exists, and is neither .html nor .json; remove it, or choose another name", out.Name, out.Path)
 		}
 		taken = append(taken, out)
 	}

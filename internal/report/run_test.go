@@ -107,6 +107,8 @@ func TestNoOutputMayReplaceAnInput(t *testing.T) {
 	r.Image, r.Picture = "image.sgy", "image.png"
 	run, alias := opened(t, r), filepath.Join(t.TempDir(), "alias")
 	must(t, os.Symlink(filepath.Dir(run.Path), alias))
+	must(t, os.WriteFile(alias+"/shots.sgy", []byte("traces"), 0o600))
+	must(t, os.WriteFile(dir+"/page.html", []byte("an older page"), 0o600))
 	for path, want := range map[string]string{
 		run.Path:                     "is also the run report",
 		alias + "/image.report.json": "is also the run report",
@@ -114,6 +116,7 @@ func TestNoOutputMayReplaceAnInput(t *testing.T) {
 		alias + "/./image.png":       "is also the quick look",
 		dir + "/rank-00001.trace":    "is also a file of the trace",
 		dir + "/page.html":           "is also -out",
+		alias + "/shots.sgy":         "exists, and is neither",
 		dir:                          "it is a folder",
 	} {
 		wantError(t, run.CheckOutputs(dir, File{"-out", dir + "/page.html"}, File{"-perfetto", path}), want)
