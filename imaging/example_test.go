@@ -20,12 +20,12 @@ func Example() {
 		return func(b grid.Block) error { b.Copy(whole); return nil }
 	}
 
-	s, err := imaging.Compensate(g, inMemory(image), inMemory(energy))
+	s, err := imaging.Compensate(g, imaging.Laplacian(g, inMemory(image)), inMemory(energy))
 	if err != nil {
 		log.Fatal(err)
 	}
 	fine := g.Respaced(grid.Point{10, 1, 5})
-	s = imaging.Resample(g, fine, imaging.Laplacian(g, s))
+	s = imaging.Resample(g, fine, s)
 
 	out := grid.NewBlock(fine.Box())
 	if err := s(out); err != nil {

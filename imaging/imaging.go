@@ -1,5 +1,5 @@
-// Package imaging filters a stacked image on its way out: illumination
-// compensation, the Laplacian, and resampling.
+// Package imaging filters a stacked image on its way out: the Laplacian,
+// illumination compensation, and resampling.
 //
 // The filters are streams, so an image may be larger than memory. A cell's
 // value never depends on the box it is asked in. Ascending x slabs of equal y

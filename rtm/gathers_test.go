@@ -183,22 +183,19 @@ var allBins = map[string][]string{"angle": {"gathers.bins=[0, 90, 10]"}, "offset
 
 func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
-	for _, c := range []struct {
-		misfit float64
-		sets   []string
-	}{
-		{1e-4, nil},
-		{1e-4, []string{"imaging.illumination=true", inverseScattering}},
-		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[7, 4]"}},
-		{1e-4, []string{"imaging.laplacian=true", "output.spacing=[25, 10]", inverseScattering}},
-		{0.1, []string{"imaging.laplacian=true", "imaging.illumination=true"}}, // the image takes them in the other order
+	for _, sets := range [][]string{
+		nil,
+		{"imaging.illumination=true", inverseScattering},
+		{"imaging.laplacian=true", "output.spacing=[7, 4]"},
+		{"imaging.laplacian=true", "output.spacing=[25, 10]", inverseScattering},
+		{"imaging.laplacian=true", "imaging.illumination=true"},
 	} {
-		want, _ := j.Migrate(1, c.sets...)
+		want, _ := j.Migrate(1, sets...)
 		for kind, bins := range allBins {
-			t.Run(fmt.Sprint(kind, c.sets), func(t *testing.T) {
-				image, gathers := gathered(t, j, 1, slices.Concat(c.sets, bins, []string{"gathers.every=3"})...)
+			t.Run(fmt.Sprint(kind, sets), func(t *testing.T) {
+				image, gathers := gathered(t, j, 1, slices.Concat(sets, bins, []string{"gathers.every=3"})...)
 				rtmtest.WantSame(t, image, want, 1e-4)
-				wantSums(t, gathers, image, 3, c.misfit)
+				wantSums(t, gathers, image, 3, 1e-4)
 			})
 		}
 	}

@@ -94,13 +94,13 @@ func (s *session) sum(stacks []*stack.Stack, component int) imaging.Source {
 // filtered returns an image on the stacks' grid, with the configuration's weights and maybe the Laplacian, on the grid to.
 func (s *session) filtered(to grid.Grid, stacks []*stack.Stack, image imaging.Source, laplacian bool) (_ imaging.Source, err error) {
 	g := stacks[0].Manifest().Grid
+	if laplacian { // first, as in the gathers, and so that the weights are not differentiated
+		image = imaging.Laplacian(g, image)
+	}
 	if s.config.Imaging.Illumination {
 		if image, err = imaging.Compensate(g, image, s.sum(stacks, plan.Illumination)); err != nil {
 			return nil, err
 		}
-	}
-	if laplacian {
-		image = imaging.Laplacian(g, image)
 	}
 	if image, err = windowed(g, s.config.Imaging.Window, image); err != nil {
 		return nil, err
