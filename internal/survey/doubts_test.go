@@ -68,3 +68,25 @@ func TestFloatsUnderTheWrongFormatCode(t *testing.T) {
 		}
 	}
 }
+
+func TestIntegerSamplesAreWeighted(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct {
+		code    byte
+		weight  int
+		want    float32
+		warning string
+	}{{2, 0, 96, ""}, {2, 3, 12, ""}, {2, -1, 192, ""}, {2, 0x2020, 96, ""}, {10, 0, 96, "unsigned|bias"}, {5, 3, 100, ""}} {
+		b := encode(t, trace(1, 500, 100, fields{169: c.weight}))
+		if b[3225] = c.code; c.code != 5 {
+			binary.BigEndian.PutUint32(b[3844:], 96)
+		}
+		must(t, os.WriteFile("shot.sgy", b, 0o666))
+		s := index(t, survey.Options{Files: []string{"shot.sgy"}}, section())
+		wantWarning(t, s, c.warning)
+		g, err := s.Read(0)
+		if must(t, err); g.Traces[0].Samples[1] != c.want {
+			t.Errorf("format %d with the weighting factor %d gives %v, want %g", c.code, c.weight, g.Traces[0].Samples, c.want)
+		}
+	}
+}

@@ -80,11 +80,13 @@ func (r *shotReader) readFile(file int, runs []run) error {
 
 // read appends n adjacent traces.
 func (r *shotReader) read(path string, f *segy.File, first, n int) error {
+	weights := make([]float32, n)
 	err := f.Scan(first, n, func(trace int, h *segy.Header) error {
 		row := r.survey.decode(f, h)
 		if row.fate != usable || row.key() != r.key {
 			return fmt.Errorf("%s changed after it was indexed: trace %d no longer belongs to the shot; run again", path, trace+1)
 		}
+		weights[trace-first] = f.WeightOf(h)
 		r.traces = append(r.traces, Trace{Receiver: row.receiver, Start: row.start, Interval: row.interval, Count: f.Samples})
 		return nil
 	})
@@ -92,8 +94,15 @@ func (r *shotReader) read(path string, f *segy.File, first, n int) error {
 		return err
 	}
 	values := make([]float32, n*f.Samples)
-	for i := range n {
-		r.traces[len(r.traces)-n+i].Samples = values[i*f.Samples:][:f.Samples:f.Samples]
+	if err := f.Read(values, first, 0, f.Samples); err != nil {
+		return err
 	}
-	return f.Read(values, first, 0, f.Samples)
+	for i, weight := range weights {
+		samples := values[i*f.Samples:][:f.Samples:f.Samples]
+		for k := 0; k < len(samples) && weight != 1; k++ {
+			samples[k] *= weight
+		}
+		r.traces[len(r.traces)-n+i].Samples = samples
+	}
+	return nil
 }

@@ -46,6 +46,7 @@ const (
 	Delay              Field = 109
 	SampleCount        Field = 115
 	SampleInterval     Field = 117
+	Weighting          Field = 169
 	CDPX               Field = 181
 	CDPY               Field = 185
 	Inline             Field = 189

@@ -75,16 +75,28 @@ func (f *File) readLayout() error {
 		return fmt.Errorf("bytes 3225-3226 hold the sample format %d, which is obsolete or not SEG-Y; export the file as SEG-Y with IEEE or IBM floats", f.Format)
 	}
 	f.sample = packed.Type{Kind: kind, Size: size, Little: h.little}
-	f.prefix = headerBytes * (1 + h.revised(atExtraHeaders, 2))
 	var err error
 	if f.start, err = f.firstTrace(&h); err != nil {
 		return err
 	}
+	f.prefix = headerBytes * (1 + f.extraHeaders(&h))
 	length := f.file.Size - f.start - textBytes*max(0, int64(int32(h.revised(atTrailers, 4))))
 	if f.start < fileBytes || length < f.prefix {
 		return errors.New("no trace follows the extended headers that the binary header announces; copy or export the file again")
 	}
 	return f.readSampling(&h, length)
+}
+
+// extraHeaders returns how many follow each standard trace header. Revision 2.0 counted them in four bytes,
+// of which 2.1 gave the last two to the survey's type, so those count only if the first trace has an extension.
+func (f *File) extraHeaders(h *fileHeader) int64 {
+	n := h.revised(atExtraHeaders, 2)
+	if low := h.revised(atExtraHeaders+2, 2); n == 0 && low != 0 && h.raw[atRevision] == 0 {
+		if next, err := f.headerAt(f.start + headerBytes); err == nil && extensionIn(next.raw[:]) != nil {
+			return low
+		}
+	}
+	return n
 }
 
 // readBareLayout takes the sampling from the first trace header.
@@ -185,7 +197,7 @@ func (f *File) fittingCount(counts []int, length int64) (int, error) {
 	if n == 0 {
 		return 0, errors.New("no header gives a sample count; set bytes 115-116 of every trace header")
 	}
-	return 0, fmt.Errorf("the file holds %d whole traces of %d samples and %d bytes left over; it is truncated, so copy or export it again",
+	return 0, fmt.Errorf("the file holds %d whole traces of %d samples and %d bytes left over; it is truncated, padded or joined from several files, or bytes 3505-3508 miscount its extended headers, so copy or export it again",
 		length/f.stride(n), n, length%f.stride(n))
 }
 

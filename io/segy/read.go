@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 
 	"rtm.example/rtm/internal/packed"
 )
@@ -68,6 +69,16 @@ func (f *File) IntervalOf(h *Header) float64 {
 		return float64(dt)
 	}
 	return f.Interval
+}
+
+// WeightOf returns what a trace's integer samples stand for: 2⁻ᴺ, where N is its weighting factor. [File.Read] does not apply it.
+// It is 1 for floats, whose writers leave stale factors behind, and for a factor that no recording can have.
+func (f *File) WeightOf(h *Header) float32 {
+	const most = 64
+	if n := h.Get(Weighting); max(n, -n) <= most && (f.sample.Kind == packed.Signed || f.sample.Kind == packed.Unsigned) {
+		return float32(math.Ldexp(1, -n))
+	}
+	return 1
 }
 
 // Scan calls visit with the header of each of n traces from first, until it returns an error.

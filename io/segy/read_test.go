@@ -89,6 +89,8 @@ func layouts() map[string]layout {
 		"counted text":         {draft{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
 		"ASCII end stanza":     {draft{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
 		"EBCDIC end stanza":    {draft{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
+		"revision 2.0 count":   {draft{samples: 5, extra: 240, trace: at{473: []byte("SEG00001")}, binary: at{3501: int8(2), 3507: int32(1)}}, 2000, 0},
+		"survey type":          {draft{samples: 5, binary: at{3501: int8(2), 3509: int16(1)}}, 2000, 0},
 		"revision 2": {draft{samples: 5, extra: 240, text: "pad", trace: at{117: int16(0)},
 			binary: at{3501: int8(2), 3221: int16(1), 3269: int32(5), 3273: 62.5, 3507: int16(1), 3521: int64(3603)}}, 62.5, 0},
 	}
@@ -172,8 +174,8 @@ func TestTracesOfSeveralLengthsAreToldFromACutFile(t *testing.T) {
 		"trace 2 has 200 samples and the first has 150; traces of several lengths": file(1, 150, 200, 200),
 		"trace 2 has 300 samples and the first has 200; traces of several lengths": file(1, 200, 300),
 		"trace 2 has 40 samples and the first has 200; traces of several lengths":  file(7, 200, 40, 200, 40, 200), // the size fits by chance
-		"left over; it is truncated, so":                                           file(1, 200, 200, 200)[:5500],
-		"<nil>":                                                                    stale,
+		"left over; it is truncated": file(1, 200, 200, 200)[:5500],
+		"<nil>":                      stale,
 	} {
 		f, err := segy.Open(save(t, b))
 		if err == nil {
