@@ -110,9 +110,10 @@ func search(ctx context.Context, job tune.Job, g gauge, tell func(tune.Trial)) (
 		}
 		steps := int(math.Ceil(g.shortest.Seconds() / seconds))
 		best, err = job.Search(check, func() (float64, error) {
-			p.Confine(nil) // it charts its course anew
+			p.Confine(nil)                 // it charts its course anew
+			warm := repeat(p.Rig, 1, step) // the layers' kernels are compiled at their first use
 			_, err := g.lap()
-			err = cmp.Or(err, repeat(p.Rig, steps, step))
+			err = cmp.Or(warm, err, repeat(p.Rig, steps, step))
 			cost, failure := g.lap()
 			return cost, cmp.Or(err, failure)
 		}, tell)

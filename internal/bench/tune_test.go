@@ -16,10 +16,17 @@ import (
 )
 
 // A quirky CPU skips a plane when its tiles are small, and draws least when its stages are separate.
+// Like a GPU, it spends much on compiling when it first meets some work in a tuning.
 type quirky struct {
 	*cpu.Device
 	tuning device.Tuning
 	joules float64
+	met    map[work]bool
+}
+
+type work struct {
+	tuning device.Tuning
+	on     grid.Box
 }
 
 func (q *quirky) Tune(t device.Tuning) { q.tuning = t; q.Device.Tune(t) }
@@ -41,6 +48,9 @@ type quirkyStream struct {
 
 func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
 	for i := range ops {
+		if w := (work{s.cpu.tuning, ops[i].On}); !s.cpu.met[w] {
+			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
+		}
 		if joules := map[kernel.Kind]float64{kernel.Sweep: 2, kernel.Diverge: 1}[ops[i].Kind]; joules > 0 {
 			if s.cpu.joules += joules * float64(len(on)); s.cpu.tuning.CacheKiB == 256 {
 				ops[i].On.Max[grid.X]--
@@ -51,7 +61,7 @@ func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
 }
 
 func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
-	d := &quirky{Device: cpu.Open(cpu.Variants()[0], 1)}
+	d := &quirky{Device: cpu.Open(cpu.Variants()[0], 1), met: map[work]bool{}}
 	defer d.Close()
 	shape, g := grid.Index{50, 50, 50}, joules(d)
 	g.shortest = time.Nanosecond
@@ -59,6 +69,8 @@ func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
 	best, err := search(t.Context(), tune.Job{Device: d, Scheme: Scheme(shape, 4, "density"), Shape: shape}, g, func(c tune.Trial) {
 		if c.Fault != nil {
 			rejected = append(rejected, c.Tuning.CacheKiB)
+		} else if c.Cost < 0.49 || c.Cost > 1.01 {
+			t.Errorf("%v costs %g of the default, want 1 or a half", c.Tuning, c.Cost)
 		}
 	})
 	if err != nil || best.Tuning != (device.Tuning{Separate: true}) || math.Abs(best.Cost-0.5) > 1e-9 || len(rejected) != 1 || rejected[0] != 256 {
