@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/text"
 
@@ -62,6 +63,21 @@ func (r Ruler) ticks(pixels int, gap float64) []float64 {
 	return ticks
 }
 
+// ticksAcross returns the ticks of a horizontal ruler. On a narrow plot they close up, as far as their
+// numbers allow, since one tick alone gives no scale.
+func (r Ruler) ticksAcross(pixels int, style text.Style) []float64 {
+	const usual, between = 80, 8 // pixels
+	ticks := r.ticks(pixels, usual)
+	for gap := float64(usual); len(ticks) < 2 && gap > between; gap-- {
+		closer := r.ticks(pixels, gap)
+		if len(closer) > 1 && slices.ContainsFunc(closer, func(v float64) bool { return style.Width(number(v)).Points()+between > gap }) {
+			break
+		}
+		ticks = closer
+	}
+	return ticks
+}
+
 // Axes are the heading and the scales of a plot.
 type Axes struct {
 	Heading      string
@@ -92,10 +108,11 @@ func (a Axes) annotate(pg page, r image.Rectangle) {
 	left, right, top, bottom := float64(r.Min.X), float64(r.Max.X), float64(r.Min.Y), float64(r.Max.Y)
 	pg.frame(r)
 	pg.write(a.Heading, pg.style(labelSize, text.XLeft, text.YBottom), left, top-8)
-	for _, v := range a.Across.ticks(r.Dx(), 80) {
+	under := pg.style(tickSize, text.XCenter, text.YTop)
+	for _, v := range a.Across.ticksAcross(r.Dx(), under) {
 		x, _ := a.pixel(r, XY{X: v})
 		pg.line(x, bottom, x, bottom+tick)
-		pg.write(number(v), pg.style(tickSize, text.XCenter, text.YTop), x, bottom+tick+2)
+		pg.write(number(v), under, x, bottom+tick+2)
 	}
 	pg.write(a.Across.Label, pg.style(labelSize, text.XCenter, text.YTop), (left+right)/2, bottom+32)
 

@@ -112,6 +112,19 @@ func TestBlankImagesAndOddTitlesAreDrawn(t *testing.T) {
 	}
 }
 
+func TestANarrowPlotHasAScaleIfItsNumbersFit(t *testing.T) {
+	style := newPage(image.Pt(1, 1)).style(tickSize, 0, 0)
+	for r, want := range map[Ruler][]float64{
+		{First: -2.5, Length: 95}:     {0, 50},
+		{First: 0, Length: 3200}:      {0, 2000},
+		{First: 6477010, Length: 380}: {6477200},
+	} {
+		if got := r.ticksAcross(104, style); !slices.Equal(got, want) {
+			t.Errorf("%+v has the ticks %v, want %v", r, got, want)
+		}
+	}
+}
+
 func TestRulers(t *testing.T) {
 	g := line(101, 51)
 	g.Frame.Origin = grid.Point{431250, 6477000, -30}
