@@ -54,8 +54,9 @@ const (
 	TimeScalar         Field = 215
 )
 
+// size is that of the standard. It leaves bytes 233-240 unassigned, and other programs read them as two words.
 func (f Field) size() int {
-	if f < 29 || 37 <= f && f < 69 || 73 <= f && f < 89 || 181 <= f && f < 201 || f == 205 || f == 225 {
+	if f < 29 || 37 <= f && f < 69 || 73 <= f && f < 89 || 181 <= f && f < 201 || f == 205 || f == 225 || f == 233 || f == 237 {
 		return 4
 	}
 	return 2
