@@ -140,7 +140,9 @@ func (s *stream) Run(on []grid.Box, ops []device.Op) {
 	}
 }
 
-func address(words []float32) C.Address { return C.Address(uintptr(unsafe.Pointer(unsafe.SliceData(words)))) }
+func address(words []float32) C.Address {
+	return C.Address(uintptr(unsafe.Pointer(unsafe.SliceData(words))))
+}
 
 func setJob(j *C.Job, op *device.Op) {
 	args := op.Args(op.On)
