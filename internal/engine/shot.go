@@ -77,7 +77,7 @@ func (w *worker) enter(phase string, shot int) {
 
 // regions returns the cells that a shot lights, and those that its receivers hear by the last level.
 func regions(ctx context.Context, m *wave.Medium, g *survey.Gather, last int) (lit, heard *active.Regions, err error) {
-	return m.Scout.Find(ctx, active.Shot{Sources: wave.Cells(m.System.Scheme, g.Source), Receivers: wave.Cells(m.System.Scheme, receivers(g)...), Last: last})
+	return m.Regions(ctx, active.Shot{Sources: wave.Cells(m.System.Scheme, g.Source), Receivers: wave.Cells(m.System.Scheme, receivers(g)...), Last: last})
 }
 
 // wavefield loads a shot's rock, and returns a wavefield at rest in it, for sources at the stations.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
@@ -32,7 +33,17 @@ func (r *Rig) Begin(ctx context.Context, p Part) *Medium {
 // End tells the neighbours that this rank will take no more steps, and waits for the device.
 // A neighbour that is still stepping gets ErrAbandoned.
 func (m *Medium) End() error {
-	return errors.Join(m.Scout.Withdraw(m.borders.ctx), m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
+	m.Rig.Pulse.Waiting(comm.Any)
+	err := m.Scout.Withdraw(m.borders.ctx)
+	m.Rig.Pulse.Resumed()
+	return errors.Join(err, m.borders.close(), m.Rig.border.Wait(), m.Rig.Stream.Wait())
+}
+
+// Regions finds a shot's active regions together with the other ranks of the group.
+func (m *Medium) Regions(ctx context.Context, shot active.Shot) (lit, heard *active.Regions, err error) {
+	m.Rig.Pulse.Waiting(comm.Any)
+	defer m.Rig.Pulse.Resumed()
+	return m.Scout.Find(ctx, shot)
 }
 
 // Load puts the coefficients on the device. It asks for the rock in slabs of ascending x.

@@ -30,16 +30,19 @@ KERNEL(diverge, CELL_THREADS) {
   f0[AT(0)] = leapfrog(f0[AT(0)], f1[AT(1)], f2[AT(2)], sum);
 }
 
+/* Adds to sum a field's derivative along the symmetry axis. */
+#define ALONG_AXIS(sum, i) \
+  EACH_AXIS(axis, DIMS) { \
+    float d = 0.0f; \
+    DIFFERENCE(d, a.centred[axis], f##i + AT(i), STEP(a, i, axis), 0); \
+    sum = MAD(*AXIAL(axis, 4, f4, f5, f6), d, sum); \
+  }
+
 KERNEL(project, CELL_THREADS) {
   FIND_CELL();
   float p = 0.0f, m = 0.0f;
-  EACH_AXIS(axis, DIMS) {
-    const float n = *AXIAL(axis, 4, f4, f5, f6);
-    float dp = 0.0f, dm = 0.0f;
-    DIFFERENCE(dp, a.centred[axis], f2 + AT(2), STEP(a, 2, axis), 0);
-    DIFFERENCE(dm, a.centred[axis], f3 + AT(3), STEP(a, 3, axis), 0);
-    p = MAD(n, dp, p), m = MAD(n, dm, m);
-  }
+  ALONG_AXIS(p, 2);
+  ALONG_AXIS(m, 3);
   const float alpha = f7[AT(7)], beta = f8[AT(8)], gamma = f9[AT(9)];
   f0[AT(0)] = combine(alpha, p, beta, m);
   f1[AT(1)] = combine(beta, p, gamma, m);
