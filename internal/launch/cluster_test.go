@@ -105,7 +105,8 @@ func testInterruptions(s *site) {
 	for run, interrupt := range []string{
 		preempt,
 		"scancel --batch --signal=USR1 " + id,
-		"scontrol update node=n2 state=down reason=lost && scontrol update node=n2 state=resume",
+		// Slurm refuses to resume a node that has already come back by itself.
+		"scontrol update node=n2 state=down reason=lost && { scontrol update node=n2 state=resume || test -z \"$(sinfo -h -n n2 -t down -o %N)\"; }",
 	} {
 		s.awaitLog("begins run", run+1)
 		before := s.saves()
