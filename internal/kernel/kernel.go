@@ -64,7 +64,7 @@ const (
 	// Sweep (next, now, gain, stiffness) is Flux and then Diverge, with the fluxes kept in cache. With the further
 	// fields (next, now, stiffness) of a second wavefield and (nx, ny, nz, α, β, γ), it is Flux, Project and Spread on both.
 	// Fluxes are zero outside the operation's Within, or mirrored above it if Stride is 1.
-	// Only some devices have it, and a call may hold only one.
+	// Only some devices have it, and a call may hold only one, as its first.
 	Sweep
 	// Kinds is the number of operations.
 	Kinds

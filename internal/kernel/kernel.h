@@ -3,7 +3,7 @@
 
    The includer defines the value type T (a float or a vector of them), the
    fused MAD(a, b, c) = a*b + c, and INLINE. Nothing else may be contracted, and
-   every sum runs outward from the centre, with the axes in a fixed order, so a cell's
+   every sum takes its terms and its axes in a fixed order, so a cell's
    value does not depend on the box or the lane that computes it. */
 
 enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,

@@ -21,9 +21,8 @@ typedef struct {
   Address room;   /* the thread's own memory, for Sweep */
 } Box;
 
-/* The words in a row of Sweep's room, for a tile n cells deep. */
-enum { RIM = 16 };
-static inline long sweep_width(int n) { return (n + RIM - 1) / RIM * RIM + 2 * RIM; }
+/* The words in a cache line, and those that Sweep keeps above and below a row of its room. */
+enum { LINE = 16, RIM = LINE };
 
 /* Each applies the jobs, in order, to their cells in one tile. */
 typedef void (*Runner)(const Job *jobs, int count, const Box *tile);

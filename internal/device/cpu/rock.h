@@ -17,23 +17,41 @@ INLINE void flux_box(const Job *j, const Box *b, const int dims, const int radiu
   }
 }
 
-/* Diverge, or with the axial terms Spread. */
+/* These add to a divergence the flux, or the axial term, that lies offset cells away along an axis. */
+INLINE T flux_term(T sum, const Args *a, const int axis, const int offset, T flux, const int radius) {
+  if (offset < -radius || offset >= radius) return sum;
+  return offset < 0 ? MAD(SPLAT(a->second[axis][-offset - 1]), -flux, sum) : MAD(SPLAT(a->second[axis][offset]), flux, sum);
+}
+INLINE T axial_term(T sum, const Args *a, const int axis, const int offset, T term, const int radius) {
+  if (offset < -radius || offset > radius || !offset) return sum;
+  return offset < 0 ? MAD(SPLAT(a->centred[axis][-offset - 1]), -term, sum) : MAD(SPLAT(a->centred[axis][offset - 1]), term, sum);
+}
+
+/* Diverge, or with the axial terms Spread. Along x and y a sum takes its terms in the order in which sweep.h finds them. */
 INLINE void divergence(const Job *j, const Box *b, const int axial, const int dims, const int radius) {
   const Args *a = &j->args;
   EACH_ROW(b, x, y) {
     float *next = ROW(j, 0, b, x, y);
     const float *now = ROW(j, 1, b, x, y), *gain = ROW(j, 2, b, x, y);
     EACH_VECTOR(b, z, n) {
-      T sum = SPLAT(0);
+      T total = SPLAT(0);
       EACH_AXIS_BACK(axis, dims) {
         const long step = STEP(*a, 3 + axis, axis), dg = STEP(*a, 6, axis), dn = STEP(*a, 7 + axis, axis);
-        sum = difference(sum, a->second[axis], ROW(j, 3 + axis, b, x, y) + z - step, step, 1, radius);
-        if (!axial) continue;
-        const float *g = ROW(j, 6, b, x, y) + z, *unit = ROW(j, 7 + axis, b, x, y) + z;
-        UNROLL for (int k = 1; k <= radius; k++)
-          sum = odd_term(sum, SPLAT(a->centred[axis][k - 1]), load(unit - k * dn) * load(g - k * dg), load(unit + k * dn) * load(g + k * dg));
+        const float *flux = ROW(j, 3 + axis, b, x, y) + z, *g = ROW(j, 6, b, x, y) + z, *unit = ROW(j, 7 + axis, b, x, y) + z;
+        if (axis == 2) {
+          total = difference(total, a->second[2], flux - 1, 1, 1, radius);
+          if (axial) UNROLL for (int k = 1; k <= radius; k++)
+            total = odd_term(total, SPLAT(a->centred[2][k - 1]), load(unit - k) * load(g - k), load(unit + k) * load(g + k));
+          continue;
+        }
+        T sum = SPLAT(0);
+        UNROLL for (int k = -radius; k <= radius; k++) {
+          if (k < radius) sum = flux_term(sum, a, axis, k, load(flux + k * step), radius);
+          if (axial) sum = axial_term(sum, a, axis, k, load(unit + k * dn) * load(g + k * dg), radius);
+        }
+        total += sum;
       }
-      store(next + z, leapfrog(load(next + z), load(now + z), load(gain + z), sum), n);
+      store(next + z, leapfrog(load(next + z), load(now + z), load(gain + z), total), n);
     }
   }
 }

@@ -4,10 +4,12 @@
 #include "vector.h"
 
 #include "cells.h"
+#include "fetch.h"
 #include "layers.h"
 #include "lines.h"
 #include "points.h"
 #include "rock.h"
+#include "strain.h"
 #include "sweep.h"
 #include "wave.h"
 

@@ -49,13 +49,13 @@ func (a *appetite) add(op *device.Op) {
 // and those that kernel.Sweep keeps between its stages.
 func (a appetite) warm() int { return 2*a.radius + 3*planes + a.rings() }
 
-func (a appetite) rings() int { return (2*a.radius+planes)*a.waves*a.waves + (a.radius+planes)*a.waves }
+func (a appetite) rings() int { return (2*ceilDiv(a.radius, planes)*planes + a.radius) * a.waves }
 
 // room returns at least the words that a thread needs to sweep a tile. sweep.h lays them out.
 func (a appetite) room(tile grid.Box) int {
 	n := tile.Size()
-	rows := a.rings()*(n[grid.Y]+1) + (planes*(2*a.radius+2)+2)*a.waves*a.waves
-	return rows * ((n[grid.Z]+kernel.Block-1)/kernel.Block + 3) * kernel.Block
+	rows := a.rings()*(n[grid.Y]+2*planes) + planes*planes*a.waves*a.waves
+	return rows * (ceilDiv(n[grid.Z], kernel.Block) + 3) * kernel.Block
 }
 
 // tiles cuts b into tiles of whole rows and about that many cells. A tile has so few rows in y that the planes which
@@ -66,26 +66,31 @@ func tiles(b grid.Box, need appetite, threads, cells, cache int) iter.Seq[grid.B
 			return
 		}
 		n, rim := b.Size(), max(2*need.radius, 1)
-		groups, shortest := ceilDiv(n[grid.X], planes), 1
+		groups, shortest, block := ceilDiv(n[grid.X], planes), 1, 1
 		if need.waves > 0 {
-			shortest = 2 * rim // each tile repeats the first stage on its rim
+			shortest, block = 4*rim, planes // each tile repeats the first stage on its rim
 		}
 		rows := max(cache/(4*need.warm()*n[grid.Z]), 2*rim)
 		slabs := min(threads, ceilDiv(b.Cells(), cells), max(groups/max(need.radius, 1), 1))
 		ny := max(ceilDiv(n[grid.Y], rows), min(ceilDiv(threads, slabs), b.Cells()/cells, n[grid.Y]/rim))
 		pieces := max(min(b.Cells()/(cells*slabs*ny), groups/(slabs*shortest)), 1)
-		edge := func(i int) int { return b.Min[grid.X] + min(groups*i/(slabs*pieces)*planes, n[grid.X]) }
 		for i := range slabs {
 			for j := range ny {
-				strip := b.Slab(grid.Y, b.Min[grid.Y]+n[grid.Y]*j/ny, b.Min[grid.Y]+n[grid.Y]*(j+1)/ny)
+				strip := share(b, grid.Y, j, ny, block)
 				for k := i * pieces; k < (i+1)*pieces; k++ {
-					if !yield(strip.Slab(grid.X, edge(k), edge(k+1))) {
+					if !yield(share(strip, grid.X, k, slabs*pieces, planes)) {
 						return
 					}
 				}
 			}
 		}
 	}
+}
+
+// share returns part i of n of a box, cut across an axis into whole blocks of cells.
+func share(b grid.Box, axis, i, n, block int) grid.Box {
+	blocks := ceilDiv(b.Size()[axis], block)
+	return b.Slab(axis, b.Min[axis]+blocks*i/n*block, min(b.Min[axis]+blocks*(i+1)/n*block, b.Max[axis]))
 }
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }

@@ -18,11 +18,12 @@ typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_a
 #include "job.h"
 
 INLINE T load(const float *p) { return *(const Unaligned *)p; }
+INLINE void put(float *p, T v) { *(Unaligned *)p = v; }
 
 /* Stores the first n lanes, or all if n >= LANES. */
 INLINE void store(float *p, T v, int n) {
   if (__builtin_expect(n >= LANES, 1)) {
-    *(Unaligned *)p = v;
+    put(p, v);
     return;
   }
 #ifdef STORE_FIRST
@@ -44,7 +45,7 @@ INLINE float *walk(const float *p, long words) {
    soon fetches a few vectors down the row into the first, and stream does both. */
 INLINE void later(const float *p) { __builtin_prefetch(p, 0, 2); }
 INLINE void soon(const float *p) {
-  if (LANES == 16) __builtin_prefetch(p + 2 * LANES, 0, 3);
+  if (LANES == LINE) __builtin_prefetch(p + 2 * LANES, 0, 3);
 }
 INLINE void stream(const float *p, long ahead) { later(p + ahead), soon(p); }
 
