@@ -70,7 +70,7 @@ func (s *Scout) levels(g graph, stations []grid.Box, blocks grid.Box) []int {
 	var from []grid.Box
 	for _, cells := range stations {
 		if !cells.Intersect(domain).Empty() {
-			from = append(from, nodes(cells))
+			from = append(from, nodes(middle(cells)))
 		}
 	}
 	times, levels := g.times(slices.Compact(from)), make([]int, 0, blocks.Cells())
@@ -82,7 +82,21 @@ func (s *Scout) levels(g graph, stations []grid.Box, blocks grid.Box) []int {
 		seconds := float64(least)/haste - lead/s.system.Frequency
 		levels = append(levels, int(min(math.Floor(seconds/s.system.Step), math.MaxInt32)))
 	}
+	for _, cells := range stations { // the cells of a station radiate as one point only together
+		for b := range s.blocks.touched(cells.Grow(s.system.Stencil.Reach())).Intersect(blocks).All() {
+			i := grid.Block{Box: blocks}.Offset(b)
+			levels[i] = min(levels[i], 0)
+		}
+	}
 	return levels
+}
+
+// middle returns the one or two cells, on each axis, that are nearest to the centre of a box.
+func middle(b grid.Box) grid.Box {
+	for a, n := range b.Size() {
+		b.Min[a], b.Max[a] = b.Min[a]+(n-1)/2, b.Max[a]-(n-1)/2
+	}
+	return b
 }
 
 func (s *Scout) rule() boxes.Rule {
