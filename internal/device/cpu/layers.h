@@ -3,12 +3,10 @@
    Each is a loop over lines of vectors that share their damping: rows in the layers of x and y,
    and in those of z, where a row is a vector or two, lines across the rows. */
 
-/* The memories of the layers are long out of cache, and their lines are too short for the hardware to learn. */
-enum { ROWS_AHEAD = 16 };
-
 typedef struct {
   float *field[5];
   long pitch[5]; /* words between the vectors of the line */
+  int planes;    /* from this line to one that is wanted a while later, in a layer of z */
   T a, b;
 } Line;
 
@@ -18,14 +16,24 @@ INLINE T first_difference(const Args *a, const T *v, const int radius) {
   return sum;
 }
 
-/* The words from a vector of field f to one that is wanted a while later. */
-#define LATER(a, f, l, vertical) ((vertical) ? ROWS_AHEAD * (l)->pitch[f] : (a)->view[f].sy)
+/* The memories of the layers are long out of cache, and their lines are too short for the hardware to learn.
+   This fetches what field f will need, that many cells along the layer's axis, when the next lines have their turn. */
+INLINE void foresee(const Args *a, const Line *l, int f, int cells, const int vertical) {
+  if (vertical) {
+    const float *p = l->field[f] + l->planes * a->view[f].sx;
+    later(p), later(p + LANES - 1);
+    return;
+  }
+  const float *p = l->field[f] + STEP(*a, f, !a->axis);
+  later(p + cells * ALONG(*a, f));
+  if (cells) later(p - cells * ALONG(*a, f));
+}
 
 INLINE void slope_vector(const Args *a, const Line *l, int n, const int vertical, const int radius) {
   float *psi = l->field[0];
   T v[2 * MAX_RADIUS + 1];
-  later(psi + LATER(a, 0, l, vertical));
-  if (!vertical) later(l->field[1] + radius * ALONG(*a, 1) + a->view[1].sy);
+  foresee(a, l, 0, 0, vertical);
+  if (!vertical) foresee(a, l, 1, radius, 0);
   neighbours(v, l->field[1], 2 * vertical, ALONG(*a, 1), radius);
   store(psi, remember(load(psi), l->a, l->b, first_difference(a, v, radius)), n);
 }
@@ -33,8 +41,8 @@ INLINE void slope_vector(const Args *a, const Line *l, int n, const int vertical
 INLINE void absorb_vector(const Args *a, const Line *l, int n, const int vertical, const int radius) {
   float *next = l->field[0], *zeta = l->field[4];
   T v[2 * MAX_RADIUS + 1];
-  later(zeta + LATER(a, 4, l, vertical));
-  if (!vertical) later(l->field[3] + radius * ALONG(*a, 3) + a->view[3].sy);
+  foresee(a, l, 4, 0, vertical);
+  if (!vertical) foresee(a, l, 3, radius, 0);
   neighbours(v, l->field[3], 2 * vertical, ALONG(*a, 3), radius);
   const T dpsi = first_difference(a, v, radius);
   neighbours(v, l->field[1], 2 * vertical, ALONG(*a, 1), radius);
@@ -49,7 +57,7 @@ INLINE void absorb_vector(const Args *a, const Line *l, int n, const int vertica
 INLINE void layer_line(const Job *j, const Box *b, int x, int y, int z, int along, const int fields, const int vertical, const int radius) {
   const Args *a = &j->args;
   const float *profile = j->buffer[fields] + a->view[fields].base + (vertical ? z : a->axis == 0 ? x : y), *decay = profile + a->view[fields].sx;
-  Line l = {.a = vertical ? load(profile) : (T)SPLAT(*profile), .b = vertical ? load(decay) : (T)SPLAT(*decay)};
+  Line l = {.planes = j->dims == 2 ? 4 * PLANES : PLANES, .a = vertical ? load(profile) : (T)SPLAT(*profile), .b = vertical ? load(decay) : (T)SPLAT(*decay)};
   UNROLL for (int f = 0; f < fields; f++) l.field[f] = j->buffer[f] + CELL(*a, f, x, y, z), l.pitch[f] = vertical ? STEP(*a, f, along) : LANES;
   for (int left = b->hi[along] - b->lo[along]; left > 0; left -= vertical ? 1 : LANES) {
     const int n = vertical ? b->hi[2] - z : left;
