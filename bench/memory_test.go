@@ -54,7 +54,7 @@ func (j job) report(command, tables string, flags ...string) (r result.Report) {
 
 const recorded = `data = { files = ["shots.sgy"] }`
 
-// A bare propagation is the modelling of the same shot into one receiver.
+// A bare propagation is the modelling of the same shot into one receiver, on all cells: its active regions would be far smaller than the migration's.
 func BenchmarkLargeShotIn2GiB(b *testing.B) {
 	j := newJob(b, "[256, 256, 256]", "[10, 10, 10]")
 	survey := func(receivers int) string {
@@ -65,18 +65,19 @@ receivers = { first = [25, 25, 20], step = [50, 50], count = [%[1]d, %[1]d] }
 duration = 2.1
 interval = 0.004`, receivers)
 	}
-	bare := j.report("model", survey(1))
-	j.run("model", survey(51))
+	bare := j.report("model", survey(1), "-set", "compute.active_regions=false")
+	modelling := j.report("model", survey(51))
 	var plan result.Plan
 	rtmtest.Must(b, json.Unmarshal(j.run("plan", recorded, "-json", "-set", "compute.memory=2GiB"), &plan))
 	r := j.report("migrate", recorded, "-set", "compute.memory=2GiB")
 	b.Logf("by %s, of %d bits, with %.1f GB on disk", r.Wavefield, r.SnapshotBits, 1e-9*float64(r.DiskBytes))
-	b.ReportMetric(1e-9*float64(plan.Wavefields[0].MemoryBytes), "GB-plain")
+	b.ReportMetric(1e-9*float64(plan.Wavefields[0].MemoryBytes), "GB-at-16-bits")
 	b.ReportMetric(float64(r.MemoryBytes>>20), "MiB-planned")
 	b.ReportMetric(float64(r.PeakMemoryBytes>>20), "MiB-peak")
 	b.ReportMetric(bare.Seconds, "s-bare")
 	b.ReportMetric(r.Seconds, "s-migration")
 	b.ReportMetric(r.Seconds/(2*bare.Seconds), "x-two-bare")
+	b.ReportMetric(r.Seconds/(2*modelling.Seconds), "x-two-modellings")
 	b.ReportMetric(r.SaveSeconds/float64(r.Saves), "s-per-save")
 }
 

@@ -81,8 +81,9 @@ interval = 0.004
 `))
 	c := start(t, j, alone(t, "plan", "-config", "run.toml", "-ranks", "150000", "-json"))
 	c.want(0)
-	if peak := c.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > 1<<20 {
-		t.Errorf("planning took %d KiB of memory", peak)
+	peak := c.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if t.Logf("planning took %d MiB of memory", peak>>10); peak > 1<<20 {
+		t.Error("that is over 1 GiB")
 	}
 	var p result.Plan
 	rtmtest.Must(t, json.Unmarshal([]byte(c.String()), &p))
