@@ -92,6 +92,7 @@ interval = 0.004`)
 	few, all := j.report("migrate", recorded, "-set", "data.shots=91-110"), j.report("migrate", recorded)
 	b.ReportMetric(float64(few.PeakMemoryBytes>>20), "MiB-20-shots")
 	b.ReportMetric(float64(all.PeakMemoryBytes>>20), "MiB-200-shots")
+	b.ReportMetric(float64(j.report("migrate", recorded, "-set", "compute.active_regions=false").PeakMemoryBytes>>20), "MiB-all-cells")
 	b.ReportMetric(float64(all.MemoryBytes>>20), "MiB-planned")
 	b.ReportMetric(100*all.SaveSeconds/all.Seconds, "%-saving")
 }

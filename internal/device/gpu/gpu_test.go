@@ -61,6 +61,9 @@ func TestOclgrindFindsNoRaceOrBadRead(t *testing.T) {
 		devicetest.Kernels(t, d, orders(), 1, grid.Index{4, 20, 75})
 		return
 	}
+	if !need.Long() {
+		t.Skip("needs RTM_TEST_LONG=1")
+	}
 	_, err := os.Stat(library)
 	need.Have(t, err == nil, "Oclgrind (Debian: oclgrind)")
 	child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
