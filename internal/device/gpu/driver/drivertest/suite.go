@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"rtm.example/rtm/internal/device/gpu/driver"
 )
@@ -191,12 +192,18 @@ func refusals(f fixture) {
 	Refused(f.T, f.q.Write(m, 0, make([]byte, 4)), "does not fit")
 }
 
-// signals hangs or ends the process if a library has kept a handler.
+// signals hangs or ends the process if a library has kept a handler, and fails if it put Go's back with other flags.
 func signals(f fixture) {
 	got := make(chan os.Signal, 1)
 	signal.Notify(got, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGFPE)
 	defer signal.Stop(got)
 	for _, s := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGFPE} {
+		const onStack, maskBytes = 0x08000000, 8
+		var action struct{ handler, flags, restorer, mask uint64 }
+		_, _, errno := syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(s), 0, uintptr(unsafe.Pointer(&action)), maskBytes, 0, 0)
+		if errno != 0 || action.flags&onStack == 0 {
+			f.Fatalf("the handler of %v has the flags %#x, without SA_ONSTACK (errno %d)", s, action.flags, errno)
+		}
 		f.ok(syscall.Kill(os.Getpid(), s))
 		if r := <-got; r != s {
 			f.Errorf("sent %v, got %v", s, r)

@@ -19,7 +19,9 @@ void rtm_gpu_restore_signals(void) {
 	pthread_mutex_lock(&lock);
 	for (int s = 1; s < NSIG; s++) {
 		struct sigaction now;
-		if (sigaction(s, NULL, &now) == 0 && now.sa_handler != saved[s].sa_handler) sigaction(s, &saved[s], NULL);
+		if (sigaction(s, NULL, &now) != 0) continue;
+		// NVRTC puts Go's handlers back itself, but without the SA_ONSTACK that they need.
+		if (now.sa_handler != saved[s].sa_handler || now.sa_flags != saved[s].sa_flags) sigaction(s, &saved[s], NULL);
 	}
 	depth--;
 	pthread_mutex_unlock(&lock);
