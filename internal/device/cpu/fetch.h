@@ -1,6 +1,6 @@
 /* Fetches the memory of the next piece of work, in the order of its addresses, during this one.
 
-   A core can have only some 60 lines on their way from memory. Asked for in bursts, they hold up the arithmetic
+   A core can have only so many lines on their way from memory. Asked for in bursts, they hold up the arithmetic
    as if they had not been asked for, so a kernel calls fetch at even intervals. */
 
 typedef struct {

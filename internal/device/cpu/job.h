@@ -21,9 +21,6 @@ typedef struct {
   Address room;   /* the thread's own memory, for Sweep */
 } Box;
 
-/* The words in a cache line, and those that Sweep keeps above and below a row of its room. */
-enum { LINE = 16, RIM = LINE };
-
 /* Each applies the jobs, in order, to their cells in one tile. */
 typedef void (*Runner)(const Job *jobs, int count, const Box *tile);
 void rtm_avx512(const Job *jobs, int count, const Box *tile);

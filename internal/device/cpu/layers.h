@@ -10,12 +10,6 @@ typedef struct {
   T a, b;
 } Line;
 
-INLINE T first_difference(const Args *a, const T *v, const int radius) {
-  T sum = SPLAT(0);
-  UNROLL for (int k = 1; k <= radius; k++) sum = odd_term(sum, SPLAT(a->first[k - 1]), v[radius - k], v[radius + k]);
-  return sum;
-}
-
 /* The memories of the layers are long out of cache, and their lines are too short for the hardware to learn.
    This fetches what field f will need, that many cells along the layer's axis, when the next lines have their turn. */
 INLINE void foresee(const Args *a, const Line *l, int f, int cells, const int vertical) {
@@ -35,7 +29,7 @@ INLINE void slope_vector(const Args *a, const Line *l, int n, const int vertical
   foresee(a, l, 0, 0, vertical);
   if (!vertical) foresee(a, l, 1, radius, 0);
   neighbours(v, l->field[1], 2 * vertical, ALONG(*a, 1), radius);
-  store(psi, remember(load(psi), l->a, l->b, first_difference(a, v, radius)), n);
+  store(psi, remember(load(psi), l->a, l->b, slope_of(a->first, v, 0, radius)), n);
 }
 
 INLINE void absorb_vector(const Args *a, const Line *l, int n, const int vertical, const int radius) {
@@ -44,7 +38,7 @@ INLINE void absorb_vector(const Args *a, const Line *l, int n, const int vertica
   foresee(a, l, 4, 0, vertical);
   if (!vertical) foresee(a, l, 3, radius, 0);
   neighbours(v, l->field[3], 2 * vertical, ALONG(*a, 3), radius);
-  const T dpsi = first_difference(a, v, radius);
+  const T dpsi = slope_of(a->first, v, 0, radius);
   neighbours(v, l->field[1], 2 * vertical, ALONG(*a, 1), radius);
   T curve = SPLAT(a->centre) * v[radius];
   UNROLL for (int k = 1; k <= radius; k++) curve = even_term(curve, SPLAT(a->second[0][k - 1]), v[radius - k], v[radius + k]);

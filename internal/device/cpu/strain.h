@@ -20,6 +20,9 @@ typedef struct {
 /* The terms along x and y, by plane and row. Until the axial terms are known, their places hold the centred slopes. */
 typedef T Terms[2][PLANES][PLANES][4];
 
+/* The words kept above and below a row of terms. */
+enum { RIM = LINE };
+
 /* The terms along z, of whole rows. */
 typedef struct {
   float *words;
@@ -50,13 +53,6 @@ INLINE void place(Brick *s, const Job *j, const Box *b, int x, int y, const int 
 INLINE const Args *afresh(const Args *a) {
   __asm__ volatile("" : "+r"(a));
   return a;
-}
-
-/* The first difference of v[0] to v[2 radius]: centred if shift is 0, and half a cell further if 1. */
-INLINE T slope_of(const float *weights, const T *v, const int shift, const int radius) {
-  T sum = SPLAT(0);
-  UNROLL for (int k = 1; k <= radius; k++) sum = odd_term(sum, SPLAT(weights[k - 1]), v[radius + shift - k], v[radius + k]);
-  return sum;
 }
 
 /* One wave's fluxes and slopes along x or y, in that many cells from (i, k). They share most of their neighbours. */

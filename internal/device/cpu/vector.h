@@ -17,6 +17,8 @@ typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_a
 #include "../../kernel/kernel.h"
 #include "job.h"
 
+enum { LINE = 16 }; /* words in a cache line */
+
 INLINE T load(const float *p) { return *(const Unaligned *)p; }
 INLINE void put(float *p, T v) { *(Unaligned *)p = v; }
 
@@ -74,6 +76,13 @@ INLINE void neighbours(T *v, const float *p, const int axis, long step, const in
   if (axis == 2) step = 1;
   const float *first = axis == 2 ? p - radius : walk(p, -radius * step);
   UNROLL for (int k = 1; k <= radius; k++) v[k - 1] = load(first + (k - 1) * step), v[radius + k] = load(p + k * step);
+}
+
+/* The first difference of v[0] to v[2 radius]: centred if shift is 0, and half a cell further if 1. */
+INLINE T slope_of(const float *weights, const T *v, const int shift, const int radius) {
+  T sum = SPLAT(0);
+  UNROLL for (int k = 1; k <= radius; k++) sum = odd_term(sum, SPLAT(weights[k - 1]), v[radius + shift - k], v[radius + k]);
+  return sum;
 }
 
 /* Defines name(job, box), which calls name_box with its two parameters as constants, unless COMPACT is defined.
