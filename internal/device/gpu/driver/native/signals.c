@@ -15,14 +15,10 @@ void rtm_gpu_save_signals(void) {
 	pthread_mutex_unlock(&lock);
 }
 
+// Handlers that look unchanged are restored too: NVRTC puts Go's back itself, but without their SA_ONSTACK.
 void rtm_gpu_restore_signals(void) {
 	pthread_mutex_lock(&lock);
-	for (int s = 1; s < NSIG; s++) {
-		struct sigaction now;
-		if (sigaction(s, NULL, &now) != 0) continue;
-		// NVRTC puts Go's handlers back itself, but without the SA_ONSTACK that they need.
-		if (now.sa_handler != saved[s].sa_handler || now.sa_flags != saved[s].sa_flags) sigaction(s, &saved[s], NULL);
-	}
+	for (int s = 1; s < NSIG; s++) sigaction(s, &saved[s], NULL);
 	depth--;
 	pthread_mutex_unlock(&lock);
 }
