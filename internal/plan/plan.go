@@ -88,10 +88,10 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.checkRecords(); err != nil {
 		return nil, err
 	}
+	p.Manifest = p.manifest(c)
 	if p.Target = p.Scheme.Grid.Box(); task == Model {
 		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
 	}
-	p.Manifest = p.manifest(c)
 	var err error
 	if p.Image, err = ImageGrid(p.Scheme.Grid, c.Output); err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ const (
 	allowedProperty     = "a file's path, or a number above 0 for a constant"
 	allowedSigned       = "a file's path, or a finite number for a constant"
 	allowedShots        = `"all", or field record numbers and rising ranges, such as "101-104,110"`
-	allowedMute         = "[offset, time] pairs with offsets that rise from 0 or more, such as [[0, 0.35], [1200, 1.1]]"
+	allowedMute         = `"auto", [] for none, or [offset, time] pairs with offsets that rise from 0 or more, such as [[0, 0.35], [1200, 1.1]]`
 	allowedMaxFrequency = "a number of Hz above 0, or left out for 2.5 times source.peak_frequency"
 	allowedSpacing      = `"auto", "model", or a list of metres above 0, one per axis`
 	allowedSeconds      = `"auto" or a number of seconds above 0`
@@ -115,6 +115,7 @@ func (c Compute) check() error {
 func (o Output) check() error {
 	return cmp.Or(
 		want(o.Image != "", "output.image", o.Image, allowedImage),
+		want(o.Backups.Count >= 0, "output.backups", o.Backups.Count, allowedBackups),
 		want(o.SaveEvery >= 0, "output.save_every", o.SaveEvery, `"0s" or longer`),
 		want(every(o.Spacing, positive), "output.spacing", o.Spacing, "metres above 0"))
 }

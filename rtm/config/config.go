@@ -23,36 +23,6 @@ type Config struct {
 	Survey      *Survey     `toml:"survey"` // regular geometry in place of Data.Files
 }
 
-// Model is the earth model. Spacing and Origin override what its files say.
-// The properties that are not nil choose the physics.
-type Model struct {
-	VP      Property  `toml:"vp"`
-	Shape   []int     `toml:"shape"` // for raw files and constants
-	Spacing []float64 `toml:"spacing"`
-	Origin  []float64 `toml:"origin"` // position of the first sample
-	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s", of VP
-
-	Density *Property `toml:"density"` // kg/m³ or g/cm³
-
-	// Thomsen's parameters come together. VP is then the speed along the symmetry axis, which is
-	// (sin Tilt · cos TiltAzimuth, sin Tilt · sin TiltAzimuth, cos Tilt) in x, y, z.
-	Epsilon     *Property `toml:"epsilon"`
-	Delta       *Property `toml:"delta"`
-	Tilt        *Property `toml:"tilt"`         // degrees
-	TiltAzimuth *Property `toml:"tilt_azimuth"` // degrees
-	TiltSign    int       `toml:"tilt_sign"`    // 1, or -1 to negate Tilt
-	AzimuthFrom string    `toml:"azimuth_from"` // "x", towards y; or "north", clockwise on the map
-	ClipDelta   bool      `toml:"clip_delta"`   // lower Delta to Epsilon where it is greater
-
-	// These override what the files say.
-	Headers     segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
-	LengthUnits string     `toml:"length_units"` // "auto", "m", "km" or "ft", of the files' lengths
-	Azimuth     *float64   `toml:"azimuth"`      // of the x axis, in degrees clockwise from north
-
-	Surface string    `toml:"surface"` // of the land: [Stations], or the path of a file of elevations
-	Smooth  []float64 `toml:"smooth"`  // a Gaussian's standard deviation, or a horizontal and a vertical one
-}
-
 // Data is the recorded shots, and how to read and prepare them.
 type Data struct {
 	Files         []string     `toml:"files"`          // patterns for [path/filepath.Glob]
@@ -61,7 +31,7 @@ type Data struct {
 	Elevations    string       `toml:"elevations"`     // "up", or "down" for depths stored as positive elevations
 	SourceDepth   *float64     `toml:"source_depth"`   // overrides the headers
 	ReceiverDepth *Depth       `toml:"receiver_depth"` // overrides the headers
-	Mute          [][2]float64 `toml:"mute"`           // (|offset|, time) points before which traces are zeroed
+	Mute          [][2]float64 `toml:"mute"`           // (|offset|, time) points before which traces are zeroed; nil mutes the first arrival, and an empty list nothing
 	Bandpass      []float64    `toml:"bandpass"`       // four corner frequencies, rising
 	SkipFailed    bool         `toml:"skip_failed"`    // go on without a shot that fails
 
@@ -132,22 +102,6 @@ type Compute struct {
 	Timeout       time.Duration `toml:"timeout"`        // how long to wait for a silent rank
 }
 
-// Output is what the run writes. Its methods supply the names left empty.
-type Output struct {
-	Image      string        `toml:"image"` // format by extension
-	Report     string        `toml:"report"`
-	Work       string        `toml:"work"`        // folder of restart state
-	Stack      *string       `toml:"stack"`       // what Work becomes on success; nil means the default, "" none
-	SaveEvery  time.Duration `toml:"save_every"`  // 0 saves after every shot
-	Shots      string        `toml:"shots"`       // where modelled shots go
-	Spacing    []float64     `toml:"spacing"`     // of the image; empty means the propagation grid's
-	ShotImages string        `toml:"shot_images"` // folder for an image of each shot
-	Snapshots  []float64     `toml:"snapshots"`   // times at which to write the wavefields of each shot
-
-	ShotsByteOrder string `toml:"shots_byte_order"` // "big", "little" or "auto": big for SEG-Y, little for SU
-	Trace          string `toml:"trace"`            // folder of each rank's messages and phases; empty records none
-}
-
 // Survey is a regular acquisition geometry.
 type Survey struct {
 	Sources   Array   `toml:"sources"`
@@ -188,7 +142,7 @@ type Bytes int
 // Default returns the defaults. The caller must add Model.VP, Source.PeakFrequency, and Data.Files or Survey.
 func Default() Config {
 	return Config{
-		Model:       Model{Units: "auto", LengthUnits: "auto", TiltSign: 1, AzimuthFrom: "x"},
+		Model:       defaultModel(),
 		Data:        Data{Shots: "all", ShotStep: 1, Gather: "shot", LengthUnits: "auto", Elevations: "up", Polarity: "normal"},
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},

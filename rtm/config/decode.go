@@ -110,7 +110,13 @@ func convert(key string, value, field any) (allowed string, ok bool) {
 		if key == "imaging.window" {
 			return allowedWindow, ok
 		}
-		return allowedMute, ok
+		if ok && *p == nil {
+			*p = [][2]float64{} // no mute, where nil is the automatic one
+		}
+		return allowedMute, ok || text == "auto"
+	case *Backups:
+		p.Count, p.Limited = integer(value)
+		return allowedBackups, p.Limited || text == "all"
 	case *Property:
 		p.Path = text
 		if p.Constant, ok = number(value); signed(key) {

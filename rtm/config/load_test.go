@@ -156,7 +156,7 @@ func TestEveryKey(t *testing.T) {
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false, new(900.0)},
 		Imaging{"cross-correlation", "adjoint", false, new(false), true, new(math.Inf(1)), [][2]float64{{0, 500}, {100, math.Inf(1)}}},
 		Compute{"cuda", 3, 2, 3 << 29, "boundaries", false, "/fast", "/topology.conf", "rank-order", time.Hour},
-		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "/each", []float64{0.5, 1}, "auto", "/t"},
+		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "/each", []float64{0.5, 1}, "auto", "/t", Backups{}},
 		&Gathers{"offset", []float64{0, 900, 300}, 5, []float64{0, 50}, []float64{10, 20}, 4, "/g.npy"},
 		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
 	})

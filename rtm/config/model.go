@@ -4,7 +4,43 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"rtm.example/rtm/io/segy"
 )
+
+// Model is the earth model. Spacing and Origin override what its files say.
+// The properties that are not nil choose the physics.
+type Model struct {
+	VP      Property  `toml:"vp"`
+	Shape   []int     `toml:"shape"` // for raw files and constants
+	Spacing []float64 `toml:"spacing"`
+	Origin  []float64 `toml:"origin"` // position of the first sample
+	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s", of VP
+
+	Density *Property `toml:"density"` // kg/m³ or g/cm³
+
+	// Thomsen's parameters come together. VP is then the speed along the symmetry axis, which is
+	// (sin Tilt · cos TiltAzimuth, sin Tilt · sin TiltAzimuth, cos Tilt) in x, y, z.
+	Epsilon     *Property `toml:"epsilon"`
+	Delta       *Property `toml:"delta"`
+	Tilt        *Property `toml:"tilt"`         // degrees
+	TiltAzimuth *Property `toml:"tilt_azimuth"` // degrees
+	TiltSign    int       `toml:"tilt_sign"`    // 1, or -1 to negate Tilt
+	AzimuthFrom string    `toml:"azimuth_from"` // "x", towards y; or "north", clockwise on the map
+	ClipDelta   bool      `toml:"clip_delta"`   // lower Delta to Epsilon where it is greater
+
+	// These override what the files say.
+	Headers     segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
+	LengthUnits string     `toml:"length_units"` // "auto", "m", "km" or "ft", of the files' lengths
+	Azimuth     *float64   `toml:"azimuth"`      // of the x axis, in degrees clockwise from north
+
+	Surface string    `toml:"surface"` // of the land: [Stations], or the path of a file of elevations
+	Smooth  []float64 `toml:"smooth"`  // a Gaussian's standard deviation, or a horizontal and a vertical one
+}
+
+func defaultModel() Model {
+	return Model{Units: "auto", LengthUnits: "auto", TiltSign: 1, AzimuthFrom: "x"}
+}
 
 // Stations is the value of Model.Surface that takes the surface from where the receivers stand.
 const Stations = "stations"

@@ -4,7 +4,34 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+	"time"
 )
+
+// Output is what the run writes. Its methods supply the names left empty.
+type Output struct {
+	Image      string        `toml:"image"` // format by extension
+	Report     string        `toml:"report"`
+	Work       string        `toml:"work"`        // folder of restart state
+	Stack      *string       `toml:"stack"`       // what Work becomes on success; nil means the default, "" none
+	SaveEvery  time.Duration `toml:"save_every"`  // 0 saves after every shot
+	Shots      string        `toml:"shots"`       // where modelled shots go
+	Spacing    []float64     `toml:"spacing"`     // of the image; empty means the propagation grid's
+	ShotImages string        `toml:"shot_images"` // folder for an image of each shot
+	Snapshots  []float64     `toml:"snapshots"`   // times at which to write the wavefields of each shot
+
+	ShotsByteOrder string `toml:"shots_byte_order"` // "big", "little" or "auto": big for SEG-Y, little for SU
+	Trace          string `toml:"trace"`            // folder of each rank's messages and phases; empty records none
+
+	Backups Backups `toml:"backups"` // how many replaced results to keep
+}
+
+// Backups says how many numbered backups of each replaced result are kept. The zero value is "all".
+type Backups struct {
+	Limited bool
+	Count   int // the most that are kept, if Limited
+}
+
+const allowedBackups = `"all", or a whole number of 0 or more`
 
 // ReportPath returns where the run report goes: by default image.report.json for image.sgy.
 func (o Output) ReportPath() string { return cmp.Or(o.Report, o.beside(".report.json")) }

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/rtm/config"
+)
+
+// Stack sums raw stacks or work folders, applies the filters and writes the image.
+func Stack(ctx context.Context, c config.Config, folders []string, o Options) error {
+	s := newSession(c, o)
+	_, err := fromFirst(ctx, s, func() (_ bool, err error) {
+		defer s.close(&err)
+		if err := errors.Join(c.Check(), plan.CheckImage(c)); err != nil {
+			return false, Refusal(err)
+		}
+		stacks, err := s.open(folders...)
+		if err != nil {
+			return false, Refusal(withCure(err))
+		}
+		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
+		if err == nil {
+			err = s.checkGathers(to, stacks[0].Manifest())
+		}
+		if err != nil {
+			return false, Refusal(err)
+		}
+		if err = s.write(to, stacks); errors.Is(err, stack.ErrDamaged) {
+			err = Refusal(withCure(err))
+		}
+		return true, err
+	})
+	return err
+}
+
+// withCure adds the cure to an error about a damaged stack.
+func withCure(err error) error {
+	if !errors.Is(err, stack.ErrDamaged) {
+		return err
+	}
+	return fmt.Errorf("%w; run the migration again, which falls back to the previous save if its work folder holds one", err)
+}
+
+func (s *session) open(folders ...string) ([]*stack.Stack, error) {
+	if len(folders) == 0 {
+		return nil, errors.New("name at least one stack or work folder, such as image.stack")
+	}
+	var stacks []*stack.Stack
+	for _, folder := range folders {
+		one, err := stack.Open(folder)
+		if err != nil {
+			return nil, err
+		}
+		s.later(one.Close)
+		stacks = append(stacks, one)
+	}
+	return stacks, stack.Compatible(stacks...)
+}
