@@ -31,7 +31,7 @@ device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/d
 decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
 cachetest grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
 io/segy
-packed
+packed bounded
 `
 
 // A listing is what go list says of a package.
