@@ -76,7 +76,7 @@ func TestIntegerSamplesAreWeighted(t *testing.T) {
 		weight  int
 		want    float32
 		warning string
-	}{{2, 0, 96, ""}, {2, 3, 12, ""}, {2, -1, 192, ""}, {2, 0x2020, 96, ""}, {10, 0, 96, "unsigned|bias"}, {5, 3, 100, ""}} {
+	}{{2, 0, 96, ""}, {2, 3, 12, ""}, {2, -1, 192, ""}, {2, 0x2020, 96, ""}, {5, 3, 100, ""}} {
 		b := encode(t, trace(1, 500, 100, fields{169: c.weight}))
 		if b[3225] = c.code; c.code != 5 {
 			binary.BigEndian.PutUint32(b[3844:], 96)

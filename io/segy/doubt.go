@@ -6,14 +6,11 @@ import (
 	"rtm.example/rtm/internal/packed"
 )
 
-// DoubtFormat returns a warning if seismic traces are unsigned, or look like IBM floats under the code of IEEE ones, or the reverse.
+// DoubtFormat returns a warning if seismic traces look like IBM floats under the code of IEEE ones, or the reverse.
 // Either reads as plausible traces with wrong amplitudes. Bits 20-23 are the first digit of an IBM fraction, which is not 0
 // once normalised. In IEEE floats of many sizes they are 0 in about one of twelve.
 func (f *File) DoubtFormat() (warnings []string, err error) {
 	const ibm, ieee, traces, samples, enough = 1, 5, 16, 2048, 300
-	if f.sample.Kind == packed.Unsigned {
-		return []string{f.file.Name() + ": its samples are unsigned, and are read as they stand; if they swing about a bias, subtract it and export them as floats"}, nil
-	}
 	if f.Bare || f.Format != ibm && f.Format != ieee || f.Traces*f.Samples < enough {
 		return nil, nil
 	}

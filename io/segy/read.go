@@ -81,6 +81,15 @@ func (f *File) WeightOf(h *Header) float32 {
 	return 1
 }
 
+// UnsignedBits returns the number of bits in a sample if the samples are unsigned integers, and else 0.
+// [File.Read] returns such samples as they are stored, with their bias.
+func (f *File) UnsignedBits() int {
+	if f.sample.Kind != packed.Unsigned {
+		return 0
+	}
+	return 8 * f.sample.Size
+}
+
 // Scan calls visit with the header of each of n traces from first, until it returns an error.
 // The header is valid during the call only.
 func (f *File) Scan(first, n int, visit func(trace int, h *Header) error) error {
