@@ -24,6 +24,9 @@ const (
 // Check returns an error that names the first key that is missing, out of range, or at odds with another.
 // It opens no file.
 func (c Config) Check() error {
+	if err := c.checkLengths(); err != nil {
+		return err
+	}
 	return cmp.Or(c.Model.check(), c.checkSurface(), c.checkGeometry(), c.Data.check(), c.Data.checkConditioning(), c.checkTrial(), c.checkTraces(), c.Source.check(), c.Propagation.check(),
 		c.Imaging.check(), c.Compute.check(), c.Output.check(), c.GathersWanted().check(), c.checkAxes())
 }

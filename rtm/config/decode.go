@@ -199,5 +199,5 @@ func shotList(value any) (string, bool) {
 		return fmt.Sprint(n), true
 	}
 	numbers, ok := list(value, integer)
-	return strings.NewReplacer("[", "", "]", "", " ", "").Replace(show(numbers)), ok && len(numbers) > 0
+	return strings.NewReplacer("[", "", "]", "", " ", "").Replace(format(numbers)), ok && len(numbers) > 0
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // fields maps the keys of a table, or of a pointer to one, to the indices of its fields. Other types have none.
@@ -73,8 +75,14 @@ func unknown(table, name string, value any, t reflect.Type) error {
 	return keyError{key, fmt.Sprintf("unknown %s %s; did you mean %s? %s are %s", kind, key, nearest, place, strings.Join(names(t), ", "))}
 }
 
-// show writes a value much as TOML does.
-func show(value any) string {
+// longestShown is the most bytes of a value that a message quotes.
+const longestShown = 400
+
+// show writes a value for a message, leaving out the middle of a long one.
+func show(value any) string { return bounded.Abridge(format(value), longestShown) }
+
+// format writes a value much as TOML does.
+func format(value any) string {
 	if s, ok := value.(fmt.Stringer); ok {
 		return s.String()
 	}
@@ -86,7 +94,7 @@ func show(value any) string {
 	case reflect.Slice, reflect.Array:
 		parts := make([]string, v.Len())
 		for i := range parts {
-			parts[i] = show(v.Index(i).Interface())
+			parts[i] = format(v.Index(i).Interface())
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	}

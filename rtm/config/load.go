@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // Load reads the file at path over the defaults, applies each "table.key=value" of sets in turn, and checks the result.
@@ -36,14 +36,14 @@ func Load(path string, sets []string) (Config, error) {
 	for _, set := range sets {
 		key, err := c.set(set)
 		if err != nil {
-			return Config{}, fmt.Errorf("-set %s: %w", set, err)
+			return Config{}, fmt.Errorf("-set %s: %w", bounded.Abridge(set, longestShown), err)
 		}
 		overridden = append(overridden, key)
 	}
 	if err := c.Check(); err != nil {
 		for i, key := range slices.Backward(overridden) {
 			if strings.HasPrefix(keyOf(err)+".", key+".") {
-				return Config{}, fmt.Errorf("-set %s: %w", sets[i], err)
+				return Config{}, fmt.Errorf("-set %s: %w", bounded.Abridge(sets[i], longestShown), err)
 			}
 		}
 		return Config{}, f.locate(err)
@@ -52,20 +52,17 @@ func Load(path string, sets []string) (Config, error) {
 }
 
 func read(path string) (file, map[string]any, error) {
-	const longest = 16 << 20 // bytes: room to list 100,000 files
-	in, err := os.Open(path)
+	text, err := bounded.ReadText(path, largestFile)
+	if _, failed := errors.AsType[*fs.PathError](err); failed {
+		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
 	if err != nil {
-		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
+		return file{}, nil, fmt.Errorf("%w; name a configuration such as run.toml, saved as UTF-8", err)
 	}
-	defer in.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(unicode.UTF8.NewDecoder())), longest))
-	switch {
-	case err != nil:
-		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
-	case len(text) == longest:
-		return file{}, nil, fmt.Errorf("%s has %d MiB or more; name a configuration such as run.toml", path, longest>>20)
+	if excess, ok := errors.AsType[*bounded.TOMLError](bounded.CheckTOML(text)); ok {
+		return file{}, nil, fmt.Errorf("%s:%d: %s", path, excess.Line, excess.Reason)
 	}
-	f := file{path, string(text)}
+	f := file{path, text}
 	var tables map[string]any
 	if _, err := toml.Decode(f.text, &tables); err != nil {
 		return f, nil, f.syntax(err)
@@ -84,6 +81,11 @@ func (c *Config) set(assignment string) (key string, err error) {
 	key, text, ok := strings.Cut(assignment, "=")
 	if key = strings.TrimSpace(key); !ok || key == "" {
 		return "", errors.New("write table.key=value, such as imaging.laplacian=false")
+	}
+	for _, line := range []string{key, "value = " + text} {
+		if excess, ok := errors.AsType[*bounded.TOMLError](bounded.CheckTOML(line)); ok {
+			return "", errors.New(excess.Reason)
+		}
 	}
 	value, err := parseValue(strings.TrimSpace(text))
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // A keyError is a fault in one key. Its text names the key.
@@ -88,13 +90,10 @@ func (f file) syntax(err error) error {
 	if !ok {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
-	if strings.ContainsRune(f.text, 0) {
-		return fmt.Errorf("%s is not a text file; name a configuration such as run.toml, saved as UTF-8", f.path)
-	}
 	// The parser's own line number is one too high where a line ends too soon.
 	n := 1 + strings.Count(f.text[:min(max(e.Position.Start, 0), len(f.text))], "\n")
-	line := f.line(n)
-	return fmt.Errorf("%s:%d: cannot read `%.120s`: %s", f.path, n, line, cure(line, e.Message))
+	line, message := bounded.Abridge(f.line(n), longestShown), bounded.Abridge(e.Message, longestShown)
+	return fmt.Errorf("%s:%d: cannot read `%.120s`: %s", f.path, n, line, cure(line, message))
 }
 
 const (

@@ -55,6 +55,8 @@ func (c *Config) anchor(folder string) error {
 func absolute(key, path, folder string, escape *strings.Replacer) (string, error) {
 	var err error
 	switch {
+	case len(path) > longestPath:
+		return "", refuse(key, path, fmt.Sprintf("a path of at most %d bytes", longestPath))
 	case strings.Contains(path, `\`) && !filepath.IsAbs(path) || strings.ContainsFunc(path, unicode.IsControl): // as from "shots\new.sgy"
 		return "", keyError{key, fmt.Sprintf("%s is %q; %s", key, path, useSlashes)}
 	case key == "output.image" && strings.HasSuffix(path, "/"):
