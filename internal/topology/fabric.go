@@ -3,10 +3,19 @@ package topology
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
+
+	"rtm.example/rtm/internal/bounded"
 )
+
+// The most bytes of each kind of topology file.
+const (
+	largestSlurm    = 16 << 20
+	largestMeasured = 256 << 20 // the doctor's report also describes every rank
+)
+
+const giveTopology = "give a Slurm topology.conf or the output of rtm doctor -json"
 
 // A node is a switch or a host that a file names. Its part is zero unless it was measured.
 type node struct {
@@ -28,21 +37,21 @@ func readFabric(file string) (*fabric, error) {
 	if file == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(file)
+	text, err := bounded.ReadFile(file, largestMeasured)
 	if err != nil {
-		return nil, fmt.Errorf("compute.topology: %w", err)
+		return nil, fmt.Errorf("compute.topology: %w; %s", err, giveTopology)
 	}
 	f := &fabric{file: file, byName: map[string]*node{}, short: map[string]*node{}}
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		err = f.readMeasured(text)
 	} else {
-		err = f.readSlurm(string(text))
+		err = f.readSlurm(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("compute.topology: %s: %w", file, err)
 	}
 	if len(f.hosts) == 0 {
-		return nil, fmt.Errorf("compute.topology: %s names no host; give a Slurm topology.conf or the output of rtm doctor -json", file)
+		return nil, fmt.Errorf("compute.topology: %s names no host; %s", file, giveTopology)
 	}
 	return f, nil
 }

@@ -7,41 +7,76 @@ import (
 	"strings"
 )
 
-const mostNames = 1 << 20 // in one list, so that a slip of the pen cannot exhaust memory
+// Limits of host lists, so that a slip in a range cannot exhaust memory.
+const (
+	mostNames    = 1 << 20 // in one list, and in all the lists of a file together
+	longestName  = 255     // bytes, as in the DNS
+	mostBrackets = 8       // pairs in one name
+)
 
 var (
 	listItem  = regexp.MustCompile(`([^,\[\]]|\[[^\[\]]*\])+`)
 	listRange = regexp.MustCompile(`^(\d{1,9})(?:-(\d{1,9}))?$`)
+
+	errManyNames = fmt.Errorf("there are over %d names; check the ranges", mostNames)
 )
 
 // Hostlist expands a Slurm list such as "login,rack[1-2]n[08-10,15]".
 // A number keeps the width of its range's first.
-func Hostlist(list string) (names []string, err error) {
-	if strings.Trim(listItem.ReplaceAllString(list, ""), ",") != "" {
-		return nil, fmt.Errorf("the brackets in %q do not match; write ranges like n[01-04,7]", list)
+func Hostlist(list string) ([]string, error) {
+	if list == "" {
+		return nil, nil
 	}
+	if strings.Count(list, ",") >= mostNames {
+		return nil, errManyNames
+	}
+	if strings.Trim(listItem.ReplaceAllString(list, ""), ",") != "" {
+		return nil, fmt.Errorf("the brackets in %.80q do not match; write ranges like n[01-04,7]", list)
+	}
+	var names []string
 	for _, item := range listItem.FindAllString(list, -1) {
-		if names, err = expand(names, "", item); err != nil {
-			return nil, fmt.Errorf("in %q, %w", item, err)
+		more, err := expand(item, mostNames-len(names))
+		if err != nil {
+			return nil, fmt.Errorf("in %.80q, %w", item, err)
 		}
+		names = append(names, more...)
 	}
 	return names, nil
 }
 
-// expand appends the prefix followed by each name that rest stands for.
-func expand(names []string, prefix, rest string) (_ []string, err error) {
-	stem, rest, bracket := strings.Cut(rest, "[")
-	if !bracket {
-		if len(names) == mostNames {
-			return nil, fmt.Errorf("there are over %d names; check the ranges", mostNames)
-		}
-		return append(names, prefix+stem), nil
+// expand returns the names that one item of a list stands for, if there are no more than limit.
+func expand(item string, limit int) ([]string, error) {
+	if strings.Count(item, "[") > mostBrackets {
+		return nil, fmt.Errorf("there are over %d pairs of brackets; write ranges like n[01-04,7]", mostBrackets)
 	}
-	ranges, rest, _ := strings.Cut(rest, "]")
+	names := []string{""}
+	for rest := item; rest != ""; {
+		endings, after, err := leadingPart(rest, limit/len(names))
+		if err != nil {
+			return nil, err
+		}
+		if names, err = appendEach(names, endings); err != nil {
+			return nil, err
+		}
+		rest = after
+	}
+	return names, nil
+}
+
+// leadingPart returns what the start of an item stands for, which is its text before any bracket or else the
+// numbers in its first brackets, and the rest of the item.
+func leadingPart(item string, limit int) (choices []string, rest string, err error) {
+	if limit < 1 {
+		return nil, "", errManyNames
+	}
+	if text, _, _ := strings.Cut(item, "["); text != "" {
+		return []string{text}, item[len(text):], nil
+	}
+	ranges, rest, _ := strings.Cut(item[1:], "]")
 	for r := range strings.SplitSeq(ranges, ",") {
 		ends := listRange.FindStringSubmatch(r)
 		if ends == nil {
-			return nil, fmt.Errorf("%q is not a number or a range like 01-04", r)
+			return nil, "", fmt.Errorf("%.40q is not a number or a range like 01-04", r)
 		}
 		first, _ := strconv.Atoi(ends[1])
 		last := first
@@ -49,13 +84,28 @@ func expand(names []string, prefix, rest string) (_ []string, err error) {
 			last, _ = strconv.Atoi(ends[2])
 		}
 		if last < first {
-			return nil, fmt.Errorf("the range %q runs backward; swap its ends", r)
+			return nil, "", fmt.Errorf("the range %q runs backward; swap its ends", r)
+		}
+		if len(choices)+last-first >= limit {
+			return nil, "", errManyNames
 		}
 		for i := first; i <= last; i++ {
-			if names, err = expand(names, fmt.Sprintf("%s%s%0*d", prefix, stem, len(ends[1]), i), rest); err != nil {
-				return nil, err
-			}
+			choices = append(choices, fmt.Sprintf("%0*d", len(ends[1]), i))
 		}
 	}
-	return names, nil
+	return choices, rest, nil
+}
+
+// appendEach returns each name with each ending.
+func appendEach(names, endings []string) ([]string, error) {
+	longer := make([]string, 0, len(names)*len(endings))
+	for _, name := range names {
+		for _, ending := range endings {
+			if len(name)+len(ending) > longestName {
+				return nil, fmt.Errorf("a name is over %d bytes long; put commas between the names", longestName)
+			}
+			longer = append(longer, name+ending)
+		}
+	}
+	return longer, nil
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // Version is the format version of [Measured], and so of the doctor's report.
@@ -36,6 +38,9 @@ type Speed struct {
 }
 
 func (f *fabric) readMeasured(text []byte) error {
+	if err := bounded.CheckJSON(text); err != nil {
+		return fmt.Errorf("%w; %s", err, giveTopology)
+	}
 	var m Measured
 	err := json.Unmarshal(text, &m)
 	if m.Version != Version && (err == nil || m.Version != 0) {
@@ -49,7 +54,10 @@ func (f *fabric) readMeasured(text []byte) error {
 		above.part = part{bandwidth: leaf.Uplink.Bandwidth, outlet: max(leaf.Outlet, leaf.Uplink.Bandwidth), latency: leaf.Uplink.Latency / 2}
 		for _, h := range leaf.Hosts {
 			if h.Name == "" || min(h.Bandwidth, h.Latency, leaf.Uplink.Bandwidth, leaf.Uplink.Latency) < 0 {
-				return fmt.Errorf("the host %q of leaf %d has no name or a negative figure; run rtm doctor -json again", h.Name, i+1)
+				return fmt.Errorf("the host %.80q of leaf %d has no name or a negative figure; run rtm doctor -json again", h.Name, i+1)
+			}
+			if len(f.hosts) == mostNames {
+				return fmt.Errorf("it has over %d hosts; examine only those that the job runs on", mostNames)
 			}
 			f.add(&node{h.Name, part{h.Bandwidth, h.Bandwidth, h.Latency / 2}, above})
 			// The uplink's latency was measured from host to host, so it includes theirs.
