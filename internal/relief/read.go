@@ -2,6 +2,7 @@ package relief
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -15,9 +16,19 @@ import (
 	"golang.org/x/text/transform"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/packed"
 	"rtm.example/rtm/io/npy"
 )
+
+// Limits of a text table.
+const (
+	largestTable = 2 << 30 // bytes: about 70 million points
+	longestLine  = 64 << 10
+	mostTitles   = 10_000 // lines before the first numbers
+)
+
+const giveTable = "give lines of map x, map y and elevation, or a .npy array"
 
 // Read returns the surface over g that a file of elevations gives, in metres above the level on which z = 0 is at datum.
 // A .npy file holds one for each column of g. Any other is a text table of map x, map y and elevation,
@@ -61,11 +72,18 @@ func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 		return grid.Surface{}, err
 	}
 	defer f.Close()
+	if err := bounded.CheckSize(path, f.Size, largestTable); err != nil {
+		return grid.Surface{}, fmt.Errorf("%w; keep about one point for each column of the model, or give a .npy array", err)
+	}
 	lines := bufio.NewScanner(transform.NewReader(f, text.BOMOverride(text.UTF8.NewDecoder())))
+	lines.Buffer(nil, longestLine)
 	t, points := table{decimalComma: regexp.MustCompile(`\d,\d`)}, NewScatter(g)
 	alongX := g.Dims == 2 && g.Frame.X[1] == 0
 	left, right := math.Inf(1), math.Inf(-1)
 	for n := 1; lines.Scan(); n++ {
+		if t.columns == 0 && n > mostTitles {
+			break
+		}
 		row, fault := t.row(lines.Text())
 		if len(row) == 2 && alongX {
 			row = []float64{row[0], g.Frame.Origin[grid.Y], row[1]}
@@ -85,8 +103,11 @@ func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 			return grid.Surface{}, fmt.Errorf("%s:%d: cannot read %.80q: %s", path, n, lines.Text(), fault)
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return grid.Surface{}, fmt.Errorf("%s is not a text table, since it has a line of over %d bytes; %s", path, longestLine, giveTable)
+	}
 	if err := lines.Err(); err != nil || t.columns == 0 {
-		return grid.Surface{}, fmt.Errorf("%s is not a text table of numbers; give lines of map x, map y and elevation, or a .npy array", path)
+		return grid.Surface{}, fmt.Errorf("%s is not a text table of numbers, under at most %d lines of titles; %s", path, mostTitles, giveTable)
 	}
 	const crookedest = 1000 // m
 	if g.Dims == 2 && right-left > crookedest {

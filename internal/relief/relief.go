@@ -16,6 +16,7 @@ type Scatter struct {
 	grid   grid.Grid
 	line   map[int]float32 // 2D: the least depth at each decimetre along the line
 	plane  []float32       // 3D: the least depth nearest to each column, or +Inf
+	beyond [2]int          // 2D: the key in line of the one distant point that is kept before the grid and after it, or 0
 	inside bool            // some point is over the grid
 }
 
@@ -36,13 +37,33 @@ func (s *Scatter) Add(p grid.Point) {
 	inside := 0 <= x && x < float64(g.Shape[grid.X]) && (g.Dims == 2 || 0 <= y && y < float64(g.Shape[grid.Y]))
 	s.inside = s.inside || inside
 	if g.Dims == 2 {
-		at := int(math.Round(10 * p[grid.X]))
-		if old, ok := s.line[at]; !ok || z < old {
-			s.line[at] = z
-		}
+		s.addAlongLine(p[grid.X], z)
 	} else if inside {
 		k := int(x)*g.Shape[grid.Y] + int(y)
 		s.plane[k] = min(s.plane[k], z)
+	}
+}
+
+// addAlongLine adds a point in 2D. Of the points far beyond each end of the grid it keeps only
+// the nearest, since no other can shape the surface over the grid.
+func (s *Scatter) addAlongLine(x float64, z float32) {
+	const margin = 10_000 // m; Raise needs all the points near the ends
+	at := int(math.Round(10 * x))
+	if x < -margin || x > s.grid.Extent()[grid.X]+margin {
+		kept := &s.beyond[0]
+		if x > 0 {
+			kept = &s.beyond[1]
+		}
+		if *kept != 0 && *kept != at {
+			if math.Abs(float64(at)) > math.Abs(float64(*kept)) {
+				return
+			}
+			delete(s.line, *kept)
+		}
+		*kept = at
+	}
+	if old, ok := s.line[at]; !ok || z < old {
+		s.line[at] = z
 	}
 }
 

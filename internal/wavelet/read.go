@@ -17,6 +17,8 @@ import (
 // mostSamples is far beyond any signature, and bounds the work that a wrong file can cause.
 const mostSamples = 1 << 17
 
+var errManySamples = fmt.Errorf("holds more than the %d samples that a wavelet may have; cut it", mostSamples)
+
 // A series is what a file holds. An interval of 0 means that it gives none.
 type series struct {
 	start, interval float64 // s
@@ -47,6 +49,9 @@ func read(path string, interval float64) (signal.Wavelet, error) {
 
 func (s series) wavelet(interval float64) (w signal.Wavelet, _ error) {
 	const finest, coarsest, latest = 1e-9, 0.1, 1e3 // s
+	if len(s.values) > mostSamples {
+		return w, errManySamples
+	}
 	if interval != 0 && s.interval != 0 {
 		s.start *= interval / s.interval
 	}

@@ -3,29 +3,25 @@ package wavelet
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"rtm.example/rtm/internal/bounded"
 )
 
 const mostText = 16 << 20 // bytes
 
 func readText(path string) (series, error) {
-	f, err := os.Open(path)
-	if err != nil {
+	text, err := bounded.ReadText(path, mostText)
+	if _, failed := errors.AsType[*fs.PathError](err); failed {
 		return series{}, fmt.Errorf(`%w; give "ricker", "ormsby" or a file`, err)
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), mostText))
 	if err != nil {
-		return series{}, err
+		return series{}, fmt.Errorf("%w; a wavelet is a short text of columns, or a file that ends in .sgy, .segy, .su, .rsf or .npy", err)
 	}
-	s, err := parseText(string(text))
+	s, err := parseText(text)
 	if err != nil {
 		return s, fmt.Errorf("%s %w", path, err)
 	}
@@ -35,14 +31,13 @@ func readText(path string) (series, error) {
 // parseText reads a table of numbers. Lines before it are a heading, and # or % starts a comment.
 // Times are seconds, or milliseconds if the heading's last line says so.
 func parseText(text string) (series, error) {
-	if len(text) >= mostText || strings.ContainsRune(text, 0) {
-		return series{}, errors.New("is not a short text; a wavelet is text columns, or a file that ends in .sgy, .segy, .su, .rsf or .npy")
-	}
 	var cells []float64
 	var heading string
 	rows, columns := 0, 0
 	separator := regexp.MustCompile(`\s*;\s*|\s*,\s+|\s+,|\s+`)
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	lineNumber := 0
+	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		lineNumber++
 		row, ok := numbers(line, separator)
 		switch {
 		case rows == 0 && len(row) == 0:
@@ -50,12 +45,12 @@ func parseText(text string) (series, error) {
 				heading = line
 			}
 		case !ok || len(row) > 0 && rows > 0 && len(row) != columns:
-			return series{}, fmt.Errorf("has %.40q on line %d, where the lines before have %d numbers each; repair or remove it", line, i+1, columns)
+			return series{}, fmt.Errorf("has %.40q on line %d, where the lines before have %d numbers each; repair or remove it", line, lineNumber, columns)
 		case len(row) > 0:
 			cells, rows, columns = append(cells, row...), rows+1, len(row)
 		}
 		if len(cells) > 2*mostSamples {
-			return series{}, fmt.Errorf("holds more than the %d samples that a wavelet may have; cut it", mostSamples)
+			return series{}, errManySamples
 		}
 	}
 	if rows == 0 {
@@ -77,11 +72,12 @@ func numbers(line string, separator *regexp.Regexp) (row []float64, ok bool) {
 	if line = strings.Trim(line, " \t,;"); line == "" {
 		return nil, true
 	}
-	fields := separator.Split(line, 2*mostSamples+1)
+	const enough = 2*mostSamples + 1 // to tell that the line holds too many
+	fields := separator.Split(line, enough+1)
 	if len(fields) == 1 {
-		fields = strings.SplitN(line, ",", 2*mostSamples+1)
+		fields = strings.SplitN(line, ",", enough+1)
 	}
-	for _, field := range fields {
+	for _, field := range fields[:min(len(fields), enough)] {
 		field = strings.Replace(strings.Replace(strings.ToLower(strings.Trim(field, `"`)), ",", ".", 1), "d", "e", 1)
 		v, err := strconv.ParseFloat(field, 64)
 		if err != nil {
