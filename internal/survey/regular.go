@@ -9,7 +9,7 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// maxCount bounds the points of an array and the samples of a trace, far above real surveys.
+// maxCount bounds the receivers of a shot and the samples of a trace, far above real surveys.
 const maxCount = 10_000_000
 
 // A Layout is the [survey] table: regular arrays of sources and receivers.
@@ -134,13 +134,13 @@ func (l *Layout) check(dims int) error {
 	case !(l.Duration >= l.Interval && l.Duration/l.Interval < maxCount):
 		return fmt.Errorf("survey.duration is %g; give the record length in seconds, from 1 to %d times survey.interval (%g)", l.Duration, maxCount, l.Interval)
 	}
-	if err := l.Sources.check("survey.sources", dims); err != nil {
+	if err := l.Sources.check("survey.sources", dims, maxShots); err != nil {
 		return err
 	}
-	return l.Receivers.check("survey.receivers", dims)
+	return l.Receivers.check("survey.receivers", dims, maxCount)
 }
 
-func (a Array) check(key string, dims int) error {
+func (a Array) check(key string, dims, mostPoints int) error {
 	if len(a.First) != dims || len(a.Step) != dims-1 || len(a.Count) != dims-1 {
 		return fmt.Errorf("%s has first = %v, step = %v and count = %v; on a %dD model give %d numbers for first, the last being the depth, and %d each for step and count",
 			key, a.First, a.Step, a.Count, dims, dims, dims-1)
@@ -151,8 +151,8 @@ func (a Array) check(key string, dims int) error {
 	}
 	points := 1
 	for k, n := range a.Count {
-		if n < 1 || n > maxCount/points {
-			return fmt.Errorf("%s has count = %v; give positive counts, for at most %d points", key, a.Count, maxCount)
+		if n < 1 || n > mostPoints/points {
+			return fmt.Errorf("%s has count = %v; give positive counts, for at most %d points", key, a.Count, mostPoints)
 		}
 		if points *= n; n > 1 && a.Step[k] == 0 {
 			return fmt.Errorf("%s has step = %v, which puts %d points in one place; give a step that is not 0", key, a.Step, n)
