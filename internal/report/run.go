@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/png"
-	"os"
 	"path/filepath"
 	"time"
 
+	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/findings"
 	"rtm.example/rtm/internal/pattern"
 	"rtm.example/rtm/internal/trace"
@@ -30,11 +30,20 @@ type Run struct {
 	picture []byte // a PNG, or nil
 }
 
+// Limits of a run's files.
+const (
+	largestReport  = 1 << 30 // bytes: room for the counters of a million shots on a million ranks
+	largestPicture = 64 << 20
+	longestSide    = 8192 // pixels of the picture
+)
+
+const nameReport = "name the file that output.report names, such as image.report.json"
+
 // Open reads a run report, and the quick look that it names.
 func Open(path string) (*Run, error) {
-	text, err := os.ReadFile(path)
+	text, err := bounded.ReadFile(path, largestReport)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name the file that output.report names, such as image.report.json", err)
+		return nil, fmt.Errorf("%w; %s", err, nameReport)
 	}
 	r := &Run{Path: path}
 	if err := decode(text, &r.Report); err != nil {
@@ -92,9 +101,16 @@ func (r *Run) beside(path string) string {
 }
 
 func readPNG(path string) ([]byte, error) {
-	picture, err := os.ReadFile(path)
+	picture, err := bounded.ReadFile(path, largestPicture)
 	if err != nil {
 		return nil, err
+	}
+	size, err := png.DecodeConfig(bytes.NewReader(picture))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if max(size.Width, size.Height) > longestSide {
+		return nil, fmt.Errorf("%s has %d × %d pixels, and a side may have at most %d", path, size.Width, size.Height, longestSide)
 	}
 	if _, err := png.Decode(bytes.NewReader(picture)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -104,18 +120,20 @@ func readPNG(path string) ([]byte, error) {
 
 // decode looks at the version first, since another version's fields may not fit ours.
 func decode(text []byte, r *result.Report) error {
-	const cure = "name the file that output.report names, such as image.report.json"
+	if err := bounded.CheckJSON(text); err != nil {
+		return fmt.Errorf("this is not a whole run report (%w); %s", err, nameReport)
+	}
 	var head struct {
 		Version  *int            `json:"version"`
 		Migrated json.RawMessage `json:"shots_migrated"`
 	}
 	switch err := json.Unmarshal(text, &head); {
 	case err != nil:
-		return fmt.Errorf("this is not a whole run report (%w); %s", err, cure)
+		return fmt.Errorf("this is not a whole run report (%w); %s", err, nameReport)
 	case head.Version != nil && *head.Version != result.Version:
 		return fmt.Errorf("its format version is %d, and this rtm reads version %d; use the rtm that wrote it", *head.Version, result.Version)
 	case head.Version == nil || head.Migrated == nil:
-		return fmt.Errorf("this is JSON, but not a run report; %s", cure)
+		return fmt.Errorf("this is JSON, but not a run report; %s", nameReport)
 	}
 	err := json.Unmarshal(text, r)
 	if err == nil {

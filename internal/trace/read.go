@@ -66,6 +66,10 @@ type files struct {
 
 // open calls use, with f.in at the first record, if the file can be read as a rank's.
 func (f files) open(name string, use func(Header)) error {
+	info, err := fs.Stat(f.folder, name)
+	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+		return nil //nolint:nilerr // the caller names the file as missing
+	}
 	file, err := f.folder.Open(name)
 	if err != nil {
 		return nil //nolint:nilerr // the caller names the file as missing

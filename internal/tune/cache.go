@@ -13,6 +13,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/physics"
@@ -20,6 +21,9 @@ import (
 
 // version is that of a cache file. Raise it also when the kernels change enough to have other winners.
 const version = 1
+
+// largestCache is the most bytes of a cache file, which has about 100 for each shape. A larger one counts as damaged.
+const largestCache = 1 << 20
 
 // A Job is the work that a tuning is for.
 type Job struct {
@@ -73,7 +77,7 @@ func (j Job) winners() []winner {
 	if err != nil {
 		return nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := bounded.ReadFile(path, largestCache)
 	if err != nil || json.Unmarshal(text, &r) != nil || r.Version != version || r.For != j.name() {
 		return nil
 	}

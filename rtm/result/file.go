@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // Write writes the report as JSON. The counters come last, on one line, since they grow with the ranks.
@@ -26,6 +28,9 @@ func (r Report) Write(w io.Writer) error {
 
 // ParseReport decodes a run report. It refuses an unknown version, and counters that name a rank or group that is not there.
 func ParseReport(text []byte) (*Report, error) {
+	if err := bounded.CheckJSON(text); err != nil {
+		return nil, fmt.Errorf("this is not a whole run report, such as image.report.json: %w", err)
+	}
 	r := new(Report)
 	err := json.Unmarshal(text, r) // which goes on past a field of another type
 	switch {

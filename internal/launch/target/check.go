@@ -7,7 +7,6 @@ import (
 	"path"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -78,10 +77,12 @@ func (t Target) check() error {
 			return fmt.Errorf("%s is %q, but must be an absolute path, or a name on PATH", key, program)
 		}
 	}
-	for i, host := range t.Hosts {
-		if !hostName.MatchString(host) || slices.Contains(t.Hosts[:i], host) {
+	listed := map[string]bool{}
+	for _, host := range t.Hosts {
+		if !hostName.MatchString(host) || listed[host] {
 			return fmt.Errorf("hosts holds %q; name each host once, and give its ranks in ranks_per_node", host)
 		}
+		listed[host] = true
 	}
 	for name := range t.Environment {
 		if !variableName.MatchString(name) {

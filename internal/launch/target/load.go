@@ -12,6 +12,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
+
+	"rtm.example/rtm/internal/bounded"
 )
 
 // Find returns the named target of a file, or of rtm/targets.toml in the user's configuration folder if file is "".
@@ -41,13 +43,19 @@ func Find(file, name string) (Target, error) {
 	return Target{}, fmt.Errorf("%s has no target %q; did you mean %q? It has %s", file, name, nearest(name, names), strings.Join(names, ", "))
 }
 
+// largestFile is the most bytes of a targets' file: room to list 100,000 hosts.
+const largestFile = 4 << 20
+
 // Load reads and checks every target of a file. There is at least one.
 func Load(file string) (map[string]Target, error) {
-	text, err := os.ReadFile(file)
+	text, err := bounded.ReadText(file, largestFile)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the targets: %w; name a file such as targets.toml with -targets", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf(`cannot read the targets: %w; write that file, with a table such as [here] and kind = "local", or name another with -targets`, err)
 	}
-	all, err := parse(string(text))
+	all, err := parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
@@ -55,6 +63,9 @@ func Load(file string) (map[string]Target, error) {
 }
 
 func parse(text string) (map[string]Target, error) {
+	if err := bounded.CheckTOML(text); err != nil {
+		return nil, err
+	}
 	var tables map[string]toml.Primitive
 	meta, err := toml.Decode(text, &tables)
 	if err != nil {
@@ -115,6 +126,7 @@ func decode(meta *toml.MetaData, name string, table toml.Primitive) (Target, err
 
 // nearest returns the known name that is fewest edits away, where an abbreviation counts as one.
 func nearest(name string, known []string) string {
+	name = fmt.Sprintf("%.64s", name) // the cost of a distance grows with the length
 	distance := func(other string) int {
 		if strings.HasPrefix(other, name) {
 			return 1
