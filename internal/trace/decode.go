@@ -41,6 +41,7 @@ type decoder struct {
 	ranks int64
 	at    time.Duration
 	bad   bool
+	room  int // for more events; negative once there are too many
 }
 
 // value reads a number that must lie from lo to hi.
@@ -65,12 +66,13 @@ func (d *decoder) bytes(lo int64) int32 {
 func keep[T any](d *decoder, to *[]T, v T) {
 	if !d.bad {
 		*to = append(*to, v)
+		d.room--
 	}
 }
 
 // records reads them all, and reports whether the file is whole.
 func (d *decoder) records() bool {
-	for !d.bad {
+	for !d.bad && d.room >= 0 {
 		kind, _ := d.in.ReadByte()
 		d.at += d.duration(-longest)
 		d.bad = d.bad || d.at.Abs() > time.Duration(longest)

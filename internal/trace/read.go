@@ -8,6 +8,11 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/internal/bounded"
+	"rtm.example/rtm/internal/host"
 )
 
 // Read loads a trace folder. Rank files that are missing or cut are named in the Trace.
@@ -24,24 +29,50 @@ func Read(dir string) (*Trace, error) {
 	return t, nil
 }
 
+// Limits of a trace, all of which is held in memory.
+const (
+	largestTrace  = 4 << 30 // bytes in all its files
+	bytesPerEvent = 200     // of memory, with the analysis
+)
+
+const traceFewerShots = "trace fewer shots, with data.shots"
+
 // ReadFS is [Read] for a folder that need not be on a disk.
 func ReadFS(folder fs.FS) (*Trace, error) {
+	memory, _ := host.Memory()
+	return read(folder, min(memory, host.Addresses().Room(1)))
+}
+
+// read loads a trace if it can be analysed in that many bytes of memory.
+func read(folder fs.FS, memory int) (*Trace, error) {
 	f := files{folder, bufio.NewReaderSize(nil, 16<<10)}
-	run, err := f.latest()
+	names, err := f.list()
+	if err != nil {
+		return nil, err
+	}
+	run, err := f.latest(names)
 	if err != nil {
 		return nil, err
 	}
 	t := &Trace{Run: run.Run, Ranks: make([]Rank, run.Ranks)}
 	var spare []Op // grows to the largest rank's, so that each rank gets an exact copy
+	room := memory / bytesPerEvent
 	for rank := range t.Ranks {
 		name, found := FileName(rank), false
+		if _, listed := slices.BinarySearch(names, name); !listed {
+			t.Missing = append(t.Missing, name)
+			continue
+		}
 		err := f.open(name, func(h Header) {
 			if found = h.Run.Equal(run.Run) && h.Rank == rank && h.Ranks == run.Ranks; !found {
 				return
 			}
-			d := decoder{Rank: Rank{Host: h.Host, Names: []string{""}, Ops: spare[:0]}, in: f.in, ranks: int64(h.Ranks)}
+			d := decoder{Rank: Rank{Host: h.Host, Names: []string{""}, Ops: spare[:0]}, in: f.in, ranks: int64(h.Ranks), room: room}
 			if !d.records() {
 				t.Cut = append(t.Cut, name)
+			}
+			if room = d.room; room < 0 {
+				return
 			}
 			t.ClockError = max(t.ClockError, d.retime(d.fixes))
 			spare, d.Ops = d.Ops, slices.Clone(d.Ops)
@@ -49,6 +80,10 @@ func ReadFS(folder fs.FS) (*Trace, error) {
 		})
 		if err != nil {
 			return nil, err
+		}
+		if room < 0 {
+			return nil, fmt.Errorf("it has over %s events, which is all that can be analysed in %s of memory; use a larger machine, or %s",
+				humanize.Comma(int64(memory/bytesPerEvent)), humanize.IBytes(uint64(memory)), traceFewerShots)
 		}
 		if !found {
 			t.Missing = append(t.Missing, name)
@@ -64,12 +99,26 @@ type files struct {
 	in     *bufio.Reader
 }
 
+// list returns the names of the rank files, in order. It leaves out pipes and devices, which might never end.
+func (f files) list() ([]string, error) {
+	matches, _ := fs.Glob(f.folder, fileGlob) // the pattern is sound
+	var names []string
+	var size int64
+	for _, name := range matches {
+		if info, err := fs.Stat(f.folder, name); err == nil && info.Mode().IsRegular() {
+			names = append(names, name)
+			size += info.Size()
+		}
+	}
+	if err := bounded.CheckSize("the trace", size, largestTrace); err != nil {
+		return nil, fmt.Errorf("%w; %s", err, traceFewerShots)
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
 // open calls use, with f.in at the first record, if the file can be read as a rank's.
 func (f files) open(name string, use func(Header)) error {
-	info, err := fs.Stat(f.folder, name)
-	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
-		return nil //nolint:nilerr // the caller names the file as missing
-	}
 	file, err := f.folder.Open(name)
 	if err != nil {
 		return nil //nolint:nilerr // the caller names the file as missing
@@ -87,8 +136,7 @@ func (f files) open(name string, use func(Header)) error {
 }
 
 // latest returns a header of the latest run.
-func (f files) latest() (run Header, err error) {
-	names, _ := fs.Glob(f.folder, fileGlob)
+func (f files) latest(names []string) (run Header, err error) {
 	for _, name := range names {
 		if err := f.open(name, func(h Header) {
 			if name == FileName(h.Rank) && (run.Ranks == 0 || h.Run.After(run.Run)) {
