@@ -3,7 +3,7 @@ package bench
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -19,8 +19,9 @@ import (
 
 // Run fills in the rates of the benchmark that b describes. Threads may be 0, for all cores.
 func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
-	if b.Steps < 1 {
-		return b, engine.Refusal(errors.New("-steps must be at least 1"))
+	const mostSteps = 1_000_000
+	if b.Steps < 1 || b.Steps > mostSteps {
+		return b, engine.Refusal(fmt.Errorf("-steps must be from 1 to %d, and is %d", mostSteps, b.Steps))
 	}
 	job, err := open(&b.Workload)
 	if err != nil {
@@ -30,7 +31,7 @@ func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
 	if t, found := job.Recall(); found {
 		b.Tuning = t.String()
 	}
-	err = onNoise(ctx, job.Device, job.Scheme.Bare(), func(p *wave.Propagator) (err error) {
+	err = onNoise(ctx, job.Device, job.Threads, job.Scheme.Bare(), func(p *wave.Propagator) (err error) {
 		rate := func(step func() error) (float64, error) {
 			seconds, err := Time(p.Rig, b.Steps, step)
 			return 1e-9 * float64(p.Own.Cells()) / seconds, err

@@ -16,6 +16,7 @@ import (
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/tune"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -24,12 +25,18 @@ func open(w *result.Workload) (tune.Job, error) {
 	if err := check(*w); err != nil {
 		return tune.Job{}, engine.Refusal(err)
 	}
+	threads, err := host.FitThreads(w.Threads, min(host.Threads(host.Cores(), [][]int{host.Cores()}), config.MostThreads), 1)
+	if err != nil {
+		return tune.Job{}, engine.Refusal(fmt.Errorf("-threads %w", err))
+	}
+	if limit := host.Addresses(); limit.Room(threads) == 0 {
+		return tune.Job{}, engine.Refusal(fmt.Errorf("%s leaves no room for the stacks of %d threads; raise it, or lower -threads",
+			limit.Origin, threads))
+	}
+	w.Threads = threads
 	choice, err := pick.GPU(w.Device, 0)
 	if err != nil {
 		return tune.Job{}, engine.Refusal(fmt.Errorf("-device %s: %w", w.Device, err))
-	}
-	if w.Threads == 0 {
-		w.Threads = host.Threads(host.Cores(), [][]int{host.Cores()})
 	}
 	d, shape := choice.Device(w.Threads), grid.FromAxes(w.Shape)
 	w.Version, w.Device, w.DeviceName = result.Version, d.Info().Kind, d.Info().Name
@@ -44,18 +51,19 @@ func check(w result.Workload) error {
 		return fmt.Errorf("-shape %v must be two or three counts from 1 to %d, such as 512,512,512", w.Shape, 1<<19)
 	case !slices.Contains([]int{4, 8, 12, 16}, w.Order):
 		return fmt.Errorf("-order %d must be 4, 8, 12 or 16", w.Order)
-	case w.Threads < 0:
-		return errors.New("-threads must be at least 1")
+	case w.Threads < 0 || w.Threads > config.MostThreads:
+		return fmt.Errorf("-threads must be from 1 to %d, and is %d", config.MostThreads, w.Threads)
 	}
 	return nil
 }
 
 // onNoise passes to use a random wavefield of a system, on a rig of its own.
-func onNoise(ctx context.Context, d device.Device, s physics.System, use func(*wave.Propagator) error) error {
+func onNoise(ctx context.Context, d device.Device, threads int, s physics.System, use func(*wave.Propagator) error) error {
 	part := wave.Whole(s)
 	words, room := part.MediumWords()+part.StateWords(), d.Info().Free
 	if room == 0 {
 		room, _ = host.Memory()
+		room = min(room, host.Addresses().Room(threads))
 	}
 	if 4*words > room {
 		return engine.Refusal(fmt.Errorf("-shape %v needs %s of memory, and there is %s; use a smaller one",

@@ -102,7 +102,7 @@ func search(ctx context.Context, job tune.Job, g gauge, tell func(tune.Trial)) (
 		return best, err
 	}
 	job.Device.Tune(device.Tuning{Separate: true}) // so that the medium is made ready for either way
-	err = onNoise(ctx, job.Device, layered(job.Scheme, job.Shape), func(p *wave.Propagator) error {
+	err = onNoise(ctx, job.Device, job.Threads, layered(job.Scheme, job.Shape), func(p *wave.Propagator) error {
 		step := func() error { return p.Step(ctx, 0, nil) }
 		seconds, err := Time(p.Rig, 3, step)
 		if err != nil {
@@ -142,7 +142,7 @@ func checker(ctx context.Context, job tune.Job) (func() error, error) {
 	c := job.Scheme
 	c.Grid.Shape = shape
 	steps := func(d device.Device) (values grid.Block, err error) {
-		err = onNoise(ctx, d, c.Bare(), func(p *wave.Propagator) (err error) {
+		err = onNoise(ctx, d, job.Threads, c.Bare(), func(p *wave.Propagator) (err error) {
 			if err = p.Advance(ctx, 0, 2, nil); err == nil {
 				values, err = device.Fetch(p.Rig.Stream, p.Now(), p.Own)
 			}

@@ -15,6 +15,7 @@ import (
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/topology"
 	"rtm.example/rtm/internal/watch"
+	"rtm.example/rtm/rtm/config"
 )
 
 // A place is where a rank runs, and with what.
@@ -32,8 +33,9 @@ type seat struct {
 	Device                       string
 	Memory, Resident, Card, Disk int
 	MemoryOrigin                 string
-	OnHost, OnCard               int // ranks that share them
-	Process, Held                int // its id, and what its Go runtime held at the start
+	Addresses                    host.AddressSpace // of its process
+	OnHost, OnCard               int               // ranks that share them
+	Process, Held                int               // its id, and what its Go runtime held at the start
 }
 
 // settle starts the watchdog, opens this rank's device and learns where the others are.
@@ -73,7 +75,9 @@ func (s *session) settle(ctx context.Context) error {
 	if s.seats, err = fromAll(ctx, s, s.seat(len(mates), local)); err != nil {
 		return err
 	}
-	s.takeCores(mates, local)
+	if err := s.agree(ctx, Refusal(s.takeCores(mates, local))); err != nil {
+		return err
+	}
 	if s.device == nil {
 		s.device = choice.Device(s.threads)
 		s.later(s.device.Close)
@@ -96,6 +100,7 @@ func (s *session) seat(mates, local int) seat {
 	runtime.ReadMemStats(&stats)
 	me.Process, me.Held = os.Getpid(), int(stats.Sys-stats.HeapReleased)
 	me.Memory, me.MemoryOrigin = host.Memory()
+	me.Addresses = host.Addresses()
 	if free, inMemory, err := host.Disk(s.scratch()); err == nil && !inMemory {
 		me.Disk = free
 	}
@@ -115,7 +120,7 @@ func (s *session) heapLimit(perRank int) int64 {
 }
 
 // takeCores binds this rank near its GPU, and takes its share of the host's cores.
-func (s *session) takeCores(mates []int, local int) {
+func (s *session) takeCores(mates []int, local int) error {
 	ranks, masks := make([]topology.Rank, len(mates)), make([][]int, len(mates))
 	used := map[int]bool{}
 	for i, rank := range mates {
@@ -134,12 +139,19 @@ func (s *session) takeCores(mates []int, local int) {
 			s.say("warning: cannot bind to the cores near the GPU: %v", err)
 		}
 	}
-	s.threads = cmp.Or(int(s.config.Compute.Threads), host.Threads(masks[local], masks))
+	automatic := min(host.Threads(masks[local], masks), config.MostThreads)
+	threads, err := host.FitThreads(int(s.config.Compute.Threads), automatic, len(mates))
+	if err != nil {
+		return fmt.Errorf("compute.threads %w", err)
+	}
+	s.threads = threads
 	if s.device == nil && s.size > 1 && len(used) < host.Online() && os.Getenv("SLURM_JOB_ID") == "" && host.Quota() == 0 {
 		s.say("warning: the launcher bound this host's ranks to %d of its %d cores; to use them all, add --bind-to none (Open MPI) or set I_MPI_PIN=0 (Intel MPI)", len(used), host.Online())
 	}
-	const background = 2 // messages, saves and heartbeats must not queue behind the kernels' threads
-	borrow(s, runtime.GOMAXPROCS, max(s.threads+background, runtime.GOMAXPROCS(0)))
+	const background = 2                     // messages, saves and heartbeats must not queue behind the kernels' threads
+	running := min(s.threads, host.Online()) // the runtime starts threads of its own for each that may run at once
+	borrow(s, runtime.GOMAXPROCS, max(running+background, runtime.GOMAXPROCS(0)))
+	return nil
 }
 
 // connect builds the network, and checks that all ranks compute alike.
@@ -158,23 +170,56 @@ func (s *session) connect() (err error) {
 
 // machine returns the least that any rank has.
 func (s *session) machine() plan.Machine {
-	const usable = 0.9 // of what is free now
 	info := s.device.Info()
 	m := plan.Machine{
 		Network: s.network, Device: info.Kind, Name: info.Name, Threads: s.threads, Scratch: s.scratch(),
 		Memory: math.MaxInt, Card: math.MaxInt, Disk: math.MaxInt,
 	}
-	share := func(bytes, ranks int) int { return int(usable*float64(bytes)) / ranks }
 	for _, seat := range s.seats {
-		if memory := share(seat.Memory, seat.OnHost); memory < m.Memory {
+		if memory := shareOf(seat.Memory, seat.OnHost); memory < m.Memory {
 			m.Memory, m.MemoryOrigin = memory, fmt.Sprintf("its share of %s on %s", seat.MemoryOrigin, seat.Host)
 		}
-		m.Resident, m.Card, m.Disk = max(m.Resident, seat.Resident), min(m.Card, share(seat.Card, seat.OnCard)), min(m.Disk, share(seat.Disk, seat.OnHost))
+		m.Resident, m.Card, m.Disk = max(m.Resident, seat.Resident), min(m.Card, shareOf(seat.Card, seat.OnCard)), min(m.Disk, shareOf(seat.Disk, seat.OnHost))
 	}
 	if limit := int(s.config.Compute.Memory); limit > 0 {
 		m.Memory, m.MemoryOrigin = limit, "compute.memory"
 	}
+	s.limitToAddressSpace(&m)
 	return m
+}
+
+// shareOf returns what each of some ranks may use of the bytes that are free now.
+func shareOf(bytes, ranks int) int {
+	const usable = 0.9
+	return int(usable*float64(bytes)) / ranks
+}
+
+// limitToAddressSpace lowers the memory to what ulimit -v and ulimit -d leave to every rank.
+// It lowers a stated compute.memory too, since a process that passes these limits crashes.
+func (s *session) limitToAddressSpace(m *plan.Machine) {
+	type process struct {
+		host string
+		id   int
+	}
+	ranks := map[process]int{}
+	for _, seat := range s.seats {
+		ranks[process{seat.Host, seat.Process}]++
+	}
+	planner := s.seats[s.rank]
+	planner.Addresses = host.Addresses() // reading the inputs has mapped more since
+	for _, seat := range append([]seat{planner}, s.seats...) {
+		if seat.Addresses.Origin == "" {
+			continue
+		}
+		sharing := ranks[process{seat.Host, seat.Process}]
+		// The plan counts resident memory, which is already mapped.
+		memory := m.Resident + shareOf(seat.Addresses.Room(sharing*s.threads), sharing)
+		if memory < m.Memory {
+			m.Memory = memory
+			m.MemoryOrigin = fmt.Sprintf("what %s leaves on %s, beside the program and the stacks of %s",
+				seat.Addresses.Origin, seat.Host, count(s.threads, "thread"))
+		}
+	}
 }
 
 // imagine replaces the job's ranks by that many on hosts like this one, with a rank for each GPU or else for each host.

@@ -108,7 +108,10 @@ func (c Compute) check() error {
 	return cmp.Or(
 		oneOf("compute.device", c.Device, "auto", "cpu", "cuda", "opencl"),
 		want(c.Threads >= 0, "compute.threads", c.Threads, allowedCount),
+		want(c.Threads <= MostThreads, "compute.threads", c.Threads,
+			fmt.Sprintf(`"auto" or at most %d, since it counts the threads of one rank`, MostThreads)),
 		want(c.RanksPerShot >= 0, "compute.ranks_per_shot", c.RanksPerShot, allowedCount),
+		want(c.RanksPerShot <= mostRanks, "compute.ranks_per_shot", c.RanksPerShot, fmt.Sprintf(`"auto" or at most %d`, mostRanks)),
 		want(c.Memory >= 0, "compute.memory", c.Memory, allowedBytes),
 		oneOf("compute.wavefield", c.Wavefield, "auto", "snapshots", "boundaries", "checkpoints"),
 		oneOf("compute.placement", c.Placement, "auto", "rank-order"),

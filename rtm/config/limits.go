@@ -16,6 +16,12 @@ const (
 	mostShortList = 10_000    // entries of any other list
 )
 
+// MostThreads is the most threads of one rank, in compute.threads and wherever else a number of threads is given.
+const MostThreads = 1024
+
+// mostRanks is the most ranks of one job.
+const mostRanks = 1 << 20
+
 // checkLengths refuses a list that is far longer than any use of it. Lists by axis have checks of their own.
 func (c Config) checkLengths() error {
 	selected := cmp.Or(c.Data.Select, new(Select)).Values
