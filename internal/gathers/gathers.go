@@ -51,7 +51,7 @@ const MostTraces = 1 << 16
 // Plausible reports whether the numbers in a stored set are safe to index and allocate with.
 func (s Set) Plausible() bool {
 	for _, n := range []int{s.Bins, s.Azimuths, s.Lines[grid.X].Count, s.Lines[grid.Y].Count} {
-		if n < 1 || n > 1<<20 {
+		if n < 1 || n > math.MaxInt32 {
 			return false
 		}
 	}

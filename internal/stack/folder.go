@@ -67,7 +67,7 @@ func (f Folder) Saves() (saves []int, err error) {
 // Manifest reads the manifest of one save.
 func (f Folder) Manifest(save int) (Manifest, error) {
 	path := f.path(manifestName(save))
-	file, err := os.ReadFile(path)
+	file, err := readManifest(path)
 	if err != nil {
 		return Manifest{}, err
 	}

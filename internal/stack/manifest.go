@@ -109,9 +109,9 @@ func decode(path string, file []byte) (m Manifest, err error) {
 
 // plausible reports whether the numbers in m are safe to index and allocate with.
 func (m Manifest) plausible() bool {
-	const longestAxis, longestTile, largestTile = 1 << 20, 1 << 10, 1 << 20
+	const longestTile, largestTile = 1 << 10, 1 << 20
 	for a, edge := range m.Tile {
-		if n := m.Grid.Shape[a]; n < 1 || n > longestAxis || edge < 1 || edge > longestTile {
+		if m.Grid.Shape[a] < 1 || edge < 1 || edge > longestTile {
 			return false
 		}
 	}
@@ -119,6 +119,9 @@ func (m Manifest) plausible() bool {
 		return false
 	}
 	l := m.Layout()
+	if !indexable(l.Shape) || !indexable(l.Gathers) {
+		return false
+	}
 	last, first := l.sheet(l.Components - 1)
 	tiles := first + last.tiles()
 	for _, p := range m.Packs {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"rtm.example/rtm/grid"
 )
@@ -128,7 +129,7 @@ func (s *shelf) read(f *os.File, r Record, tile, planes grid.Box) (grid.Block, e
 
 func openPack(dir, name string) (*os.File, error) {
 	path := filepath.Join(dir, name)
-	f, err := os.Open(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not block
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("the stack is %w, or a running job has replaced this save: %s is missing", ErrDamaged, path)
 	}
