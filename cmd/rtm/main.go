@@ -14,6 +14,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/rtm"
 )
 
@@ -56,6 +57,7 @@ func commands() []command {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(arguments []string) int {
+	host.LimitHeap()
 	p := newProcess()
 	act, rest, err := parse(p, arguments)
 	switch {

@@ -12,6 +12,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
+	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/rtm"
@@ -82,7 +83,8 @@ func (p *process) leave(err error) int {
 	case errors.Is(err, rtm.ErrStopped):
 		p.console.log(err.Error())
 	default:
-		p.console.log("error: " + err.Error())
+		const longestError = 8000 // bytes; it may quote a huge value
+		p.console.log("error: " + bounded.Abridge(err.Error(), longestError))
 	}
 	if p.mpi != nil {
 		const patience = 30 * time.Second // the work is done and stored, and some libraries hang here

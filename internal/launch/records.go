@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/bounded"
 )
 
 // recordVersion covers a job's record and the files in its folder.
@@ -49,7 +50,11 @@ func (r Records) Save(j *Job) error {
 func (r Records) Forget(j *Job) error { return os.Remove(r.path(j.Name)) }
 
 func (r Records) read(name string) (*Job, error) {
-	text, err := os.ReadFile(r.path(name))
+	const largestRecord = 1 << 20 // bytes
+	text, err := bounded.ReadFile(r.path(name), largestRecord)
+	if errors.Is(err, bounded.ErrTooLarge) {
+		return nil, fmt.Errorf("%w, so it is not a job's record; delete it", err)
+	}
 	if err != nil {
 		return nil, err
 	}
