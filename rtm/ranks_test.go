@@ -121,8 +121,12 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 					}
 					sets := append([]string{"compute.wavefield=" + method, split(ranks)}, sets...)
 					got, r := j.Migrate(ranks, append(sets, tight(t, j, ranks, sets))...)
-					rtmtest.WantSame(t, got, want, 0.01)
-					if method == "snapshots" && (r.SnapshotBits != 8 || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
+					if method == "boundaries" {
+						rtmtest.WantSame(t, got, want, 0.01)
+					} else {
+						rtmtest.WantSame(t, got, want, 1e-4)
+					}
+					if method == "snapshots" && (r.SnapshotBits != 16 || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
 						t.Errorf("want compression, and a spill that leaves no file; the report is %+v", r)
 					}
 				})

@@ -97,13 +97,12 @@ type Op struct {
 	Axis    int                  // Slope and Absorb
 	Taps    [kernel.Taps]float32 // Blend and Mirror
 	Stride  int                  // Blend, Mirror and Sweep
-	Bits    int                  // Pack and Unpack
 	Within  grid.Box             // Sweep
 }
 
 // Args lays out the op for a compiled kernel that works on the box b.
 func (o *Op) Args(b grid.Box) kernel.Args {
-	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Bits: int32(o.Bits), First: o.Taps}
+	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), First: o.Taps}
 	for i := range o.Fields {
 		f := &o.Fields[i]
 		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}

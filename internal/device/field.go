@@ -60,9 +60,9 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 }
 
 // Packed returns the layout of what kernel.Pack makes of b.
-func Packed(b grid.Box, bits int) Layout {
+func Packed(b grid.Box) Layout {
 	first, end := b.Min[grid.Z]/kernel.Block, roundUp(b.Max[grid.Z], kernel.Block)/kernel.Block
-	return Dense(b.Slab(grid.Z, first*kernel.BlockWords(bits), end*kernel.BlockWords(bits)))
+	return Dense(b.Slab(grid.Z, first*kernel.BlockWords, end*kernel.BlockWords))
 }
 
 // Row returns the box of n cells that tables and lists of values use.

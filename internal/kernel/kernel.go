@@ -33,7 +33,7 @@ const (
 	// Correlate (image, s, r) adds s·r to image.
 	Correlate
 	// Pack (packed, from) codes each block of a row as a scale and Block signed
-	// integers of Bits bits. Cells outside the box count as zero, so a box must not be cut inside a block.
+	// integers of 16 bits. Cells outside the box count as zero, so a box must not be cut inside a block.
 	Pack
 	// Unpack (to, packed) decodes what Pack wrote.
 	Unpack
@@ -92,8 +92,11 @@ const (
 	ProbeWords = 6 + 3*Taps
 )
 
-// BlockWords returns the size of a coded block: a float32 scale, then integers of 8 or 16 bits.
-func BlockWords(bits int) int { return 1 + Block*bits/32 }
+// PackedBits is the size of an integer in a coded block.
+const PackedBits = 16
+
+// BlockWords is the size of a coded block: a float32 scale, and then the integers.
+const BlockWords = 1 + Block*PackedBits/32
 
 // A View locates a field in its buffer: cell (x, y, z) is word Base + x·SX + y·SY + z.
 type View struct{ Base, SX, SY int64 }
@@ -105,8 +108,6 @@ type Args struct {
 	Lo, Hi  [3]int32
 	Within  [2][3]int32
 	Kind    Kind
-	Bits    int32
-	_       int32
 	Axis    int32
 	Chunk   int32                 // x planes that one GPU work group sweeps
 	Centre  float32               // weight of the middle cell in the Laplacian, or in D2

@@ -18,7 +18,7 @@ typedef struct {
   View view[FIELDS];
   long stride;
   int lo[3], hi[3], within[2][3];
-  int kind, bits, unused, axis, chunk;
+  int kind, axis, chunk;
   float centre;
   float second[3][MAX_RADIUS], centred[3][MAX_RADIUS];
   float first[TAPS];
@@ -35,10 +35,10 @@ typedef struct {
 #define POINT_OF(offset) ((offset) / (2 * TAPS))
 
 /* What Pack multiplies a block by; a block too faint to invert becomes zero. */
-#define PACK_GAIN(peak, bits) ((peak) > 1e-30f ? PACK_RANGE(bits) / (peak) : 0.0f)
-#define PACK_SCALE(peak, bits) ((peak) * (1.0f / PACK_RANGE(bits)))
-#define PACK_RANGE(bits) ((bits) == 8 ? 127.0f : 32767.0f)
-#define BLOCK_WORDS(bits) (1 + BLOCK * (bits) / 32)
+#define PACK_GAIN(peak) ((peak) > 1e-30f ? PACK_RANGE / (peak) : 0.0f)
+#define PACK_SCALE(peak) ((peak) * (1.0f / PACK_RANGE))
+#define PACK_RANGE 32767.0f
+#define BLOCK_WORDS (1 + BLOCK / 2)
 
 /* The axes in the order of a sum over them, and in the reverse order, which divergences take. */
 #define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)

@@ -116,14 +116,14 @@ func (b *budget) options(cuts decomp.Cuts) []option {
 	if b.Task == Model {
 		return []option{b.option(cuts, "", 0, 0)}
 	}
-	var all []option
-	bits := [...]int{16, 8, 0, 0}
+	ways := []wavefield.Method{{Kind: wavefield.Snapshots, Bits: wavefield.Packed}, {Kind: wavefield.Boundaries}, {Kind: wavefield.Checkpoints}}
 	if film := b.Film(b.shot, b.shot.Window); 4*film.Frames*film.Box.Cells() <= plainBytes {
-		bits[0] = wavefield.Plain
+		ways = slices.Insert(ways, 0, wavefield.Method{Kind: wavefield.Snapshots, Bits: wavefield.Plain})
 	}
-	for i, kind := range []string{wavefield.Snapshots, wavefield.Snapshots, wavefield.Boundaries, wavefield.Checkpoints} {
-		o := b.option(cuts, kind, bits[i], b.machine.Memory/8)
-		if lean := b.option(cuts, kind, bits[i], 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
+	var all []option
+	for _, way := range ways {
+		o := b.option(cuts, way.Kind, way.Bits, b.machine.Memory/8)
+		if lean := b.option(cuts, way.Kind, way.Bits, 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
 			o = lean // waiting for a save after each shot costs less
 		}
 		all = append(all, o)
@@ -147,8 +147,8 @@ func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option
 	if m.Card > 0 {
 		room = wavefield.Budget{Device: m.Card/4 - words, Host: max((m.Memory-host)/4, 1)}
 	}
-	if bits > 8 {
-		room.Device = 1 << 60 // they never spill
+	if bits == wavefield.Plain {
+		room.Device = 1 << 60 // plain snapshots never spill, since packed ones move half the bytes
 	}
 	propagation := part.Work() * float64(b.shot.Clock.Last)
 	var cost wavefield.Cost
@@ -199,9 +199,21 @@ func (b *budget) resampling() int {
 	return 4 * (held + slabs) * to.Box().Slab(grid.X, 0, 1).Cells()
 }
 
-// choose returns the fastest wanted option that fits.
+// allows reports whether compute.wavefield lets the run take an option. "auto" never takes boundaries,
+// whose image can be 1.5% off: the other ways err by a few hundredths of a per cent at most.
+func (b *budget) allows(o option) bool {
+	switch {
+	case b.Task == Model:
+		return true
+	case b.wanted == "auto":
+		return o.Name != wavefield.Boundaries
+	}
+	return o.Name == b.wanted
+}
+
+// choose returns the fastest allowed option that fits.
 func (b *budget) choose(cuts decomp.Cuts) (option, error) {
-	all := slices.DeleteFunc(b.options(cuts), func(o option) bool { return b.Task != Model && b.wanted != "auto" && o.Name != b.wanted })
+	all := slices.DeleteFunc(b.options(cuts), func(o option) bool { return !b.allows(o) })
 	if fitting := slices.DeleteFunc(slices.Clone(all), func(o option) bool { return !o.Fits }); len(fitting) > 0 {
 		return slices.MinFunc(fitting, func(x, y option) int { return cmp.Compare(x.Seconds, y.Seconds) }), nil
 	}

@@ -71,14 +71,14 @@ func schedule(t *testing.T, p *plan.Plan, ranks int, m plan.Machine) (err error)
 	return p.Schedule(m, config.Default().Compute)
 }
 
-func TestTheChoiceFitsTheMachineAndIsTheFastestThatDoes(t *testing.T) {
+func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 	p, chosen := survey(t), map[string]bool{}
 	for memory := 64 << 30; memory >= 1<<30; memory /= 2 {
 		for _, m := range []plan.Machine{{Device: "cpu", Memory: memory}, {Device: "cpu", Memory: memory, Disk: 1 << 40}, {Device: "cuda", Memory: 4 << 30, Card: memory}} {
 			rtmtest.Must(t, schedule(t, p, 1, m))
 			s, best, seconds := p.Summary, "", math.Inf(1)
 			for _, o := range s.Wavefields {
-				if o.Fits && o.Seconds < seconds {
+				if o.Fits && o.Name != "boundaries" && o.Seconds < seconds {
 					best, seconds = fmt.Sprint(o.Name, o.SnapshotBits), o.Seconds
 				}
 			}
@@ -87,7 +87,7 @@ func TestTheChoiceFitsTheMachineAndIsTheFastestThatDoes(t *testing.T) {
 			}
 		}
 	}
-	if len(chosen) < 3 {
+	if !chosen["snapshots16"] || !chosen["checkpoints0"] {
 		t.Errorf("the budgets brought out only %v", chosen)
 	}
 }

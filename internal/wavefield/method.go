@@ -12,7 +12,7 @@ import (
 // A Method is a way to replay that has been fitted to a budget. Every rank and shot of a run uses the same.
 type Method struct {
 	Kind   string
-	Bits   int    // of a value in a snapshot: 8, 16 or Plain
+	Bits   int    // of a value in a snapshot: Packed or Plain
 	States int    // checkpoints
 	Room   Budget // for records
 }
@@ -56,9 +56,7 @@ func Fit(kind string, bits int, p wave.Part, f Film, b Budget) (Method, Cost) {
 	switch kind {
 	case Snapshots:
 		words, records = snapshotLayout(f.Box, bits).Words, f.Frames
-		if c.Work += float64(f.Frames * f.Box.Cells()); bits == 8 {
-			c.Work += float64(f.Frames*f.Box.Cells()) / 2 // not time, but so that precision is not given up for nothing
-		}
+		c.Work += float64(f.Frames * f.Box.Cells())
 		c.Device = device.Footprint(device.Padded(f.Box, grid.Index{}).Words)
 	case Boundaries:
 		words, records = shellOf(p).words, f.edges()

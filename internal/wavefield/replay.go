@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/kernel"
 	"rtm.example/rtm/internal/wave"
 )
 
@@ -19,8 +20,11 @@ const (
 	Checkpoints = "checkpoints"
 )
 
-// Plain is the bits of a snapshot's value if it is not packed.
-const Plain = 32
+// The bits of a value in a snapshot.
+const (
+	Plain  = 32
+	Packed = kernel.PackedBits
+)
 
 // A Film says which frames of a wavefield imaging will ask for.
 // Frame k, from 1 to Frames, is level k·Every.

@@ -94,8 +94,7 @@ func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
 			}{
 				"spilled":            {room(Snapshots, Plain, 5, 6), 0},
 				"all spilled":        {room(Snapshots, Plain, 0, 0), 0},
-				"packed":             {room(Snapshots, 8, 4, 0), 0.006},
-				"16-bit":             {room(Snapshots, 16, 99, 0), 0.006 / 256},
+				"packed":             {room(Snapshots, Packed, 4, 0), 0.006 / 256},
 				"boundaries":         {room(Boundaries, Plain, 99, 0), 0.003},
 				"spilled boundaries": {room(Boundaries, Plain, 3, 5), 0.003},
 				"checkpoints":        {room(Checkpoints, Plain, 2, 0), 0},
@@ -140,15 +139,14 @@ func TestPackingKeepsItsErrorBound(t *testing.T) {
 	s, devices := newScreening(t, grid.Index{40, 1, 48}), []device.Device{devicetest.CPU(t)}
 	plain, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 	wavetest.Must(t, err)
-	for bits, steps := range map[int]float64{8: 253.99, 16: 64500} { // 65534, less float32's rounding
-		packed, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, bits, 99, 0))
-		wavetest.Must(t, err)
-		want, got := slices.Concat(plain...), slices.Concat(packed...)
-		for i := range want {
-			block := want[i/kernel.Block*kernel.Block:][:kernel.Block]
-			if peak := float64(max(slices.Max(block), -slices.Min(block))); math.Abs(float64(got[i]-want[i])) > peak/steps+1e-30 {
-				t.Fatalf("in %d bits cell %d is %g, from %g in a block that peaks at %g", bits, i, got[i], want[i], peak)
-			}
+	const steps = 64500 // 65534, less float32's rounding
+	packed, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Packed, 99, 0))
+	wavetest.Must(t, err)
+	want, got := slices.Concat(plain...), slices.Concat(packed...)
+	for i := range want {
+		block := want[i/kernel.Block*kernel.Block:][:kernel.Block]
+		if peak := float64(max(slices.Max(block), -slices.Min(block))); math.Abs(float64(got[i]-want[i])) > peak/steps+1e-30 {
+			t.Fatalf("cell %d is %g, from %g in a block that peaks at %g", i, got[i], want[i], peak)
 		}
 	}
 }

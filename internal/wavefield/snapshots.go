@@ -23,7 +23,7 @@ type snapshots struct {
 
 func snapshotLayout(b grid.Box, bits int) device.Layout {
 	if bits < Plain {
-		return device.Packed(b, bits)
+		return device.Packed(b)
 	}
 	return device.Dense(b)
 }
@@ -49,7 +49,7 @@ func (s *snapshots) moves(k int, record device.Span, f device.Field, keeping boo
 			continue
 		}
 		kept := record.Place(snapshotLayout(b, s.bits), at)
-		op := device.Op{Kind: kernel.Unpack, On: b, Bits: s.bits, Fields: device.Fields{f, kept}}
+		op := device.Op{Kind: kernel.Unpack, On: b, Fields: device.Fields{f, kept}}
 		if keeping {
 			op.Kind, op.Fields = kernel.Pack, device.Fields{kept, f}
 		}

@@ -30,7 +30,7 @@ type Setup struct {
 	DeviceName      string `json:"device_name"` // rank 0's
 	Threads         int    `json:"threads"`     // rank 0's
 	Wavefield       string `json:"wavefield,omitempty"`
-	SnapshotBits    int    `json:"snapshot_bits,omitempty"` // of a value: 8, 16 or 32
+	SnapshotBits    int    `json:"snapshot_bits,omitempty"` // of a value: 16 or 32
 
 	MemoryBytes       int `json:"memory_bytes"`                  // planned host memory of the largest rank
 	DeviceMemoryBytes int `json:"device_memory_bytes,omitempty"` // and of its GPU

@@ -46,7 +46,7 @@ typedef union {
   int32_t bits[BLOCK];
 } Block;
 
-INLINE void pack_block(float *coded, Block v, const int bits) {
+INLINE void pack_block(float *coded, Block v) {
   union {
     float value;
     int32_t bits;
@@ -55,41 +55,38 @@ INLINE void pack_block(float *coded, Block v, const int bits) {
     const int32_t size = v.bits[k] & 0x7fffffff; /* magnitudes order as their bits do */
     peak.bits = size > peak.bits ? size : peak.bits;
   }
-  const float gain = PACK_GAIN(peak.value, bits);
-  int8_t bytes[BLOCK];
+  const float gain = PACK_GAIN(peak.value);
   int16_t pairs[BLOCK];
   for (int k = 0; k < BLOCK; k++) v.value[k] = v.value[k] * gain + 0x1.8p23f; /* rounds into the low bits */
-  for (int k = 0; k < BLOCK; k++) bytes[k] = (int8_t)v.bits[k];
   for (int k = 0; k < BLOCK; k++) pairs[k] = (int16_t)v.bits[k];
-  coded[0] = PACK_SCALE(peak.value, bits);
-  __builtin_memcpy(coded + 1, bits == 8 ? (void *)bytes : pairs, BLOCK * bits / 8);
+  coded[0] = PACK_SCALE(peak.value);
+  __builtin_memcpy(coded + 1, pairs, sizeof pairs);
 }
 
-INLINE Block unpack_block(const float *coded, const int bits) {
+INLINE Block unpack_block(const float *coded) {
   Block v;
-  int8_t bytes[BLOCK];
   int16_t pairs[BLOCK];
-  __builtin_memcpy(bits == 8 ? (void *)bytes : pairs, coded + 1, BLOCK * bits / 8);
-  for (int k = 0; k < BLOCK; k++) v.value[k] = coded[0] * (bits == 8 ? bytes[k] : pairs[k]);
+  __builtin_memcpy(pairs, coded + 1, sizeof pairs);
+  for (int k = 0; k < BLOCK; k++) v.value[k] = coded[0] * pairs[k];
   return v;
 }
 
 /* Packs field 1 into field 0, or unpacks field 1 into field 0. */
-INLINE void code(const Job *j, const Box *b, const int packing, const int bits) {
+INLINE void code(const Job *j, const Box *b, const int packing) {
   const int lo = b->lo[2], hi = b->hi[2];
   EACH_ROW(b, x, y) {
     float *cells = j->buffer[packing] + CELL(j->args, packing, x, y, 0);
-    float *coded = j->buffer[!packing] + CELL(j->args, !packing, x, y, lo / BLOCK * BLOCK_WORDS(bits));
-    for (int z = lo / BLOCK * BLOCK; z < hi; z += BLOCK, coded += BLOCK_WORDS(bits)) {
+    float *coded = j->buffer[!packing] + CELL(j->args, !packing, x, y, lo / BLOCK * BLOCK_WORDS);
+    for (int z = lo / BLOCK * BLOCK; z < hi; z += BLOCK, coded += BLOCK_WORDS) {
       const int first = z < lo ? lo - z : 0, end = hi - z < BLOCK ? hi - z : BLOCK;
-      Block v = packing ? (Block){{0}} : unpack_block(coded, bits);
+      Block v = packing ? (Block){{0}} : unpack_block(coded);
       float *to = packing ? v.value : cells + z, *from = packing ? cells + z : v.value;
       if (end - first == BLOCK) __builtin_memcpy(to, from, sizeof v);
       else __builtin_memcpy(to + first, from + first, sizeof(float) * (end - first));
-      if (packing) pack_block(coded, v, bits);
+      if (packing) pack_block(coded, v);
     }
   }
 }
 
-static void pack(const Job *j, const Box *b) { j->args.bits == 8 ? code(j, b, 1, 8) : code(j, b, 1, 16); }
-static void unpack(const Job *j, const Box *b) { j->args.bits == 8 ? code(j, b, 0, 8) : code(j, b, 0, 16); }
+static void pack(const Job *j, const Box *b) { code(j, b, 1); }
+static void unpack(const Job *j, const Box *b) { code(j, b, 0); }

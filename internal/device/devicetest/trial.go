@@ -32,7 +32,6 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	frames := dense
 	frames.Words *= kernel.Taps
 	tr.op.Stride = dense.Words
-	tr.op.Bits = 8 << r.IntN(2)
 	copy(tr.op.Taps[:], noise(r, kernel.Taps))
 	for _, l := range map[kernel.Kind][]device.Layout{
 		kernel.Update:    {stencil, stencil, plain},
@@ -49,8 +48,8 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		kernel.Blend:     {stencil, frames},
 		kernel.Correlate: {plain, dense, stencil},
 		kernel.Gradient:  {plain, dense, plain, dense, stencil},
-		kernel.Pack:      {device.Packed(b, tr.op.Bits), stencil},
-		kernel.Unpack:    {plain, device.Packed(b, tr.op.Bits)},
+		kernel.Pack:      {device.Packed(b), stencil},
+		kernel.Unpack:    {plain, device.Packed(b)},
 		kernel.Inject:    {stencil, plain},
 		kernel.Sample:    {device.Dense(device.Row(points)), stencil},
 	}[kind] {
@@ -141,7 +140,8 @@ func (tr *trial) close(word int, got, want float32) bool {
 	if !tr.output[word] {
 		return false
 	}
-	if bits := tr.op.Bits; tr.op.Kind == kernel.Pack && word%kernel.BlockWords(bits) != 0 {
+	if tr.op.Kind == kernel.Pack && word%kernel.BlockWords != 0 {
+		const bits = kernel.PackedBits
 		for shift := 0; shift < 32; shift += bits {
 			if d := int(int32(math.Float32bits(got)<<shift)>>(32-bits)) - int(int32(math.Float32bits(want)<<shift)>>(32-bits)); d*d > 1 {
 				return false

@@ -72,23 +72,22 @@ KERNEL(pack, CELL_THREADS) {
     v[k] = depth >= a.lo[2] && depth < a.hi[2] ? f1[CELL(a, 1, x, y, depth)] : 0.0f;
     peak = fmax(peak, fabs(v[k]));
   }
-  const float gain = PACK_GAIN(peak, a.bits);
-  GLOBAL float *coded = f0 + CELL(a, 0, x, y, z * BLOCK_WORDS(a.bits));
-  coded[0] = a.bits == 8 ? PACK_SCALE(peak, 8) : PACK_SCALE(peak, 16);
+  const float gain = PACK_GAIN(peak);
+  GLOBAL float *coded = f0 + CELL(a, 0, x, y, z * BLOCK_WORDS);
+  coded[0] = PACK_SCALE(peak);
   GLOBAL unsigned *words = (GLOBAL unsigned *)coded + 1;
   UNROLL for (int w = 0; w < BLOCK / 4; w++) {
     unsigned n[4];
     UNROLL for (int k = 0; k < 4; k++) n[k] = (unsigned)(int)rint(v[4 * w + k] * gain);
-    if (a.bits == 8) words[w] = (n[0] & 255u) | (n[1] & 255u) << 8 | (n[2] & 255u) << 16 | n[3] << 24;
-    else words[2 * w] = (n[0] & 65535u) | n[1] << 16, words[2 * w + 1] = (n[2] & 65535u) | n[3] << 16;
+    words[2 * w] = (n[0] & 65535u) | n[1] << 16, words[2 * w + 1] = (n[2] & 65535u) | n[3] << 16;
   }
 }
 
 KERNEL(unpack, CELL_THREADS) {
   FIND_CELL();
-  GLOBAL const float *coded = f1 + CELL(a, 1, x, y, z / BLOCK * BLOCK_WORDS(a.bits));
-  const int at = z % BLOCK * a.bits;
-  f0[AT(0)] = coded[0] * (float)((int)(((GLOBAL const unsigned *)coded)[1 + at / 32] << (32 - a.bits - at % 32)) >> (32 - a.bits));
+  GLOBAL const float *coded = f1 + CELL(a, 1, x, y, z / BLOCK * BLOCK_WORDS);
+  const int at = z % BLOCK * 16;
+  f0[AT(0)] = coded[0] * (float)((int)(((GLOBAL const unsigned *)coded)[1 + at / 32] << (16 - at % 32)) >> 16);
 }
 
 /* A row has a thread for each cell of a strip. */

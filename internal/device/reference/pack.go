@@ -7,14 +7,16 @@ import (
 	"rtm.example/rtm/internal/kernel"
 )
 
+const bits = kernel.PackedBits
+
 // coded returns the words of the block that holds cell i.
-func coded(packed *array, bits int, i grid.Index) []float32 {
-	i[grid.Z] = i[grid.Z] / kernel.Block * kernel.BlockWords(bits)
-	return packed.words[packed.Offset(i):][:kernel.BlockWords(bits)]
+func coded(packed *array, i grid.Index) []float32 {
+	i[grid.Z] = i[grid.Z] / kernel.Block * kernel.BlockWords
+	return packed.words[packed.Offset(i):][:kernel.BlockWords]
 }
 
 // pack codes a block when i is the first of its cells in the box b.
-func pack(packed, from *array, bits int, b grid.Box, i grid.Index) {
+func pack(packed, from *array, b grid.Box, i grid.Index) {
 	first := i[grid.Z] % kernel.Block
 	if first != 0 && i[grid.Z] != b.Min[grid.Z] {
 		return
@@ -25,7 +27,7 @@ func pack(packed, from *array, bits int, b grid.Box, i grid.Index) {
 		values[k] = from.at(moved(i, grid.Z, k-first))
 		peak = max(peak, math.Abs(values[k]))
 	}
-	words, most := coded(packed, bits, i), float64(int(1)<<(bits-1)-1)
+	words, most := coded(packed, i), float64(int(1)<<(bits-1)-1)
 	clear(words)
 	words[0] = float32(peak / most)
 	for k, v := range values {
@@ -35,7 +37,7 @@ func pack(packed, from *array, bits int, b grid.Box, i grid.Index) {
 	}
 }
 
-func unpack(to, packed *array, bits int, i grid.Index) {
-	words, at := coded(packed, bits, i), i[grid.Z]%kernel.Block*bits
+func unpack(to, packed *array, i grid.Index) {
+	words, at := coded(packed, i), i[grid.Z]%kernel.Block*bits
 	to.set(i, float64(words[0])*float64(int32(math.Float32bits(words[1+at/32])<<(32-bits-at%32))>>(32-bits)))
 }

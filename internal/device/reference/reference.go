@@ -75,9 +75,9 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	case kernel.Gradient:
 		gradient(op.Stencil, f, i)
 	case kernel.Pack:
-		pack(&f[0], &f[1], op.Bits, b, i)
+		pack(&f[0], &f[1], b, i)
 	case kernel.Unpack:
-		unpack(&f[0], &f[1], op.Bits, i)
+		unpack(&f[0], &f[1], i)
 	case kernel.Inject:
 		inject(f, i)
 	case kernel.Sample:
