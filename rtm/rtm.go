@@ -19,7 +19,8 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// Errors to test for with errors.Is. Any other is a failure while running.
+// Errors to test for with errors.Is. The error of a cancelled run wraps that of its context instead,
+// and any other is a failure while running.
 var (
 	// ErrInput marks bad input, found before any propagation and with no output touched.
 	ErrInput = engine.ErrInput
@@ -46,21 +47,24 @@ type Options struct {
 // Migrate migrates the shots and writes the image, its picture, the raw stack and the report.
 // It resumes from the work folder of an interrupted run.
 func Migrate(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
-	return engine.Migrate(ctx, c, engine.Options(o))
+	report, err := engine.Migrate(ctx, c, engine.Options(o))
+	return report, cancelled(ctx, err)
 }
 
 // Model computes the traces of the configuration's geometry, and writes them and the report.
 func Model(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
-	return engine.Model(ctx, c, engine.Options(o))
+	report, err := engine.Model(ctx, c, engine.Options(o))
+	return report, cancelled(ctx, err)
 }
 
 // Plan checks the inputs of a migration and says what it would do, without propagating.
 // With ranks above 0 it plans for that many on hosts like this one, and otherwise for the World.
 func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.Plan, error) {
-	return engine.Plan(ctx, c, ranks, engine.Options(o))
+	plan, err := engine.Plan(ctx, c, ranks, engine.Options(o))
+	return plan, cancelled(ctx, err)
 }
 
 // Stack sums raw stacks or work folders, applies the configuration's filters, and writes the image and its picture.
 func Stack(ctx context.Context, c config.Config, folders []string, o Options) error {
-	return engine.Stack(ctx, c, folders, engine.Options(o))
+	return cancelled(ctx, engine.Stack(ctx, c, folders, engine.Options(o)))
 }
