@@ -30,8 +30,8 @@ wavelet relief topology counters volume stack watch physics device/cpu device/gp
 device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
 cachetest grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
-io/segy
-packed bounded
+io/segy backup
+packed access lease bounded
 `
 
 // A listing is what go list says of a package.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/access"
 	"rtm.example/rtm/internal/bench"
 	"rtm.example/rtm/internal/counters"
 	"rtm.example/rtm/internal/device/cpu"
@@ -64,7 +65,7 @@ func BenchmarkCounters(b *testing.B) {
 // The same step is recorded to a file. Its empty messages to itself are in the time too, so this is an upper bound.
 func BenchmarkTracing(b *testing.B) {
 	againstAStep(b, func(b *testing.B, watch *counters.Stopwatch, neighbours int) func() {
-		recorder, err := trace.Create(b.TempDir(), trace.Header{Ranks: 1})
+		recorder, err := trace.Create(b.TempDir(), trace.Header{Ranks: 1}, access.Limit{})
 		rtmtest.Must(b, err)
 		b.Cleanup(func() { rtmtest.Must(b, recorder.Close()) })
 		watch.Trace = recorder.Phase

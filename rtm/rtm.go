@@ -4,6 +4,9 @@
 // With several ranks, every rank calls the same function with the same
 // configuration, and all get the same result or the same error.
 //
+// No function destroys a file. One that is in the way moves to a numbered backup beside it,
+// as output.backups allows, and Options.Log is told where.
+//
 // A run takes the process for itself: while it lasts it raises GOMAXPROCS above
 // its thread count and sets the garbage collector's memory limit, and with a GPU
 // it binds the process to the nearest cores. The most memory that the process has
@@ -24,7 +27,7 @@ import (
 var (
 	// ErrInput marks bad input, found before any propagation and with no output touched.
 	ErrInput = engine.ErrInput
-	// ErrStopped marks a run that obeyed Options.Stop. The same call resumes a migration.
+	// ErrStopped marks a run that obeyed Options.Stop. The same call resumes it.
 	ErrStopped = engine.ErrStopped
 )
 
@@ -32,7 +35,7 @@ var (
 type Options struct {
 	// World connects the ranks, such as an [rtm.example/rtm/comm/mpi.World]. Nil means this process alone.
 	World comm.Comm
-	// DiscardState starts afresh, whatever the work folder holds.
+	// DiscardState starts afresh, and moves any saved shots to a backup.
 	DiscardState bool
 	// Stop, once closed on any rank, saves the finished shots and ends the run with ErrStopped.
 	Stop <-chan struct{}
@@ -52,6 +55,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (*result.Report, e
 }
 
 // Model computes the traces of the configuration's geometry, and writes them and the report.
+// It resumes from the shots that an interrupted run has saved.
 func Model(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
 	report, err := engine.Model(ctx, c, engine.Options(o))
 	return report, cancelled(ctx, err)

@@ -11,6 +11,7 @@ import (
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/inspect"
+	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -19,7 +20,8 @@ func inspectFile(flags *flag.FlagSet, p *process) action {
 	asJSON, keys, plot := jsonFlag(flags), readingFlags(flags), plotFlags(flags, "a gather or slices of the volume", &view.Record)
 	listFlag(flags, &view.At, "at", "draw the slices of a 3D volume through `X,Y,Z` (default the middle)")
 	return func(ctx context.Context, files []string) error {
-		o, err := keys()
+		c, err := keys()
+		o := inspect.Options{Model: c.Model, Data: c.Data}
 		if err = cmp.Or(err, checkPlot(*plot, view.Record != nil || view.At != nil)); err == nil && len(files) != 1 {
 			err = fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files))
 		}
@@ -30,7 +32,9 @@ func inspectFile(flags *flag.FlagSet, p *process) action {
 		if err != nil {
 			return engine.Refusal(err)
 		}
-		if err := drawFile(ctx, s, o, view, *plot); err != nil {
+		replacing := p.replacing(volume.Files(files[0])...)
+		replacing.Backups = engine.Backups(c.Output.Backups, p.console.log)
+		if err := drawFile(ctx, s, o, view, *plot, replacing); err != nil {
 			return err
 		}
 		defer p.warn(s.Warnings) // last, where they are seen
@@ -42,10 +46,10 @@ func inspectFile(flags *flag.FlagSet, p *process) action {
 }
 
 // readingFlags declares those that say how to read a file, and returns what gathers them.
-func readingFlags(flags *flag.FlagSet) func() (inspect.Options, error) {
+func readingFlags(flags *flag.FlagSet) func() (config.Config, error) {
 	path, sets, given := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`"), settings(flags), gridFlags(flags)
-	return func() (o inspect.Options, err error) {
-		c := config.Default()
+	return func() (c config.Config, err error) {
+		c = config.Default()
 		if *path != "" {
 			c, err = config.Load(*path, *sets)
 		} else if len(*sets) > 0 {
@@ -57,11 +61,11 @@ func readingFlags(flags *flag.FlagSet) func() (inspect.Options, error) {
 		if given.Spacing != nil {
 			c.Model.Spacing = given.Spacing
 		}
-		return inspect.Options{Model: c.Model, Data: c.Data}, err
+		return c, err
 	}
 }
 
-func drawFile(ctx context.Context, s *inspect.Summary, o inspect.Options, view inspect.View, path string) error {
+func drawFile(ctx context.Context, s *inspect.Summary, o inspect.Options, view inspect.View, path string, replacing atomicfile.Options) error {
 	if path == "" {
 		return nil
 	}
@@ -73,7 +77,7 @@ func drawFile(ctx context.Context, s *inspect.Summary, o inspect.Options, view i
 	if err = cmp.Or(err, atomicfile.Check(path)); err != nil {
 		return engine.Refusal(err)
 	}
-	return figure.Write(path)
+	return atomicfile.Replace(path, replacing, figure.WritePNG)
 }
 
 func (p *process) warn(warnings []string) {

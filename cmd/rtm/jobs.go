@@ -102,7 +102,7 @@ func (p *process) await(ctx context.Context, records launch.Records, j *launch.J
 }
 
 func (p *process) fetch(ctx context.Context, j *launch.Job) error {
-	err := j.FetchResults(ctx)
+	err := j.FetchResults(ctx, p.console.log)
 	if err == nil {
 		p.console.log("the image is " + j.Outputs[0])
 	}

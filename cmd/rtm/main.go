@@ -39,7 +39,7 @@ func commands() []command {
 	return []command{
 		{"migrate", "-config run.toml", "Migrate the shots to a depth image. The same line runs alone, under mpirun and under srun, and resumes a stopped run.", false, migrate},
 		{"demo", "[-out DIR] [-3d] [-tti]", "Make a salt model, model its shots, migrate them and draw the image. Leaves a run.toml to edit.", false, demonstrate},
-		{"model", "-config FILE", "Model shots into output.shots, with the geometry of data.files or of [survey].", false, model},
+		{"model", "-config FILE", "Model shots into output.shots, with the geometry of data.files or of [survey]. Resumes a stopped run.", false, model},
 		{"inspect", "[-json] [-plot FILE.png] FILE", "Summarise a SEG-Y, SU, RSF, .npy or raw file as a migration reads it, and warn of what looks wrong.", true, inspectFile},
 		{"init", "[-out FILE] FILE...", "Write a commented run.toml for shots and a model, from their headers and spectrum. Overwrites nothing.", true, initialise},
 		{"plan", "-config FILE [-ranks N] [-json] [-plot FILE.png]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},

@@ -10,8 +10,13 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/backup"
 	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/watch"
@@ -36,11 +41,22 @@ type solo struct{ comm.Comm }
 func (solo) Abort(error) { os.Exit(statusFailed) }
 
 func newProcess() *process {
-	p := &process{world: solo{comm.Local(1)[0]}, timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(os.Stderr)}
+	p := &process{world: solo{comm.Local(1)[0]}, timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(logFile())}
 	if p.rank, _, _ = mpi.Launched(); p.rank == 0 {
 		p.out = escaped{os.Stdout}
 	}
 	return p
+}
+
+// logFile returns a copy of stderr. Go ends a process that writes to a closed pipe on descriptor 1 or 2,
+// while on any other the write only fails. So a command goes on when the reader of its log has gone.
+func logFile() *os.File {
+	const firstFree = 3
+	fd, err := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD_CLOEXEC, firstFree)
+	if err != nil {
+		return os.Stderr
+	}
+	return os.NewFile(uintptr(fd), "stderr")
 }
 
 // join connects to the other ranks, and returns the first error that any of them has.
@@ -67,6 +83,11 @@ func (p *process) connect() error {
 	}
 	p.mpi, p.world = world, world
 	return nil
+}
+
+// replacing returns how a command that reads no configuration replaces an earlier file, given the new one's sources.
+func (p *process) replacing(sources ...string) atomicfile.Options {
+	return atomicfile.Options{Backups: backup.Policy{Log: p.console.log}, Sources: access.OfSources(sources...)}
 }
 
 // die ends the process from a watchdog, when MPI itself may be stuck.
@@ -98,6 +119,10 @@ func (p *process) leave(err error) int {
 func (p *process) options() rtm.Options {
 	signals, stop := make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT)
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup the run goes on
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE) // MPI and GPU libraries write to stderr too
 	go func() {
 		request := sync.OnceFunc(func() { close(stop) })
 		for s := range signals {

@@ -11,6 +11,7 @@ import (
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/engine"
 	page "rtm.example/rtm/internal/report"
+	"rtm.example/rtm/internal/trace"
 )
 
 func explain(flags *flag.FlagSet, p *process) action {
@@ -49,17 +50,8 @@ func explain(flags *flag.FlagSet, p *process) action {
 		for _, gap := range run.Gaps {
 			p.console.log("warning: " + gap)
 		}
-		if *out != "" {
-			if err := atomicfile.Write(*out, run.WriteHTML); err != nil {
-				return err
-			}
-			p.console.log("wrote " + *out)
-		}
-		if *timeline != "" {
-			if err := atomicfile.Write(*timeline, run.Events.Perfetto); err != nil {
-				return err
-			}
-			p.console.log("wrote " + *timeline)
+		if err := p.writeExplanation(run, *out, *timeline); err != nil {
+			return err
 		}
 		if *asJSON {
 			return printJSON(p.out, run.Summary())
@@ -74,4 +66,49 @@ func explain(flags *flag.FlagSet, p *process) action {
 		_, err = fmt.Fprint(p.out, text.String())
 		return err
 	}
+}
+
+// writeExplanation writes the page and the timeline, each if it has a path.
+func (p *process) writeExplanation(run *page.Run, out, timeline string) error {
+	if p.rank > 0 {
+		return nil
+	}
+	outputs := atomicfile.NewBatch(p.replacing(sourcesOf(run)...))
+	defer outputs.Close()
+	if out != "" {
+		if err := outputs.Write(out, run.WriteHTML); err != nil {
+			return err
+		}
+	}
+	if timeline != "" {
+		if err := outputs.Write(timeline, run.Events.Perfetto); err != nil {
+			return err
+		}
+	}
+	if err := outputs.Commit(nil); err != nil {
+		return err
+	}
+	for _, path := range []string{out, timeline} {
+		if path != "" {
+			p.console.log("wrote " + path)
+		}
+	}
+	return nil
+}
+
+// sourcesOf returns the files whose contents a run's page shows. The picture stands for the image too.
+func sourcesOf(run *page.Run) []string {
+	paths := []string{run.Path}
+	for _, file := range []string{run.Report.Image, run.Report.Picture} {
+		if file != "" && !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(run.Path), file)
+		}
+		paths = append(paths, file)
+	}
+	if run.Events != nil {
+		for _, name := range trace.Files(run.Folder) {
+			paths = append(paths, filepath.Join(run.Folder, name))
+		}
+	}
+	return paths
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"os/signal"
+	"syscall"
 
 	"rtm.example/rtm/internal/demo"
 	"rtm.example/rtm/internal/engine"
@@ -35,7 +37,7 @@ func configured(flags *flag.FlagSet, p *process) func(context.Context) (config.C
 }
 
 func discardFlag(flags *flag.FlagSet) *bool {
-	return flags.Bool("discard-state", false, "start afresh, whatever the work folder holds")
+	return flags.Bool("discard-state", false, "start afresh, and move any saved shots to a backup")
 }
 
 func migrate(flags *flag.FlagSet, p *process) action {
@@ -52,12 +54,12 @@ func migrate(flags *flag.FlagSet, p *process) action {
 }
 
 func model(flags *flag.FlagSet, p *process) action {
-	load := configured(flags, p)
+	load, discard := configured(flags, p), discardFlag(flags)
 	return func(ctx context.Context, _ []string) error {
 		o := p.options()
 		c, err := load(ctx)
 		if err == nil {
-			o.World = p.world
+			o.World, o.DiscardState = p.world, *discard
 			_, err = rtm.Model(ctx, c, o)
 		}
 		return err
@@ -67,6 +69,7 @@ func model(flags *flag.FlagSet, p *process) action {
 func stack(flags *flag.FlagSet, p *process) action {
 	load := configured(flags, p)
 	return func(ctx context.Context, folders []string) error {
+		signal.Ignore(syscall.SIGHUP) // there is nothing to save part-way, so it goes on
 		c, err := load(ctx)
 		if err != nil {
 			return err

@@ -1,89 +1,58 @@
-// Package atomicfile writes files that appear whole or not at all.
+// Package atomicfile writes files that appear whole or not at all, and are no more readable than those that they replace.
+// A [Batch] replaces the files of one result together, and keeps the earlier ones in a backup.
 package atomicfile
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+	"slices"
+	"strings"
 
-	"github.com/google/renameio/v2"
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/backup"
+	"rtm.example/rtm/internal/lease"
 )
 
-// Write replaces the file at path with what fill writes, making missing folders.
-// If anything fails, a file that was already there is untouched.
+// Write replaces the file at path with what fill writes, making missing folders. It keeps no backup,
+// so it is for rtm's own records. If anything fails, a file that was already there is untouched.
 func Write(path string, fill func(io.Writer) error) error {
-	if err := write(path, fill); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return WriteWithin(access.Limit{}, path, fill)
 }
 
-func write(path string, fill func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+// WriteWithin is [Write] with a limit on who may read the file.
+func WriteWithin(limit access.Limit, path string, fill func(io.Writer) error) error {
+	b := NewBatch(Options{Sources: limit})
+	defer b.Close()
+	if err := b.Write(path, fill); err != nil {
 		return err
 	}
-	f, err := pending(path, filepath.Dir(path))
-	if err != nil {
+	if err := b.restrict(); err != nil {
 		return err
 	}
-	defer func() { _ = f.Cleanup() }() // the error that led here says more
-	w := bufio.NewWriterSize(f, 1<<20)
-	if err := fill(w); err != nil {
-		return err
-	}
-	if err := w.Flush(); err != nil {
-		return err
-	}
-	return f.CloseAtomicallyReplace()
+	return b.files[0].install()
 }
 
-func pending(path, folder string) (*renameio.PendingFile, error) {
-	return renameio.NewPendingFile(path, renameio.WithTempDir(folder), renameio.WithPermissions(0o666))
-}
-
-// Check reports why [Write] could not create path, and leaves nothing behind.
-func Check(path string) error {
-	if err := check(filepath.Clean(path)); err != nil {
-		return fmt.Errorf("cannot create %s: %w; choose another path", path, err)
-	}
-	return nil
-}
-
-func check(path string) error {
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		return errors.New("it is a folder")
-	case err == nil && !info.Mode().IsRegular():
-		return errors.New("it is a device, pipe or socket")
-	}
-	folder, err := nearestFolder(path)
-	if err != nil {
+// Replace writes a result that is a single file, as a [Batch] does.
+func Replace(path string, o Options, fill func(io.Writer) error) error {
+	b := NewBatch(o)
+	defer b.Close()
+	if err := b.Write(path, fill); err != nil {
 		return err
 	}
-	f, err := pending(path, folder)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("in the folder %s: %w", folder, failure.Err)
-	} else if err != nil {
-		return err
-	}
-	return f.Cleanup()
+	return b.Commit(nil)
 }
 
-// nearestFolder returns the closest ancestor of path that exists.
-func nearestFolder(path string) (string, error) {
-	parent := filepath.Dir(path)
-	_, err := os.Lstat(parent)
-	if parent != path && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
-		return nearestFolder(parent)
-	}
-	info, err := os.Stat(parent)
-	if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is a file, not a folder", parent)
-	}
-	return parent, err
+// Glob is like [filepath.Glob], but leaves out folders, and rtm's own backups, leases and unfinished files.
+func Glob(pattern string) ([]string, error) {
+	paths, err := filepath.Glob(pattern)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return true
+		}
+		name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
+		temporary := strings.HasPrefix(name, lease.HiddenPrefix) || strings.HasPrefix(folder, lease.HiddenPrefix)
+		savedState := strings.HasPrefix(name, "rtm-") && strings.HasSuffix(folder, ".work")
+		return temporary || savedState || backup.Holds(pattern, path)
+	}), err
 }

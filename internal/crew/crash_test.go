@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/disk/disktest"
 	"rtm.example/rtm/internal/restart"
@@ -17,7 +18,7 @@ import (
 
 // command is a whole run, from the claim to the finished stack. It returns how many shots it was told are saved.
 func (g *rig) command(t *testing.T, target string) (saved int, err error) {
-	work, err := restart.ClaimOn(g.files, g.dir, g.Manifest, false)
+	work, err := restart.Claim(g.dir, g.Manifest, restart.Options{Files: g.files})
 	if err != nil {
 		return 0, err
 	}
@@ -28,7 +29,7 @@ func (g *rig) command(t *testing.T, target string) (saved int, err error) {
 	if o, err := g.run(t, work); err != nil {
 		return o.Done, err
 	}
-	return 0, work.Finish(target)
+	return 0, work.Finish(target, atomicfile.NewBatch(atomicfile.Options{}))
 }
 
 func TestEveryInterruptionResumesToTheSameStack(t *testing.T) {

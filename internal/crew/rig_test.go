@@ -181,7 +181,7 @@ func newRig(t *testing.T, s survey, job crew.Job) *rig {
 // resume runs the shots that are not saved yet.
 func (g *rig) resume(t *testing.T) (crew.Outcome, error) {
 	t.Helper()
-	work, err := restart.ClaimOn(g.files, g.dir, g.Manifest, false)
+	work, err := restart.Claim(g.dir, g.Manifest, restart.Options{Files: g.files})
 	must(t, err)
 	defer func() { must(t, work.Release()) }()
 	return g.run(t, work)

@@ -2,18 +2,26 @@
 package demo
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"text/template"
 
+	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/backup"
 	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/lease"
+	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
@@ -43,73 +51,112 @@ func (k Kind) Mute(offset float64) string {
 }
 
 // Run is the demo, in a folder. The sets override keys of both the modelling and the migration.
+// It resumes a demo that was stopped.
 func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Options) error {
 	var err error
 	say := func(string) {}
-	if rank, _ := o.World.Place(); rank == 0 {
-		say, err = o.Log, k.prepare(folder)
+	rank, _ := o.World.Place()
+	if rank == 0 {
+		say, err = o.Log, k.writeConfigurations(folder)
 	}
 	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
 		return err
 	}
-	modelling, err := config.Load(filepath.Join(folder, "model.toml"), sets)
-	var migration config.Config
-	if err == nil {
-		migration, err = config.Load(filepath.Join(folder, "run.toml"), sets)
+	modelling, errModelling := config.Load(filepath.Join(folder, "model.toml"), sets)
+	migration, errMigration := config.Load(filepath.Join(folder, "run.toml"), sets)
+	err = cmp.Or(errModelling, errMigration)
+	if rank == 0 && err == nil {
+		err = k.writeModels(folder, engine.Backups(migration.Output.Backups, say))
 	}
 	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
 		return err
 	}
-	say("modelling shots over a salt body")
-	if _, err := rtm.Model(ctx, modelling, o); err != nil {
-		return err
+	resumed, err := resumeMigration(ctx, migration, o)
+	if err == nil && !resumed {
+		err = modelAndMigrate(ctx, modelling, migration, o, say)
 	}
-	say("migrating them")
-	o.DiscardState = true // the shots are new
-	if _, err := rtm.Migrate(ctx, migration, o); err != nil {
+	if err != nil {
 		return err
 	}
 	say(fmt.Sprintf("look at %s; then edit %s and migrate again with rtm -config", migration.Output.PicturePath(), migration.File))
 	return nil
 }
 
-// prepare writes the models and configurations. It overwrites only an earlier demo that the user has not edited.
-func (k Kind) prepare(folder string) error {
-	texts := map[string][]byte{}
-	for _, name := range []string{"model.toml", "run.toml"} {
-		var text bytes.Buffer
-		if err := template.Must(template.ParseFS(templates, name+".tmpl")).Execute(&text, k); err != nil {
+// resumeMigration finishes the migration of a stopped demo, if there is one with the same settings.
+func resumeMigration(ctx context.Context, c config.Config, o rtm.Options) (resumed bool, err error) {
+	const tag = 1                                              // as in engine.Agree
+	saves, _ := stack.Folder{Dir: c.Output.WorkPath()}.Saves() // the migration explains a folder that cannot be read
+	begun, err := comm.Broadcast(ctx, o.World, tag, len(saves) > 0)
+	if err != nil || !begun {
+		return false, err
+	}
+	_, err = rtm.Migrate(ctx, c, o)
+	if errors.Is(err, rtm.ErrInput) { // the demo starts again, and meets any other fault in the input then
+		return false, nil
+	}
+	return true, err
+}
+
+func modelAndMigrate(ctx context.Context, modelling, migration config.Config, o rtm.Options, say func(string)) error {
+	afresh := o
+	afresh.DiscardState = true
+	say("modelling shots over a salt body")
+	_, err := rtm.Model(ctx, modelling, o)
+	if errors.Is(err, rtm.ErrInput) && strings.Contains(err.Error(), "-discard-state") { // a stopped demo had other settings
+		_, err = rtm.Model(ctx, modelling, afresh)
+	}
+	if err != nil {
+		return err
+	}
+	say("migrating them")
+	_, err = rtm.Migrate(ctx, migration, afresh) // the shots are new
+	return err
+}
+
+// writeConfigurations fills a new or empty folder. It refuses any other, unless that holds this demo's own, unedited.
+func (k Kind) writeConfigurations(folder string) error {
+	files := atomicfile.NewBatch(atomicfile.Options{})
+	defer files.Close()
+	entries, _ := os.ReadDir(folder) // writing explains a folder that cannot be read
+	inUse := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), lease.HiddenPrefix) })
+	for _, name := range []string{"run.toml", "model.toml"} {
+		text := template.Must(template.ParseFS(templates, name+".tmpl"))
+		if err := files.Write(filepath.Join(folder, name), func(w io.Writer) error { return text.Execute(w, k) }); err != nil {
 			return err
 		}
-		texts[name] = text.Bytes()
 	}
-	if entries, _ := os.ReadDir(folder); len(entries) > 0 { // writing explains a folder that cannot be read
-		for name, text := range texts {
-			if found, _ := os.ReadFile(filepath.Join(folder, name)); !bytes.Equal(found, text) {
-				return fmt.Errorf("-out %s holds files that are not this demo's own, or that were edited, and the demo would overwrite them; name a new folder", folder)
-			}
-		}
+	switch {
+	case !inUse:
+		return files.Commit(nil)
+	case files.Unchanged():
+		return nil
 	}
-	for name, text := range texts {
-		err := atomicfile.Write(filepath.Join(folder, name), func(w io.Writer) error {
-			_, err := w.Write(text)
+	return fmt.Errorf("-out %s holds files that are not this demo's own, or that were edited, and the demo would overwrite them; name a new folder", folder)
+}
+
+// writeModels leaves the models as they are if they are already this demo's.
+func (k Kind) writeModels(folder string, backups backup.Policy) error {
+	files := atomicfile.NewBatch(atomicfile.Options{Backups: backups})
+	defer files.Close()
+	g, properties := k.grid(), k.properties()
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(properties))) { // vp comes first, and names the backup
+		path := filepath.Join(folder, name+".sgy")
+		if err := atomicfile.Check(path); err != nil {
 			return err
-		})
-		if err != nil {
-			return err
 		}
-	}
-	g := k.grid()
-	for name, value := range k.properties() {
-		err := volume.Write(filepath.Join(folder, name+".sgy"), g, []string{"The rtm demo's earth: " + name}, func(b grid.Block) error {
+		model := volume.Image{Grid: g, Notes: []string{"The rtm demo's earth: " + name}}
+		err := files.Write(path, model.Encoder(path, func(b grid.Block) error {
 			for i := range b.Box.All() {
-				b.Data[b.Offset(i)] = float32(value(k.place(g.Position(i))))
+				b.Data[b.Offset(i)] = float32(properties[name](k.place(g.Position(i))))
 			}
 			return nil
-		})
+		}))
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	if files.Unchanged() {
+		return nil
+	}
+	return files.Commit(nil)
 }

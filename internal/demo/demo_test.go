@@ -21,8 +21,8 @@ func run(t *testing.T, folder string, sets ...string) error {
 
 func TestOnlyAnUneditedDemoIsOverwritten(t *testing.T) {
 	earlier := filepath.Join(t.TempDir(), "demo")
-	rtmtest.Must(t, Kind{}.prepare(earlier))
-	rtmtest.Must(t, Kind{}.prepare(earlier))
+	rtmtest.Must(t, Kind{}.writeConfigurations(earlier))
+	rtmtest.Must(t, Kind{}.writeConfigurations(earlier))
 	for folder, name := range map[string]string{earlier: "run.toml", t.TempDir(): "vp.sgy"} {
 		rtmtest.Must(t, os.WriteFile(filepath.Join(folder, name), []byte("mine"), 0o666))
 		before := rtmtest.Contents(t, folder)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"rtm.example/rtm/internal/access"
 )
 
 // An FS changes files. Nothing is durable until it is synced: a file's contents
@@ -27,12 +29,12 @@ type File interface {
 }
 
 // OS is the operating system's FS.
-type OS struct{}
+type OS struct {
+	Readers access.Limit // of the files that it creates
+}
 
 // Create implements [FS].
-func (OS) Create(path string) (File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
+func (o OS) Create(path string) (File, error) { return o.Readers.Create(path) }
 
 // Link implements [FS].
 func (OS) Link(from, to string) error { return os.Link(from, to) }

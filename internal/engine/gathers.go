@@ -10,6 +10,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/gathers"
 	"rtm.example/rtm/internal/picture"
 	"rtm.example/rtm/internal/plan"
@@ -39,20 +40,21 @@ func (s *session) checkGathers(to grid.Grid, m stack.Manifest) error {
 	return nil
 }
 
-// writeGathers streams the sum of the stacks' gathers into their file, and draws a few, if the configuration has [gathers].
-func (s *session) writeGathers(image volume.Image, stacks []*stack.Stack) error {
+// addGathers streams the sum of the stacks' gathers into the outputs, and draws a few, if the configuration has [gathers].
+// It returns what to log once they are in place.
+func (s *session) addGathers(outputs *atomicfile.Batch, image volume.Image, stacks []*stack.Stack) (lines []string, err error) {
 	wanted := s.config.GathersWanted()
 	if wanted == nil {
-		return nil
+		return nil, nil
 	}
 	s.pulse.Enter("writing the gathers")
 	set, _ := plan.GatherSet(s.config, image.Grid) // the stacks' lines, numbered on this image
 	read, err := s.weighted(*set, stacks, image.Grid.Spacing[grid.Z])
 	if err != nil {
-		return err
+		return nil, err
 	}
 	look, peak := picture.NewGatherLook(*set, image.Grid, filepath.Base(wanted.File)), float32(0)
-	err = volume.Gathers{Set: *set, Image: image}.Write(wanted.File, func(line grid.Index, gather grid.Block) error {
+	encoder := volume.Gathers{Set: *set, Image: image}.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
 		if err := read(gather); err != nil {
 			return err
 		}
@@ -65,17 +67,18 @@ func (s *session) writeGathers(image volume.Image, stacks []*stack.Stack) error 
 		look.Add(line, gather.Data)
 		return nil
 	})
-	if err == nil {
-		err = look.Write(wanted.PicturePath())
+	if err := outputs.Write(wanted.File, encoder); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return err
+	if err := outputs.Write(wanted.PicturePath(), look.WritePNG); err != nil {
+		return nil, err
 	}
-	s.say("wrote %s, and its picture %s", wanted.File, filepath.Base(wanted.PicturePath()))
+	lines = []string{fmt.Sprintf("wrote %s, and its picture %s", wanted.File, filepath.Base(wanted.PicturePath()))}
 	if peak == 0 {
-		s.say("warning: the gathers are zero everywhere; no shot reaches their lines within gathers.bins = %v %s", wanted.Bins, set.Unit())
+		lines = append(lines, fmt.Sprintf("warning: the gathers are zero everywhere; no shot reaches their lines within gathers.bins = %v %s",
+			wanted.Bins, set.Unit()))
 	}
-	return nil
+	return lines, nil
 }
 
 // weighted returns the stacks' gathers, weighted as their image is, at depths dz apart. It reads within one x plane at a time.

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/crew"
+	"rtm.example/rtm/internal/disk"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/restart"
 	"rtm.example/rtm/internal/stack"
@@ -21,15 +23,19 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := s.settle(ctx); err != nil {
 		return nil, err
 	}
-	job := crew.Job{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery}
+	k, err := s.newKeeping(ctx, plan.Migrate)
+	if err != nil {
+		return nil, err
+	}
+	job := crew.Job{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery, Files: disk.OS{Readers: k.State}}
 	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
 		return s.plan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
-			if job.Work, err = restart.Claim(job.Dir, want, s.DiscardState); err != nil {
+			if job.Work, err = restart.Claim(job.Dir, want, s.claiming(k, plan.Migrate)); err != nil {
 				return nil, err
 			}
 			s.later(job.Work.Release)
 			if err := job.Work.Damage(); err != nil {
-				s.say("warning: %v", err)
+				s.say("warning: %v; going on from the save before it, and migrating the later shots again", err)
 			}
 			return job.Work.Shots(), nil
 		})
@@ -37,7 +43,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err != nil {
 		return nil, err
 	}
-	w, err := s.newWorker(ctx, p)
+	w, err := s.newWorker(ctx, p, k)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +51,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 		return nil, err
 	}
 	job.Manifest, job.Pending, job.Ahead = p.Manifest, p.Pending, w.traces.expect
-	s.later(w.viewer.discard)
+	w.beginViews()
 	outcome, err := w.run(ctx, job, w.viewed)
 	if err != nil {
 		return nil, err
@@ -53,16 +59,16 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := w.unfinished(outcome); err != nil {
 		return nil, err
 	}
-	return w.finish(ctx, outcome, func(r *result.Report) (err error) {
-		if r.Image, err = w.fromReport(c.Output.Image); err != nil {
-			return err
-		}
-		r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
-		r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
-		return s.writeImage(p.Image, job.Dir)
-	}, func() error {
-		defer s.pulse.Excuse("keeping the stack")()
-		return job.Work.Finish(c.Output.StackPath())
+	return w.finish(ctx, outcome, conclusion{
+		add: func(outputs *atomicfile.Batch, r *result.Report) (notes []string, err error) {
+			if r.Image, err = w.fromReport(c.Output.Image); err != nil {
+				return nil, err
+			}
+			r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
+			r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
+			return s.addImage(outputs, p.Image, job.Dir)
+		},
+		commit: func(outputs *atomicfile.Batch) error { return job.Work.Finish(c.Output.StackPath(), outputs) },
 	})
 }
 
@@ -94,7 +100,7 @@ func (w *worker) unfinished(o crew.Outcome) error {
 	saved, folder := o.Done+len(w.Resumed), w.config.Output.WorkPath()
 	switch {
 	case o.Stopped:
-		return ending{Stopped: true, Text: fmt.Sprintf("stopped with %d of %s saved in %s; run the same command to go on", saved, count(len(w.Survey.Shots), "shot"), folder)}
+		return stopped(saved, len(w.Survey.Shots), folder)
 	case saved == 0:
 		return fmt.Errorf("no shot could be migrated: %s", w.failures(o))
 	case len(o.Failed) > 0 && !w.config.Data.SkipFailed:
@@ -102,6 +108,12 @@ func (w *worker) unfinished(o crew.Outcome) error {
 			w.failures(o), saved, folder)
 	}
 	return nil
+}
+
+// stopped returns the ending of a run that obeyed a request to stop.
+func stopped(saved, shots int, folder string) error {
+	text := fmt.Sprintf("stopped with %d of %s saved in %s; run the same command to go on", saved, count(shots, "shot"), folder)
+	return ending{Stopped: true, Text: text}
 }
 
 // failures names the failed shots. Each reason has been logged.

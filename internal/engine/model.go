@@ -2,88 +2,101 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/plan"
+	"rtm.example/rtm/internal/restart"
 	"rtm.example/rtm/internal/signal"
-	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
-// Model computes the survey's traces and writes them to output.shots.
+// Model computes the traces of the shots that are not saved yet, and writes all the survey's to output.shots.
 func Model(ctx context.Context, c config.Config, o Options) (_ *result.Report, err error) {
 	s := newSession(c, o)
 	defer s.close(&err)
 	if err := s.settle(ctx); err != nil {
 		return nil, err
 	}
-	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) { return s.plan(ctx, plan.Model, nil) })
+	k, err := s.newKeeping(ctx, plan.Model)
 	if err != nil {
 		return nil, err
 	}
-	draft, err := s.draft(ctx, p.Survey)
+	dir := c.Output.ShotsWorkPath()
+	var saved *restart.Records // on rank 0
+	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
+		p, err := s.plan(ctx, plan.Model, nil)
+		if err != nil {
+			return nil, err
+		}
+		defer s.pulse.Excuse("checking the saved shots")()
+		if saved, err = restart.ClaimRecords(dir, modelled{p}, s.claiming(k, plan.Model)); err != nil {
+			return nil, Refusal(err)
+		}
+		s.later(saved.Release)
+		p.Resumed = saved.Resumed
+		return p, Refusal(p.Schedule(s.machine(), c.Compute))
+	})
 	if err != nil {
 		return nil, err
 	}
-	w, err := s.newWorker(ctx, p)
+	if _, err = os.Stat(restart.RecordsPath(dir)); err != nil {
+		err = Refusal(fmt.Errorf("output.shots must be in a folder that all ranks share: %w", err))
+	}
+	if err := s.agree(ctx, err); err != nil {
+		return nil, err
+	}
+	w, err := s.newWorker(ctx, p, k)
 	if err != nil {
 		return nil, err
+	}
+	total := count(len(p.Survey.Shots), "shot")
+	if len(p.Resumed) > 0 {
+		s.say("resuming: kept %d of %s from %s", len(p.Resumed), total, dir)
 	}
 	outcome, err := w.run(ctx, crew.Job{}, func(ctx context.Context, m *wave.Medium, shot int) (crew.Result, error) {
-		return crew.Result{}, w.modelShot(ctx, m, shot, draft)
+		return crew.Result{}, w.modelShot(ctx, m, shot)
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case outcome.Stopped:
-		return nil, ending{Stopped: true, Text: "stopped; modelling saves nothing, so the same command starts again"}
-	case len(outcome.Failed) > 0:
-		return nil, fmt.Errorf("%s, so %s was not written", w.failures(outcome), c.Output.Shots)
 	}
-	return w.finish(ctx, outcome, func(r *result.Report) error {
-		r.ShotsModelled = outcome.Done
-		return os.Rename(draft, c.Output.Shots)
-	}, func() error {
-		s.say("wrote %s to %s", count(outcome.Done, "shot"), c.Output.Shots)
-		return nil
+	if outcome.Stopped || len(outcome.Failed) > 0 {
+		_, err := fromFirst(ctx, s, func() (bool, error) { return false, w.unmodelled(outcome, saved.Count()) })
+		return nil, err
+	}
+	return w.finish(ctx, outcome, conclusion{
+		add: func(outputs *atomicfile.Batch, r *result.Report) ([]string, error) {
+			r.ShotsModelled, r.ShotsResumed = outcome.Done, len(p.Resumed)
+			outputs.Adopt(c.Output.Shots, restart.RecordsPath(dir))
+			return []string{fmt.Sprintf("wrote %s to %s", total, c.Output.Shots)}, nil
+		},
+		commit: func(outputs *atomicfile.Batch) error { return saved.Finish(outputs) },
 	})
 }
 
-// draft makes the hidden file in which every rank writes its shots, and checks that all of them see it.
-func (s *session) draft(ctx context.Context, shots *survey.Survey) (string, error) {
-	path, err := fromFirst(ctx, s, func() (string, error) {
-		folder, name := filepath.Split(s.config.Output.Shots)
-		path := filepath.Join(folder, "."+name+"."+stack.NewName())
-		s.later(func() error {
-			if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			return nil
-		})
-		return path, Refusal(errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), shots.CreateRecords(path)))
-	})
-	if err != nil {
-		return "", err
+// unmodelled returns why output.shots cannot be written yet.
+func (w *worker) unmodelled(o crew.Outcome, saved int) error {
+	out := w.config.Output
+	if o.Stopped {
+		return stopped(saved, len(w.Survey.Shots), out.ShotsWorkPath())
 	}
-	if _, err = os.Stat(path); err != nil {
-		err = Refusal(fmt.Errorf("output.shots must be in a folder that all ranks share: %w", err))
+	if saved == 0 {
+		return fmt.Errorf("%s, so %s was not written", w.failures(o), out.Shots)
 	}
-	return path, s.agree(ctx, err)
+	return fmt.Errorf("%s, so %s was not written. The other %d are saved in %s: run the same command to try only these again",
+		w.failures(o), out.Shots, saved, out.ShotsWorkPath())
 }
 
 // modelShot propagates one source, and has the group's leader write the traces.
-func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int, path string) error {
+func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int) error {
 	type share struct {
 		Series map[int][]float32 // by trace
 		Failed bool
@@ -129,7 +142,11 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int, path 
 		}
 	}
 	w.rig.Watch.Enter(result.Save)
-	return w.Survey.WriteRecords(path, index, g)
+	dir := w.config.Output.ShotsWorkPath()
+	if err := w.Survey.WriteRecords(restart.RecordsPath(dir), index, g); err != nil {
+		return restart.Explain(dir, err)
+	}
+	return restart.SaveRecords(dir, modelled{w.Plan}, index, geometryDigest(g))
 }
 
 // record passes to use this rank's share of each trace of a shot, on the plan's Recording axis.

@@ -2,25 +2,49 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"runtime/debug"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/picture"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/volume"
 )
 
-func (s *session) writeImage(to grid.Grid, folder string) error {
+// addImage adds the image of a work folder's newest save to the outputs, and returns what to log once they are in place.
+func (s *session) addImage(outputs *atomicfile.Batch, to grid.Grid, folder string) (notes []string, err error) {
 	debug.FreeOSMemory()
-	stacks, err := s.open(folder)
+	saved, err := stack.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer saved.Close()
+	return s.add(outputs, to, []*stack.Stack{saved})
+}
+
+// write replaces the image, the gathers and their pictures by those of the stacks.
+func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
+	var sources []string
+	for _, one := range stacks {
+		sources = append(sources, one.Folder().Paths()...)
+	}
+	outputs := atomicfile.NewBatch(s.replacing(access.OfSources(sources...)))
+	defer outputs.Close()
+	notes, err := s.add(outputs, to, stacks)
 	if err != nil {
 		return err
 	}
-	return s.write(to, stacks)
+	if err := outputs.Commit(nil); err != nil {
+		return err
+	}
+	s.sayAll(notes)
+	return nil
 }
 
 // sum returns a component of the stacks, added up.
@@ -54,18 +78,18 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack, image imaging.So
 	return imaging.Mask(to, stacks[0].Manifest().Surface, imaging.Resample(g, to, image)), nil
 }
 
-// write streams the image into its file, and draws the quick look.
-func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
+// add streams the image, the gathers and their pictures into the outputs, and returns what to log once they are in place.
+func (s *session) add(outputs *atomicfile.Batch, to grid.Grid, stacks []*stack.Stack) (lines []string, err error) {
 	s.pulse.Enter("writing the image")
 	o := s.config.Output
 	image, err := s.filtered(to, stacks, s.sum(stacks, plan.Image), s.config.Imaging.WithLaplacian())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	look, peak := picture.NewQuickLook(to, filepath.Base(o.Image)), float32(0)
 	shots, notes := s.notes(stacks)
 	file := volume.Image{Grid: to, Lines: stacks[0].Manifest().Lines, Notes: notes}
-	err = file.Write(o.Image, func(b grid.Block) error {
+	err = outputs.Write(o.Image, file.Encoder(o.Image, func(b grid.Block) error {
 		if err := image(b); err != nil {
 			return err
 		}
@@ -80,16 +104,17 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 		}
 		look.Add(b)
 		return nil
-	})
+	}))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := look.Write(o.PicturePath()); err != nil {
-		return err
+	if err := outputs.Write(o.PicturePath(), look.WritePNG); err != nil {
+		return nil, err
 	}
 	if remark := file.Remark(o.Image); remark != "" {
-		s.say("%s", remark)
+		lines = append(lines, remark)
 	}
-	s.say("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath()))
-	return s.writeGathers(file, stacks)
+	lines = append(lines, fmt.Sprintf("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath())))
+	more, err := s.addGathers(outputs, file, stacks)
+	return append(lines, more...), err
 }

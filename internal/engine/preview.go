@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/preview"
 	"rtm.example/rtm/internal/restart"
@@ -64,7 +65,7 @@ func (s *session) draw(p *plan.Plan, d Drawing) error {
 	if err != nil {
 		return Refusal(err)
 	}
-	return f.Write(d.Path)
+	return atomicfile.Replace(d.Path, s.replacing(plan.Readers(plan.Preview, s.config)), f.WritePNG)
 }
 
 // plan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.

@@ -31,8 +31,16 @@ func (a tally) plus(b tally) tally {
 	return a
 }
 
-// finish has rank 0 write the outputs, then the report, and then do what must come last.
-func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.Report) error, last func() error) (*result.Report, error) {
+// A conclusion is what differs between the ends of a migration and of modelling. Rank 0 alone runs it.
+type conclusion struct {
+	// add adds the main outputs, completes the report, and returns what to log once they are in place.
+	add func(*atomicfile.Batch, *result.Report) (notes []string, err error)
+	// commit puts the outputs in place, and lets the saved state go.
+	commit func(*atomicfile.Batch) error
+}
+
+// finish has rank 0 write the outputs and the report, and then replace the earlier ones, all together.
+func (w *worker) finish(ctx context.Context, o crew.Outcome, c conclusion) (*result.Report, error) {
 	t := tally{w.rig.Cells, w.rig.Borders.Bytes, w.rig.Borders.Exchanging, w.rig.Borders.Waiting, w.skipped, host.PeakMemory()}
 	var shares []counters.Share
 	if err := w.waiting(func() (err error) {
@@ -49,21 +57,35 @@ func (w *worker) finish(ctx context.Context, o crew.Outcome, write func(*result.
 		if t.Skipped > 0 {
 			w.say("warning: left out %s with NaN or infinite samples", count(t.Skipped, "trace"))
 		}
-		if err := write(r); err != nil {
+		options := w.replacing(w.keeping.Readers)
+		options.Leases = w.keeping.Leases
+		if o.Done == 0 && options.Backups.Count > 0 {
+			// A run that was killed as it replaced the outputs has already made a backup, which this one must not displace.
+			options.Backups.Count++
+		}
+		outputs := atomicfile.NewBatch(options)
+		defer outputs.Close()
+		notes, err := c.add(outputs, r)
+		if err != nil {
 			return nil, err
 		}
 		r.Seconds, r.PeakMemoryBytes = time.Since(w.began).Seconds(), max(t.Peak, host.PeakMemory())
 		r.Energy = counters.Energy(shares, o.Done)
 		r.Counters = w.joinCounters(shares)
 		r.Findings = findings.Find(r, nil)
-		if err := atomicfile.Write(w.config.Output.ReportPath(), r.Write); err != nil {
+		if err := outputs.Write(w.config.Output.ReportPath(), r.Write); err != nil {
 			return nil, err
 		}
+		defer w.pulse.Excuse("putting the results in place")()
+		if err := c.commit(outputs); err != nil {
+			return nil, err
+		}
+		w.sayAll(notes)
 		for _, f := range r.Findings {
 			w.say("finding: %s. %s", f.Text, f.Cure)
 		}
 		counted, r.Counters = r.Counters, nil
-		return r, last()
+		return r, nil
 	})
 	if r != nil {
 		r.Counters = counted

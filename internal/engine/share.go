@@ -10,9 +10,10 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
 )
 
-// A piece is a hidden file with the cells of a box, in the order of a [grid.Block].
+// A piece is a temporary file with the cells of a box, in the order of a [grid.Block].
 type piece struct {
 	Path string
 	Box  grid.Box
@@ -25,13 +26,16 @@ type share struct {
 	err        error
 }
 
-// newShare names the piece after the view, so that a rerun replaces what a killed run left.
-func newShare(view string, rank int, box grid.Box) *share {
-	folder, name := filepath.Split(view)
-	s := &share{piece: piece{filepath.Join(folder, fmt.Sprintf(".%s.%d", name, rank)), box}, view: view}
-	if s.err = os.MkdirAll(folder, 0o777); s.err == nil {
-		s.err = os.WriteFile(s.Path, nil, 0o666)
+// newShare begins the piece, in this rank's folder for temporary files.
+func newShare(scratch *atomicfile.Batch, view string, box grid.Box) *share {
+	s := &share{piece: piece{Box: box}, view: view}
+	dir, err := scratch.Scratch(filepath.Dir(view))
+	if err != nil {
+		s.err = err
+		return s
 	}
+	s.Path = filepath.Join(dir, filepath.Base(view))
+	s.err = os.WriteFile(s.Path, nil, 0o666)
 	return s
 }
 

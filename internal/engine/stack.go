@@ -44,19 +44,3 @@ func withCure(err error) error {
 	}
 	return fmt.Errorf("%w; run the migration again, which falls back to the previous save if its work folder holds one", err)
 }
-
-func (s *session) open(folders ...string) ([]*stack.Stack, error) {
-	if len(folders) == 0 {
-		return nil, errors.New("name at least one stack or work folder, such as image.stack")
-	}
-	var stacks []*stack.Stack
-	for _, folder := range folders {
-		one, err := stack.Open(folder)
-		if err != nil {
-			return nil, err
-		}
-		s.later(one.Close)
-		stacks = append(stacks, one)
-	}
-	return stacks, stack.Compatible(stacks...)
-}

@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/backup"
+	"rtm.example/rtm/internal/disk"
 	"rtm.example/rtm/internal/trace"
 )
 
@@ -24,12 +29,22 @@ func (w *worker) beginTrace(ctx context.Context) (comm.Comm, error) {
 		}
 		return nil
 	}
-	run, err := fromFirst(ctx, w.session, func() (time.Time, error) { return time.Now().UTC(), refuse(trace.Clear(dir)) })
+	type start struct {
+		Time    time.Time
+		Readers access.Limit
+	}
+	run, err := fromFirst(ctx, w.session, func() (start, error) {
+		earlier, readers := trace.Files(dir), w.keeping.Readers
+		for _, name := range earlier {
+			readers = readers.And(access.Of(filepath.Join(dir, name)))
+		}
+		return start{time.Now().UTC(), readers}, refuse(backup.MoveMembers(w.backups(), dir, earlier))
+	})
 	if err != nil {
 		return nil, err
 	}
-	w.traced = run
-	w.trace, err = trace.Create(dir, trace.Header{Run: run, Rank: w.rank, Ranks: w.size, Host: w.network.Host(w.rank)})
+	w.traced = run.Time
+	err = w.createTrace(dir, run.Readers)
 	w.later(w.trace.Close)
 	if err := w.agree(ctx, refuse(err)); err != nil {
 		return nil, err
@@ -38,6 +53,27 @@ func (w *worker) beginTrace(ctx context.Context) (comm.Comm, error) {
 	group := slices.IndexFunc(w.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
 	w.rig.Group = comm.Subset(world, w.Placement.Groups[group])
 	return world, w.alignClocks(ctx)
+}
+
+// createTrace begins this rank's file. An earlier one is still there only if this host has a folder of its own.
+func (w *worker) createTrace(dir string, readers access.Limit) (err error) {
+	header := trace.Header{Run: w.traced, Rank: w.rank, Ranks: w.size, Host: w.network.Host(w.rank)}
+	w.trace, err = trace.Create(dir, header, readers)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	earlier := backup.Item{Path: filepath.Join(dir, trace.FileName(w.rank))}
+	readers = readers.And(access.Of(earlier.Path))
+	b, err := backup.Make(w.backups(), earlier)
+	if err != nil {
+		return err
+	}
+	if err := disk.Discard(disk.OS{}, earlier.Path); err != nil {
+		return errors.Join(err, b.Undo())
+	}
+	b.Settle()
+	w.trace, err = trace.Create(dir, header, readers)
+	return err
 }
 
 func (w *worker) alignClocks(ctx context.Context) error {

@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/backup"
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/picture"
@@ -28,6 +32,30 @@ type viewer struct {
 	shot   plan.Shot
 	frames []int
 	shares []*share
+
+	scratch *atomicfile.Batch // holds the shares' folders, and is never committed
+}
+
+// beginViews prepares this rank to write views, and says what will become of earlier ones.
+func (w *worker) beginViews() {
+	w.viewer.scratch = atomicfile.NewBatch(atomicfile.Options{Leases: w.keeping.Leases})
+	w.later(func() error {
+		w.viewer.scratch.Close()
+		return nil
+	})
+	if w.rank > 0 {
+		return
+	}
+	for _, dir := range w.FoldersWithViews() {
+		annex := backup.Annex(dir)
+		w.later(func() error {
+			_ = os.Remove(annex) // if it is empty
+			return nil
+		})
+		if !w.backups().KeepsNone() {
+			w.say("as each shot is migrated, its earlier files in %s move to a numbered backup in %s", dir, annex)
+		}
+	}
 }
 
 // viewed is migrateShot, and then the writing of the shot's views.
@@ -98,18 +126,20 @@ func (w *worker) snapshot(k int, source wavefield.Frame, e *exposure) error {
 // share begins this rank's share of a view.
 func (w *worker) share(folder, suffix, note string, box grid.Box) *share {
 	v := &w.viewer
-	s := newShare(filepath.Join(folder, w.ViewName(v.index)+suffix+w.Views.Extension), w.piece, box)
+	s := newShare(v.scratch, filepath.Join(folder, w.ViewName(v.index)+suffix+w.Views.Extension), box)
 	s.note = fmt.Sprintf("%s of shot %s", note, w.Survey.Shots[v.index].ID)
 	v.shares = append(v.shares, s)
 	return s
 }
 
+// An offer is one rank's pieces of the views of a shot, in the order of the viewer's shares.
+type offer struct {
+	Pieces []piece
+	Failed bool
+}
+
 // publish has the group's leader join the ranks' shares of each view. All of the group must call it.
 func (w *worker) publish(ctx context.Context, failed bool) (err error) {
-	type offer struct {
-		Pieces []piece
-		Failed bool
-	}
 	mine := offer{Failed: failed}
 	for _, s := range w.viewer.shares {
 		err = cmp.Or(err, s.finish())
@@ -123,21 +153,33 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 		return failure
 	}
 	if w.piece == 0 && !slices.ContainsFunc(all, func(o offer) bool { return o.Failed }) {
-		for i, s := range w.viewer.shares {
-			var pieces []piece
-			for _, o := range all {
-				pieces = append(pieces, o.Pieces[i])
-			}
-			err = cmp.Or(err, w.writeView(s.view, s.note, pieces))
-		}
+		err = w.writeViews(all)
 	}
 	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.rig.Group, tagGroup) }), err) // the shares must outlast the writing
 }
 
-func (w *worker) writeView(path, note string, pieces []piece) error {
+// writeViews joins the pieces, and replaces the shot's earlier views all together.
+func (w *worker) writeViews(all []offer) error {
+	options := w.replacing(w.keeping.Readers.And(access.Of(w.config.Output.Image)))
+	options.Crowded, options.Backups.Log = true, nil // beginViews has said where the backups go
+	outputs := atomicfile.NewBatch(options)
+	defer outputs.Close()
+	for i, s := range w.viewer.shares {
+		var pieces []piece
+		for _, o := range all {
+			pieces = append(pieces, o.Pieces[i])
+		}
+		if err := w.addView(outputs, s.view, s.note, pieces); err != nil {
+			return err
+		}
+	}
+	return outputs.Commit(nil)
+}
+
+func (w *worker) addView(outputs *atomicfile.Batch, path, note string, pieces []piece) error {
 	box, g := w.View(w.viewer.shot)
 	look := picture.NewQuickLook(g, filepath.Base(path))
-	err := volume.Write(path, g, []string{note}, func(b grid.Block) error {
+	encoder := volume.Image{Grid: g, Notes: []string{note}}.Encoder(path, func(b grid.Block) error {
 		placed := b
 		for a, n := range box.Min {
 			placed.Box.Min[a], placed.Box.Max[a] = b.Box.Min[a]+n, b.Box.Max[a]+n
@@ -151,10 +193,10 @@ func (w *worker) writeView(path, note string, pieces []piece) error {
 		w.pulse.Advance(0, 4*len(b.Data))
 		return nil
 	})
-	if err != nil {
+	if err := outputs.Write(path, encoder); err != nil {
 		return err
 	}
-	return look.Write(path[:len(path)-len(w.Views.Extension)] + ".png")
+	return outputs.Write(path[:len(path)-len(w.Views.Extension)]+".png", look.WritePNG)
 }
 
 // discard removes the shares.

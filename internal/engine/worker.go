@@ -22,6 +22,7 @@ import (
 type worker struct {
 	*session
 	*plan.Plan
+	keeping keeping
 	rig     *wave.Rig
 	piece   int // this rank's number in its group
 	model   *earth.Reader
@@ -33,9 +34,9 @@ type worker struct {
 }
 
 // newWorker announces the plan, and sets up this rank's group and device.
-func (s *session) newWorker(ctx context.Context, p *plan.Plan) (*worker, error) {
+func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*worker, error) {
 	s.announce(p)
-	w := &worker{session: s, Plan: p}
+	w := &worker{session: s, Plan: p, keeping: k}
 	job := tune.Job{Device: s.device, Threads: s.threads, Scheme: p.Scheme, Shape: grid.FromAxes(p.Summary.PartShape)}
 	if t, found := job.Recall(); found {
 		s.say("tuned to %v", t)

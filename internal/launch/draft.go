@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/launch/shell"
 	"rtm.example/rtm/internal/launch/sizing"
 	"rtm.example/rtm/internal/launch/target"
@@ -25,8 +27,9 @@ type Request struct {
 	File         string   // run.toml
 	Sets         []string // its overrides
 	Target       target.Target
-	Deadline     time.Duration // 0 for none
-	DiscardState bool          // once, before the job is queued
+	Deadline     time.Duration     // 0 for none
+	DiscardState bool              // once, before the job is queued
+	Log          func(line string) // is told of backups; may be nil
 }
 
 // A Draft is a job that is checked and sized, but not submitted.
@@ -41,7 +44,8 @@ type Draft struct {
 	config  config.Config
 	plan    *plan.Plan
 	paths   paths
-	self    string // this program, if the job runs it
+	readers access.Limit // of the inputs, and of the results that the job will replace
+	self    string       // this program, if the job runs it
 }
 
 // Prepare checks the inputs, sizes the job and writes its script. It changes nothing, and does not reach the target.
@@ -62,6 +66,10 @@ func Prepare(ctx context.Context, r Request) (_ *Draft, err error) {
 		Outputs: d.paths.results(d.config), Nodes: d.Size.Nodes, Ranks: d.Size.Ranks,
 	}
 	d.Job.Name, d.Job.Folder = identify(d.config.Output.Image)
+	if backups := d.config.Output.Backups; backups.Limited {
+		d.Job.Backups = &backups.Count
+	}
+	d.readers = plan.Readers(plan.Migrate, d.config).And(engine.ResultReaders(plan.Migrate, d.config))
 	if t.Binary == "" && t.Container == "" {
 		if d.self, err = os.Executable(); err != nil {
 			return nil, fmt.Errorf("%w; set %s.binary", err, t.Name)
@@ -86,6 +94,16 @@ func (d *Draft) makePlan(ctx context.Context) (err error) {
 	}
 	return err
 }
+
+// privateLog reports whether only the user may read the job's folder. Its log can quote the target's setup and environment.
+func (d *Draft) privateLog() bool {
+	t := d.request.Target
+	return len(t.Setup) > 0 || len(t.Environment) > 0
+}
+
+// privateResults reports whether only the user may read what the job writes. A job on this machine sees the
+// permissions of the user's files by itself, but groups and private folders here mean nothing on another.
+func (d *Draft) privateResults() bool { return d.Job.SSH != "" && !d.readers.Public() }
 
 // command returns the folder where the job runs, and its rtm command.
 // Over ssh, a -set for each path points it at the copy.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"rtm.example/rtm/internal/launch/shell"
@@ -40,33 +38,4 @@ func (j *Job) Wait(ctx context.Context, w io.Writer) error {
 		case <-time.After(min(max(time.Since(began)/10, 200*time.Millisecond), time.Minute)):
 		}
 	}
-}
-
-// FetchResults copies a finished job's results and log to where they would be had it run here.
-func (j *Job) FetchResults(ctx context.Context) error {
-	if err := j.Refresh(ctx); err != nil {
-		return err
-	}
-	if j.Last.Phase != Done { // an image there would be an earlier run's
-		return fmt.Errorf("%s has no results, since its state is %q; see `rtm jobs log %[1]s`", j.Name, j.Last.Phase)
-	}
-	if j.SSH == "" {
-		return nil
-	}
-	if _, err := j.Run(ctx, shell.Words("ls", j.there(j.Outputs[0]))); err != nil {
-		return err
-	}
-	for _, path := range append([]string{filepath.Join(j.Folder, logFile)}, j.Outputs...) {
-		folder, name := filepath.Split(filepath.Clean(path))
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		}
-		// An earlier stack's files must go, or its manifest could pass for the newest. Nothing else is deleted.
-		err := j.Fetch(ctx, j.there(folder), folder, []string{name}, "--ignore-times", "--keep-dirlinks", "--delete-after",
-			"--filter=R rtm-manifest.*", "--filter=R rtm-tiles.*", "--filter=P *")
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

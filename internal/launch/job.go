@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"rtm.example/rtm/internal/access"
 	"rtm.example/rtm/internal/launch/shell"
 )
 
@@ -37,7 +38,8 @@ type Job struct {
 	ID        string    `json:"id"`             // Slurm's, or the script's process
 	Root      string    `json:"root,omitempty"` // over ssh: the folder there that stands for / here
 	Folder    string    `json:"folder"`
-	Outputs   []string  `json:"outputs"` // the image first
+	Outputs   []string  `json:"outputs"`           // the image first
+	Backups   *int      `json:"backups,omitempty"` // output.backups, unless it is "all"
 	Nodes     int       `json:"nodes"`
 	Ranks     int       `json:"ranks"`
 	Submitted time.Time `json:"submitted"`
@@ -48,16 +50,8 @@ type Job struct {
 func identify(image string) (name, folder string) {
 	stem := strings.TrimSuffix(filepath.Clean(image), filepath.Ext(image))
 	plain := strings.Trim(regexp.MustCompile(`\W+`).ReplaceAllString(filepath.Base(stem), "-"), "-")
-	sum := sha256.Sum256([]byte(resolve(stem)))
+	sum := sha256.Sum256([]byte(access.Resolve(stem)))
 	return strings.TrimPrefix(fmt.Sprintf("%.24s-%x", plain, sum[:4]), "-"), stem + ".job"
-}
-
-// resolve follows the links in as much of an absolute path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 // there returns what the target calls a path.

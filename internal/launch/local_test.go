@@ -61,7 +61,7 @@ func TestWorkstation(t *testing.T) {
 	})
 	t.Run("a run started by hand is refused", func(t *testing.T) {
 		s := s.in(t)
-		work, err := restart.Claim(s.path("out/image.work"), stack.Manifest{}, false)
+		work, err := restart.Claim(s.path("out/image.work"), stack.Manifest{}, restart.Options{})
 		s.check(err)
 		s.fails(s.submit(local), 2, "in use by another job")
 		s.check(work.Release())
@@ -111,8 +111,8 @@ func TestWorkstation(t *testing.T) {
 	})
 	t.Run("records of another version are refused", func(t *testing.T) {
 		folder := filepath.Join(os.Getenv("XDG_STATE_HOME"), "rtm", "jobs")
-		launchtest.Write(t, folder, "later.json", `{"version": 2, "name": 5}`)
+		launchtest.Write(t, folder, "later.json", `{"version": 3, "name": 5}`)
 		launchtest.Write(t, folder, "torn.json", `{"vers`)
-		s.in(t).fails([]string{"jobs"}, 1, "later.json has version 2", "torn.json is not a job's record")
+		s.in(t).fails([]string{"jobs"}, 1, "later.json has version 3", "torn.json is not a job's record")
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
 )
@@ -36,7 +38,7 @@ func pathsOf(c config.Config) (p paths) {
 	for _, pattern := range c.Data.Files {
 		matches := []string{pattern}
 		if !isFile(pattern) {
-			matches, _ = filepath.Glob(pattern) // planning has checked it
+			matches, _ = atomicfile.Glob(pattern) // planning has checked it
 		}
 		p.shots = append(p.shots, slices.DeleteFunc(matches, func(path string) bool { return !isFile(path) })...)
 	}
@@ -92,7 +94,7 @@ func (p paths) results(c config.Config) []string {
 func folders(files []string) []string {
 	var all, outermost []string
 	for _, file := range files {
-		all = append(all, filepath.Dir(file), filepath.Dir(resolve(file)))
+		all = append(all, filepath.Dir(file), filepath.Dir(access.Resolve(file)))
 	}
 	slices.Sort(all)
 	for _, folder := range slices.Compact(all) {

@@ -13,12 +13,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"rtm.example/rtm/internal/access"
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/bounded"
 )
 
-// recordVersion covers a job's record and the files in its folder.
-const recordVersion = 1
+// recordVersion covers a job's record and the files in its folder. Version 1 differs only in that it has no backups.
+const recordVersion = 2
 
 // Records is a folder that holds each job's latest submission, as NAME.json.
 type Records string
@@ -43,7 +44,8 @@ func (r Records) Save(j *Job) error {
 	if other, err := r.read(j.Name); err == nil && other.Submitted.After(j.Submitted) {
 		return nil
 	}
-	return atomicfile.Write(r.path(j.Name), func(w io.Writer) error { return json.NewEncoder(w).Encode(j) })
+	// A record repeats the ssh host and options of targets.toml.
+	return atomicfile.WriteWithin(access.Private(), r.path(j.Name), func(w io.Writer) error { return json.NewEncoder(w).Encode(j) })
 }
 
 // Forget removes a job's record, and nothing on its target.
@@ -62,7 +64,7 @@ func (r Records) read(name string) (*Job, error) {
 	switch err = json.Unmarshal(text, j); {
 	case j.Version > recordVersion:
 		return nil, fmt.Errorf("%s has version %d, but this rtm reads version %d; use a newer rtm", r.path(name), j.Version, recordVersion)
-	case err != nil || j.Version != recordVersion || j.Name != name || len(j.Outputs) == 0:
+	case err != nil || j.Version < 1 || j.Name != name || len(j.Outputs) == 0:
 		return nil, fmt.Errorf("%s is not a job's record; delete it", r.path(name))
 	}
 	return j, nil

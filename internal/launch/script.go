@@ -38,6 +38,7 @@ func (d *Draft) script() (string, error) {
 		"Target": t, "Slurm": t.Kind == target.Slurm, "Directives": d.directives(), "Spread": d.Size.Ranks < 2*d.Size.Nodes,
 		"Job": j.file(""), "Made": made[1:], "Work": j.there(d.config.Output.WorkPath()), "Folder": folder,
 		"Log": logFile, "Status": statusFile, "Saves": savesFile, "Cancel": cancelFile,
+		"PrivateLog": d.privateLog(), "PrivateResults": d.privateResults(), "Forwarded": strings.Join(d.forwarded(), ";"),
 		"Hosts": d.slots(), "Launcher": d.launcher(command[0]), "Container": d.container(written, folder), "Command": command,
 	})
 	return text.String(), err
@@ -108,6 +109,16 @@ func (d *Draft) slots() (hosts []string) {
 	return hosts
 }
 
+// forwarded returns the variables that Open MPI must be told to give to other hosts. It gets their names alone, since every
+// user can read a command line. It refuses this list beside its option -x, so then launcher uses that instead.
+func (d *Draft) forwarded() []string {
+	t := d.request.Target
+	if t.Kind != target.Hosts || slices.Contains(t.LauncherOptions, "-x") {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(t.Environment))
+}
+
 // launcher returns the bash that starts the ranks. One rank on a workstation needs no MPI.
 func (d *Draft) launcher(program string) string {
 	t, s := d.request.Target, d.Size
@@ -132,10 +143,12 @@ func (d *Draft) launcher(program string) string {
 		words = append(words, shell.Words(t.LauncherOptions...))
 	}
 	if t.Kind == target.Hosts { // Open MPI gives other hosts none of the environment
-		words = append(words, `env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"`)
-		for _, name := range slices.Sorted(maps.Keys(t.Environment)) {
-			words = append(words, fmt.Sprintf(`%[1]s="$%[1]s"`, name))
+		if slices.Contains(t.LauncherOptions, "-x") {
+			for _, name := range slices.Sorted(maps.Keys(t.Environment)) {
+				words = append(words, "-x", name)
+			}
 		}
+		words = append(words, `env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"`)
 		if strings.Contains(program, "=") { // env would take it for one more variable
 			words = append(words, `sh -c 'exec "$@"' sh`)
 		}

@@ -4,13 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/backup"
+	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/launch/shell"
 	"rtm.example/rtm/internal/launch/target"
+	"rtm.example/rtm/internal/lease"
+	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/restart"
 )
 
@@ -65,35 +72,58 @@ func (d *Draft) refuseTwin(ctx context.Context, records Records) error {
 	return nil
 }
 
-// installHere writes the script. Claiming the work folder for a moment finds a run that was started by hand.
+// installHere writes the script. Claiming the work folder and the outputs for a moment finds a run that was started by hand.
 func (d *Draft) installHere(context.Context) error {
-	work, err := restart.Claim(d.config.Output.WorkPath(), d.plan.Manifest, d.request.DiscardState)
+	options := engine.Claiming(plan.Migrate, d.config, d.request.DiscardState, d.request.Log)
+	options.Readers, options.Leases = d.readers, new(lease.Holder)
+	work, err := restart.Claim(d.config.Output.WorkPath(), d.plan.Manifest, options)
 	if err != nil {
 		return err
 	}
 	if err := work.Release(); err != nil {
 		return err
 	}
-	return d.writeScript(d.Job.Folder)
-}
-
-func (d *Draft) writeScript(folder string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	folder, readers := d.Job.Folder, d.readers
+	if d.privateLog() {
+		readers = access.Private()
+	}
+	if _, err := readers.MakeFolder(folder); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, scriptFile), []byte(d.Script), 0o777)
+	if err := readers.Apply(folder, folder); err != nil { // an earlier submission may have made it
+		return err
+	}
+	return d.writeScript(folder, options.Backups)
+}
+
+// writeScript writes the script, for the user alone, since it repeats what targets.toml says.
+// An earlier one that differs may have been edited, so it moves to a backup.
+func (d *Draft) writeScript(folder string, backups backup.Policy) error {
+	path := filepath.Join(folder, scriptFile)
+	script := atomicfile.NewBatch(atomicfile.Options{Backups: backups, Sources: access.Private()})
+	defer script.Close()
+	err := script.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, d.Script)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := access.Private().Apply(path, path); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if !script.Unchanged() {
+		if err := script.Commit(nil); err != nil {
+			return err
+		}
+	}
+	return os.Chmod(path, 0o700)
 }
 
 // installThere copies the inputs to their own paths below the target's folder, so that jobs share them.
 func (d *Draft) installThere(ctx context.Context) error {
-	j, inputs := d.Job, d.paths.read()
-	if d.self != "" {
-		inputs = append(inputs, d.self)
-	}
-	for i, path := range inputs {
-		inputs[i] = filepath.Clean(path)
-	}
-	if err := j.Send(ctx, "", j.Root, inputs, "--copy-links", "--executability"); err != nil {
+	j := d.Job
+	if err := d.sendInputs(ctx); err != nil {
 		return err
 	}
 	if d.self != "" {
@@ -101,10 +131,58 @@ func (d *Draft) installThere(ctx context.Context) error {
 			return fmt.Errorf("%w. Install an rtm that runs there, and name it in %s.binary", err, j.Target)
 		}
 	}
-	if err := d.sendFolder(ctx); err != nil || !d.request.DiscardState {
+	if err := d.sendFolder(ctx); err != nil {
 		return err
 	}
-	_, err := j.Run(ctx, shell.Line("rm -f %s/rtm-manifest.*", j.there(d.config.Output.WorkPath()))) // the run sweeps up the tiles
+	if !d.request.DiscardState {
+		return nil
+	}
+	return d.discardThere(ctx)
+}
+
+// sendInputs makes the copy of a file that not everyone may read here readable by the user alone, since groups differ there.
+func (d *Draft) sendInputs(ctx context.Context) error {
+	inputs := d.paths.read()
+	if d.self != "" {
+		inputs = append(inputs, d.self)
+	}
+	var public, private []string
+	for _, path := range inputs {
+		if access.OfSources(path).Public() {
+			public = append(public, filepath.Clean(path))
+		} else {
+			private = append(private, filepath.Clean(path))
+		}
+	}
+	if len(public) > 0 {
+		if err := d.Job.Send(ctx, "", d.Job.Root, public, "--copy-links", "--executability"); err != nil {
+			return err
+		}
+	}
+	if len(private) == 0 {
+		return nil
+	}
+	return d.Job.Send(ctx, "", d.Job.Root, private, "--copy-links", "--no-implied-dirs", "--perms", "--chmod=go=")
+}
+
+// discardThere moves the saved shots on the target to the next numbered backup of the work folder.
+// That backup has no index, so it is never pruned. With output.backups = 0 the shots are removed.
+func (d *Draft) discardThere(ctx context.Context) error {
+	j := d.Job
+	work := filepath.Clean(j.there(d.config.Output.WorkPath()))
+	backups := j.backups(d.request.Log)
+	lines := shell.Line("shopt -s nullglob; set -- %[1]s/rtm-manifest.* %[1]s/rtm-tiles.*\n", work)
+	if backups.KeepsNone() {
+		_, err := j.Run(ctx, lines+`rm -f "$@"`)
+		return err
+	}
+	out, err := j.Run(ctx, lines+shell.Line(`[ $# -gt 0 ] || exit 0
+n=1; for old in %[1]s.backup-*; do k=${old##*-}; if [[ $k =~ ^[1-9][0-9]*$ && $k -ge $n ]]; then n=$((k + 1)); fi; done
+to=%[1]s.backup-$n
+mkdir -m 700 "$to" && mkdir -p "$to"/%[2]s && mv "$@" "$to"/%[2]s/ && printf %%s "$to"`, work, filepath.Base(work)))
+	if err == nil && out != "" && backups.Log != nil {
+		backups.Log(fmt.Sprintf("moved the earlier %s to %s:%s", filepath.Base(work), j.SSH, out))
+	}
 	return err
 }
 
@@ -117,7 +195,7 @@ func (d *Draft) sendFolder(ctx context.Context) error {
 	}
 	defer os.RemoveAll(folder)
 	text, err := os.ReadFile(d.config.File)
-	err = errors.Join(err, os.WriteFile(filepath.Join(folder, configFile), text, 0o666), d.writeScript(folder), os.Mkdir(filepath.Join(folder, shotsDir), 0o777))
+	err = errors.Join(err, os.WriteFile(filepath.Join(folder, configFile), text, 0o600), d.writeScript(folder, backup.Policy{}), os.Mkdir(filepath.Join(folder, shotsDir), 0o777))
 	for i := 0; i < len(d.paths.shots) && err == nil; i++ {
 		shot := d.paths.shots[i]
 		err = os.Symlink(d.Job.there(shot), filepath.Join(folder, shotsDir, fmt.Sprintf("%07d-%s", i+1, filepath.Base(shot))))
@@ -125,12 +203,13 @@ func (d *Draft) sendFolder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.Job.Send(ctx, folder, d.Job.file(""), []string{scriptFile, configFile, shotsDir}, "--links", "--delete", "--ignore-times")
+	return d.Job.Send(ctx, folder, d.Job.file(""), []string{scriptFile, configFile, shotsDir}, "--links", "--delete", "--ignore-times", "--perms")
 }
 
-// start clears away the last submission's files, keeping its log as log.old, and hands the script over.
+// start clears away the last submission's files, adds its log to log.old, and hands the script over.
 func (j *Job) start(ctx context.Context) error {
-	_, err := j.Run(ctx, shell.Line("cd %s && rm -f %s %s %s && { [ ! -e %[5]s ] || mv %[5]s %[5]s.old; }", j.file(""), statusFile, cancelFile, pidFile, logFile))
+	_, err := j.Run(ctx, shell.Line(`cd %s && rm -f %s %s %s &&
+{ [ ! -e %[5]s ] || { (umask 077; cat %[5]s >>%[5]s.old) && rm %[5]s; }; }`, j.file(""), statusFile, cancelFile, pidFile, logFile))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"image"
+	"io"
 	"strings"
 
 	"gonum.org/v1/plot/text"
@@ -36,8 +37,8 @@ const (
 	noteHeight              = 20
 )
 
-// Write draws the figure and saves it as a PNG file, whole or not at all.
-func (f Figure) Write(path string) error { return save(path, f.draw()) }
+// WritePNG draws the figure.
+func (f Figure) WritePNG(w io.Writer) error { return encode(w, f.draw()) }
 
 func (f Figure) draw() image.Image {
 	const textWidth = figureWidth - leftMargin - rightMargin

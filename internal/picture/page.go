@@ -13,8 +13,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-
-	"rtm.example/rtm/internal/atomicfile"
 )
 
 // Text sizes, in pixels.
@@ -33,9 +31,9 @@ func newPage(size image.Point) page {
 	return page{draw.New(c), c.Image().(*image.RGBA), text.Plain{Fonts: font.NewCache(liberation.Collection())}}
 }
 
-func save(path string, img image.Image) error {
+func encode(w io.Writer, img image.Image) error {
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	return atomicfile.Write(path, func(w io.Writer) error { return encoder.Encode(w, img) })
+	return encoder.Encode(w, img)
 }
 
 // grey maps −1 to white and +1 to black.

@@ -3,6 +3,7 @@ package picture
 
 import (
 	"fmt"
+	"io"
 
 	"rtm.example/rtm/grid"
 )
@@ -43,11 +44,11 @@ func (q *QuickLook) Add(b grid.Block) {
 	}
 }
 
-// Write draws the picture and saves it as a PNG file, whole or not at all.
-func (q *QuickLook) Write(path string) error {
+// WritePNG draws the picture.
+func (q *QuickLook) WritePNG(w io.Writer) error {
 	img, err := q.draw()
 	if err != nil {
-		return fmt.Errorf("drawing %s: %w", path, err)
+		return err
 	}
-	return save(path, img)
+	return encode(w, img)
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
 )
 
 func line(nx, nz int) grid.Grid {
@@ -34,7 +35,7 @@ func fill(g grid.Grid, title string, f func(i grid.Index) float32) *QuickLook {
 func shades(t *testing.T, q *QuickLook) func(panel int, across, down float64) int {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "image.png")
-	if err := q.Write(path); err != nil {
+	if err := atomicfile.Write(path, q.WritePNG); err != nil {
 		t.Fatal(err)
 	}
 	f, err := os.Open(path)

@@ -8,8 +8,11 @@ import (
 	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/access"
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/restart"
+	"rtm.example/rtm/internal/stack"
+	"rtm.example/rtm/internal/trace"
 	"rtm.example/rtm/internal/volume"
 	"rtm.example/rtm/rtm/config"
 )
@@ -40,7 +43,11 @@ func checkOutputs(task Task, c config.Config) error {
 		if o.Shots == "" {
 			return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
 		}
-		return checkFiles(c, []file{{"output.shots", o.Shots}, report}, traces(o))
+		work := file{"the folder of saved shots beside output.shots", o.ShotsWorkPath()}
+		if err := checkFiles(c, []file{{"output.shots", o.Shots}, report}, append(traces(o), work)); err != nil {
+			return err
+		}
+		return checkTrace(o)
 	}
 	folders := []file{{"output.work", o.WorkPath()}}
 	if o.StackPath() != "" {
@@ -54,7 +61,56 @@ func checkOutputs(task Task, c config.Config) error {
 	if err := checkFiles(c, append(images(c), report), append(folders, traces(o)...)); err != nil {
 		return err
 	}
+	if err := checkTrace(o); err != nil {
+		return err
+	}
 	return restart.CheckTarget(o.StackPath())
+}
+
+// checkTrace refuses an earlier trace that cannot be moved aside.
+func checkTrace(o config.Output) error {
+	if o.Trace == "" {
+		return nil
+	}
+	for _, name := range trace.Files(o.Trace) {
+		if err := atomicfile.CheckReplaceable(filepath.Join(o.Trace, name)); err != nil {
+			return fmt.Errorf("output.trace: %w", err)
+		}
+	}
+	return nil
+}
+
+// inputs returns the files from which a run's results are computed.
+func inputs(c config.Config) []file {
+	files := []file{{"source.wavelet", c.Source.File()}}
+	for key, path := range c.Model.Files() {
+		for _, path := range volume.Files(path) {
+			files = append(files, file{key, path})
+		}
+	}
+	for _, pattern := range c.Data.Files {
+		matches, _ := atomicfile.Glob(pattern) // indexing explains a bad pattern
+		for _, path := range append(matches, pattern) {
+			files = append(files, file{"data.files", path})
+		}
+	}
+	return files
+}
+
+// Readers returns who may read a task's results: those who may read its inputs, and any saved shots that it resumes from.
+func Readers(task Task, c config.Config) access.Limit {
+	var paths []string
+	for _, in := range inputs(c) {
+		paths = append(paths, in.path)
+	}
+	switch task {
+	case Migrate:
+		paths = append(paths, stack.Folder{Dir: c.Output.WorkPath()}.Paths()...)
+	case Model:
+		paths = append(paths, restart.RecordsPath(c.Output.ShotsWorkPath()))
+	case Preview:
+	}
+	return access.OfSources(paths...)
 }
 
 // CheckImage is the check of the outputs for a command that writes only the image and its picture.
@@ -70,17 +126,8 @@ func CheckPlot(c config.Config, path string) error {
 }
 
 func checkFiles(c config.Config, files, folders []file) error {
-	taken := []file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}, {"source.wavelet", c.Source.File()}}
-	for key, path := range c.Model.Files() {
-		for _, path := range volume.Files(path) {
-			taken = append(taken, file{key, path})
-		}
-	}
+	taken := append([]file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}}, inputs(c)...)
 	for _, pattern := range c.Data.Files {
-		matches, _ := filepath.Glob(pattern) // indexing explains a bad pattern
-		for _, path := range append(matches, pattern) {
-			taken = append(taken, file{"data.files", path})
-		}
 		for _, out := range files {
 			if matched, _ := filepath.Match(pattern, out.path); matched {
 				return fmt.Errorf("%s: %s matches data.files, %s, so it is an input too; choose another name or folder", out.key, out.path, pattern)
@@ -113,10 +160,17 @@ func checkFiles(c config.Config, files, folders []file) error {
 	return nil
 }
 
+// same reports whether two paths lead to one file, which need not exist yet.
 func same(a, b string) bool {
+	if b == "" {
+		return false
+	}
 	x, errX := os.Stat(a)
 	y, errY := os.Stat(b)
-	return b != "" && filepath.Clean(a) == filepath.Clean(b) || errX == nil && errY == nil && os.SameFile(x, y)
+	if errX == nil || errY == nil {
+		return os.SameFile(x, y)
+	}
+	return access.Resolve(a) == access.Resolve(b)
 }
 
 // ImageGrid returns the grid on which a stack on g is written, if the image's format can hold it.

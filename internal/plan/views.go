@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/internal/volume"
@@ -84,6 +86,35 @@ func (p *Plan) ViewName(i int) string {
 	return name
 }
 
+// FoldersWithViews returns the views' folders that already hold some of the survey's shots.
+func (p *Plan) FoldersWithViews() (dirs []string) {
+	for _, f := range p.Views.folders() {
+		if len(p.viewsIn(f.path)) > 0 {
+			dirs = append(dirs, f.path)
+		}
+	}
+	return dirs
+}
+
+// viewsIn returns the files in a folder that are named like the views of the survey's shots.
+func (p *Plan) viewsIn(dir string) (paths []string) {
+	stems := map[string]bool{}
+	for i := range p.Survey.Shots {
+		stems[p.ViewName(i)] = true
+	}
+	entries, _ := os.ReadDir(dir) // the folder need not exist yet
+	for _, e := range entries {
+		extension := filepath.Ext(e.Name())
+		stem := strings.TrimSuffix(e.Name(), extension)
+		stem, _, _ = strings.Cut(stem, "-source-")
+		stem, _, _ = strings.Cut(stem, "-receiver-")
+		if stems[stem] && (extension == p.Views.Extension || extension == ".png") {
+			paths = append(paths, filepath.Join(dir, e.Name()))
+		}
+	}
+	return paths
+}
+
 // SnapshotFrames returns the frames of a shot that are nearest to output.snapshots, for the times that it lasts.
 func (p *Plan) SnapshotFrames(s Shot) (frames []int) {
 	film := p.Film(s, s.Window)
@@ -117,6 +148,11 @@ func (p *Plan) checkViews() error {
 		each += 4 * float64(box.Cells())
 	}
 	for _, f := range v.folders() {
+		for _, path := range p.viewsIn(f.path) {
+			if err := atomicfile.CheckReplaceable(path); err != nil {
+				return fmt.Errorf("%s: %w", f.key, err)
+			}
+		}
 		all := each
 		if f.path == v.Snapshots {
 			all *= 2 * float64(len(v.Times))

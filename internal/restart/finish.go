@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"rtm.example/rtm/internal/access"
+	"rtm.example/rtm/internal/atomicfile"
+	"rtm.example/rtm/internal/disk"
 	"rtm.example/rtm/internal/stack"
 )
 
@@ -30,6 +34,11 @@ func CheckTarget(stackDir string) error {
 			return fmt.Errorf("output.stack: %s is the work folder of an unfinished run. Name another folder", stackDir)
 		}
 	}
+	for _, path := range f.Paths() {
+		if err := atomicfile.CheckReplaceable(path); err != nil {
+			return fmt.Errorf("output.stack: %w", err)
+		}
+	}
 	return nil
 }
 
@@ -47,38 +56,100 @@ func writable(dir string) error {
 	return unix.Access(dir, unix.W_OK|unix.X_OK)
 }
 
-// Finish turns the saved state into the finished stack in stackDir, or into none
-// if that is "", and releases the work folder. An earlier stack there stays whole until the
-// new one is, and the state stays until then too. After an error, call Release.
-func (w *Work) Finish(stackDir string) error {
-	if err := w.lease.renew(); err != nil {
+// Finish commits the run's other outputs, turns the saved state into the finished stack in stackDir, or
+// into none if that is "", and releases the work folder. An earlier stack goes into the outputs' backup.
+// It stays whole until the new one is, and the state stays until then too. After an error, call Release.
+func (w *Work) Finish(stackDir string, outputs *atomicfile.Batch) error {
+	if err := w.lease.Renew(); err != nil {
 		return err
 	}
-	var keep []stack.Manifest
-	if stackDir != "" {
-		m, err := w.publish(stack.Folder{Dir: stackDir, Files: w.folder.Files})
-		if err != nil {
-			return Explain(stackDir, err)
-		}
-		if sameFolder(stackDir, w.folder.Dir) {
+	var err error
+	var keep []stack.Manifest // in the work folder
+	switch {
+	case stackDir == "":
+		err = outputs.Commit(nil)
+	case sameFolder(stackDir, w.dir):
+		err = outputs.Commit(func() error {
+			m, err := w.publish(w.folder, w.Readers)
 			keep = append(keep, m)
-		}
+			return err
+		})
+	default:
+		err = w.replace(stackDir, outputs)
+	}
+	if err != nil {
+		return err
 	}
 	w.saves = keep
 	return w.Release()
 }
 
-func (w *Work) publish(target stack.Folder) (stack.Manifest, error) {
+// replace puts the finished stack in a folder other than the work folder, together with the other outputs.
+func (w *Work) replace(dir string, outputs *atomicfile.Batch) error {
+	target := stack.Folder{Dir: dir, Files: w.Files}
+	readers := w.Readers.And(access.Of(target.Paths()...))
+	made, err := w.makeFolder(dir, readers)
+	if err != nil {
+		return Explain(dir, err)
+	}
+	if made {
+		defer os.Remove(dir) // if it is empty, after a failure
+	}
+	held, err := w.Leases.Folder(dir)
+	if err != nil {
+		return fmt.Errorf("output.stack: %w", err)
+	}
+	defer func() { _ = held.Release() }() // one that stays lapses with this process
+	// Another job may have made the folder its work folder since this one began.
+	if err := CheckTarget(dir); err != nil {
+		return err
+	}
+	earlier, err := target.Names()
+	if err != nil {
+		return Explain(dir, err)
+	}
+	outputs.BackUp(dir, earlier)
+	var m stack.Manifest
+	err = outputs.Commit(func() (err error) {
+		m, err = w.publish(target, readers)
+		return err
+	})
+	if err != nil {
+		withdraw(target, earlier)
+		return err
+	}
+	return target.Sweep(m)
+}
+
+// publish makes the saved state the newest save of the target, marked as finished.
+func (w *Work) publish(target stack.Folder, readers access.Limit) (stack.Manifest, error) {
 	m := w.Manifest()
 	m.Finished = true
-	if _, err := makeFolder(target); err != nil {
-		return m, err
-	}
-	m, err := target.Import(w.folder.Dir, m)
+	m, err := target.Import(w.dir, m)
 	if err != nil {
-		return m, err
+		return m, Explain(target.Dir, err)
 	}
-	return m, target.Sweep(m)
+	for _, name := range m.Files() { // a link has the permissions of the saved file
+		path := filepath.Join(target.Dir, name)
+		if err := readers.Apply(path, path); err != nil {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+// withdraw removes what a failed replacement has added to a stack's folder, so that the earlier stack is the newest again.
+func withdraw(target stack.Folder, earlier []string) {
+	names, _ := target.Names()
+	for _, name := range names {
+		if slices.Contains(earlier, name) {
+			continue
+		}
+		// The folder is synced after each, since no manifest may outlive its packs.
+		if disk.Discard(target.Files, filepath.Join(target.Dir, name)) != nil || target.Files.SyncDir(target.Dir) != nil {
+			return
+		}
+	}
 }
 
 func sameFolder(a, b string) bool {

@@ -4,78 +4,77 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"syscall"
 
-	"rtm.example/rtm/internal/disk"
+	"rtm.example/rtm/internal/backup"
 	"rtm.example/rtm/internal/stack"
 )
-
-// madeMark is an empty file that tells a later run that rtm made the folder, and so may remove it.
-const madeMark = "rtm-made-this-folder"
 
 // Work is a claimed work folder. Only one goroutine may use it at a time.
 type Work struct {
 	state
+	*hold
 	folder stack.Folder
 	blank  stack.Manifest // stands for the newest save until there is one
-	lease  *lease         // nil once released
 }
 
-// Claim takes the lease on dir, which it makes if need be, and verifies the
-// saved state or discards it. Every error is bad input, and loses nothing.
-// If a job on another host holds the lease, Claim watches for up to half a
+// Claim takes the leases on dir, which it makes if need be, and on the outputs. It then verifies
+// the saved state, or moves it to a backup. Every error is bad input, and loses nothing.
+// If a job on another host holds a lease, Claim watches for up to half a
 // minute to learn whether that job is alive.
-func Claim(dir string, want stack.Manifest, discard bool) (*Work, error) {
-	return ClaimOn(disk.OS{}, dir, want, discard)
-}
-
-// ClaimOn is [Claim] on a given file layer.
-func ClaimOn(files disk.FS, dir string, want stack.Manifest, discard bool) (*Work, error) {
-	w := &Work{
-		folder: stack.Folder{Dir: dir, Files: files},
-		blank:  stack.Manifest{Grid: want.Grid, Components: want.Components, Fingerprint: want.Fingerprint, Tile: want.Tile, Surface: want.Surface, Lines: want.Lines, Gathers: want.Gathers},
+func Claim(dir string, want stack.Manifest, o Options) (*Work, error) {
+	h, err := newHold("output.work", dir, o)
+	if err != nil {
+		return nil, err
 	}
-	err := w.makeFolder()
-	if err == nil {
-		w.lease, err = acquire(dir, leaseTerm)
-	}
-	if errors.Is(err, errTaken) {
-		return nil, fmt.Errorf("output.work: %w", err)
+	w := &Work{hold: h, folder: stack.Folder{Dir: dir, Files: h.Files}, blank: want}
+	w.blank.Shots, w.blank.Packs = nil, nil
+	if o.Discard {
+		err = w.discard()
+	} else {
+		err = w.resume(want)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("output.work: cannot use %s: %w. Name a folder that can be written", dir, err)
-	}
-	if !discard {
-		w.state, err = load(w.folder, want)
-	}
-	if err == nil {
-		err = w.folder.Sweep(w.saves...)
-	}
-	if err != nil {
-		return nil, cmp.Or(err, w.lease.release())
+		return nil, cmp.Or(err, h.release())
 	}
 	return w, nil
 }
 
-func (w *Work) makeFolder() error {
-	made, err := makeFolder(w.folder)
-	if !made || err != nil {
+func (w *Work) discard() error {
+	names, err := w.folder.Names()
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(w.folder.Dir, madeMark), nil, 0o666)
+	if err := backup.MoveMembers(w.Backups, w.dir, names); err != nil {
+		return fmt.Errorf("output.work: %w", err)
+	}
+	return nil
 }
 
-// makeFolder makes a folder, durably, unless it exists.
-func makeFolder(f stack.Folder) (made bool, err error) {
-	if _, err := os.Stat(f.Dir); !errors.Is(err, os.ErrNotExist) {
-		return false, err
+func (w *Work) resume(want stack.Manifest) (err error) {
+	if w.state, err = load(w.folder, want); err != nil {
+		return err
 	}
-	if err := os.MkdirAll(f.Dir, 0o777); err != nil {
-		return false, err
+	if len(w.saves) > 0 && w.saves[0].Finished { // output.work names a finished stack, which this run will use up
+		if err := w.backUp(); err != nil {
+			return fmt.Errorf("output.work: %w", err)
+		}
 	}
-	return true, f.Files.SyncDir(filepath.Dir(filepath.Clean(f.Dir)))
+	return w.folder.Sweep(w.saves...)
+}
+
+func (w *Work) backUp() error {
+	names, err := w.folder.Names()
+	if err != nil {
+		return err
+	}
+	b, err := backup.Make(w.Backups, backup.Item{Path: w.dir, Folder: true, Members: names})
+	if err != nil {
+		return err
+	}
+	b.Settle()
+	return nil
 }
 
 // Manifest returns the newest save, which has no shots if nothing is saved.
@@ -94,7 +93,7 @@ func (w *Work) Shots() []stack.Shot { return w.Manifest().Shots }
 func (w *Work) Damage() error { return w.damage }
 
 // Witness returns the name of a file that is in this folder and in no other.
-func (w *Work) Witness() string { return filepath.Base(w.lease.path) }
+func (w *Work) Witness() string { return filepath.Base(w.lease.Path) }
 
 // Commit adds shots to the saved state, given the synced packs that hold every
 // tile they changed. The save before it is kept, to fall back to.
@@ -103,7 +102,7 @@ func (w *Work) Commit(shots []stack.Shot, packs []stack.Pack) error {
 	if err != nil {
 		return err
 	}
-	if err := w.lease.renew(); err != nil {
+	if err := w.lease.Renew(); err != nil {
 		return err
 	}
 	m.Finished = false
@@ -122,23 +121,15 @@ func Explain(dir string, err error) error {
 	return fmt.Errorf("cannot save in %s: %w. Run the same command again to resume from the last good save", dir, err)
 }
 
-// Release gives up the lease and keeps the saved state. It removes a folder that
+// Release gives up the leases and keeps the saved state. It removes a folder that
 // rtm made and that holds nothing. After Finish or Release it does nothing.
 func (w *Work) Release() error {
 	if w.lease == nil {
 		return nil
 	}
-	err := w.lease.renew()
+	err := w.lease.Renew()
 	if err == nil { // otherwise the files are another job's
 		err = w.folder.Sweep(w.saves...)
 	}
-	err = cmp.Or(err, w.lease.release())
-	w.lease = nil
-	if err != nil || len(w.saves) > 0 {
-		return err
-	}
-	if os.Remove(filepath.Join(w.folder.Dir, madeMark)) == nil {
-		_ = os.Remove(w.folder.Dir) // it stays if it holds anything else
-	}
-	return nil
+	return cmp.Or(err, w.release())
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/disk/disktest"
 	"rtm.example/rtm/internal/stack"
 )
@@ -39,11 +40,13 @@ func wanted(frequency string) stack.Manifest {
 
 func claim(t *testing.T, dir string) *Work {
 	t.Helper()
-	w, err := ClaimOn(&disktest.FS{}, dir, wanted("12"), false)
+	w, err := Claim(dir, wanted("12"), Options{Files: &disktest.FS{}})
 	must(t, err)
 	t.Cleanup(func() { _ = w.Release() })
 	return w
 }
+
+func noOutputs() *atomicfile.Batch { return atomicfile.NewBatch(atomicfile.Options{}) }
 
 // save commits a shot that adds its number to every cell.
 func save(w *Work, shot int) error {
@@ -95,12 +98,12 @@ func TestChangedInputIsRefusedByNameUntilDiscarded(t *testing.T) {
 	before := listing(dir)
 	_, err := Inspect(dir, wanted("10"))
 	mustSay(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
-	_, err = Claim(dir, wanted("10"), false)
+	_, err = Claim(dir, wanted("10"), Options{})
 	mustSay(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
 	if shots, err := Inspect(dir, wanted("12")); err != nil || len(shots) != 3 || !slices.Equal(listing(dir), before) {
 		t.Fatalf("after the refusal: %v, %v, %v", shots, err, listing(dir))
 	}
-	w, err := Claim(dir, wanted("10"), true)
+	w, err := Claim(dir, wanted("10"), Options{Discard: true})
 	must(t, err)
 	must(t, w.Release())
 	if _, err := os.Stat(dir); err == nil || w.Shots() != nil {
@@ -130,7 +133,7 @@ func TestDamageFallsBackOneSaveAndIsThenRefused(t *testing.T) {
 			must(t, c.harm(filepath.Join(dir, c.file(m))))
 		}
 		before := listing(dir)
-		_, err := Claim(dir, wanted("12"), false)
+		_, err := Claim(dir, wanted("12"), Options{})
 		if mustSay(t, err, "damaged", "-discard-state"); !slices.Equal(listing(dir), before) {
 			t.Fatalf("the refusal left %v of %v", listing(dir), before)
 		}
@@ -146,10 +149,10 @@ func TestOnlyOwnFilesAreDeleted(t *testing.T) {
 			must(t, os.WriteFile(name, nil, 0o666))
 		}
 		must(t, CheckTarget(target))
-		w, err := Claim(".", wanted("12"), true)
+		w, err := Claim(".", wanted("12"), Options{Discard: true})
 		must(t, err)
 		must(t, save(w, 7))
-		must(t, w.Finish(target))
+		must(t, w.Finish(target, noOutputs()))
 		for _, name := range theirs {
 			must(t, os.Remove(name))
 		}
@@ -173,7 +176,7 @@ func TestFinishReplacesAnEarlierStack(t *testing.T) {
 			must(t, save(w, 1000))
 		}
 		must(t, CheckTarget(target))
-		must(t, w.Finish(target))
+		must(t, w.Finish(target, noOutputs()))
 		expectSum(t, target, sum)
 		if _, err := os.Stat(dir); err == nil || len(listing(target)) != 2 {
 			t.Errorf("the work folder holds %v, and the stack %v", listing(dir), listing(target))
@@ -183,10 +186,10 @@ func TestFinishReplacesAnEarlierStack(t *testing.T) {
 
 func TestFinishOnAFullDiskKeepsTheState(t *testing.T) {
 	dir, _ := saved(t)
-	w, err := ClaimOn(&disktest.FS{FailAt: 1, Full: true, NoLinks: true}, dir, wanted("12"), false)
+	w, err := Claim(dir, wanted("12"), Options{Files: &disktest.FS{FailAt: 1, Full: true, NoLinks: true}})
 	must(t, err)
 	target := t.TempDir()
-	mustSay(t, w.Finish(target), target, "is full")
+	mustSay(t, w.Finish(target, noOutputs()), target, "is full")
 	must(t, w.Release())
 	expectSum(t, dir, 111)
 }
@@ -197,7 +200,7 @@ func TestUnusableFoldersAreRefused(t *testing.T) {
 	mustSay(t, CheckTarget(dir), "output.stack", "unfinished")
 	for _, path := range []string{file, filepath.Join(file, "below")} {
 		mustSay(t, CheckTarget(path), "output.stack", path)
-		_, err := Claim(path, wanted("12"), false)
+		_, err := Claim(path, wanted("12"), Options{})
 		mustSay(t, err, "output.work", path)
 	}
 }

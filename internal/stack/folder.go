@@ -20,6 +20,9 @@ const manifestPrefix = "rtm-manifest."
 // ownFile matches the names of the files that this package makes, and so may delete.
 var ownFile = regexp.MustCompile(`^rtm-(manifest\.[1-9]\d{0,11}|tiles\.[0-9a-f]{16}\.\d+|partial\.[0-9a-f]{16})$`)
 
+// Owns reports whether a name is that of one of a stack's files.
+func Owns(name string) bool { return ownFile.MatchString(name) }
+
 // NewName returns 16 random hexadecimal digits. Files named with them never
 // collide, even with those of a job that has lost its lease and is still writing.
 func NewName() string {
@@ -38,8 +41,8 @@ func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
 func manifestName(save int) string { return manifestPrefix + strconv.Itoa(save) }
 
-// list returns the names of the stack's files. A folder that does not exist has none.
-func (f Folder) list() (names []string, err error) {
+// Names returns the names of the stack's files, the manifests first. A folder that does not exist has none.
+func (f Folder) Names() (names []string, err error) {
 	entries, err := os.ReadDir(f.Dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
@@ -52,9 +55,18 @@ func (f Folder) list() (names []string, err error) {
 	return names, err
 }
 
+// Paths returns the paths of the stack's files, or none if the folder cannot be read.
+func (f Folder) Paths() []string {
+	paths, _ := f.Names()
+	for i, name := range paths {
+		paths[i] = f.path(name)
+	}
+	return paths
+}
+
 // Saves returns the numbers of the manifests present, newest first.
 func (f Folder) Saves() (saves []int, err error) {
-	names, err := f.list()
+	names, err := f.Names()
 	for _, name := range names {
 		if n, err := strconv.Atoi(strings.TrimPrefix(name, manifestPrefix)); err == nil {
 			saves = append(saves, n)
@@ -100,17 +112,25 @@ func (f Folder) Commit(m Manifest) (Manifest, error) {
 	return m, f.Files.SyncDir(f.Dir)
 }
 
+// Files returns the names of the files of a stored save.
+func (m Manifest) Files() []string {
+	names := []string{manifestName(m.Save)}
+	for _, p := range m.Packs {
+		names = append(names, p.name())
+	}
+	return names
+}
+
 // Sweep deletes the stack's files, except those of the given saves.
 // No save may be in progress.
 func (f Folder) Sweep(keep ...Manifest) error {
 	needed := map[string]bool{}
 	for _, m := range keep {
-		needed[manifestName(m.Save)] = true
-		for _, p := range m.Packs {
-			needed[p.name()] = true
+		for _, name := range m.Files() {
+			needed[name] = true
 		}
 	}
-	names, err := f.list() // sorted, so manifests come first
+	names, err := f.Names()
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,45 @@ func Open(dir string) (s *Stack, err error) {
 	return s, err
 }
 
+// OpenIntact is like [Open], but falls back to the save before if the newest one in a work folder is damaged.
+// It then returns the damage too. To find it, it reads all of a save that has another before it.
+func OpenIntact(dir string) (s *Stack, damage, err error) {
+	f := Folder{Dir: dir}
+	err = f.Settled(func(saves []int) (err error) {
+		damage = nil
+		if len(saves) < 2 {
+			s, err = Open(dir)
+			return err
+		}
+		s, err = f.openVerified(saves[0])
+		if !errors.Is(err, ErrDamaged) {
+			return err
+		}
+		damage = err
+		if now, _ := f.Saves(); !slices.Equal(now, saves) { // a running job has only moved on
+			return damage
+		}
+		if previous, err := f.Manifest(saves[1]); err != nil || previous.Finished { // a finished one is another run's stack
+			return damage
+		}
+		s, err = f.openVerified(saves[1])
+		return err
+	})
+	return s, damage, err
+}
+
+func (f Folder) openVerified(save int) (*Stack, error) {
+	s, err := f.Open(save)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Verify(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
 // Settled calls read with the folder's saves, newest first, and again
 // for as long as it fails while a running job changes them.
 func (f Folder) Settled(read func(saves []int) error) error {
@@ -82,6 +121,9 @@ func (f Folder) Open(save int) (*Stack, error) {
 
 // Manifest describes the save. The caller must not change its slices or map.
 func (s *Stack) Manifest() Manifest { return s.manifest }
+
+// Folder returns the folder that holds the save.
+func (s *Stack) Folder() Folder { return Folder{Dir: s.dir} }
 
 // Add adds a component's values to b, which may cover any box. It reads only the
 // x planes that b meets, verifies their checksums, and needs memory for two tiles.

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/watch"
 )
 
@@ -51,14 +52,10 @@ func match(pattern string) ([]string, error) {
 	} else if err == nil {
 		return []string{pattern}, nil
 	}
-	paths, err := filepath.Glob(pattern)
+	paths, err := atomicfile.Glob(pattern)
 	if err != nil {
 		return nil, fmt.Errorf("%s is neither a file nor a valid glob: %w", pattern, err)
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.IsDir()
-	})
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no readable file matches %s; correct the path", pattern)
 	}

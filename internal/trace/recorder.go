@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/access"
 )
 
 // flushEvery bounds what a killed job loses.
@@ -28,21 +29,18 @@ type Recorder struct {
 	free    []*request
 }
 
-// Clear removes the rank files of an earlier run from a folder, and nothing else.
-func Clear(dir string) (err error) {
-	names, _ := fs.Glob(os.DirFS(dir), fileGlob)
-	for _, name := range names {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
-	}
-	return err
+// Files returns the names of the rank files in a folder.
+func Files(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), fileGlob) // Create explains a folder that cannot be used
+	return names
 }
 
-// Create begins a rank's file in dir. Call Align before recording.
-func Create(dir string, h Header) (*Recorder, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// Create begins a rank's file in dir, where it must not exist yet. Call Align before recording.
+func Create(dir string, h Header, readers access.Limit) (*Recorder, error) {
+	if _, err := readers.MakeFolder(dir); err != nil {
 		return nil, err
 	}
-	file, err := os.Create(filepath.Join(dir, FileName(h.Rank)))
+	file, err := readers.Create(filepath.Join(dir, FileName(h.Rank)))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/access"
 )
 
 func must(t testing.TB, err error) {
@@ -37,7 +38,7 @@ func record(t *testing.T, ranks int, work func(rank int, r *Recorder, c comm.Com
 	dir, run := t.TempDir(), time.Now()
 	var all sync.WaitGroup
 	for rank, world := range comm.Local(ranks) {
-		r, err := Create(dir, Header{run, rank, ranks, "n"})
+		r, err := Create(dir, Header{run, rank, ranks, "n"}, access.Limit{})
 		must(t, err)
 		r.origin = r.origin.Add(time.Duration(rank*rank-4*rank) * time.Hour)
 		link := slow{world, time.Duration(10+20*(rank%2)) * time.Microsecond}
@@ -116,7 +117,7 @@ func TestEachEventIsReadAsItHappened(t *testing.T) {
 func TestARankThatHangsHasWrittenItsLastRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
-		r, err := Create(dir, Header{Ranks: 2})
+		r, err := Create(dir, Header{Ranks: 2}, access.Limit{})
 		must(t, err)
 		defer r.Close()
 		for round := range 3 {
@@ -140,7 +141,7 @@ func (i *instant) Recv(int, int, []byte) comm.Request       { return i }
 
 // exchanger returns a step of two requests and a phase.
 func exchanger(t testing.TB) (*Recorder, func()) {
-	r, err := Create(t.TempDir(), Header{Ranks: 2})
+	r, err := Create(t.TempDir(), Header{Ranks: 2}, access.Limit{})
 	must(t, err)
 	t.Cleanup(func() { _ = r.Close() })
 	c, ctx, now := r.Comm(&instant{}), Aside(t.Context(), "server"), time.Now()

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/gathers"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/segy"
@@ -43,9 +42,10 @@ func (g Gathers) Check(path string) error {
 	return fmt.Errorf("gathers.file: %s: gathers are written as SEG-Y or NumPy; end the name in .sgy, .segy or .npy", path)
 }
 
-// Write writes the gathers, whole or not at all. It asks fill for one after another, as boxes of the set's volume.
-func (g Gathers) Write(path string, fill func(line grid.Index, gather grid.Block) error) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
+// Encoder returns what writes the gathers in the format that path names.
+// That asks fill for one after another, as boxes of the set's volume.
+func (g Gathers) Encoder(path string, fill func(line grid.Index, gather grid.Block) error) func(io.Writer) error {
+	return func(w io.Writer) error {
 		write, err := g.begin(formatOf(path), w)
 		if err != nil {
 			return err
@@ -62,7 +62,7 @@ func (g Gathers) Write(path string, fill func(line grid.Index, gather grid.Block
 			}
 		}
 		return nil
-	})
+	}
 }
 
 func (g Gathers) begin(f format, w io.Writer) (func(grid.Block) error, error) {

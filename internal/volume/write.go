@@ -49,18 +49,24 @@ func Write(path string, g grid.Grid, notes []string, fill func(grid.Block) error
 	return Image{Grid: g, Notes: notes}.Write(path, fill)
 }
 
-// Write writes the image, whole or not at all. It calls fill with zeroed slabs of whole x planes, in ascending order.
+// Write writes the image, whole or not at all, and keeps no backup.
 func (im Image) Write(path string, fill func(grid.Block) error) error {
-	if err := CheckWritable(path, im.Grid); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(w io.Writer) error {
+	return atomicfile.Write(path, im.Encoder(path, fill))
+}
+
+// Encoder returns what writes the image in the format that path names.
+// That calls fill with zeroed slabs of whole x planes, in ascending order.
+func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		if err := CheckWritable(path, im.Grid); err != nil {
+			return err
+		}
 		write, err := im.begin(formatOf(path), w)
 		if err != nil {
 			return err
 		}
 		return eachSlab(im.Grid, fill, write)
-	})
+	}
 }
 
 // Remark returns what a user needs to know of the image that a file of this name does not say, or "".

@@ -39,6 +39,10 @@ func (o Output) ReportPath() string { return cmp.Or(o.Report, o.beside(".report.
 // WorkPath returns the folder of restart state: by default image.work for image.sgy.
 func (o Output) WorkPath() string { return cmp.Or(o.Work, o.beside(".work")) }
 
+// ShotsWorkPath returns the folder in which modelling saves its finished shots: shots.sgy.work for shots.sgy.
+// It is beside them whatever Work says, since the saved shots become their file by a rename.
+func (o Output) ShotsWorkPath() string { return o.Shots + ".work" }
+
 // StackPath returns where the raw stack is kept, by default image.stack for image.sgy, or "" if it is not.
 func (o Output) StackPath() string {
 	if o.Stack != nil {

@@ -1,6 +1,7 @@
-package restart
+package lease
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-
-	"rtm.example/rtm/internal/stack"
 )
 
 // An owner is the process that holds a lease.
@@ -23,25 +22,38 @@ type owner struct {
 	host    string // for messages
 }
 
-var leaseName = regexp.MustCompile(`^rtm-lease\.([0-9a-f]{16})\.([0-9a-f]{16})\.([1-9]\d{0,8})\.(\d*)\.(.*)$`)
+var leaseName = regexp.MustCompile(`^(\.?rtm-[\w-]+)\.([0-9a-f]{16})\.([0-9a-f]{16})\.([1-9]\d{0,8})\.(\d*)\.(.*)$`)
 
-func (o owner) fileName() string {
-	return fmt.Sprintf("rtm-lease.%s.%s.%d.%s.%s", o.claim, o.machine, o.pid, o.started, o.host)
+func (o owner) fileName(kind string) string {
+	return fmt.Sprintf("%s.%s.%s.%d.%s.%s", kind, o.claim, o.machine, o.pid, o.started, o.host)
 }
 
-func parseOwner(fileName string) (owner, bool) {
+// parseName returns the kind and the owner of a lease. The kind is "" if the name is not a lease's.
+func parseName(fileName string) (kind string, o owner) {
 	field := leaseName.FindStringSubmatch(fileName)
 	if field == nil {
-		return owner{}, false
+		return "", owner{}
 	}
-	pid, err := strconv.Atoi(field[3])
-	return owner{field[1], field[2], pid, field[4], field[5]}, err == nil
+	pid, _ := strconv.Atoi(field[4]) // at most nine digits
+	return field[1], owner{field[2], field[3], pid, field[5], field[6]}
+}
+
+// process returns what all the leases of o's process have in common.
+func (o owner) process() owner {
+	o.claim = ""
+	return o
+}
+
+func randomName() string {
+	var b [8]byte
+	rand.Read(b[:])
+	return fmt.Sprintf("%x", b)
 }
 
 // self describes this process. Without /proc its machine is unlike any other.
 func self() owner {
 	host, _ := os.Hostname()
-	o := owner{claim: stack.NewName(), machine: stack.NewName(), pid: os.Getpid(), host: url.PathEscape(host)}
+	o := owner{claim: randomName(), machine: randomName(), pid: os.Getpid(), host: url.PathEscape(host)}
 	boot, errBoot := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	space, errSpace := os.Readlink("/proc/self/ns/pid")
 	started, _, errStatus := status(o.pid)
