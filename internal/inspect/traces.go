@@ -33,6 +33,7 @@ func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	s.First, s.Last, s.Dead, s.Fields = c.first, c.last, f.Traces-c.live, c.fields.used()
 	some, t, err := f.sample(c.spread())
 	if err == nil && o.Glance == 0 {
+		f.ReadAsStated() // so that the range can be compared with what other programs show
 		t, err = f.tally(ctx)
 	}
 	if err != nil {
@@ -40,11 +41,6 @@ func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	}
 	if s.adopt(t); c.apart && (!t.speeds() || t.finite.Min <= 0) {
 		s.Kind, s.Survey = Shots, c.summary()
-		doubts, err := f.DoubtFormat()
-		if err != nil {
-			return err
-		}
-		s.addNew(doubts)
 		s.Survey.Spectrum = NewSpectrum(some, f.Interval/1e6)
 		if c.doubt(s); o.Glance > 0 { // one of thousands of files, and not to be drawn
 			s.Survey.sources, s.Survey.receivers, s.Text = nil, nil, nil

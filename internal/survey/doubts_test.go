@@ -49,7 +49,7 @@ func TestFloatsUnderTheWrongFormatCode(t *testing.T) {
 		want string
 	}{
 		{1, ibm, ""}, {5, ieee, ""}, {5, func(v float64) uint32 { return ieee(math.Copysign(3, v)) }, ""},
-		{1, ieee, "look like IEEE|3225-3226 to 5"}, {5, ibm, "look like IBM|3225-3226 to 1"},
+		{1, ieee, "are IEEE floats|migrated as such"}, {5, ibm, "are IBM floats|migrated as such"},
 	} {
 		for _, scale := range []float64{1e-9, 1, 1e7} {
 			var out bytes.Buffer

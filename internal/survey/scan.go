@@ -64,14 +64,13 @@ func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
 	}
 	defer f.Close()
 	watch.From(ctx).Advance(0, 240)
-	doubts, err := f.DoubtFormat()
 	switch {
 	case f.Interval == 0:
 		err = fmt.Errorf("%s: no header gives a sample interval; set bytes 117-118 of the trace headers, in microseconds", s.Files[file])
 	case f.Traces > math.MaxUint32:
 		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}
-	return layout{f.Traces, f.Samples, append(f.Warnings, doubts...)}, err
+	return layout{f.Traces, f.Samples, f.Warnings}, err
 }
 
 // scan reads all headers once, several batches at a time, whether they are in one file or many.

@@ -84,7 +84,10 @@ func (f *File) readLayout() error {
 	if f.start < fileBytes || length < f.prefix {
 		return errors.New("no trace follows the extended headers that the binary header announces; copy or export the file again")
 	}
-	return f.readSampling(&h, length)
+	if err := f.readSampling(&h, length); err != nil {
+		return err
+	}
+	return f.settleFloatKind()
 }
 
 // extraHeaders returns how many follow each standard trace header. Revision 2.0 counted them in four bytes,
@@ -168,8 +171,12 @@ func (f *File) readSampling(h *fileHeader, length int64) error {
 			f.file.Name(), counts[0], counts[1], f.Samples))
 	}
 	if math.Abs(intervals[0]-intervals[1]) >= 1 && slices.Min(intervals) > 0 {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: the binary header gives a sample interval of %g and the first trace header %g; using %g",
-			f.file.Name(), intervals[0], intervals[1], f.Interval))
+		warning := fmt.Sprintf("%s: the binary header gives a sample interval of %g and the first trace header %g; using %g",
+			f.file.Name(), intervals[0], intervals[1], f.Interval)
+		f.Warnings = append(f.Warnings, warning)
+		if counts[0] == counts[1] || slices.Min(counts) == 0 {
+			f.Conflict = &IntervalConflict{Other: intervals[1-trusted], Warning: warning}
+		}
 	}
 	return nil
 }

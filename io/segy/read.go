@@ -9,18 +9,22 @@ import (
 	"rtm.example/rtm/internal/packed"
 )
 
-// A File is an open SEG-Y or SU file. Its methods but Remap are safe for concurrent use.
+// A File is an open SEG-Y or SU file. Its methods but Remap and ReadAsStated are safe for concurrent use.
 // Traces and samples count from 0, except in messages.
 type File struct {
 	Traces       int
 	Samples      int     // per trace
 	Interval     float64 // microseconds, or thousandths of the length unit in depth; 0 if no header gives it
-	Format       int     // the standard's sample format code
+	Format       int     // the standard's sample format code, as the file states it
 	LittleEndian bool
 	Feet         bool     // lengths are in feet, not metres
 	Bare         bool     // it has no file headers: an SU file
 	Text         []string // the lines of the textual header, in printable ASCII
 	Warnings     []string // contradictions between headers, and how they were settled
+
+	// Conflict is not nil where the binary header and the first trace header give different intervals,
+	// and the file's size does not show which header is stale.
+	Conflict *IntervalConflict
 
 	file          *packed.File
 	sample        packed.Type
@@ -28,6 +32,12 @@ type File struct {
 	start, prefix int64 // bytes before the first trace, and before each trace's samples
 
 	countsHold, intervalsHold bool // the first trace header agrees with Samples, and with Interval
+}
+
+// An IntervalConflict is a second sample interval that a file's headers give.
+type IntervalConflict struct {
+	Other   float64 // the interval that was not taken
+	Warning string  // the one of [File.Warnings] that tells of it
 }
 
 // Open reads the file headers at path, and checks them against the file's length.
