@@ -72,7 +72,8 @@ func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
 func TestTheMirrorImagesShotGathersWhereverTheModelStarts(t *testing.T) {
 	j := atSea(t, 2, carpet(2, 1080))
 	j.WriteModel("above.npy", 2, func(_, z float64) float64 { return map[bool]float64{true: 3000, false: water}[z < 30] })
-	for first, sets := range map[float64][]string{0: {inWater}, 5: {inWater, "model.origin=[0, 5]"}, -60: {"model.vp=$/above.npy", "model.origin=[0, -60]"}} {
+	rockAboveTheSea := []string{"model.vp=$/above.npy", "model.axes.vp=x,z", "model.origin=[0, -60]"}
+	for first, sets := range map[float64][]string{0: {inWater}, 5: {inWater, "model.origin=[0, 5]"}, -60: rockAboveTheSea} {
 		image, _ := j.Migrate(1, append(sets, mirror, "model.spacing=[18, 10]", everyMetre(2))...)
 		wantEvent(t, image, rtmtest.Reflector-first, 0)
 	}

@@ -54,8 +54,8 @@ func (s Setting) ground(ctx context.Context, c config.Model, vp volume.Descripti
 	switch dz := g.Spacing[grid.Z]; {
 	case bottom >= g.Extent()[grid.Z] || bottom < -dz:
 		return land, nil, fmt.Errorf("%s. %s", spans, cure)
-	case top < -dz:
-		warnings = append(warnings, fmt.Sprintf("%s, so it rises above the model. %s", spans, cure))
+	case top < -dz && !c.TrustSurface:
+		return land, nil, fmt.Errorf("%s, so it rises above the model. %s. If they are right, set model.trust_surface = true", spans, cure)
 	}
 	if vp.Source.Path == "" {
 		return land, warnings, nil
@@ -71,7 +71,7 @@ func (s Setting) ground(ctx context.Context, c config.Model, vp volume.Descripti
 			land.Depths[k] = max(land.Depths[k], foot-0.98*step)
 		}
 	}
-	if c.Surface != config.Stations && float64(deepest) > 2*g.Spacing[grid.Z] {
+	if c.Surface != config.Stations && !c.TrustSurface && float64(deepest) > 2*g.Spacing[grid.Z] {
 		warnings = append(warnings, fmt.Sprintf("%s holds air up to %.0f m below model.surface, which is lowered there to meet the rock. %s", name(vp), deepest, cure))
 	}
 	return land, warnings, err

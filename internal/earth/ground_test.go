@@ -52,7 +52,8 @@ func TestASurfaceOnAnotherDatumIsNoticed(t *testing.T) {
 	for table, phrases := range map[string]string{
 		"1000 400\n1590 255\n":   "refusal|z = -400 to -255 m|data.datum",
 		"1000 -200\n1590 -345\n": "refusal|data.datum",
-		"1000 40\n1590 -105\n":   "warning|rises above|holds air up to|data.datum",
+		"1000 40\n1590 -105\n":   "refusal|rises above|data.datum|model.trust_surface",
+		"1000 2.5\n1590 -105\n":  "warning|holds air up to|data.datum",
 	} {
 		c.Surface = elevations(t, table)
 		verdict(t, c, phrases)

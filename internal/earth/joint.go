@@ -3,7 +3,6 @@ package earth
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 
@@ -14,10 +13,10 @@ import (
 // A tally is what the properties of some cells show together.
 type tally struct {
 	slowest, fastest float64 // squared, as [Model.Slowest] and [Model.Fastest] define them
-	with, against    float64 // the weight of the cells whose axes lean with the layers' normals, and against
+	dip              dipTally
 }
 
-// checkRock sets the model's speeds, and warns of axes that lean against the dip.
+// checkRock sets the model's speeds, and checks the symmetry axes against the dip.
 func (m *Model) checkRock(ctx context.Context, threads int) error {
 	if !m.HasDensity && !m.Anisotropic {
 		return nil
@@ -27,17 +26,7 @@ func (m *Model) checkRock(ctx context.Context, threads int) error {
 		return err
 	}
 	m.Slowest, m.Fastest = min(m.Min, math.Sqrt(t.slowest)), max(m.Max, math.Sqrt(t.fastest))
-	const clearly = 1.25 // noise, and a dome under a constant tilt, lean both ways about equally
-	if t.against > clearly*t.with {
-		cure := map[bool]string{false: "set model.tilt_sign = -1", true: "remove model.tilt_sign = -1"}[m.TiltNegated]
-		if m.Volume.Grid.Dims == 3 {
-			cure += ", or check model.azimuth_from"
-		}
-		m.Warnings = append(m.Warnings, fmt.Sprintf("the symmetry axes of %s lean against the dip of %s in %.0f%% of the anisotropic rock where both lean. "+
-			"Axes are usually normal to the layers; if the angles follow another convention, %s",
-			name(m.Tilt.Volume), name(m.Volume), 100*t.against/(t.against+t.with), cure))
-	}
-	return nil
+	return m.checkDip(t.dip)
 }
 
 // finest returns the grid over the velocity model that has the least spacing of any property that sets a speed.
@@ -80,7 +69,8 @@ func (m Model) tally(ctx context.Context, g grid.Grid, threads int) (tally, erro
 	})
 	all := tally{slowest: math.Inf(1)}
 	for _, p := range parts {
-		all = tally{min(all.slowest, p.slowest), max(all.fastest, p.fastest), all.with + p.with, all.against + p.against}
+		all.slowest, all.fastest = min(all.slowest, p.slowest), max(all.fastest, p.fastest)
+		all.dip.append(p.dip)
 	}
 	return all, err
 }
@@ -104,11 +94,7 @@ func tallyRock(rock *physics.Rock, box grid.Box, g grid.Grid) tally {
 			t.fastest = max(t.fastest, square*stiffest(rock, i, stride))
 			if rock.Epsilon != nil {
 				square *= slowestSquare(float64(rock.Epsilon[i]), float64(rock.Delta[i]))
-				if lean := leaning(rock, i, stride, g.Spacing); lean > 0 {
-					t.with += lean
-				} else {
-					t.against -= lean
-				}
+				t.dip.add(rock, i, stride, g.Spacing)
 			}
 			t.slowest = min(t.slowest, square)
 		}
@@ -153,25 +139,4 @@ func slowestSquare(epsilon, delta float64) float64 {
 		}
 	}
 	return least
-}
-
-// leaning is positive where the axis n leans the same way as the layers' normal g, the direction of ∇vp, and negative
-// where it leans the other way. It is (g_x·n_x + g_y·n_y)·g_z·n_z, in which the signs of g and n cancel, times the
-// strength of the anisotropy and of the gradient.
-func leaning(rock *physics.Rock, i int, stride grid.Index, h grid.Point) float64 {
-	const (
-		slightest = 0.002 // both lean by about 2.5°
-		steepest  = 1e-3  // per metre: a sharper change, as at salt, counts no more than compaction does
-	)
-	var g, n [3]float64
-	for a, s := range stride {
-		g[a], n[a] = float64(rock.VP[i+s]-rock.VP[i-s])/(2*h[a]), float64(rock.Axis[a][i])
-	}
-	square := g[grid.X]*g[grid.X] + g[grid.Y]*g[grid.Y] + g[grid.Z]*g[grid.Z]
-	lean := (g[grid.X]*n[grid.X] + g[grid.Y]*n[grid.Y]) * g[grid.Z] * n[grid.Z]
-	if math.Abs(lean) <= slightest*square {
-		return 0
-	}
-	strength := math.Abs(float64(rock.Epsilon[i])) + math.Abs(float64(rock.Delta[i]))
-	return lean / square * strength * min(steepest, math.Sqrt(square)/float64(rock.VP[i]))
 }

@@ -22,6 +22,7 @@ func Source(c config.Model, key string, p config.Property) volume.Source {
 	return volume.Source{
 		Key: key, Path: p.Path, Constant: p.Constant, Positive: key == "model.vp" || key == "model.density",
 		Shape: c.Shape, Spacing: c.Spacing, Origin: c.Origin, Azimuth: c.Azimuth, LengthUnits: c.LengthUnits, Headers: c.Headers,
+		Axes: c.Axes.Of(key), MixedShapes: c.MixedShapes,
 	}
 }
 
@@ -39,8 +40,16 @@ func (s Setting) loadVelocity(ctx context.Context, c config.Model, threads int) 
 	if err != nil {
 		return m, whole, err
 	}
+	if err := vp.Refusal(); err != nil {
+		return m, whole, err
+	}
 	if c.Units == auto && vp.Unit == "ft/s" {
 		c.Units = vp.Unit
+	}
+	if c.Units == auto && vp.Feet {
+		if c.Units, err = unitsOfFileInFeet(ctx, vp); err != nil {
+			return m, whole, err
+		}
 	}
 	var warnings []string
 	if c.Surface != "" {
@@ -69,30 +78,9 @@ func (s Setting) Load(ctx context.Context, c config.Model, threads int) (Model, 
 	}
 	m.HasDensity, m.Anisotropic = c.Density != nil, c.Epsilon != nil
 	m.TiltNegated, m.FromNorth, m.ClipDelta = c.TiltSign == -1, c.AzimuthFrom == "north", c.ClipDelta
-	for _, p := range []struct {
-		key      string
-		given    *config.Property
-		quantity quantity
-		checked  *Property
-	}{
-		{"model.density", c.Density, density(), &m.Density},
-		{"model.epsilon", c.Epsilon, thomsen(), &m.Epsilon},
-		{"model.delta", c.Delta, thomsen(), &m.Delta},
-		{"model.tilt", c.Tilt, angle(180), &m.Tilt},
-		{"model.tilt_azimuth", c.TiltAzimuth, angle(360), &m.Azimuth},
-	} {
-		if p.given == nil {
-			continue
-		}
-		d, err := volume.DescribeBeside(Source(c, p.key, *p.given), whole)
-		if err != nil {
-			return Model{}, err
-		}
-		var warnings []string
-		if *p.checked, warnings, err = p.quantity.scan(ctx, m.trim(d), threads); err != nil {
-			return Model{}, err
-		}
-		m.Warnings = slices.Concat(m.Warnings, d.Warnings, warnings)
+	m.TiltAgainstDip = c.TiltAgainstDip
+	if err := m.loadParameters(ctx, c, whole, threads); err != nil {
+		return Model{}, err
 	}
 	if err := cmp.Or(m.checkEffect(c), m.smooth(ctx, c.Smooth, threads)); err != nil {
 		return Model{}, err
@@ -103,4 +91,44 @@ func (s Setting) Load(ctx context.Context, c config.Model, threads int) (Model, 
 		}
 	}
 	return m, nil
+}
+
+// loadParameters adds the properties other than the velocity, whose whole grid is vp.
+func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid, threads int) error {
+	if !m.HasDensity && !m.Anisotropic {
+		return nil
+	}
+	water, err := waterShare(ctx, m.Property)
+	if err != nil {
+		return err
+	}
+	for _, p := range []struct {
+		key      string
+		given    *config.Property
+		quantity quantity
+		checked  *Property
+	}{
+		{"model.density", c.Density, density(water), &m.Density},
+		{"model.epsilon", c.Epsilon, thomsen(water), &m.Epsilon},
+		{"model.delta", c.Delta, thomsen(water), &m.Delta},
+		{"model.tilt", c.Tilt, angle(180, c.AngleUnits, water), &m.Tilt},
+		{"model.tilt_azimuth", c.TiltAzimuth, angle(360, c.AngleUnits, water), &m.Azimuth},
+	} {
+		if p.given == nil {
+			continue
+		}
+		d, err := volume.DescribeBeside(Source(c, p.key, *p.given), vp)
+		if err != nil {
+			return err
+		}
+		if err := d.Refusal(); err != nil {
+			return err
+		}
+		var warnings []string
+		if *p.checked, warnings, err = p.quantity.scan(ctx, m.trim(d), threads); err != nil {
+			return err
+		}
+		m.Warnings = slices.Concat(m.Warnings, d.Warnings, warnings)
+	}
+	return nil
 }

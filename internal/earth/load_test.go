@@ -118,7 +118,7 @@ func TestChecksOfProperties(t *testing.T) {
 		"refusal|0.25 against 0.2|model.clip_delta" + there:        func(m *config.Model) { m.Delta = spots(0.2, 0.25) },
 		"refusal|exceeds|everywhere":                               func(m *config.Model) { m.Delta = number(0.3) },
 		"warning|model.clip_delta lowers" + there:                  func(m *config.Model) { m.Epsilon, m.ClipDelta = spots(0.2, 0), true },
-		"warning|model.tilt |radians" + there:                      func(m *config.Model) { m.Tilt = spots(0, -0.7) },
+		"refusal|model.tilt |radians|model.angle_units":            func(m *config.Model) { m.Tilt = spots(0, -0.7) },
 		"refusal|model.tilt |degrees" + there:                      func(m *config.Model) { m.Tilt = spots(10, -999.25) },
 		"refusal|model.tilt_azimuth|plane|0.0° and 180.0°" + there: func(m *config.Model) { m.Tilt, m.TiltAzimuth = number(30), spots(180, 45) },
 		"refusal|plane|90.0° and 270.0°":                           func(m *config.Model) { m.Tilt, m.TiltAzimuth, m.AzimuthFrom = number(30), number(0), "north" },
@@ -156,7 +156,9 @@ func TestChecksOfGrids(t *testing.T) {
 	m.Tilt, m.TiltAzimuth = file(t, "t.sgy", g, step(grid.Z, 9, 0, 20)), file(t, "a.sgy", fine, step(grid.Z, 9, 0, 180))
 	verdict(t, m, "refusal|t.sgy|a.sgy|one grid")
 	m.Tilt, m.Spacing = number(20), []float64{10, 5}
-	verdict(t, m, "warning|a.sgy|model.spacing applies to both")
+	if got := load(t, m).Azimuth.Volume.Grid.Spacing; got != fine.Spacing {
+		t.Errorf("model.spacing gives a finer file over the same ground the spacing %v", got)
+	}
 }
 
 func TestAxesAgainstTheDip(t *testing.T) {
@@ -179,11 +181,11 @@ func TestAxesAgainstTheDip(t *testing.T) {
 		{flat, 20, 200 - 360, 0, 1, "silence"},
 		{flat, 0, -20, 0, 1, "silence"},
 		{flat, 20, 0, 0, 1, "silence"},
-		{flat, 20, -20, 0, 1, "warning|set model.tilt_sign = -1"},
-		{flat, -20, -20, 0, -1, "warning|remove model.tilt_sign"},
+		{flat, 20, -20, 0, 1, "refusal|set model.tilt_sign = -1"},
+		{flat, -20, -20, 0, -1, "refusal|remove model.tilt_sign"},
 		{solid, 20, 20, 90, 1, "silence"},
 		{solid, 20, 20, 180, 1, "silence"},
-		{solid, 20, 20, 270, 1, "warning|model.tilt_sign|model.azimuth_from"},
+		{solid, 20, 20, 270, 1, "refusal|model.tilt_sign|model.azimuth_from"},
 	} {
 		m := shale(t, c.g, layers(c.g, c.dip))
 		m.Tilt, m.TiltAzimuth, m.TiltSign = number(c.tilt), number(c.azimuth), c.sign
@@ -225,6 +227,7 @@ func TestFastestSeesNeighbours(t *testing.T) {
 		c := shale(t, g, step(axis, 3, 1500, 3000))
 		check(config.Model{VP: c.VP, Units: "auto"}, 3000)
 		c.Density, c.Epsilon = file(t, "r.bin", g, step(axis, 3, 1, 2.5)), file(t, "e.bin", g, step(axis, 3, 0.3, 0.1))
+		c.Axes.Density, c.Axes.Epsilon = "x,y,z", "x,y,z"
 		check(c, 3000*math.Sqrt(2500*(1.2/2500+1.6/1000)/2))
 	}
 	c, fine := shale(t, g, uniform), g.Respaced(grid.Point{10, 20, 1})

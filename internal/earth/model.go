@@ -21,6 +21,7 @@ type Model struct {
 
 	// The keys model.tilt_sign = -1, model.azimuth_from = "north" and model.clip_delta.
 	TiltNegated, FromNorth, ClipDelta bool
+	TiltAgainstDip                    bool // model.tilt_against_dip
 
 	Surface   grid.Surface // of the land, above which the rock is continued; zero without model.surface
 	Smoothing Smoothing
@@ -39,7 +40,7 @@ type Model struct {
 // A Property is one checked volume of a model.
 type Property struct {
 	Volume   volume.Description
-	Scale    float64 // from the volume's units to m/s or kg/m³; 1 for the others
+	Scale    float64 // from the volume's units to m/s, kg/m³ or degrees; 1 for the others
 	Min, Max float64 // scaled
 	Digest   string  // of the grid and the scaled values, whatever file holds them
 }
@@ -97,7 +98,10 @@ func Scan(ctx context.Context, d volume.Description, units string, threads int) 
 		return Model{}, err
 	}
 	vp := newProperty(d, s)
-	return Model{Property: vp, Slowest: vp.Min, Fastest: vp.Max, Warnings: append(warnings, checkLayout(d, s)...)}, nil
+	if err := checkVelocityLayout(ctx, vp); err != nil {
+		return Model{}, err
+	}
+	return Model{Property: vp, Slowest: vp.Min, Fastest: vp.Max, Warnings: warnings}, nil
 }
 
 // scaled is the one conversion of units, so that the range, digest and windows agree to the bit.

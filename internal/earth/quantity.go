@@ -19,19 +19,21 @@ type quantity struct {
 	lo, hi  float32               // scaled values outside are refused
 	unit    string
 	scales  []float64                   // all that scaleOf may return, if there are several
-	layered bool                        // it follows the strata
 	cure    func(lo, hi float64) string // for a volume with this unscaled range
 
-	// doubt returns a warning about an allowed range, and the values that earn it; or "".
-	doubt func(largest float64) (warning string, above float32)
+	layout  []layoutCheck
+	strong  float32 // if not 0, values beyond this either way draw a warning
+	degrees bool    // it is an angle that is taken as degrees, although no key says so
 }
 
 const nulls = "Check that it is in one unit throughout and free of null values"
 
-func density() quantity {
+// density is in kg/m³ or g/cm³. Here and below, water is the share of the depth of model.vp that is water.
+func density(water float64) quantity {
 	const lightest, heaviest = 300, 10000 // kg/m³: from packed snow to beyond any ore
+	const freshWater, brine = 990, 1100
 	return quantity{
-		holes: "zero, negative or non-finite", lo: lightest, hi: heaviest, unit: " kg/m³", scales: []float64{1, 1000}, layered: true,
+		holes: "zero, negative or non-finite", lo: lightest, hi: heaviest, unit: " kg/m³", scales: []float64{1, 1000},
 		scaleOf: func(v float32) float64 { return scaleOf(auto, v) },
 		cure: func(lo, hi float64) string {
 			if 1000*lo >= lightest && 1000*lo <= heaviest && hi >= lightest && hi <= heaviest {
@@ -39,7 +41,9 @@ func density() quantity {
 			}
 			return "Give it in kg/m³ or g/cm³. " + nulls
 		},
-		doubt: func(float64) (string, float32) { return "", 0 },
+		layout: []layoutCheck{
+			checkFileOrder, checkWaterMatches(water, freshWater, brine), checkLayering, checkUpright("kg/m³", false),
+		},
 	}
 }
 
@@ -49,37 +53,45 @@ func signed(lo, hi float32, unit string) quantity {
 }
 
 // thomsen is ε or δ, within the range that the equations allow.
-func thomsen() quantity {
-	const strongest = 0.5 // few rocks reach this at seismic scale
+func thomsen(water float64) quantity {
 	q := signed(-0.4, 1, "")
-	q.layered = true
+	q.strong = 0.5 // few rocks reach this at seismic scale
+	q.layout = []layoutCheck{checkFileOrder, checkWaterMatches(water, 0, 0), checkLayering}
 	q.cure = func(lo, hi float64) string {
 		if lo >= 100*float64(q.lo) && hi <= 100*float64(q.hi) {
 			return "If it is in per cent, divide it by 100; otherwise clip it to that range"
 		}
 		return nulls
 	}
-	q.doubt = func(largest float64) (string, float32) {
-		if largest <= strongest {
-			return "", 0
+	return q
+}
+
+// angle is up to widest degrees either way. units is the value of model.angle_units.
+func angle(widest float32, units string, water float64) quantity {
+	q := signed(-widest, widest, " degrees")
+	q.degrees = units == ""
+	q.layout = []layoutCheck{checkFileOrder, checkWaterMatches(water, 0, 0)}
+	q.cure = func(float64, float64) string { return "Give it in degrees. " + nulls }
+	if units == "radians" {
+		q.scaleOf = func(float32) float64 { return 1 / degree }
+		q.cure = func(float64, float64) string {
+			return `model.angle_units = "radians" holds for both angles, so give this one in radians too. ` + nulls
 		}
-		return "That is stronger than nearly any rock. If it is in per cent, divide it by 100", strongest
 	}
 	return q
 }
 
-// angle is a number of degrees, up to widest either way.
-func angle(widest float32) quantity {
-	q := signed(-widest, widest, " degrees")
-	q.cure = func(float64, float64) string { return "Give it in degrees. " + nulls }
-	q.doubt = func(largest float64) (string, float32) {
-		const rounding = 1.001
-		if largest == 0 || largest > rounding*degree*float64(widest) {
-			return "", 0
-		}
-		return fmt.Sprintf("It is read as degrees, but nowhere passes %.3g, so it looks like radians. If it is, multiply it by 180/π", largest), 0
+// checkDegrees refuses an angle that is taken as degrees, but stays within its range in radians.
+// A round constant such as 2 or 1.5 is degrees, and an angle that is under 1° either way does no harm.
+func (q quantity) checkDegrees(p Property, s summary) error {
+	const rounding = 1.001
+	largest := max(-p.Min, p.Max)
+	round := !p.varies() && largest >= 1 && math.Mod(largest, 0.5) == 0
+	if round || largest < degree || largest > rounding*degree*float64(q.hi) {
+		return nil
 	}
-	return q
+	return fmt.Errorf(`%s holds %s, which is so small for degrees that it looks like radians. `+
+		`Set model.angle_units = "radians", or confirm degrees with model.angle_units = "degrees"`, name(p.Volume), span(s))
 }
 
 // scan reads a volume of this quantity, refuses what cannot be such values, and warns of what is unlikely.
@@ -98,20 +110,23 @@ func (q quantity) scan(ctx context.Context, d volume.Description, threads int) (
 	if s.bad > 0 || q.excludes(float32(p.Min)) || q.excludes(float32(p.Max)) {
 		return Property{}, nil, q.refusal(ctx, d, s, threads)
 	}
-	var warnings []string
-	if q.layered {
-		warnings = checkLayering(d, s)
+	if q.degrees {
+		if err := q.checkDegrees(p, s); err != nil {
+			return Property{}, nil, err
+		}
 	}
-	warning, above := q.doubt(max(-p.Min, p.Max))
-	if warning == "" {
-		return p, warnings, nil
+	if err := checkLayout(ctx, p, q.floor, q.layout...); err != nil {
+		return Property{}, nil, err
 	}
-	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return max(-v, v) > above })
-	beyond := fmt.Sprintf("beyond ±%g", above)
-	if above == 0 {
-		beyond = "not zero"
+	if q.strong == 0 || max(-p.Min, p.Max) <= float64(q.strong) {
+		return p, nil, nil
 	}
-	return p, append(warnings, fmt.Sprintf("%s holds %s, and is %s %s. %s", name(d), span(s), beyond, found.where(), warning)), err
+	found, err := search(ctx, p, Property{}, threads, func(v, _ float32) bool { return max(-v, v) > q.strong })
+	if err != nil {
+		return Property{}, nil, err
+	}
+	return p, []string{fmt.Sprintf("%s holds %s, and is beyond ±%g %s. That is stronger than nearly any rock. "+
+		"If it is in per cent, divide it by 100", name(d), span(s), q.strong, found.where())}, nil
 }
 
 func (q quantity) excludes(v float32) bool { return v < q.lo || v > q.hi }

@@ -13,7 +13,9 @@ import (
 // windows returns a model of f on g, and a function that reads from it.
 func windows(t *testing.T, g grid.Grid, f func(grid.Index) float64) (earth.Model, func(grid.Grid, grid.Box) grid.Block) {
 	t.Helper()
-	m := scan(t, raw(t, g, sample(g, f)), 1)
+	d := raw(t, g, sample(g, f))
+	d.Source.Axes = d.Storage.String() // these patterns look like no earth
+	m := scan(t, d, 1)
 	r, err := m.Open()
 	if err != nil {
 		t.Fatal(err)

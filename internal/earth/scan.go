@@ -24,10 +24,9 @@ type summary struct {
 	bad      int
 	firstBad grid.Index
 	badValue float32
-	faces    [3][2]float64 // the sums over the first and the last face of each axis
-	hashes   []byte        // of each scaled chunk, in order
-	head     []float32     // the first chunk
-	scale    float64       // to SI units
+	hashes   []byte    // of each scaled chunk, in order
+	head     []float32 // the first chunk
+	scale    float64   // to SI units
 }
 
 // scan summarises a volume. scaleOf gives the factor to SI units of a volume that holds a value.
@@ -56,7 +55,7 @@ func scan(ctx context.Context, d volume.Description, floor float32, scaleOf func
 			if err := v.Read(b); err != nil {
 				return err
 			}
-			*part = summarise(b, d.Grid.Shape, floor, scale)
+			*part = summarise(b, floor, scale)
 		}
 		return nil
 	})
@@ -86,8 +85,8 @@ func cut(b grid.Box, nx, ny int) []grid.Box {
 	return boxes
 }
 
-// summarise describes one chunk of a model of that shape.
-func summarise(b grid.Block, shape grid.Index, floor float32, scale float64) summary {
+// summarise describes one chunk of a model.
+func summarise(b grid.Block, floor float32, scale float64) summary {
 	s := summary{floor: floor, min: float32(math.Inf(1)), max: float32(math.Inf(-1)), scale: scale}
 	if b.Box.Min == (grid.Index{}) {
 		s.head = slices.Clone(b.Data)
@@ -104,16 +103,6 @@ func summarise(b grid.Block, shape grid.Index, floor float32, scale float64) sum
 		hash.Write(bytes)
 	}
 	s.hashes = hash.Sum(nil)
-	for a, n := range shape {
-		if n == 1 {
-			continue
-		}
-		for side, at := range [2]int{0, n - 1} {
-			for i := range b.Box.Slab(a, at, at+1).Intersect(b.Box).All() {
-				s.faces[a][side] += float64(b.At(i))
-			}
-		}
-	}
 	return s
 }
 
@@ -141,8 +130,4 @@ func (s *summary) append(t summary) {
 		s.firstBad, s.badValue = t.firstBad, t.badValue
 	}
 	s.max, s.bad, s.hashes = max(s.max, t.max), s.bad+t.bad, append(s.hashes, t.hashes...)
-	for a, sums := range t.faces {
-		s.faces[a][0] += sums[0]
-		s.faces[a][1] += sums[1]
-	}
 }

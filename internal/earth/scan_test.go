@@ -42,7 +42,7 @@ func describe(t *testing.T, g grid.Grid, path string, constant float64) volume.D
 	for _, a := range grid.Axes(g.Dims) {
 		source.Shape = append(source.Shape, g.Shape[a])
 	}
-	return volume.Description{Source: source, Grid: g}
+	return volume.Description{Source: source, Grid: g, Storage: volume.Storage{Axes: grid.Axes(g.Dims)}}
 }
 
 func raw(t *testing.T, g grid.Grid, values []float32) volume.Description {
@@ -103,8 +103,8 @@ func TestChecksOfValues(t *testing.T) {
 		{"km/s", times(1e-3), false, ""},
 		{"ft/s", times(1 / 0.3048), false, "model.spacing"},
 		{"auto", times(1 / 0.3048), true, `vp.bin|model.units = "ft/s"`},
-		{"m/s", times(1 / 0.3048), false, `model.units = "ft/s"`},
-		{"auto", func(_ grid.Index, v float64) float64 { return 3400 + v }, false, `model.units = "ft/s"`},
+		{"m/s", times(2.5), false, ""},
+		{"auto", func(_ grid.Index, v float64) float64 { return 3400 + v }, true, `model.units = "ft/s"`},
 		{"m/s", times(1e-3), true, `model.units = "km/s"`},
 		{"km/s", times(1), true, `model.units = "m/s"`},
 		{"auto", times(100), true, "cm/s|model.units"},
@@ -119,7 +119,7 @@ func TestChecksOfValues(t *testing.T) {
 		{"auto", holes(1e30), true, "null values"},
 		{"auto", holes(1.5), true, "one unit"},
 		{"auto", holes(340), true, `air|model.units = "m/s"|` + where},
-		{"m/s", holes(340), false, "air|" + where},
+		{"m/s", holes(340), false, ""},
 		{"mph", times(1), true, `model.units is "mph"`},
 	} {
 		g := line(60, 41)
@@ -134,7 +134,7 @@ func TestChecksOfValues(t *testing.T) {
 				t.Errorf("units %s: want refused = %t and %q; refused = %t: %s", c.units, c.refused, word, err != nil, said)
 			}
 		}
-		if (c.words == "" || c.units == "ft/s") && math.Abs(m.Min-1500)+math.Abs(m.Max-4500) > 1e-3 {
+		if (c.words == "" && c.units != "m/s" || c.units == "ft/s") && math.Abs(m.Min-1500)+math.Abs(m.Max-4500) > 1e-3 {
 			t.Errorf("units %s: range %g to %g", c.units, m.Min, m.Max)
 		}
 	}
@@ -167,8 +167,12 @@ func TestChecksOfLayout(t *testing.T) {
 		"narrow ramp":     {cube(8, 50, 9), sample(cube(8, 50, 9), func(i grid.Index) float64 { return float64(1500 + 9*i[0] + 30*i[2]) }), ""},
 		"upside down":     {g, sample(g, func(i grid.Index) float64 { return marine(grid.Index{i[0], 0, 40 - i[2]}) }), "upside down"},
 	} {
-		said := strings.Join(scan(t, raw(t, c.g, c.values), 1).Warnings, "\n")
-		if !strings.Contains(said, c.word) || strings.Contains(said, "model.shape") != (c.word != "") {
+		m, err := earth.Scan(t.Context(), raw(t, c.g, c.values), "auto", 1)
+		said := strings.Join(m.Warnings, "\n")
+		if err != nil {
+			said = err.Error()
+		}
+		if !strings.Contains(said, c.word) || strings.Contains(said, "model.axes.vp") != (c.word != "") || (err != nil) != (said != "") {
 			t.Errorf("%s: want %q, got %q", name, c.word, said)
 		}
 	}

@@ -32,8 +32,9 @@ func (m *Model) smooth(ctx context.Context, lengths []float64, threads int) (err
 	if e := g.Extent(); slices.Max(lengths) > slices.Max(e[:]) {
 		return fmt.Errorf("model.smooth = %v is longer than the model, which spans %.6g m; give metres", lengths, grid.PerAxis(g.Dims, e))
 	}
-	if s.Sigma[grid.X] < g.Spacing[grid.X]/4 && s.Sigma[grid.Z] < g.Spacing[grid.Z]/4 {
-		m.Warnings = append(m.Warnings, fmt.Sprintf("model.smooth = %v does almost nothing to a model of %v; it is in metres", lengths, g))
+	if max(s.Sigma[grid.X]/g.Spacing[grid.X], s.Sigma[grid.Y]/g.Spacing[grid.Y], s.Sigma[grid.Z]/g.Spacing[grid.Z]) < 0.25 {
+		return fmt.Errorf("model.smooth = %v is under a quarter of a cell, and would do almost nothing to a model of %v; "+
+			"give metres, or remove it", lengths, g)
 	}
 	if m.varies() && m.Surface.Depths == nil {
 		s.Seabed, err = trace(ctx, m.Volume, threads, func(column []float32) int { return waterIn(column, m.Scale, g.Spacing[grid.Z]) })
@@ -44,11 +45,11 @@ func (m *Model) smooth(ctx context.Context, lengths []float64, threads int) (err
 // waterIn returns how many samples at the top of a column are kept: the water, and the next one, which may be partly water.
 // Water is told from soft sediment by how slowly its velocity grows with depth.
 func waterIn(column []float32, scale, dz float64) int {
-	const slowest, fastest, steepest = 1400, 1560, 0.25 // m/s, and m/s per metre
+	const steepest = 0.25 // m/s per metre
 	n := 0
 	for ; n < len(column); n++ {
 		v := float64(column[n]) * scale
-		if v < slowest || v > fastest || v-float64(column[max(n-1, 0)])*scale > steepest*dz {
+		if v < slowestWater || v > fastestWater || v-float64(column[max(n-1, 0)])*scale > steepest*dz {
 			break
 		}
 	}

@@ -80,7 +80,7 @@ func TestSmoothedValuesDoNotDependOnTheBox(t *testing.T) {
 
 func TestASmoothingLengthInAnotherUnitIsNoticed(t *testing.T) {
 	c := isotropic(t, line(60, 41), marine)
-	for length, phrases := range map[float64]string{0.1: "warning|almost nothing", 1e5: "refusal|give metres", 50: "silence"} {
+	for length, phrases := range map[float64]string{0.1: "refusal|almost nothing", 1e5: "refusal|give metres", 50: "silence"} {
 		c.Smooth = []float64{length}
 		verdict(t, c, phrases)
 	}

@@ -23,11 +23,12 @@ const (
 // Outside that of rock it is refused unless model.units vouches for it.
 const (
 	slowestMedium, fastestMedium = 30, 20000
-	sound                        = 360  // in air it is no faster than this
-	air                          = 400  // little ground is slower than this
-	soil                         = 750  // some part of any real model is faster than this
-	fastestRock                  = 9000 // the upper mantle reaches 8500
-	waterInFeet                  = 4500 // water reads about 4900 in ft/s
+	sound                        = 360        // in air it is no faster than this
+	air                          = 400        // little ground is slower than this
+	soil                         = 750        // some part of any real model is faster than this
+	fastestRock                  = 9000       // the upper mantle reaches 8500
+	slowestWater, fastestWater   = 1400, 1560 // with the softest mud
+	slowestSea, fastestSea       = 1450, 1545 // near the surface
 )
 
 // scaleOf returns the factor to m/s of a model that holds the value v, or 0 for unknown units.
@@ -41,7 +42,7 @@ func scaleOf(units string, v float32) float64 {
 	return map[string]float64{"m/s": 1, "km/s": 1000, "ft/s": foot}[units]
 }
 
-// checkValues refuses what cannot be velocities, and warns of what is unlikely.
+// checkValues refuses what cannot be velocities, and what is unlikely unless model.units vouches for it.
 func checkValues(d volume.Description, units string, s summary) (warnings []string, err error) {
 	slowest, fastest := float64(s.min)*s.scale, float64(s.max)*s.scale
 	impossible := slowest < slowestMedium || fastest > fastestMedium
@@ -64,6 +65,9 @@ func checkValues(d volume.Description, units string, s summary) (warnings []stri
 	if impossible {
 		return nil, fmt.Errorf("%s, which cannot be velocities with model.units = %q. %s", holds, units, likelyCause(s))
 	}
+	if units != auto {
+		return warnings, nil
+	}
 	var doubt string
 	switch {
 	case fastest > fastestRock:
@@ -73,13 +77,8 @@ func checkValues(d volume.Description, units string, s summary) (warnings []stri
 	case slowest < air:
 		doubt = fmt.Sprintf("%s falls to %.5g m/s at %s. That is as slow as air, and would set a very fine grid. "+
 			"If it is air above the ground, %s", name(d), slowest, place(d.Grid, s.slowest), nameSurface)
-	case units == auto && s.scale == 1 && (d.Feet || slowest > waterInFeet && slowest < fastest):
-		return []string{holds + `, taken as m/s. If they are ft/s, set model.units = "ft/s"`}, nil
 	default:
-		return warnings, nil
-	}
-	if units != auto {
-		return append(warnings, doubt), nil
+		return nil, checkMetric(d, s)
 	}
 	taken := map[float64]string{1: "m/s", 1000: "km/s"}[s.scale]
 	return nil, fmt.Errorf("%s. If the values are right, confirm them with model.units = %q", doubt, taken)

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/earth"
@@ -39,8 +40,11 @@ func setting(ctx context.Context, c config.Config) earth.Setting {
 	return earth.Setting{MaxDepth: c.Propagation.MaxDepth, Datum: c.Data.Datum, Stations: stations}
 }
 
-// judgeSurface warns of sources in the air, which mean that the surface and the traces have different datums.
-func (p *Plan) judgeSurface() {
+// checkSources refuses sources in the air, which mean that the surface and the traces have different datums.
+func (p *Plan) checkSources(c config.Model) error {
+	if c.TrustSurface {
+		return nil
+	}
 	at, count, highest := p.Earth.Volume.Grid, 0, 0.0
 	for _, s := range p.Survey.Shots {
 		at.Frame.Origin = p.Earth.Volume.Grid.Frame.Map(s.Source)
@@ -48,8 +52,10 @@ func (p *Plan) judgeSurface() {
 			count, highest = count+1, max(highest, height)
 		}
 	}
-	if count > 0 {
-		p.warn("%d of %d sources lie above the ground of model.surface and model.vp, by up to %.0f m; check data.datum, data.elevations and the depth in model.origin",
-			count, len(p.Survey.Shots), highest)
+	if count == 0 {
+		return nil
 	}
+	return fmt.Errorf("%d of %d sources lie above the ground of model.surface and model.vp, by up to %.0f m; "+
+		"check data.datum, data.elevations and the depth in model.origin. If they are right, set model.trust_surface = true",
+		count, len(p.Survey.Shots), highest)
 }

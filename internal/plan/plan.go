@@ -126,6 +126,5 @@ func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err erro
 	}
 	p.Survey.Thin(d.ShotStep)
 	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
-	p.judgeSurface()
-	return nil
+	return p.checkSources(c.Model)
 }

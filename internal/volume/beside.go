@@ -3,12 +3,13 @@ package volume
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
 )
 
 // DescribeBeside describes a source that accompanies the velocity model, whose grid is vp, and checks that it covers it.
-// A SEG-Y, SU or RSF file has a grid of its own, and so has a .npy file if model.spacing is set. Other sources take vp's.
+// A SEG-Y, SU or RSF file has a grid of its own, and so has a .npy file with model.mixed_shapes. Other sources take vp's.
 func DescribeBeside(s Source, vp grid.Grid) (Description, error) {
 	s.Shape = nil
 	describe := describeOn
@@ -19,15 +20,48 @@ func DescribeBeside(s Source, vp grid.Grid) (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
+	if d.Grid.Shape != vp.Shape && !s.MixedShapes && (s.Spacing != nil || s.Origin != nil) {
+		d = withOtherShape(d, vp)
+	}
 	if fault := misfit(d.Grid, vp); fault != "" {
 		return Description{}, fmt.Errorf("%s (%s) %s: it has %s, and model.vp %s. Export it over the same ground as model.vp, with its axes the same way",
 			s.Key, s.Path, fault, extent(d.Grid), extent(vp))
 	}
-	if s.Spacing != nil && d.Grid.Shape != vp.Shape {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s (%s) has another shape than model.vp, but model.spacing applies to both, so it is read as %v. "+
-			"If its spacing differs, give both as SEG-Y and remove model.spacing", s.Key, s.Path, d.Grid))
-	}
 	return d, nil
+}
+
+// withOtherShape settles the grid of a file that has another shape than vp, so that model.spacing and model.origin
+// need not hold for it. Its own headers count if they agree with the keys, or span the same ground as vp.
+func withOtherShape(keyed Description, vp grid.Grid) Description {
+	s := keyed.Source
+	s.Spacing, s.Origin, s.Azimuth = nil, nil, nil
+	if own, err := Describe(s); err == nil {
+		if sameGround(own.Grid, keyed.Grid, 0.01) {
+			return keyed
+		}
+		if sameGround(own.Grid, vp, 1) {
+			return own
+		}
+	}
+	keyed.doubt("it has another shape than model.vp, but model.spacing and model.origin apply to both, so it would be read as %s. "+
+		"If that is right, set model.mixed_shapes = true; if not, resample it to the grid of model.vp", extent(keyed.Grid))
+	return keyed
+}
+
+// sameGround reports whether the corners of two grids lie within so many of the first one's cells of each other.
+func sameGround(g, other grid.Grid, cells float64) bool {
+	if g.Dims != other.Dims {
+		return false
+	}
+	for _, corner := range [][2]grid.Point{{}, {g.Extent(), other.Extent()}} {
+		at := g.Frame.Local(other.Frame.Map(corner[1]))
+		for a := range at {
+			if math.Abs(at[a]-corner[0][a]) > cells*g.Spacing[a] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // describeOwn describes a file with a grid of its own. Where its headers do not arrange the traces, vp's shape may.
@@ -54,12 +88,34 @@ func describeOn(s Source, vp grid.Grid) (Description, error) {
 	if err != nil {
 		return Description{}, fmt.Errorf("%w (unless it is SEG-Y, SU or RSF, it takes the grid of model.vp: %v)", err, vp)
 	}
+	if stored, ok := reordered(d.Grid, vp); ok && s.Axes == "" && !s.MixedShapes {
+		return Description{}, fmt.Errorf("%s (%s) looks transposed: it has the shape %s, and model.vp %s. "+
+			"List its axes from the first to the last, as in %s = %q",
+			s.Key, s.Path, list(onAxes(d.Grid, d.Grid.Shape)), list(onAxes(vp, vp.Shape)), s.AxesKey(), stored)
+	}
 	if d.Grid.Shape != vp.Shape && !keyed {
 		return Description{}, fmt.Errorf("%s (%s) has the shape %s and no spacing of its own, but model.vp has %v; resample it to that grid, or give it as SEG-Y or RSF",
 			s.Key, s.Path, list(onAxes(d.Grid, d.Grid.Shape)), vp)
 	}
 	d.Grid.Frame = vp.Frame
 	return d, nil
+}
+
+// reordered returns the order of vp's axes that gives the shape of g, if that is another shape with the same lengths.
+func reordered(g, vp grid.Grid) (stored Storage, ok bool) {
+	if g.Dims != vp.Dims || g.Shape == vp.Shape {
+		return Storage{}, false
+	}
+	left := grid.Axes(vp.Dims)
+	for _, n := range onAxes(g, g.Shape) {
+		k := slices.IndexFunc(left, func(a int) bool { return vp.Shape[a] == n })
+		if k < 0 {
+			return Storage{}, false
+		}
+		stored.Axes = append(stored.Axes, left[k])
+		left = slices.Delete(left, k, k+1)
+	}
+	return stored, true
 }
 
 // misfit says why g cannot be resampled axis by axis over all of vp, or returns "". It allows one of g's cells of play.

@@ -32,7 +32,10 @@ func (p placement) at(x, y float64) complex128 {
 // errConstant means that a file's coordinates were never filled in.
 var errConstant = errors.New("its CDP X/Y coordinates (normally bytes 181-188) do not change from trace to trace")
 
-// fit returns the rectangular placement that is nearest to the positions by least squares.
+// errIrregular means that a file's coordinates lie on no regular grid.
+var errIrregular = errors.New("its CDP X/Y coordinates (normally bytes 181-188) are irregular")
+
+// fit returns the rectangular placement that is nearest to the positions by least squares. It does so with errIrregular too.
 func (l lattice) fit() (placement, error) {
 	middle, centre, step, moment := l.regress()
 	lengths := [2]float64{float64(l.nx - 1), float64(l.ny - 1)}
@@ -55,7 +58,7 @@ func (l lattice) fit() (placement, error) {
 	recentre := func() { p.origin += centre - p.at(middle[0], middle[1]) }
 	recentre()
 	if err := l.check(p); err != nil {
-		return placement{}, err
+		return p, err
 	}
 	// Rounding moves each end of an axis by just under half a unit, both east and north.
 	play := 0.99 * l.unit * (math.Abs(real(direction)) + math.Abs(imag(direction)))
@@ -100,8 +103,8 @@ func (l lattice) check(p placement) error {
 		}
 	}
 	if !(worst <= l.unit*(1+1e-6)) {
-		return fmt.Errorf("its CDP X/Y coordinates (normally bytes 181-188) are irregular: the trace at (%.10g, %.10g) is %.3g from the best regular grid, and rounding explains %g",
-			real(where), imag(where), worst, l.unit)
+		return fmt.Errorf("%w: the trace at (%.10g, %.10g) is %.3g from the best regular grid, and rounding explains %g",
+			errIrregular, real(where), imag(where), worst, l.unit)
 	}
 	return nil
 }

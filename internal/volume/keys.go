@@ -61,8 +61,10 @@ func unplaced(shape []int) grid.Grid {
 	return g
 }
 
-// override applies model.spacing, model.origin and model.azimuth. With only the first two, a 2D grid lies along map x.
+// override applies model.spacing, model.origin and model.azimuth. A line that its headers turn keeps
+// its direction. With only the first two keys, any other 2D grid lies exactly along map x.
 func (s Source) override(g grid.Grid) grid.Grid {
+	keepsDirection := turned(g)
 	if s.Spacing != nil {
 		g.Spacing = grid.FromAxes(s.Spacing)
 	}
@@ -74,7 +76,7 @@ func (s Source) override(g grid.Grid) grid.Grid {
 		east, north := math.Sincos(*s.Azimuth * math.Pi / 180)
 		east, north = snap(east, 1e-12), snap(north, 1e-12)
 		f.X, f.Y = [2]float64{east, north}, [2]float64{0 - hand*north, 0 + hand*east}
-	} else if g.Dims == 2 && (s.Spacing != nil || s.Origin != nil) {
+	} else if g.Dims == 2 && !keepsDirection && (s.Spacing != nil || s.Origin != nil) {
 		*f = grid.Aligned(f.Origin)
 	}
 	return g
@@ -99,18 +101,29 @@ func (s Source) keyedGrid(shape []int, name string) (grid.Grid, error) {
 	return s.override(unplaced(shape)), nil
 }
 
-func (s Source) npyGrid() (grid.Grid, error) {
+func (d *Description) describeNpy() error {
+	s := d.Source
 	f, err := npy.Open(s.Path)
 	if err != nil {
-		return grid.Grid{}, err
+		return err
 	}
 	defer f.Close()
-	return s.keyedGrid(append([]int{}, f.Shape()...), s.Path)
+	shape := append([]int{}, f.Shape()...)
+	if isShape(shape) { // keyedGrid explains any other
+		if d.Storage, err = s.storage(len(shape)); err != nil {
+			return err
+		}
+		shape = inGridOrder(d.Storage, shape)
+	}
+	d.Grid, err = s.keyedGrid(shape, s.Path)
+	return err
 }
 
-func (s Source) rawGrid() (grid.Grid, error) {
-	if _, err := os.Stat(s.Path); err != nil {
-		return grid.Grid{}, err
+func (d *Description) describeRaw() error {
+	s := d.Source
+	_, err := os.Stat(s.Path)
+	if err != nil {
+		return err
 	}
 	if s.Shape != nil {
 		f, err := raw.Open(s.Path, s.Shape)
@@ -118,9 +131,13 @@ func (s Source) rawGrid() (grid.Grid, error) {
 			err = fmt.Errorf("%w. Check the file and model.shape", err)
 		}
 		if err != nil {
-			return grid.Grid{}, err
+			return err
 		}
 		defer f.Close()
 	}
-	return s.keyedGrid(s.Shape, "the raw file "+s.Path)
+	if d.Grid, err = s.keyedGrid(s.Shape, "the raw file "+s.Path); err != nil {
+		return err
+	}
+	d.Storage, err = s.storage(d.Grid.Dims)
+	return err
 }

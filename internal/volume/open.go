@@ -47,6 +47,9 @@ func Open(d Description) (*Volume, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
+	if d.Storage.Upward {
+		v.read = downward(v.read, d.Grid.Shape[grid.Z]+d.Cut)
+	}
 	return v, nil
 }
 
@@ -115,15 +118,7 @@ func (v *Volume) changed() error {
 func (v *Volume) stored() []int {
 	n := v.described.Grid.Shape
 	n[grid.Z] += v.described.Cut
-	return v.inFile(n)
-}
-
-// inFile returns the entries of i for the file's axes, slowest first.
-func (v *Volume) inFile(i grid.Index) []int {
-	if v.described.XFaster {
-		i[grid.X], i[grid.Y] = i[grid.Y], i[grid.X]
-	}
-	return onAxes(v.described.Grid, i)
+	return v.described.Storage.inFile(n)
 }
 
 // adoptArray makes v read from a file that was just opened, if that still matches its description.
@@ -134,23 +129,8 @@ func (v *Volume) adoptArray(f array, err error) error {
 	if !slices.Equal(f.Shape(), v.stored()) {
 		return errors.Join(v.changed(), f.Close())
 	}
-	v.file, v.read = f, func(b grid.Block) error { return f.Read(b.Data, v.inFile(b.Box.Min), v.inFile(b.Box.Size())) }
-	if v.described.XFaster {
-		v.read = transposed(v.read)
-	}
+	v.file, v.read = f, func(b grid.Block) error { return v.described.Storage.readArray(f, b) }
 	return nil
-}
-
-// transposed turns a reader that returns columns with x fastest into one with y fastest.
-func transposed(read func(grid.Block) error) func(grid.Block) error {
-	return func(b grid.Block) error {
-		stored, n := grid.NewBlock(b.Box), b.Box.Size()
-		err := read(stored)
-		for k := range n[grid.X] * n[grid.Y] {
-			copy(b.Data[(k%n[grid.X]*n[grid.Y]+k/n[grid.X])*n[grid.Z]:][:n[grid.Z]], stored.Data[k*n[grid.Z]:])
-		}
-		return err
-	}
 }
 
 func (v *Volume) openTraces() error {

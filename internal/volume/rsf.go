@@ -25,9 +25,10 @@ func labelled(r ruler, labels ...string) bool {
 	return slices.Contains(labels, strings.ToLower(r.Label))
 }
 
-// describeRSF takes n1 as depth. In 3D n2 is x and n3 is y, as in Madagascar's own programs, unless their labels say the reverse.
+// describeRSF takes the order of the axes from model.axes, or else from the header.
 func (d *Description) describeRSF() error {
-	f, err := rsf.Open(d.Source.Path)
+	s := d.Source
+	f, err := rsf.Open(s.Path)
 	if err != nil {
 		return err
 	}
@@ -35,21 +36,36 @@ func (d *Description) describeRSF() error {
 	var rulers []ruler
 	for k, a := range slices.Backward(f.Axes) {
 		r := ruler{a, fmt.Sprint("d", k+1)}
-		if k > 0 && labelled(r, "z", "depth") && !labelled(ruler{Axis: f.Axes[0]}, "z", "depth") {
-			return fmt.Errorf("%s has label%d=%s, but depth must be n1; reorder it with sftransp plane=1%[2]d", d.Source.Path, k+1, a.Label)
+		if k > 0 && s.Axes == "" && labelled(r, "z", "depth") && !labelled(ruler{Axis: f.Axes[0]}, "z", "depth") {
+			return fmt.Errorf("%s has label%d=%s, but depth must be n1; reorder it with sftransp plane=1%[2]d, "+
+				"or list its axes in %[4]s, with n1 last", s.Path, k+1, a.Label, s.AxesKey())
 		}
 		if k == 0 || a.N > 1 { // a slice of a cube may keep its axis of one sample
 			rulers = append(rulers, r)
 		}
 	}
-	if len(rulers) == 3 && !labelled(rulers[0], "x") && !labelled(rulers[1], "y") {
-		if !labelled(rulers[0], "y") && !labelled(rulers[1], "x") {
-			d.warn("reading n2 as x and n3 as y; add label2=x to its header to confirm that, or label2=y for the reverse")
-		}
-		rulers[0], rulers[1], d.XFaster = rulers[1], rulers[0], true
-	}
 	d.Unit = f.Unit
-	return d.measure(rulers)
+	if len(rulers) != 2 && len(rulers) != 3 {
+		return d.measure(rulers) // which explains that it is no model
+	}
+	if d.Storage, err = s.storage(len(rulers)); err != nil {
+		return err
+	}
+	if len(rulers) == 3 && s.Axes == "" {
+		d.orderByLabels(rulers[1], rulers[0])
+	}
+	return d.measure(inGridOrder(d.Storage, rulers))
+}
+
+// orderByLabels takes n2 as x and n3 as y, as Madagascar's own programs do, unless their labels say the reverse.
+func (d *Description) orderByLabels(n2, n3 ruler) {
+	if labelled(n3, "x") || labelled(n2, "y") {
+		return
+	}
+	d.Storage.Axes = []int{grid.Y, grid.X, grid.Z}
+	if !labelled(n3, "y") && !labelled(n2, "x") {
+		d.warn(`reading n2 as x and n3 as y; set %s = "y,x,z" to confirm that, or "x,y,z" for the reverse`, d.Source.AxesKey())
+	}
 }
 
 // squeezed is an RSF file without its axes of one sample.

@@ -2,8 +2,8 @@ package volume
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
@@ -24,13 +24,20 @@ func (d *Description) describeTraces() error {
 		return fmt.Errorf("model.headers: %w", err)
 	}
 	d.Warnings = f.Warnings
-	switch axes, ok, err := ownAxes(f); {
-	case err != nil:
+	axes, ok, err := ownAxes(f)
+	if err != nil {
 		return err
-	case ok && len(d.Source.Headers) == 0:
-		return d.describeSU(f, axes)
 	}
-	return d.describeSEGY(f)
+	if ok && len(d.Source.Headers) == 0 {
+		err = d.describeSU(f, axes)
+	} else {
+		err = d.describeSEGY(f)
+	}
+	if err != nil {
+		return err
+	}
+	d.Storage, err = d.Source.storage(d.Grid.Dims)
+	return err
 }
 
 func (d *Description) describeSEGY(f *segy.File) error {
@@ -55,6 +62,7 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	if f.Interval*max(metres, 1) < minInterval && s.Spacing == nil {
 		return fmt.Errorf("%s: its sample interval is %g, too small for a depth step in millimetres; set model.spacing", s.Path, f.Interval)
 	}
+	d.checkInterval(f, metres)
 	d.Grid.Spacing[grid.Z], d.Grid.Frame.Origin[grid.Z] = f.Interval/1000*metres, c.top*metres
 	d.Measured = s.Spacing == nil || s.Origin == nil && d.Grid.Frame.Origin != grid.Point{}
 	d.Grid = s.override(d.Grid)
@@ -69,24 +77,15 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	return nil
 }
 
-// place sets the horizontal geometry from the headers, or leaves it to the keys if they can stand in.
-func (d *Description) place(c *columns, metres float64) error {
-	s, g := d.Source, &d.Grid
-	p, err := c.fit(d.Order, g.Shape[grid.X], g.Shape[grid.Y])
-	if err != nil && s.Spacing == nil {
-		return fmt.Errorf("%s: %w; give their first bytes in [model.headers] if they are elsewhere, as cdp_x, cdp_y, inline and crossline, "+
-			"or set model.spacing, model.origin and model.azimuth", s.Path, err)
+// checkInterval doubts a depth step on which the headers disagree. model.spacing settles it.
+func (d *Description) checkInterval(f *segy.File, metres float64) {
+	c := f.Conflict
+	if c == nil {
+		return
 	}
-	if err == nil {
-		p.place(g, metres)
-		if c.angular {
-			d.warn("its coordinates are flagged as degrees but are too large for that; reading them as lengths")
-		}
-		if s.Azimuth == nil && s.override(*g).Frame.X != g.Frame.X {
-			d.warn("model.spacing or model.origin lays this line along map x, though its headers give another direction; set model.azimuth = %.6g to keep that", bearing(g.Frame.X))
-		}
-	} else if !errors.Is(err, errConstant) {
-		d.warn("%v; placing the traces by model.spacing and model.origin", err)
+	d.Warnings = slices.DeleteFunc(d.Warnings, func(w string) bool { return w == c.Warning })
+	if d.Source.Spacing == nil && c.Other*max(metres, 1) >= minInterval {
+		d.doubt("its binary header and its first trace header give the depth steps %g and %g m; "+
+			"set model.spacing, with the right one last", f.Interval/1000*metres, c.Other/1000*metres)
 	}
-	return nil
 }

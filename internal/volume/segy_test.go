@@ -92,9 +92,10 @@ func TestFeetBecomeMetres(t *testing.T) {
 
 func TestKeysOverrideHeaders(t *testing.T) {
 	s := model{grid: line(turned(40, 1))}.source(t)
-	s.Origin = []float64{100, 0}
-	if d := checkSource(t, s, line(grid.Aligned(grid.Point{100, 6477000, 0})), 0.05); len(d.Warnings) != 1 {
-		t.Errorf("warnings %q", d.Warnings)
+	moved := line(turned(40, 1))
+	s.Origin, moved.Frame.Origin = []float64{100, 0}, grid.Point{100, 6477000, 0}
+	if d := checkSource(t, s, moved, 0.05); len(d.Doubts) != 1 {
+		t.Errorf("doubts %q", d.Doubts)
 	}
 
 	g := cube(turned(40, -1))

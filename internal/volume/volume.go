@@ -24,6 +24,8 @@ type Source struct {
 	Azimuth         *float64
 	LengthUnits     string
 	Headers         segy.Remap
+	Axes            string // this parameter's entry in model.axes
+	MixedShapes     bool
 }
 
 // A Description is what one rank learns about a source, for every rank to [Open] it.
@@ -32,13 +34,14 @@ type Description struct {
 	Grid     grid.Grid // in metres
 	Lines    grid.Lines
 	Warnings []string
-	Measured bool   // some of the grid's lengths come from the file
-	Feet     bool   // those were read as feet
-	Unit     string // of the values, if the file says
+	Doubts   []string // what a migration refuses until a key settles it, though the file can be read and shown
+	Measured bool     // some of the grid's lengths come from the file
+	Feet     bool     // those were read as feet
+	Unit     string   // of the values, if the file says
 
 	Order   Order // of a SEG-Y or SU file's traces
-	XFaster bool  // a 3D file runs through x before y
-	Cut     int   // samples of each column that lie below Grid
+	Storage Storage
+	Cut     int // samples of each column that lie below Grid
 	// Ground is nil, or has the index of the first rock in each column, y fastest. The samples above it read as it does.
 	Ground []int32
 }
@@ -88,18 +91,18 @@ func Describe(s Source) (Description, error) {
 	case formatConstant:
 		d.Grid, err = s.keyedGrid(s.Shape, "a constant")
 	case formatRaw:
-		d.Grid, err = s.rawGrid()
+		err = d.describeRaw()
 	case formatNpy:
-		d.Grid, err = s.npyGrid()
+		err = d.describeNpy()
 	case formatRSF:
 		err = d.describeRSF()
 	default:
 		err = d.describeTraces()
 	}
-	if err == nil {
-		err = checkReach(d.Grid)
-	}
 	if err != nil {
+		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
+	}
+	if err := checkReach(d.Grid); err != nil {
 		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
 	}
 	return d, nil
@@ -126,4 +129,16 @@ func (d Description) DownTo(depth float64) Description {
 
 func (d *Description) warn(format string, values ...any) {
 	d.Warnings = append(d.Warnings, d.Source.Path+": "+fmt.Sprintf(format, values...))
+}
+
+func (d *Description) doubt(format string, values ...any) {
+	d.Doubts = append(d.Doubts, d.Source.Path+": "+fmt.Sprintf(format, values...))
+}
+
+// Refusal returns the first of the description's doubts as an error, or nil if it has none.
+func (d Description) Refusal() error {
+	if len(d.Doubts) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", d.Source.Key, d.Doubts[0])
 }

@@ -57,7 +57,7 @@ func unknown(table, name string, value any, t reflect.Type) error {
 	walk("", reflect.TypeFor[Config](), func(otherTable, other string, t reflect.Type) {
 		cost := 2 * levenshtein.ComputeDistance(strings.ToLower(name), other)
 		if otherTable != table {
-			cost += 3
+			cost += 3 + strings.Count(otherTable, ".") // model.vp is likelier than model.axes.vp
 		} else if strings.HasPrefix(other, strings.ToLower(name)) {
 			cost = min(cost, 2)
 		}

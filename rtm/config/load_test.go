@@ -146,9 +146,10 @@ func TestEveryKey(t *testing.T) {
 	path := write(t, t.TempDir()+"/run.toml", everyKey)
 	same(t, load(t, path), Config{
 		path,
-		Model{Property{Constant: 1500}, []int{101, 51}, []float64{7.5, 5}, []float64{-100, 0}, "m/s",
-			&Property{Constant: 2.2}, &Property{Path: "/epsilon.sgy"}, &Property{}, &Property{Constant: -30}, &Property{Constant: 90}, -1, "north", true,
-			nil, "km", new(31.0), "", []float64{100}},
+		Model{VP: Property{Constant: 1500}, Shape: []int{101, 51}, Spacing: []float64{7.5, 5}, Origin: []float64{-100, 0}, Units: "m/s",
+			Density: &Property{Constant: 2.2}, Epsilon: &Property{Path: "/epsilon.sgy"}, Delta: &Property{},
+			Tilt: &Property{Constant: -30}, TiltAzimuth: &Property{Constant: 90}, TiltSign: -1, AzimuthFrom: "north", ClipDelta: true,
+			LengthUnits: "km", Azimuth: new(31.0), Smooth: []float64{100}},
 		Data{nil, "3,5", 20, "down", new(0.0), &Depth{Metres: 12.5}, [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true,
 			[]float64{100, math.Inf(1)}, 1.5, "reversed", 200, 0.3, true, new(3.0),
 			nil, "auto", nil, nil, "shot", 1},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rtm.example/rtm/io/segy"
 )
@@ -17,17 +18,23 @@ type Model struct {
 	Origin  []float64 `toml:"origin"` // position of the first sample
 	Units   string    `toml:"units"`  // "auto", "m/s", "km/s" or "ft/s", of VP
 
+	Axes        ModelAxes `toml:"axes"`
+	MixedShapes bool      `toml:"mixed_shapes"` // Spacing and Origin hold for files of another shape than VP too
+
 	Density *Property `toml:"density"` // kg/m³ or g/cm³
 
 	// Thomsen's parameters come together. VP is then the speed along the symmetry axis, which is
 	// (sin Tilt · cos TiltAzimuth, sin Tilt · sin TiltAzimuth, cos Tilt) in x, y, z.
 	Epsilon     *Property `toml:"epsilon"`
 	Delta       *Property `toml:"delta"`
-	Tilt        *Property `toml:"tilt"`         // degrees
-	TiltAzimuth *Property `toml:"tilt_azimuth"` // degrees
+	Tilt        *Property `toml:"tilt"`         // in AngleUnits
+	TiltAzimuth *Property `toml:"tilt_azimuth"` // in AngleUnits
 	TiltSign    int       `toml:"tilt_sign"`    // 1, or -1 to negate Tilt
 	AzimuthFrom string    `toml:"azimuth_from"` // "x", towards y; or "north", clockwise on the map
 	ClipDelta   bool      `toml:"clip_delta"`   // lower Delta to Epsilon where it is greater
+
+	AngleUnits     string `toml:"angle_units"`      // "degrees" or "radians"; if empty, degrees unless they look like radians
+	TiltAgainstDip bool   `toml:"tilt_against_dip"` // the axes are meant to lean against the dip of VP
 
 	// These override what the files say.
 	Headers     segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
@@ -36,6 +43,27 @@ type Model struct {
 
 	Surface string    `toml:"surface"` // of the land: [Stations], or the path of a file of elevations
 	Smooth  []float64 `toml:"smooth"`  // a Gaussian's standard deviation, or a horizontal and a vertical one
+
+	TrustSurface bool `toml:"trust_surface"` // Surface is right, though it rises above the model or lies below sources
+}
+
+// ModelAxes lists, for each parameter's file, its axes from the slowest to the fastest, such as "z,x".
+// "-z" is a depth axis that points up. An empty entry stands for the format's usual order, which the values must bear out.
+type ModelAxes struct {
+	VP          string `toml:"vp"`
+	Density     string `toml:"density"`
+	Epsilon     string `toml:"epsilon"`
+	Delta       string `toml:"delta"`
+	Tilt        string `toml:"tilt"`
+	TiltAzimuth string `toml:"tilt_azimuth"`
+}
+
+// Of returns the entry for a parameter's key, such as "model.vp".
+func (a ModelAxes) Of(key string) string {
+	return map[string]string{
+		"model.vp": a.VP, "model.density": a.Density, "model.epsilon": a.Epsilon,
+		"model.delta": a.Delta, "model.tilt": a.Tilt, "model.tilt_azimuth": a.TiltAzimuth,
+	}[key]
 }
 
 func defaultModel() Model {
@@ -104,7 +132,30 @@ func (m Model) check() error {
 		optional("model.azimuth", m.Azimuth, func(x float64) bool { return -360 <= x && x <= 360 }, "degrees clockwise from north, from -360 to 360"),
 		checkHeaders("model.headers", m.Headers, "inline", "crossline", "cdp_x", "cdp_y", "coordinate_scalar", "coordinate_units", "identification", "delay", "time_scalar"),
 		want(len(m.Smooth) == 0 || len(m.Smooth) <= 2 && every(m.Smooth, finite) && slices.Min(m.Smooth) >= 0 && slices.Max(m.Smooth) > 0, "model.smooth", m.Smooth, allowedSmooth),
-		m.checkAnisotropy())
+		want(slices.Contains([]string{"", "degrees", "radians"}, m.AngleUnits), "model.angle_units", m.AngleUnits, `"degrees" or "radians"`),
+		m.checkAnisotropy(), m.checkFileKeys())
+}
+
+// checkFileKeys refuses a key that describes a file which the model does not have.
+func (m Model) checkFileKeys() error {
+	others := 0
+	for _, p := range m.properties() {
+		isFile := p.Property != nil && p.Path != ""
+		if isFile && p.key != "model.vp" {
+			others++
+		}
+		if !isFile && m.Axes.Of(p.key) != "" {
+			key := "model.axes." + strings.TrimPrefix(p.key, "model.")
+			return keyError{key, fmt.Sprintf("%s would have no effect, since %s is not a file; remove it", key, p.key)}
+		}
+	}
+	if m.MixedShapes && others == 0 {
+		return keyError{"model.mixed_shapes", "model.mixed_shapes would have no effect, since no parameter but model.vp is a file; remove it"}
+	}
+	if m.TrustSurface && m.Surface == "" {
+		return keyError{"model.trust_surface", "model.trust_surface would have no effect without model.surface; remove it"}
+	}
+	return nil
 }
 
 // checkSurface refuses what does not go with topography.
@@ -135,5 +186,7 @@ func (m Model) checkAnisotropy() error {
 		needs(tilt, "model.tilt", epsilon, thomsen, remove),
 		needs(azimuth, "model.tilt_azimuth", tilt, "model.tilt", remove),
 		needs(m.TiltSign == -1, "model.tilt_sign", tilt, "model.tilt", remove),
+		needs(m.AngleUnits != "", "model.angle_units", tilt, "model.tilt", remove),
+		needs(m.TiltAgainstDip, "model.tilt_against_dip", tilt, "model.tilt", remove),
 		needs(m.AzimuthFrom == "north", "model.azimuth_from", azimuth, "model.tilt_azimuth", remove))
 }
