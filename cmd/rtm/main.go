@@ -57,7 +57,7 @@ func commands() []command {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(arguments []string) int {
-	host.LimitHeap()
+	host.FitRuntime()
 	p := newProcess()
 	act, rest, err := parse(p, arguments)
 	switch {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"math"
+	"runtime"
 	"runtime/debug"
 	"strings"
 )
@@ -13,10 +14,15 @@ type AddressSpace struct {
 	Free    int    // bytes that can still be mapped
 	Stack   int    // bytes that each new thread maps
 	Threads int    // that are running, whose stacks are already mapped
+	Runtime int    // threads on which Go code may run at once, the garbage collector's included
 }
 
 // Addresses returns this process's address space as it is now.
-func Addresses() AddressSpace { return live().addresses() }
+func Addresses() AddressSpace {
+	a := live().addresses()
+	a.Runtime = runtime.GOMAXPROCS(0)
+	return a
+}
 
 func (s system) addresses() AddressSpace {
 	const defaultStack = 2 << 20 // of the C library, when ulimit -s is unlimited
@@ -44,12 +50,17 @@ func (a AddressSpace) Room(threads int) int {
 		return math.MaxInt
 	}
 	const heapStep = 64 << 20 // the Go heap maps this much at a time
-	newThreads := max(threads+backgroundThreads-a.Threads, 0)
+	newThreads := max(max(threads, a.Runtime)+backgroundThreads-a.Threads, 0)
 	return max(a.Free-newThreads*a.Stack-heapStep, 0)
 }
 
-// LimitHeap makes the garbage collector run before garbage alone can fill the address space, if that is limited.
-func LimitHeap() {
+// FitRuntime keeps the Go runtime within the limits of the process, which it knows nothing of. It lowers the threads
+// that the runtime starts, and makes it collect garbage before that alone can fill the address space.
+func FitRuntime() {
+	procs := runtime.GOMAXPROCS(0)
+	if fitting, _ := FitThreads(0, procs, 1); fitting < procs { // an automatic number is never refused
+		runtime.GOMAXPROCS(fitting)
+	}
 	a := Addresses()
 	if a.Origin == "" {
 		return

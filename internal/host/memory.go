@@ -1,9 +1,12 @@
 package host
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Memory returns the bytes that this host's ranks may use together: the least of the available RAM,
@@ -31,6 +34,29 @@ func (s system) memory(getenv func(string) string) (bytes int, origin string) {
 		return 2 << 30, "a default, since /proc/meminfo cannot be read"
 	}
 	return bytes, origin
+}
+
+// Allocatable returns the bytes that this process can still allocate if it has the host to itself:
+// the lesser of [Memory] and the room in its address space. origin names the limit.
+func Allocatable() (bytes int, origin string) {
+	bytes, origin = Memory()
+	if a := Addresses(); a.Room(1) < bytes {
+		return a.Room(1), a.Origin
+	}
+	return bytes, origin
+}
+
+// CheckAllocatable refuses a need of more bytes than [Allocatable]. The error continues a sentence that names the task.
+func CheckAllocatable(need int) error {
+	const negligible = 32 << 20 // it fits in the margins that Allocatable leaves
+	if need <= negligible {
+		return nil
+	}
+	if free, origin := Allocatable(); need > free {
+		return fmt.Errorf("needs %s of memory, and there is %s (%s)",
+			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(free)), origin)
+	}
+	return nil
 }
 
 // PeakMemory returns the most bytes that this process has had resident, or 0 if that is unknown.

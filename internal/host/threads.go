@@ -15,19 +15,20 @@ const backgroundThreads = 24
 // FitThreads returns the threads on which each of a host's ranks computes: as many as were asked for or, if that
 // is 0, the automatic number. Where ulimit -u or a cgroup's pids.max allows fewer, it lowers the automatic number,
 // and refuses one that was asked for. The error continues a sentence that names the setting.
+// The stacks of an automatic number also take no more than a quarter of the free address space.
 func FitThreads(asked, automatic, ranks int) (int, error) {
 	return live().fitThreads(asked, automatic, ranks)
 }
 
 func (s system) fitThreads(asked, automatic, ranks int) (int, error) {
-	running := count(s.field("proc/self/status", "Threads"))
+	space := s.addresses()
 	free, origin := s.freeThreads(ranks * (max(asked, automatic) + backgroundThreads))
 	if origin == "" {
 		free = math.MaxInt / 2
 	}
-	allowed := max(free/ranks+running-backgroundThreads, 1)
+	allowed := max(free/ranks+space.Threads-backgroundThreads, 1)
 	if asked == 0 {
-		return min(automatic, allowed), nil
+		return min(automatic, allowed, max(space.Free/4/space.Stack, 1)), nil
 	}
 	if asked > allowed {
 		return 0, fmt.Errorf("is %d, but %s leaves a rank room for %d; lower it, or raise that limit", asked, origin, allowed)
