@@ -44,11 +44,14 @@ func open(w *result.Workload) (tune.Job, error) {
 }
 
 func check(w result.Workload) error {
+	const mostCells = 1 << 48
 	switch {
 	case !slices.Contains([]string{"iso", "density", "tti"}, w.Physics):
 		return fmt.Errorf(`-physics %s is not known; use "iso", "density" or "tti"`, w.Physics)
 	case len(w.Shape) < 2 || len(w.Shape) > 3 || slices.Min(w.Shape) < 1 || slices.Max(w.Shape) > 1<<19:
 		return fmt.Errorf("-shape %v must be two or three counts from 1 to %d, such as 512,512,512", w.Shape, 1<<19)
+	case grid.Box{Max: grid.FromAxes(w.Shape)}.Cells() > mostCells:
+		return fmt.Errorf("-shape %v has over %d cells, which no memory holds; use a smaller one", w.Shape, mostCells)
 	case !slices.Contains([]int{4, 8, 12, 16}, w.Order):
 		return fmt.Errorf("-order %d must be 4, 8, 12 or 16", w.Order)
 	case w.Threads < 0 || w.Threads > config.MostThreads:

@@ -118,6 +118,7 @@ func TestJSONIsHeldToItsLimits(t *testing.T) {
 		"brackets in text":  {`["\"` + strings.Repeat("[", 100) + `"]`, ""},
 		"the longest lists": {"[" + list(longestJSONList) + "," + list(longestJSONList) + "]", ""},
 		"a longer list":     {list(longestJSONList + 1), "over 1,048,576 entries"},
+		"too many objects":  {strings.Repeat("{}", mostJSONLists+1), "20,000,000 lists and objects"},
 		"binary":            {"\x01\x00", "not text"},
 	} {
 		wantError(t, name, CheckJSON([]byte(c.text)), c.words)

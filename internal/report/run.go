@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/png"
+	"os"
 	"path/filepath"
 	"time"
 
 	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/findings"
+	"rtm.example/rtm/internal/host"
 	"rtm.example/rtm/internal/pattern"
 	"rtm.example/rtm/internal/trace"
 	"rtm.example/rtm/rtm/result"
@@ -41,6 +43,12 @@ const nameReport = "name the file that output.report names, such as image.report
 
 // Open reads a run report, and the quick look that it names.
 func Open(path string) (*Run, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() <= largestReport { // reading explains the other cases
+		const copies = 2 // the text, and what it decodes to
+		if err := host.CheckAllocatable(copies * int(info.Size())); err != nil {
+			return nil, fmt.Errorf("reading %s %w; use a larger machine, or %s", path, err, nameReport)
+		}
+	}
 	text, err := bounded.ReadFile(path, largestReport)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, nameReport)

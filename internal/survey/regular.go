@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/host"
 )
 
 // maxCount bounds the receivers of a shot and the samples of a trace, far above real surveys.
@@ -41,6 +42,9 @@ func Regular(l Layout, shots string, model grid.Grid) (*Survey, error) {
 	s := &Survey{Model: model, Layout: &l, Samplings: []Sampling{{int(l.Duration/l.Interval+1e-6) + 1, l.Interval}}}
 	r := regionOf(model)
 	sources, records := l.Sources.lattice(r), map[int]bool{}
+	if err := checkPlanningMemory(sources.size(), chosen); err != nil {
+		return nil, err
+	}
 	var c coverage
 	var kept []Shot
 	var spread footprint
@@ -65,6 +69,21 @@ func Regular(l Layout, shots string, model grid.Grid) (*Survey, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// checkPlanningMemory refuses more chosen sources than this process can plan for.
+func checkPlanningMemory(sources int, chosen selection) error {
+	const bytesPerShot = 1400
+	shots := 0
+	for number := 1; number <= sources; number++ {
+		if chosen.has(number) {
+			shots++
+		}
+	}
+	if err := host.CheckAllocatable(shots * bytesPerShot); err != nil {
+		return fmt.Errorf("survey.sources: planning %d shots %w; take some at a time, with data.shots", shots, err)
+	}
+	return nil
 }
 
 // regularShot adds a shot to the coverage, and reports whether it has a trace in the model.

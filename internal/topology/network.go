@@ -11,6 +11,7 @@ import (
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/internal/host"
 )
 
 // Nominal figures, in bytes per second and seconds, for links that nobody measured.
@@ -57,6 +58,10 @@ func New(ranks []Rank, file string) (*Network, error) {
 func Assume(ranks, perHost int, file string) (*Network, error) {
 	if ranks < 1 || perHost < 1 {
 		return nil, fmt.Errorf("cannot plan for %d ranks with %d on each host; both must be at least 1", ranks, perHost)
+	}
+	const bytesPerRank = 800 // while the ranks are placed
+	if err := host.CheckAllocatable(ranks * bytesPerRank); err != nil {
+		return nil, fmt.Errorf("planning for %d ranks %w; plan for fewer, or on a larger machine", ranks, err)
 	}
 	f, err := readFabric(file)
 	if err != nil {

@@ -39,8 +39,8 @@ const traceFewerShots = "trace fewer shots, with data.shots"
 
 // ReadFS is [Read] for a folder that need not be on a disk.
 func ReadFS(folder fs.FS) (*Trace, error) {
-	memory, _ := host.Memory()
-	return read(folder, min(memory, host.Addresses().Room(1)))
+	memory, _ := host.Allocatable()
+	return read(folder, memory)
 }
 
 // read loads a trace if it can be analysed in that many bytes of memory.
