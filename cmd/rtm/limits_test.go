@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
@@ -82,6 +83,25 @@ interval = 0.004
 		"bench -shape 524288,524288,524288 -physics tti":            "no memory holds",
 	} {
 		start(t, j, underUlimit(t, "-d 600000", strings.Fields(line)...)).want(statusInput, words)
+	}
+}
+
+func TestATraceOrColumnOfGigabytesIsRefused(t *testing.T) {
+	const samples, headers = 1 << 30, 3600 + 240
+	file := make([]byte, headers)
+	binary.BigEndian.PutUint16(file[3216:], 4000) // the interval
+	binary.BigEndian.PutUint16(file[3224:], 5)    // IEEE floats
+	binary.BigEndian.PutUint32(file[3268:], samples)
+	file[3500] = 2 // the revision
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	j.WriteFile("long.sgy", file)
+	rtmtest.Must(t, os.Truncate(filepath.Join(j.Dir, "long.sgy"), headers+4*samples))
+	for words, sets := range map[string][]string{
+		"samples in a trace":          {"data.files=long.sgy"},
+		"1073741824 samples in depth": {"model.vp=long.sgy"},
+		"10000001 samples in depth":   {"model.vp=2000", "model.shape=[2, 10000001]", "model.spacing=[1, 1]"},
+	} {
+		start(t, j, underUlimit(t, "-v 4000000", arguments(sets...)...)).want(statusInput, words)
 	}
 }
 

@@ -67,6 +67,8 @@ func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
 	switch {
 	case f.Interval == 0:
 		err = fmt.Errorf("%s: no header gives a sample interval; set bytes 117-118 of the trace headers, in microseconds", s.Files[file])
+	case f.Samples > maxCount:
+		err = fmt.Errorf("%s has %d samples in a trace, and may have %d; cut it into shot records", s.Files[file], f.Samples, maxCount)
 	case f.Traces > math.MaxUint32:
 		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}

@@ -20,6 +20,9 @@ type columns struct {
 
 func scanColumns(f *segy.File, positive bool) (*columns, error) {
 	const dead, dummy = 2, 3
+	if err := checkDepths(f.Samples); err != nil {
+		return nil, err
+	}
 	n := f.Traces
 	c := &columns{inlines: make([]int32, n), crosslines: make([]int32, n), positions: make([]complex128, n), padding: make([]bool, n)}
 	if positive {

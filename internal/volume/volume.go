@@ -114,7 +114,7 @@ func checkReach(g grid.Grid) error {
 	if far := max(reach(g), math.Abs(g.Frame.Origin[grid.Z])+g.Extent()[grid.Z]); !(far < farthest) {
 		return fmt.Errorf("its grid of %v reaches %.3g m from the map's origin; correct its headers, or model.spacing and model.origin", g, far)
 	}
-	return nil
+	return checkDepths(g.Shape[grid.Z])
 }
 
 // DownTo returns d without the samples below the first one that reaches a depth. It keeps at least two.
