@@ -71,16 +71,16 @@ duration = 0.5
 interval = 0.004
 `))
 	for line, words := range map[string]string{
-		"plan -config run.toml -set survey.sources.count=[1000001]": "at most 1000000 points",
-		"plan -config run.toml -set survey.sources.count=[1000000]": "planning 1000000 shots needs",
-		"plan -config run.toml -ranks 1000000":                      "planning for 1000000 ranks needs",
-		"plan -config run.toml -set compute.threads=5000":           "at most 1024",
-		"plan -config run.toml -set compute.threads=1000":           "stacks of 1,000 threads",
-		"bench -threads 5000":                                       "from 1 to 1024",
-		"tune -threads 5000":                                        "from 1 to 1024",
-		"bench -device cpu -threads 1000":                           "stacks of 1000 threads",
-		"bench -steps 1000001":                                      "from 1 to 1000000",
-		"bench -shape 524288,524288,524288 -physics tti":            "no memory holds",
+		"plan -config run.toml -set survey.sources.count=[1000001]":  "at most 1000000 points",
+		"plan -config run.toml -set survey.sources.count=[1000000]":  "planning 1000000 shots needs",
+		"plan -config run.toml -ranks 1000000":                       "planning for 1000000 ranks needs",
+		"plan -config run.toml -set compute.threads=5000":            "at most 1024",
+		"plan -config run.toml -set compute.threads=1000":            "stacks of 1,000 threads",
+		"bench -threads 5000":                                        "from 1 to 1024",
+		"tune -threads 5000":                                         "from 1 to 1024",
+		"bench -device cpu -threads 1000":                            "stacks of 1000 threads",
+		"bench -steps 1000001":                                       "from 1 to 1000000",
+		"bench -device cpu -shape 524288,524288,524288 -physics tti": "EiB of memory",
 	} {
 		start(t, j, underUlimit(t, "-d 600000", strings.Fields(line)...)).want(statusInput, words)
 	}

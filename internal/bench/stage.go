@@ -44,14 +44,11 @@ func open(w *result.Workload) (tune.Job, error) {
 }
 
 func check(w result.Workload) error {
-	const mostCells = 1 << 48
 	switch {
 	case !slices.Contains([]string{"iso", "density", "tti"}, w.Physics):
 		return fmt.Errorf(`-physics %s is not known; use "iso", "density" or "tti"`, w.Physics)
 	case len(w.Shape) < 2 || len(w.Shape) > 3 || slices.Min(w.Shape) < 1 || slices.Max(w.Shape) > 1<<19:
 		return fmt.Errorf("-shape %v must be two or three counts from 1 to %d, such as 512,512,512", w.Shape, 1<<19)
-	case grid.Box{Max: grid.FromAxes(w.Shape)}.Cells() > mostCells:
-		return fmt.Errorf("-shape %v has over %d cells, which no memory holds; use a smaller one", w.Shape, mostCells)
 	case !slices.Contains([]int{4, 8, 12, 16}, w.Order):
 		return fmt.Errorf("-order %d must be 4, 8, 12 or 16", w.Order)
 	case w.Threads < 0 || w.Threads > config.MostThreads:
@@ -68,9 +65,9 @@ func onNoise(ctx context.Context, d device.Device, threads int, s physics.System
 		room, _ = host.Memory()
 		room = min(room, host.Addresses().Room(threads))
 	}
-	if 4*words > room {
+	if words > room/4 { // the bytes of the largest shapes overflow an int
 		return engine.Refusal(fmt.Errorf("-shape %v needs %s of memory, and there is %s; use a smaller one",
-			grid.PerAxis(s.Grid.Dims, s.Grid.Shape), humanize.IBytes(uint64(4*words)), humanize.IBytes(uint64(room))))
+			grid.PerAxis(s.Grid.Dims, s.Grid.Shape), humanize.IBytes(4*uint64(words)), humanize.IBytes(uint64(room))))
 	}
 	rig, err := wave.NewRig(d, words)
 	if err != nil {
