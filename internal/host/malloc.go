@@ -1,6 +1,7 @@
 package host
 
 /*
+#cgo CFLAGS: -Wall -Werror
 #include <malloc.h>
 #include <sys/resource.h>
 
