@@ -104,7 +104,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	}
 	p.Views = viewsOf(c.Output)
 	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
-	return p, cmp.Or(p.Manifest.CheckSize(len(p.Survey.Shots)), p.checkViews(), p.countTraces(ctx))
+	return p, cmp.Or(p.checkViews(), p.countTraces(ctx))
 }
 
 // read scans the model and indexes the shots.

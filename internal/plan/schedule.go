@@ -30,6 +30,11 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 	if err != nil {
 		return err
 	}
+	if p.Task != Model {
+		if err := p.Manifest.CheckSize(len(p.Survey.Shots)); err != nil {
+			return err
+		}
+	}
 	p.Placement, p.Method, p.Scratch, p.Words, p.Pending, p.Heap = choice.Placement, o.method, m.Scratch, o.words, o.pending, o.heap
 	p.Passes = o.work
 	p.summarise(b, o)
