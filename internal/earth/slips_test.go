@@ -219,3 +219,13 @@ func TestATrustedSurfaceMayRiseAboveTheModel(t *testing.T) {
 	c.Surface, c.TrustSurface = elevations(t, "1000 40\n1590 -105\n"), true
 	verdict(t, c, "silence")
 }
+
+func TestATiltOfTheWrongSignOverASmoothedDomeIsRefused(t *testing.T) {
+	g := line(60, 41)
+	phase := func(i grid.Index) float64 { return math.Pi * float64(i[grid.X]) / 59 }
+	c := shale(t, g, func(i grid.Index) float64 { return 2000 + 15*float64(i[grid.Z]) + 60*math.Sin(phase(i)) }) // up to 6°
+	c.Tilt = file(t, "t.sgy", g, func(i grid.Index) float64 { return 40 * math.Cos(phase(i)) })
+	verdict(t, c, "silence")
+	c.TiltSign = -1
+	verdict(t, c, "refusal|wrong sign|remove model.tilt_sign")
+}
