@@ -112,7 +112,7 @@ func (l Limit) creationMode(path string, mode fs.FileMode) fs.FileMode {
 	switch r := l.at(path); {
 	case !r.Restricted:
 		return mode
-	case len(r.Groups) == 0:
+	case len(r.Groups) == 0 && len(r.Users) <= 1: // the sources' owner alone
 		return mode & 0o700
 	}
 	return mode & 0o770

@@ -50,6 +50,7 @@ func TestOverSSH(t *testing.T) {
 		s.finished(1)
 		s.check(os.Rename(s.path("aside.sgy"), s.path("shots/0's $x.sgy")))
 	})
+	t.Run("copies stay private, and nothing is destroyed", func(t *testing.T) { overSSHPrivately(s.in(t), local+remote, folder) })
 	t.Run("hosts", func(t *testing.T) {
 		s := s.in(t)
 		keys := fmt.Sprintf("kind = 'hosts'\nhosts = ['n1', 'n2']\nlauncher = 'mpirun.openmpi'\nlauncher_options = ['--mca', 'plm_rsh_args', '-F %s']\n", client)

@@ -48,13 +48,14 @@ func checksum(dir string, s Survey, shot int) (uint32, error) {
 	return hash.Sum32(), err
 }
 
+// writeMark does not sync, since a mark that is lost costs only the modelling of that shot.
 func writeMark(dir string, shot int, m mark) error {
 	f, err := os.OpenFile(filepath.Join(dir, marksFile), os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	err = binary.Write(io.NewOffsetWriter(f, int64(shot)*markBytes), binary.LittleEndian, m)
-	return errors.Join(err, f.Sync(), f.Close())
+	return errors.Join(err, f.Close())
 }
 
 // readMarks returns the mark of each shot, as far as the file goes.
