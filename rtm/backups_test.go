@@ -186,3 +186,9 @@ func TestAPrivateImageKeepsItsSuccessorAndTheSavedShotsPrivate(t *testing.T) {
 		t.Errorf("the backup of a private stack is %v (%v)", info, err)
 	}
 }
+
+func TestStackRefusesAFilterThatTheGathersCannotTake(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	j.Migrate(1, everyOutput()...)
+	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack"}, append(everyOutput(), "imaging.laplacian=true")...), "imaging.laplacian", "[gathers]")
+}

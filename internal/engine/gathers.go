@@ -28,8 +28,8 @@ func (s *session) checkGathers(to grid.Grid, m stack.Manifest) error {
 		return errors.New("the configuration has [gathers], but the stack was migrated without them; remove the table, or migrate again")
 	}
 	if want.Laplacian != m.Gathers.Laplacian {
-		s.say("warning: the gathers keep imaging.laplacian = %t, with which they were migrated", m.Gathers.Laplacian)
-		want.Laplacian = m.Gathers.Laplacian
+		return fmt.Errorf("imaging.laplacian is %t, but gathers are filtered as they are migrated, and the stack's have %t; "+
+			"restore the key, or remove [gathers] to write only the image", want.Laplacian, m.Gathers.Laplacian)
 	}
 	wanted, held := want.Fingerprint(to.Dims), m.Gathers.Fingerprint(to.Dims)
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {

@@ -62,8 +62,8 @@ func overSSHPrivately(s *site, keys, root string) {
 		s.Error("-discard-state lost the saved shots")
 	}
 	s.must("jobs", "fetch", name)
-	if backups, _ := filepath.Glob(s.path("out/*.backup-*")); len(backups) != 1 {
-		s.Errorf("after fetching the same results again, the backups are %v", backups)
+	if _, err := os.Stat(s.path("out/image.sgy.backup-2")); err == nil {
+		s.Error("fetching the same results again made another backup")
 	}
 }
 
