@@ -25,8 +25,9 @@ preview starter
 plan inspect
 wavefield wave/wavetest crew picture report
 wave
-active tune scattering earth survey restart queue device/pick device/devicetest
-wavelet relief topology counters volume stack watch physics device/cpu device/gpu device/reference
+active
+traveltime tune scattering earth survey restart queue device/pick device/devicetest
+wavelet directwave relief topology counters volume stack watch physics device/cpu device/gpu device/reference
 device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
 cachetest grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver

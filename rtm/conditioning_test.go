@@ -70,8 +70,9 @@ func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
 		"data.mute=[[0, 0.2], [200, 0.3]]": by(func(x, t float64) float64 { return rise(t-0.2-min(math.Abs(x-300), 200)/2000, 0.04) }),
 	} {
 		t.Run(set, func(t *testing.T) {
-			want, _ := rtmtest.New(t, 2, shot).Migrate(1, "imaging.aperture=50")
-			got, _ := j.Migrate(1, "imaging.aperture=50", set)
+			plain := []string{"imaging.aperture=50", "data.mute=[]", "data.end_taper=0"}
+			want, _ := rtmtest.New(t, 2, shot).Migrate(1, plain...)
+			got, _ := j.Migrate(1, append(plain, set)...)
 			rtmtest.WantSame(t, got, want, 1e-4)
 		})
 	}
@@ -185,7 +186,7 @@ func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
 		return 0.2*reflection + rtmtest.Pressure(2, max(math.Abs(x-300), 5), t)
 	}))
 	glare := func(sets ...string) float64 { // of the top 100 m, against the reflector
-		image, _ := j.Migrate(1, append(sets, onModel)...)
+		image, _ := j.Migrate(1, append([]string{"data.mute=[]", onModel}, sets...)...)
 		var shallow, deep float64
 		for i, v := range image.Data {
 			if z := 10 * float64(i%image.Shape[1]); z < 100 {
@@ -197,7 +198,7 @@ func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
 		return math.Sqrt(shallow / deep)
 	}
 	raw := glare()
-	for set, most := range map[string]float64{"data.mute=[[0, 0.08], [300, 0.23]]": 0.01, "imaging.illumination=true": 0.2, "imaging.laplacian=true": 0.7} {
+	for set, most := range map[string]float64{"data.mute=auto": 0.01, "data.mute=[[0, 0.08], [300, 0.23]]": 0.01, "imaging.illumination=true": 0.2, "imaging.laplacian=true": 0.7} {
 		if got := glare(set); !(got < most*raw) {
 			t.Errorf("%s leaves the band %.3g times as bright as the reflector, from %.3g", set, got, raw)
 		}

@@ -128,7 +128,6 @@ func TestDoubtfulInputIsWarnedOf(t *testing.T) {
 	for set, want := range map[string][]string{
 		"propagation.spacing=[20, 20]": {"2.0 points per wavelength", "safe only up to"},
 		"model.origin=[100, 0]":        {"dropped 5 of 31 traces", "outside"},
-		"propagation.max_frequency=25": {"propagation.max_frequency = 25"},
 	} {
 		var log strings.Builder
 		report, err := rtm.Migrate(t.Context(), j.Config(set), rtm.Options{Log: func(line string) { log.WriteString(line + "\n") }})

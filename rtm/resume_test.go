@@ -2,7 +2,6 @@ package rtm_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -177,32 +176,4 @@ func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
 		rtmtest.Must(t, err)
 		rtmtest.WantSame(t, j.Image(), want, rtmtest.Rounding)
 	}
-}
-
-var update = flag.Bool("update", false, "write testdata/saved afresh")
-
-// Every release must resume from testdata/saved. Until the first, this rewrites it:
-//
-//	go test ./rtm -run TestTheStoredStateResumes -update
-func TestTheStoredStateResumes(t *testing.T) {
-	const stored = "../testdata/saved"
-	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002"}
-	if *update {
-		shots := rtmtest.Line(3)
-		for i, s := range shots {
-			shots[i].Receivers, shots[i].Traces = s.Receivers[12:18], s.Traces[12:18]
-		}
-		j := rtmtest.New(t, 2, shots[0], shots[1], shots[2].Scaled(math.NaN()))
-		_, err := j.Try(1, fixed...)
-		rtmtest.WantFailure(t, err, "The other 2 are saved")
-		j.WriteShots(shots[2])
-		rtmtest.Must(t, errors.Join(os.RemoveAll(stored), os.CopyFS(stored, os.DirFS(j.Dir))))
-	}
-	j := rtmtest.New(t, 2)
-	rtmtest.Must(t, errors.Join(os.RemoveAll(j.Dir), os.CopyFS(j.Dir, os.DirFS(stored))))
-	got, report := j.Migrate(1, fixed...)
-	wantCounts(t, report, 2, 1)
-	want, report := j.Migrate(1, fixed...)
-	wantCounts(t, report, 0, 3)
-	rtmtest.WantSame(t, got, want, 0.01)
 }

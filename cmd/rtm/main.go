@@ -43,7 +43,7 @@ func commands() []command {
 		{"inspect", "[-json] [-plot FILE.png] FILE", "Summarise a SEG-Y, SU, RSF, .npy or raw file as a migration reads it, and warn of what looks wrong.", true, inspectFile},
 		{"init", "[-out FILE] FILE...", "Write a commented run.toml for shots and a model, from their headers and spectrum. Overwrites nothing.", true, initialise},
 		{"plan", "-config FILE [-ranks N] [-json] [-plot FILE.png]", "Check the inputs, and print the grid, shot groups, memory and estimated time. Computes nothing.", false, plan},
-		{"stack", "-config FILE STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
+		{"stack", "[-config FILE] STACK...", "Sum raw stacks or work folders, apply the filters and write output.image.", true, stack},
 		{"report", "[REPORT.json] [-trace DIR] [-out FILE] [-json] [-perfetto FILE]", "Say why a run was slow, on a page that needs no network.", true, explain},
 		{"submit", "-config FILE -target NAME [-deadline TIME] [-dry-run] [-wait]", "Check and size a migration, and start it on a workstation, host list or Slurm cluster of targets.toml.", false, submit},
 		{"jobs", "[show|log|wait|cancel|fetch|forget JOB] [-json]", "List the submitted jobs with their progress, or act on one.", true, jobs},

@@ -37,7 +37,7 @@ func TestThePlannedMemoryCoversIndexing(t *testing.T) {
 	}
 	j := rtmtest.New(t, 2)
 	j.WriteFile("many.su", file.Bytes())
-	args := arguments(`data.files=["many.su"]`, "data.shots=1")
+	args := arguments(`data.files=["many.su"]`, "data.shots=1", "data.mute=[]", "data.end_taper=0")
 	start(t, j, alone(t, args...)).want(0)
 	if r := report(t, j); r.PeakMemoryBytes > r.MemoryBytes || r.PeakMemoryBytes < r.MemoryBytes/4 {
 		t.Errorf("the run took %d bytes, and %d were planned", r.PeakMemoryBytes, r.MemoryBytes)

@@ -25,10 +25,17 @@ func settings(flags *flag.FlagSet) *[]string {
 
 // configured declares -config and -set, and returns what loads the configuration and joins the other ranks.
 func configured(flags *flag.FlagSet, p *process) func(context.Context) (config.Config, error) {
+	return configuredOr(flags, p, func([]string) (config.Config, error) {
+		return config.Config{}, errors.New("-config is missing; name the run's TOML file, or make one with `rtm init FILE...` or `rtm demo`")
+	})
+}
+
+// configuredOr is configured for a command that can do without -config, and then gets its configuration from the values of -set alone.
+func configuredOr(flags *flag.FlagSet, p *process, bare func(sets []string) (config.Config, error)) func(context.Context) (config.Config, error) {
 	path, sets := flags.String("config", "", "the run's TOML `file`"), settings(flags)
 	return func(ctx context.Context) (c config.Config, err error) {
 		if *path == "" {
-			err = errors.New("-config is missing; name the run's TOML file, or make one with `rtm init FILE...` or `rtm demo`")
+			c, err = bare(*sets)
 		} else if c, err = config.Load(*path, *sets); err == nil {
 			p.timeout = c.Compute.Timeout
 		}
@@ -67,7 +74,7 @@ func model(flags *flag.FlagSet, p *process) action {
 }
 
 func stack(flags *flag.FlagSet, p *process) action {
-	load := configured(flags, p)
+	load := configuredOr(flags, p, config.ForStack)
 	return func(ctx context.Context, folders []string) error {
 		signal.Ignore(syscall.SIGHUP) // there is nothing to save part-way, so it goes on
 		c, err := load(ctx)

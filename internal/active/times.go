@@ -1,11 +1,11 @@
 package active
 
 import (
-	"container/heap"
 	"math"
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/traveltime"
 )
 
 // A graph joins each node of a lattice to those within a few steps. Its shortest paths bound travel times from below:
@@ -73,54 +73,20 @@ func widestGap(directions []grid.Point, dims int) float64 {
 func (g graph) times(from []grid.Box) grid.Block {
 	slowness := g.slowness.Data
 	t := grid.Block{Box: g.slowness.Box, Data: slices.Repeat([]float32{math.MaxFloat32}, len(slowness))}
-	f := &front{times: t.Data, place: make([]int32, len(slowness))}
+	f := traveltime.NewFront(t.Data)
 	for _, b := range from {
 		for i := range b.All() {
-			f.lower(t.Offset(i), 0)
+			f.Lower(t.Offset(i), 0)
 		}
 	}
-	for f.Len() > 0 {
-		i := int(f.nodes[0])
-		heap.Pop(f)
+	for i := range f.Earliest() {
 		now, here := t.Data[i], slowness[i]
 		for _, e := range g.edges {
 			j := i + e.offset
 			if then := now + float32(e.half*(here+slowness[j])); then < t.Data[j] { // the conversion forbids fusing, so that all processors agree
-				f.lower(j, then)
+				f.Lower(j, then)
 			}
 		}
 	}
 	return t
-}
-
-// A front is a heap of nodes, the earliest first.
-type front struct {
-	nodes []int32
-	times []float32
-	place []int32 // of each node in the heap, plus one; 0 until it enters
-}
-
-func (f *front) lower(node int, t float32) {
-	if f.times[node] = t; f.place[node] == 0 {
-		f.Push(int32(node))
-	}
-	heap.Fix(f, int(f.place[node])-1)
-}
-
-func (f *front) Len() int           { return len(f.nodes) }
-func (f *front) Less(i, j int) bool { return f.times[f.nodes[i]] < f.times[f.nodes[j]] }
-
-func (f *front) Swap(i, j int) {
-	f.nodes[i], f.nodes[j] = f.nodes[j], f.nodes[i]
-	f.place[f.nodes[i]], f.place[f.nodes[j]] = int32(i+1), int32(j+1)
-}
-
-func (f *front) Push(node any) {
-	f.nodes = append(f.nodes, node.(int32))
-	f.place[node.(int32)] = int32(len(f.nodes))
-}
-
-func (f *front) Pop() any {
-	f.nodes = f.nodes[:len(f.nodes)-1]
-	return nil
 }

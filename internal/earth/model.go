@@ -43,11 +43,13 @@ type Property struct {
 	Scale    float64 // from the volume's units to m/s, kg/m³ or degrees; 1 for the others
 	Min, Max float64 // scaled
 	Digest   string  // of the grid and the scaled values, whatever file holds them
+
+	Greatest []float32 // unscaled, at each depth of the volume; a constant has one entry
 }
 
 func newProperty(d volume.Description, s summary) Property {
 	p := Property{Volume: d, Scale: s.scale, Min: float64(scaled(s.min, s.scale)), Max: float64(scaled(s.max, s.scale))}
-	p.Digest = p.digest(s.hashes)
+	p.Digest, p.Greatest = p.digest(s.hashes), s.greatest
 	return p
 }
 

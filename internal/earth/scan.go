@@ -19,7 +19,8 @@ const chunkCells = 1 << 19
 // A summary is what the checks need to know of some cells. Values are in the volume's units.
 type summary struct {
 	floor    float32
-	min, max float32 // of the good cells: those that are finite and above floor
+	min, max float32   // of the good cells: those that are finite and above floor
+	greatest []float32 // at each depth
 	slowest  grid.Index
 	bad      int
 	firstBad grid.Index
@@ -92,6 +93,7 @@ func summarise(b grid.Block, floor float32, scale float64) summary {
 		s.head = slices.Clone(b.Data)
 	}
 	nz := b.Box.Size()[grid.Z]
+	s.greatest = greatestByDepth(b)
 	hash, bytes := sha256.New(), make([]byte, 4*nz)
 	for i := range b.Box.Rows() {
 		for z, v := range b.Row(i, nz) {
@@ -123,6 +125,7 @@ func (s *summary) outlier(i grid.Index, v float32) {
 
 // append extends s by the cells that follow it.
 func (s *summary) append(t summary) {
+	raise(s.greatest, t.greatest)
 	if t.min < s.min {
 		s.min, s.slowest = t.min, t.slowest
 	}

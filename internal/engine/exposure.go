@@ -74,7 +74,7 @@ func (w *worker) classes(r records) [][]int {
 	for i, t := range r.Traces {
 		class := 0
 		if len(classes) > 1 {
-			class = set.ByOffset(r.Source, t.Receiver)
+			class = set.ByOffset(r.Source, t.Unprojected())
 		}
 		classes[class] = append(classes[class], i)
 	}

@@ -154,7 +154,11 @@ func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func
 	w.enter("modelling the traces", index)
 	g, err := w.Survey.Geometry(index)
 	if err != nil {
-		return nil, crew.ShotError{Err: err}
+		return nil, w.readFailure(err)
+	}
+	placed := survey.Gather{Source: g.Source, Traces: slices.Clone(g.Traces)}
+	for i := range placed.Traces {
+		placed.Traces[i].Receiver = g.AtTrueOffset(&g.Traces[i])
 	}
 	p, err := w.wavefield(ctx, m, []grid.Point{g.Source})
 	if err != nil {
@@ -166,11 +170,11 @@ func (w *worker) record(ctx context.Context, m *wave.Medium, index int, use func
 		return nil, err
 	}
 	recording, _ := w.Recording(shot)
-	_, heard, err := regions(ctx, m, g, recording.Count*shot.Every)
+	_, heard, err := regions(ctx, m, &placed, recording.Count*shot.Every)
 	if err != nil {
 		return nil, err
 	}
 	p.Confine(heard)
 	w.rig.Watch.Enter(result.Forward)
-	return g, p.Record(ctx, source, receivers(g), shot.Every, recording.Count, use)
+	return g, p.Record(ctx, source, receivers(&placed), shot.Every, recording.Count, use)
 }

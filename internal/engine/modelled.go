@@ -7,6 +7,7 @@ import (
 	"hash/crc64"
 	"maps"
 
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/stack"
 	"rtm.example/rtm/internal/survey"
@@ -20,6 +21,7 @@ type modelled struct{ *plan.Plan }
 func (m modelled) Settings() stack.Manifest {
 	s := m.Survey
 	settings := maps.Clone(m.Manifest.Fingerprint)
+	settings["the method"] = fmt.Sprint(plan.Method)
 	sources := sha256.New()
 	for _, shot := range s.Shots {
 		fmt.Fprintln(sources, shot.Number, shot.MapSource, shot.Traces)
@@ -68,7 +70,7 @@ func (m modelled) Verify(shot int, geometry uint64) error {
 func geometryDigest(g *survey.Gather) uint64 {
 	hash := crc64.New(crc64.MakeTable(crc64.ECMA))
 	for _, t := range g.Traces {
-		_ = binary.Write(hash, binary.LittleEndian, append(t.Receiver[:], t.Start)) // a hash never fails
+		_ = binary.Write(hash, binary.LittleEndian, []float64{t.Receiver[grid.X], t.Receiver[grid.Y] + t.Aside, t.Receiver[grid.Z], t.Start}) // a hash never fails
 	}
 	return hash.Sum64()
 }

@@ -22,7 +22,8 @@ import (
 type records struct {
 	*survey.Gather
 	identity stack.Shot
-	unit     float64 // a power of two near the largest sample; the device works in it, so any scale of data fits float32
+	record   func(i int) signal.Record // each trace in that unit, with its mute and moveout
+	unit     float64                   // a power of two near the largest sample; the device works in it, so any scale of data fits float32
 }
 
 func (w *worker) read(index int) (records, error) {
@@ -45,7 +46,10 @@ func (w *worker) read(index int) (records, error) {
 	}
 	_, exponent := math.Frexp(float64(peak))
 	s := w.Survey.Shots[index]
-	return records{kept, stack.Shot{ID: s.ID, Number: s.Number, Digest: digest(g, w.threads)}, math.Ldexp(1, exponent)}, nil
+	r := records{Gather: kept, identity: stack.Shot{ID: s.ID, Number: s.Number, Digest: digest(g, w.threads), Method: plan.Method}, unit: math.Ldexp(1, exponent)}
+	w.enter("finding the first arrivals", index)
+	r.record, err = w.Records(w.model, kept, 1/r.unit)
+	return r, err
 }
 
 // loudest returns the largest magnitude of a gather's samples, which are finite.
@@ -67,7 +71,8 @@ func digest(g *survey.Gather, threads int) string {
 	var sum [2]atomic.Uint64
 	signal.Share(threads, len(g.Traces), func(_, i int) {
 		t, h := &g.Traces[i], sha256.New()
-		for _, v := range [...]float64{t.Receiver[grid.X], t.Receiver[grid.Y], t.Receiver[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {
+		at := t.Unprojected()
+		for _, v := range [...]float64{at[grid.X], at[grid.Y], at[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {
 			h.Write(binary.LittleEndian.AppendUint64(nil, uint64(int64(math.Round(1e3*v)))))
 		}
 		h.Write(comm.Bytes(t.Samples))
@@ -94,12 +99,12 @@ func receivers(g *survey.Gather) []grid.Point {
 func (w *worker) signals(shot plan.Shot, r records) wave.Signals {
 	clock := shot.Clock
 	clock.Last = max(clock.Last, w.Film(shot, shot.Window).Every)
-	bank, record := signal.NewBank(w.Conditioning, w.Band, w.Dispersion, clock.Axis(shot.Every), w.threads), w.Records(r.Gather, 1/r.unit)
+	bank := signal.NewBank(w.Conditioning, w.Band, w.Dispersion, clock.Axis(shot.Every), w.threads)
 	gain := w.Gain(clock.Start + float64(clock.Last)*clock.Step)
 	return wave.Signals{
 		Points: receivers(r.Gather), Clock: clock, Every: shot.Every, Peak: max(1, 2*math.Pi*w.Band.Limit) * max(1, gain),
 		Fill: func(points []int, samples [][]float32) {
-			bank.Apply(samples, func(i int) signal.Record { return record(points[i]) })
+			bank.Apply(samples, func(i int) signal.Record { return r.record(points[i]) })
 		},
 	}
 }

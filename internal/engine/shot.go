@@ -24,7 +24,7 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 	film := w.Film(shot, m.Own)
 	records, err := w.read(index)
 	if err != nil {
-		return crew.Result{}, crew.ShotError{Err: err}
+		return crew.Result{}, w.readFailure(err)
 	}
 	w.Mirror.Reflect(records.Gather)
 	p, err := w.wavefield(ctx, m, append([]grid.Point{records.Source}, receivers(records.Gather)...))
@@ -69,6 +69,14 @@ func (w *worker) migrateShot(ctx context.Context, m *wave.Medium, index int) (_ 
 		err = e.check()
 	}
 	return crew.Result{Shot: records.identity, Parts: func(add func(stack.Part)) error { return w.develop(ctx, e, add) }}, err
+}
+
+// readFailure returns what an error in reading a shot means. A changed file ends the job, and anything else fails only the shot.
+func (w *worker) readFailure(err error) error {
+	if errors.Is(err, survey.ErrChanged) {
+		return err
+	}
+	return cmp.Or[error](w.CheckModel(), crew.ShotError{Err: err})
 }
 
 func (w *worker) enter(phase string, shot int) {

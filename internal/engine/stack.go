@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/stack"
@@ -15,12 +17,15 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 	s := newSession(c, o)
 	_, err := fromFirst(ctx, s, func() (_ bool, err error) {
 		defer s.close(&err)
-		if err := errors.Join(c.Check(), plan.CheckImage(c)); err != nil {
+		if err := errors.Join(c.CheckForStack(), plan.CheckImage(c)); err != nil {
 			return false, Refusal(err)
 		}
 		stacks, err := s.open(folders...)
 		if err != nil {
 			return false, Refusal(withCure(err))
+		}
+		if err := s.checkKeys(ctx, folders, stacks); err != nil {
+			return false, Refusal(err)
 		}
 		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
 		if err == nil {
@@ -34,6 +39,19 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 		}
 		return true, err
 	})
+	return err
+}
+
+// checkKeys refuses a configuration that asks for anything but what the stacks hold.
+func (s *session) checkKeys(ctx context.Context, folders []string, stacks []*stack.Stack) error {
+	var saved []plan.Saved
+	for i, one := range stacks {
+		saved = append(saved, plan.Saved{Folder: folders[i], Manifest: one.Manifest()})
+	}
+	notes, err := plan.CheckStacks(ctx, s.config, saved, cmp.Or(int(s.config.Compute.Threads), runtime.GOMAXPROCS(0)))
+	for _, note := range notes {
+		s.say("%s", note)
+	}
 	return err
 }
 

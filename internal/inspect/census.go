@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/rtm/config"
 )
@@ -71,7 +72,7 @@ func (c *census) add(trace int, h *segy.Header) {
 	if c.folds[key]++; len(c.receivers) < mostReceivers {
 		c.receivers[receiver] = true
 	}
-	c.note(h, key, receiver, offset)
+	c.note(h, key, receiver)
 }
 
 // distance is horizontal.
@@ -85,14 +86,35 @@ func (c *census) spread() []int {
 	return c.picks
 }
 
+// shots returns the traces of each shot. As in a migration, the nearby source positions of a record count as one.
+func (c *census) shots() map[shot]int {
+	positions := slices.SortedFunc(maps.Keys(c.folds), func(a, b shot) int {
+		return cmp.Or(cmp.Compare(a.record, b.record), slices.Compare(a.source[:], b.source[:]))
+	})
+	trial := survey.NewGrouping(survey.WidestWobble, nil)
+	for _, p := range positions {
+		trial.Add(p.record, p.source)
+	}
+	grouping, folds := survey.NewGrouping(survey.WidestWobble, trial.Chained()), map[shot]int{}
+	var firsts []shot
+	for _, p := range positions {
+		i := grouping.Add(p.record, p.source)
+		if i == len(firsts) {
+			firsts = append(firsts, p)
+		}
+		folds[firsts[i]] += c.folds[p]
+	}
+	return folds
+}
+
 func (c *census) summary() *Survey {
 	s, records := &c.survey, map[int]bool{}
-	for key, traces := range c.folds {
+	for key, traces := range c.shots() {
 		records[key.record] = true
 		s.sources = append(s.sources, key.source)
 		s.Fold.Include(float64(traces))
 	}
 	s.receivers = slices.Collect(maps.Keys(c.receivers))
-	s.Shots, s.Spots, s.Records = len(c.folds), len(c.receivers), slices.Sorted(maps.Keys(records))
+	s.Shots, s.Spots, s.Records = len(s.sources), len(c.receivers), slices.Sorted(maps.Keys(records))
 	return s
 }

@@ -18,8 +18,8 @@ type clues struct {
 	opening            map[grid.Point]int // its traces at each receiver
 }
 
-func (c *census) note(h *segy.Header, key shot, receiver grid.Point, offset float64) {
-	c.offsets.Add(h, offset, c.file.Metres())
+func (c *census) note(h *segy.Header, key shot, receiver grid.Point) {
+	c.offsets.Add(h, key.source, receiver, c.file.Metres())
 	s := c.last
 	flagged, possible := h.Angular(float64(max(s.SX, -s.SX, s.GX, -s.GX)), float64(max(s.SY, -s.SY, s.GY, -s.GY)))
 	flagged = flagged && c.keys.LengthUnits == "auto"
@@ -53,7 +53,7 @@ func (c *census) doubt(s *Summary) {
 	if v := s.Survey; v.Nodes() {
 		s.warn(`there are %d shots and only %d receiver positions; data.gather = "receiver" migrates far fewer gathers`, v.Shots, v.Spots)
 	} else if len(v.Records) < v.Shots {
-		s.warn("%d field record numbers have %d source positions between them; each position is a shot of its own", len(v.Records), v.Shots)
+		s.warn("%d field record numbers have %d distinct source positions between them; each position is a shot of its own", len(v.Records), v.Shots)
 	}
 }
 
@@ -63,7 +63,7 @@ func (c *census) doubtCoordinates(s *Summary) {
 		s.warn("the coordinates are flagged as degrees (bytes 89-90) but are plainly lengths, and are read as lengths")
 	case c.angular:
 		s.warn("the coordinates are in degrees (bytes 89-90); project the survey to the model's map coordinates")
-	case c.offsets.Doubt() != "":
+	case c.offsets.Doubt() != "" && !c.keys.IgnoreOffsets:
 		s.warn("%s", c.offsets.Doubt())
 	}
 	if c.oddScalar != 0 {

@@ -12,6 +12,7 @@ import (
 	"rtm.example/rtm/internal/crew"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/traveltime"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wavefield"
 	"rtm.example/rtm/rtm/result"
@@ -78,6 +79,9 @@ func (b *budget) fixed(part wave.Part, film wavefield.Film) (words, heap int) {
 	}
 	heap += b.Earth.Held(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
 	heap += b.viewBytes(b.shot)
+	if b.AutoMute {
+		heap += traveltime.Bytes
+	}
 	if b.Active {
 		heap += b.grain(b.machine.Device).Bytes(b.system.Domain)
 	}

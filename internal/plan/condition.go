@@ -26,21 +26,29 @@ func (p *Plan) condition(c config.Config) (err error) {
 		return err
 	}
 	d := c.Data
+	p.CutRicker = cutsRicker(c)
 	p.Conditioning = signal.Conditioning{
 		Mute: d.Mute, Offsets: d.Offsets, Reversed: d.Polarity == "reversed",
-		Fired: p.Wavelet.Delay, Power: d.TimeGain, EndTaper: d.EndTaper, EdgeTaper: d.EdgeTaper,
+		Fired: p.Wavelet.Delay, Power: d.TimeGain, EndTaper: *cmp.Or(d.EndTaper, new(1/p.Wavelet.Frequency)), EdgeTaper: d.EdgeTaper,
 	}
+	p.AutoMute = d.Mute == nil
 	if d.PointSource {
 		if p.Earth.Volume.Grid.Dims == 3 {
 			return errors.New("data.point_source = true adapts a real line to a 2D model, but this model is 3D, where sources are points already; remove the key")
 		}
 		p.Spreading = p.Earth.Min
 	}
-	return cmp.Or(p.keepTimes(d.MaxTime), p.keepOffsets())
+	return cmp.Or(p.keepTimes(d), p.keepOffsets())
 }
 
-func (p *Plan) keepTimes(limit *float64) error {
-	latest := math.Inf(-1)
+// cutsRicker reports whether the wavelet is a zero-phase Ricker whose band propagation.max_frequency cuts into.
+func cutsRicker(c config.Config) bool {
+	s, top := c.Source, c.Propagation.MaxFrequency
+	return s.Wavelet == config.Ricker && !s.MinimumPhase && top != 0 && wavelet.CutsRicker(s.PeakFrequency, top)
+}
+
+func (p *Plan) keepTimes(d config.Data) error {
+	latest, limit := math.Inf(-1), d.MaxTime
 	for i := range p.Survey.Shots {
 		s := &p.Survey.Shots[i]
 		if latest = max(latest, s.End); limit != nil {
@@ -49,7 +57,7 @@ func (p *Plan) keepTimes(limit *float64) error {
 			}
 			p.MaxTime, s.End = *limit, min(s.End, *limit)
 		}
-		if p.EndTaper > s.End-s.Start {
+		if d.EndTaper != nil && p.EndTaper > s.End-s.Start {
 			return fmt.Errorf("data.end_taper = %g s is longer than shot %d, which lasts %g s; it is in seconds", p.EndTaper, s.Number, s.End-s.Start)
 		}
 	}
@@ -69,7 +77,7 @@ func (p *Plan) keepOffsets() error {
 		for a := range corner {
 			corner[a] = max(s.High[a], 2*s.Source[a]-s.Low[a])
 		}
-		offset := Offset(s.Source, corner)
+		offset := math.Hypot(corner[grid.X]-s.Source[grid.X], corner[grid.Y]-s.Source[grid.Y]+s.Aside)
 		farthest = max(farthest, offset)
 		return !p.Keeps(min(offset, p.Offsets[1]))
 	})
@@ -107,8 +115,8 @@ func (p *Plan) countTraces(ctx context.Context) error {
 		return nil
 	}
 	read, kept, n := 0, 0, min(max(len(shots)*mostHeaders/s.Traces, 1), len(shots))
-	for k := range n {
-		g, err := p.Survey.Geometry((2*k + 1) * len(shots) / (2 * n))
+	for _, i := range spreadOver(len(shots), n) {
+		g, err := p.Survey.Geometry(i)
 		if err != nil {
 			return err
 		}
@@ -119,57 +127,12 @@ func (p *Plan) countTraces(ctx context.Context) error {
 	return nil
 }
 
-// Offset returns the horizontal distance from a source to a receiver.
-func Offset(source, receiver grid.Point) float64 {
-	return math.Hypot(receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y])
-}
-
 // Kept returns the traces of g that are within data.offsets. They share g's samples.
 func (p *Plan) Kept(g *survey.Gather) *survey.Gather {
 	if p.Offsets == nil {
 		return g
 	}
 	kept := *g
-	kept.Traces = slices.DeleteFunc(slices.Clone(g.Traces), func(t survey.Trace) bool { return !p.Keeps(Offset(g.Source, t.Receiver)) })
+	kept.Traces = slices.DeleteFunc(slices.Clone(g.Traces), func(t survey.Trace) bool { return !p.Keeps(g.Offset(&t)) })
 	return &kept
-}
-
-// Records returns each trace of a Kept gather, times scale, as a [signal.Bank] takes it.
-func (p *Plan) Records(g *survey.Gather, scale float64) func(i int) signal.Record {
-	spread := make([][2]float64, len(g.Traces))
-	for i, t := range g.Traces {
-		spread[i] = [2]float64(t.Receiver[:])
-	}
-	edges := signal.EdgeWeights(spread, p.EdgeTaper)
-	return func(i int) signal.Record {
-		t := &g.Traces[i]
-		return signal.Record{
-			Axis:    signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count},
-			Samples: t.Samples, Offset: Offset(g.Source, t.Receiver), Weight: scale * edges[i],
-		}
-	}
-}
-
-// conditioned returns the fingerprint of the keys of conditioning that are set.
-func (p *Plan) conditioned(c config.Config) map[string]string {
-	set := map[string]string{}
-	note := func(key string, isSet bool, value any) {
-		if isSet {
-			set[key] = fmt.Sprint(value)
-		}
-	}
-	d, s := c.Data, c.Source
-	note("data.offsets", p.Offsets != nil, d.Offsets)
-	note("data.time_gain", d.TimeGain != 0, d.TimeGain)
-	note("data.polarity", p.Reversed, d.Polarity)
-	note("data.edge_taper", d.EdgeTaper != 0, d.EdgeTaper)
-	note("data.end_taper", d.EndTaper != 0, d.EndTaper)
-	note("data.point_source", d.PointSource, true)
-	note("data.max_time", d.MaxTime != nil, p.MaxTime)
-	note("imaging.window", len(c.Imaging.Window) > 0, c.Imaging.Window)
-	note("source.corners", len(s.Corners) > 0, s.Corners)
-	note("source.minimum_phase", s.MinimumPhase, true)
-	note("source.align", s.Align != "peak", s.Align)
-	note("source.wavelet", s.File() != "", p.Wavelet.Name) // by its content, since the file may move
-	return set
 }

@@ -27,7 +27,7 @@ func (b *budget) echoes() int {
 func (p *Plan) farthest() (offset float64) {
 	for _, s := range p.Survey.Shots {
 		reach := func(a int) float64 { return max(s.High[a]-s.Source[a], s.Source[a]-s.Low[a]) }
-		offset = max(offset, math.Hypot(reach(grid.X), reach(grid.Y)))
+		offset = max(offset, math.Hypot(reach(grid.X), reach(grid.Y)+s.Aside))
 	}
 	return offset
 }

@@ -23,7 +23,6 @@ func (p *Plan) planImaging(c config.Config) (err error) {
 		if p.Mirror, err = p.mirror(); err != nil {
 			return err
 		}
-		m.Fingerprint["imaging.mirror"] = "true"
 	}
 	if m.Gathers, err = GatherSet(c, p.Image); m.Gathers == nil || err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/directwave"
 	"rtm.example/rtm/internal/earth"
 	"rtm.example/rtm/internal/physics"
 	"rtm.example/rtm/internal/signal"
@@ -38,11 +39,14 @@ type Plan struct {
 	Survey     *survey.Survey
 	Scheme     physics.Scheme
 	Wavelet    signal.Wavelet
+	CutRicker  bool // the wavelet is a Ricker that is low-passed
 	Dispersion signal.Dispersion
 	Band       signal.Band // of the traces
 	signal.Conditioning
-	Aperture   float64
-	Target     grid.Box // the cells that are imaged
+	AutoMute   bool // the first arrivals are muted, in place of the Conditioning's Mute
+	Aperture   Aperture
+	DirectWave *directwave.Arrival // as the traces hold it; nil if they hold none
+	Target     grid.Box            // the cells that are imaged
 	Views      Views
 	Active     bool           // steps skip the cells that cannot matter
 	Manifest   stack.Manifest // of the stack that is wanted
@@ -79,6 +83,9 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.read(ctx, c, threads); err != nil {
 		return nil, err
 	}
+	if err := p.checkBearing(c.Model); err != nil {
+		return nil, err
+	}
 	if err := p.condition(c); err != nil {
 		return nil, err
 	}
@@ -104,6 +111,9 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	}
 	p.Views = viewsOf(c.Output)
 	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
+	if err := p.judgeDirectWave(ctx, c); err != nil {
+		return nil, err
+	}
 	return p, cmp.Or(p.checkViews(), p.countTraces(ctx))
 }
 

@@ -18,9 +18,6 @@ import (
 // discretise chooses the band, the grid and the time step.
 func (p *Plan) discretise(c config.Config) error {
 	peak, limit, order := p.Wavelet.Frequency, p.Wavelet.Top, c.Propagation.Order
-	if limit < 2*peak && p.Wavelet.Samples == nil {
-		p.warn("propagation.max_frequency = %g Hz is below the top of the wavelet's band, %g Hz; the source will be dispersed and aliased. Raise it, or lower source.peak_frequency", limit, 2.5*peak)
-	}
 	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, Backward: c.Imaging.Phase == "reflectivity", Line: p.Spreading != 0}
 	if b := c.Data.Bandpass; b != nil && b[0] >= limit {
 		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; lower the one or raise the other", b, limit)
@@ -40,10 +37,7 @@ func (p *Plan) discretise(c config.Config) error {
 	if p.Scheme.Step = step; c.Propagation.DispersionCorrection {
 		p.Dispersion = signal.Dispersion{Step: step, Origin: p.Wavelet.Delay}
 	}
-	p.Aperture = p.Earth.Volume.Grid.Extent()[grid.Z]
-	if c.Imaging.Aperture != nil {
-		p.Aperture = *c.Imaging.Aperture
-	}
+	p.Aperture = newAperture(c.Imaging.Aperture, p.Earth, g.Spacing[grid.Z])
 	p.Summary.Setup = result.Setup{
 		Version: result.Version, Shape: grid.PerAxis(g.Dims, g.Shape), Spacing: grid.PerAxis(g.Dims, g.Spacing),
 		Physics: p.physics(), FreeSurface: p.Scheme.FreeSurface,

@@ -26,12 +26,16 @@ type Shot struct {
 func (p *Plan) Shot(i int) Shot { return p.extent(p.Survey.Shots[i]) }
 
 func (p *Plan) extent(s survey.Shot) Shot {
+	if p.Task == Model { // its receivers stand at their true offsets
+		s.Low[grid.X], s.High[grid.X] = s.Low[grid.X]-s.Aside, s.High[grid.X]+s.Aside
+	}
 	g := p.Scheme.Grid
 	window := g.Box()
 	for _, a := range grid.Axes(g.Dims)[:g.Dims-1] {
 		last := float64(g.Shape[a] - 1)
-		lo := min(max(math.Floor((s.Low[a]-p.Aperture)/g.Spacing[a]), 0), last)
-		hi := min(math.Ceil((s.High[a]+p.Aperture)/g.Spacing[a]), last)
+		low, high := p.span(s, a)
+		lo := min(max(math.Floor(low/g.Spacing[a]), 0), last)
+		hi := min(math.Ceil(high/g.Spacing[a]), last)
 		window = window.Slab(a, int(lo), int(hi)+1)
 	}
 	start := p.Wavelet.Start()
@@ -45,23 +49,6 @@ func (p *Plan) extent(s survey.Shot) Shot {
 		shot.Clock.Last += int(overrun / p.Wavelet.Frequency / p.Scheme.Step)
 	}
 	return shot
-}
-
-// Taper returns the weight of a shot's image in the row from cell i. It falls to zero toward
-// the sides where the aperture cuts the model; a step there would show as a seam in the stack.
-func (p *Plan) Taper(s Shot, i grid.Index) float64 {
-	const narrowest, widest = 4, 24 // cells
-	g, weight := p.Scheme.Grid, 1.0
-	for _, a := range [...]int{grid.X, grid.Y} {
-		width := min(max(p.Aperture/g.Spacing[a]/2, narrowest), widest)
-		if s.Aperture.Min[a] > 0 {
-			weight *= signal.Ramp(float64(i[a]-s.Aperture.Min[a]+1), 0, width)
-		}
-		if s.Aperture.Max[a] < g.Shape[a] {
-			weight *= signal.Ramp(float64(s.Aperture.Max[a]-i[a]), 0, width)
-		}
-	}
-	return weight
 }
 
 // levels returns the most time steps between samples that gives so many samples in the shortest period.

@@ -50,7 +50,7 @@ func (p *Plan) aim(window [][2]float64) error {
 	p.Survey.Shots = slices.DeleteFunc(p.Survey.Shots, func(s survey.Shot) bool { return !p.reaches(s, box) })
 	p.Summary.Shots, p.Summary.ShotsOutOfReach = len(p.Survey.Shots), all-len(p.Survey.Shots)
 	if len(p.Survey.Shots) == 0 {
-		return fmt.Errorf("none of the %d shots reaches imaging.window = %v, within imaging.aperture = %g m and the length of its traces; move the window, or raise the aperture or data.max_time", all, window, p.Aperture)
+		return fmt.Errorf("none of the %d shots reaches imaging.window = %v, within imaging.aperture and the length of its traces; move the window, or raise the aperture or data.max_time", all, window)
 	}
 	return nil
 }

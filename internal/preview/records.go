@@ -2,7 +2,6 @@ package preview
 
 import (
 	"cmp"
-	"math"
 	"runtime"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/picture"
-	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/survey"
 )
@@ -18,9 +16,9 @@ import (
 // offset is signed on a 2D line.
 func (s scene) offset(t survey.Trace) float64 {
 	if s.Scheme.Grid.Dims == 2 {
-		return t.Receiver[grid.X] - s.gather.Source[grid.X]
+		return s.gather.AtTrueOffset(&t)[grid.X] - s.gather.Source[grid.X]
 	}
-	return plan.Offset(s.gather.Source, t.Receiver)
+	return s.gather.Offset(&t)
 }
 
 // shown returns the indices of as many traces as a plot can show, by offset.
@@ -50,16 +48,20 @@ func (s scene) records() ([]picture.Row, error) {
 		return nil, err
 	}
 	direct := picture.Marks{Name: "Predicted peak of the direct wave", Shape: picture.Dashes, Colour: picture.Red}
-	mute := picture.Marks{Name: "Mute", Shape: picture.Line, Colour: picture.Green}
+	mute, err := s.mute(traces)
+	if err != nil {
+		return nil, err
+	}
 	if s.Scheme.Grid.Dims == 3 {
 		direct.Shape = picture.Dots // its time depends on the azimuth too
 	}
 	for i, t := range recorded {
-		if direct.Points = append(direct.Points, picture.XY{X: t.X, Y: times[i]}); len(s.Mute) > 0 {
-			mute.Points = append(mute.Points, picture.XY{X: t.X, Y: s.Mute.At(math.Abs(t.X))})
-		}
+		direct.Points = append(direct.Points, picture.XY{X: t.X, Y: times[i]})
 	}
-	migrated := s.conditioned()
+	migrated, err := s.conditioned()
+	if err != nil {
+		return nil, err
+	}
 	before := picture.Gather("As recorded; every trace scaled to the same energy", "Offset (m)", "Time (s)", recorded)
 	after := picture.Gather("As it will be migrated", "Offset (m)", "Time (s)", migrated)
 	before.Down = before.Down.Holding(slices.Min(times)) // even if the prediction misses the record
@@ -72,19 +74,44 @@ func (s scene) records() ([]picture.Row, error) {
 	}, nil
 }
 
+// mute draws the time at which each trace opens.
+func (s scene) mute(traces []survey.Trace) (picture.Marks, error) {
+	marks := picture.Marks{Name: "Mute", Shape: picture.Line, Colour: picture.Green}
+	if s.AutoMute && s.Scheme.Grid.Dims == 3 {
+		marks.Shape = picture.Dots // its time depends on the azimuth too
+	}
+	record, err := s.Records(s.model, &survey.Gather{Source: s.gather.Source, Traces: traces}, 1)
+	if err != nil {
+		return marks, err
+	}
+	for i, t := range traces {
+		switch r := record(i); {
+		case s.AutoMute:
+			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: r.Muted[0].To})
+		case len(s.Mute) > 0:
+			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: s.Mute.At(r.Offset)})
+		}
+	}
+	return marks, nil
+}
+
 // conditioned returns the traces as the engine injects them, but for the time derivative and the warp against dispersion.
-func (s scene) conditioned() (traces []picture.Trace) {
+func (s scene) conditioned() (traces []picture.Trace, err error) {
 	shot, kept, band := s.Survey.Shots[s.shot], s.Kept(s.gather), s.Band
 	band.Backward = false
 	axis := s.axis(shot.Start, shot.End)
-	indices, record := s.shown(kept.Traces), s.Records(kept, 1)
+	record, err := s.Records(s.model, kept, 1)
+	if err != nil {
+		return nil, err
+	}
+	indices := s.shown(kept.Traces)
 	samples := make([][]float32, len(indices))
 	for k, i := range indices {
 		samples[k] = make([]float32, axis.Count)
 		traces = append(traces, picture.Trace{X: s.offset(kept.Traces[i]), Start: axis.Start, Interval: axis.Interval, Samples: samples[k]})
 	}
 	signal.NewBank(s.Conditioning, band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0)).Apply(samples, func(k int) signal.Record { return record(indices[k]) })
-	return traces
+	return traces, nil
 }
 
 // axis samples a time finely enough to draw the band.

@@ -45,30 +45,3 @@ func Ramp(x, lo, hi float64) float64 {
 
 // cutTaper softens a cut through a trace, s.
 const cutTaper = 0.04
-
-// A Mute lists (|offset|, time) points by rising offset.
-type Mute [][2]float64
-
-// At returns the mute time at an offset: linear between the points, and constant beyond them.
-func (m Mute) At(offset float64) float64 {
-	if len(m) == 0 {
-		return -math.MaxFloat32
-	}
-	for i, p := range m {
-		if offset > p[0] {
-			continue
-		}
-		if i == 0 {
-			return p[1]
-		}
-		q := m[i-1]
-		return q[1] + (p[1]-q[1])*(offset-q[0])/(p[0]-q[0])
-	}
-	return m[len(m)-1][1]
-}
-
-// Weight returns what the mute makes of a sample at an offset: 0 before its time, rising to 1 over 40 ms.
-func (m Mute) Weight(offset float64) func(t float64) float64 {
-	at := m.At(offset)
-	return func(t float64) float64 { return Ramp(t, at, at+cutTaper) }
-}

@@ -11,11 +11,15 @@ type Record struct {
 	Samples []float32
 	Offset  float64 // m
 	Weight  float64
+
+	Muted    []Window                // the times that the automatic mute removes
+	Recorded func(t float64) float64 // if not nil, the time at which each sample of the result was recorded
 }
 
 // A Bank conditions and filters traces on several threads, and resamples them to one axis.
 type Bank struct {
 	conditioning Conditioning
+	lowCut       float64 // of the band-pass, Hz; 0 without one
 	design       func(from Axis) *Filter
 	threads      []map[Axis]*channel
 }
@@ -24,11 +28,15 @@ type Bank struct {
 type channel struct {
 	filter  *Filter
 	weights []float64
+	spare   []float64 // room for a second trace
 }
 
 // NewBank returns a bank whose filters are those of [NewInjection].
 func NewBank(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Bank {
-	bank := &Bank{c, func(from Axis) *Filter { return NewInjection(b, d, from, to) }, make([]map[Axis]*channel, threads)}
+	bank := &Bank{c, 0, func(from Axis) *Filter { return NewInjection(b, d, from, to) }, make([]map[Axis]*channel, threads)}
+	if b.Corners != nil {
+		bank.lowCut = b.Corners[0]
+	}
 	for i := range bank.threads {
 		bank.threads[i] = map[Axis]*channel{}
 	}
@@ -45,11 +53,24 @@ func (b *Bank) Apply(to [][]float32, record func(i int) Record) {
 		}
 		c := b.channel(thread, r.Axis)
 		f, open := c.filter, b.conditioning.Mute.At(r.Offset)
+		for k := range f.weighted {
+			f.weighted[k] = float64(r.Samples[k])
+		}
+		if len(r.Muted) > 0 {
+			c.spare = removeSlow(f.weighted, c.spare, f.From, r.Muted, b.lowCut)
+		}
 		for k, w := range c.weights {
-			f.weighted[k] = float64(r.Samples[k]) * w * r.Weight
+			f.weighted[k] = f.weighted[k] * w * r.Weight
 		}
 		for k := 0; k < len(c.weights) && f.From.Time(k) < open+cutTaper; k++ {
 			f.weighted[k] *= Ramp(f.From.Time(k), open, open+cutTaper)
+		}
+		for _, w := range r.Muted {
+			w.zero(f.weighted, f.From)
+		}
+		if r.Recorded != nil {
+			c.spare = append(c.spare[:0], f.weighted...)
+			moveOut(f.weighted, c.spare, f.From, r.Recorded)
 		}
 		f.run(to[i])
 	})
@@ -62,9 +83,20 @@ func (b *Bank) channel(thread int, a Axis) *channel {
 		if len(channels) == most {
 			clear(channels)
 		}
-		channels[a] = &channel{b.design(b.conditioning.Cut(a)), b.conditioning.weights(a)}
+		channels[a] = &channel{filter: b.design(b.conditioning.Cut(a)), weights: b.conditioning.weights(a)}
 	}
 	return channels[a]
+}
+
+// moveOut sets each sample of to to what a trace on the same axis holds at another time.
+func moveOut(to, trace []float64, a Axis, recorded func(t float64) float64) {
+	for i := range to {
+		first, taps := Sinc((recorded(a.Time(i)) - a.Start) / a.Interval)
+		to[i] = 0
+		for k := max(0, -first); k < min(len(taps), len(trace)-first); k++ {
+			to[i] += float64(taps[k]) * trace[first+k]
+		}
+	}
 }
 
 // Share calls do for each of n traces, on threads that each take the next as they fall idle.

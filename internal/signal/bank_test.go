@@ -25,7 +25,7 @@ func TestABankIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
 	c := Conditioning{Mute: Mute{{0, 0.1}, {1000, 0.6}}, Reversed: true, Fired: 0.05, Power: 2, MaxTime: 0.7}
 	band, to, samples := Band{Limit: 40, Backward: true}, Axis{-0.1, 0.005, 200}, noise(300)
 	record := func(i int) Record { // on more axes than a thread keeps, the last beyond MaxTime
-		return Record{Axis{0.1 * float64(i%9), 0.004, 200}, samples[i:][:200], 25 * float64(i), float64(i + 1)}
+		return Record{Axis: Axis{0.1 * float64(i%9), 0.004, 200}, Samples: samples[i:][:200], Offset: 25 * float64(i), Weight: float64(i + 1)}
 	}
 	for _, threads := range []int{1, 3} {
 		got := rows(40, to.Count)
@@ -74,7 +74,9 @@ func BenchmarkBank(b *testing.B) {
 			bank := NewBank(c, Band{Limit: 30, Backward: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
 			samples, out := noise(256*from.Count), rows(256, to.Count)
 			for b.Loop() {
-				bank.Apply(out, func(i int) Record { return Record{from, samples[i*from.Count:][:from.Count], 20 * float64(i), 1} })
+				bank.Apply(out, func(i int) Record {
+					return Record{Axis: from, Samples: samples[i*from.Count:][:from.Count], Offset: 20 * float64(i), Weight: 1}
+				})
 			}
 			b.ReportMetric(float64(b.N*len(out))/b.Elapsed().Seconds(), "traces/s")
 		})

@@ -41,13 +41,7 @@ func (w Wavelet) band() (dominant, top float64) {
 // Its log spectrum is that of the causal part of the cepstrum (Kolmogorov's factorisation).
 func (w Wavelet) MinimumPhase() Wavelet {
 	const white = 1e-3 // of the spectrum's peak: the log needs a floor, and a lower one delays the wavelet
-	if w.Samples == nil {
-		step := 1 / (8 * w.Top)
-		a := Axis{w.Start(), step, int(2*(w.Delay-w.Start())/step) + 2}
-		samples := make([]float32, a.Count)
-		w.Fill(samples, a, Dispersion{})
-		w.Axis, w.Samples = a, samples
-	}
+	w = w.sampled()
 	fft, amplitudes := w.spectrum()
 	n, floor, c := fft.Len(), white*slices.Max(amplitudes), make([]complex128, len(amplitudes))
 	for k, a := range amplitudes {

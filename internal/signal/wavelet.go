@@ -3,13 +3,15 @@ package signal
 
 import "slices"
 
-// A Wavelet is a source's signature: a Ricker, or samples whose largest magnitude is about 1.
+// A Wavelet is a source's signature: a Ricker, or samples whose largest magnitude is at most about 1.
 type Wavelet struct {
 	Name      string  // of one from a file: what tells it from any other
 	Frequency float64 // the dominant one, Hz
 	Top       float64 // of the band, Hz
 	Delay     float64 // time of the peak, s
 	Height    float64 // by which the samples were divided
+	Lead      float64 // how long it is strong before its peak, s, as recorded: no low-pass of ours lengthens this
+	Tail      float64 // and after its peak
 	Axis      Axis
 	Samples   []float32 // nil for a Ricker
 }
@@ -57,14 +59,40 @@ func (w Wavelet) peak() float64 {
 	return near.Time(largest(fine))
 }
 
+// sampled returns the wavelet with samples, if it is a Ricker.
+func (w Wavelet) sampled() Wavelet {
+	if w.Samples != nil {
+		return w
+	}
+	step := 1 / (8 * w.Top)
+	a := Axis{w.Start(), step, int(2*(w.Delay-w.Start())/step) + 2}
+	samples := make([]float32, a.Count)
+	w.Fill(samples, a, Dispersion{})
+	w.Axis, w.Samples = a, samples
+	return w
+}
+
+// Measured returns the wavelet with its Lead and Tail: the times from its peak over which it reaches 2% of that.
+func (w Wavelet) Measured() Wavelet {
+	s := w.sampled()
+	strong := func(v float32) bool { return max(v, -v) > 0.02 }
+	first, last := slices.IndexFunc(s.Samples, strong), len(s.Samples)-1
+	for !strong(s.Samples[last]) {
+		last--
+	}
+	w.Lead, w.Tail = w.Delay-s.Axis.Time(first-1), s.Axis.Time(last+1)-w.Delay
+	return w
+}
+
 // Moved returns the wavelet later by a time.
 func (w Wavelet) Moved(by float64) Wavelet {
 	w.Delay, w.Axis.Start = w.Delay+by, w.Axis.Start+by
 	return w
 }
 
-// Below returns the sampled wavelet low-passed as the traces are. Its Delay stays.
+// Below returns the wavelet low-passed as the traces are. Its Delay, Lead and Tail stay.
 func (w Wavelet) Below(limit float64) Wavelet {
+	w = w.sampled()
 	pad := int(ringing / limit / w.Axis.Interval)
 	a := Axis{w.Axis.Time(-pad), w.Axis.Interval, w.Axis.Count + 2*pad}
 	low := make([]float32, a.Count)
@@ -72,6 +100,7 @@ func (w Wavelet) Below(limit float64) Wavelet {
 	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(low, low, func(float64) float64 { return 1 })
 	below := Sampled(a, low)
 	below.Name, below.Delay, below.Height, below.Top = w.Name, w.Delay, w.Height*below.Height, limit
+	below.Lead, below.Tail = w.Lead, w.Tail
 	return below
 }
 

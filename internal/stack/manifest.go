@@ -13,7 +13,10 @@ import (
 )
 
 // Version is the version of the stored format.
-const Version = 1
+const Version = 2
+
+// FirstMethod is the method of every shot in format version 1, which does not state one.
+const FirstMethod = 1
 
 // ErrDamaged marks stored bytes that are missing or are not those written.
 var ErrDamaged = errors.New("damaged")
@@ -23,6 +26,7 @@ type Shot struct {
 	ID     string `json:"id"`     // the same in every job that migrates this shot, and unlike any other shot's
 	Number int    `json:"number"` // field record number, for messages
 	Digest string `json:"digest"` // of the traces
+	Method int    `json:"method"` // the revision of the algorithm that migrated it
 }
 
 // A Manifest describes one save. To describe a stack that is wanted, set Grid,
@@ -95,14 +99,19 @@ func decode(path string, file []byte) (m Manifest, err error) {
 	if _, err := fmt.Sscanf(string(first)+"\n", header, &m.Version, &sum); err != nil {
 		return m, fmt.Errorf("%s is %w: it does not start like a manifest", path, ErrDamaged)
 	}
-	if m.Version != Version {
-		return m, fmt.Errorf("%s has format version %d, and this rtm reads version %d: use the rtm that wrote it", path, m.Version, Version)
+	if m.Version < 1 || m.Version > Version {
+		return m, fmt.Errorf("%s has format version %d, and this rtm reads versions up to %d: use the rtm that wrote it", path, m.Version, Version)
 	}
 	if crc32.ChecksumIEEE(body) != sum {
 		return m, fmt.Errorf("%s is %w: its checksum does not match", path, ErrDamaged)
 	}
 	if json.Unmarshal(body, &m) != nil || !m.plausible() {
 		return m, fmt.Errorf("%s is %w: it does not describe a stack", path, ErrDamaged)
+	}
+	if m.Version == 1 {
+		for i := range m.Shots {
+			m.Shots[i].Method = FirstMethod
+		}
 	}
 	return m, nil
 }

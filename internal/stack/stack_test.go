@@ -169,7 +169,7 @@ func TestForeignManifestsAreRefused(t *testing.T) {
 		version        int
 		old, new, want string
 	}{
-		{2, "", "", "format version 2"},
+		{3, "", "", "format version 3"},
 		{1, `"tile":[2,`, `"tile":[0,`, "damaged"},
 		{1, `"tile":[2,`, `"tile":[2000000000,`, "damaged"},
 		{1, `"offset":0`, `"offset":-8`, "damaged"},

@@ -27,7 +27,7 @@ type draft struct {
 	Survey    inspect.Survey // of all the files, with the median of their spectra
 	Traces    int
 	Frequency float64 // of the Ricker
-	Mute      [][]float64
+	source
 	placing
 
 	Stem string
@@ -54,14 +54,11 @@ func newDraft(in inputs, model config.Model, folder string) (d *draft, err error
 	}
 	d.chooseFrequency(in.keyed["wavelet"] != nil)
 	d.place(in.shots)
-	slowest := float64(water)
 	if d.Model == nil {
 		d.standIn()
-	} else if d.Line = d.Model.Grid.Dims == 2; d.slowest() > 0 {
-		slowest = d.slowest()
+	} else {
+		d.Line = d.Model.Grid.Dims == 2
 	}
-	far, lag := math.Ceil(d.Survey.Offset.Max/100)*100+100, 1.5/d.Frequency
-	d.Mute = [][]float64{{0, math.Round(100*lag) / 100}, {far, math.Round(100*(lag+far/slowest)) / 100}}
 	return d, nil
 }
 

@@ -43,12 +43,22 @@ func Write(ctx context.Context, path string, files []string, model config.Model)
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
-	t := template.Must(template.New("").Funcs(template.FuncMap{"toml": value, "comment": comment}).Parse(form))
-	if err := t.Execute(&text, d); err != nil {
+	if err := d.fitSource(ctx, path); err != nil {
 		return nil, err
 	}
-	return d.Checks, create(path, text.Bytes())
+	text, err := d.text()
+	if err != nil {
+		return nil, err
+	}
+	return d.Checks, create(path, text)
+}
+
+// text returns the draft as a run.toml.
+func (d *draft) text() ([]byte, error) {
+	var text bytes.Buffer
+	t := template.Must(template.New("").Funcs(template.FuncMap{"toml": value, "comment": comment}).Parse(form))
+	err := t.Execute(&text, d)
+	return text.Bytes(), err
 }
 
 // create writes a file that does not exist, even if another process makes it meanwhile.

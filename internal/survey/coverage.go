@@ -39,8 +39,16 @@ func (s *Survey) judge(c coverage, selected int, cure cures) error {
 			dropped, c.Traces, selected-len(s.Shots), selected, extents)
 	}
 	const farOff = 100 // metres: about a wavelength
-	if off := max(math.Abs(c.Kept.Low[grid.Y]), math.Abs(c.Kept.High[grid.Y])); r.dims == 2 && off > farOff {
-		s.warn("sources and receivers lie up to %.0f m off the 2D model's line and are projected onto it: %s", off, extents)
+	if r.dims == 3 {
+		return nil
+	}
+	along, across := c.Kept.High[grid.X]-c.Kept.Low[grid.X], c.Kept.High[grid.Y]-c.Kept.Low[grid.Y]
+	if across > max(3*along, farOff) {
+		return fmt.Errorf("the stations spread %.0f m across the 2D model's line and only %.0f m along it: %s. Give the direction of the line in model.azimuth, and its start in model.origin",
+			across, along, extents)
+	}
+	if off := max(math.Abs(c.Kept.Low[grid.Y]), math.Abs(c.Kept.High[grid.Y])); off > farOff {
+		s.warn("sources and receivers lie up to %.0f m off the 2D model's line; the image holds if the earth does not change across the line over that distance: %s", off, extents)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package survey_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"os"
 	"strings"
@@ -22,16 +23,25 @@ func wantWarning(t *testing.T, s *survey.Survey, words string) {
 func TestOffsetsThatContradictTheCoordinates(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, c := range []struct {
-		offset, scalar int
-		override       segy.Scalar
-		want           string
+		offset, scalar   int
+		override         segy.Scalar
+		ignore           bool
+		refusal, warning string
 	}{
-		{-400, 1, 0, ""}, {0, -10, 0, ""}, {390, 1, 0, ""}, {400, -10, 1, ""},
-		{400, -10, 0, "shot.sgy|0.1 times as far|data.coordinate_scalar"}, {122, 1, 0, "3.279 times as far"},
+		{offset: -400, scalar: 1}, {scalar: -10}, {offset: 390, scalar: 1}, {offset: 400, scalar: -10, override: 1},
+		{offset: 400, scalar: -10, refusal: "shot.sgy|0.1 times as far|data.coordinate_scalar|data.ignore_offsets"},
+		{offset: 122, scalar: 1, refusal: "3.279 times as far"},
+		{offset: 122, scalar: 1, ignore: true},
+		{offset: 400, scalar: 1, override: -10, warning: "0.1 times as far"},
 	} {
 		o := survey.Options{Files: save(t, "shot.sgy", trace(1, 500, 100, fields{segy.Offset: c.offset, segy.CoordinateScalar: c.scalar}))}
-		o.CoordinateScalar = c.override
-		wantWarning(t, index(t, o, section()), c.want)
+		o.CoordinateScalar, o.IgnoreOffsets = c.override, c.ignore
+		if c.refusal == "" {
+			wantWarning(t, index(t, o, section()), c.warning)
+			continue
+		}
+		_, err := survey.Index(t.Context(), o, section())
+		wantWords(t, fmt.Sprint(err), c.refusal)
 	}
 }
 

@@ -24,6 +24,9 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 	if s.Files, err = expand(o.Files); err != nil {
 		return nil, fmt.Errorf("data.files: %w", err)
 	}
+	if s.Stamps, err = stampsOf(s.Files); err != nil {
+		return nil, fmt.Errorf("data.files: %w", err)
+	}
 	t, err := s.cached(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("data.files: %w", err)
@@ -42,6 +45,9 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 		return nil, errors.New("data.files: every source and receiver coordinate (bytes 73-88) is 0; use shot records whose headers hold their geometry, or say where it is in data.headers")
 	}
 	s.warnOf(t, entries)
+	if err := s.checkOffsets(t, o); err != nil {
+		return nil, err
+	}
 	cure := cures{
 		"model.origin, model.spacing, data.coordinate_scalar, data.length_units and data.headers",
 		"data.elevations, data.datum, data.source_depth and data.receiver_depth",
@@ -115,7 +121,7 @@ func (s *Survey) warnOf(t *tally, entries []*entry) {
 	}
 	count(strays, "in %d shots a few traces share a receiver position; all of them are migrated")
 	if numbers < len(entries) {
-		s.warn("%d field record numbers have %d source positions between them; each position is a shot of its own", numbers, len(entries))
+		s.warn("%d field record numbers have %d distinct source positions between them; each position is a shot of its own", numbers, len(entries))
 	}
 	if s.Reciprocal && traces < 2*len(entries) {
 		s.warn("%d traces make %d receiver gathers; if the receivers lay still but their depths vary from trace to trace, set data.receiver_depth", traces, len(entries))

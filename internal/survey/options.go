@@ -16,6 +16,7 @@ type Options struct {
 	ElevationsDown             bool     // the files store depths as positive elevations
 	SourceDepth, ReceiverDepth *float64 // override the headers
 	OnSeaFloor                 bool     // receivers lie at their water depth
+	IgnoreOffsets              bool     // the coordinates are right even where the stated offsets contradict them
 	Reading
 }
 
@@ -38,6 +39,7 @@ type Select struct {
 // OptionsOf returns the options in a [data] table that has been checked.
 func OptionsOf(d config.Data) Options {
 	o := Options{Files: d.Files, Shots: d.Shots, Datum: d.Datum, ElevationsDown: d.Elevations == "down", SourceDepth: d.SourceDepth}
+	o.IgnoreOffsets = d.IgnoreOffsets
 	o.Remap, o.UnitLength, o.Reciprocal = d.Headers, map[string]float64{"m": 1, "ft": 0.3048}[d.LengthUnits], d.Gather == "receiver"
 	if depth := d.ReceiverDepth; depth != nil {
 		if o.OnSeaFloor = depth.Water; !depth.Water {

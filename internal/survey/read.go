@@ -3,6 +3,7 @@ package survey
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -28,73 +29,91 @@ func (s *Survey) runs(shot *Shot) (_ []run, err error) {
 	return runs, nil
 }
 
-// fileTraces reads a shot's traces, with one file open at a time.
-func (s *Survey) fileTraces(shot *Shot, samples bool) ([]Trace, error) {
+// fileTraces reads a shot's traces in the order of the files, with one file open at a time.
+func (s *Survey) fileTraces(shot *Shot, wanted func(trace int) bool) ([]Trace, error) {
 	runs, err := s.runs(shot)
 	if err != nil {
 		return nil, err
 	}
-	r := shotReader{survey: s, key: keyOf(shot.Number, shot.MapSource), samples: samples, traces: make([]Trace, 0, shot.Traces)}
-	if s.Reciprocal {
-		r.key.number = 0
-	}
+	r := shotReader{survey: s, shot: shot, wanted: wanted, traces: make([]Trace, 0, shot.Traces)}
 	for len(runs) > 0 {
-		n := slices.IndexFunc(runs, func(r run) bool { return r.file != runs[0].file })
-		if n < 0 {
-			n = len(runs)
+		file := runs[0].file
+		var places []int
+		for ; len(runs) > 0 && runs[0].file == file; runs = runs[1:] {
+			for i := range int(runs[0].count) {
+				places = append(places, int(runs[0].first)+i*int(runs[0].step))
+			}
 		}
-		if err := r.readFile(int(runs[0].file), runs[:n]); err != nil {
+		slices.Sort(places)
+		err := r.readFile(int(file), places)
+		if changed := s.checkUnchanged(int(file)); errors.Is(changed, ErrChanged) {
+			return nil, changed // also where the change made the reading fail
+		}
+		if err != nil {
 			return nil, err
 		}
-		runs = runs[n:]
 	}
 	return r.traces, nil
 }
 
 type shotReader struct {
-	survey  *Survey
-	key     shotKey
-	samples bool
-	traces  []Trace
+	survey *Survey
+	shot   *Shot
+	wanted func(trace int) bool
+	traces []Trace
 }
 
-func (r *shotReader) readFile(file int, runs []run) error {
+// wants reports whether the samples are wanted of the trace that comes so many after those already read.
+func (r *shotReader) wants(ahead int) bool { return r.wanted != nil && r.wanted(len(r.traces)+ahead) }
+
+// belongs reports whether a header is one of the shot's.
+func (r *shotReader) belongs(h row) bool {
+	const rounding = 0.011 // m
+	for a, x := range h.source {
+		if math.Abs(x-r.shot.MapSource[a]) > r.shot.Wobble+rounding {
+			return false
+		}
+	}
+	return h.fate == usable && (r.survey.Reciprocal || h.number == r.shot.Number)
+}
+
+// readFile appends the traces at some rising places in a file, and reads adjacent ones together.
+func (r *shotReader) readFile(file int, places []int) error {
 	f, err := r.survey.open(file)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	for _, run := range runs {
-		adjacent := 1
-		if run.step == 1 {
-			adjacent = int(run.count)
+	for len(places) > 0 {
+		n, samples := 1, r.wants(0)
+		for n < len(places) && places[n] == places[0]+n && r.wants(n) == samples {
+			n++
 		}
-		for i := 0; i < int(run.count); i += adjacent {
-			if err := r.read(r.survey.Files[file], f, int(run.first)+i*int(run.step), adjacent); err != nil {
-				return err
-			}
+		if err := r.read(r.survey.Files[file], f, places[0], n, samples); err != nil {
+			return err
 		}
+		places = places[n:]
 	}
 	return nil
 }
 
 // read appends n adjacent traces.
-func (r *shotReader) read(path string, f *segy.File, first, n int) error {
+func (r *shotReader) read(path string, f *segy.File, first, n int, withSamples bool) error {
 	weights := make([]float32, n)
 	err := f.Scan(first, n, func(trace int, h *segy.Header) error {
 		row := r.survey.decode(f, h)
-		if row.fate != usable || row.key() != r.key {
+		if !r.belongs(row) {
 			return fmt.Errorf("%s changed after it was indexed: trace %d no longer belongs to the shot; run again", path, trace+1)
 		}
 		weights[trace-first] = f.WeightOf(h)
 		r.traces = append(r.traces, Trace{Receiver: row.receiver, Start: row.start, Interval: row.interval, Count: f.Samples})
 		return nil
 	})
-	if err != nil || !r.samples {
+	if err != nil || !withSamples {
 		return err
 	}
 	values := make([]float32, n*f.Samples)
-	if err := f.Read(values, first, 0, f.Samples); err != nil {
+	if err := f.ReadUnbiased(values, first); err != nil {
 		return err
 	}
 	for i, weight := range weights {

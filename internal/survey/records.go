@@ -58,7 +58,7 @@ func (s *Survey) CreateRecords(path string) error {
 // in any order, by several processes at once.
 func (s *Survey) WriteRecords(path string, shot int, g *Gather) error {
 	e := s.Records
-	traces, err := s.mapTraces(shot, false)
+	traces, err := s.mapTraces(shot, nil)
 	if err != nil {
 		return err
 	}

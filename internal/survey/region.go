@@ -13,12 +13,13 @@ type region struct {
 	dims          int
 	frame         grid.Frame
 	extent, slack grid.Point
+	onLine        float64 // m; a receiver that lies no farther beside its source is only off by rounded coordinates
 }
 
 func regionOf(g grid.Grid) region {
 	const depthSlack = 0.01
 	sideSlack := func(a int) float64 { return min(1, g.Spacing[a]/10) } // headers may hold whole metres
-	r := region{g.Dims, g.Frame, g.Extent(), grid.Point{sideSlack(grid.X), sideSlack(grid.Y), depthSlack}}
+	r := region{g.Dims, g.Frame, g.Extent(), grid.Point{sideSlack(grid.X), sideSlack(grid.Y), depthSlack}, wobbleOn(g) / 5}
 	if g.Dims == 2 {
 		r.slack[grid.Y] = math.Inf(1)
 	}
@@ -41,6 +42,15 @@ func (r region) clamp(p grid.Point) grid.Point {
 		p[a] = max(0, min(p[a], r.extent[a]))
 	}
 	return p
+}
+
+// aside returns how far a receiver lies beside its source, across a 2D model's line. Both are in local coordinates.
+func (r region) aside(source, receiver grid.Point) float64 {
+	across := receiver[grid.Y] - source[grid.Y]
+	if r.dims == 3 || math.Abs(across) <= r.onLine {
+		return 0
+	}
+	return across
 }
 
 // onMap returns the model's bounds in map coordinates.

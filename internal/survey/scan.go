@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/io/segy"
 )
@@ -21,6 +20,7 @@ const (
 // A layout is what a file's first headers say of all its traces.
 type layout struct {
 	traces, samples int
+	unsigned        bool
 	warnings        []string
 }
 
@@ -72,7 +72,7 @@ func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
 	case f.Traces > math.MaxUint32:
 		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}
-	return layout{f.Traces, f.Samples, f.Warnings}, err
+	return layout{f.Traces, f.Samples, f.UnsignedBits() > 0, f.Warnings}, err
 }
 
 // scan reads all headers once, several batches at a time, whether they are in one file or many.
@@ -129,8 +129,7 @@ func (s *Survey) fill(ctx context.Context, b *batch, traces int) error {
 		switch b.rows = append(b.rows, r); r.fate {
 		case usable:
 			s.noteUnits(&b.units, h)
-			dx, dy := r.receiver[grid.X]-r.source[grid.X], r.receiver[grid.Y]-r.source[grid.Y]
-			b.offsets.Add(h, math.Sqrt(dx*dx+dy*dy), cmp.Or(s.UnitLength, f.UnitLength()))
+			b.offsets.Add(h, s.Model.Frame.Local(r.source), s.Model.Frame.Local(r.receiver), cmp.Or(s.UnitLength, f.UnitLength()))
 		case unpicked:
 			b.values.include(h.At(s.Select.Place))
 		}

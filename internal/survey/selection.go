@@ -67,3 +67,9 @@ func (s selection) check(records map[int]bool) error {
 	}
 	return nil
 }
+
+// Selects returns a test of whether data.shots names a number.
+func Selects(shots string) (func(number int) bool, error) {
+	chosen, err := parseSelection(shots)
+	return chosen.has, err
+}

@@ -15,7 +15,7 @@ import (
 
 // An index file is the table, the tally in gob, and a trailer.
 // Raise the version when the format changes, or the meaning of any header.
-const indexVersion = 4
+const indexVersion = 5
 
 type digest = [sha256.Size]byte
 
@@ -45,9 +45,7 @@ func (s *Survey) write(ctx context.Context, f *os.File, stamps digest) (t *tally
 	}
 	hash, buffer := sha256.New(), bufio.NewWriterSize(f, 1<<20)
 	table := &tableWriter{out: io.MultiWriter(buffer, hash)}
-	if t, err = s.count(ctx, files, table, false); err == nil && t.marksPressure() {
-		t, err = s.count(ctx, files, table, true)
-	}
+	t, err = s.tally(ctx, files, table)
 	if err != nil {
 		return nil, end, err
 	}

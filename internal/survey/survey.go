@@ -1,6 +1,7 @@
 // Package survey finds shots in SEG-Y and SU files or lays them out regularly, and reads and writes their traces.
 //
-// Positions are in the model's local coordinates. In 2D they are projected onto the model's line, with y = 0.
+// Positions are in the model's local coordinates. In 2D they are projected onto the model's line, with y = 0,
+// and each trace keeps how far its receiver lay beside its source.
 package survey
 
 import (
@@ -16,6 +17,7 @@ import (
 // It can be sent with encoding/gob, and its methods are safe for concurrent use.
 type Survey struct {
 	Files    []string
+	Stamps   Stamps
 	Shots    []Shot // sorted by number
 	Warnings []string
 
@@ -32,7 +34,7 @@ type Survey struct {
 	held *stored
 }
 
-// A Shot is the traces that share a field record number and a source position.
+// A Shot is the traces that share a field record number and a source position, as a [Grouping] decides.
 // In a reciprocal survey it is those of one receiver, which stands as the source, and is numbered from 1 by position.
 type Shot struct {
 	Number     int    // field record
@@ -42,6 +44,10 @@ type Shot struct {
 	Traces     int
 	Start, End float64 // earliest and latest sample time, s
 	Interval   float64 // smallest, s
+
+	Wobble   float64 // the most that a trace's source lies from MapSource on any axis, m; 0 if all share a centimetre
+	Aside    float64 // the largest magnitude of its traces' Aside, m
+	Unsigned bool    // some of its samples are stored as unsigned integers
 
 	MapSource grid.Point // as given: map x, map y and depth
 	Last      Link       // of the blocks in Survey.Table that say where the traces are
@@ -64,14 +70,43 @@ type Gather struct {
 // A Trace has Count samples, of which sample k is at time Start + k·Interval, in seconds.
 type Trace struct {
 	Receiver        grid.Point
+	Aside           float64 // in 2D, how far the receiver lies beside the source, across the model's line, m
 	Start, Interval float64
 	Count           int
 	Samples         []float32
 }
 
+// Unprojected returns the receiver where it truly lies from a source that is on the 2D model's line. In 3D it is the Receiver.
+func (t *Trace) Unprojected() grid.Point {
+	p := t.Receiver
+	p[grid.Y] += t.Aside
+	return p
+}
+
+// Offset returns the true horizontal distance from the source to a trace's receiver.
+func (g *Gather) Offset(t *Trace) float64 {
+	p := t.Unprojected()
+	return math.Hypot(p[grid.X]-g.Source[grid.X], p[grid.Y]-g.Source[grid.Y])
+}
+
+// AtTrueOffset returns a trace's receiver turned about the source onto the 2D model's line, which may take it beyond
+// the model's ends. In flat layers it records there what it does in its true place. In 3D it is the Receiver.
+func (g *Gather) AtTrueOffset(t *Trace) grid.Point {
+	p := t.Receiver
+	if t.Aside != 0 {
+		p[grid.X] = g.Source[grid.X] + math.Copysign(g.Offset(t), p[grid.X]-g.Source[grid.X])
+	}
+	return p
+}
+
 // Read returns the traces of s.Shots[shot]. Those of a regular survey have no samples.
 func (s *Survey) Read(shot int) (*Gather, error) {
-	g, err := s.gather(shot, true)
+	return s.ReadSome(shot, func(int) bool { return true })
+}
+
+// ReadSome is [Survey.Read], but reads the samples of only the wanted traces, which are numbered as in [Survey.Geometry].
+func (s *Survey) ReadSome(shot int, wanted func(trace int) bool) (*Gather, error) {
+	g, err := s.gather(shot, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -84,29 +119,30 @@ func (s *Survey) Read(shot int) (*Gather, error) {
 }
 
 // Geometry returns all the traces of s.Shots[shot], without their samples.
-func (s *Survey) Geometry(shot int) (*Gather, error) { return s.gather(shot, false) }
+func (s *Survey) Geometry(shot int) (*Gather, error) { return s.gather(shot, nil) }
 
-func (s *Survey) gather(shot int, samples bool) (*Gather, error) {
-	traces, err := s.mapTraces(shot, samples)
+func (s *Survey) gather(shot int, wanted func(trace int) bool) (*Gather, error) {
+	traces, err := s.mapTraces(shot, wanted)
 	if err != nil {
 		return nil, err
 	}
-	r := regionOf(s.Model)
+	r, source := regionOf(s.Model), s.Model.Frame.Local(s.Shots[shot].MapSource)
 	for i := range traces {
-		traces[i].Receiver = r.clamp(s.Model.Frame.Local(traces[i].Receiver))
+		receiver := s.Model.Frame.Local(traces[i].Receiver)
+		traces[i].Receiver, traces[i].Aside = r.clamp(receiver), r.aside(source, receiver)
 	}
 	return &Gather{Source: s.Shots[shot].Source, Traces: traces}, nil
 }
 
-// mapTraces returns a shot's traces with their receivers in map coordinates.
-func (s *Survey) mapTraces(shot int, samples bool) ([]Trace, error) {
+// mapTraces returns a shot's traces with their receivers in map coordinates. Only the wanted ones have samples, and none if that is nil.
+func (s *Survey) mapTraces(shot int, wanted func(trace int) bool) ([]Trace, error) {
 	if shot < 0 || shot >= len(s.Shots) {
 		return nil, fmt.Errorf("the survey has %d shots, and none with the index %d", len(s.Shots), shot)
 	}
 	if s.Layout != nil {
 		return s.regularTraces(&s.Shots[shot]), nil
 	}
-	traces, err := s.fileTraces(&s.Shots[shot], samples)
+	traces, err := s.fileTraces(&s.Shots[shot], wanted)
 	if err != nil {
 		return nil, fmt.Errorf("shot %d: %w", s.Shots[shot].Number, err)
 	}

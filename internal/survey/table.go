@@ -25,9 +25,9 @@ type tableWriter struct {
 	pending int   // runs in memory
 }
 
-// add adds a trace that lies after the shot's others.
+// add adds a trace to its shot.
 func (w *tableWriter) add(e *entry, file, trace int) {
-	if n := len(e.runs); n > 0 && int(e.runs[n-1].file) == file {
+	if n := len(e.runs); n > 0 && int(e.runs[n-1].file) == file && trace > int(e.runs[n-1].first) {
 		last := &e.runs[n-1]
 		if last.count == 1 {
 			last.step = uint32(trace) - last.first

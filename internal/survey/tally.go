@@ -18,11 +18,15 @@ type tally struct {
 	Unpicked span       // their values at data.select's place
 	Warnings []string   // the first few
 	Unshown  int        // the other warnings
+
+	OffsetDoubt string // about the first file whose offsets contradict its coordinates
+
+	distinct map[int]bool // field records whose nearby source positions have proved to be several shots
 }
 
 // peakBytes returns the most memory that making the tally takes, with as much again of garbage not yet collected.
 func (t *tally) peakBytes() int {
-	const perTrace, perShot = 160, 1100 // in the sorter and the batches; an entry, with its encoding
+	const perTrace, perShot = 160, 1300 // in the sorter and the batches; an entry, with its encoding
 	return 2 * (perTrace*min(t.Fates[usable], sorterBins*binTraces) + perShot*len(t.Entries))
 }
 
@@ -64,7 +68,7 @@ type counter struct {
 	pressureOnly bool
 	table        *tableWriter
 	copies       copies
-	entries      map[shotKey]*entry
+	grouping     *Grouping // numbers the Entries, until they are sorted
 	sorter       sorter
 	file         int     // that is being read
 	units        units   // of that file
@@ -94,7 +98,7 @@ func (c *counter) add(b *batch) error {
 		c.Unpicked.include(b.values.High)
 	}
 	c.units = units{c.units.angular || b.angular, c.units.projected || b.projected}
-	c.offsets = Offsets{c.offsets.stated + b.offsets.stated, c.offsets.measured + b.offsets.measured}
+	c.offsets.merge(b.offsets)
 	if last {
 		if err := c.endFile(b.file); err != nil {
 			return err
@@ -105,24 +109,21 @@ func (c *counter) add(b *batch) error {
 
 // enter adds usable traces to their shots.
 func (c *counter) enter(traces []located) {
-	var e *entry
+	shot := 0
 	for i := range traces {
 		t := &traces[i]
 		if i == 0 || t.shot != traces[i-1].shot {
-			e = c.entry(t.shot, &t.row)
+			shot = c.grouping.add(t.shot)
+		} else {
+			c.grouping.shots[shot].include(t.shot.position())
 		}
-		c.keep(e, &t.row, c.file, t.trace)
+		if shot == len(c.Entries) {
+			e := &entry{Shot: newShot(t.number, t.source, c.region), local: c.region.frame.Local(t.source)}
+			e.Coverage.Sources.include(t.source)
+			c.Entries = append(c.Entries, e)
+		}
+		c.keep(c.Entries[shot], &t.row, c.file, t.trace)
 	}
-}
-
-func (c *counter) entry(key shotKey, r *row) *entry {
-	e := c.entries[key]
-	if e == nil {
-		e = &entry{Shot: newShot(r.number, r.source, c.region), local: c.region.frame.Local(r.source)}
-		e.Coverage.Sources.include(r.source)
-		c.entries[key], c.Entries = e, append(c.Entries, e)
-	}
-	return e
 }
 
 // keep adds a trace to its shot, if its source and receiver are in the model.
@@ -137,6 +138,8 @@ func (c *counter) keep(e *entry, r *row, file, trace int) {
 		e.Coverage.Kept.include(e.local)
 	}
 	e.Coverage.Kept.include(to)
+	e.Aside = max(e.Aside, math.Abs(c.region.aside(e.local, to)))
+	e.Unsigned = e.Unsigned || c.files[file].unsigned
 	sampling := Sampling{c.files[file].samples, r.interval}
 	if len(e.Samplings) < 4 && !slices.Contains(e.Samplings, sampling) {
 		e.Samplings = append(e.Samplings, sampling)
@@ -160,8 +163,8 @@ func (c *counter) endFile(file int) error {
 	case c.units.angular:
 		warnings = append(warnings, path+": its coordinates are flagged as degrees but are plainly lengths; reading them as lengths")
 	}
-	if doubt := c.offsets.Doubt(); doubt != "" {
-		warnings = append(warnings, path+": "+doubt)
+	if doubt := c.offsets.Doubt(); doubt != "" && c.OffsetDoubt == "" {
+		c.OffsetDoubt = path + ": " + doubt
 	}
 	c.offsets = Offsets{}
 	const listed = 5 // the files of a survey tend to share their faults

@@ -35,22 +35,31 @@ func Make(c config.Source, maxFrequency float64) (w signal.Wavelet, warning stri
 		w = w.Moved(c.Delay - w.Delay)
 		w.Delay = c.Delay
 	}
-	w, err = limited(w, c.PeakFrequency, maxFrequency)
+	w, err = limited(w.Measured(), c.PeakFrequency, maxFrequency)
 	return w, warning, err
 }
 
-// limited gives a wavelet the frequencies that the keys state, and removes from a sampled one what the grid would not carry.
+// CutsRicker reports whether a band that ends at top leaves out so much of a Ricker that the wavelet must be low-passed.
+func CutsRicker(peak, top float64) bool { return top < 2*peak }
+
+// limited gives a wavelet the frequencies that the keys state, and removes from it what the grid would not carry.
 func limited(w signal.Wavelet, peak, top float64) (signal.Wavelet, error) {
 	const slack, faint = 1.05, 1e-3
 	const finest = 1e4 // samples in the band's shortest period; the filter's length grows with them
 	top = cmp.Or(top, signal.Ricker{Frequency: peak}.Wavelet().Top, w.Top)
-	if w.Samples != nil && w.Top > slack*top {
+	if w.Samples != nil && w.Top > slack*top || w.Samples == nil && CutsRicker(peak, top) {
 		var below signal.Wavelet
-		if top*w.Axis.Interval*finest > 1 {
+		if top*cmp.Or(w.Axis.Interval, 1/(8*w.Top))*finest > 1 {
 			below = w.Below(top)
 		}
 		if !(below.Height > faint*w.Height) {
 			return w, fmt.Errorf("source.wavelet holds next to nothing below %g Hz, where the run's band ends: its own is around %.4g Hz; check source.interval and propagation.max_frequency", top, w.Frequency)
+		}
+		if w.Samples == nil { // a Ricker keeps its strength within the band, so that a trial at a lower frequency has the full run's scale
+			for i := range below.Samples {
+				below.Samples[i] *= float32(below.Height)
+			}
+			below.Height = 1
 		}
 		w = below
 	}

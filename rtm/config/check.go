@@ -101,7 +101,7 @@ func (i Imaging) check() error {
 	return cmp.Or(
 		oneOf("imaging.condition", i.Condition, "cross-correlation", "inverse-scattering"),
 		oneOf("imaging.phase", i.Phase, "reflectivity", "adjoint"),
-		optional("imaging.aperture", i.Aperture, func(x float64) bool { return x >= 0 }, "0 or more metres, or inf for the whole model"))
+		optional("imaging.aperture", i.Aperture, func(x float64) bool { return x >= 0 }, `"auto", 0 or more metres, or inf for the whole model`))
 }
 
 func (c Compute) check() error {

@@ -47,7 +47,7 @@ func (d Data) checkConditioning() error {
 		want(0 <= d.TimeGain && d.TimeGain <= steepest, "data.time_gain", d.TimeGain, "the power of time by which to multiply the traces, from 0 to 4"),
 		oneOf("data.polarity", d.Polarity, "normal", "reversed"),
 		want(notNegative(d.EdgeTaper), "data.edge_taper", d.EdgeTaper, "0 or more metres"),
-		want(notNegative(d.EndTaper), "data.end_taper", d.EndTaper, "0 or more seconds"),
+		optional("data.end_taper", d.EndTaper, notNegative, `"auto", or 0 or more seconds`),
 		optional("data.max_time", d.MaxTime, positive, "a number of seconds above 0"))
 }
 

@@ -21,6 +21,8 @@ type Config struct {
 	Output      Output      `toml:"output"`
 	Gathers     *Gathers    `toml:"gathers"`
 	Survey      *Survey     `toml:"survey"` // regular geometry in place of Data.Files
+
+	written []string // the keys that a file or -set gave, such as "data.shots"
 }
 
 // Data is the recorded shots, and how to read and prepare them.
@@ -39,7 +41,7 @@ type Data struct {
 	TimeGain    float64   `toml:"time_gain"`    // power of the time since the wavelet's peak
 	Polarity    string    `toml:"polarity"`     // "normal" or "reversed"
 	EdgeTaper   float64   `toml:"edge_taper"`   // metres over which the edges of a spread fade
-	EndTaper    float64   `toml:"end_taper"`    // seconds over which the end of a trace fades
+	EndTaper    *float64  `toml:"end_taper"`    // seconds over which the end of a trace fades; nil means one period of the wavelet
 	PointSource bool      `toml:"point_source"` // correct a real line for a 2D model
 	MaxTime     *float64  `toml:"max_time"`     // later samples are dropped
 
@@ -47,6 +49,7 @@ type Data struct {
 	Headers          segy.Remap `toml:"headers"`      // fields that are not where the standard puts them
 	LengthUnits      string     `toml:"length_units"` // "auto", "m" or "ft"
 	CoordinateScalar *int       `toml:"coordinate_scalar"`
+	IgnoreOffsets    bool       `toml:"ignore_offsets"` // the coordinates are right, though the stated offsets contradict them
 
 	Select   *Select `toml:"select"`    // nil takes every live trace
 	Gather   string  `toml:"gather"`    // "shot", or "receiver" to migrate each receiver's traces by reciprocity
@@ -84,7 +87,7 @@ type Imaging struct {
 	Illumination bool         `toml:"illumination"` // divide the stack by the stacked source energy
 	Laplacian    *bool        `toml:"laplacian"`    // nil means true, except with inverse scattering
 	Mirror       bool         `toml:"mirror"`       // migrate the down-going wave at sea-floor nodes
-	Aperture     *float64     `toml:"aperture"`     // beyond a shot's stations; nil means the model's depth, +Inf the whole model
+	Aperture     *float64     `toml:"aperture"`     // beyond a shot's stations; nil means as far as its record reaches, +Inf the whole model
 	Window       [][2]float64 `toml:"window"`       // the range that is imaged, by axis; empty means all
 }
 

@@ -19,12 +19,17 @@ func (c *Config) apply(tables any, folder string) error {
 	if err := decode("", tables, reflect.ValueOf(c).Elem()); err != nil {
 		return err
 	}
+	c.noteWritten(tables)
 	return c.anchor(folder)
 }
 
 // decode stores a parsed TOML value in the field that key names.
 // The TOML library's own decoder would ignore case, take a bare number as nanoseconds, and speak of Go types.
 func decode(key string, value any, field reflect.Value) error {
+	if (key == "imaging.aperture" || key == "data.end_taper") && isAuto(value) {
+		field.SetZero()
+		return nil
+	}
 	if field.Kind() == reflect.Pointer {
 		if field.IsNil() {
 			field.Set(reflect.New(field.Type().Elem()))
@@ -47,6 +52,14 @@ func decode(key string, value any, field reflect.Value) error {
 		return refuse(key, value, allowed)
 	}
 	return nil
+}
+
+func isAuto(value any) bool {
+	if b, ok := value.(bare); ok {
+		return b.text == "auto"
+	}
+	text, _ := value.(string)
+	return text == "auto"
 }
 
 func decodeTable(key string, value any, table reflect.Value) error {

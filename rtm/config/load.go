@@ -21,12 +21,32 @@ import (
 // Paths come out absolute: those in the file start at its folder, those in sets at the current folder,
 // and "~/" at the home folder. No file that they name is opened.
 func Load(path string, sets []string) (Config, error) {
-	f, tables, err := read(path)
+	text, err := read(path)
+	if err != nil {
+		return Config{}, err
+	}
+	return Parse(path, text, sets)
+}
+
+// Parse is [Load] for the text of a file that need not exist.
+func Parse(path, text string, sets []string) (Config, error) {
+	return parse(file{path, text}, sets, Config.Check)
+}
+
+// ForStack returns the defaults with sets applied, for a run of `rtm stack` that has no file. See [Config.CheckForStack].
+func ForStack(sets []string) (Config, error) {
+	c, err := parse(file{path: "run.toml"}, sets, Config.CheckForStack)
+	c.File = ""
+	return c, err
+}
+
+func parse(f file, sets []string, check func(Config) error) (Config, error) {
+	tables, err := f.tables()
 	if err != nil {
 		return Config{}, err
 	}
 	c := Default()
-	if c.File, err = filepath.Abs(path); err != nil {
+	if c.File, err = filepath.Abs(f.path); err != nil {
 		return Config{}, err
 	}
 	if err := c.apply(tables, filepath.Dir(c.File)); err != nil {
@@ -40,7 +60,7 @@ func Load(path string, sets []string) (Config, error) {
 		}
 		overridden = append(overridden, key)
 	}
-	if err := c.Check(); err != nil {
+	if err := check(c); err != nil {
 		for i, key := range slices.Backward(overridden) {
 			if strings.HasPrefix(keyOf(err)+".", key+".") {
 				return Config{}, fmt.Errorf("-set %s: %w", bounded.Abridge(sets[i], longestShown), err)
@@ -51,23 +71,26 @@ func Load(path string, sets []string) (Config, error) {
 	return c, nil
 }
 
-func read(path string) (file, map[string]any, error) {
+func read(path string) (string, error) {
 	text, err := bounded.ReadText(path, largestFile)
 	if _, failed := errors.AsType[*fs.PathError](err); failed {
-		return file{}, nil, fmt.Errorf("cannot read the configuration: %w", err)
+		return "", fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	if err != nil {
-		return file{}, nil, fmt.Errorf("%w; name a configuration such as run.toml, saved as UTF-8", err)
+		return "", fmt.Errorf("%w; name a configuration such as run.toml, saved as UTF-8", err)
 	}
-	if excess, ok := errors.AsType[*bounded.TOMLError](bounded.CheckTOML(text)); ok {
-		return file{}, nil, fmt.Errorf("%s:%d: %s", path, excess.Line, excess.Reason)
+	return text, nil
+}
+
+func (f file) tables() (map[string]any, error) {
+	if excess, ok := errors.AsType[*bounded.TOMLError](bounded.CheckTOML(f.text)); ok {
+		return nil, fmt.Errorf("%s:%d: %s", f.path, excess.Line, excess.Reason)
 	}
-	f := file{path, text}
 	var tables map[string]any
 	if _, err := toml.Decode(f.text, &tables); err != nil {
-		return f, nil, f.syntax(err)
+		return nil, f.syntax(err)
 	}
-	return f, tables, nil
+	return tables, nil
 }
 
 // A bare value came unquoted from the command line. It is its text where a string is wanted, as in output.work=2024.

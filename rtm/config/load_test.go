@@ -137,7 +137,14 @@ func load(t *testing.T, path string, sets ...string) Config {
 
 func same(t *testing.T, got, want any) {
 	t.Helper()
-	if !reflect.DeepEqual(got, want) {
+	values := func(v any) any {
+		if c, ok := v.(Config); ok {
+			c.written = nil
+			return c
+		}
+		return v
+	}
+	if !reflect.DeepEqual(values(got), values(want)) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }
@@ -151,8 +158,8 @@ func TestEveryKey(t *testing.T) {
 			Tilt: &Property{Constant: -30}, TiltAzimuth: &Property{Constant: 90}, TiltSign: -1, AzimuthFrom: "north", ClipDelta: true,
 			LengthUnits: "km", Azimuth: new(31.0), Smooth: []float64{100}},
 		Data{nil, "3,5", 20, "down", new(0.0), &Depth{Metres: 12.5}, [][2]float64{{0, 0.35}, {1200, 1.1}}, []float64{3, 6, 25, 30}, true,
-			[]float64{100, math.Inf(1)}, 1.5, "reversed", 200, 0.3, true, new(3.0),
-			nil, "auto", nil, nil, "shot", 1},
+			[]float64{100, math.Inf(1)}, 1.5, "reversed", 200, new(0.3), true, new(3.0),
+			nil, "auto", nil, false, nil, "shot", 1},
 		Source{"ormsby", 12, []float64{2, 5, 20, 28}, 0, true, -0.1, "origin"},
 		Propagation{28, 12, Spacing{Metres: []float64{10, 5}}, 0.001, true, false, new(900.0)},
 		Imaging{"cross-correlation", "adjoint", false, new(false), true, new(math.Inf(1)), [][2]float64{{0, 500}, {100, math.Inf(1)}}},
@@ -160,6 +167,7 @@ func TestEveryKey(t *testing.T) {
 		Output{"/a.npy", "/r.json", "/w", new(""), 0, "/s.sgy", []float64{20, 4}, "/each", []float64{0.5, 1}, "auto", "/t", Backups{}},
 		&Gathers{"offset", []float64{0, 900, 300}, 5, []float64{0, 50}, []float64{10, 20}, 4, "/g.npy"},
 		&Survey{Array{[]float64{500, 10}, []float64{250}, []int{40}, false}, Array{[]float64{-3000, 12}, []float64{25}, []int{241}, true}, 4, 0.004},
+		nil,
 	})
 }
 

@@ -64,5 +64,6 @@ func (c Config) checkTraces() error {
 			"coordinate_scalar", "coordinate_units", "source_elevation", "source_depth", "receiver_elevation", "water_depth", "elevation_scalar", "delay", "time_scalar"),
 		oneOf("output.shots_byte_order", c.Output.ShotsByteOrder, "auto", "big", "little"),
 		filesOnly("data.gather", d.Gather != "shot"), filesOnly("data.length_units", d.LengthUnits != "auto"), filesOnly("data.select", d.Select != nil),
-		filesOnly("data.coordinate_scalar", d.CoordinateScalar != nil), filesOnly("data.headers", len(d.Headers) > 0), filesOnly("data.receiver_depth", depth.Water))
+		filesOnly("data.coordinate_scalar", d.CoordinateScalar != nil), filesOnly("data.headers", len(d.Headers) > 0), filesOnly("data.receiver_depth", depth.Water),
+		filesOnly("data.ignore_offsets", d.IgnoreOffsets))
 }
