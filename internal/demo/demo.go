@@ -19,6 +19,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/backup"
+	"rtm.example/rtm/internal/bounded"
 	"rtm.example/rtm/internal/engine"
 	"rtm.example/rtm/internal/lease"
 	"rtm.example/rtm/internal/stack"
@@ -44,12 +45,6 @@ func (k Kind) Frequency() float64 {
 	return 14
 }
 
-// Mute returns the time at which the direct wave has passed an offset.
-func (k Kind) Mute(offset float64) string {
-	const delay = 0.1
-	return fmt.Sprintf("%.2f", delay+1.7/k.Frequency()+offset/waterSpeed)
-}
-
 // Run is the demo, in a folder. The sets override keys of both the modelling and the migration.
 // It resumes a demo that was stopped.
 func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Options) error {
@@ -57,7 +52,7 @@ func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Option
 	say := func(string) {}
 	rank, _ := o.World.Place()
 	if rank == 0 {
-		say, err = o.Log, k.writeConfigurations(folder)
+		say, err = o.Log, k.writeConfigurations(folder, o.Log)
 	}
 	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
 		return err
@@ -113,25 +108,40 @@ func modelAndMigrate(ctx context.Context, modelling, migration config.Config, o 
 	return err
 }
 
-// writeConfigurations fills a new or empty folder. It refuses any other, unless that holds this demo's own, unedited.
-func (k Kind) writeConfigurations(folder string) error {
-	files := atomicfile.NewBatch(atomicfile.Options{})
+// writeConfigurations fills a new or empty folder, or that of an earlier demo, whose files move to a backup if they differ.
+// It refuses any other folder.
+func (k Kind) writeConfigurations(folder string, log func(string)) error {
+	files := atomicfile.NewBatch(atomicfile.Options{Backups: backup.Policy{Log: log}})
 	defer files.Close()
 	entries, _ := os.ReadDir(folder) // writing explains a folder that cannot be read
 	inUse := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !strings.HasPrefix(e.Name(), lease.HiddenPrefix) })
 	for _, name := range []string{"run.toml", "model.toml"} {
-		text := template.Must(template.ParseFS(templates, name+".tmpl"))
-		if err := files.Write(filepath.Join(folder, name), func(w io.Writer) error { return text.Execute(w, k) }); err != nil {
+		var text strings.Builder
+		if err := template.Must(template.ParseFS(templates, name+".tmpl")).Execute(&text, k); err != nil {
+			return err
+		}
+		path := filepath.Join(folder, name)
+		if heading, _, _ := strings.Cut(text.String(), "\n"); inUse && !beginsWith(path, heading) {
+			return fmt.Errorf("-out %s holds files that are not a demo's, and the demo would overwrite them; name a new folder", folder)
+		}
+		err := files.Write(path, func(w io.Writer) error {
+			_, err := io.WriteString(w, text.String())
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
-	switch {
-	case !inUse:
-		return files.Commit(nil)
-	case files.Unchanged():
+	if files.Unchanged() {
 		return nil
 	}
-	return fmt.Errorf("-out %s holds files that are not this demo's own, or that were edited, and the demo would overwrite them; name a new folder", folder)
+	return files.Commit(nil)
+}
+
+func beginsWith(path, heading string) bool {
+	const largest = 1 << 20
+	text, err := bounded.ReadText(path, largest)
+	return err == nil && strings.HasPrefix(text, heading)
 }
 
 // writeModels leaves the models as they are if they are already this demo's.

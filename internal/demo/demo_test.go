@@ -19,10 +19,14 @@ func run(t *testing.T, folder string, sets ...string) error {
 	return Run(t.Context(), Kind{}, folder, sets, rtm.Options{World: comm.Local(1)[0], Log: func(string) {}})
 }
 
-func TestOnlyAnUneditedDemoIsOverwritten(t *testing.T) {
+func TestOnlyADemosFolderIsReused(t *testing.T) {
 	earlier := filepath.Join(t.TempDir(), "demo")
-	rtmtest.Must(t, Kind{}.writeConfigurations(earlier))
-	rtmtest.Must(t, Kind{}.writeConfigurations(earlier))
+	for _, k := range []Kind{{TTI: true}, {}, {}} {
+		rtmtest.Must(t, k.writeConfigurations(earlier, func(string) {}))
+	}
+	if left := rtmtest.Contents(t, earlier); left["run.toml.backup-1/model.toml"] == "" || left["run.toml.backup-2"] != "" {
+		t.Errorf("want one backup, of the first demo's files; the folder holds %v", left)
+	}
 	for folder, name := range map[string]string{earlier: "run.toml", t.TempDir(): "vp.sgy"} {
 		rtmtest.Must(t, os.WriteFile(filepath.Join(folder, name), []byte("mine"), 0o666))
 		before := rtmtest.Contents(t, folder)
