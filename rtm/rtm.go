@@ -35,7 +35,7 @@ var (
 type Options struct {
 	// World connects the ranks, such as an [rtm.example/rtm/comm/mpi.World]. Nil means this process alone.
 	World comm.Comm
-	// DiscardState starts afresh, and moves any saved shots to a backup.
+	// DiscardState starts afresh, and moves any saved shots to a backup, or removes them if output.backups is 0.
 	DiscardState bool
 	// Stop, once closed on any rank, saves the finished shots and ends the run with ErrStopped.
 	Stop <-chan struct{}

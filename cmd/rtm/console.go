@@ -14,6 +14,7 @@ import (
 type console struct {
 	mu       sync.Mutex
 	file     *os.File
+	writer   *logWriter // to the file
 	terminal bool
 	bar      *progressbar.ProgressBar
 	began    time.Time // of the run in progress; zero between runs
@@ -21,7 +22,7 @@ type console struct {
 }
 
 func newConsole(f *os.File) *console {
-	return &console{file: f, terminal: term.IsTerminal(int(f.Fd()))}
+	return &console{file: f, writer: newLogWriter(f), terminal: term.IsTerminal(int(f.Fd()))}
 }
 
 // log prints a line. Names in it come from users' files, so control characters are escaped.
@@ -31,7 +32,7 @@ func (c *console) log(line string) {
 	if c.bar != nil {
 		_ = c.bar.Clear() // there is nowhere to report a failure of stderr
 	}
-	fmt.Fprintln(c.file, "rtm:", printable(line))
+	fmt.Fprintln(c.writer, "rtm:", printable(line))
 }
 
 func (c *console) progress(done, total int, fraction float64) {
@@ -51,20 +52,20 @@ func (c *console) progress(done, total int, fraction float64) {
 	}
 	if done == total {
 		c.end()
-		fmt.Fprintf(c.file, "rtm: %d of %d shots done in %v\n", done, total, rounded(elapsed.Seconds()))
+		fmt.Fprintf(c.writer, "rtm: %d of %d shots done in %v\n", done, total, rounded(elapsed.Seconds()))
 		return
 	}
-	if now.Sub(c.shown) < pause || fraction == 0 {
+	if now.Sub(c.shown) < pause || fraction == 0 || c.writer.stalled() {
 		return
 	}
 	c.shown = now
 	text := fmt.Sprintf("%d of %d shots done, ETA %v", done, total, rounded(elapsed.Seconds()*(1-fraction)/fraction))
 	if !c.terminal {
-		fmt.Fprintf(c.file, "rtm: %2.0f%%, %s\n", 100*fraction, text)
+		fmt.Fprintf(c.writer, "rtm: %2.0f%%, %s\n", 100*fraction, text)
 		return
 	}
 	if c.bar == nil {
-		c.bar = progressbar.NewOptions(resolution, progressbar.OptionSetWriter(c.file), progressbar.OptionSetWidth(30),
+		c.bar = progressbar.NewOptions(resolution, progressbar.OptionSetWriter(c.writer), progressbar.OptionSetWidth(30),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	c.bar.Describe(text)
@@ -76,6 +77,22 @@ func (c *console) clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.end()
+}
+
+// flush waits until the log is written. Once stop is closed, it waits only a moment longer.
+func (c *console) flush(stop <-chan struct{}) {
+	c.mu.Lock()
+	written := c.writer.written
+	c.mu.Unlock()
+	select {
+	case <-written:
+		return
+	case <-stop:
+	}
+	select {
+	case <-written:
+	case <-time.After(logPatience):
+	}
 }
 
 func (c *console) end() {

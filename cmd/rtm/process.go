@@ -32,6 +32,9 @@ type process struct {
 	timeout time.Duration
 	out     io.Writer // stdout on rank 0
 	console *console
+
+	stop        chan struct{} // closed by requestStop
+	requestStop func()
 }
 
 // solo is the world of a process with no launcher.
@@ -42,6 +45,8 @@ func (solo) Abort(error) { os.Exit(statusFailed) }
 
 func newProcess() *process {
 	p := &process{world: solo{comm.Local(1)[0]}, timeout: config.Default().Compute.Timeout, out: io.Discard, console: newConsole(logFile())}
+	p.stop = make(chan struct{})
+	p.requestStop = sync.OnceFunc(func() { close(p.stop) })
 	if p.rank, _, _ = mpi.Launched(); p.rank == 0 {
 		p.out = escaped{os.Stdout}
 	}
@@ -102,11 +107,13 @@ func (p *process) leave(err error) int {
 	switch {
 	case err == nil || p.rank > 0:
 	case errors.Is(err, rtm.ErrStopped):
+		p.requestStop() // the signal may have gone to another rank
 		p.console.log(err.Error())
 	default:
 		const longestError = 8000 // bytes; it may quote a huge value
 		p.console.log("error: " + bounded.Abridge(err.Error(), longestError))
 	}
+	p.console.flush(p.stop)
 	if p.mpi != nil {
 		const patience = 30 * time.Second // the work is done and stored, and some libraries hang here
 		defer watch.Guard(min(p.timeout, patience), "closing MPI", func(error) { os.Exit(status(err)) })()
@@ -117,19 +124,19 @@ func (p *process) leave(err error) int {
 
 // options returns those of a run that a signal can stop. A second Ctrl-C ends the process at once.
 func (p *process) options() rtm.Options {
-	signals, stop := make(chan os.Signal, 1), make(chan struct{})
+	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT)
 	if !signal.Ignored(syscall.SIGHUP) { // under nohup the run goes on
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	signal.Ignore(syscall.SIGPIPE) // MPI and GPU libraries write to stderr too
 	go func() {
-		request := sync.OnceFunc(func() { close(stop) })
 		for s := range signals {
-			if request(); s == syscall.SIGINT {
+			p.requestStop()
+			if s == syscall.SIGINT {
 				signal.Reset(syscall.SIGINT)
 			}
 		}
 	}()
-	return rtm.Options{Stop: stop, Log: p.console.log, Progress: p.console.progress}
+	return rtm.Options{Stop: p.stop, Log: p.console.log, Progress: p.console.progress}
 }

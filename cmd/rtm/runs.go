@@ -44,7 +44,7 @@ func configuredOr(flags *flag.FlagSet, p *process, bare func(sets []string) (con
 }
 
 func discardFlag(flags *flag.FlagSet) *bool {
-	return flags.Bool("discard-state", false, "start afresh, and move any saved shots to a backup")
+	return flags.Bool("discard-state", false, "start afresh, and move any saved shots to a backup, or remove them if output.backups is 0")
 }
 
 func migrate(flags *flag.FlagSet, p *process) action {

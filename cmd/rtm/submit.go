@@ -16,7 +16,7 @@ func submit(flags *flag.FlagSet, p *process) action {
 	r := launch.Request{Log: p.console.log}
 	flags.StringVar(&r.File, "config", "", "the run's TOML `file`")
 	flags.DurationVar(&r.Deadline, "deadline", 0, "take the fewest nodes that are estimated to finish in this `time`, such as 6h")
-	flags.BoolVar(&r.DiscardState, "discard-state", false, "move the saved shots to a backup once, before the job is queued")
+	flags.BoolVar(&r.DiscardState, "discard-state", false, "move the saved shots to a backup once, before the job is queued, or remove them if output.backups is 0")
 	sets := settings(flags)
 	name := flags.String("target", "", "the `name` of a table in the targets' file")
 	file := flags.String("targets", "", "the targets' `file` (default ~/.config/rtm/targets.toml)")

@@ -63,6 +63,9 @@ func (l Limit) And(other Limit) Limit {
 // Public reports whether everyone may read a new file, wherever it lies.
 func (l Limit) Public() bool { return !l.Files.Restricted && len(l.Folders) == 0 }
 
+// Restricts reports whether the limit keeps anyone from reading a new file at path.
+func (l Limit) Restricts(path string) bool { return l.at(path).Restricted }
+
 // at returns who may read a new file at path.
 func (l Limit) at(path string) Readers {
 	r := l.Files

@@ -20,6 +20,14 @@ func Check(path string) error {
 	return CheckReplaceable(path)
 }
 
+// CheckFolder reports why no file could be created in a folder, which need not exist yet.
+func CheckFolder(dir string) error {
+	if err := checkCreatable(filepath.Join(dir, "rtm-probe")); err != nil {
+		return fmt.Errorf("cannot create files in %s: %w; choose another path", dir, err)
+	}
+	return nil
+}
+
 func checkCreatable(path string) error {
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir():
@@ -41,8 +49,9 @@ func checkCreatable(path string) error {
 	return err
 }
 
-// probe makes a temporary file of that name, as a [Batch] would.
+// probe makes a temporary file of that name, as a [Batch] would. It first removes those of killed commands.
 func probe(folder, name string) error {
+	new(lease.Holder).RemoveAbandoned(folder)
 	scratch, err := lease.Scratch(folder)
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sys/unix"
@@ -31,10 +32,25 @@ type Policy struct {
 	Limited bool
 	Count   int // the most that are kept of each file, if Limited
 	Log     func(line string)
+	// Inputs returns the files and folders that the command reads. A backup that holds one is never pruned.
+	// It may be nil, and is called only when there is something to prune.
+	Inputs func() []string
 }
 
 // KeepsNone reports whether what is replaced is simply deleted.
 func (p Policy) KeepsNone() bool { return p.Limited && p.Count == 0 }
+
+// Sparing returns the policy with more inputs.
+func (p Policy) Sparing(paths ...string) Policy {
+	others := p.Inputs
+	p.Inputs = func() []string {
+		if others == nil {
+			return paths
+		}
+		return slices.Concat(others(), paths)
+	}
+	return p
+}
 
 func (p Policy) say(format string, values ...any) {
 	if p.Log != nil {
@@ -74,6 +90,9 @@ func Make(p Policy, items ...Item) (*Backup, error) {
 			return nil, err
 		}
 		b.number = max(b.number, slices.Max(append(numbers, 0))+1)
+	}
+	if err := b.reuseInterrupted(); err != nil {
+		return nil, err
 	}
 	for _, s := range b.series {
 		if err := s.fill(b.number); err != nil {
@@ -149,16 +168,33 @@ func (b *Backup) Undo() error {
 
 // Settle says where the files went, and prunes the older backups of the same files.
 func (b *Backup) Settle() {
+	b.settle("moved the earlier %s to %s", "removed the earlier %s from %s, since output.backups is 0")
+}
+
+// SettleCopy is [Backup.Settle] for files that stay in their places for now, because the command goes on from them.
+func (b *Backup) SettleCopy() {
+	b.settle("copied the earlier %s to %s, since this run goes on from it, and then replaces or removes it",
+		"this run goes on from the earlier %s in %s, and then replaces or removes it; no copy is kept, since output.backups is 0")
+}
+
+// settle takes the lines to log if the backup is kept, and if it is not. Each has a place for the files and for a folder.
+func (b *Backup) settle(kept, notKept string) {
+	inputs := sync.OnceValue(b.policy.inputPlaces)
 	for _, s := range b.series {
 		var moved []string
 		for _, f := range s.sources {
 			moved = append(moved, f.item)
 		}
-		if len(moved) > 0 && !b.policy.KeepsNone() {
-			b.policy.say("moved the earlier %s to %s", english.WordSeries(slices.Compact(moved), "and"), s.folder(b.number))
+		names := english.WordSeries(slices.Compact(moved), "and")
+		switch {
+		case len(moved) == 0:
+		case b.policy.KeepsNone():
+			b.policy.say(notKept, names, s.parent)
+		default:
+			b.policy.say(kept, names, s.folder(b.number))
 		}
 		if b.policy.Limited {
-			s.prune(b.policy, b.number)
+			s.prune(b.policy, b.number, inputs)
 		}
 	}
 }
@@ -192,13 +228,14 @@ func Holds(pattern, path string) bool {
 		return false
 	}
 	dir := filepath.Dir(path)
-	for _, folder := range []string{dir, filepath.Dir(dir)} {
-		if !strings.Contains(filepath.Base(folder), infix) {
-			continue
-		}
-		if _, err := os.Lstat(filepath.Join(folder, indexName)); err == nil {
-			return true
-		}
+	return IsFolder(dir) || IsFolder(filepath.Dir(dir))
+}
+
+// IsFolder reports whether a path names a backup folder that rtm made.
+func IsFolder(path string) bool {
+	if !strings.Contains(filepath.Base(path), infix) {
+		return false
 	}
-	return false
+	_, err := os.Lstat(filepath.Join(path, indexName))
+	return err == nil
 }

@@ -48,6 +48,50 @@ func (k Kind) Frequency() float64 {
 // Run is the demo, in a folder. The sets override keys of both the modelling and the migration.
 // It resumes a demo that was stopped.
 func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Options) error {
+	var held *lease.Lease
+	var err error
+	if rank, _ := o.World.Place(); rank == 0 {
+		held, err = takeFolder(folder)
+	}
+	defer func() { _ = held.Release() }() // one that stays lapses with this process
+	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
+		return err
+	}
+	log := o.Log
+	o.Log = func(line string) { log(reword(line)) }
+	if err := k.run(ctx, folder, sets, o); err != nil {
+		return rewordedError{err}
+	}
+	return nil
+}
+
+// takeFolder makes the demo's folder if need be, and refuses one in which another demo or run is at work.
+func takeFolder(folder string) (*lease.Lease, error) {
+	if err := atomicfile.CheckFolder(folder); err != nil {
+		return nil, fmt.Errorf("-out: %w", err)
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, fmt.Errorf("-out: %w", err)
+	}
+	held, err := new(lease.Holder).AllFiles(folder)
+	if err != nil {
+		return nil, fmt.Errorf("-out: %w", err)
+	}
+	return held, nil
+}
+
+// reword replaces the advice to use -discard-state, a flag that the demo does not have.
+func reword(message string) string {
+	return strings.ReplaceAll(message, "with -discard-state", "in a new folder with -out")
+}
+
+type rewordedError struct{ error }
+
+func (e rewordedError) Error() string { return reword(e.error.Error()) }
+func (e rewordedError) Unwrap() error { return e.error }
+
+// run is [Run] once the folder is taken.
+func (k Kind) run(ctx context.Context, folder string, sets []string, o rtm.Options) error {
 	var err error
 	say := func(string) {}
 	rank, _ := o.World.Place()
@@ -61,7 +105,7 @@ func Run(ctx context.Context, k Kind, folder string, sets []string, o rtm.Option
 	migration, errMigration := config.Load(filepath.Join(folder, "run.toml"), sets)
 	err = cmp.Or(errModelling, errMigration)
 	if rank == 0 && err == nil {
-		err = k.writeModels(folder, engine.Backups(migration.Output.Backups, say))
+		err = k.writeModels(folder, engine.Backups(migration, say))
 	}
 	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
 		return err
@@ -122,7 +166,7 @@ func (k Kind) writeConfigurations(folder string, log func(string)) error {
 		}
 		path := filepath.Join(folder, name)
 		if heading, _, _ := strings.Cut(text.String(), "\n"); inUse && !beginsWith(path, heading) {
-			return fmt.Errorf("-out %s holds files that are not a demo's, and the demo would overwrite them; name a new folder", folder)
+			return fmt.Errorf("-out %s holds files that are not a demo's, and the demo needs a folder of its own; name a new folder", folder)
 		}
 		err := files.Write(path, func(w io.Writer) error {
 			_, err := io.WriteString(w, text.String())

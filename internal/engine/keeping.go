@@ -60,7 +60,7 @@ func exclusive(task plan.Task, c config.Config) []restart.Output {
 
 // Claiming returns how a task takes its folder of saved shots and its outputs.
 func Claiming(task plan.Task, c config.Config, discard bool, log func(string)) restart.Options {
-	return restart.Options{Discard: discard, Backups: Backups(c.Output.Backups, log), Outputs: exclusive(task, c)}
+	return restart.Options{Discard: discard, Backups: Backups(c, log), Outputs: exclusive(task, c)}
 }
 
 func (s *session) claiming(k keeping, task plan.Task) restart.Options {
@@ -69,18 +69,26 @@ func (s *session) claiming(k keeping, task plan.Task) restart.Options {
 	return o
 }
 
-// Backups returns the policy that output.backups asks for. The log may be nil.
-func Backups(b config.Backups, log func(string)) backup.Policy {
-	return backup.Policy{Limited: b.Limited, Count: b.Count, Log: log}
+// Backups returns the policy that output.backups asks for, which spares the configuration's inputs. The log may be nil.
+func Backups(c config.Config, log func(string)) backup.Policy {
+	inputs := func() []string { return append(plan.InputPaths(c), c.Output.WorkPath()) }
+	return backup.Policy{Limited: c.Output.Backups.Limited, Count: c.Output.Backups.Count, Log: log, Inputs: inputs}
 }
 
 func (s *session) backups() backup.Policy {
-	return Backups(s.config.Output.Backups, func(line string) { s.say("%s", line) })
+	return Backups(s.config, func(line string) { s.say("%s", line) })
 }
 
 // replacing returns how this command replaces earlier results, given who may read its sources.
 func (s *session) replacing(sources access.Limit) atomicfile.Options {
 	return atomicfile.Options{Backups: s.backups(), Sources: sources}
+}
+
+// sayIfPrivate explains why not everyone may read a new result, if its sources are the reason.
+func (s *session) sayIfPrivate(sources access.Limit, result string) {
+	if sources.Restricts(result) {
+		s.say("only those who may read the inputs may read %s and the files written with it; to share them, use chmod", result)
+	}
 }
 
 func (s *session) sayAll(lines []string) {

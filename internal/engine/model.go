@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -143,7 +144,11 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int) error
 	}
 	w.rig.Watch.Enter(result.Save)
 	dir := w.config.Output.ShotsWorkPath()
-	if err := w.Survey.WriteRecords(restart.RecordsPath(dir), index, g); err != nil {
+	err = w.Survey.WriteRecords(restart.RecordsPath(dir), index, g)
+	if errors.Is(err, survey.ErrChanged) { // found while copying the headers, and no fault of the work folder
+		return err
+	}
+	if err != nil {
 		return restart.Explain(dir, err)
 	}
 	return restart.SaveRecords(dir, modelled{w.Plan}, index, geometryDigest(g))

@@ -34,7 +34,9 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 	for _, one := range stacks {
 		sources = append(sources, one.Folder().Paths()...)
 	}
-	outputs := atomicfile.NewBatch(s.replacing(access.OfSources(sources...)))
+	options := s.replacing(access.OfSources(sources...))
+	options.Backups = options.Backups.Sparing(sources...)
+	outputs := atomicfile.NewBatch(options)
 	defer outputs.Close()
 	notes, err := s.add(outputs, to, stacks)
 	if err != nil {
@@ -43,6 +45,7 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 	if err := outputs.Commit(nil); err != nil {
 		return err
 	}
+	s.sayIfPrivate(options.Sources, s.config.Output.Image)
 	s.sayAll(notes)
 	return nil
 }

@@ -80,6 +80,7 @@ func (w *worker) finish(ctx context.Context, o crew.Outcome, c conclusion) (*res
 		if err := c.commit(outputs); err != nil {
 			return nil, err
 		}
+		w.sayIfPrivate(options.Sources, exclusive(w.Task, w.config)[0].Path)
 		w.sayAll(notes)
 		for _, f := range r.Findings {
 			w.say("finding: %s. %s", f.Text, f.Cure)

@@ -52,7 +52,13 @@ func (w *worker) beginViews() {
 			_ = os.Remove(annex) // if it is empty
 			return nil
 		})
-		if !w.backups().KeepsNone() {
+		switch policy := w.backups(); {
+		case policy.KeepsNone():
+			w.say("as each shot is migrated, its earlier files in %s and their backups are removed, since output.backups is 0", dir)
+		case policy.Limited:
+			w.say("as each shot is migrated, its earlier files in %s move to a numbered backup in %s, and its older backups are removed "+
+				"until %d are left, as output.backups asks", dir, annex, policy.Count)
+		default:
 			w.say("as each shot is migrated, its earlier files in %s move to a numbered backup in %s", dir, annex)
 		}
 	}
@@ -161,7 +167,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 // writeViews joins the pieces, and replaces the shot's earlier views all together.
 func (w *worker) writeViews(all []offer) error {
 	options := w.replacing(w.keeping.Readers.And(access.Of(w.config.Output.Image)))
-	options.Crowded, options.Backups.Log = true, nil // beginViews has said where the backups go
+	options.Crowded, options.Backups.Log = true, nil // beginViews has said what becomes of the earlier files
 	outputs := atomicfile.NewBatch(options)
 	defer outputs.Close()
 	for i, s := range w.viewer.shares {

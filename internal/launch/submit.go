@@ -173,7 +173,10 @@ func (d *Draft) discardThere(ctx context.Context) error {
 	backups := j.backups(d.request.Log)
 	lines := shell.Line("shopt -s nullglob; set -- %[1]s/rtm-manifest.* %[1]s/rtm-tiles.*\n", work)
 	if backups.KeepsNone() {
-		_, err := j.Run(ctx, lines+`rm -f "$@"`)
+		out, err := j.Run(ctx, lines+`[ $# -gt 0 ] || exit 0; rm -f "$@" && printf removed`)
+		if err == nil && out != "" && backups.Log != nil {
+			backups.Log(fmt.Sprintf("removed the saved shots from %s:%s, since output.backups is 0", j.SSH, work))
+		}
 		return err
 	}
 	out, err := j.Run(ctx, lines+shell.Line(`[ $# -gt 0 ] || exit 0

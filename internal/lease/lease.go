@@ -30,7 +30,7 @@ const HiddenPrefix = ".rtm-"
 // The kinds of lease.
 const (
 	kindFolder    = "rtm-lease"
-	kindFile      = HiddenPrefix + "writing-" // and a digest of the file's name
+	kindFile      = HiddenPrefix + "writing-" // and a digest of the file's name, or nothing for all the files
 	kindReplacing = HiddenPrefix + "replacing"
 	kindScratch   = HiddenPrefix + "partial"
 )
@@ -59,7 +59,17 @@ func (h *Holder) Folder(dir string) (*Lease, error) {
 func (h *Holder) File(path string) (*Lease, error) {
 	digest := sha256.Sum256([]byte(filepath.Base(path)))
 	l, err := h.acquire(filepath.Dir(path), fmt.Sprintf("%s%x", kindFile, digest[:8]), leaseTerm)
+	if info, _ := os.Stat(path); info != nil && info.IsDir() {
+		return l, explain(err, path, "folder")
+	}
 	return l, explain(err, path, "file")
+}
+
+// AllFiles is for a job that will replace any file in a folder. It fails if another job holds this lease,
+// or that on one of the files. It does not keep [Holder.File] from succeeding, so the job can go on to take those.
+func (h *Holder) AllFiles(dir string) (*Lease, error) {
+	l, err := h.acquire(dir, kindFile, leaseTerm)
+	return l, explain(err, dir, "folder")
 }
 
 // Replacing waits until no other job is replacing files in a folder, and takes the lease to do so.
@@ -137,7 +147,7 @@ func (h *Holder) evictOthers(dir, kind string, me owner, term time.Duration) err
 	}
 	for _, e := range entries {
 		otherKind, other := parseName(e.Name())
-		if otherKind != kind || other == me {
+		if !strings.HasPrefix(otherKind, kind) || other == me {
 			continue
 		}
 		path := filepath.Join(dir, e.Name())

@@ -97,12 +97,19 @@ func inputs(c config.Config) []file {
 	return files
 }
 
+// InputPaths returns the paths of the model, the wavelet and the shot files.
+func InputPaths(c config.Config) (paths []string) {
+	for _, in := range inputs(c) {
+		if in.path != "" {
+			paths = append(paths, in.path)
+		}
+	}
+	return paths
+}
+
 // Readers returns who may read a task's results: those who may read its inputs, and any saved shots that it resumes from.
 func Readers(task Task, c config.Config) access.Limit {
-	var paths []string
-	for _, in := range inputs(c) {
-		paths = append(paths, in.path)
-	}
+	paths := InputPaths(c)
 	switch task {
 	case Migrate:
 		paths = append(paths, stack.Folder{Dir: c.Output.WorkPath()}.Paths()...)
@@ -149,11 +156,11 @@ func checkFiles(c config.Config, files, folders []file) error {
 			}
 		}
 		taken = append(taken, out)
-		probe := out.path
+		check := atomicfile.Check
 		if i >= len(files) {
-			probe = filepath.Join(out.path, "rtm-probe")
+			check = atomicfile.CheckFolder
 		}
-		if err := atomicfile.Check(probe); err != nil {
+		if err := check(out.path); err != nil {
 			return fmt.Errorf("%s: %w", out.key, err)
 		}
 	}

@@ -57,6 +57,10 @@ func newHold(key, dir string, o Options) (*hold, error) {
 			return nil, fmt.Errorf("%s: %w", out.Key, err)
 		}
 	}
+	if err := h.checkNotAnOutput(); err != nil {
+		_ = h.release()
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
 	return h, nil
 }
 
@@ -97,16 +101,43 @@ func (h *hold) reserve(out Output) error {
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return err
 	}
-	l, err := h.Leases.File(path)
-	if err != nil && !errors.Is(err, lease.ErrTaken) && out.Folder && exists(path) { // only the folder itself can be written
-		l, err = h.Leases.File(path + "/.")
-	}
+	l, err := h.leaseOutput(path, out.Folder)
 	if err != nil {
 		return err
 	}
 	h.reserved = append(h.reserved, l)
 	h.Leases.RemoveAbandoned(parent)
-	return nil
+	if !out.Folder || !exists(path) || sameFolder(path, h.dir) {
+		return nil
+	}
+	return onlyIfTaken(h.Leases.Folder(path)) // as another run's work folder
+}
+
+func (h *hold) leaseOutput(path string, folder bool) (*lease.Lease, error) {
+	l, err := h.Leases.File(path)
+	if err != nil && !errors.Is(err, lease.ErrTaken) && folder && exists(path) { // only the folder itself can be written
+		return h.Leases.File(path + "/.")
+	}
+	return l, err
+}
+
+// checkNotAnOutput refuses a folder of saved state in which another run will put its stack. Each of the two runs
+// takes its own kind of lease before it looks for the other kind, so at least one of them sees the other.
+func (h *hold) checkNotAnOutput() error {
+	for _, out := range h.Outputs {
+		if sameFolder(out.Path, h.dir) { // this run holds that lease
+			return nil
+		}
+	}
+	return onlyIfTaken(h.leaseOutput(access.Resolve(h.dir), true))
+}
+
+// onlyIfTaken ends an attempt to take a lease that was made only to learn whether another job holds it.
+func onlyIfTaken(l *lease.Lease, err error) error {
+	if errors.Is(err, lease.ErrTaken) {
+		return err
+	}
+	return l.Release()
 }
 
 // release gives up all the leases, and removes the folder if rtm made it and it holds nothing.

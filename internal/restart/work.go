@@ -73,7 +73,7 @@ func (w *Work) backUp() error {
 	if err != nil {
 		return err
 	}
-	b.Settle()
+	b.SettleCopy()
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"rtm.example/rtm/internal/backup"
 	"rtm.example/rtm/internal/inspect"
 	"rtm.example/rtm/rtm/config"
 )
@@ -25,6 +26,8 @@ type inputs struct {
 // sort reads every header and some samples of each file, and gives it its part.
 func sort(ctx context.Context, files []string, model config.Model) (inputs, error) {
 	const heard, fewest = 512, 16 // traces whose samples are read: in all, and from one file
+	// The shell's wildcards match backup folders too.
+	files = slices.DeleteFunc(slices.Clone(files), backup.IsFolder)
 	in, all := inputs{keyed: map[string]*inspect.Summary{}}, make([]*inspect.Summary, len(files))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -68,7 +68,18 @@ func parse(f file, sets []string, check func(Config) error) (Config, error) {
 		}
 		return Config{}, f.locate(err)
 	}
+	c.Data.Files = withoutRepeats(c.Data.Files) // each would be looked up again, and a file is read only once
 	return c, nil
+}
+
+// withoutRepeats keeps the first of each name, in order.
+func withoutRepeats(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }
 
 func read(path string) (string, error) {
