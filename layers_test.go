@@ -26,7 +26,7 @@ plan inspect
 wavefield wave/wavetest crew picture report
 wave
 active
-traveltime tune scattering earth survey restart queue device/pick device/devicetest
+traveltime volume/volumetest tune scattering earth survey restart queue device/pick device/devicetest
 wavelet directwave relief topology counters volume stack watch physics device/cpu device/gpu device/reference
 device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
 decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest

@@ -150,11 +150,11 @@ imaging = { aperture = inf }
 	var cells int
 	race(b, w, func() (seconds, bytes float64) {
 		start := time.Now()
-		r := j.report("migrate", recorded)
+		r := j.report("migrate", recorded, "-set", "data.mute=[]")
 		cells = r.Counters.Ranks[0].Cells
 		return time.Since(start).Seconds(), float64(r.PeakMemoryBytes)
 	})
-	all := j.report("migrate", recorded, "-set", "compute.active_regions=false")
+	all := j.report("migrate", recorded, "-set", "data.mute=[]", "-set", "compute.active_regions=false")
 	b.ReportMetric(100*float64(cells)/float64(all.Counters.Ranks[0].Cells), "%-active")
 	b.ReportMetric(all.Seconds, "s-all-cells")
 }

@@ -13,7 +13,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )
@@ -56,7 +56,7 @@ func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
 		j.WriteShots(s.Moved(frame.Map))
 	}
 	g := grid.Grid{Dims: 2, Shape: grid.Index{61, 1, 41}, Spacing: grid.Point{10, 1, 10}, Frame: frame}
-	rtmtest.Must(t, volume.Write(j.Path("vp.sgy"), g, nil, func(b grid.Block) error {
+	rtmtest.Must(t, volumetest.Write(j.Path("vp.sgy"), g, nil, func(b grid.Block) error {
 		copy(b.Data, slices.Repeat([]float32{rtmtest.Velocity}, len(b.Data)))
 		return nil
 	}))

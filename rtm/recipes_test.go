@@ -9,7 +9,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 )
 
 // The recipes' earth is 2400 m wide, and the reflector is deep enough to come after their mutes.
@@ -62,7 +62,7 @@ func TestEachRecipeImagesAReflectorAtItsDepth(t *testing.T) {
 				j.WriteShots(shot.Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], 0, p[grid.Z] - survey.datum} }))
 			}
 			g := grid.Grid{Dims: 2, Shape: grid.Index{121, 1, 46}, Spacing: grid.Point{20, 1, 20}, Frame: grid.Frame{X: [2]float64{1, 0}, Y: [2]float64{0, 1}}}
-			rtmtest.Must(t, volume.Write(j.Path("vp.sgy"), g, nil, func(b grid.Block) error {
+			rtmtest.Must(t, volumetest.Write(j.Path("vp.sgy"), g, nil, func(b grid.Block) error {
 				copy(b.Data, slices.Repeat([]float32{rtmtest.Velocity}, len(b.Data)))
 				return nil
 			}))

@@ -14,7 +14,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/earth"
-	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -29,7 +29,7 @@ func file(t *testing.T, name string, g grid.Grid, f values) *config.Property {
 		return &config.Property{Path: raw(t, g, sample(g, f)).Source.Path}
 	}
 	path := filepath.Join(t.TempDir(), name)
-	err := volume.Write(path, g, nil, func(b grid.Block) error {
+	err := volumetest.Write(path, g, nil, func(b grid.Block) error {
 		for i := range b.Box.All() {
 			b.Data[b.Offset(i)] = float32(f(i))
 		}

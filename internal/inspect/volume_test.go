@@ -8,7 +8,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/inspect"
 	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -16,7 +16,7 @@ func TestAModelThatAwaitsAKeyIsStillShown(t *testing.T) {
 	t.Chdir(t.TempDir())
 	turned := grid.Frame{X: [2]float64{0.8, 0.6}, Y: [2]float64{-0.6, 0.8}}
 	g := grid.Grid{Dims: 2, Shape: grid.Index{30, 1, 20}, Spacing: grid.Point{10, 1, 10}, Frame: turned}
-	rtmtest.Must(t, volume.Write("upward.sgy", g, nil, func(b grid.Block) error {
+	rtmtest.Must(t, volumetest.Write("upward.sgy", g, nil, func(b grid.Block) error {
 		for i := range b.Box.All() {
 			b.Data[b.Offset(i)] = float32(3000 - 50*i[grid.Z])
 		}

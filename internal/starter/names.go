@@ -54,7 +54,7 @@ func patterns(paths []string, folder string) (list []string, err error) {
 	return list, nil
 }
 
-// freeStem returns a stem for the outputs that no file in folder has, since a migration replaces its outputs.
+// freeStem returns a stem for the outputs that no file in folder has, so that the first migration moves nothing to a backup.
 func freeStem(folder string) string {
 	entries, _ := os.ReadDir(folder) // it may be yet to make
 	stem := "image"

@@ -2,6 +2,7 @@ package starter_test
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -36,5 +37,15 @@ func TestTheDraftTakesTheDelayAndTheKindOfSourceFromTheDirectWave(t *testing.T) 
 		if math.Abs(drafted.Source.Delay-c.delay) > 0.0011 || drafted.Data.PointSource != c.pointSource || checks != "" || len(plan.Warnings) > 0 {
 			t.Errorf("%s: the delay is %g and point_source %t, with %q and %q", name, drafted.Source.Delay, drafted.Data.PointSource, checks, plan.Warnings)
 		}
+	}
+}
+
+func TestTheDraftIsAsPrivateAsItsInputs(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	rtmtest.Must(t, os.Chmod(j.Path("shots/001.sgy"), 0o600))
+	draft(t, j, "new.toml", "shots/001.sgy", "vp.npy")
+	info, err := os.Stat(j.Path("new.toml"))
+	if rtmtest.Must(t, err); info.Mode().Perm()&0o077 != 0 {
+		t.Errorf("the mode is %v", info.Mode())
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"rtm.example/rtm/internal/access"
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/rtm/config"
 )
@@ -50,7 +51,7 @@ func Write(ctx context.Context, path string, files []string, model config.Model)
 	if err != nil {
 		return nil, err
 	}
-	return d.Checks, create(path, text)
+	return d.Checks, create(path, text, access.OfSources(files...))
 }
 
 // text returns the draft as a run.toml.
@@ -62,11 +63,12 @@ func (d *draft) text() ([]byte, error) {
 }
 
 // create writes a file that does not exist, even if another process makes it meanwhile.
-func create(path string, text []byte) error {
+// It tells where the survey lies, so it is no more readable than the files that it describes.
+func create(path string, text []byte, limit access.Limit) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := limit.Create(path)
 	if err != nil {
 		return err
 	}

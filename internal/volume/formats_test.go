@@ -15,13 +15,14 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/need"
 	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 )
 
 func TestEveryFormatReadsBackWhatItWrites(t *testing.T) {
 	t.Chdir(t.TempDir())
 	flat, solid := line(grid.Aligned(grid.Point{500, 0, -12.5})), cube(grid.Aligned(grid.Point{431000, 6477000, 20}))
 	for name, g := range map[string]grid.Grid{"line.su": flat, "line.rsf": flat, "cube.HH": solid, "cube.bin": solid} {
-		must(t, volume.Write(name, g, []string{"n1=7"}, fillLabels))
+		must(t, volumetest.Write(name, g, []string{"n1=7"}, fillLabels))
 		s := volume.Source{Path: name}
 		if !s.Labelled() {
 			s.Shape, s.Spacing, s.Origin = g.Shape[:], g.Spacing[:], g.Frame.Origin[:]
@@ -81,7 +82,7 @@ func TestSegyioFindsAnImagesGeometryAndSettings(t *testing.T) {
 	}
 	g.Frame.Origin[grid.Z], g.Spacing[grid.Z] = -80, 32.5
 	lines := grid.Lines{Origin: g.Frame.Origin, First: [2]int{1000, 20}, Pitch: [2]float64{6.25, 25}}
-	must(t, volume.Image{Grid: g, Lines: lines, Notes: []string{"imaging.phase = adjoint"}}.Write("image.sgy", fillLabels))
+	must(t, volumetest.WriteImage("image.sgy", volume.Image{Grid: g, Lines: lines, Notes: []string{"imaging.phase = adjoint"}}, fillLabels))
 	out, err := exec.Command(python, "-c", `import segyio; f = segyio.open("image.sgy"); h = f.header[-1]
 print(*f.ilines[[0, -1]], *f.xlines[[0, -1]], *f.samples[[0, -1]], segyio.tools.cube(f)[11, 7, 3], h[181], h[185], h[71], f.text[0])`).CombinedOutput()
 	if want := "1000 1022 20 28 -80.0 50.0 110703.0 43080025 647713750 -100 "; err != nil || !bytes.HasPrefix(out, []byte(want)) || !bytes.Contains(out, []byte("imaging.phase = adjoint")) {
@@ -113,7 +114,7 @@ func FuzzDescribe(f *testing.F) {
 	flat.Dims, flat.Shape[grid.Y] = 2, 1
 	for _, g := range []grid.Grid{small, flat} {
 		for kind, name := range names {
-			if path := filepath.Join(f.TempDir(), name); volume.Write(path, g, nil, fillLabels) == nil {
+			if path := filepath.Join(f.TempDir(), name); volumetest.Write(path, g, nil, fillLabels) == nil {
 				b, err := os.ReadFile(path)
 				must(f, err)
 				f.Add(uint8(kind), b)

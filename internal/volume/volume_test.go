@@ -14,6 +14,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/volume/volumetest"
 )
 
 func must(t testing.TB, err error) {
@@ -89,11 +90,11 @@ func cube(f grid.Frame) grid.Grid {
 func TestImagesReadBack(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, g := range []grid.Grid{line(grid.Aligned(grid.Point{})), line(turned(200, 1)), cube(turned(31, 1)), cube(turned(100, -1))} {
-		must(t, volume.Write("out/image.SEGY", g, []string{"a note"}, fillLabels))
+		must(t, volumetest.Write("out/image.SEGY", g, []string{"a note"}, fillLabels))
 		checkSource(t, volume.Source{Path: "out/image.SEGY"}, g, 0.01)
 	}
 	g := cube(grid.Aligned(grid.Point{1, 2, 3}))
-	must(t, volume.Write("image.NPY", g, nil, fillLabels))
+	must(t, volumetest.Write("image.NPY", g, nil, fillLabels))
 	checkSource(t, volume.Source{Path: "image.NPY", Spacing: g.Spacing[:], Origin: g.Frame.Origin[:]}, g, 0)
 }
 
@@ -101,7 +102,7 @@ func TestLargeImageIsWrittenInSlabs(t *testing.T) {
 	t.Chdir(t.TempDir())
 	g, next, slabs := cube(grid.Aligned(grid.Point{})), 0, 0
 	g.Shape = grid.Index{5, 1000, 1000}
-	must(t, volume.Write("image.npy", g, nil, func(b grid.Block) error {
+	must(t, volumetest.Write("image.npy", g, nil, func(b grid.Block) error {
 		if b.Box != g.Box().Slab(grid.X, next, b.Box.Max[grid.X]) || b.Data[0] != 0 {
 			t.Errorf("slab %v follows x = %d and starts with %g", b.Box, next, b.Data[0])
 		}
@@ -111,7 +112,7 @@ func TestLargeImageIsWrittenInSlabs(t *testing.T) {
 	if next != 5 || slabs != 2 {
 		t.Errorf("%d slabs reached x = %d", slabs, next)
 	}
-	wantError(t, volume.Write("failed.sgy", g, nil, func(grid.Block) error { return io.ErrNoProgress }), "failed.sgy")
+	wantError(t, volumetest.Write("failed.sgy", g, nil, func(grid.Block) error { return io.ErrNoProgress }), "failed.sgy")
 	if entries, _ := os.ReadDir("."); len(entries) != 1 {
 		t.Errorf("the folder holds %v", entries)
 	}
@@ -143,7 +144,7 @@ func TestRawFileAndConstant(t *testing.T) {
 
 func TestSourcesAreRefusedWithTheCause(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, errors.Join(os.WriteFile("vp.bin", make([]byte, 800), 0o666), volume.Write("vp.npy", line(grid.Frame{}), nil, fillLabels)))
+	must(t, errors.Join(os.WriteFile("vp.bin", make([]byte, 800), 0o666), volumetest.Write("vp.npy", line(grid.Frame{}), nil, fillLabels)))
 	h := []float64{10, 10}
 	for words, s := range map[string]volume.Source{
 		"800 bytes|needs 780|[40, 5] would fit": {Path: "vp.bin", Shape: []int{39, 5}, Spacing: h},

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
 )
@@ -42,16 +41,6 @@ func CheckWritable(path string, g grid.Grid) (err error) {
 		return fmt.Errorf("%s: %w, or write the image as .rsf or .npy", path, err)
 	}
 	return nil
-}
-
-// Write is [Image.Write] for a grid whose lines are numbered from 1.
-func Write(path string, g grid.Grid, notes []string, fill func(grid.Block) error) error {
-	return Image{Grid: g, Notes: notes}.Write(path, fill)
-}
-
-// Write writes the image, whole or not at all, and keeps no backup.
-func (im Image) Write(path string, fill func(grid.Block) error) error {
-	return atomicfile.Write(path, im.Encoder(path, fill))
 }
 
 // Encoder returns what writes the image in the format that path names.
