@@ -4,142 +4,146 @@ package directwave
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/dsp/fourier"
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"rtm.example/rtm/internal/signal"
 )
 
 // A Trace is one that was recorded near its source.
 type Trace struct {
-	Axis       signal.Axis
-	Samples    []float32
-	Distance   float64 // from the source, m
-	TravelTime float64 // of the first arrival through the model, s
+	Axis     signal.Axis
+	Samples  []float32
+	Distance float64 // from the source, m
+	Depth    float64 // of the receiver, m
+
+	// The travel times through the model, s: along the straight line, and of the first arrival.
+	Straight, First float64
 }
 
 // An Arrival is what the direct wave shows.
 type Arrival struct {
 	Peak       float64 // the time on the traces' axis at which the source's wavelet peaks, s
 	TravelTime float64 // the mean of those of the traces that show it, s
-
-	FromLineSource bool // it fades as in 2D modelling; every real source is a point
-	SourceIsClear  bool // both its fading and its phase say so
+	Rough      bool    // other waves overlap it, so Peak may be a third of a period off
+	Source
 }
 
-// An aligned trace has been moved earlier by its travel time, and correlated with the wavelet.
-// Its values are the analytic signal, so their magnitude is the envelope and does not depend on the wavelet's phase.
-type aligned struct {
-	Trace
-	gather  int
-	values  []complex128
-	loudest float64
+// A search holds aligned traces, and the axis of their values.
+type search struct {
+	traces []aligned
+	lags   signal.Axis
+	period float64
+	lead   float64 // of the wavelet
 }
 
-// Find returns the earliest event that all the traces hold at one time after their travel times, or nil if there is none.
-// Reflections do not line up so, since their moveout is hyperbolic.
+// Find returns the direct wave of some gathers, or nil if it cannot be told from other events.
+//
+// Within a wavelength of the source the direct wave is the loudest event, whatever lies below. Farther out, it is the earliest
+// event that all traces hold at one time after their travel times. Reflections do not line up so, since their moveout is hyperbolic.
 func Find(gathers [][]Trace, w signal.Wavelet) *Arrival {
-	const fewestTraces = 5
 	const earliest, latest, perPeriod = 6, 30, 16 // in periods: the range of peak times that is searched, and its sampling
-	period := 1 / w.Frequency
-	from, to := min(w.Delay, 0)-earliest*period, max(w.Delay, 0)+latest*period
-	lags := signal.Axis{Start: from, Interval: period / perPeriod, Count: int(min((to-from)/period*perPeriod, 1<<16))}
-	traces := align(gathers, w, lags)
+	s := search{period: 1 / w.Frequency, lead: w.Lead}
+	from, to := min(w.Delay, 0)-earliest*s.period, max(w.Delay, 0)+latest*s.period
+	s.lags = signal.Axis{Start: from, Interval: s.period / perPeriod, Count: int(min((to-from)/s.period*perPeriod, 1<<16))}
+	s.traces = align(gathers, w, s.lags)
 
-	var times []float64
+	near, whole := s.nearField()
+	far := s.farField()
+	agree := near != nil && far != nil && math.Abs(near.Peak-far.Peak) < s.period/2
+	switch {
+	case near == nil && far == nil:
+		return s.firstBreaks()
+	case near == nil, agree && !whole:
+		return far
+	case agree && far.Source.outweighs(near.Source):
+		near.Source = far.Source
+	}
+	return near
+}
+
+// within returns the traces whose straight travel time is at most so many periods more than the least in their gather.
+// It first leaves out those under a period from the source, if skipNear is set.
+func (s search) within(periods float64, skipNear bool) (some []aligned) {
+	least := map[int]float64{}
+	far := slices.DeleteFunc(slices.Clone(s.traces), func(t aligned) bool { return skipNear && t.Straight < s.period })
+	for _, t := range far {
+		if earliest, seen := least[t.gather]; !seen || t.Straight < earliest {
+			least[t.gather] = t.Straight
+		}
+	}
+	return slices.DeleteFunc(far, func(t aligned) bool { return t.Straight > least[t.gather]+periods*s.period })
+}
+
+func each(traces []aligned, value func(aligned) float64) (values []float64) {
 	for _, t := range traces {
-		times = append(times, t.TravelTime)
+		values = append(values, value(t))
 	}
-	if len(traces) < fewestTraces || slices.Max(times)-slices.Min(times) < period {
-		return nil // so short a spread cannot tell one moveout from another
+	return values
+}
+
+func straightTime(t aligned) float64 { return t.Straight }
+
+func spread(values []float64) float64 { return slices.Max(values) - slices.Min(values) }
+
+func median(values []float64) float64 {
+	return stat.Quantile(0.5, stat.LinInterp, slices.Sorted(slices.Values(values)), nil)
+}
+
+// nearField returns the loudest event of the traces within a wavelength of the source, if it moves out as a direct wave.
+// whole is false if the records begin too late to hold the start of its wavelet, which biases its time.
+func (s search) nearField() (a *Arrival, whole bool) {
+	const fewest, shortest, slopeError, scatter = 3, 0.25, 0.3, 0.15
+	traces := slices.DeleteFunc(s.within(0.8, false), func(t aligned) bool { return t.Straight > 1.1*s.period })
+	times := each(traces, straightTime)
+	if len(traces) < fewest || spread(times) < shortest*s.period {
+		return nil, false
 	}
-	envelope, semblance := stack(traces)
-	lag, found := earliestEvent(envelope, semblance)
-	if !found {
+	peaks := each(traces, func(t aligned) float64 { return s.firstPeak(t, 0.99) })
+	_, slope := stat.LinearRegression(times, peaks, nil, false) // a reflection's is near −1
+	peak := median(peaks)
+	off := median(each(traces, func(t aligned) float64 { return math.Abs(s.firstPeak(t, 0.99) - peak) }))
+	if !(math.Abs(slope) < slopeError && off < scatter*s.period) {
+		return nil, false
+	}
+	whole = !slices.ContainsFunc(traces, func(t aligned) bool { return peak+t.Straight-0.8*s.lead < t.Axis.Start })
+	if !whole && math.Abs(peak) < s.period/4 { // the usual reason is a zero-phase wavelet that peaks at time 0
+		peak = 0
+	}
+	return &Arrival{Peak: peak, TravelTime: stat.Mean(times, nil), Source: sourceOf(traces, s.index(peak))}, whole
+}
+
+// farField returns the earliest event that lines up along the direct wave or, failing that, along the first arrival.
+// It tries a short spread too, on which shallow reflections have not yet caught up with the direct wave.
+func (s search) farField() *Arrival {
+	for _, traces := range [][]aligned{s.within(4, true), s.within(1.5, true), s.alongFirstArrival(s.within(4, true))} {
+		if a := s.linedUp(traces); a != nil {
+			return a
+		}
+	}
+	return nil
+}
+
+// firstBreaks returns the first strong event of the nearest traces, if that of the farther ones
+// follows the travel times. It serves in shallow water and under weathering, where several waves arrive together.
+func (s search) firstBreaks() *Arrival {
+	const strong, share = 0.3, 0.75
+	const farthest, later, earlier = 3, 0.35, 0.12 // periods; a reflection comes ever earlier after the straight travel time
+	nearest, traces := s.within(0.3, false), s.within(3, false)
+	if len(traces) < 5 || spread(each(traces, straightTime)) < 2*s.period || median(each(nearest, straightTime)) > farthest*s.period {
 		return nil
 	}
-	before, at, after := envelope[lag-1], envelope[lag], envelope[lag+1]
-	between := (after - before) / (2 * (2*at - before - after)) // the top of the parabola through the three
-	a := &Arrival{Peak: lags.Time(lag) + between*lags.Interval, TravelTime: floats.Sum(times) / float64(len(times))}
-	a.FromLineSource, a.SourceIsClear = sourceKind(traces, lag)
+	peak := median(each(nearest, func(t aligned) float64 { return s.firstPeak(t, strong) }))
+	following := slices.DeleteFunc(slices.Clone(traces), func(t aligned) bool {
+		late := s.firstPeak(t, strong) - peak
+		return late > later*s.period || late < t.First-t.Straight-earlier*s.period
+	})
+	if float64(len(following)) < share*float64(len(traces)) {
+		return nil
+	}
+	a := &Arrival{Peak: peak, TravelTime: stat.Mean(each(nearest, straightTime), nil), Rough: true}
+	a.Source = sourceOf(s.within(1, false), s.index(peak))
+	a.Certain = false
 	return a
-}
-
-// align returns the traces that are not silent, on an axis of times after their travel times.
-func align(gathers [][]Trace, w signal.Wavelet, lags signal.Axis) (all []aligned) {
-	n := 2 * lags.Count // so that the correlation does not wrap around
-	fft, series := fourier.NewCmplxFFT(n), make([]float32, lags.Count)
-	spectrum := func() []complex128 {
-		c := make([]complex128, n)
-		for i, v := range series {
-			c[i] = complex(float64(v), 0)
-		}
-		return fft.Coefficients(c, c)
-	}
-	middle := lags.Count / 2
-	w.Fill(series, signal.Axis{Start: w.Delay - float64(middle)*lags.Interval, Interval: lags.Interval, Count: lags.Count}, signal.Dispersion{})
-	wavelet := spectrum()
-	band := signal.Band{Limit: min(w.Top, 0.25/lags.Interval)}
-	for gather, traces := range gathers {
-		for _, t := range traces {
-			moved := lags
-			moved.Start += t.TravelTime
-			signal.NewInjection(band, signal.Dispersion{}, t.Axis, moved).Apply(series, t.Samples, func(float64) float64 { return 1 })
-			c := spectrum()
-			for k := range n / 2 {
-				c[k] *= cmplx.Conj(wavelet[k])
-			}
-			clear(c[n/2:]) // the negative frequencies
-			c = fft.Sequence(c, c)
-			a := aligned{Trace: t, gather: gather, values: slices.Concat(c[n-middle:], c[:lags.Count-middle])}
-			for _, v := range a.values {
-				a.loudest = max(a.loudest, cmplx.Abs(v))
-			}
-			if a.loudest > 0 && !math.IsInf(a.loudest, 0) {
-				all = append(all, a)
-			}
-		}
-	}
-	return all
-}
-
-// stack returns the envelope of the mean of the traces, each scaled to 1, and their semblance, which is 1 where all are equal.
-func stack(traces []aligned) (envelope, semblance []float64) {
-	n := float64(len(traces))
-	for lag := range traces[0].values {
-		var sum complex128
-		var energy float64
-		for _, t := range traces {
-			v := t.values[lag] / complex(t.loudest, 0)
-			sum, energy = sum+v, energy+real(v)*real(v)+imag(v)*imag(v)
-		}
-		mean := cmplx.Abs(sum) / n
-		envelope, semblance = append(envelope, mean), append(semblance, mean*mean/(energy/n))
-	}
-	return envelope, semblance
-}
-
-// earliestEvent returns the first peak of the envelope on which the traces agree, and which is no side lobe of a later one.
-func earliestEvent(envelope, semblance []float64) (lag int, found bool) {
-	const (
-		agreement = 0.6
-		faintest  = 0.01 // of each trace's loudest event; its ghost nearly cancels a streamer's direct wave
-		sideLobe  = 0.3
-	)
-	var peaks []int
-	strongest := 0.0
-	for i := 1; i < len(envelope)-1; i++ {
-		if e := envelope[i]; e > envelope[i-1] && e >= envelope[i+1] && e > faintest && semblance[i] > agreement {
-			peaks, strongest = append(peaks, i), max(strongest, e)
-		}
-	}
-	for _, i := range peaks {
-		if envelope[i] > sideLobe*strongest {
-			return i, true
-		}
-	}
-	return 0, false
 }

@@ -7,39 +7,51 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// sourceKind tells a line source from a point source by the direct wave, which is at that lag.
+// A Source is what the fading and the phase of the direct wave say of its source.
+type Source struct {
+	Line     bool // as in 2D modelling; every real source is a point
+	Certain  bool // its fading and its phase both say so
+	Reversed bool // if Certain: the traces hold the wavelet upside down
+}
+
+// outweighs reports whether s rests on better evidence than another. A point source is only the default.
+func (s Source) outweighs(other Source) bool { return s.Certain || s.Line && !other.Certain }
+
+// sourceOf tells a line source from a point source by the direct wave, which is at that lag.
 //
 //	source                 fades with the distance r as   phase against the wavelet
-//	line                   r^−0.5                         −45°
+//	line                   r^−0.5                         −45°, or a little less near the source
 //	line, and its ghost    r^−1.5                         +45°
 //	point                  r^−1                           0°
 //	point, and its ghost   r^−2                           +90°
 //
-// A gain changes the first, and a wrong wavelet the second. So it takes a source for a line only if it fades like one,
-// and either has that phase too or fits the power of r more closely than a real record would.
-func sourceKind(traces []aligned, lag int) (line, certain bool) {
+// A gain changes the first, and a wrong wavelet the second. So one of the two alone shows
+// a line source only if it holds more exactly than it would in a real record.
+func sourceOf(traces []aligned, lag int) Source {
 	const (
-		linePhase  = 42   // degrees; a few wavelengths from the source it is a little under 45°
-		phaseError = 15   // degrees
+		linePhase  = 40   // degrees
+		phaseError = 16   // degrees
 		exact      = 0.01 // the scatter of a modelled wave; that of a real one is some per cent
 	)
 	power, scatter := decay(traces, lag)
-	var sum complex128
-	for _, t := range traces {
-		sum += t.values[lag] / complex(t.loudest, 0)
-	}
+	mean := meanPhasor(traces, lag)
+	phase := cmplx.Phase(mean) * 180 / math.Pi
 	fades := func(as, within float64) bool { return math.Abs(power-as) < within }
-	turned := func(degrees float64) bool { // in either polarity
-		return math.Abs(math.Remainder(cmplx.Phase(sum)*180/math.Pi-degrees, 180)) < phaseError
+	turned := func(degrees float64) bool { return math.Abs(math.Remainder(phase-degrees, 180)) < phaseError } // in either polarity
+	certain := func(line bool, degrees float64) Source {
+		return Source{Line: line, Certain: true, Reversed: math.Abs(math.Remainder(phase-degrees, 360)) > 90}
 	}
-	modelled := scatter < exact
 	switch {
 	case fades(-0.45, 0.35) && turned(-linePhase): // a speed that rises with depth makes it fade more slowly
-		return true, true
-	case modelled && fades(-0.5, 0.1), modelled && fades(-1.5, 0.1) && turned(linePhase):
-		return true, false
+		return certain(true, -linePhase)
+	case fades(-1, 0.2) && turned(0):
+		return certain(false, 0)
+	case scatter < exact && fades(-0.5, 0.1) && !turned(0), // of another wavelet
+		scatter < exact && fades(-1.5, 0.1) && turned(linePhase), // with its ghost
+		1-cmplx.Abs(mean) < exact && turned(-linePhase):          // gained
+		return Source{Line: true}
 	}
-	return false, fades(-1, 0.2) && turned(0)
+	return Source{}
 }
 
 // decay fits amplitude ∝ distance^power, with a strength for each gather. scatter is the RMS misfit of the logarithm.
@@ -48,7 +60,7 @@ func decay(traces []aligned, lag int) (power, scatter float64) {
 	for first := 0; first < len(traces); {
 		begin := len(x)
 		for gather := traces[first].gather; first < len(traces) && traces[first].gather == gather; first++ {
-			if t := traces[first]; t.Distance > 0 {
+			if t := traces[first]; t.Distance > 0 && t.values[lag] != 0 {
 				x, y = append(x, math.Log(t.Distance)), append(y, math.Log(cmplx.Abs(t.values[lag])))
 			}
 		}

@@ -72,7 +72,7 @@ func (c *census) doubtCoordinates(s *Summary) {
 	if c.scalars.Span() > 0 {
 		s.warn("the coordinate scalar changes between traces; each trace is scaled by its own")
 	}
-	if v := s.Survey; v.Shots > 1 && v.Sources[grid.X].Span() == 0 && v.Sources[grid.Y].Span() == 0 {
+	if v := s.Survey; v.Shots > 1 && v.Sources[grid.X].Span() == 0 && v.Sources[grid.Y].Span() == 0 && v.Sources[grid.Z].Span() == 0 {
 		s.warn("all %d shots have one source position; if other bytes hold the true ones, name them in [data.headers]", v.Shots)
 	}
 }

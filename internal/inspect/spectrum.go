@@ -58,8 +58,21 @@ func NewSpectrum(traces [][]float32, interval float64) *Spectrum {
 	}
 	// A Ricker's power goes as f⁴·exp(−2f²/fp²), so 4f²/fp² is χ² with five degrees of freedom, whose median is 4.351.
 	const medianOverPeak = 1.043
-	running := floats.CumSum(power, power)
+	running := withoutLines(power, n/len(traces[0]))
+	floats.CumSum(running, running)
 	median, _ := slices.BinarySearch(running, running[n/2]/2)
 	s.Peak, s.Low, s.High, s.Ricker = float64(peak)*s.Step, band.Min, band.Max, float64(median)*s.Step/medianOverPeak
 	return s
+}
+
+// withoutLines returns a power spectrum without the narrow peaks of hum and swell, given the bins that one of them spans on each side.
+// Each bin is held to twice the median of those around it, which leaves a smooth spectrum as it is.
+func withoutLines(power []float64, width int) []float64 {
+	const widths = 6
+	clipped, reach := make([]float64, len(power)), widths*width
+	for k, p := range power {
+		around := slices.Sorted(slices.Values(power[max(k-reach, 0):min(k+reach+1, len(power))]))
+		clipped[k] = min(p, 2*around[len(around)/2])
+	}
+	return clipped
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/directwave"
 	"rtm.example/rtm/internal/earth"
 	"rtm.example/rtm/internal/signal"
@@ -41,13 +42,17 @@ func (p *Plan) judgeDirectWave(ctx context.Context, c config.Config) (err error)
 		return nil
 	}
 	const modelError = 0.06 // of the travel time: a trial at another velocity does not contradict the delay
-	if late := wave.Peak - p.Wavelet.Delay; math.Abs(late) > 0.25/p.Wavelet.Frequency+modelError*wave.TravelTime {
+	tolerance := map[bool]float64{false: 0.2, true: 0.5}[wave.Rough]/p.Wavelet.Frequency + modelError*wave.TravelTime
+	if late := wave.Peak - p.Wavelet.Delay; math.Abs(late) > tolerance {
 		p.warn("the direct wave fits source.delay = %g, but it is %g s, which puts reflectors about %.0f m off. Correct it, or check the velocity at the stations with `rtm plan -plot`",
 			p.FittedDelay(c.Source), c.Source.Delay, math.Abs(late)*p.Earth.Min/2)
 	}
-	if p.Scheme.Grid.Dims == 2 && wave.FromLineSource == c.Data.PointSource && wave.SourceIsClear {
-		kind := map[bool]string{true: "a line source, as if it was modelled in 2D", false: "a point source"}[wave.FromLineSource]
-		p.warn("the direct wave fades like that of %s, so the image's phase may be 45° off; set data.point_source = %t", kind, !wave.FromLineSource)
+	if wave.Certain && p.Scheme.Grid.Dims == 2 && wave.Line == c.Data.PointSource {
+		kind := map[bool]string{true: "a line source, as if it was modelled in 2D", false: "a point source"}[wave.Line]
+		p.warn("the direct wave fades like that of %s, so the image's phase may be 45° off; set data.point_source = %t", kind, !wave.Line)
+	}
+	if wave.Certain && wave.Reversed != p.Reversed {
+		p.warn("with data.polarity = %q the direct wave is the wavelet upside down, and so the image may be; change that key, or the wavelet", c.Data.Polarity)
 	}
 	return nil
 }
@@ -58,10 +63,9 @@ func (p *Plan) FittedDelay(c config.Source) float64 {
 	return math.Round(scale*(c.Delay+p.DirectWave.Peak-p.Wavelet.Delay))/scale + 0 // adding zero clears the sign of −0
 }
 
-// nearTraces reads some traces of a shot from one to five wavelengths from its source, or else the nearest ones.
-// Closer to the source, a record that begins at time 0 lacks the start of the wavelet.
+// nearTraces reads the nearest trace of a shot, and some at even steps of distance over the next five wavelengths.
 func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, error) {
-	const fewest, most, wavelengths = 8, 16, 4
+	const fewest, wavelengths, perWavelength = 8, 5, 8
 	g, err := p.Survey.Geometry(shot)
 	if err != nil {
 		return nil, err
@@ -72,15 +76,19 @@ func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, er
 		distances[i], order[i] = floats.Distance(g.Source[:], receiver[:], 2), i
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(distances[i], distances[j]) })
-	for len(order) > fewest && distances[order[0]] < p.wavelength() {
-		order = order[1:]
+	wanted, next := map[int]bool{}, 0.0
+	for _, i := range order {
+		if len(wanted) >= fewest && distances[i] > distances[order[0]]+wavelengths*p.wavelength() {
+			break
+		}
+		if distances[i] >= next {
+			wanted[i], next = true, distances[i]+p.wavelength()/perWavelength
+		}
 	}
-	for len(order) > fewest && distances[order[len(order)-1]] > distances[order[0]]+wavelengths*p.wavelength() {
-		order = order[:len(order)-1]
-	}
-	wanted := map[int]bool{}
-	for _, k := range spreadOver(len(order), most) {
-		wanted[order[k]] = true
+	if len(wanted) < fewest { // all are about equally far, as down a well across from the source
+		for _, k := range spreadOver(len(order), 2*fewest) {
+			wanted[order[k]] = true
+		}
 	}
 	if g, err = p.Survey.ReadSome(shot, func(trace int) bool { return wanted[trace] }); err != nil {
 		return nil, err
@@ -93,11 +101,11 @@ func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, er
 	arrivals := medium.From(g.Source)
 	var traces []directwave.Trace
 	for _, t := range g.Traces {
-		first, _ := arrivals.At(g.AtTrueOffset(&t))
+		first, straight := arrivals.At(g.AtTrueOffset(&t))
 		receiver := t.Unprojected()
 		traces = append(traces, directwave.Trace{
 			Axis: signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count}, Samples: t.Samples,
-			Distance: floats.Distance(g.Source[:], receiver[:], 2), TravelTime: first,
+			Distance: floats.Distance(g.Source[:], receiver[:], 2), Depth: receiver[grid.Z], Straight: straight, First: first,
 		})
 	}
 	return traces, nil

@@ -13,6 +13,8 @@ type source struct {
 	Measured    bool // the traces hold a direct wave
 	Delay       float64
 	PointSource bool
+	Reversed    bool
+	Certain     bool // the direct wave proves the last two
 }
 
 // fitSource plans a migration with the draft as it stands, which is to be saved at path, and takes the delay
@@ -27,13 +29,18 @@ func (d *draft) fitSource(ctx context.Context, path string) error {
 	switch {
 	case err != nil: // the caller's own check of the draft names the cause
 		d.check("the direct wave was not measured, since the draft does not run yet. Once it does, `rtm plan` says if source.delay is wrong")
-	case p.DirectWave == nil && d.Line:
-		d.check("the traces hold no direct wave, so source.delay is a guess, and the line is taken for a field line. " +
-			"Check the depth of a known reflector, and remove data.point_source if the shots were modelled in 2D")
 	case p.DirectWave == nil:
-		d.check("the traces hold no direct wave, so source.delay is a guess. Check the depth of a known reflector")
+		d.check("no direct wave was found in the traces, so source.delay is a guess. Check it with `rtm plan -plot`, or by the depth of a known reflector")
 	default:
-		d.source = source{true, p.FittedDelay(config.Source{}), d.Line && !p.DirectWave.FromLineSource}
+		wave := p.DirectWave
+		d.source = source{Measured: true, Delay: p.FittedDelay(config.Source{}), PointSource: d.Line && !wave.Line, Reversed: wave.Reversed, Certain: wave.Certain}
+		if wave.Rough {
+			d.check("other waves overlap the direct wave, so source.delay may be a third of a period off. Check it by the depth of a known reflector")
+		}
+	}
+	if err == nil && d.Line && !d.Certain {
+		taken := map[bool]string{true: "shot in the field", false: "modelled in 2D"}[d.PointSource]
+		d.check("the line is taken to be %s, which its traces do not prove. data.point_source is true for a field line, and false for one that was modelled in 2D", taken)
 	}
 	return ctx.Err()
 }

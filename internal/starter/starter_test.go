@@ -44,7 +44,7 @@ func TestTheDraftPlansEveryTraceAtItsFrequency(t *testing.T) {
 	j.WriteFile("image.png", nil)
 	c, p, checks := draft(t, j, "new.toml", "shots/001.sgy", "vp.npy", "shots/002.sgy", "shots/003.sgy")
 	const spreading = 1.2 // Hz: a line source favours low frequencies
-	if p.Traces != 93 || math.Abs(c.Source.PeakFrequency+spreading-rtmtest.Frequency) > 1 || !strings.HasPrefix(checks, "the traces hold no direct wave") || strings.Contains(checks, "\n") {
+	if p.Traces != 93 || math.Abs(c.Source.PeakFrequency+spreading-rtmtest.Frequency) > 1 || !strings.HasPrefix(checks, "no direct wave was found") || strings.Count(checks, "\n") != 1 {
 		t.Errorf("it plans %d traces at %g Hz, with the checks %q", p.Traces, c.Source.PeakFrequency, checks)
 	}
 	if len(c.Data.Files) != 1 || c.Output.Image != j.Path("image-2.sgy") {
