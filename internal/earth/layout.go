@@ -181,6 +181,11 @@ func checkCompaction(l layout) error {
 	}
 	for _, d := range l.horizontals() {
 		t := l.lattice.trend(d)
+		// Rock that compacts at most depths, beside a few steps sideways, is a salt flank or a fault.
+		share := func(t trend, axis int) float64 { return t.rises / float64(l.lattice.Box.Max[axis]-1) }
+		if vertical.steady() && vertical.risen > compaction/2*g.Extent()[grid.Z] && share(vertical, grid.Z) > 2*share(t, d.axis) {
+			continue
+		}
 		ratio := perSample(t, d.axis) / perSample(vertical, grid.Z)
 		level := math.Abs(vertical.growth()) < t.growth()/10 && !vertical.steady()
 		dominant := t.growth() > markedGrowth && (level || ratio > 1.5 && t.growth() > 2*math.Abs(vertical.growth()))

@@ -63,6 +63,7 @@ func TestPlausibleModelsNeedNoKey(t *testing.T) {
 			"basalt on sediments": func(_, z float64) float64 { return 2000 + 15*z + 2500*max(0, 1-math.Floor(z/8)) },
 			"shallow salt":        func(x, z float64) float64 { return max(1800+15*z, 4500*min(1, 3-math.Hypot(x-20, 2*z)/8)) },
 			"lateral gradient":    func(x, z float64) float64 { return 1800 + 20*x + 15*z },
+			"salt flank":          func(x, z float64) float64 { return max(1800+15*z, 4480*min(1, math.Floor(x/30))) },
 			"gentle ramp":         func(x, _ float64) float64 { return 2000 + x },
 			"hard rock":           func(_, _ float64) float64 { return 5000 },
 			"soil":                func(_, z float64) float64 { return 600 + 23*z },
