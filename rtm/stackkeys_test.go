@@ -36,6 +36,13 @@ func TestStackRefusesEveryKeyThatItCannotHonour(t *testing.T) {
 	for _, set := range []string{"data.shots=1-3", "data.polarity=reversed", "data.mute=auto", "imaging.window=[[200, 500], [0, 300]]", "imaging.laplacian=true"} {
 		rtmtest.Must(t, restack(t, j, []string{set}, "image.stack"))
 	}
+	for _, key := range []string{"model.smooth", "propagation.max_depth", "source.delay"} {
+		bare, err := config.ForStack([]string{key + "=100", "output.image=" + j.Path("bare.npy")})
+		rtmtest.Must(t, err)
+		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), bare, []string{j.Path("image.stack")}, rtm.Options{}), key)
+	}
+	j.WriteShots(rtmtest.Line(2)[1].Scaled(2))
+	rtmtest.WantRefusal(t, restack(t, j, nil, "image.stack"), "data.files hold other traces", "shot 2")
 }
 
 func TestAStackOpensWithoutItsInputs(t *testing.T) {

@@ -151,3 +151,13 @@ func TestAShotFileThatIsReplacedDuringARunEndsIt(t *testing.T) {
 		})
 	}
 }
+
+func TestAShotFileThatIsReplacedAfterItsShotEndsTheRunToo(t *testing.T) {
+	shots := rtmtest.Line(3)
+	j := rtmtest.New(t, 2, shots...)
+	finish := paused(t, j)
+	j.WriteShots(shots[0].Scaled(-1))
+	rtmtest.WantFailure(t, finish(), "001.sgy changed during the run")
+	_, err := j.Try(1, "imaging.aperture=inf")
+	rtmtest.WantRefusal(t, err, "shot 1", "changed since it was stacked")
+}

@@ -68,6 +68,13 @@ func restate(t *testing.T, folder string, method int) {
 	}
 }
 
+// miscode gives the IEEE floats of a job's first shot the format code of IBM floats.
+func miscode(t *testing.T, j rtmtest.Job) {
+	file := rewritten(t, j, func(int, []byte, []byte) {})
+	file[3225] = 1
+	j.WriteFile("shots/001.sgy", file)
+}
+
 func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 	shots := rtmtest.Line(2)
 	beside := shots[0].Scaled(1)
@@ -83,6 +90,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"shortened the offsets", 1, func(j rtmtest.Job) { j.WriteShots(beside) }, ""},
 		{"each nearby source position", 1, func(j rtmtest.Job) { wobble(t, j, 1) }, ""},
 		{"bias of unsigned", 1, func(j rtmtest.Job) { makeUnsigned(t, j, 1<<31, 1e5) }, ""},
+		{"wrong format code", 1, func(j rtmtest.Job) { miscode(t, j) }, ""},
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
 	} {
 		sets := []string{cmp.Or(c.set, "data.shots=all")}

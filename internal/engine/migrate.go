@@ -61,6 +61,9 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	}
 	return w.finish(ctx, outcome, conclusion{
 		add: func(outputs *atomicfile.Batch, r *result.Report) (notes []string, err error) {
+			if err := p.Survey.CheckUnchanged(); err != nil {
+				return nil, err
+			}
 			if r.Image, err = w.fromReport(c.Output.Image); err != nil {
 				return nil, err
 			}
@@ -82,7 +85,7 @@ func (w *worker) resume(ctx context.Context) (err error) {
 		w.enter("checking the traces", w.Resumed[i])
 		if g, failure := w.Survey.Read(w.Resumed[i]); failure != nil {
 			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
-		} else if digest(g, w.threads) != saved.Digest {
+		} else if plan.Digest(g, w.threads) != saved.Digest {
 			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
 				saved.Number, w.config.Output.WorkPath())
 		} else {

@@ -1,15 +1,10 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/plan"
 	"rtm.example/rtm/internal/signal"
@@ -46,7 +41,7 @@ func (w *worker) read(index int) (records, error) {
 	}
 	_, exponent := math.Frexp(float64(peak))
 	s := w.Survey.Shots[index]
-	r := records{Gather: kept, identity: stack.Shot{ID: s.ID, Number: s.Number, Digest: digest(g, w.threads), Method: plan.Method}, unit: math.Ldexp(1, exponent)}
+	r := records{Gather: kept, identity: stack.Shot{ID: s.ID, Number: s.Number, Digest: plan.Digest(g, w.threads), Method: plan.Method}, unit: math.Ldexp(1, exponent)}
 	w.enter("finding the first arrivals", index)
 	r.record, err = w.Records(w.model, kept, 1/r.unit)
 	return r, err
@@ -63,24 +58,6 @@ func loudest(g *survey.Gather, threads int) float32 {
 		peaks[thread] = max(peaks[thread], peak)
 	})
 	return math.Float32frombits(slices.Max(peaks))
-}
-
-// digest identifies a gather's geometry, to the millimetre and microsecond, and
-// its samples. It adds up the traces' hashes, so their order does not matter.
-func digest(g *survey.Gather, threads int) string {
-	var sum [2]atomic.Uint64
-	signal.Share(threads, len(g.Traces), func(_, i int) {
-		t, h := &g.Traces[i], sha256.New()
-		at := t.Unprojected()
-		for _, v := range [...]float64{at[grid.X], at[grid.Y], at[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {
-			h.Write(binary.LittleEndian.AppendUint64(nil, uint64(int64(math.Round(1e3*v)))))
-		}
-		h.Write(comm.Bytes(t.Samples))
-		hash := h.Sum(nil)
-		sum[0].Add(binary.LittleEndian.Uint64(hash))
-		sum[1].Add(binary.LittleEndian.Uint64(hash[8:]))
-	})
-	return hex.EncodeToString(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, sum[0].Load()), sum[1].Load()))
 }
 
 func timeAxis(t *survey.Trace) signal.Axis {

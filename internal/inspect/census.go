@@ -91,11 +91,11 @@ func (c *census) shots() map[shot]int {
 	positions := slices.SortedFunc(maps.Keys(c.folds), func(a, b shot) int {
 		return cmp.Or(cmp.Compare(a.record, b.record), slices.Compare(a.source[:], b.source[:]))
 	})
-	trial := survey.NewGrouping(survey.WidestWobble, nil)
+	trial := survey.NewGrouping(survey.Wobble, nil)
 	for _, p := range positions {
 		trial.Add(p.record, p.source)
 	}
-	grouping, folds := survey.NewGrouping(survey.WidestWobble, trial.Chained()), map[shot]int{}
+	grouping, folds := survey.NewGrouping(survey.Wobble, trial.Review()), map[shot]int{}
 	var firsts []shot
 	for _, p := range positions {
 		i := grouping.Add(p.record, p.source)

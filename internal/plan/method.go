@@ -23,6 +23,7 @@ func revisions() []revision {
 		{2, "shortened the offsets of stations beside a 2D line", func(_ *Plan, s survey.Shot) bool { return s.Aside != 0 }},
 		{2, "made a shot of each nearby source position", func(_ *Plan, s survey.Shot) bool { return s.Wobble != 0 }},
 		{2, "kept the bias of unsigned samples", func(_ *Plan, s survey.Shot) bool { return s.Unsigned }},
+		{2, "read floats as their wrong format code says", func(_ *Plan, s survey.Shot) bool { return s.Miscoded }},
 		{2, "did not low-pass the Ricker wavelet to propagation.max_frequency", func(p *Plan, _ survey.Shot) bool { return p.CutRicker }},
 	}
 }

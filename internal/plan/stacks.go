@@ -25,11 +25,12 @@ type Saved struct {
 
 // A stackCheck compares a configuration with stacks that share one fingerprint.
 type stackCheck struct {
-	*Plan  // with its model and its survey, as far as they could be read
-	config config.Config
-	stacks []Saved
-	notes  []string
-	unread error // why there is no survey
+	*Plan   // with its model and its survey, as far as they could be read
+	config  config.Config
+	stacks  []Saved
+	threads int
+	notes   []string
+	unread  error // why there is no survey
 }
 
 // CheckStacks refuses a configuration that `rtm stack` cannot honour, because it asks for other shots or settings than the stacks
@@ -37,12 +38,12 @@ type stackCheck struct {
 //
 // Stacks outlive their inputs, so files that cannot be read are not compared. The notes say so.
 func CheckStacks(ctx context.Context, c config.Config, stacks []Saved, threads int) (notes []string, err error) {
-	s := stackCheck{Plan: &Plan{CutRicker: cutsRicker(c)}, config: c, stacks: stacks}
-	if err := s.checkNumbers(); err != nil {
+	s := stackCheck{Plan: &Plan{CutRicker: cutsRicker(c)}, config: c, stacks: stacks, threads: threads}
+	if err := cmp.Or(s.checkComparable(), s.checkNumbers()); err != nil {
 		return nil, err
 	}
-	wanted := s.wanted(ctx, threads)
-	for _, check := range []func() error{func() error { return s.checkSettings(wanted) }, s.checkSpacing, s.checkShots, s.checkMethods} {
+	wanted := s.wanted(ctx)
+	for _, check := range []func() error{func() error { return s.checkSettings(wanted) }, s.checkSpacing, s.checkShots, s.checkTraces, s.checkMethods} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []Saved, threads i
 }
 
 // wanted reads the inputs, and returns as much of the configuration's fingerprint as is known without choosing a grid.
-func (s *stackCheck) wanted(ctx context.Context, threads int) map[string]string {
+func (s *stackCheck) wanted(ctx context.Context) map[string]string {
 	c, held := s.config, s.stacks[0].Fingerprint
 	wanted := settings(c)
 	keep := func(prefixes ...string) { // what cannot be compared counts as unchanged
@@ -77,7 +78,7 @@ func (s *stackCheck) wanted(ctx context.Context, threads int) map[string]string 
 			keep("source.wavelet")
 		}
 	}
-	if s.unread = s.readModel(ctx, threads); s.unread != nil {
+	if s.unread = s.readModel(ctx); s.unread != nil {
 		keep("model.", "propagation.max_depth")
 		return wanted
 	}
@@ -94,17 +95,31 @@ func (s *stackCheck) wanted(ctx context.Context, threads int) map[string]string 
 	return wanted
 }
 
-func (s *stackCheck) readModel(ctx context.Context, threads int) (err error) {
+func (s *stackCheck) readModel(ctx context.Context) (err error) {
 	if s.config.Model.VP == (config.Property{}) {
 		return errors.New("no configuration names the model and the traces")
 	}
-	if s.Earth, err = setting(ctx, s.config).Load(ctx, s.config.Model, threads); err != nil {
+	if s.Earth, err = setting(ctx, s.config).Load(ctx, s.config.Model, s.threads); err != nil {
 		s.notes = append(s.notes, fmt.Sprintf("the model and the traces are not compared with the stack's: %v", err))
 	}
 	return err
 }
 
-const asMigrated = "`rtm stack` can only filter and sum what was migrated. Restore those keys or leave them out, migrate again, or run `rtm stack` without -config"
+const asMigrated = "`rtm stack` can only filter and sum what was migrated. Restore those keys or migrate again; with no -config and none of those keys, it opens any stack"
+
+// checkComparable refuses keys that describe files, if no model is named by which they could be read.
+func (s *stackCheck) checkComparable() error {
+	if s.config.Model.VP != (config.Property{}) {
+		return nil
+	}
+	for _, key := range s.config.Written() {
+		if strings.HasPrefix(key, "model.") || strings.HasPrefix(key, "survey.") || key == "data.files" || key == "propagation.max_depth" ||
+			key == "propagation.spacing" && s.config.Propagation.Spacing.Model {
+			return fmt.Errorf("%s cannot be compared with the stack without the run's model; add -config, or leave the key out", key)
+		}
+	}
+	return nil
+}
 
 // checkSettings refuses the given keys whose values are not the stacks'.
 func (s *stackCheck) checkSettings(wanted map[string]string) error {
@@ -113,11 +128,14 @@ func (s *stackCheck) checkSettings(wanted map[string]string) error {
 	slices.Sort(keys)
 	var differences []string
 	for _, key := range slices.Compact(keys) {
-		given := s.config.Wrote(key) || wanted[key] != defaults[key]
+		given := slices.Contains(s.config.Written(), key) || wanted[key] != defaults[key]
 		if !given || wanted[key] == held[key] || key == "imaging.window" && holdsWindow(held[key], s.config.Imaging.Window) {
 			continue
 		}
-		differences = append(differences, fmt.Sprintf("%s is %s, but was %s", key, cmp.Or(wanted[key], "unset"), cmp.Or(held[key], "unset")))
+		differences = append(differences, fmt.Sprintf("%s is %s, but was %s", key, cmp.Or(wanted[key], "off"), cmp.Or(held[key], "off")))
+		if key == "model.vp" {
+			differences[len(differences)-1] += " (the digest covers its values, extent and place on the map)"
+		}
 	}
 	if differences != nil {
 		return fmt.Errorf("%s was migrated with other settings: %s. %s", s.stacks[0].Folder, strings.Join(differences, "; "), asMigrated)
@@ -207,6 +225,28 @@ func (s *stackCheck) checkShots() error {
 	}
 	if !related {
 		return fmt.Errorf("data.files hold none of the shots in %s. %s", s.stacks[0].Folder, asMigrated)
+	}
+	return nil
+}
+
+// checkTraces refuses files that hold other traces under the names of the stacked shots, as a new delivery does.
+// It reads three shots of each stack, since reading all could take as long as the migration's own input did.
+func (s *stackCheck) checkTraces() error {
+	if s.unread != nil {
+		return nil
+	}
+	index := s.shotIndex()
+	for _, saved := range s.stacks {
+		for _, k := range spreadOver(len(saved.Shots), 3) {
+			shot := saved.Shots[k]
+			i, found := index.find(shot)
+			if !found || s.outdated(shot, index) != "" {
+				continue
+			}
+			if g, err := s.Survey.Read(i); err == nil && Digest(g, s.threads) != shot.Digest {
+				return fmt.Errorf("data.files hold other traces or receivers for shot %d than %s was migrated from. %s", shot.Number, saved.Folder, asMigrated)
+			}
+		}
 	}
 	return nil
 }

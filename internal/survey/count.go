@@ -3,31 +3,34 @@ package survey
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
 )
 
-// tally counts the shots, and counts them again if it finds several components at each receiver, or several shots joined as one.
+// tally counts the shots. It counts them again if it finds several components at each receiver, or that the source positions need other rules.
 func (s *Survey) tally(ctx context.Context, files []layout, table *tableWriter) (*tally, error) {
-	t, err := s.count(ctx, files, table, false, nil)
-	if err != nil {
-		return nil, err
+	var rules Rules
+	for pressureOnly := false; ; {
+		t, err := s.count(ctx, files, table, pressureOnly, rules)
+		switch {
+		case err != nil:
+			return nil, err
+		case !pressureOnly && t.marksPressure():
+			pressureOnly = true
+		case maps.Equal(t.rules, rules): // a rule only ever goes on from byTolerance to joinAll to joinNone
+			return t, nil
+		default:
+			rules = t.rules
+		}
 	}
-	pressureOnly := t.marksPressure()
-	if pressureOnly {
-		t, err = s.count(ctx, files, table, true, nil)
-	}
-	if err != nil || len(t.distinct) == 0 {
-		return t, err
-	}
-	return s.count(ctx, files, table, pressureOnly, t.distinct)
 }
 
-// count makes the tally, and writes where each shot's traces are. In the exact field records, no source positions are joined.
-func (s *Survey) count(ctx context.Context, files []layout, table *tableWriter, pressureOnly bool, exact map[int]bool) (*tally, error) {
-	c := counter{survey: s, region: regionOf(s.Model), files: files, pressureOnly: pressureOnly, table: table, grouping: NewGrouping(wobbleOn(s.Model), exact)}
+// count makes the tally, and writes where each shot's traces are.
+func (s *Survey) count(ctx context.Context, files []layout, table *tableWriter, pressureOnly bool, rules Rules) (*tally, error) {
+	c := counter{survey: s, region: regionOf(s.Model), files: files, pressureOnly: pressureOnly, table: table, grouping: NewGrouping(wobbleOn(s.Model), rules)}
 	c.sorter.use = c.enter
 	if err := s.scan(ctx, files, c.add); err != nil {
 		return nil, err
@@ -54,9 +57,9 @@ func (s *Survey) count(ctx context.Context, files []layout, table *tableWriter, 
 }
 
 // centreSources puts each source that wobbles at its mean position. A record has one trace at each receiver,
-// so joined positions that share their receivers are several shots, and are noted as distinct.
+// so joined positions that share their receivers are several shots, and get the rule joinNone.
 func (c *counter) centreSources() {
-	c.distinct = c.grouping.Chained()
+	c.rules = c.grouping.Review()
 	for i, e := range c.Entries {
 		e.Sampled, e.Crowded = e.watched.crowding()
 		mean, wobble := c.grouping.centre(i)
@@ -67,7 +70,7 @@ func (c *counter) centreSources() {
 		e.ID, e.MapSource, e.Source, e.Wobble = centred.ID, mean, centred.Source, wobble
 		e.include(e.Source)
 		if e.crowded() {
-			c.distinct[e.Number] = true
+			c.rules[e.Number] = joinNone
 		}
 	}
 }

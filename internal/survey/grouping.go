@@ -1,57 +1,104 @@
 package survey
 
 import (
+	"maps"
 	"math"
 
 	"rtm.example/rtm/grid"
 )
 
-// WidestWobble is how far apart, in metres on each axis, the source positions of one field record may lie and be one shot.
-const WidestWobble = 10
+// Wobble is how far apart, in metres on each axis, the source positions of one field record may lie and be one shot.
+const Wobble = 10
+
+// Rules overrule the tolerance in some field records, by their numbers.
+type Rules map[int]rule
+
+type rule int
+
+const (
+	byTolerance rule = iota
+	joinAll          // the source wobbles by more than the tolerance
+	joinNone         // the positions are a dense line of shots under one number
+)
 
 // A Grouping sorts source positions into shots. Navigation is often merged trace by trace, so the position of one
 // source wobbles within its record. The positions of a record are one shot if they all lie closer than a tolerance.
 type Grouping struct {
-	tolerance int          // cm
-	exact     map[int]bool // field records whose positions are never joined
+	tolerance int // cm
+	rules     Rules
 	shots     []wobble
 	byFirst   map[shotKey]int   // the index of each shot, by its first position
 	byCell    map[shotKey][]int // the same, by the cell that holds that position
-	chained   map[int]bool
+	byRecord  map[int]int       // the same, in the records that join all
+	chained   map[int]bool      // records with positions that are near each other, yet span more than the tolerance
 }
 
 // A wobble sums up the source positions of one shot, in centimetres.
 type wobble struct {
 	low, high, sum [3]int
-	traces         int
+	record, traces int
 }
 
-// NewGrouping takes the tolerance in metres, and the field records in which every position is a shot of its own.
-func NewGrouping(tolerance float64, exact map[int]bool) *Grouping {
+// NewGrouping takes the tolerance in metres. The rules may be nil.
+func NewGrouping(tolerance float64, rules Rules) *Grouping {
 	return &Grouping{
-		tolerance: max(int(math.Round(100*tolerance)), 1), exact: exact,
-		byFirst: map[shotKey]int{}, byCell: map[shotKey][]int{}, chained: map[int]bool{},
+		tolerance: max(int(math.Round(100*tolerance)), 1), rules: rules,
+		byFirst: map[shotKey]int{}, byCell: map[shotKey][]int{}, byRecord: map[int]int{}, chained: map[int]bool{},
 	}
 }
 
 // Add enters one trace's source, and returns the index of its shot. Indices rise from 0 as new shots are found.
 func (g *Grouping) Add(record int, source grid.Point) int { return g.add(keyOf(record, source)) }
 
-// Chained returns the field records with positions that are near each other, yet span more than the tolerance.
-// Those are a dense line of shots under one number, and not a wobble. The caller groups again with them as exact.
-func (g *Grouping) Chained() map[int]bool { return g.chained }
+// Review returns the rules by which to group again, where the tolerance has cut through a record's positions or left a stray trace.
+// If all of that record's positions lie within a few tolerances they are one source, and otherwise a line of shots.
+func (g *Grouping) Review() Rules {
+	const widest, stray = 4, 2 // tolerances; traces
+	type record struct {
+		wobble
+		shots, fewest, most int
+	}
+	records := map[int]*record{}
+	for _, w := range g.shots {
+		if records[w.record] == nil {
+			records[w.record] = &record{wobble: w, fewest: w.traces}
+		}
+		r := records[w.record]
+		r.include(w.low)
+		r.include(w.high)
+		r.shots, r.fewest, r.most = r.shots+1, min(r.fewest, w.traces), max(r.most, w.traces)
+	}
+	rules := Rules{}
+	maps.Copy(rules, g.rules)
+	for number, r := range records {
+		_, span := r.distances(r.low)
+		switch cut := g.chained[number] || r.fewest <= stray && r.most > 4*stray; {
+		case r.shots > 1 && cut && span < widest*g.tolerance && g.rules[number] == byTolerance:
+			rules[number] = joinAll
+		case g.chained[number]:
+			rules[number] = joinNone
+		}
+	}
+	return rules
+}
 
 func (g *Grouping) add(k shotKey) int {
 	shot, found := g.byFirst[k]
-	if !found && !g.exact[k.number] {
+	switch rule := g.rules[k.number]; {
+	case !found && rule == byTolerance:
 		shot, found = g.near(k)
+	case !found && rule == joinAll:
+		shot, found = g.byRecord[k.number]
 	}
 	if !found {
 		shot = len(g.shots)
-		g.shots = append(g.shots, wobble{low: k.position(), high: k.position()})
+		g.shots = append(g.shots, wobble{low: k.position(), high: k.position(), record: k.number})
 		g.byFirst[k] = shot
-		if !g.exact[k.number] {
+		switch g.rules[k.number] {
+		case byTolerance:
 			g.byCell[g.cell(k)] = append(g.byCell[g.cell(k)], shot)
+		case joinAll:
+			g.byRecord[k.number] = shot
 		}
 	}
 	g.shots[shot].include(k.position())
@@ -114,8 +161,8 @@ func (k shotKey) position() [3]int { return [3]int{k.x, k.y, k.z} }
 
 // wobbleOn returns the tolerance for a model. A fine one is made for short waves, which resolve closer sources.
 func wobbleOn(model grid.Grid) float64 {
-	tolerance := float64(WidestWobble)
-	for _, a := range grid.Axes(model.Dims) {
+	tolerance := float64(Wobble)
+	for _, a := range grid.Axes(model.Dims)[:model.Dims-1] {
 		tolerance = min(tolerance, model.Spacing[a])
 	}
 	return tolerance

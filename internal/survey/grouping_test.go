@@ -31,7 +31,9 @@ func TestNearbySourcePositionsAreOneShotUnlessTheyAreALineOfShots(t *testing.T) 
 		"a wobble":                           {spread(1, []int{510, 512, 514}, true), []float64{512}},
 		"a number used twice, each wobbling": {spread(1, []int{500, 502, 525, 527}, true), []float64{501, 526}},
 		"two shots into the same receivers":  {spread(1, []int{500, 503}, false), []float64{500, 503}},
-		"a dense line with no numbers":       {spread(0, []int{500, 504, 508, 512}, true), []float64{500, 504, 508, 512}},
+		"a dense line with no numbers":       {spread(0, []int{500, 508, 516, 524, 532, 540}, true), []float64{500, 508, 516, 524, 532, 540}},
+		"a wide wobble":                      {spread(1, []int{494, 500, 506}, true), []float64{500}},
+		"a stray trace":                      {append(spread(1, []int{500, 500}, true), trace(1, 517, 900)), []float64{501}},
 		"two records":                        {append(spread(1, []int{500}, true), spread(2, []int{501}, true)...), []float64{500, 501}},
 	} {
 		for seed := range uint64(3) {

@@ -21,6 +21,7 @@ const (
 type layout struct {
 	traces, samples int
 	unsigned        bool
+	miscoded        bool
 	warnings        []string
 }
 
@@ -72,7 +73,7 @@ func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
 	case f.Traces > math.MaxUint32:
 		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
 	}
-	return layout{f.Traces, f.Samples, f.UnsignedBits() > 0, f.Warnings}, err
+	return layout{f.Traces, f.Samples, f.UnsignedBits() > 0, f.Miscoded(), f.Warnings}, err
 }
 
 // scan reads all headers once, several batches at a time, whether they are in one file or many.

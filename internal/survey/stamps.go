@@ -42,6 +42,16 @@ func stampsOf(paths []string) (Stamps, error) {
 	return all, nil
 }
 
+// CheckUnchanged returns [ErrChanged] if any file has been rewritten or replaced, even after its shots were read.
+func (s *Survey) CheckUnchanged() error {
+	for file := range s.Stamps.Files {
+		if err := s.checkUnchanged(file); errors.Is(err, ErrChanged) {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkUnchanged returns [ErrChanged] if a file has been rewritten or replaced. One that is missing only fails its shots.
 func (s *Survey) checkUnchanged(file int) error {
 	then := s.Stamps.Files[file]

@@ -48,6 +48,7 @@ type Shot struct {
 	Wobble   float64 // the most that a trace's source lies from MapSource on any axis, m; 0 if all share a centimetre
 	Aside    float64 // the largest magnitude of its traces' Aside, m
 	Unsigned bool    // some of its samples are stored as unsigned integers
+	Miscoded bool    // some are another kind of float than their file says
 
 	MapSource grid.Point // as given: map x, map y and depth
 	Last      Link       // of the blocks in Survey.Table that say where the traces are

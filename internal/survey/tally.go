@@ -21,7 +21,7 @@ type tally struct {
 
 	OffsetDoubt string // about the first file whose offsets contradict its coordinates
 
-	distinct map[int]bool // field records whose nearby source positions have proved to be several shots
+	rules Rules // by which the next count should group the source positions
 }
 
 // peakBytes returns the most memory that making the tally takes, with as much again of garbage not yet collected.
@@ -139,7 +139,7 @@ func (c *counter) keep(e *entry, r *row, file, trace int) {
 	}
 	e.Coverage.Kept.include(to)
 	e.Aside = max(e.Aside, math.Abs(c.region.aside(e.local, to)))
-	e.Unsigned = e.Unsigned || c.files[file].unsigned
+	e.Unsigned, e.Miscoded = e.Unsigned || c.files[file].unsigned, e.Miscoded || c.files[file].miscoded
 	sampling := Sampling{c.files[file].samples, r.interval}
 	if len(e.Samplings) < 4 && !slices.Contains(e.Samplings, sampling) {
 		e.Samplings = append(e.Samplings, sampling)

@@ -51,6 +51,12 @@ func (f *File) settleFloatKind() error {
 	return nil
 }
 
+// Miscoded reports whether the samples have proved to be another kind of float than the format code says.
+func (f *File) Miscoded() bool {
+	stated, _ := sampleType(f.Format)
+	return f.sample.Kind != stated
+}
+
 // ReadAsStated makes later reads decode floats as the format code says, even where the samples prove it wrong.
 func (f *File) ReadAsStated() { f.sample.Kind, _ = sampleType(f.Format) }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Wrote reports whether a file or a "table.key=value" gave a key, even if with its default value.
-func (c Config) Wrote(key string) bool { return slices.Contains(c.written, key) }
+// Written returns the keys that a file or a "table.key=value" gave, even if with their default values.
+func (c Config) Written() []string { return slices.Clone(c.written) }
 
 // noteWritten records the keys of some decoded tables.
 func (c *Config) noteWritten(tables any) {
