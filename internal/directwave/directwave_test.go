@@ -13,22 +13,22 @@ const speed, frequency, wavelength = 2000, 10, speed / frequency
 
 // A scene is a spread over a flat reflector. Lengths are wavelengths.
 type scene struct {
-	nearest, step, depth float64
-	direct, delay        float64 // the strength of the direct wave, and the time of the wavelet's peak
-	modelError           float64 // of the speed
+	nearest, length, step, depth float64
+	direct, delay                float64 // the strength of the direct wave, and the time of the wavelet's peak
+	modelError                   float64 // of the speed
 }
 
 func randomScene(r *rand.Rand) scene {
 	return scene{
 		nearest: 0.05 + 4*math.Pow(r.Float64(), 2), step: 0.125 + 0.6*math.Pow(r.Float64(), 2), depth: 0.7 + 3*r.Float64(),
-		delay: 0.1 + 0.2*r.Float64(), modelError: 0.02 * (2*r.Float64() - 1),
+		length: 5, delay: 0.1 + 0.2*r.Float64(), modelError: 0.02 * (2*r.Float64() - 1),
 	}
 }
 
 func (s scene) find() *directwave.Arrival {
 	wavelet := signal.Ricker{Frequency: frequency, Delay: s.delay}
 	var traces []directwave.Trace
-	for offset := s.nearest; offset < s.nearest+5; offset += s.step {
+	for offset := s.nearest; offset < s.nearest+s.length; offset += s.step {
 		direct, reflected := offset*wavelength, math.Hypot(offset, 2*s.depth)*wavelength
 		predicted := direct / speed * (1 + s.modelError)
 		t := directwave.Trace{Axis: signal.Axis{Interval: 0.008, Count: 250}, Distance: direct, Straight: predicted, First: predicted}
@@ -49,6 +49,13 @@ func TestTheDirectWaveIsFoundOverAnyReflector(t *testing.T) {
 		if got := s.find(); got == nil || math.Abs(got.Peak-s.delay) > 0.12/frequency || got.Line {
 			t.Errorf("%+v gives %+v", s, got)
 		}
+	}
+}
+
+func TestASpreadWithinAWavelengthOfTheSourceIsEnough(t *testing.T) {
+	s := scene{nearest: 0.1, length: 0.7, step: 0.125, depth: 1, direct: 1, delay: 0.15}
+	if got := s.find(); got == nil || math.Abs(got.Peak-s.delay) > 1e-3 || !got.Certain {
+		t.Errorf("got %+v", got)
 	}
 }
 
