@@ -26,16 +26,18 @@ func TestOffsetsThatContradictTheCoordinates(t *testing.T) {
 		offset, scalar   int
 		override         segy.Scalar
 		ignore           bool
+		unit             float64
 		refusal, warning string
 	}{
 		{offset: -400, scalar: 1}, {scalar: -10}, {offset: 390, scalar: 1}, {offset: 400, scalar: -10, override: 1},
 		{offset: 400, scalar: -10, refusal: "shot.sgy|0.1 times as far|data.coordinate_scalar|data.ignore_offsets"},
 		{offset: 122, scalar: 1, refusal: "3.279 times as far"},
 		{offset: 122, scalar: 1, ignore: true},
+		{offset: 1312, scalar: 1}, {offset: 122, scalar: 1, unit: 0.3048}, // only the offsets are in the other unit
 		{offset: 400, scalar: 1, override: -10, warning: "0.1 times as far"},
 	} {
 		o := survey.Options{Files: save(t, "shot.sgy", trace(1, 500, 100, fields{segy.Offset: c.offset, segy.CoordinateScalar: c.scalar}))}
-		o.CoordinateScalar, o.IgnoreOffsets = c.override, c.ignore
+		o.CoordinateScalar, o.IgnoreOffsets, o.UnitLength = c.override, c.ignore, c.unit
 		if c.refusal == "" {
 			wantWarning(t, index(t, o, section()), c.warning)
 			continue

@@ -12,6 +12,7 @@ import (
 // It holds sums over the traces that state one.
 type Offsets struct {
 	stated, horizontal float64
+	converted          float64 // the stated ones, taken as metres in a file in feet and as feet in any other
 	slant, inline      float64 // the other distances that are written as offsets: in wells, and along a 2D line
 }
 
@@ -22,18 +23,24 @@ func (o *Offsets) Add(h *segy.Header, source, receiver grid.Point, unit float64)
 		return
 	}
 	dx, dy, dz := receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y], receiver[grid.Z]-source[grid.Z]
-	o.merge(Offsets{stated, math.Sqrt(dx*dx + dy*dy), math.Sqrt(dx*dx + dy*dy + dz*dz), math.Abs(dx)})
+	const foot = 0.3048
+	converted := stated * foot
+	if unit == foot {
+		converted = stated / foot
+	}
+	o.merge(Offsets{stated, math.Sqrt(dx*dx + dy*dy), converted, math.Sqrt(dx*dx + dy*dy + dz*dz), math.Abs(dx)})
 }
 
 func (o *Offsets) merge(p Offsets) {
-	*o = Offsets{o.stated + p.stated, o.horizontal + p.horizontal, o.slant + p.slant, o.inline + p.inline}
+	*o = Offsets{o.stated + p.stated, o.horizontal + p.horizontal, o.converted + p.converted, o.slant + p.slant, o.inline + p.inline}
 }
 
 // Agree reports whether there are offsets, and the coordinates bear them out.
 func (o Offsets) Agree() bool {
 	const tolerance = 0.1 // offsets are whole numbers, and may be nominal
 	near := func(distance float64) bool { return math.Abs(distance/o.stated-1) <= tolerance }
-	return near(o.horizontal) || near(o.slant) || near(o.inline)
+	inOtherUnit := math.Abs(o.horizontal/o.converted-1) <= tolerance/10 // that too shows the unit of the coordinates to be right
+	return near(o.horizontal) || near(o.slant) || near(o.inline) || inOtherUnit
 }
 
 // Doubt says how the offsets contradict the coordinates, or returns "" if they do not.
