@@ -67,11 +67,8 @@ interval = 0.004`, receivers)
 	}
 	bare := j.report("model", survey(1), "-set", "compute.active_regions=false")
 	modelling := j.report("model", survey(51))
-	var plan result.Plan
-	rtmtest.Must(b, json.Unmarshal(j.run("plan", recorded, "-json", "-set", "compute.memory=2GiB"), &plan))
 	r := j.report("migrate", recorded, "-set", "compute.memory=2GiB")
 	b.Logf("by %s, of %d bits, with %.1f GB on disk", r.Wavefield, r.SnapshotBits, 1e-9*float64(r.DiskBytes))
-	b.ReportMetric(1e-9*float64(plan.Wavefields[0].MemoryBytes), "GB-at-16-bits")
 	b.ReportMetric(float64(r.MemoryBytes>>20), "MiB-planned")
 	b.ReportMetric(float64(r.PeakMemoryBytes>>20), "MiB-peak")
 	b.ReportMetric(bare.Seconds, "s-bare")
