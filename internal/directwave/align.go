@@ -2,6 +2,7 @@ package directwave
 
 import (
 	"math"
+	"math/bits"
 	"math/cmplx"
 	"slices"
 
@@ -21,7 +22,7 @@ type aligned struct {
 
 // align returns the traces that are not silent, on an axis of times after their travel times.
 func align(gathers [][]Trace, w signal.Wavelet, lags signal.Axis) (all []aligned) {
-	n := 2 * lags.Count // so that the correlation does not wrap around
+	n := 1 << bits.Len(uint(lags.Count+lags.Count/4)) // a fast length, with room for the wavelet to reach beyond the ends
 	fft, series := fourier.NewCmplxFFT(n), make([]float32, lags.Count)
 	spectrum := func() []complex128 {
 		c := make([]complex128, n)

@@ -43,7 +43,7 @@ type search struct {
 // Within a wavelength of the source the direct wave is the loudest event, whatever lies below. Farther out, it is the earliest
 // event that all traces hold at one time after their travel times. Reflections do not line up so, since their moveout is hyperbolic.
 func Find(gathers [][]Trace, w signal.Wavelet) *Arrival {
-	const earliest, latest, perPeriod = 6, 30, 16 // in periods: the range of peak times that is searched, and its sampling
+	const earliest, latest, perPeriod = 6, 30, 10 // in periods: the range of peak times that is searched, and its sampling
 	s := search{period: 1 / w.Frequency, lead: w.Lead}
 	from, to := min(w.Delay, 0)-earliest*s.period, max(w.Delay, 0)+latest*s.period
 	s.lags = signal.Axis{Start: from, Interval: s.period / perPeriod, Count: int(min((to-from)/s.period*perPeriod, 1<<16))}
@@ -111,7 +111,7 @@ func (s search) nearField() (a *Arrival, whole bool) {
 	if !whole && math.Abs(peak) < s.period/4 { // the usual reason is a zero-phase wavelet that peaks at time 0
 		peak = 0
 	}
-	return &Arrival{Peak: peak, TravelTime: stat.Mean(times, nil), Source: sourceOf(traces, s.index(peak))}, whole
+	return &Arrival{Peak: peak, TravelTime: stat.Mean(times, nil), Source: s.sourceOf(traces, peak)}, whole
 }
 
 // farField returns the earliest event that lines up along the direct wave or, failing that, along the first arrival.
@@ -143,7 +143,7 @@ func (s search) firstBreaks() *Arrival {
 		return nil
 	}
 	a := &Arrival{Peak: peak, TravelTime: stat.Mean(each(nearest, straightTime), nil), Rough: true}
-	a.Source = sourceOf(s.within(1, false), s.index(peak))
+	a.Source = s.sourceOf(s.within(1, false), peak)
 	a.Certain = false
 	return a
 }

@@ -30,7 +30,8 @@ func (s search) linedUp(traces []aligned) *Arrival {
 	if _, slope := stat.LinearRegression(times, phases, nil, false); spread(times) >= s.period && slope*travel > 2*math.Pi*drift {
 		return nil
 	}
-	return &Arrival{Peak: s.top(lag, envelope[lag-1], envelope[lag], envelope[lag+1]), TravelTime: travel, Source: sourceOf(traces, lag)}
+	peak := s.top(lag, envelope[lag-1], envelope[lag], envelope[lag+1])
+	return &Arrival{Peak: peak, TravelTime: travel, Source: s.sourceOf(traces, peak)}
 }
 
 // meanPhasor returns the mean of the traces' values at a lag, each scaled to a magnitude of 1.

@@ -17,7 +17,7 @@ type Source struct {
 // outweighs reports whether s rests on better evidence than another. A point source is only the default.
 func (s Source) outweighs(other Source) bool { return s.Certain || s.Line && !other.Certain }
 
-// sourceOf tells a line source from a point source by the direct wave, which is at that lag.
+// sourceOf tells a line source from a point source by the direct wave, which peaks at that time.
 //
 //	source                 fades with the distance r as   phase against the wavelet
 //	line                   r^−0.5                         −45°, or a little less near the source
@@ -27,15 +27,16 @@ func (s Source) outweighs(other Source) bool { return s.Certain || s.Line && !ot
 //
 // A gain changes the first, and a wrong wavelet the second. So one of the two alone shows
 // a line source only if it holds more exactly than it would in a real record.
-func sourceOf(traces []aligned, lag int) Source {
+func (s search) sourceOf(traces []aligned, peak float64) Source {
 	const (
 		linePhase  = 40   // degrees
 		phaseError = 16   // degrees
 		exact      = 0.01 // the scatter of a modelled wave; that of a real one is some per cent
 	)
+	lag := min(s.index(peak), s.lags.Count-2)
 	power, scatter := decay(traces, lag)
-	mean := meanPhasor(traces, lag)
-	phase := cmplx.Phase(mean) * 180 / math.Pi
+	mean, between := meanPhasor(traces, lag), (peak-s.lags.Time(lag))/s.lags.Interval
+	phase := (cmplx.Phase(mean) + between*cmplx.Phase(meanPhasor(traces, lag+1)/mean)) * 180 / math.Pi
 	fades := func(as, within float64) bool { return math.Abs(power-as) < within }
 	turned := func(degrees float64) bool { return math.Abs(math.Remainder(phase-degrees, 180)) < phaseError } // in either polarity
 	certain := func(line bool, degrees float64) Source {
