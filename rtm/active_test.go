@@ -47,6 +47,7 @@ func cellsUpdated(r *result.Report) (cells int) {
 }
 
 func TestActiveRegionsLeaveTheImageAsItIs(t *testing.T) {
+	t.Parallel()
 	tti := []string{"model.epsilon=0.25", "model.delta=0.1", "model.tilt=40"}
 	for name, c := range map[string]struct {
 		dims, ranks int
@@ -84,6 +85,7 @@ func TestActiveRegionsLeaveTheImageAsItIs(t *testing.T) {
 }
 
 func TestIdleBordersAreNotExchanged(t *testing.T) {
+	t.Parallel()
 	j, bytes := saltJob(t, 2, 6000, 400, 0.5), map[bool]int{}
 	for _, active := range []bool{true, false} {
 		_, r := j.Migrate(4, "imaging.aperture=inf", "compute.ranks_per_shot=4", fmt.Sprint("compute.active_regions=", active))

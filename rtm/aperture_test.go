@@ -19,6 +19,7 @@ func wall(dims int, distance, seconds float64) rtmtest.Shot {
 }
 
 func TestTheApertureHoldsAFlankFartherAsideThanTheModelIsDeep(t *testing.T) {
+	t.Parallel()
 	for dims, model := range map[int][]string{
 		2: {"model.shape=[201, 11]", "model.spacing=[10, 10]"},
 		3: {"model.shape=[201, 13, 11]", "model.spacing=[10, 10, 10]"},
@@ -32,6 +33,7 @@ func TestTheApertureHoldsAFlankFartherAsideThanTheModelIsDeep(t *testing.T) {
 }
 
 func TestTheApertureFollowsTheSpeedAtEachDepth(t *testing.T) {
+	t.Parallel()
 	// Noise is recorded from everywhere that the record reaches, and the fast layer carries waves far aside.
 	noise := wall(2, 100, 0.6).Mapped(func(t, _ float64) float64 { return math.Sin(700*t*t+60*t) * math.Sin(45*t) })
 	j := rtmtest.New(t, 2, noise)

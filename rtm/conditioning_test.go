@@ -40,6 +40,7 @@ func mirrored(s rtmtest.Shot, x float64) float64 {
 }
 
 func TestAPointSourceOnALineImagesAsALineSourceDoes(t *testing.T) {
+	t.Parallel()
 	line, stretch := wide(2)
 	point := filled(line, func(x, t, _ float64) float64 { return rtmtest.Pressure(3, mirrored(line, x), t) })
 	j := rtmtest.New(t, 2, point)
@@ -56,6 +57,7 @@ func TestAPointSourceOnALineImagesAsALineSourceDoes(t *testing.T) {
 }
 
 func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
+	t.Parallel()
 	rise := func(x, width float64) float64 { return math.Pow(math.Sin(math.Pi/2*min(max(x/width, 0), 1)), 2) }
 	by := func(weight func(x, t float64) float64) rtmtest.Shot {
 		return filled(centre(), func(x, t, v float64) float64 { return v * weight(x, t) })
@@ -79,6 +81,7 @@ func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
 }
 
 func TestTheBandpassRemovesSwell(t *testing.T) {
+	t.Parallel()
 	const band = "data.bandpass=[12, 16, 40, 50]"
 	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, band)
 	loudest := float64(slices.Max(centre().Traces[15]))
@@ -93,6 +96,7 @@ func TestTheBandpassRemovesSwell(t *testing.T) {
 }
 
 func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
+	t.Parallel()
 	far := keeping(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
 	want, _ := rtmtest.New(t, 2, short(1, 300)).Migrate(1)
 	j := rtmtest.New(t, 2, short(1, 300), far)
@@ -103,6 +107,7 @@ func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 }
 
 func TestThePlanCountsTheTracesInTheOffsetRange(t *testing.T) {
+	t.Parallel()
 	shots, want := rtmtest.Line(3), 0
 	for _, s := range shots {
 		want += len(keeping(s, func(offset float64) bool { return 95 <= offset && offset <= 205 }).Traces)
@@ -128,6 +133,7 @@ func writeSignature(j rtmtest.Job) {
 }
 
 func TestAWaveletFileIsModelledExactly(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centre())
 	writeSignature(j)
 	want := filled(centre(), func(x, t, _ float64) float64 {
@@ -144,6 +150,7 @@ func TestAWaveletFileIsModelledExactly(t *testing.T) {
 
 // Correlating with the source removes its phase, whatever that is.
 func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
+	t.Parallel()
 	for name, sets := range map[string][]string{
 		"Ormsby":        {"source.wavelet=ormsby", "source.corners=[4, 12, 30, 45]", "source.peak_frequency=0"},
 		"minimum phase": {"source.minimum_phase=true", "source.align=origin"},
@@ -166,6 +173,7 @@ func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
 }
 
 func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, short(1, 300), short(2, 200).Scaled(math.NaN()))
 	writeSignature(j)
 	_, err := j.Try(1, "source.wavelet=$/signature.txt")
@@ -182,6 +190,7 @@ func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 }
 
 func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, filled(centre(), func(x, t, reflection float64) float64 {
 		return 0.2*reflection + rtmtest.Pressure(2, max(math.Abs(x-300), 5), t)
 	}))

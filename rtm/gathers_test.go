@@ -36,6 +36,7 @@ func walkaway() (shots []rtmtest.Shot) {
 }
 
 func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
+	t.Parallel()
 	const halfCell = 5 // m
 	j := rtmtest.New(t, 2, walkaway()...)
 	_, stretch := wide(2)
@@ -76,6 +77,7 @@ func degrees(radians float64) float64 { return radians * 180 / math.Pi }
 
 // The spread is long, and the reflector deep, so that the waves from the spread's ends seldom cross it.
 func TestAReflectionLandsAtItsAngle(t *testing.T) {
+	t.Parallel()
 	const source, depth = 1200, 603 // of the reflector under it
 	for dip, sets := range map[float64][]string{0: {"imaging.phase=adjoint"}, 10: {inverseScattering, "imaging.illumination=true"}} {
 		sin, cos := math.Sincos(dip * math.Pi / 180)
@@ -97,6 +99,7 @@ func TestAReflectionLandsAtItsAngle(t *testing.T) {
 
 // Elliptical rock is isotropic once x is divided by √(1+2ε). The tangent of a ray's angle is 1+2ε times its wavefront's.
 func TestAReflectionLandsAtItsPhaseAngleInAnisotropicRock(t *testing.T) {
+	t.Parallel()
 	rtmtest.Long(t)
 	const source, depth, stretch = 1200, 603, 1 + 2*0.25
 	shot := rtmtest.Spread(2, 1, source, 2*source)
@@ -114,6 +117,7 @@ func TestAReflectionLandsAtItsPhaseAngleInAnisotropicRock(t *testing.T) {
 }
 
 func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
+	t.Parallel()
 	rtmtest.Long(t)
 	const source, depth = 1080, 603 // as in 2D
 	shot := rtmtest.Spread(3, 1, source, 2*source)
@@ -182,6 +186,7 @@ func wantSums(t *testing.T, gathers, image rtmtest.Array, every int, misfit floa
 var allBins = map[string][]string{"angle": {"gathers.bins=[0, 90, 10]"}, "offset": {"gathers.kind=offset", "gathers.bins=[100, 500, 200]"}}
 
 func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	for _, sets := range [][]string{
 		nil,

@@ -38,6 +38,7 @@ func landLine(t *testing.T, air float64) (rtmtest.Job, []string) {
 }
 
 func TestALandLineWith200MetresOfReliefImagesAFlatReflectorAtItsDepth(t *testing.T) {
+	t.Parallel()
 	var table []byte
 	for x := 0.0; x <= 1080; x += 10 {
 		table = fmt.Appendf(table, "%g, %.2f\r\n", x, landDatum-ground(x))
@@ -59,6 +60,7 @@ func TestALandLineWith200MetresOfReliefImagesAFlatReflectorAtItsDepth(t *testing
 }
 
 func TestAirNeverSetsTheGrid(t *testing.T) {
+	t.Parallel()
 	j, sets := landLine(t, 340)
 	got, err := rtm.Plan(t.Context(), j.Config(append(sets, "model.surface=stations")...), 1, rtm.Options{})
 	rtmtest.Must(t, err)
@@ -70,6 +72,7 @@ func TestAirNeverSetsTheGrid(t *testing.T) {
 }
 
 func TestLandStationsAboveTheDatumAreRefused(t *testing.T) {
+	t.Parallel()
 	j, sets := landLine(t, 340)
 	_, err := j.Try(1, append(sets, "model.surface=stations", "data.datum=0")...)
 	rtmtest.WantRefusal(t, err, "680 m above", "data.datum", "data.elevations")

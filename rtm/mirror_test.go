@@ -53,6 +53,7 @@ func carpet(dims int, width float64) rtmtest.Shot {
 }
 
 func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
+	t.Parallel()
 	sets := []string{inWater, "data.gather=receiver", "model.spacing=[18, 10]", "imaging.aperture=inf", "imaging.laplacian=true", everyMetre(2)}
 	midway := func(image rtmtest.Array) float32 { // as a part of the reflector under a node
 		at := func(x int) float32 {
@@ -70,6 +71,7 @@ func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
 }
 
 func TestTheMirrorImagesShotGathersWhereverTheModelStarts(t *testing.T) {
+	t.Parallel()
 	j := atSea(t, 2, carpet(2, 1080))
 	j.WriteModel("above.npy", 2, func(_, z float64) float64 { return map[bool]float64{true: 3000, false: water}[z < 30] })
 	rockAboveTheSea := []string{"model.vp=$/above.npy", "model.axes.vp=x,z", "model.origin=[0, -60]"}
@@ -80,6 +82,7 @@ func TestTheMirrorImagesShotGathersWhereverTheModelStarts(t *testing.T) {
 }
 
 func TestTheMirrorImagesIn3D(t *testing.T) {
+	t.Parallel()
 	rtmtest.Long(t)
 	image, _ := atSea(t, 3, carpet(3, rtmtest.Width)).Migrate(2, split(2), inWater, mirror, "propagation.max_frequency=40", everyMetre(3))
 	wantEvent(t, image, rtmtest.Reflector, 0)
@@ -110,6 +113,7 @@ func TestTheMirrorGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
 }
 
 func TestAMirroredRunResumesOnlyWithTheMirror(t *testing.T) {
+	t.Parallel()
 	first, second := carpet(2, rtmtest.Width), carpet(2, rtmtest.Width).Scaled(2)
 	second.Number = 2
 	want, _ := atSea(t, 2, first, second).Migrate(1, inWater, mirror)

@@ -43,6 +43,7 @@ func peakChange(got, want rtmtest.Array) float64 {
 }
 
 func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
+	t.Parallel()
 	nodes, well := centre().Scaled(1), centre().Scaled(1)
 	for i := range nodes.Receivers {
 		nodes.Receivers[i][grid.Z], well.Receivers[i] = 100, grid.Point{150, 0, 20 + 4*float64(i)}
@@ -75,6 +76,7 @@ func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 }
 
 func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Spread(2, 1, 40, 1800).Lasting(1.5))
 	j.WriteModel("vp.npy", 2, func(_, z float64) float64 { return 1500 + 8*math.Max(z-100, 0) })
 	sets := filtered("model.spacing=[30, 10]", "source.peak_frequency=12", "source.delay=0.1")
@@ -91,12 +93,14 @@ func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
 }
 
 func TestABiasDoesNotBecomeAnEventAlongTheMute(t *testing.T) {
+	t.Parallel()
 	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, filtered()...)
 	got, _ := rtmtest.New(t, 2, centre().Mapped(func(_, v float64) float64 { return v + 1 })).Migrate(1, filtered()...)
 	rtmtest.WantSame(t, got, want, 1e-4)
 }
 
 func TestTheEndOfTheRecordIsNotImagedAsAnEvent(t *testing.T) {
+	t.Parallel()
 	hum := centre().Mapped(func(t, _ float64) float64 { return math.Cos(2*math.Pi*4*t) * math.Pow(2*t, 4) })
 	j := rtmtest.New(t, 2, hum)
 	sets := filtered("model.spacing=[10, 20]", "data.mute=[]")
@@ -108,6 +112,7 @@ func TestTheEndOfTheRecordIsNotImagedAsAnEvent(t *testing.T) {
 }
 
 func TestARickerIsLowPassedToALowerBand(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centre())
 	// On the same fine grid, a band-pass of the traces gives the image of that band.
 	sets := filtered("propagation.spacing=model", "propagation.time_step=0.001", "imaging.illumination=false", "data.bandpass=[0, 1, 10, 16]")
@@ -120,6 +125,7 @@ func TestARickerIsLowPassedToALowerBand(t *testing.T) {
 }
 
 func TestADirectWaveThatContradictsTheKeysIsNamed(t *testing.T) {
+	t.Parallel()
 	warnings := func(s rtmtest.Shot, sets ...string) string {
 		plan, err := rtm.Plan(t.Context(), rtmtest.New(t, 2, s).Config(sets...), 0, rtm.Options{})
 		rtmtest.Must(t, err)

@@ -54,6 +54,7 @@ func wantEvent(t *testing.T, image rtmtest.Array, z0, wantPhase float64) {
 }
 
 func TestAFlatReflectorHasItsDepthSignAndPhase(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		dims               int
 		coefficient, phase float64
@@ -90,6 +91,7 @@ func model(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (rtmtest.Arra
 }
 
 func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
+	t.Parallel()
 	const boundary = 255 // midway between two samples
 	for below, phase := range map[float64]float64{2200: 0, 1850: 180} {
 		shot, stretch := wide(2)
@@ -107,6 +109,7 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 }
 
 func TestModelledTracesAreTheExactSolution(t *testing.T) {
+	t.Parallel()
 	shot := centre()
 	traces, report := model(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203")
 	for i, g := range shot.Receivers {
@@ -118,6 +121,7 @@ func TestModelledTracesAreTheExactSolution(t *testing.T) {
 }
 
 func TestWhatLeavesTheImageUnchanged(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	noisy := centre()
 	loudest := float64(slices.Max(noisy.Traces[15]))
@@ -157,6 +161,7 @@ func TestWhatLeavesTheImageUnchanged(t *testing.T) {
 }
 
 func TestTheImageScalesWithTheData(t *testing.T) {
+	t.Parallel()
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true"}
 	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, filters...)
 	for _, scale := range []float64{1e-20, 1e20} {
@@ -169,6 +174,7 @@ func TestTheImageScalesWithTheData(t *testing.T) {
 }
 
 func TestTheApertureLimitsTheImage(t *testing.T) {
+	t.Parallel()
 	shot := centre()
 	shot.Receivers, shot.Traces = shot.Receivers[10:21], shot.Traces[10:21] // from 200 to 400 m
 	j := rtmtest.New(t, 2, shot)
@@ -185,6 +191,7 @@ func TestTheApertureLimitsTheImage(t *testing.T) {
 }
 
 func TestOutputSpacingResamplesTheImageInEitherFormat(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centre())
 	coarse, _ := j.Migrate(1, "propagation.spacing=model")
 	_, err := j.Try(1, "propagation.spacing=model", "output.spacing=[5, 2.5]", "output.image=$/new/FINE.SGY")
@@ -201,6 +208,7 @@ func TestOutputSpacingResamplesTheImageInEitherFormat(t *testing.T) {
 }
 
 func TestTracesThatAreNotFiniteAreSkippedAndCounted(t *testing.T) {
+	t.Parallel()
 	spoiled, without := centre(), centre()
 	spoiled.Traces[4][60] = float32(math.NaN())
 	without.Receivers, without.Traces = slices.Delete(without.Receivers, 4, 5), slices.Delete(without.Traces, 4, 5)

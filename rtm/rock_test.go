@@ -15,6 +15,7 @@ func tilted(more ...string) []string {
 
 // Migrated as isotropic, the same traces put the interface too shallow.
 func TestADensityContrastInTiltedRockMigratesToItsDepthWithoutShear(t *testing.T) {
+	t.Parallel()
 	const boundary = 255
 	shot, stretch := wide(2)
 	j := rtmtest.New(t, 2, shot.Scaled(0))
@@ -39,6 +40,7 @@ func TestADensityContrastInTiltedRockMigratesToItsDepthWithoutShear(t *testing.T
 }
 
 func TestEachPhysicsGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centre())
 	j.WriteModel("density.npy", 2, func(x, z float64) float64 { return 1800 + z + x/3 })
 	for name, sets := range map[string][]string{
@@ -59,6 +61,7 @@ func TestEachPhysicsGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
 }
 
 func TestAStationOnTheFreeSurfaceIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{"data.source_depth", "data.receiver_depth"} {
 		_, err := rtmtest.New(t, 2, centre()).Try(1, "propagation.free_surface=true", key+"=0")
 		rtmtest.WantRefusal(t, err, "free surface", key)
@@ -66,6 +69,7 @@ func TestAStationOnTheFreeSurfaceIsRefused(t *testing.T) {
 }
 
 func TestWithoutTheDispersionCorrectionArrivalsAreWrong(t *testing.T) {
+	t.Parallel()
 	traces, _ := model(t, rtmtest.New(t, 2, centre()), 1, "data.source_depth=203", "propagation.dispersion_correction=false")
 	if m := rtmtest.Misfit(traces.Trace(0), rtmtest.Exact(2, math.Hypot(rtmtest.Width/2, 203-rtmtest.Stations), traces.Shape[1])); m < 0.05 {
 		t.Errorf("the misfit is only %.3g", m)
@@ -73,11 +77,13 @@ func TestWithoutTheDispersionCorrectionArrivalsAreWrong(t *testing.T) {
 }
 
 func TestAMuteInMillisecondsIsRefused(t *testing.T) {
+	t.Parallel()
 	_, err := rtmtest.New(t, 2, centre()).Try(1, "data.mute=[[0, 0], [300, 250]]")
 	rtmtest.WantRefusal(t, err, "data.mute", "250", "seconds")
 }
 
 func TestTheAutomaticGridKeepsTheModelsLastDepth(t *testing.T) {
+	t.Parallel()
 	image, report := rtmtest.New(t, 2, centre()).Migrate(1, "source.peak_frequency=17", "output.spacing=[10, 10]")
 	if !slices.Equal(image.Shape, []int{61, 41}) {
 		t.Errorf("from a grid of %v m, the image has the shape %v", report.Spacing, image.Shape)

@@ -12,6 +12,7 @@ import (
 const inverseScattering = "imaging.condition=inverse-scattering"
 
 func TestInverseScatteringKeepsAReflectorsDepthSignAndPhase(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		dims               int
 		coefficient, phase float64
@@ -47,6 +48,7 @@ func smoothed(trace []float32, from, to int) []float64 {
 
 // The earth is 1,080 m wide and 720 m deep. A dense layer lies above a dome of salt, which the migration's model has too.
 func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
+	t.Parallel()
 	const top, base, from, to = 225, 333, 130, 420 // m: the layer, and the depths that are judged
 	for name, rock := range map[string][]string{"isotropic": nil, "tti": tilted()} {
 		t.Run(name, func(t *testing.T) {

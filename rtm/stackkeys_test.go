@@ -20,6 +20,7 @@ func restack(t *testing.T, j rtmtest.Job, sets []string, folders ...string) erro
 }
 
 func TestStackRefusesEveryKeyThatItCannotHonour(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(3)...)
 	j.WriteModel("other.npy", 2, func(_, _ float64) float64 { return 2100 })
 	j.Migrate(1, "data.polarity=reversed", "imaging.window=[[100, 500], [0, 400]]")
@@ -46,6 +47,7 @@ func TestStackRefusesEveryKeyThatItCannotHonour(t *testing.T) {
 }
 
 func TestAStackOpensWithoutItsInputs(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	want, _ := j.Migrate(1)
 	rtmtest.Must(t, os.RemoveAll(j.Path("shots")))
@@ -60,6 +62,7 @@ func TestAStackOpensWithoutItsInputs(t *testing.T) {
 }
 
 func TestTheStackOfAnotherJobsFilesIsMerged(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	first, late := `data.files=["$/shots/001.sgy"]`, `data.files=["$/shots/002.sgy"]`
 	j.Migrate(1, first)

@@ -26,6 +26,7 @@ func overDip(aside func(p grid.Point) float64) rtmtest.Shot {
 }
 
 func TestStationsBesideTheLineImageADippingReflectorInItsPlace(t *testing.T) {
+	t.Parallel()
 	want, _ := rtmtest.New(t, 2, overDip(func(grid.Point) float64 { return 0 })).Migrate(1)
 	for name, c := range map[string]struct {
 		across func(p grid.Point) float64
@@ -42,6 +43,7 @@ func TestStationsBesideTheLineImageADippingReflectorInItsPlace(t *testing.T) {
 }
 
 func TestModellingKeepsTrueOffsetsBesideTheLine(t *testing.T) {
+	t.Parallel()
 	s := centre()
 	s.Source[grid.Y] = 150
 	j := rtmtest.New(t, 2, s)
@@ -57,6 +59,7 @@ func TestModellingKeepsTrueOffsetsBesideTheLine(t *testing.T) {
 }
 
 func TestALineAtAnAngleToTheModelNeedsItsAzimuth(t *testing.T) {
+	t.Parallel()
 	turned := func(degrees float64) rtmtest.Job {
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		return rtmtest.New(t, 2, centre().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X] * cos, p[grid.X] * sin, p[grid.Z]} }))
@@ -106,6 +109,7 @@ func makeUnsigned(t *testing.T, j rtmtest.Job, bias uint32, gain float32) {
 }
 
 func TestASourceThatWobblesIsOneShot(t *testing.T) {
+	t.Parallel()
 	for dims, shot := range map[int]rtmtest.Shot{2: centre(), 3: rtmtest.Spread(3, 1, 60, 120)} {
 		sets := filtered("imaging.aperture=40")
 		want, _ := rtmtest.New(t, dims, shot).Migrate(1, sets...)
@@ -119,6 +123,7 @@ func TestASourceThatWobblesIsOneShot(t *testing.T) {
 }
 
 func TestUnsignedSamplesLoseTheirBias(t *testing.T) {
+	t.Parallel()
 	const gain = 1e5
 	want, _ := rtmtest.New(t, 2, centre().Scaled(gain)).Migrate(1, "data.mute=[]")
 	for _, bias := range []uint32{1 << 31, 1 << 13} {

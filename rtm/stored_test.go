@@ -24,6 +24,7 @@ func storedJob(t *testing.T, name string) rtmtest.Job {
 }
 
 func TestTheStoredStateOfEveryVersionOpensAndResumes(t *testing.T) {
+	t.Parallel()
 	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002"}
 	for name, sets := range map[string][]string{
 		"saved":   append(fixed, "data.mute=[]", "data.end_taper=0", "imaging.aperture=400"),
@@ -43,6 +44,7 @@ func TestTheStoredStateOfEveryVersionOpensAndResumes(t *testing.T) {
 }
 
 func TestStateSavedUnderEarlierDefaultsIsKeptAndRefusedByName(t *testing.T) {
+	t.Parallel()
 	j := storedJob(t, "saved")
 	saved := rtmtest.Contents(t, j.Path("image.work"))
 	_, err := j.Try(1, "propagation.spacing=model", "propagation.time_step=0.002")
@@ -76,6 +78,7 @@ func miscode(t *testing.T, j rtmtest.Job) {
 }
 
 func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
+	t.Parallel()
 	shots := rtmtest.Line(2)
 	beside := shots[0].Scaled(1)
 	beside.Source[grid.Y] = 50
