@@ -57,7 +57,7 @@ func Find(gathers [][]Trace, w signal.Wavelet) *Arrival {
 		return s.firstBreaks()
 	case near == nil, agree && !whole:
 		return far
-	case agree && far.Source.outweighs(near.Source):
+	case agree && far.outweighs(near.Source):
 		near.Source = far.Source
 	}
 	return near

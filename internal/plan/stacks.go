@@ -194,7 +194,7 @@ func (s *stackCheck) checkNumbers() error {
 // the files' shots is the work of another job, and is welcome beside one that has some.
 func (s *stackCheck) checkShots() error {
 	d := s.config.Data
-	if s.unread != nil {
+	if s.Survey == nil {
 		if d.ShotStep > 1 {
 			return fmt.Errorf("data.shot_step = %d cannot be compared with the stack, since %w; leave the key out", d.ShotStep, s.unread)
 		}
@@ -232,7 +232,7 @@ func (s *stackCheck) checkShots() error {
 // checkTraces refuses files that hold other traces under the names of the stacked shots, as a new delivery does.
 // It reads three shots of each stack, since reading all could take as long as the migration's own input did.
 func (s *stackCheck) checkTraces() error {
-	if s.unread != nil {
+	if s.Survey == nil {
 		return nil
 	}
 	index := s.shotIndex()
@@ -263,7 +263,7 @@ func (s *stackCheck) checkMethods() error {
 		return nil
 	}
 	var index shotIndex
-	if s.unread == nil {
+	if s.Survey != nil {
 		index = s.shotIndex()
 	}
 	for _, saved := range s.stacks {
