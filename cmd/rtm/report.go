@@ -11,7 +11,6 @@ import (
 	"rtm.example/rtm/internal/atomicfile"
 	"rtm.example/rtm/internal/engine"
 	page "rtm.example/rtm/internal/report"
-	"rtm.example/rtm/internal/trace"
 )
 
 func explain(flags *flag.FlagSet, p *process) action {
@@ -73,7 +72,7 @@ func (p *process) writeExplanation(run *page.Run, out, timeline string) error {
 	if p.rank > 0 {
 		return nil
 	}
-	outputs := atomicfile.NewBatch(p.replacing(sourcesOf(run)...))
+	outputs := atomicfile.NewBatch(p.replacing(run.Sources()...))
 	defer outputs.Close()
 	if out != "" {
 		if err := outputs.Write(out, run.WriteHTML); err != nil {
@@ -94,21 +93,4 @@ func (p *process) writeExplanation(run *page.Run, out, timeline string) error {
 		}
 	}
 	return nil
-}
-
-// sourcesOf returns the files whose contents a run's page shows. The picture stands for the image too.
-func sourcesOf(run *page.Run) []string {
-	paths := []string{run.Path}
-	for _, file := range []string{run.Report.Image, run.Report.Picture} {
-		if file != "" && !filepath.IsAbs(file) {
-			file = filepath.Join(filepath.Dir(run.Path), file)
-		}
-		paths = append(paths, file)
-	}
-	if run.Events != nil {
-		for _, name := range trace.Files(run.Folder) {
-			paths = append(paths, filepath.Join(run.Folder, name))
-		}
-	}
-	return paths
 }

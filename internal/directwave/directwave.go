@@ -103,8 +103,11 @@ func (s search) nearField() (a *Arrival, whole bool) {
 	peaks := each(traces, func(t aligned) float64 { return s.firstPeak(t, 0.99) })
 	_, slope := stat.LinearRegression(times, peaks, nil, false) // a reflection's is near −1
 	peak := median(peaks)
-	off := median(each(traces, func(t aligned) float64 { return math.Abs(s.firstPeak(t, 0.99) - peak) }))
-	if !(math.Abs(slope) < slopeError && off < scatter*s.period) {
+	deviations := make([]float64, len(peaks))
+	for i, t := range peaks {
+		deviations[i] = math.Abs(t - peak)
+	}
+	if !(math.Abs(slope) < slopeError && median(deviations) < scatter*s.period) {
 		return nil, false
 	}
 	whole = !slices.ContainsFunc(traces, func(t aligned) bool { return peak+t.Straight-0.8*s.lead < t.Axis.Start })

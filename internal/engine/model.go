@@ -135,8 +135,8 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int) error
 	var filter *signal.Filter
 	for i := range g.Traces {
 		t := &g.Traces[i]
-		if i == 0 || timeAxis(t) != timeAxis(&g.Traces[i-1]) {
-			filter = signal.NewRecording(signal.Band{Limit: 2 * w.Band.Limit}, w.Dispersion, recording, timeAxis(t))
+		if i == 0 || t.Axis() != g.Traces[i-1].Axis() {
+			filter = signal.NewRecording(signal.Band{Limit: 2 * w.Band.Limit}, w.Dispersion, recording, t.Axis())
 		}
 		if t.Samples = make([]float32, t.Count); all.Series[i] != nil {
 			filter.Apply(t.Samples, all.Series[i], fade)

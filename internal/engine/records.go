@@ -60,10 +60,6 @@ func loudest(g *survey.Gather, threads int) float32 {
 	return math.Float32frombits(slices.Max(peaks))
 }
 
-func timeAxis(t *survey.Trace) signal.Axis {
-	return signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count}
-}
-
 func receivers(g *survey.Gather) []grid.Point {
 	points := make([]grid.Point, len(g.Traces))
 	for i, t := range g.Traces {

@@ -49,9 +49,7 @@ func (s *session) checkKeys(ctx context.Context, folders []string, stacks []*sta
 		saved = append(saved, plan.Saved{Folder: folders[i], Manifest: one.Manifest()})
 	}
 	notes, err := plan.CheckStacks(ctx, s.config, saved, cmp.Or(int(s.config.Compute.Threads), runtime.GOMAXPROCS(0)))
-	for _, note := range notes {
-		s.say("%s", note)
-	}
+	s.sayAll(notes)
 	return err
 }
 

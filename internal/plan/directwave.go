@@ -12,7 +12,6 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/directwave"
 	"rtm.example/rtm/internal/earth"
-	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/internal/survey"
 	"rtm.example/rtm/internal/watch"
 	"rtm.example/rtm/rtm/config"
@@ -104,7 +103,7 @@ func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, er
 		first, straight := arrivals.At(g.AtTrueOffset(&t))
 		receiver := t.Unprojected()
 		traces = append(traces, directwave.Trace{
-			Axis: signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count}, Samples: t.Samples,
+			Axis: t.Axis(), Samples: t.Samples,
 			Distance: floats.Distance(g.Source[:], receiver[:], 2), Depth: receiver[grid.Z], Straight: straight, First: first,
 		})
 	}

@@ -32,7 +32,7 @@ func (p *Plan) Records(model *earth.Reader, g *survey.Gather, scale float64) (fu
 	return func(i int) signal.Record {
 		t := &g.Traces[i]
 		return signal.Record{
-			Axis:    signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count},
+			Axis:    t.Axis(),
 			Samples: t.Samples, Offset: g.Offset(t), Weight: scale * edges[i], Muted: muted(t), Recorded: recorded(t),
 		}
 	}, nil

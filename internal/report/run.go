@@ -100,6 +100,17 @@ func (r *Run) Summary() result.Explanation {
 	return e
 }
 
+// Sources returns the files whose contents the run's page shows. The picture stands for the image too.
+func (r *Run) Sources() []string {
+	paths := []string{r.Path, r.beside(r.Report.Image), r.beside(r.Report.Picture)}
+	if r.Events != nil {
+		for _, name := range trace.Files(r.Folder) {
+			paths = append(paths, filepath.Join(r.Folder, name))
+		}
+	}
+	return paths
+}
+
 // beside resolves a path that the report gives.
 func (r *Run) beside(path string) string {
 	if path == "" || filepath.IsAbs(path) {

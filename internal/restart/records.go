@@ -162,13 +162,8 @@ func (r *Records) checkSettings() error {
 	if err != nil {
 		return err
 	}
-	var changes []string
-	for _, d := range stack.Differences(stack.Manifest{Grid: saved.Grid, Fingerprint: saved.Fingerprint}, r.survey.Settings()) {
-		changes = append(changes, fmt.Sprintf("%s was %s and is now %s", d.Name, d.A, d.B))
-	}
-	if changes != nil {
-		return fmt.Errorf("the shots saved in %s were modelled with other inputs: %s. Change them back, or start afresh with -discard-state",
-			r.dir, strings.Join(changes, "; "))
+	if differences := stack.Differences(stack.Manifest{Grid: saved.Grid, Fingerprint: saved.Fingerprint}, r.survey.Settings()); len(differences) > 0 {
+		return otherInputs(r.dir, "modelled", differences)
 	}
 	return nil
 }

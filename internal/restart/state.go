@@ -66,20 +66,29 @@ func verify(f stack.Folder, save int, want stack.Manifest) (stack.Manifest, erro
 		return stack.Manifest{}, err
 	}
 	defer s.Close()
-	var changes, oldDefaults []string
-	for _, d := range stack.Differences(s.Manifest(), want) {
-		changes = append(changes, fmt.Sprintf("%s was %s and is now %s", d.Name, d.A, d.B))
+	differences := stack.Differences(s.Manifest(), want)
+	var oldDefaults []string
+	for _, d := range differences {
 		if d.B == "auto" && s.Manifest().Version == 1 { // its keys had no such default
 			oldDefaults = append(oldDefaults, d.Name+" = "+strings.NewReplacer("unset", "0", "+Inf", "inf", " ", ", ").Replace(d.A))
 		}
 	}
-	if len(oldDefaults) > 0 && len(oldDefaults) == len(changes) {
+	if len(oldDefaults) > 0 && len(oldDefaults) == len(differences) {
 		return stack.Manifest{}, fmt.Errorf("the shots saved in %s were migrated by an earlier rtm, with other defaults. They are kept, and `rtm stack` opens them. "+
 			"To finish the run as it was begun, set %s; for a better image, start afresh with -discard-state", f.Dir, strings.Join(oldDefaults, ", "))
 	}
-	if changes != nil {
-		return stack.Manifest{}, fmt.Errorf("the shots saved in %s were migrated with other inputs: %s. Change them back, or start afresh with -discard-state",
-			f.Dir, strings.Join(changes, "; "))
+	if len(differences) > 0 {
+		return stack.Manifest{}, otherInputs(f.Dir, "migrated", differences)
 	}
 	return s.Manifest(), s.Verify()
+}
+
+// otherInputs refuses the shots in dir, which were "migrated" or "modelled" with other settings than are now asked for.
+func otherInputs(dir, computed string, differences []stack.Difference) error {
+	var changes []string
+	for _, d := range differences {
+		changes = append(changes, fmt.Sprintf("%s was %s and is now %s", d.Name, d.A, d.B))
+	}
+	return fmt.Errorf("the shots saved in %s were %s with other inputs: %s. Change them back, or start afresh with -discard-state",
+		dir, computed, strings.Join(changes, "; "))
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/io/segy"
 )
 
@@ -75,6 +76,11 @@ type Trace struct {
 	Start, Interval float64
 	Count           int
 	Samples         []float32
+}
+
+// Axis returns the times of the trace's samples.
+func (t *Trace) Axis() signal.Axis {
+	return signal.Axis{Start: t.Start, Interval: t.Interval, Count: t.Count}
 }
 
 // Unprojected returns the receiver where it truly lies from a source that is on the 2D model's line. In 3D it is the Receiver.
