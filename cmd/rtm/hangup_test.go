@@ -21,6 +21,14 @@ func TestAHangupStopsARunThatThenResumes(t *testing.T) {
 	wantResumable(t, j, func(args []string) *child { return start(t, j, alone(t, args...)) })
 }
 
+func TestAQuitFromTheKeyboardSavesAndStops(t *testing.T) {
+	j := endless(t)
+	c := start(t, j, alone(t, arguments("output.save_every=0s")...))
+	c.untilSaved(j, 1)
+	rtmtest.Must(t, c.cmd.Process.Signal(syscall.SIGQUIT))
+	c.want(statusStopped, "run the same command")
+}
+
 // underEnv is like alone, with an option for the program env.
 func underEnv(t *testing.T, option string, args ...string) *exec.Cmd {
 	cmd := alone(t, args...)

@@ -125,7 +125,7 @@ func (p *process) leave(err error) int {
 // options returns those of a run that a signal can stop. A second Ctrl-C ends the process at once.
 func (p *process) options() rtm.Options {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT)
+	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
 	if !signal.Ignored(syscall.SIGHUP) { // under nohup the run goes on
 		signal.Notify(signals, syscall.SIGHUP)
 	}

@@ -25,19 +25,30 @@ type Limit struct {
 func Private() Limit { return Limit{Files: Readers{Restricted: true}} }
 
 // Of returns the limit that allows only those who may read all of these files and enter all of these folders.
+// A symbolic link stands for a file elsewhere, so the folders above that file count too.
 func Of(paths ...string) Limit {
 	var l Limit
+	var links []string
 	for _, path := range paths {
 		l.Files = l.Files.and(readersOf(path))
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			links = append(links, path)
+		}
 	}
+	l.Folders = foldersAbove(links)
 	return l
 }
 
 // OfSources is like [Of], but also counts the folders that must be entered to reach the files.
 func OfSources(paths ...string) Limit {
 	l := Of(paths...)
-	l.Folders = map[string]Readers{}
-	seen := map[string]bool{}
+	l.Folders = foldersAbove(paths)
+	return l
+}
+
+// foldersAbove returns the restricted folders that must be entered to reach the files.
+func foldersAbove(paths []string) map[string]Readers {
+	folders, seen := map[string]Readers{}, map[string]bool{}
 	for _, path := range paths {
 		if _, err := os.Stat(path); err != nil {
 			continue
@@ -45,11 +56,11 @@ func OfSources(paths ...string) Limit {
 		for dir := filepath.Dir(Resolve(path)); !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
 			if r := readersOf(dir); r.Restricted {
-				l.Folders[dir] = r
+				folders[dir] = r
 			}
 		}
 	}
-	return l
+	return folders
 }
 
 // And returns the limit that allows only those whom both l and other allow.

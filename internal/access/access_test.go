@@ -63,6 +63,13 @@ func TestAPrivateFolderLimitsOnlyTheFilesOutsideIt(t *testing.T) {
 	}
 }
 
+func TestReplacingALinkIntoAPrivateFolderKeepsTheFilePrivate(t *testing.T) {
+	begin(t)
+	earlier := source(t, "private/image.sgy", 0o644)
+	must(t, errors.Join(os.Chmod("private", 0o700), os.Symlink(earlier, "image.sgy")))
+	wantCreated(t, Of("image.sgy"), "new.sgy", 0o600)
+}
+
 func TestOnlyTheSourcesGroupMayRead(t *testing.T) {
 	begin(t)
 	const project, other = 4001, 4002
