@@ -119,6 +119,7 @@ func TestChecksOfProperties(t *testing.T) {
 		"refusal|exceeds|everywhere":                               func(m *config.Model) { m.Delta = number(0.3) },
 		"warning|model.clip_delta lowers" + there:                  func(m *config.Model) { m.Epsilon, m.ClipDelta = spots(0.2, 0), true },
 		"refusal|model.tilt |radians|model.angle_units":            func(m *config.Model) { m.Tilt = spots(0, -0.7) },
+		"refusal|model.tilt |6.2|radians":                          func(m *config.Model) { m.Tilt = spots(0.3, 6.2) },
 		"refusal|model.tilt |degrees" + there:                      func(m *config.Model) { m.Tilt = spots(10, -999.25) },
 		"refusal|model.tilt_azimuth|plane|0.0° and 180.0°" + there: func(m *config.Model) { m.Tilt, m.TiltAzimuth = number(30), spots(180, 45) },
 		"refusal|plane|90.0° and 270.0°":                           func(m *config.Model) { m.Tilt, m.TiltAzimuth, m.AzimuthFrom = number(30), number(0), "north" },

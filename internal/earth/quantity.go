@@ -75,7 +75,7 @@ func angle(widest float32, units string, water float64) quantity {
 	if units == "radians" {
 		q.scaleOf = func(float32) float64 { return 1 / degree }
 		q.cure = func(float64, float64) string {
-			return `model.angle_units = "radians" holds for both angles, so give this one in radians too. ` + nulls
+			return `model.angle_units = "radians" holds for both angles, so give this one in radians too, and a tilt from −π to π. ` + nulls
 		}
 	}
 	return q
@@ -87,7 +87,9 @@ func (q quantity) checkDegrees(p Property, s summary) error {
 	const rounding = 1.001
 	largest := max(-p.Min, p.Max)
 	round := !p.varies() && largest >= 1 && math.Mod(largest, 0.5) == 0
-	if round || largest < degree || largest > rounding*degree*float64(q.hi) {
+	const fullTurn, nearly = 2 * math.Pi, 0.98
+	wrapped := p.Min >= 0 && p.Max > nearly*fullTurn && p.Max < rounding*fullTurn // slightly negative angles, counted from 0 to 2π
+	if round || largest < degree || largest > rounding*degree*float64(q.hi) && !wrapped {
 		return nil
 	}
 	return fmt.Errorf(`%s holds %s, which is so small for degrees that it looks like radians. `+

@@ -121,6 +121,14 @@ func (s *stackCheck) checkComparable() error {
 	return nil
 }
 
+// described returns the value of a key in some settings, for a message.
+func described(key string, settings map[string]string) string {
+	if key == "data.end_taper" { // the settings leave it out when it is 0
+		return cmp.Or(settings[key], "0")
+	}
+	return cmp.Or(settings[key], "not set")
+}
+
 // checkSettings refuses the given keys whose values are not the stacks'.
 func (s *stackCheck) checkSettings(wanted map[string]string) error {
 	held, defaults := s.stacks[0].Fingerprint, settings(config.Default())
@@ -132,7 +140,7 @@ func (s *stackCheck) checkSettings(wanted map[string]string) error {
 		if !given || wanted[key] == held[key] || key == "imaging.window" && holdsWindow(held[key], s.config.Imaging.Window) {
 			continue
 		}
-		differences = append(differences, fmt.Sprintf("%s is %s, but was %s", key, cmp.Or(wanted[key], "off"), cmp.Or(held[key], "off")))
+		differences = append(differences, fmt.Sprintf("%s is %s, but was %s", key, described(key, wanted), described(key, held)))
 		if key == "model.vp" {
 			differences[len(differences)-1] += " (the digest covers its values, extent and place on the map)"
 		}

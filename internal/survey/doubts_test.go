@@ -47,6 +47,20 @@ func TestOffsetsThatContradictTheCoordinates(t *testing.T) {
 	}
 }
 
+func TestOneShotWithAWrongScalarIsFoundAmongMany(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var shots []fields
+	for number := 1; number <= 30; number++ {
+		shots = append(shots, trace(number, 500, 100, fields{segy.Offset: 400, segy.CoordinateScalar: 1}))
+	}
+	rescaled := trace(31, 5000, 1000, fields{segy.Offset: 400, segy.CoordinateScalar: -10})
+	wantWarning(t, index(t, survey.Options{Files: save(t, "right.sgy", append(shots, rescaled)...)}, section()), "")
+
+	wrong := trace(31, 500, 100, fields{segy.Offset: 400, segy.CoordinateScalar: -10})
+	_, err := survey.Index(t.Context(), survey.Options{Files: save(t, "wrong.sgy", append(shots, wrong)...)}, section())
+	wantWords(t, fmt.Sprint(err), "wrong.sgy|scalar is -10|0.1 times as far")
+}
+
 func TestFloatsUnderTheWrongFormatCode(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const samples = 1500

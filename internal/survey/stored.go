@@ -15,7 +15,7 @@ import (
 
 // An index file is the table, the tally in gob, and a trailer.
 // Raise the version when the format changes, or the meaning of any header.
-const indexVersion = 5
+const indexVersion = 6
 
 type digest = [sha256.Size]byte
 
