@@ -12,6 +12,7 @@ type Source struct {
 	Line     bool // as in 2D modelling; every real source is a point
 	Certain  bool // its fading and its phase both say so
 	Reversed bool // if Certain: the traces hold the wavelet upside down
+	Ghosted  bool // if Certain: its reflection from the sea surface follows it closely, and nearly cancels it
 }
 
 // outweighs reports whether s rests on better evidence than another. A point source is only the default.
@@ -31,6 +32,7 @@ func (s search) sourceOf(traces []aligned, peak float64) Source {
 	const (
 		linePhase  = 40   // degrees
 		phaseError = 16   // degrees
+		coherent   = 0.96 // the length of the mean of the traces' unit phasors
 		exact      = 0.01 // the scatter of a modelled wave; that of a real one is some per cent
 	)
 	lag := min(s.index(peak), s.lags.Count-2)
@@ -39,17 +41,24 @@ func (s search) sourceOf(traces []aligned, peak float64) Source {
 	phase := (cmplx.Phase(mean) + between*cmplx.Phase(meanPhasor(traces, lag+1)/mean)) * 180 / math.Pi
 	fades := func(as, within float64) bool { return math.Abs(power-as) < within }
 	turned := func(degrees float64) bool { return math.Abs(math.Remainder(phase-degrees, 180)) < phaseError } // in either polarity
-	certain := func(line bool, degrees float64) Source {
-		return Source{Line: line, Certain: true, Reversed: math.Abs(math.Remainder(phase-degrees, 360)) > 90}
+	certain := func(kind Source, degrees float64) Source {
+		kind.Certain, kind.Reversed = true, math.Abs(math.Remainder(phase-degrees, 360)) > 90
+		return kind
 	}
+	// Reflections from a shallow sea floor, and refractions, can give the wave of a line source any other fading and mean phase.
+	// They also turn its phase from trace to trace.
+	alone := cmplx.Abs(mean) > coherent
 	switch {
 	case fades(-0.45, 0.35) && turned(-linePhase): // a speed that rises with depth makes it fade more slowly
-		return certain(true, -linePhase)
-	case fades(-1, 0.2) && turned(0):
-		return certain(false, 0)
+		return certain(Source{Line: true}, -linePhase)
+	case alone && fades(-1, 0.2) && turned(0):
+		return certain(Source{}, 0)
+	case alone && fades(-1.5, 0.2) && turned(linePhase):
+		return certain(Source{Line: true, Ghosted: true}, linePhase)
+	case alone && fades(-2, 0.3) && turned(90):
+		return certain(Source{Ghosted: true}, 90)
 	case scatter < exact && fades(-0.5, 0.1) && !turned(0), // of another wavelet
-		scatter < exact && fades(-1.5, 0.1) && turned(linePhase), // with its ghost
-		1-cmplx.Abs(mean) < exact && turned(-linePhase):          // gained
+		1-cmplx.Abs(mean) < exact && turned(-linePhase): // gained
 		return Source{Line: true}
 	}
 	return Source{}

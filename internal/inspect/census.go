@@ -86,9 +86,10 @@ func (c *census) spread() []int {
 	return c.picks
 }
 
-// shots returns the traces of each shot. As in a migration, the nearby source positions of a record count as one.
-func (c *census) shots() map[shot]int {
-	positions := slices.SortedFunc(maps.Keys(c.folds), func(a, b shot) int {
+// joined returns the traces at each place, given those at each position.
+// As in a migration, the nearby positions under one record number are one place.
+func joined(tracesAt map[shot]int) map[shot]int {
+	positions := slices.SortedFunc(maps.Keys(tracesAt), func(a, b shot) int {
 		return cmp.Or(cmp.Compare(a.record, b.record), slices.Compare(a.source[:], b.source[:]))
 	})
 	trial := survey.NewGrouping(survey.Wobble, nil)
@@ -102,19 +103,32 @@ func (c *census) shots() map[shot]int {
 		if i == len(firsts) {
 			firsts = append(firsts, p)
 		}
-		folds[firsts[i]] += c.folds[p]
+		folds[firsts[i]] += tracesAt[p]
 	}
 	return folds
 }
 
+// receiverGathers returns how many gathers data.gather = "receiver" would make. It takes each receiver for a source, with no record number.
+func (c *census) receiverGathers() int {
+	tracesAt := map[shot]int{}
+	for receiver := range c.receivers {
+		tracesAt[shot{source: receiver}] = 1
+	}
+	return max(len(joined(tracesAt)), len(c.opening)) // the receivers of one shot are distinct, however near each other
+}
+
 func (c *census) summary() *Survey {
 	s, records := &c.survey, map[int]bool{}
-	for key, traces := range c.shots() {
+	for key, traces := range joined(c.folds) {
 		records[key.record] = true
 		s.sources = append(s.sources, key.source)
 		s.Fold.Include(float64(traces))
 	}
 	s.receivers = slices.Collect(maps.Keys(c.receivers))
 	s.Shots, s.Spots, s.Records = len(s.sources), len(c.receivers), slices.Sorted(maps.Keys(records))
+	s.receiverGathers = s.Spots
+	if s.Shots > 1 { // within one shot no receiver has two positions
+		s.receiverGathers = c.receiverGathers()
+	}
 	return s
 }

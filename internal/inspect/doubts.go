@@ -51,7 +51,7 @@ func (c *census) doubt(s *Summary) {
 		return
 	}
 	if v := s.Survey; v.Nodes() {
-		s.warn(`there are %d shots and only %d receiver positions; data.gather = "receiver" migrates far fewer gathers`, v.Shots, v.Spots)
+		s.warn(`there are %d shots and only %d receiver positions; data.gather = "receiver" migrates far fewer gathers`, v.Shots, v.receiverGathers)
 	} else if len(v.Records) < v.Shots {
 		s.warn("%d field record numbers have %d distinct source positions between them; each position is a shot of its own", len(v.Records), v.Shots)
 	}

@@ -17,8 +17,9 @@ type Spectrum struct {
 	Low  float64 `json:"low"` // the band within 20 dB of the peak
 	High float64 `json:"high"`
 	// Ricker is the peak frequency of the Ricker wavelet with the same median frequency of power.
-	// Notches and hum move it less than they move Peak.
+	// Notches, hum and swell move it less than they move Peak.
 	Ricker float64 `json:"ricker"`
+	Swell  bool    `json:"-"` // swell noise holds a tenth of the energy or more, and was left out of that fit
 
 	Step      float64   `json:"-"`
 	Amplitude []float64 `json:"-"` // at multiples of Step; 1 at the peak

@@ -15,10 +15,13 @@ type Survey struct {
 	Spectrum  *Spectrum `json:"spectrum,omitempty"` // absent if the traces are silent
 
 	sources, receivers []grid.Point
+	receiverGathers    int // fewer than Spots, if the position of a node wobbles from trace to trace
 }
 
 // Nodes reports whether the traces would make far fewer gathers by receiver than by shot.
-func (s *Survey) Nodes() bool { return s.Shots > 0 && s.Shots >= 3*s.Spots && s.Spots < mostReceivers }
+func (s *Survey) Nodes() bool {
+	return s.Shots > 0 && s.Shots >= 3*s.receiverGathers && s.receiverGathers < mostReceivers
+}
 
 // Extent returns the map x, map y and depth that the stations span.
 func (s *Survey) Extent() [3]Range {
@@ -32,6 +35,7 @@ func (s *Survey) Extent() [3]Range {
 // Merge adds another file's ranges and counts. A shot or a receiver that is in both counts twice.
 func (s *Survey) Merge(t *Survey) {
 	s.Shots, s.Spots = s.Shots+t.Shots, s.Spots+t.Spots
+	s.receiverGathers += t.receiverGathers
 	s.Fold.Include(t.Fold.Min, t.Fold.Max)
 	s.Offset.Include(t.Offset.Min, t.Offset.Max)
 	s.Time.Include(t.Time.Min, t.Time.Max)

@@ -42,6 +42,9 @@ func (s *Summary) readTraces(ctx context.Context, o Options) error {
 	if s.adopt(t); c.apart && (!t.speeds() || t.finite.Min <= 0) {
 		s.Kind, s.Survey = Shots, c.summary()
 		s.Survey.Spectrum = NewSpectrum(some, f.Interval/1e6)
+		if s.Survey.Spectrum != nil {
+			s.Survey.Spectrum.refitAboveSwell(some, f.Interval/1e6)
+		}
 		if c.doubt(s); o.Glance > 0 { // one of thousands of files, and not to be drawn
 			s.Survey.sources, s.Survey.receivers, s.Text = nil, nil, nil
 		}

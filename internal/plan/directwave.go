@@ -53,7 +53,21 @@ func (p *Plan) judgeDirectWave(ctx context.Context, c config.Config) (err error)
 	if wave.Certain && wave.Reversed != p.Reversed {
 		p.warn("with data.polarity = %q the direct wave is the wavelet upside down, and so the image may be; change that key, or the wavelet", c.Data.Polarity)
 	}
+	if p.LacksFreeSurface() && !c.Imaging.Mirror {
+		p.warn("the direct wave is followed by its ghost. If the reflections hold their ghosts too, the image will be upside down; " +
+			"set propagation.free_surface = true, or remove the ghosts from the traces")
+	}
 	return nil
+}
+
+// LacksFreeSurface reports whether the direct wave shows a ghost that the run does not model, although
+// it could: the model begins at the sea surface, and every station lies below that.
+func (p *Plan) LacksFreeSurface() bool {
+	if p.DirectWave == nil || !p.DirectWave.Ghosted || p.Scheme.FreeSurface || p.Scheme.Grid.Frame.Origin[grid.Z] != 0 {
+		return false
+	}
+	onSurface := func(s survey.Shot) bool { return s.Low[grid.Z] < shallowestStation }
+	return p.Earth.Surface.Depths == nil && !slices.ContainsFunc(p.Survey.Shots, onSurface)
 }
 
 // FittedDelay returns the source.delay that the direct wave fits, rounded to no more than a fiftieth of a period.

@@ -137,15 +137,18 @@ func (p *Plan) judgeSampling() {
 	}
 }
 
+// shallowestStation is the least depth, in metres, at which a station counts as below a free surface.
+const shallowestStation = 0.05
+
 // checkRecords compares the traces' time axes with the wavelet and the band.
 func (p *Plan) checkRecords() error {
-	const mostSteps, shallowest = 1e8, 0.05
+	const mostSteps = 1e8
 	coarsest := 0.0
 	for _, s := range p.Survey.Shots {
 		if s.End <= p.Wavelet.Delay {
 			return fmt.Errorf("source.delay = %g s is after the end of shot %d, at %g s; it is the time of the wavelet's peak, in seconds", p.Wavelet.Delay, s.Number, s.End)
 		}
-		if surface := p.Scheme.Grid.Frame.Origin[grid.Z]; p.Scheme.FreeSurface && s.Low[grid.Z] < shallowest {
+		if surface := p.Scheme.Grid.Frame.Origin[grid.Z]; p.Scheme.FreeSurface && s.Low[grid.Z] < shallowestStation {
 			return fmt.Errorf("shot %d has a source or receiver at z = %g m, on the free surface, where the pressure is zero; give their depths in data.source_depth and data.receiver_depth, or turn off propagation.free_surface", s.Number, surface)
 		}
 		if steps := (s.End - p.Wavelet.Start()) / p.Scheme.Step; steps > mostSteps {

@@ -26,7 +26,8 @@ type draft struct {
 	Files     []string
 	Survey    inspect.Survey // of all the files, with the median of their spectra
 	Traces    int
-	Frequency float64 // of the Ricker
+	Frequency float64   // of the Ricker
+	Bandpass  []float64 // the corners of a filter against swell, or nil
 	source
 	placing
 
@@ -53,6 +54,7 @@ func newDraft(in inputs, model config.Model, folder string) (d *draft, err error
 		return nil, fmt.Errorf("-shape and -spacing describe a velocity model, and none of the %d files is one; add it", len(in.shots)+len(in.keyed))
 	}
 	d.chooseFrequency(in.keyed["wavelet"] != nil)
+	d.filterSwell()
 	d.place(in.shots)
 	if d.Model == nil {
 		d.standIn()
@@ -102,6 +104,16 @@ func (d *draft) chooseFrequency(given bool) {
 		d.Frequency = math.Round(2*s.Ricker) / 2
 	} else if d.Frequency = fallback; !given {
 		d.check("the traces gave no spectrum; source.peak_frequency is a placeholder")
+	}
+}
+
+// filterSwell drafts a low cut if the traces hold swell, which the mute would turn into an event.
+// The high cut lies above the band of the run, so it removes nothing more.
+func (d *draft) filterSwell() {
+	const stop, pass = 2.5, 4 // Hz
+	if s := d.Survey.Spectrum; s != nil && s.Swell {
+		d.Bandpass = []float64{stop, pass, math.Ceil(d.Top()), math.Ceil(1.2 * d.Top())}
+		d.check("the traces hold steady noise under %d Hz, such as swell, so data.bandpass removes it", pass)
 	}
 }
 

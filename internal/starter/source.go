@@ -15,6 +15,7 @@ type source struct {
 	PointSource bool
 	Reversed    bool
 	Certain     bool // the direct wave proves the last two
+	FreeSurface bool // the direct wave is followed by its ghost
 }
 
 // fitSource plans a migration with the draft as it stands, which is to be saved at path, and takes the delay
@@ -34,6 +35,10 @@ func (d *draft) fitSource(ctx context.Context, path string) error {
 	default:
 		wave := p.DirectWave
 		d.source = source{Measured: true, Delay: p.FittedDelay(config.Source{}), PointSource: d.Line && !wave.Line, Reversed: wave.Reversed, Certain: wave.Certain}
+		d.FreeSurface = !d.Land && p.LacksFreeSurface()
+		if d.FreeSurface {
+			d.check("the direct wave is followed by its ghost, so propagation.free_surface is true. Remove that key if the reflections have been deghosted")
+		}
 		if wave.Rough {
 			d.check("other waves overlap the direct wave, so source.delay may be a third of a period off. Check it by the depth of a known reflector")
 		}

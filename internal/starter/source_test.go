@@ -2,6 +2,7 @@ package starter_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/signal"
 	"rtm.example/rtm/rtm"
 )
 
@@ -44,6 +46,48 @@ func TestTheDraftTakesTheDelayAndTheKindOfSourceFromTheDirectWave(t *testing.T) 
 		if (drafted.Data.Polarity == "reversed") != (name == "reversed") {
 			t.Errorf("%s: the polarity is %s", name, drafted.Data.Polarity)
 		}
+		if drafted.Propagation.FreeSurface != (name == "a streamer") {
+			t.Errorf("%s: free_surface is %t", name, drafted.Propagation.FreeSurface)
+		}
+	}
+}
+
+// modelledStreamer returns a job with a shot that was modelled in 2D under water of that depth, in modelled.sgy.
+func modelledStreamer(t *testing.T, water int, sets ...string) rtmtest.Job {
+	t.Helper()
+	shot := rtmtest.Spread(2, 1, 0, 900).Moved(func(p grid.Point) grid.Point { return grid.Point{400 + p[grid.X], 0, 9} })
+	shot.Source = grid.Point{300, 0, 7}
+	j := rtmtest.New(t, 2, shot.Lasting(1))
+	const columns, depths, cell = 141, 41, 10
+	column := slices.Repeat([]float32{1500}, depths)
+	for k := water / cell; k < depths; k++ {
+		column[k] = 1900 + 0.6*cell*float32(k)
+	}
+	j.WriteArray("vp.npy", rtmtest.Array{Shape: []int{columns, depths}, Data: slices.Repeat(column, columns)})
+	sets = append(sets, "output.shots=$/modelled.sgy", "source.peak_frequency=12", "source.delay=0.1")
+	_, err := rtm.Model(t.Context(), j.Config(sets...), rtm.Options{})
+	rtmtest.Must(t, err)
+	return j
+}
+
+func TestGhostsDraftAFreeSurfaceAndARunWithoutOneSaysSo(t *testing.T) {
+	j := modelledStreamer(t, 1000, "propagation.free_surface=true")
+	drafted, plan, checks := draft(t, j, "new.toml", "modelled.sgy", "vp.npy")
+	if !drafted.Propagation.FreeSurface || drafted.Data.PointSource || drafted.Data.Polarity == "reversed" || len(plan.Warnings) > 0 {
+		t.Errorf("the draft has %+v and %+v, with %q and %q", drafted.Propagation, drafted.Data, checks, plan.Warnings)
+	}
+	drafted.Propagation.FreeSurface = false
+	plan, err := rtm.Plan(t.Context(), drafted, 0, rtm.Options{})
+	rtmtest.Must(t, err)
+	if !strings.Contains(strings.Join(plan.Warnings, "\n"), "propagation.free_surface = true") {
+		t.Errorf("without a free surface the warnings are %q", plan.Warnings)
+	}
+}
+
+func TestAShallowSeaFloorDoesNotMakeALineSourceAPoint(t *testing.T) {
+	drafted, _, checks := draft(t, modelledStreamer(t, 50), "new.toml", "modelled.sgy", "vp.npy")
+	if drafted.Data.PointSource || drafted.Propagation.FreeSurface {
+		t.Errorf("point_source is %t and free_surface %t, with %q", drafted.Data.PointSource, drafted.Propagation.FreeSurface, checks)
 	}
 }
 
@@ -98,6 +142,40 @@ func TestSwellAndHumDoNotSetTheFrequency(t *testing.T) {
 		if got, _, _ := draft(t, rtmtest.New(t, 2, noisy), "new.toml", "shots/001.sgy", "vp.npy"); math.Abs(got.Source.PeakFrequency-want.Source.PeakFrequency) > 2.6 {
 			t.Errorf("noise at %g Hz moves the peak from %g to %g Hz", hertz, want.Source.PeakFrequency, got.Source.PeakFrequency)
 		}
+	}
+}
+
+// withNoise returns a shot whose traces hold one Ricker wavelet of height 1, and the noise for that trace and time.
+func withNoise(frequency float64, noise func(trace int, t float64) float64) rtmtest.Shot {
+	s, wavelet := rtmtest.Reflection(2, 1, 300).Lasting(3).Scaled(1), signal.Ricker{Frequency: frequency, Delay: 1.2}
+	for i, trace := range s.Traces {
+		for k := range trace {
+			time := float64(k) * rtmtest.Interval
+			trace[k] = float32(wavelet.At(time) + noise(i, time))
+		}
+	}
+	return s
+}
+
+func TestBroadSwellIsLeftOutOfTheFitAndFiltered(t *testing.T) {
+	for height, tolerance := range map[float64]float64{0: 0.1, 0.2: 0.1, 5: 1.1} { // the tolerance is in hertz
+		s := withNoise(15, func(trace int, t float64) float64 {
+			hertz := 0.5 + 0.05*float64(trace)
+			return height * math.Sin(2*math.Pi*hertz*t+float64(trace))
+		})
+		drafted, _, _ := draft(t, rtmtest.New(t, 2, s), "new.toml", "shots/001.sgy", "vp.npy")
+		if filtered := len(drafted.Data.Bandpass) > 0; math.Abs(drafted.Source.PeakFrequency-15) > tolerance || filtered != (height > 0) {
+			t.Errorf("swell of height %g gives %g Hz, and the band-pass %v", height, drafted.Source.PeakFrequency, drafted.Data.Bandpass)
+		}
+	}
+}
+
+func TestAWaveletOfAFewHertzIsNotTakenForSwell(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	s := withNoise(2, func(int, float64) float64 { return 0.04 * r.NormFloat64() })
+	drafted, _, _ := draft(t, rtmtest.New(t, 2, s), "new.toml", "shots/001.sgy", "vp.npy")
+	if math.Abs(drafted.Source.PeakFrequency-2) > 0.6 || len(drafted.Data.Bandpass) > 0 {
+		t.Errorf("the draft has %g Hz, and the band-pass %v", drafted.Source.PeakFrequency, drafted.Data.Bandpass)
 	}
 }
 

@@ -95,6 +95,7 @@ func TestNodesAreGatheredByReceiver(t *testing.T) {
 	var all []byte
 	for i, s := range shots {
 		s.Receivers, s.Traces, s.Number = s.Receivers[5:6], s.Traces[5:6], 1
+		s.Receivers = []grid.Point{{s.Receivers[0][grid.X] + 0.3*float64(i), 0, s.Receivers[0][grid.Z]}} // its position wobbles
 		j.WriteShots(s)
 		data, err := os.ReadFile(j.Path("shots/001.sgy"))
 		rtmtest.Must(t, err)
