@@ -74,14 +74,15 @@ func TestSlurm(t *testing.T) {
 	})
 	t.Run("starts again on the nodes where its ranks were killed", func(t *testing.T) {
 		s := s.in(t)
-		s.must(s.submit(twoNodes + s.standIn(`[ $SLURM_PROCID = 0 ] && exec sleep 60; echo crashing; exit 1`))...)
+		// srun can drop what a rank prints just before its step is killed, so the rank writes to a file.
+		s.must(s.submit(twoNodes + s.standIn(`[ $SLURM_PROCID = 0 ] && exec sleep 60; echo crashing >>crashes; exit 1`))...)
 		for run := range 2 {
 			s.awaitLog("requeueing", run+1)
 			s.release()
 		}
 		s.fails([]string{"jobs", "wait", "image"}, 1, "3 runs in a row saved no shot")
-		if log := s.read("out/image.job/log"); strings.Count(log, "crashing") != 3 {
-			t.Errorf("not every run started its ranks:\n%s", log)
+		if strings.Count(s.read("crashes"), "crashing") != 3 {
+			t.Errorf("not every run started its ranks:\n%s", s.read("out/image.job/log"))
 		}
 	})
 	t.Run("requeued after saving in the grace time", func(t *testing.T) {
@@ -138,7 +139,11 @@ func (s *site) release() {
 	if last := s.job().Last; last.Phase != launch.Queued {
 		s.Fatalf("the job is %+v:\n%s", last, s.read("out/image.job/log"))
 	}
-	launchtest.Run(s.T, "scontrol", "update", "JobId="+s.job().ID, "StartTime=now+2")
+	// The hold also lets a lost node end its steps. One that ends after the next run has begun is taken for
+	// that run's step of the same number, and Slurm then never frees the CPU.
+	id := s.job().ID
+	launchtest.Await(s.T, "the end of the earlier run's steps", func() bool { return !launchtest.HasSteps(id) })
+	launchtest.Run(s.T, "scontrol", "update", "JobId="+id, "StartTime=now+2")
 }
 
 // container builds an image that holds only rtm and a shell's links, and returns the keys that run it with the host's libraries.

@@ -6,6 +6,8 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,6 +54,15 @@ PartitionName=urgent Nodes=n[1-2] PriorityTier=2
 	daemon(t, "slurmd", "-D", "-N", "n1")
 	daemon(t, "slurmd", "-D", "-N", "n2")
 	Await(t, "two idle nodes", func() bool { return Run(t, "sinfo", "--noheader", "--partition=work", "--format=%D %t") == "2 idle" })
+}
+
+// HasSteps reports whether either node still runs a step of a job, whatever the controller believes. Call it only inside [Isolate].
+func HasSteps(jobID string) bool {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	return slices.ContainsFunc(commands, func(path string) bool {
+		command, _ := os.ReadFile(path) // the process may have ended
+		return strings.HasPrefix(string(command), "slurmstepd: ["+jobID+".")
+	})
 }
 
 // SSH starts an sshd to which the folder hidden looks empty, as on another machine.
