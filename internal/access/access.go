@@ -27,23 +27,26 @@ func Private() Limit { return Limit{Files: Readers{Restricted: true}} }
 // Of returns the limit that allows only those who may read all of these files and enter all of these folders.
 // A symbolic link stands for a file elsewhere, so the folders above that file count too.
 func Of(paths ...string) Limit {
-	var l Limit
 	var links []string
 	for _, path := range paths {
-		l.Files = l.Files.and(readersOf(path))
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			links = append(links, path)
 		}
 	}
-	l.Folders = foldersAbove(links)
-	return l
+	return Limit{Files: readersOfAll(paths), Folders: foldersAbove(links)}
 }
 
 // OfSources is like [Of], but also counts the folders that must be entered to reach the files.
 func OfSources(paths ...string) Limit {
-	l := Of(paths...)
-	l.Folders = foldersAbove(paths)
-	return l
+	return Limit{Files: readersOfAll(paths), Folders: foldersAbove(paths)}
+}
+
+// readersOfAll returns those who may read every one of the files.
+func readersOfAll(paths []string) (readers Readers) {
+	for _, path := range paths {
+		readers = readers.and(readersOf(path))
+	}
+	return readers
 }
 
 // foldersAbove returns the restricted folders that must be entered to reach the files.

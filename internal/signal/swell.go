@@ -21,29 +21,32 @@ func removeSlow(samples, spare []float64, a Axis, windows []Window, lowCut float
 	if lowCut == 0 {
 		return spare
 	}
-	// The swell goes on after the record, so the trace is continued by its point reflection until the filter has settled.
-	n := len(samples)
-	spare = append(spare[:0], samples...)
-	for k := 1; k < n && float64(k)*a.Interval*lowCut < 3; k++ {
-		spare = append(spare, 2*samples[n-1]-samples[n-1-k])
-	}
+	spare = continued(append(spare[:0], samples...), a.Interval, lowCut) // the swell goes on after the record
 	lowPass(spare, lowCut*a.Interval)
-	floats.Sub(samples, spare[:n])
+	floats.Sub(samples, spare[:len(samples)])
 	return spare
 }
 
 // SlowPart returns what a trace holds below a frequency. The interval is in seconds, and the frequency in hertz.
-// The trace is continued beyond each end by its point reflection, until the filter has settled.
 func SlowPart(samples []float64, interval, corner float64) []float64 {
-	n := len(samples)
-	pad := int(min(3/(interval*corner), float64(n-1)))
-	padded := slices.Concat(make([]float64, pad), samples, make([]float64, pad))
-	for k := 1; k <= pad; k++ {
-		padded[pad-k] = 2*samples[0] - samples[k]
-		padded[pad+n-1+k] = 2*samples[n-1] - samples[n-1-k]
-	}
+	padded := slices.Clone(samples)
+	slices.Reverse(padded)
+	padded = continued(padded, interval, corner) // before its first sample
+	slices.Reverse(padded)
+	first := len(padded) - len(samples)
+	padded = append(padded[:first], continued(slices.Clone(samples), interval, corner)...)
 	lowPass(padded, corner*interval)
-	return padded[pad : pad+n]
+	return padded[first : first+len(samples)]
+}
+
+// continued appends to a trace its point reflection about its last sample, until a filter with that corner frequency has settled.
+func continued(trace []float64, interval, corner float64) []float64 {
+	const periods = 3
+	last := len(trace) - 1
+	for k := 1; k <= last && float64(k)*interval*corner < periods; k++ {
+		trace = append(trace, 2*trace[last]-trace[last-k])
+	}
+	return trace
 }
 
 // lowPass applies a Butterworth filter of the fourth order forward and backward, which gives the zero-phase

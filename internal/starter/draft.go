@@ -108,7 +108,7 @@ func (d *draft) chooseFrequency(given bool) {
 }
 
 // filterSwell drafts a low cut if the traces hold swell, which the mute would turn into an event.
-// The high cut lies above the band of the run, so it removes nothing more.
+// The high cut lies above the band of the Ricker that was fitted to the traces.
 func (d *draft) filterSwell() {
 	const stop, pass = 2.5, 4 // Hz
 	if s := d.Survey.Spectrum; s != nil && s.Swell {

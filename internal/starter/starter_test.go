@@ -89,13 +89,20 @@ func TestStationsAboveTheModelGetAGuessAndACheck(t *testing.T) {
 }
 
 func TestNodesAreGatheredByReceiver(t *testing.T) {
+	t.Run("fixed", func(t *testing.T) { wantOneReceiverGather(t, 0) })
+	t.Run("wobbling", func(t *testing.T) { wantOneReceiverGather(t, 0.3) })
+}
+
+// wantOneReceiverGather drafts four shots into one node, whose position moves by so many metres from shot to shot.
+func wantOneReceiverGather(t *testing.T, wobble float64) {
 	shots, names := rtmtest.Line(4), []string{"vp.npy", "rho.npy", "all.su"}
 	j := rtmtest.New(t, 2)
 	j.WriteModel("rho.npy", 2, func(_, _ float64) float64 { return 2.2 })
 	var all []byte
 	for i, s := range shots {
-		s.Receivers, s.Traces, s.Number = s.Receivers[5:6], s.Traces[5:6], 1
-		s.Receivers = []grid.Point{{s.Receivers[0][grid.X] + 0.3*float64(i), 0, s.Receivers[0][grid.Z]}} // its position wobbles
+		node := s.Receivers[5]
+		node[grid.X] += wobble * float64(i)
+		s.Receivers, s.Traces, s.Number = []grid.Point{node}, s.Traces[5:6], 1
 		j.WriteShots(s)
 		data, err := os.ReadFile(j.Path("shots/001.sgy"))
 		rtmtest.Must(t, err)
