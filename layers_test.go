@@ -14,25 +14,25 @@ import (
 
 const module = "rtm.example/rtm/"
 
-// layers lists the packages, from the top. Each may import only those on later lines.
-// A new package goes on the lowest line that allows its imports. "internal/" is left out.
+// layers lists the folders from the top down. A package may import those of its own folder and of
+// later lines. The groups of internal/ are written without that prefix.
 const layers = `
-cmd/rtm deploy
-demo bench launch doctor rtmtest
+cmd deploy
+tool
 rtm
-engine launch/sizing
-preview starter
-plan inspect
-wavefield wave/wavetest crew picture report
+run
+shot
+image
+model data
 wave
-active
-traveltime volume/volumetest tune scattering earth survey restart queue device/pick device/devicetest
-wavelet directwave relief topology counters volume stack watch physics device/cpu device/gpu device/reference
-device gathers pattern imaging signal comm/mpi io/npy io/raw io/rsf device/gpu/driver/cuda device/gpu/driver/opencl
-decomp boxes findings trace kernel separable cluster mpitest launch/launchtest disk/disktest device/gpu/driver/native device/gpu/driver/drivertest
-cachetest grid energy comm rtm/config rtm/result atomicfile disk host need io/su launch/shell launch/target device/gpu/driver
-io/segy backup
-packed access lease bounded
+device
+perf plot
+imaging
+dsp
+rtm/config rtm/result
+io decomp
+sys
+grid comm
 `
 
 // A listing is what go list says of a package.
@@ -67,43 +67,67 @@ func packages(t *testing.T) (all []listing) {
 
 func internal(importPath string) bool { return strings.HasPrefix(importPath, module+"internal/") }
 
-// layer returns the line of a package in layers, or −1.
-func layer(importPath string) int {
+// layer returns the folder in layers that holds a package, and its line. The line is −1 if none does.
+func layer(importPath string) (folder string, line int) {
 	name := strings.TrimPrefix(strings.TrimPrefix(importPath, module), "internal/")
-	return slices.IndexFunc(strings.Split(layers, "\n"), func(line string) bool { return slices.Contains(strings.Fields(line), name) })
+	for folder = name; folder != "."; folder = path.Dir(folder) {
+		for line, text := range strings.Split(layers, "\n") {
+			if slices.Contains(strings.Fields(text), folder) {
+				return folder, line
+			}
+		}
+	}
+	return "", -1
 }
 
 func forTests(importPath string) bool {
-	name := path.Base(importPath)
-	return strings.HasSuffix(name, "test") || name == "need" || name == "cluster"
+	return strings.HasSuffix(importPath, "test") || strings.HasPrefix(importPath, module+"internal/testutil")
 }
 
 func TestImportsPointDownTheLayers(t *testing.T) {
 	for _, p := range packages(t) {
-		if layer(p.ImportPath) < 0 {
-			t.Errorf("%s is not in the layers; add it", p.ImportPath)
+		if forTests(p.ImportPath) {
+			continue
+		}
+		folder, line := layer(p.ImportPath)
+		if line < 0 {
+			t.Errorf("%s is in none of the layers; move it into one", p.ImportPath)
 		}
 		for _, imported := range p.Imports {
 			ours := strings.HasPrefix(imported, module)
-			if ours && layer(imported) >= 0 && layer(imported) <= layer(p.ImportPath) {
+			if imported == "testing" || ours && forTests(imported) {
+				t.Errorf("%s imports %s, which is only for tests", p.ImportPath, imported)
+				continue
+			}
+			otherFolder, otherLine := layer(imported)
+			if ours && otherFolder != folder && otherLine <= line {
 				t.Errorf("%s imports %s, which is not below it", p.ImportPath, imported)
 			}
-			if (imported == "testing" || ours && forTests(imported)) && !forTests(p.ImportPath) {
-				t.Errorf("%s imports %s, which is only for tests", p.ImportPath, imported)
-			}
+		}
+	}
+}
+
+func TestEveryGroupSaysWhatBelongsInIt(t *testing.T) {
+	groups, err := os.ReadDir("internal")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, group := range groups {
+		if _, err := os.Stat(path.Join("internal", group.Name(), "doc.go")); err != nil {
+			t.Error(err)
 		}
 	}
 }
 
 func TestTestsThatCanIndexHaveACacheOfTheirOwn(t *testing.T) {
-	all, indexes := packages(t), map[string]bool{module + "internal/survey": true}
+	all, indexes := packages(t), map[string]bool{module + "internal/data/survey": true}
 	for _, p := range all {
-		indexes[p.ImportPath] = indexes[p.ImportPath] || slices.Contains(p.Deps, module+"internal/survey")
+		indexes[p.ImportPath] = indexes[p.ImportPath] || slices.Contains(p.Deps, module+"internal/data/survey")
 	}
 	for _, p := range all {
 		imports := slices.Concat(p.TestImports, p.XTestImports)
 		can := indexes[p.ImportPath] || slices.ContainsFunc(imports, func(name string) bool { return indexes[name] })
-		if can && len(imports) > 0 && !slices.Contains(imports, module+"internal/cachetest") {
+		if can && len(imports) > 0 && !slices.Contains(imports, module+"internal/testutil/cachetest") {
 			t.Errorf("the tests of %s would write to the user's cache; run them through cachetest.M in TestMain", p.ImportPath)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
-	"rtm.example/rtm/internal/access"
-	"rtm.example/rtm/internal/bench"
-	"rtm.example/rtm/internal/counters"
 	"rtm.example/rtm/internal/device/cpu"
-	"rtm.example/rtm/internal/findings"
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/trace"
+	"rtm.example/rtm/internal/perf/counters"
+	"rtm.example/rtm/internal/perf/findings"
+	"rtm.example/rtm/internal/perf/trace"
+	"rtm.example/rtm/internal/sys/access"
+	"rtm.example/rtm/internal/testutil/rtmtest"
+	"rtm.example/rtm/internal/tool/bench"
 	"rtm.example/rtm/rtm/result"
 )
 

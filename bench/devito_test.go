@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/bench"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
+	"rtm.example/rtm/internal/tool/bench"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/rtm/result"
 )

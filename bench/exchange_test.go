@@ -15,10 +15,10 @@ import (
 	"rtm.example/rtm/comm/mpi"
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/bench"
-	"rtm.example/rtm/internal/cluster"
 	"rtm.example/rtm/internal/device/cpu"
-	"rtm.example/rtm/internal/mpitest"
+	"rtm.example/rtm/internal/testutil/cluster"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/tool/bench"
 	"rtm.example/rtm/internal/wave"
 )
 
@@ -51,7 +51,7 @@ func rank(ctx context.Context, modes []string) (err error) {
 	if err != nil {
 		return err
 	}
-	rig, err := wave.NewRig(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
+	rig, err := wave.NewRuntime(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
 	if err != nil {
 		return err
 	}

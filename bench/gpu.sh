@@ -10,7 +10,7 @@ if [[ ${1:-} == build ]]; then
 	kit=$(realpath "$2")
 	cd "$(dirname "$0")/.."
 	go build -ldflags=-s -o "$kit" ./cmd/rtm
-	go test -c -ldflags=-s -o "$kit" ./internal/{device/gpu,wave,wavefield}
+	go test -c -ldflags=-s -o "$kit" ./internal/{device/gpu,wave,wave/replay}
 	exit
 fi
 
@@ -30,7 +30,7 @@ within() {
 ./rtm bench -device "$device" -shape 64,64,64 -steps 1 >/dev/null
 within 50 ./gpu.test -test.run "(?i)${device}Matches|Tuned/$device"
 within 40 ./wave.test -test.run "(Fast|Split)/$device"
-within 30 ./wavefield.test -test.run "EveryMethod/$device"
+within 30 ./replay.test -test.run "EveryMethod/$device"
 if [[ $device == cuda ]] && command -v compute-sanitizer >/dev/null; then
 	within 40 compute-sanitizer --error-exitcode 1 --tool memcheck ./gpu.test -test.run Tuned/cuda
 	within 40 compute-sanitizer --error-exitcode 1 --tool racecheck ./rtm bench -device cuda -shape 40,40,150 -steps 1

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/survey"
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/io/segy"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // python returns an interpreter that has a module, for which it installs packages from PyPI the first time.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 // testContainer builds the release's definition and runs it alone and under each MPI.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 const (

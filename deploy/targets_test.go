@@ -3,7 +3,7 @@ package deploy
 import (
 	"testing"
 
-	"rtm.example/rtm/internal/launch/target"
+	"rtm.example/rtm/internal/tool/launch/target"
 )
 
 func TestCloudTargetsLoad(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/separable"
+	"rtm.example/rtm/internal/dsp/separable"
 )
 
 // stabiliser is the fraction of the typical energy below which a cell counts as unlit.

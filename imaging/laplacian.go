@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/separable"
+	"rtm.example/rtm/internal/dsp/separable"
 )
 
 // reach is the number of cells that the Laplacian's stencil spans on each side.

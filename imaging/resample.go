@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/separable"
+	"rtm.example/rtm/internal/dsp/separable"
 )
 
 // Resample returns s, which lies on the grid from, at the samples of the grid to.

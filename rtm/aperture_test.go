@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // wall returns a short spread, and the reflection from a vertical plane that lies a distance from its source along x.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )

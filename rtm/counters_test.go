@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/findings"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/perf/findings"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm/result"
 )
 

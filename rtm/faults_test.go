@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/rtm"
 )

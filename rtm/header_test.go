@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/io/segy"
 )
 

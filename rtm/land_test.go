@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 )
 

@@ -3,7 +3,7 @@ package rtm_test
 import (
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestShotStepThinsTheChosenShots(t *testing.T) {

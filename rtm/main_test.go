@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"rtm.example/rtm/internal/cachetest"
+	"rtm.example/rtm/internal/testutil/cachetest"
 )
 
 func TestMain(m *testing.M) { os.Exit(cachetest.M{Tests: m}.Run()) }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // overNodes returns shots every 20 m, each recorded by two nodes on a sloping sea floor.

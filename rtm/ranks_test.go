@@ -12,8 +12,8 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/devicetest"
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/volume/volumetest"
+	"rtm.example/rtm/internal/model/volume/volumetest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/volume/volumetest"
+	"rtm.example/rtm/internal/model/volume/volumetest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // The recipes' earth is 2400 m wide, and the reflector is deep enough to come after their mutes.

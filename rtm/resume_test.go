@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )

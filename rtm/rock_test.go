@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // tilted makes the job's rock anisotropic, with the stations in it.

@@ -17,7 +17,7 @@ import (
 	"context"
 
 	"rtm.example/rtm/comm"
-	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/run/engine"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )

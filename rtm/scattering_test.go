@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 const inverseScattering = "imaging.condition=inverse-scattering"

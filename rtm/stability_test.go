@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 )
 

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 )
 

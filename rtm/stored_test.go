@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // storedJob copies a job from testdata, whose work folder holds two of its three shots. The samples there are never rewritten.

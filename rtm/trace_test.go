@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/trace"
+	"rtm.example/rtm/internal/perf/trace"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestATraceChangesNoImageAndReplacesOnlyTheLastTrace(t *testing.T) {

@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"rtm.example/rtm/internal/cluster"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/cluster"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // alternately runs four ranks, so that neighbours in rank order are under different switches.

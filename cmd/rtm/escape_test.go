@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestTextFromFilesCannotDriveATerminal(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rtm.example/rtm/internal/cluster"
-	"rtm.example/rtm/internal/host"
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/sys/host"
+	"rtm.example/rtm/internal/testutil/cluster"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm/result"
 )
 

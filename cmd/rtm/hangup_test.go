@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestAHangupStopsARunThatThenResumes(t *testing.T) {

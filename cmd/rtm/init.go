@@ -7,8 +7,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/starter"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/initconfig"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
 )
@@ -19,7 +19,7 @@ func initialise(flags *flag.FlagSet, p *process) action {
 		if p.rank > 0 {
 			return nil
 		}
-		guesses, err := starter.Write(ctx, *out, files, *model)
+		guesses, err := initconfig.Write(ctx, *out, files, *model)
 		if err != nil {
 			return engine.Refusal(err)
 		}

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 
-	"rtm.example/rtm/internal/atomicfile"
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/inspect"
-	"rtm.example/rtm/internal/volume"
+	"rtm.example/rtm/internal/model/volume"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/sys/atomicfile"
+	"rtm.example/rtm/internal/tool/inspect"
 	"rtm.example/rtm/rtm/config"
 )
 

@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/launch"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/launch"
 )
 
 // A jobEnd is the failure of a job that was waited for. Its exit status becomes this command's.

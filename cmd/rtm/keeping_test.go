@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestAStoppedRunEndsThoughItsLogIsAFullPipe(t *testing.T) {

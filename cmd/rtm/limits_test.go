@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // underUlimit returns a command that runs rtm under a limit such as "-v 4000000", in KiB.

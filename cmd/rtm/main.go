@@ -13,8 +13,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/host"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/rtm"
 )
 

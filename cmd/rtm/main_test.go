@@ -16,10 +16,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"rtm.example/rtm/internal/cachetest"
 	"rtm.example/rtm/internal/device/gpu/driver/cuda"
 	"rtm.example/rtm/internal/device/pick"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/cachetest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // TestMain puts this binary on the PATH, as rtm.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/io/su"
 	"rtm.example/rtm/rtm/result"

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm/result"
 )
 

@@ -14,12 +14,12 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
-	"rtm.example/rtm/internal/access"
-	"rtm.example/rtm/internal/atomicfile"
-	"rtm.example/rtm/internal/backup"
-	"rtm.example/rtm/internal/bounded"
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/watch"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/sys/access"
+	"rtm.example/rtm/internal/sys/atomicfile"
+	"rtm.example/rtm/internal/sys/backup"
+	"rtm.example/rtm/internal/sys/bounded"
+	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
 )

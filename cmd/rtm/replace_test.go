@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 func TestAnotherUsersOutputInAStickyFolderIsRefusedBeforeMigrating(t *testing.T) {

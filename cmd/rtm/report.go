@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rtm.example/rtm/internal/atomicfile"
-	"rtm.example/rtm/internal/engine"
-	page "rtm.example/rtm/internal/report"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/sys/atomicfile"
+	page "rtm.example/rtm/internal/tool/report"
 )
 
 func explain(flags *flag.FlagSet, p *process) action {

@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"rtm.example/rtm/internal/demo"
-	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/demo"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
 )

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"rtm.example/rtm/internal/bench"
-	"rtm.example/rtm/internal/engine"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/bench"
 	"rtm.example/rtm/rtm/result"
 )
 

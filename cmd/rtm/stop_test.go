@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rtm.example/rtm/internal/need"
-	"rtm.example/rtm/internal/rtmtest"
-	rawstack "rtm.example/rtm/internal/stack"
+	rawstack "rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/testutil/need"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // endless returns a job that takes far longer than any test lets it run. Its shots cost alike, so they go in order.

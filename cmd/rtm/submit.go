@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	"rtm.example/rtm/internal/engine"
-	"rtm.example/rtm/internal/launch"
-	"rtm.example/rtm/internal/launch/target"
+	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/launch"
+	"rtm.example/rtm/internal/tool/launch/target"
 )
 
 func submit(flags *flag.FlagSet, p *process) action {

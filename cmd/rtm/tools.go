@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm/mpi"
-	"rtm.example/rtm/internal/doctor"
+	"rtm.example/rtm/internal/tool/doctor"
 )
 
 func examine(flags *flag.FlagSet, p *process) action {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/pattern"
-	"rtm.example/rtm/internal/rtmtest"
-	"rtm.example/rtm/internal/trace"
+	"rtm.example/rtm/internal/perf/pattern"
+	"rtm.example/rtm/internal/perf/trace"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )

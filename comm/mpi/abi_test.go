@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 func TestConstantsAgreeWithEachHeader(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
-	"rtm.example/rtm/internal/mpitest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/mpitest"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 // inJob reports whether this process is a rank. Each test here starts jobs

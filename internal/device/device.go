@@ -1,12 +1,10 @@
-// Package device is the seam between the propagator and the hardware: memory,
-// and ordered streams of operations on boxes of cells.
 package device
 
 import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // Info describes a device.
@@ -118,7 +116,7 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 		a.Second, a.Centred = s.Staggered, s.First
 	case kernel.Gradient:
 		a.Second = s.First
-	case kernel.Slope, kernel.Absorb:
+	case kernel.CPMLPsi, kernel.CPMLZeta:
 		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
 	}
 	return a

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // line is the number of words in a cache line.

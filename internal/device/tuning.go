@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // A Tuning is how a device arranges its work. It never changes a result. Zero stands for each default.

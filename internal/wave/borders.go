@@ -9,7 +9,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // ErrAbandoned says that another rank of the group gave up the shot.
@@ -26,7 +26,7 @@ const firstTag = 10
 // every message that was sent is received.
 type borders struct {
 	ctx     context.Context // never cancelled, since a round always ends
-	rig     *Rig
+	rig     *Runtime
 	part    Part
 	links   []link
 	busy    []*link       // in this round
@@ -50,7 +50,7 @@ type parcel struct {
 	bytes  []byte
 }
 
-func newBorders(ctx context.Context, r *Rig, p Part) *borders {
+func newBorders(ctx context.Context, r *Runtime, p Part) *borders {
 	b := &borders{ctx: ctx, rig: r, part: p}
 	for _, f := range p.Faces {
 		b.links = append(b.links, link{Face: f, requests: make([]comm.Request, 2*b.pieces(f))})
@@ -170,8 +170,8 @@ func (b *borders) post(l *link, out, in []byte) {
 
 // wait ends a link's round, and returns how long the slowest of its messages took.
 func (b *borders) wait(l *link) (took time.Duration, err error) {
-	b.rig.Pulse.Waiting(comm.Any)
-	defer b.rig.Pulse.Resumed()
+	b.rig.Heartbeat.Waiting(comm.Any)
+	defer b.rig.Heartbeat.Resumed()
 	for i, r := range slices.Backward(l.requests) {
 		m, failure := r.Wait(b.ctx)
 		took, err = max(took, m.Took), cmp.Or(err, failure)

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/active"
-	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/wave/active"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A course is the cells that the steps of one period update on this rank, in the groups that they take them in.
@@ -62,7 +62,7 @@ func (p *Propagator) chart(boxes []grid.Box) course {
 			c.outer[0], c.inner[0], c.tops[0] = without(strained, core), within(strained, core), p.above(strained)
 		}
 	}
-	c.columns = !slices.ContainsFunc(s.Terms, func(t physics.Pass) bool {
+	c.columns = !slices.ContainsFunc(s.CPMLZeta, func(t physics.Pass) bool {
 		return t.Axis == grid.Z && slices.ContainsFunc(within(slices.Concat(c.outer[1], within(c.all, core)), t.On), func(b grid.Box) bool {
 			return b.Size()[grid.Z] < t.On.Size()[grid.Z]
 		})

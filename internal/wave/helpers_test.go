@@ -6,9 +6,9 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/physics"
-	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
 
@@ -18,10 +18,10 @@ func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Signals, rec
 	return recordIn(t, d, m, m.Rock, s, receivers...)
 }
 
-func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Rock) error, s wave.Signals, receivers ...grid.Point) [][]float32 {
+func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Properties) error, s wave.Signals, receivers ...grid.Point) [][]float32 {
 	t.Helper()
 	p := wavetest.Start(t, wavetest.Rig(t, d), wave.Whole(m.System()), rock)
-	e, err := p.Emitter(s)
+	e, err := p.Injector(s)
 	wavetest.Must(t, err)
 	traces := make([][]float32, len(receivers))
 	wavetest.Must(t, p.Record(t.Context(), e, receivers, 1, s.Clock.Last+1, func(i int, series []float32) {

@@ -6,8 +6,8 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A Part is one rank's share of a shot.

@@ -165,7 +165,7 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 		system := m.Bare()
 		p := wavetest.Start(t, wavetest.Rig(t, devicetest.CPU(t)), wave.Whole(system), m.Rock)
 		s := m.Ricker(0.3, grid.Point{400, 0, 280})
-		e, err := p.Emitter(s)
+		e, err := p.Injector(s)
 		wavetest.Must(t, errors.Join(err, p.Advance(t.Context(), 0, s.Clock.Last, e)))
 		if err := p.Check(e); !errors.Is(err, want) {
 			t.Errorf("at %g of the bound: %v, want %v", factor, err, want)
@@ -177,7 +177,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		m := wavetest.New(grid.Index{300, 1, 200}, grid.Point{10, 0, 10}, 8, 12, 3000, nil)
 		p := wavetest.Start(t, wavetest.Rig(t, open(t)), wave.Whole(m.System()), m.Rock)
-		e, err := p.Emitter(m.Ricker(1, grid.Point{405, 0, 283}))
+		e, err := p.Injector(m.Ricker(1, grid.Point{405, 0, 283}))
 		wavetest.Must(t, err)
 		if n := testing.AllocsPerRun(40, func() { _ = p.Step(t.Context(), 5, e) }); n > 0 {
 			t.Errorf("%g allocations in a step", n)

@@ -7,9 +7,9 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/physics"
-	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A spot is a point spread over the cells around it.

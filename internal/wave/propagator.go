@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/active"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/active"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A Propagator is one wavefield in a medium.
@@ -33,10 +33,10 @@ func (m *Medium) propagator(s physics.System) (*Propagator, error) {
 	p.Confine(nil)
 	for i, f := range s.Fields {
 		if evolves(f) {
-			p.fields[i] = m.Rig.Arena.Field(m.layout(f))
+			p.fields[i] = m.Runtime.Arena.Field(m.layout(f))
 		}
 	}
-	if err := m.Rig.Arena.Err(); err != nil {
+	if err := m.Runtime.Arena.Err(); err != nil {
 		return nil, err
 	}
 	p.Reset()
@@ -52,8 +52,8 @@ func (p *Propagator) Levels(i int) (now, next device.Field) {
 	return p.fields[p.system.Waves[i].Now], p.fields[p.system.Waves[i].Next]
 }
 
-// Gain returns the coefficient that scales sources.
-func (p *Propagator) Gain() device.Field { return p.fields[p.system.Gain] }
+// UpdateCoefficient returns the coefficient that scales sources.
+func (p *Propagator) UpdateCoefficient() device.Field { return p.fields[p.system.UpdateCoefficient] }
 
 // Turn swaps the two time levels, which reverses the direction of time and moves one level along it.
 func (p *Propagator) Turn() {
@@ -81,7 +81,7 @@ func (p *Propagator) Assume(from *Propagator) {
 }
 
 // Run runs one op on the whole of its box, between steps.
-func (m *Medium) Run(op device.Op) { m.Rig.single.run(m.Rig.Stream, op) }
+func (m *Medium) Run(op device.Op) { m.Runtime.single.run(m.Runtime.Stream, op) }
 
 // A single holds the arguments of Stream.Run for one op, so that the call allocates nothing.
 type single struct {

@@ -5,18 +5,18 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // Record runs p from level 0 with the sources of e, and samples it at the points
 // on frames levels, every so many apart. It passes the series of each point that
 // touches this rank's cells to use. Where a point lies on a border, the series of
 // the ranks add up to its trace.
-func (p *Propagator) Record(ctx context.Context, e *Emitter, points []grid.Point, every, frames int, use func(point int, series []float32)) error {
+func (p *Propagator) Record(ctx context.Context, e *Injector, points []grid.Point, every, frames int, use func(point int, series []float32)) error {
 	spots, numbers := touching(p.system.Scheme, points, p.Own)
-	probes := p.Rig.table(probeTable(spots, p.Own))
-	values := p.Rig.Arena.Field(device.Dense(grid.Box{Max: grid.Index{frames, 1, len(spots)}}))
-	if err := p.Rig.Arena.Err(); err != nil {
+	probes := p.Runtime.table(probeTable(spots, p.Own))
+	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{frames, 1, len(spots)}}))
+	if err := p.Runtime.Arena.Err(); err != nil {
 		return err
 	}
 	for k := range frames {
@@ -31,7 +31,7 @@ func (p *Propagator) Record(ctx context.Context, e *Emitter, points []grid.Point
 	if err := p.Check(e); err != nil {
 		return err
 	}
-	all, err := device.Fetch(p.Rig.Stream, values, values.Box)
+	all, err := device.Fetch(p.Runtime.Stream, values, values.Box)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (p *Propagator) Record(ctx context.Context, e *Emitter, points []grid.Point
 }
 
 // Advance steps p forward from one level to a later one.
-func (p *Propagator) Advance(ctx context.Context, from, to int, e *Emitter) error {
+func (p *Propagator) Advance(ctx context.Context, from, to int, e *Injector) error {
 	for n := from; n < to; n++ {
 		if err := p.Step(ctx, n, e); err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/devicetest"
-	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
 
@@ -16,12 +16,12 @@ func uniform(s wavetest.Stone) func(grid.Point) wavetest.Stone {
 }
 
 // softened returns the model with elliptical rock around a source, as a run has it.
-func softened(t *testing.T, m wavetest.Model, speed float64, at grid.Point) func(*physics.Rock) error {
-	stations, err := physics.NewStations(m.Scheme, speed, []grid.Point{at}, m.Rock)
+func softened(t *testing.T, m wavetest.Model, speed float64, at grid.Point) func(*physics.Properties) error {
+	stations, err := physics.NewEtaTaper(m.Scheme, speed, []grid.Point{at}, m.Rock)
 	wavetest.Must(t, err)
-	return func(r *physics.Rock) error {
+	return func(r *physics.Properties) error {
 		err := m.Rock(r)
-		stations.Soften(r)
+		stations.Apply(r)
 		return err
 	}
 }

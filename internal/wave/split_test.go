@@ -14,7 +14,7 @@ import (
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/cpu"
 	"rtm.example/rtm/internal/device/devicetest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -30,14 +30,14 @@ func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave
 		if err != nil {
 			return err
 		}
-		e, err := p.Emitter(s)
+		e, err := p.Injector(s)
 		if err != nil {
 			return err
 		}
 		if err := p.Advance(t.Context(), 0, s.Clock.Last, e); err != nil {
 			return err
 		}
-		return device.Drain(p.Rig.Stream, p.Now(), p.Own, func(b grid.Block) error {
+		return device.Drain(p.Runtime.Stream, p.Now(), p.Own, func(b grid.Block) error {
 			whole.Copy(b)
 			return nil
 		})

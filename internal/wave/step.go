@@ -6,18 +6,18 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/physics"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // Step advances the wavefield by one level, with the sources of e, if any, at
 // level n. Time has no direction here: a wavefield runs backward by counting n down.
 // The ops with are fused into the step; they may read current levels, and write next ones where the system does not.
-func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device.Op) error {
-	r, s, c := p.Rig, &p.system, p.follow(n)
+func (p *Propagator) Step(ctx context.Context, n int, e *Injector, with ...device.Op) error {
+	r, s, c := p.Runtime, &p.system, p.follow(n)
 	e.tune(r.Stream, n)
 	first, last := p.ops[0][:0], p.bind(p.ops[1][:0], s.Stages[1].Passes...)
-	for _, slope := range s.Slopes {
+	for _, slope := range s.CPMLPsi {
 		if c.columns && slope.Axis == grid.Z {
 			last = p.bind(last, slope)
 		} else {
@@ -25,7 +25,7 @@ func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device
 		}
 	}
 	r.Stream.Run(c.all, first)
-	first, last = p.bind(first[:0], s.Stages[0].Passes...), append(e.inject(p.bind(last, s.Terms...), p), with...)
+	first, last = p.bind(first[:0], s.Stages[0].Passes...), append(e.inject(p.bind(last, s.CPMLZeta...), p), with...)
 	p.ops[0], p.ops[1] = first, last
 	inner := [2][]device.Op{first, last}
 	if c.fused {
@@ -45,12 +45,12 @@ func (p *Propagator) Step(ctx context.Context, n int, e *Emitter, with ...device
 }
 
 // Apply runs ops on the cells that the step from level n would update.
-func (p *Propagator) Apply(n int, ops ...device.Op) { p.Rig.Stream.Run(p.follow(n).all, ops) }
+func (p *Propagator) Apply(n int, ops ...device.Op) { p.Runtime.Stream.Run(p.follow(n).all, ops) }
 
 // stage runs one stage. If neighbours need its results, the outer cells come
 // first, on the border stream, and travel while the inner cells are computed.
 func (p *Propagator) stage(c *course, i int, outer, inner []device.Op) error {
-	r, b := p.Rig, p.borders
+	r, b := p.Runtime, p.borders
 	if len(p.system.Stages[i].Shared) == 0 || !slices.Contains(c.busy, true) {
 		r.Stream.Run(c.outer[i], outer)
 		r.Stream.Run(c.inner[i], inner)

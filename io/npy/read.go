@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 const magic = "\x93NUMPY"

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A Writer writes a little-endian float32 array in C order, a part at a time.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A File is an open array. Its methods are safe for concurrent use.

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // An Axis holds the positions Origin + i·Step for i below N, in its Unit.

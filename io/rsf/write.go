@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A Writer writes one file that holds both the header and its little-endian float32 samples.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // The sample format codes of the two kinds of 4-byte float.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"math"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A File is an open SEG-Y or SU file. Its methods but Remap and ReadAsStated are safe for concurrent use.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // wrapping names what a file that cannot be read is wrapped in, if anything.

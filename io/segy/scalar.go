@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A Scalar scales header fields: a positive one multiplies, a negative one divides, and 0 means 1.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"rtm.example/rtm/internal/packed"
+	"rtm.example/rtm/internal/sys/packed"
 	"rtm.example/rtm/io/segy"
 )
 

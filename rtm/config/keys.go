@@ -11,7 +11,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"rtm.example/rtm/internal/bounded"
+	"rtm.example/rtm/internal/sys/bounded"
 )
 
 // fields maps the keys of a table, or of a pointer to one, to the indices of its fields. Other types have none.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"rtm.example/rtm/internal/bounded"
+	"rtm.example/rtm/internal/sys/bounded"
 )
 
 // Load reads the file at path over the defaults, applies each "table.key=value" of sets in turn, and checks the result.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"rtm.example/rtm/internal/bounded"
+	"rtm.example/rtm/internal/sys/bounded"
 )
 
 // A keyError is a fault in one key. Its text names the key.

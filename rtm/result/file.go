@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"rtm.example/rtm/internal/bounded"
+	"rtm.example/rtm/internal/sys/bounded"
 )
 
 // Write writes the report as JSON. The counters come last, on one line, since they grow with the ranks.

@@ -5,7 +5,7 @@ package cpu
 #cgo CFLAGS: -O2 -g1 -std=c11 -Wall -Werror
 #cgo noescape run_tile
 #cgo nocallback run_tile
-#include "../../kernel/kernel.h"
+#include "../kernel/kernel.h"
 #include "job.h"
 
 static void run_tile(Runner run, const Job *jobs, int count, const Box *tile) { run(jobs, count, tile); }
@@ -19,8 +19,8 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/host"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/sys/host"
 )
 
 // This fails to compile unless Go's and C's argument blocks have one size.

@@ -5,7 +5,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 const (

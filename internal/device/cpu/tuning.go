@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/host"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/sys/host"
 )
 
 // Tune implements device.Tunable.

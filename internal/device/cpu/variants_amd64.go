@@ -1,6 +1,6 @@
 package cpu
 
-// #include "../../kernel/kernel.h"
+// #include "../kernel/kernel.h"
 // #include "job.h"
 import "C"
 

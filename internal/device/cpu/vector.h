@@ -14,7 +14,7 @@ typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_a
 #define UNROLL _Pragma("GCC unroll 32")
 #endif
 
-#include "../../kernel/kernel.h"
+#include "../kernel/kernel.h"
 #include "job.h"
 
 enum { LINE = 16 }; /* words in a cache line */

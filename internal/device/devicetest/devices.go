@@ -10,7 +10,7 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver"
 	"rtm.example/rtm/internal/device/gpu/driver/cuda"
 	"rtm.example/rtm/internal/device/gpu/driver/opencl"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 // An Opener opens a device that is closed when the test ends, or skips the test.

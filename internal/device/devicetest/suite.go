@@ -8,8 +8,8 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/device/reference"
-	"rtm.example/rtm/internal/kernel"
 )
 
 // Kernels checks every operation but Sweep, which package wave compares with those that it fuses, at each dimension and order, on that many random

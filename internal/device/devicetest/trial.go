@@ -7,7 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // A trial is one operation on fields of noise, laid out in one buffer as an arena would.
@@ -35,8 +35,8 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	copy(tr.op.Taps[:], noise(r, kernel.Taps))
 	for _, l := range map[kernel.Kind][]device.Layout{
 		kernel.Update:    {stencil, stencil, plain},
-		kernel.Slope:     {device.Padded(b, along), stencil, profile},
-		kernel.Absorb:    {stencil, stencil, plain, device.Padded(b, along), plain, profile},
+		kernel.CPMLPsi:   {device.Padded(b, along), stencil, profile},
+		kernel.CPMLZeta:  {stencil, stencil, plain, device.Padded(b, along), plain, profile},
 		kernel.Triad:     {stencil, stencil, plain},
 		kernel.Flux:      {stencil, plain, stencil, stencil, stencil},
 		kernel.Diverge:   {stencil, plain, plain, stencil, stencil, stencil},
@@ -57,7 +57,7 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	}
 	tr.allow(0, b)
 	switch kind {
-	case kernel.Absorb:
+	case kernel.CPMLZeta:
 		tr.allow(4, b)
 	case kernel.Mirror:
 		tr.op.Stride = 2*b.Max[grid.Z] - 1

@@ -4,7 +4,7 @@ package gpu
 import (
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/gpu/driver"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // A Device is one card. One goroutine must drive all its streams.

@@ -10,7 +10,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/devicetest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 // orders keeps the quick tests to one, since a CPU takes seconds to compile each.

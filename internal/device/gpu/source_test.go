@@ -11,8 +11,8 @@ import (
 
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/gpu/driver/cuda"
-	"rtm.example/rtm/internal/kernel"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 func TestNVRTCCompilesEveryVariantWithoutSpills(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // Tune implements device.Tunable.

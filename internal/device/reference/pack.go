@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 const bits = kernel.PackedBits

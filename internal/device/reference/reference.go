@@ -7,7 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // Device implements device.Device.
@@ -46,9 +46,9 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	switch op.Kind {
 	case kernel.Update:
 		update(op.Stencil, &f[0], &f[1], &f[2], i)
-	case kernel.Slope:
+	case kernel.CPMLPsi:
 		damp(&f[0], &f[2], op.Axis, i, firstDifference(op.Stencil, &f[1], op.Axis, i))
-	case kernel.Absorb:
+	case kernel.CPMLZeta:
 		absorb(op.Stencil, f, op.Axis, i)
 	case kernel.Flux:
 		flux(op.Stencil, f, i)

@@ -2,7 +2,7 @@ package reference
 
 import (
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // staggeredDifference returns the derivative of p half a cell beyond i.

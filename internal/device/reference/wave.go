@@ -2,7 +2,7 @@ package reference
 
 import (
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/kernel"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 func moved(i grid.Index, axis, by int) grid.Index {

@@ -11,9 +11,9 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/physics"
-	"rtm.example/rtm/internal/signal"
+	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A Model is a scheme with a velocity at each position.
@@ -79,9 +79,9 @@ func (m Model) System() physics.System {
 	return m.Scheme.System(m.Grid.Box())
 }
 
-// Rock fills in the rock of a box. The edge values continue outside the grid.
-func (m Model) Rock(r *physics.Rock) error {
-	*r = physics.Rock{Box: r.Box}
+// Properties fills in the rock of a box. The edge values continue outside the grid.
+func (m Model) Rock(r *physics.Properties) error {
+	*r = physics.Properties{Box: r.Box}
 	for i := range r.Box.All() {
 		for a := range i {
 			i[a] = min(max(i[a], 0), m.Grid.Shape[a]-1)
@@ -107,16 +107,16 @@ func (m Model) Ricker(until float64, points ...grid.Point) wave.Signals {
 	return wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
 }
 
-// Rig returns a rig that is closed with the test.
-func Rig(t testing.TB, d device.Device) *wave.Rig {
-	r, err := wave.NewRig(d, 1<<18)
+// Runtime returns a rig that is closed with the test.
+func Rig(t testing.TB, d device.Device) *wave.Runtime {
+	r, err := wave.NewRuntime(d, 1<<18)
 	Must(t, err)
 	t.Cleanup(func() { Must(t, r.Close()) })
 	return r
 }
 
 // Start begins a shot and returns a wavefield at rest. The caller ends the shot if it has neighbours.
-func Start(t testing.TB, r *wave.Rig, part wave.Part, rock func(*physics.Rock) error) *wave.Propagator {
+func Start(t testing.TB, r *wave.Runtime, part wave.Part, rock func(*physics.Properties) error) *wave.Propagator {
 	m := r.Begin(t.Context(), part)
 	Must(t, m.Load(rock))
 	p, err := m.Propagator()

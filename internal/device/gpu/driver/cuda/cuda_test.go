@@ -10,7 +10,7 @@ import (
 
 	"rtm.example/rtm/internal/device/gpu/driver"
 	"rtm.example/rtm/internal/device/gpu/driver/drivertest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 const prefixVariable = "RTM_TEST_CUDA_PREFIX"

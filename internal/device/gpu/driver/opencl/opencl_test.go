@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/internal/device/gpu/driver/drivertest"
-	"rtm.example/rtm/internal/need"
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 func TestContext(t *testing.T) {

@@ -1,0 +1,107 @@
+package tune
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/cpu"
+	"rtm.example/rtm/internal/wave/physics"
+)
+
+// watched is a CPU that shows its tuning.
+type watched struct {
+	*cpu.Device
+	tuning device.Tuning
+}
+
+func (w *watched) Tune(t device.Tuning) { w.tuning = t }
+
+func newJob(t *testing.T) (Job, *watched) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	d := &watched{Device: cpu.Open(cpu.Variants()[0], 1)}
+	t.Cleanup(func() { _ = d.Close() })
+	c := physics.Scheme{Grid: grid.Grid{Dims: 3, Spacing: grid.Point{1, 1, 1}}, Order: 8, Anisotropic: true}
+	return Job{Device: d, Threads: 1, Scheme: c, Shape: grid.Index{200, 200, 200}}, d
+}
+
+func TestTheCheapestCorrectTuningWins(t *testing.T) {
+	job, d := newJob(t)
+	wrong, drift := errors.New("wrong"), 1.0
+	var rejected []device.Tuning
+	best, err := job.Search(func() error {
+		if d.tuning.CacheKiB == 512 {
+			return wrong
+		}
+		return nil
+	}, func() (float64, error) {
+		cost := 10 - map[int]float64{512: 5, 1024: 2, 2048: 2.05, 4096: 1}[d.tuning.CacheKiB] // 2048 gains less than the margin
+		if d.tuning.Separate {
+			cost -= 3
+		}
+		drift *= 1.005 // the machine slows down
+		return cost * drift, nil
+	}, func(c Trial) {
+		if c.Fault != nil {
+			rejected = append(rejected, c.Tuning)
+		}
+	})
+	if want := (device.Tuning{Separate: true, CacheKiB: 1024}); err != nil || best.Tuning != want || d.tuning != want || best.Cost < 0.49 || best.Cost > 0.51 || len(rejected) != 1 {
+		t.Errorf("the winner is %+v and the device has %v, with %v rejected and the error %v", best, d.tuning, rejected, err)
+	}
+	if _, err := job.Search(func() error { return wrong }, nil, nil); !errors.Is(err, wrong) {
+		t.Errorf("a device that is wrong untuned gives %v", err)
+	}
+}
+
+func TestAWinnerServesOnlyItsOwnKindOfWork(t *testing.T) {
+	job, d := newJob(t)
+	small, large := device.Tuning{CacheKiB: 256}, device.Tuning{CacheKiB: 8192, Separate: true}
+	other := job
+	other.Shape = grid.Index{500, 500, 500}
+	if err := errors.Join(job.Remember(large), job.Remember(small), other.Remember(large)); err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		change func(*Job)
+		want   device.Tuning
+	}{
+		"the same":        {func(*Job) {}, small},
+		"nearly the same": {func(j *Job) { j.Shape = grid.Index{290, 260, 270} }, small},
+		"nearer another":  {func(j *Job) { j.Shape = grid.Index{390, 360, 370} }, large},
+		"another shape":   {change: func(j *Job) { j.Shape[grid.Y] = 90 }},
+		"order":           {change: func(j *Job) { j.Scheme.Order = 4 }},
+		"physics":         {change: func(j *Job) { j.Scheme.Anisotropic, j.Scheme.Density = false, true }},
+		"threads":         {change: func(j *Job) { j.Threads = 2 }},
+	} {
+		j := job
+		c.change(&j)
+		if got, found := j.Recall(); got != c.want || d.tuning != c.want || found != (c.want != device.Tuning{}) {
+			t.Errorf("%s: recalled %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestAStaleOrDamagedCacheIsIgnoredAndReplaced(t *testing.T) {
+	job, _ := newJob(t)
+	want := device.Tuning{CacheKiB: 256}
+	path, err := job.Path()
+	for _, edit := range [][2]string{
+		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"}, {":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
+	} {
+		if err = errors.Join(err, job.Remember(want)); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := job.Recall(); got != want {
+			t.Fatalf("recalled %v", got)
+		}
+		text, readErr := os.ReadFile(path)
+		err = errors.Join(readErr, os.WriteFile(path, bytes.Replace(text, []byte(edit[0]), []byte(edit[1]), 1), 0o600))
+		if got, found := job.Recall(); found || got != (device.Tuning{}) {
+			t.Errorf("after the change %q, recalled %v", edit, got)
+		}
+	}
+}

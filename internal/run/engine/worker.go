@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/tune"
+	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/active"
+)
+
+// A worker is a rank that is ready to run the shots of a plan.
+type worker struct {
+	*session
+	*plan.Plan
+	keeping keeping
+	rig     *wave.Runtime
+	piece   int // this rank's number in its group
+	model   *earth.Reader
+	traces  readahead
+	viewer  viewer
+	meter   meter
+	account account
+	skipped int // traces that were not finite
+}
+
+// newWorker announces the plan, and sets up this rank's group and device.
+func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*worker, error) {
+	s.announce(p)
+	w := &worker{session: s, Plan: p, keeping: k}
+	job := tune.Job{Device: s.device, Threads: s.threads, Scheme: p.Scheme, Shape: grid.FromAxes(p.Summary.PartShape)}
+	if t, found := job.Recall(); found {
+		s.say("tuned to %v", t)
+	}
+	var err error
+	if w.rig, err = wave.NewRuntime(s.device, p.Words); err == nil {
+		s.later(w.rig.Close)
+		if w.model, err = p.Earth.Open(); err == nil {
+			s.later(w.model.Close)
+		}
+	}
+	if err == nil {
+		err = w.openTraces(ctx)
+	}
+	if err := s.agree(ctx, Refusal(err)); err != nil {
+		return nil, err
+	}
+	for _, ranks := range p.Placement.Groups {
+		if i := slices.Index(ranks, s.rank); i >= 0 {
+			w.piece, w.rig.Group = i, comm.Subset(s.World, ranks)
+		}
+	}
+	w.rig.Heartbeat = s.heartbeat
+	if s.rank == 0 && s.Progress != nil {
+		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
+		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
+	}
+	debug.FreeOSMemory() // the shots run in the memory that indexing had
+	borrow(s, debug.SetMemoryLimit, s.heapLimit(p.Heap))
+	return w, w.tryDirect(ctx)
+}
+
+func (s *session) announce(p *plan.Plan) {
+	t := p.Summary
+	for _, warning := range t.Warnings {
+		s.say("warning: %s", warning)
+	}
+	if t.ShotsOutOfReach > 0 {
+		s.say("skipping %s out of reach of imaging.window", count(t.ShotsOutOfReach, "shot"))
+	}
+	s.say("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
+		p.Scheme.Grid, t.Order, t.PointsPerWavelength, t.MaxFrequency, t.Steps, 1e3*t.TimeStep)
+	s.say("compute: %s, %s per shot, on %s; %s of memory each",
+		count(t.Ranks, "rank"), humanize.Comma(int64(t.RanksPerShot)), describe(t.Device, t.DeviceName, t.Threads), humanize.IBytes(uint64(t.MemoryBytes)))
+}
+
+// run passes the plan's shots to do, on all ranks.
+func (w *worker) run(ctx context.Context, job scheduler.Job, do func(context.Context, *wave.Medium, int) (scheduler.Result, error)) (scheduler.Outcome, error) {
+	world, err := w.beginTrace(ctx)
+	if err != nil {
+		return scheduler.Outcome{}, err
+	}
+	job.World, job.Groups, job.Shots, job.Stop, job.Pulse = world, w.Placement.Groups, w.Queue, w.Stop, w.heartbeat
+	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
+	for rank := range w.size {
+		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
+	}
+	told := 0
+	job.Progress = func(p scheduler.Progress) {
+		for ; told < len(p.Failed); told++ {
+			w.say("warning: shot %d failed: %s", w.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
+		}
+		w.meter.finished(p.Done + len(p.Failed))
+	}
+	job.Do = func(ctx context.Context, shot int) (scheduler.Result, error) {
+		s := w.Shot(shot)
+		parts, err := wave.Split(w.System(s), w.Placement.Cuts)
+		if err != nil {
+			return scheduler.Result{}, err
+		}
+		w.meter.begin(w.rig.Steps, int(w.Passes*float64(s.Clock.Last)))
+		return w.countShot(shot, parts, func() (scheduler.Result, error) {
+			m := w.rig.Begin(ctx, parts[w.piece])
+			m.RegionFinder = w.RegionFinder(parts, w.rig.Group)
+			result, err := do(ctx, m, shot)
+			if failure := m.End(); failure != nil {
+				return result, failure
+			}
+			return result, classify(err)
+		})
+	}
+	outcome, err := w.runCounted(ctx, job)
+	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
+	switch {
+	case err == nil:
+		err = w.endTrace(ctx)
+	case errors.Is(err, scheduler.ErrUnseen):
+		err = Refusal(err)
+	case err != nil && !errors.As(err, new(*scheduler.Fault)) && w.size > 1:
+		_ = w.trace.Close() // under MPI an abort does not return
+		w.abort(err)
+	}
+	return outcome, err
+}
+
+// classify tells the crew which errors cost only the shot.
+func classify(err error) error {
+	switch {
+	case errors.Is(err, wave.ErrAbandoned), errors.Is(err, active.ErrWithdrawn):
+		return scheduler.ErrPeer
+	case errors.Is(err, wave.ErrDiverged):
+		return scheduler.ShotError{Err: err}
+	}
+	return err
+}

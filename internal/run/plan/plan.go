@@ -1,0 +1,140 @@
+// Package plan turns a configuration into a checked, immutable plan. Whatever
+// can be known to be wrong before propagating is refused here.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/directwave"
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/internal/wave/replay"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A Task is what a plan is for.
+type Task int
+
+// The tasks.
+const (
+	Migrate Task = iota
+	Model
+	Preview // of a migration, whose traces need not exist yet
+)
+
+// A Plan is all that a rank needs to run any shot. It can be sent with gob.
+type Plan struct {
+	Task       Task
+	Earth      earth.Model
+	Stamps     []Stamp // of the model's files
+	Survey     *survey.Survey
+	Scheme     physics.Scheme
+	Wavelet    signal.Wavelet
+	CutRicker  bool // the wavelet is a Ricker that is low-passed
+	Dispersion signal.Dispersion
+	Band       signal.Band // of the traces
+	signal.Conditioning
+	AutoMute   bool // the first arrivals are muted, in place of the Conditioning's Mute
+	Aperture   Aperture
+	DirectWave *directwave.Arrival // as the traces hold it; nil if they hold none
+	Target     grid.Box            // the cells that are imaged
+	Views      Views
+	Active     bool           // steps skip the cells that cannot matter
+	Manifest   stack.Manifest // of the stack that is wanted
+	Image      grid.Grid      // that is written
+	Scattering bool           // the imaging condition is inverse scattering
+	Mirror     *Mirror        // nil without imaging.mirror
+
+	Resumed   []int // the survey's index of each of the manifest's shots
+	Queue     []int // the shots still to do, costliest first
+	Placement decomp.Placement
+	Method    replay.Method
+	Scratch   string
+	Words     int     // of device memory on each rank
+	Pending   int     // bytes of unsaved tiles that a rank may hold
+	Passes    float64 // the work of a shot, in propagations
+	Heap      int     // bytes that the Go heap should stay under
+
+	Summary result.Plan
+}
+
+// Make checks the inputs and outputs, and discretises. Its errors are all bad input.
+// The plan is complete after Schedule.
+func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	if task == Migrate && c.Survey != nil {
+		return nil, errors.New("[survey] holds no traces to migrate; make them with `rtm model`, and name its output.shots in data.files instead")
+	}
+	if err := checkOutputs(task, c); err != nil {
+		return nil, err
+	}
+	p := &Plan{Task: task, Active: c.Compute.ActiveRegions}
+	if err := p.read(ctx, c, threads); err != nil {
+		return nil, err
+	}
+	if err := p.checkBearing(c.Model); err != nil {
+		return nil, err
+	}
+	if err := p.condition(c); err != nil {
+		return nil, err
+	}
+	if err := p.discretise(c); err != nil {
+		return nil, err
+	}
+	if err := p.checkRecords(); err != nil {
+		return nil, err
+	}
+	p.Manifest = p.manifest(c)
+	if p.Target = p.Scheme.Grid.Box(); task == Model {
+		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
+	}
+	var err error
+	if p.Image, err = ImageGrid(p.Scheme.Grid, c.Output); err != nil {
+		return nil, err
+	}
+	if err := p.planImaging(c); err != nil {
+		return nil, err
+	}
+	if err := p.aim(c.Imaging.Window); err != nil {
+		return nil, err
+	}
+	p.Views = viewsOf(c.Output)
+	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
+	if err := p.judgeDirectWave(ctx, c); err != nil {
+		return nil, err
+	}
+	return p, cmp.Or(p.checkViews(), p.countTraces(ctx))
+}
+
+// read scans the model and indexes the shots.
+func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
+	d := c.Data
+	p.Stamps = stamps(c.Model)
+	if p.Earth, err = setting(ctx, c).Load(ctx, c.Model, threads); err != nil {
+		return err
+	}
+	vp := p.Earth.Volume
+	if s := c.Survey; s != nil {
+		layout := survey.Layout{Sources: survey.Array(s.Sources), Receivers: survey.Array(s.Receivers), Duration: s.Duration, Interval: s.Interval}
+		p.Survey, err = survey.Regular(layout, d.Shots, vp.Grid)
+	} else {
+		p.Survey, err = survey.Index(ctx, survey.OptionsOf(d), vp.Grid)
+	}
+	if err != nil {
+		return err
+	}
+	p.Survey.Thin(d.ShotStep)
+	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
+	return p.checkSources(c.Model)
+}

@@ -1,0 +1,85 @@
+// Package disk is the layer through which saved state changes a file system.
+// It holds the operations whose order decides what survives a crash, so that
+// tests can interrupt each of them. Reading needs no layer.
+package disk
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"rtm.example/rtm/internal/sys/access"
+)
+
+// An FS changes files. Nothing is durable until it is synced: a file's contents
+// by [File.Sync], and its name by SyncDir.
+type FS interface {
+	// Create makes a file that must not exist yet.
+	Create(path string) (File, error)
+	Link(from, to string) error
+	Rename(from, to string) error
+	Remove(path string) error
+	SyncDir(dir string) error
+}
+
+// A File is written once, from start to end.
+type File interface {
+	io.WriteCloser
+	Sync() error
+}
+
+// OS is the operating system's FS.
+type OS struct {
+	Readers access.Limit // of the files that it creates
+}
+
+// Create implements [FS].
+func (o OS) Create(path string) (File, error) { return o.Readers.Create(path) }
+
+// Link implements [FS].
+func (OS) Link(from, to string) error { return os.Link(from, to) }
+
+// Rename implements [FS].
+func (OS) Rename(from, to string) error { return os.Rename(from, to) }
+
+// Remove implements [FS].
+func (OS) Remove(path string) error { return os.Remove(path) }
+
+// SyncDir implements [FS].
+func (OS) SyncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return Seal(f)
+}
+
+// Seal syncs and closes f.
+func Seal(f File) error {
+	if err := f.Sync(); err != nil {
+		f.Close()
+		return err
+	}
+	return f.Close()
+}
+
+// Write makes a new file with durable contents.
+func Write(files FS, path string, contents io.Reader) error {
+	f, err := files.Create(path)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(f, contents); err != nil {
+		f.Close()
+		return err
+	}
+	return Seal(f)
+}
+
+// Discard removes a file if it exists.
+func Discard(files FS, path string) error {
+	if err := files.Remove(path); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}

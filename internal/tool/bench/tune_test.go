@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/cpu"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/device/tune"
+	"rtm.example/rtm/internal/sys/energy"
+	"rtm.example/rtm/internal/testutil/rtmtest"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A quirky CPU skips a plane when its tiles are small, and draws least when its stages are separate.
+// Like a GPU, it spends much on compiling when it first meets some work in a tuning.
+type quirky struct {
+	*cpu.Device
+	tuning device.Tuning
+	joules float64
+	met    map[work]bool
+}
+
+type work struct {
+	tuning device.Tuning
+	on     grid.Box
+}
+
+func (q *quirky) Tune(t device.Tuning) { q.tuning = t; q.Device.Tune(t) }
+
+func (q *quirky) Lap() (r energy.Reading) {
+	r.Joules, q.joules = q.joules, 0
+	return r
+}
+
+func (q *quirky) Stream(urgent bool) (device.Stream, error) {
+	s, err := q.Device.Stream(urgent)
+	return quirkyStream{s, q}, err
+}
+
+type quirkyStream struct {
+	device.Stream
+	cpu *quirky
+}
+
+func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
+	for i := range ops {
+		if w := (work{s.cpu.tuning, ops[i].On}); !s.cpu.met[w] {
+			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
+		}
+		if joules := map[kernel.Kind]float64{kernel.Sweep: 2, kernel.Diverge: 1}[ops[i].Kind]; joules > 0 {
+			if s.cpu.joules += joules * float64(len(on)); s.cpu.tuning.CacheKiB == 256 {
+				ops[i].On.Max[grid.X]--
+			}
+		}
+	}
+	s.Stream.Run(on, ops)
+}
+
+func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
+	d := &quirky{Device: cpu.Open(cpu.Variants()[0], 1), met: map[work]bool{}}
+	defer d.Close()
+	shape, g := grid.Index{50, 50, 50}, joules(d)
+	g.shortest = time.Nanosecond
+	var rejected []int
+	best, err := search(t.Context(), tune.Job{Device: d, Scheme: Scheme(shape, 4, "density"), Shape: shape}, g, func(c tune.Trial) {
+		if c.Fault != nil {
+			rejected = append(rejected, c.Tuning.CacheKiB)
+		} else if c.Cost < 0.49 || c.Cost > 1.01 {
+			t.Errorf("%v costs %g of the default, want 1 or a half", c.Tuning, c.Cost)
+		}
+	})
+	if err != nil || best.Tuning != (device.Tuning{Separate: true}) || math.Abs(best.Cost-0.5) > 1e-9 || len(rejected) != 1 || rejected[0] != 256 {
+		t.Errorf("the winner is %+v, with %v rejected and the error %v", best, rejected, err)
+	}
+}
+
+func TestABenchmarkUsesWhatTuningFound(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	w := result.Workload{Physics: "tti", Shape: []int{200, 200}, Order: 8, Device: "cpu", Threads: 1}
+	before, err := Run(t.Context(), result.Bench{Workload: w, Steps: 1})
+	rtmtest.Must(t, err)
+	tuned, err := Tune(t.Context(), result.Tune{Workload: w, For: "time"}, func(c result.Candidate) {
+		if c.Rejected != "" {
+			t.Error(c)
+		}
+	})
+	rtmtest.Must(t, err)
+	after, err := Run(t.Context(), result.Bench{Workload: w, Steps: 1})
+	if err != nil || before.Tuning != "" || after.Tuning != tuned.Winner.Tuning || len(tuned.Candidates) == 0 {
+		t.Errorf("%+v was found; the benchmark had %q and then %q, with the error %v", tuned, before.Tuning, after.Tuning, err)
+	}
+	_, err = Tune(t.Context(), result.Tune{Workload: w, For: "money"}, nil)
+	rtmtest.WantRefusal(t, err, "-for money", "energy")
+	t.Setenv("XDG_CACHE_HOME", tuned.Cache)
+	_, err = Tune(t.Context(), result.Tune{Workload: w, For: "time"}, nil)
+	rtmtest.WantRefusal(t, err, "XDG_CACHE_HOME")
+}

@@ -1,0 +1,61 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/backup"
+	"rtm.example/rtm/internal/testutil/rtmtest"
+	"rtm.example/rtm/rtm"
+)
+
+func TestOnlyModelsThatDifferMoveToABackup(t *testing.T) {
+	folder := t.TempDir()
+	for range 2 {
+		rtmtest.Must(t, Kind{}.writeModels(folder, backup.Policy{}))
+	}
+	rtmtest.Must(t, os.WriteFile(filepath.Join(folder, "vp.sgy"), []byte("mine"), 0o666))
+	rtmtest.Must(t, Kind{}.writeModels(folder, backup.Policy{}))
+	if kept, err := os.ReadFile(filepath.Join(folder, "vp.sgy.backup-1", "vp.sgy")); string(kept) != "mine" {
+		t.Errorf("the first backup holds %d bytes (%v)", len(kept), err)
+	}
+}
+
+func TestAStoppedDemoResumesInEitherStage(t *testing.T) {
+	rtmtest.Long(t)
+	folder, sets := t.TempDir(), []string{"data.shots=1-4", "compute.threads=1"}
+	// attempt stops the demo once a shot is done after that line of the log, and returns the log.
+	attempt := func(ctx context.Context, after string) (string, error) {
+		var log strings.Builder
+		stop := make(chan struct{})
+		request := sync.OnceFunc(func() { close(stop) })
+		o := rtm.Options{World: comm.Local(1)[0], Stop: stop, Log: func(line string) { log.WriteString(line + "\n") }}
+		o.Progress = func(done, _ int, _ float64) {
+			if done > 0 && strings.Contains(log.String(), after) {
+				request()
+			}
+		}
+		err := Run(ctx, Kind{}, folder, sets, o)
+		return log.String(), err
+	}
+	if _, err := attempt(t.Context(), "modelling"); !errors.Is(err, rtm.ErrStopped) {
+		t.Fatalf("the modelling ended with %v", err)
+	}
+	log, err := attempt(t.Context(), "migrating")
+	if !errors.Is(err, rtm.ErrStopped) {
+		t.Fatalf("the migration ended with %v", err)
+	}
+	rtmtest.WantText(t, log, "resuming: kept", "shots.sgy.work")
+	log, err = attempt(t.Context(), "never")
+	rtmtest.Must(t, err)
+	rtmtest.WantText(t, log, "resuming: kept", "image.work")
+	if strings.Contains(log, "modelling") {
+		t.Errorf("the shots were modelled again:\n%s", log)
+	}
+}
