@@ -34,7 +34,6 @@ const (
 	ReceiverElevation  Field = 41
 	SourceElevation    Field = 45 // of the surface at the source
 	SourceDepth        Field = 49 // below that surface
-	SourceWaterDepth   Field = 61
 	ReceiverWaterDepth Field = 65
 	ElevationScalar    Field = 69
 	CoordinateScalar   Field = 71
@@ -45,8 +44,8 @@ const (
 	CoordinateUnits    Field = 89
 	Delay              Field = 109
 	SampleCount        Field = 115
-	SampleInterval     Field = 117
-	Weighting          Field = 169
+	sampleInterval     Field = 117
+	weightingFactor    Field = 169
 	CDPX               Field = 181
 	CDPY               Field = 185
 	Inline             Field = 189
@@ -62,7 +61,7 @@ func (f Field) size() int {
 	return 2
 }
 
-func (f Field) unsigned() bool { return f == SampleCount || f == SampleInterval }
+func (f Field) unsigned() bool { return f == SampleCount || f == sampleInterval }
 
 // A Header is a standard trace header. The zero value has every field 0.
 type Header struct {

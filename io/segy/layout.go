@@ -149,7 +149,7 @@ func (f *File) readSampling(h *fileHeader, length int64) error {
 		return err
 	}
 	counts := []int{int(h.unsigned(atSamples, 2)), first.Get(SampleCount)}
-	intervals := []float64{float64(h.unsigned(atInterval, 2)), float64(first.Get(SampleInterval))}
+	intervals := []float64{float64(h.unsigned(atInterval, 2)), float64(first.Get(sampleInterval))}
 	if n := h.revised(atLongSamples, 4); n > 0 {
 		counts[0] = int(n)
 	}

@@ -75,7 +75,7 @@ func (f *File) UnitLength() float64 {
 // IntervalOf returns a trace's own sample interval, or the file's if the
 // trace gives none or the trace headers are known to be wrong.
 func (f *File) IntervalOf(h *Header) float64 {
-	if dt := h.Get(SampleInterval); f.intervalsHold && dt != 0 {
+	if dt := h.Get(sampleInterval); f.intervalsHold && dt != 0 {
 		return float64(dt)
 	}
 	return f.Interval
@@ -85,7 +85,7 @@ func (f *File) IntervalOf(h *Header) float64 {
 // It is 1 for floats, whose writers leave stale factors behind, and for a factor that no recording can have.
 func (f *File) WeightOf(h *Header) float32 {
 	const most = 64
-	if n := h.Get(Weighting); max(n, -n) <= most && (f.sample.Kind == packed.Signed || f.sample.Kind == packed.Unsigned) {
+	if n := h.Get(weightingFactor); max(n, -n) <= most && (f.sample.Kind == packed.Signed || f.sample.Kind == packed.Unsigned) {
 		return float32(math.Ldexp(1, -n))
 	}
 	return 1

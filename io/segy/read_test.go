@@ -226,7 +226,7 @@ func FuzzOpen(f *testing.F) {
 			t.Errorf("opened, but cannot be read: %v", err)
 		}
 		err = file.Scan(0, file.Traces, func(_ int, h *segy.Header) error {
-			h.Angular(h.Coordinate(segy.SourceX), h.Elevation(segy.SourceDepth)+h.Start())
+			h.Angular(h.Coordinate(segy.SourceX), h.Scaled(segy.SourceDepth, segy.Scalar(h.Get(segy.ElevationScalar)))+h.Start())
 			return nil
 		})
 		if err != nil && !strings.Contains(err.Error(), "one trace length") {

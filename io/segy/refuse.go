@@ -57,5 +57,5 @@ func (f *File) checkEven(n int, length int64) error {
 func (f *File) bearsOut(at int64, h *Header) bool {
 	at += f.stride(h.Get(SampleCount))
 	next, err := f.headerAt(at)
-	return at == f.file.Size || err == nil && h.Get(SampleInterval) != 0 && next.Get(SampleInterval) == h.Get(SampleInterval)
+	return at == f.file.Size || err == nil && h.Get(sampleInterval) != 0 && next.Get(sampleInterval) == h.Get(sampleInterval)
 }

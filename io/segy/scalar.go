@@ -35,9 +35,6 @@ func FinestScalar(magnitude float64) (Scalar, error) {
 // Coordinate returns a map coordinate with the trace's scalar applied, in the file's unit.
 func (h *Header) Coordinate(f Field) float64 { return h.Scaled(f, Scalar(h.Get(CoordinateScalar))) }
 
-// Elevation returns an elevation or depth with the trace's scalar applied, in the file's unit.
-func (h *Header) Elevation(f Field) float64 { return h.Scaled(f, Scalar(h.Get(ElevationScalar))) }
-
 // Scaled returns a length with a scalar of the caller's choice. In revision 2, a value that is not zero
 // in trace header extension 1 stands instead, unscaled, unless the field was remapped.
 func (h *Header) Scaled(f Field, s Scalar) float64 {

@@ -97,7 +97,7 @@ func (e Encoder) WriteTrace(w io.Writer, h Header, samples []float32) error {
 	if len(samples) != e.Samples {
 		return fmt.Errorf("a trace has %d samples, but the file's have %d", len(samples), e.Samples)
 	}
-	if err := errors.Join(h.Set(SampleCount, e.Samples), h.Set(SampleInterval, e.Interval)); err != nil {
+	if err := errors.Join(h.Set(SampleCount, e.Samples), h.Set(sampleInterval, e.Interval)); err != nil {
 		return err
 	}
 	if e.Bare && !h.bare && h.Start() != float64(h.Get(Delay)) {

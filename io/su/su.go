@@ -13,13 +13,13 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// Named reports whether a path ends in .su, in any case.
-func Named(path string) bool { return strings.EqualFold(filepath.Ext(path), ".su") }
+// hasExtension reports whether a path ends in .su, in any case.
+func hasExtension(path string) bool { return strings.EqualFold(filepath.Ext(path), ".su") }
 
 // OpenAny opens an SU file if the path is [Named] so, and else a SEG-Y file.
 func OpenAny(path string) (*segy.File, error) {
 	open, other, hint := segy.Open, Open, "%s is not SEG-Y but reads as SU; end its name in .su"
-	if Named(path) {
+	if hasExtension(path) {
 		open, other, hint = Open, segy.Open, "%s is not SU but reads as SEG-Y; end its name in .sgy"
 	}
 	f, err := open(path)
@@ -34,7 +34,7 @@ func OpenAny(path string) (*segy.File, error) {
 // EncoderFor returns an encoder of little-endian SU, as today's machines write it, if the path is [Named] so,
 // and else of big-endian SEG-Y. Clear its LittleEndian for the SU of an XDR build.
 func EncoderFor(path string, samples, interval int) segy.Encoder {
-	return segy.Encoder{Samples: samples, Interval: interval, Bare: Named(path), LittleEndian: Named(path)}
+	return segy.Encoder{Samples: samples, Interval: interval, Bare: hasExtension(path), LittleEndian: hasExtension(path)}
 }
 
 // Axes are the step and first value along a trace (D1, F1) and across traces (D2, F2), which SU keeps

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rtm.example/rtm/internal/sys/bounded"
 )
 
 const (
@@ -108,8 +110,8 @@ func (c Compute) check() error {
 	return cmp.Or(
 		oneOf("compute.device", c.Device, "auto", "cpu", "cuda", "opencl"),
 		want(c.Threads >= 0, "compute.threads", c.Threads, allowedCount),
-		want(c.Threads <= MostThreads, "compute.threads", c.Threads,
-			fmt.Sprintf(`"auto" or at most %d, since it counts the threads of one rank`, MostThreads)),
+		want(c.Threads <= bounded.MaxThreads, "compute.threads", c.Threads,
+			fmt.Sprintf(`"auto" or at most %d, since it counts the threads of one rank`, bounded.MaxThreads)),
 		want(c.RanksPerShot >= 0, "compute.ranks_per_shot", c.RanksPerShot, allowedCount),
 		want(c.RanksPerShot <= mostRanks, "compute.ranks_per_shot", c.RanksPerShot, fmt.Sprintf(`"auto" or at most %d`, mostRanks)),
 		want(c.Memory >= 0, "compute.memory", c.Memory, allowedBytes),

@@ -16,9 +16,6 @@ const (
 	mostShortList = 10_000    // entries of any other list
 )
 
-// MostThreads is the most threads of one rank, in compute.threads and wherever else a number of threads is given.
-const MostThreads = 1024
-
 // mostRanks is the most ranks of one job.
 const mostRanks = 1 << 20
 

@@ -13,8 +13,8 @@ import (
 	"rtm.example/rtm/internal/sys/watch"
 )
 
-// A Table names the index file that holds the places of a survey's traces.
-type Table struct {
+// A indexRef names the index file that holds the places of a survey's traces.
+type indexRef struct {
 	Name   string // in a cache folder
 	Digest digest
 }

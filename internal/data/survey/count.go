@@ -59,7 +59,7 @@ func (s *Survey) count(ctx context.Context, files []layout, table *tableWriter, 
 // centreSources puts each source that wobbles at its mean position. A record has one trace at each receiver,
 // so joined positions that share their receivers are several shots, and get the rule joinNone.
 func (c *counter) centreSources() {
-	c.rules = c.grouping.Review()
+	c.rules = c.grouping.RefinedRules()
 	for i, e := range c.Entries {
 		e.Sampled, e.Crowded = e.watched.crowding()
 		mean, wobble := c.grouping.centre(i)

@@ -7,8 +7,8 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Wobble is how far apart, in metres on each axis, the source positions of one field record may lie and be one shot.
-const Wobble = 10
+// SourceTolerance is how far apart, in metres on each axis, the source positions of one field record may lie and be one shot.
+const SourceTolerance = 10
 
 // Rules overrule the tolerance in some field records, by their numbers.
 type Rules map[int]rule
@@ -50,9 +50,9 @@ func NewGrouping(tolerance float64, rules Rules) *Grouping {
 // Add enters one trace's source, and returns the index of its shot. Indices rise from 0 as new shots are found.
 func (g *Grouping) Add(record int, source grid.Point) int { return g.add(keyOf(record, source)) }
 
-// Review returns the rules by which to group again, where the tolerance has cut through a record's positions or left a stray trace.
+// RefinedRules returns the rules by which to group again, where the tolerance has cut through a record's positions or left a stray trace.
 // If all of that record's positions lie within a few tolerances they are one source, and otherwise a line of shots.
-func (g *Grouping) Review() Rules {
+func (g *Grouping) RefinedRules() Rules {
 	const widest, stray = 4, 2 // tolerances; traces
 	type record struct {
 		wobble
@@ -161,7 +161,7 @@ func (k shotKey) position() [3]int { return [3]int{k.x, k.y, k.z} }
 
 // wobbleOn returns the tolerance for a model. A fine one is made for short waves, which resolve closer sources.
 func wobbleOn(model grid.Grid) float64 {
-	tolerance := float64(Wobble)
+	tolerance := float64(SourceTolerance)
 	for _, a := range grid.Axes(model.Dims)[:model.Dims-1] {
 		tolerance = min(tolerance, model.Spacing[a])
 	}

@@ -83,8 +83,8 @@ func (o Offsets) Agree() bool {
 	return total.agree(tolerance)
 }
 
-// Doubt says how the offsets contradict the coordinates, or returns "" if they do not.
-func (o Offsets) Doubt() string {
+// Mismatch says how the offsets contradict the coordinates, or returns "" if they do not.
+func (o Offsets) Mismatch() string {
 	const (
 		fault = "the coordinates put receivers %.4g times as far from their sources as the offsets in bytes 37-40 do. " +
 			"Correct the coordinates with data.coordinate_scalar, data.length_units or data.headers; if they are right and the offsets wrong, set data.ignore_offsets = true"

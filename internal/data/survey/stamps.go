@@ -11,26 +11,26 @@ import (
 // It must end the run, since the shots still to come would belong to other data than those already done.
 var ErrChanged = errors.New("changed during the run")
 
-// Stamps are what the file system said of each of a survey's files before they were indexed.
-type Stamps struct {
+// fileVersions are what the file system said of each of a survey's files before they were indexed.
+type fileVersions struct {
 	Host  string // that indexed them
-	Files []Stamp
+	Files []fileVersion
 }
 
-// A Stamp tells one version of a file from another.
-type Stamp struct {
+// A fileVersion tells one version of a file from another.
+type fileVersion struct {
 	Size, Modified int64 // bytes, and nanoseconds since 1970
 	Inode          uint64
 }
 
-func stampOf(path string) (Stamp, error) {
+func stampOf(path string) (fileVersion, error) {
 	var info syscall.Stat_t
 	err := syscall.Stat(path, &info)
-	return Stamp{info.Size, info.Mtim.Nano(), info.Ino}, err
+	return fileVersion{info.Size, info.Mtim.Nano(), info.Ino}, err
 }
 
-func stampsOf(paths []string) (Stamps, error) {
-	all := Stamps{Files: make([]Stamp, len(paths))}
+func stampsOf(paths []string) (fileVersions, error) {
+	all := fileVersions{Files: make([]fileVersion, len(paths))}
 	all.Host, _ = os.Hostname()
 	for i, path := range paths {
 		stamp, err := stampOf(path)

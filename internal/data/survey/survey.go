@@ -18,7 +18,7 @@ import (
 // It can be sent with encoding/gob, and its methods are safe for concurrent use.
 type Survey struct {
 	Files    []string
-	Stamps   Stamps
+	Stamps   fileVersions
 	Shots    []Shot // sorted by number
 	Warnings []string
 
@@ -28,7 +28,7 @@ type Survey struct {
 	Samplings  []Sampling   // the distinct ones
 	OddStart   float64      // s: a recording delay that SU cannot hold, or 0
 	Layout     *Layout      // nil unless the survey is regular
-	Table      Table        // unless it is
+	Table      indexRef     // unless it is
 	Records    segy.Encoder // of modelled shots; see [Survey.ChooseRecords]
 	IndexBytes int          // of memory that indexing the files takes, on any host that lacks the index
 
@@ -52,7 +52,7 @@ type Shot struct {
 	Miscoded bool    // some are another kind of float than their file says
 
 	MapSource grid.Point // as given: map x, map y and depth
-	Last      Link       // of the blocks in Survey.Table that say where the traces are
+	Last      blockLink  // of the blocks in Survey.Table that say where the traces are
 	Preceding int        // traces in the shots before this one
 }
 

@@ -11,8 +11,8 @@ import (
 // The table says where each shot's traces are. It is written as the headers are read, in any order and in bounded memory,
 // so a shot's runs lie in a chain of blocks. A block is the link to the shot's previous block, some runs, and their CRC-32.
 
-// A Link is the place of a block in the table. The zero Link ends a chain.
-type Link struct{ Offset, Runs int64 }
+// A blockLink is the place of a block in the table. The zero Link ends a chain.
+type blockLink struct{ Offset, Runs int64 }
 
 // A run is the traces first + i·step of a file, for i below count.
 type run struct{ file, first, step, count uint32 }
@@ -63,7 +63,7 @@ func (w *tableWriter) flush(entries []*entry) error {
 		if _, err := w.out.Write(block); err != nil {
 			return cacheError{err}
 		}
-		e.Last, e.runs, w.size = Link{w.size, int64(len(e.runs))}, nil, w.size+int64(len(block))
+		e.Last, e.runs, w.size = blockLink{w.size, int64(len(e.runs))}, nil, w.size+int64(len(block))
 	}
 	w.pending = 0
 	return nil
@@ -74,7 +74,7 @@ var errDamaged = errors.New("it is damaged")
 // readRuns returns a shot's runs, in the order of the files.
 func readRuns(table *io.SectionReader, shot *Shot, files int) (runs []run, err error) {
 	le, traces, end := binary.LittleEndian, 0, table.Size()
-	for at := shot.Last; at != (Link{}); {
+	for at := shot.Last; at != (blockLink{}); {
 		if at.Offset < 0 || at.Offset > end || at.Runs < 1 || at.Runs > (end-at.Offset-linkBytes-checkBytes)/runBytes {
 			return nil, errDamaged
 		}
@@ -92,7 +92,7 @@ func readRuns(table *io.SectionReader, shot *Shot, files int) (runs []run, err e
 				return nil, errDamaged
 			}
 		}
-		end, at = at.Offset, Link{int64(le.Uint64(body)), int64(le.Uint64(body[8:]))}
+		end, at = at.Offset, blockLink{int64(le.Uint64(body)), int64(le.Uint64(body[8:]))}
 	}
 	if traces != shot.Traces {
 		return nil, errDamaged

@@ -163,7 +163,7 @@ func (c *counter) endFile(file int) error {
 	case c.units.angular:
 		warnings = append(warnings, path+": its coordinates are flagged as degrees but are plainly lengths; reading them as lengths")
 	}
-	if doubt := c.offsets.Doubt(); doubt != "" && c.OffsetDoubt == "" {
+	if doubt := c.offsets.Mismatch(); doubt != "" && c.OffsetDoubt == "" {
 		c.OffsetDoubt = path + ": " + doubt
 	}
 	c.offsets = Offsets{}

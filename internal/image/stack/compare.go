@@ -13,11 +13,20 @@ import (
 // A Difference is a setting on which two manifests disagree, with its value in each.
 type Difference struct{ Name, A, B string }
 
+// DisplayValue returns a value of a fingerprint as a message shows it. A fingerprint stores a trace
+// header field of the standard size as "byte 9, size 0", which is shown as "byte 9".
+func DisplayValue(value string) string {
+	if !strings.HasPrefix(value, "byte ") {
+		return value
+	}
+	return strings.Replace(value, ", size 0", "", 1)
+}
+
 // Differences lists all that forbids adding the shots of a to those of b.
 func Differences(a, b Manifest) (list []Difference) {
 	note := func(name, inA, inB string) {
 		if inA != inB {
-			list = append(list, Difference{name, cmp.Or(inA, "unset"), cmp.Or(inB, "unset")})
+			list = append(list, Difference{name, DisplayValue(cmp.Or(inA, "unset")), DisplayValue(cmp.Or(inB, "unset"))})
 		}
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(a.Fingerprint)), maps.Keys(b.Fingerprint))

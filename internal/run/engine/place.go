@@ -13,9 +13,9 @@ import (
 	"rtm.example/rtm/internal/device/pick"
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/topology"
+	"rtm.example/rtm/internal/sys/bounded"
 	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/internal/sys/watch"
-	"rtm.example/rtm/rtm/config"
 )
 
 // A place is where a rank runs, and with what.
@@ -139,7 +139,7 @@ func (s *session) takeCores(mates []int, local int) error {
 			s.say("warning: cannot bind to the cores near the GPU: %v", err)
 		}
 	}
-	automatic := min(host.Threads(masks[local], masks), config.MostThreads)
+	automatic := min(host.Threads(masks[local], masks), bounded.MaxThreads)
 	threads, err := host.FitThreads(int(s.config.Compute.Threads), automatic, len(mates))
 	if err != nil {
 		return fmt.Errorf("compute.threads %w", err)

@@ -126,7 +126,7 @@ func described(key string, settings map[string]string) string {
 	if key == "data.end_taper" { // the settings leave it out when it is 0
 		return cmp.Or(settings[key], "0")
 	}
-	return cmp.Or(settings[key], "not set")
+	return stack.DisplayValue(cmp.Or(settings[key], "not set"))
 }
 
 // checkSettings refuses the given keys whose values are not the stacks'.

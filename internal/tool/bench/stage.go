@@ -13,10 +13,10 @@ import (
 	"rtm.example/rtm/internal/device/pick"
 	"rtm.example/rtm/internal/device/tune"
 	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/sys/bounded"
 	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
-	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -25,7 +25,7 @@ func open(w *result.Workload) (tune.Job, error) {
 	if err := check(*w); err != nil {
 		return tune.Job{}, engine.Refusal(err)
 	}
-	threads, err := host.FitThreads(w.Threads, min(host.Threads(host.Cores(), [][]int{host.Cores()}), config.MostThreads), 1)
+	threads, err := host.FitThreads(w.Threads, min(host.Threads(host.Cores(), [][]int{host.Cores()}), bounded.MaxThreads), 1)
 	if err != nil {
 		return tune.Job{}, engine.Refusal(fmt.Errorf("-threads %w", err))
 	}
@@ -51,8 +51,8 @@ func check(w result.Workload) error {
 		return fmt.Errorf("-shape %v must be two or three counts from 1 to %d, such as 512,512,512", w.Shape, 1<<19)
 	case !slices.Contains([]int{4, 8, 12, 16}, w.Order):
 		return fmt.Errorf("-order %d must be 4, 8, 12 or 16", w.Order)
-	case w.Threads < 0 || w.Threads > config.MostThreads:
-		return fmt.Errorf("-threads must be from 1 to %d, and is %d", config.MostThreads, w.Threads)
+	case w.Threads < 0 || w.Threads > bounded.MaxThreads:
+		return fmt.Errorf("-threads must be from 1 to %d, and is %d", bounded.MaxThreads, w.Threads)
 	}
 	return nil
 }

@@ -92,11 +92,11 @@ func joined(tracesAt map[shot]int) map[shot]int {
 	positions := slices.SortedFunc(maps.Keys(tracesAt), func(a, b shot) int {
 		return cmp.Or(cmp.Compare(a.record, b.record), slices.Compare(a.source[:], b.source[:]))
 	})
-	trial := survey.NewGrouping(survey.Wobble, nil)
+	trial := survey.NewGrouping(survey.SourceTolerance, nil)
 	for _, p := range positions {
 		trial.Add(p.record, p.source)
 	}
-	grouping, folds := survey.NewGrouping(survey.Wobble, trial.Review()), map[shot]int{}
+	grouping, folds := survey.NewGrouping(survey.SourceTolerance, trial.RefinedRules()), map[shot]int{}
 	var firsts []shot
 	for _, p := range positions {
 		i := grouping.Add(p.record, p.source)
