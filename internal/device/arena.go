@@ -8,6 +8,7 @@ type Arena struct {
 	device   Device
 	reserved int // words expected in all, less those allocated
 	blocks   []block
+	taken    int // words handed out since the last Reset
 	err      error
 }
 
@@ -19,6 +20,18 @@ type block struct {
 // NewArena returns an arena that expects to hold that many words.
 // It allocates on first use, and grows if the figure was too low.
 func NewArena(d Device, words int) *Arena { return &Arena{device: d, reserved: words} }
+
+// CountWords returns the device memory that a function takes from an arena, without allocating
+// any. The spans that the function gets have no buffer. Memory estimates use it to run the very
+// code that allocates, so that the two cannot disagree.
+func CountWords(allocate func(*Arena)) int {
+	var counting Arena
+	allocate(&counting)
+	return counting.Taken()
+}
+
+// Taken returns the words that have been handed out since the last Reset.
+func (a *Arena) Taken() int { return a.taken }
 
 // Footprint returns the words of an arena that a span of n words uses up. The extra
 // line lets vector loads run past a row's end, and staggers equal fields in the caches.
@@ -35,6 +48,10 @@ func (a *Arena) Take(words int) Span {
 		return Span{}
 	}
 	n := Footprint(words)
+	a.taken += n
+	if a.device == nil {
+		return Span{Words: words} // the arena only counts
+	}
 	for i := range a.blocks {
 		if b := &a.blocks[i]; b.used+n <= b.size {
 			b.used += n
@@ -64,6 +81,7 @@ func (a *Arena) Err() error { return a.err }
 
 // Reset takes every span back.
 func (a *Arena) Reset() {
+	a.taken = 0
 	for i := range a.blocks {
 		a.blocks[i].used = 0
 	}

@@ -27,6 +27,8 @@ type Device interface {
 	Pin(words int) (Pinned, error)
 	// Stream opens a stream. An urgent one overtakes the others where the device can.
 	Stream(urgent bool) (Stream, error)
+	// NewProgram returns an empty program. It must be compiled again after the device is tuned.
+	NewProgram() Program
 	Close() error
 }
 
@@ -51,6 +53,9 @@ type Stream interface {
 	// boxes on. Each cell sees the ops in order, but cells are visited in any
 	// order: of what an op of the same call writes, another may read only its own row of its own box.
 	Run(on []grid.Box, ops []Op)
+	// Execute is Run with the boxes of a compiled program, and with its ops followed by the extra
+	// ones. The extra ops are for work whose arguments change from one time step to the next.
+	Execute(p Program, extra []Op)
 	// Write and Read copy a whole span, and are done with the slice when they return.
 	Write(to Span, from []float32)
 	Read(to []float32, from Span)

@@ -13,7 +13,6 @@ static void run_tile(Runner run, const Job *jobs, int count, const Box *tile) { 
 import "C"
 
 import (
-	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -41,8 +40,7 @@ type Device struct {
 	threads          int
 	cache            int // bytes that one thread's tile may keep warm
 	team             *team
-	jobs             []C.Job
-	tiles            []C.Box
+	running          *program      // the one whose tiles the team is working on
 	rooms            device.Pinned // each thread's memory for kernel.Sweep
 	room             int           // words of it
 }
@@ -52,10 +50,11 @@ func Open(v Variant, threads int) *Device {
 	d := &Device{name: fmt.Sprintf("%s (%s)", host.Processor(), v.Name), untuned: v, threads: threads}
 	d.Tune(device.Tuning{})
 	d.team = newTeam(threads, func(member, tile int) {
+		p := d.running
 		if d.room > 0 {
-			d.tiles[tile].room = address(d.rooms.Words()[member*d.room:])
+			p.tiles[tile].room = address(d.rooms.Words()[member*d.room:])
 		}
-		C.run_tile(d.variant.run, &d.jobs[0], C.int(len(d.jobs)), &d.tiles[tile])
+		C.run_tile(d.variant.run, &p.jobs[0], C.int(len(p.jobs)), &p.tiles[tile])
 	})
 	return d
 }
@@ -66,7 +65,7 @@ func (d *Device) Info() device.Info {
 }
 
 // Stream implements device.Device.
-func (d *Device) Stream(bool) (device.Stream, error) { return &stream{device: d}, nil }
+func (d *Device) Stream(bool) (device.Stream, error) { return &stream{once: program{device: d}}, nil }
 
 // Close stops the threads.
 func (d *Device) Close() error {
@@ -95,64 +94,20 @@ func (d *Device) widen(words int) error {
 
 type stream struct {
 	device.Immediate
-	device *Device
-	err    error
+	// once is the program through which Run executes its operations.
+	once program
+	err  error
 }
 
 func (s *stream) Wait() error { return s.err }
 
 func (s *stream) Run(on []grid.Box, ops []device.Op) {
-	d := s.device
-	d.jobs, d.tiles = d.jobs[:0], d.tiles[:0]
-	var reach grid.Box
-	var need appetite
-	work := 0
-	for i := range ops {
-		op, cells := &ops[i], 0
-		for _, b := range on {
-			cells += b.Intersect(op.On).Cells()
-		}
-		if cells > 0 {
-			d.jobs = append(d.jobs, C.Job{})
-			setJob(&d.jobs[len(d.jobs)-1], op)
-			reach, work = reach.Union(op.On), work+cells*cellCost(op)
-			need.add(op)
-		}
-	}
-	threads, room, cells := min(d.threads, 1+work/workPerThread), 0, 0
-	for _, b := range on {
-		cells += b.Intersect(reach).Cells()
-	}
-	if threads > 1 {
-		cells = ceilDiv(cells, min(threads*tilesPerThread, 2*work/workPerThread))
-	}
-	for _, b := range on {
-		for tile := range tiles(b.Intersect(reach), need, threads, cells, d.cache) {
-			var t C.Box
-			for a := range tile.Min {
-				t.lo[a], t.hi[a] = C.int(tile.Min[a]), C.int(tile.Max[a])
-			}
-			d.tiles, room = append(d.tiles, t), max(room, need.room(tile))
-		}
-	}
-	if s.err = cmp.Or(s.err, d.widen(room)); s.err == nil {
-		d.team.run(len(d.tiles), threads)
-	}
+	s.once.Compile(on, ops)
+	s.Execute(&s.once, nil)
 }
 
-func address(words []float32) C.Address {
-	return C.Address(uintptr(unsafe.Pointer(unsafe.SliceData(words))))
-}
-
-func setJob(j *C.Job, op *device.Op) {
-	args := op.Args(op.On)
-	j.args = *(*C.Args)(unsafe.Pointer(&args))
-	for i := range op.Fields {
-		if b := op.Fields[i].Buffer; b != nil {
-			j.buffer[i] = address(b.(device.Pinned).Words())
-		}
-	}
-	if op.Stencil != nil {
-		j.dims, j.radius = C.int(op.Stencil.Dims), C.int(op.Stencil.Radius)
+func (s *stream) Execute(p device.Program, extra []device.Op) {
+	if s.err == nil {
+		s.err = p.(*program).execute(extra)
 	}
 }

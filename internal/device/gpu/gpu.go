@@ -54,7 +54,7 @@ func (d *Device) Stream(urgent bool) (device.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stream{device: d, queue: q}, nil
+	return &stream{once: launchList{device: d}, queue: q}, nil
 }
 
 // Close implements device.Device.

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"errors"
 	"time"
 	"unsafe"
 
@@ -12,51 +11,41 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// maxItems keeps a thread's number within 32 bits, where division is cheap.
-const maxItems = 1 << 30
-
 type stream struct {
-	device  *Device
-	queue   driver.Queue
-	events  []driver.Event
-	launch  driver.Launch // kept here, with its args, so that a launch allocates nothing
-	args    kernel.Args
-	buffers [kernel.Fields]driver.Memory
-	err     error
+	once   launchList // the program through which Run executes its operations
+	queue  driver.Queue
+	events []driver.Event
+	launch driver.Launch // kept here, with its args, so that a launch allocates nothing
+	args   kernel.Args
+	err    error
 }
 
 func (s *stream) Run(on []grid.Box, ops []device.Op) {
-	for i := range ops {
-		for _, b := range on {
-			if b = b.Intersect(ops[i].On); !b.Empty() && s.err == nil {
-				s.err = s.start(&ops[i], b)
-			}
-		}
+	s.once.Compile(on, ops)
+	s.Execute(&s.once, nil)
+}
+
+func (s *stream) Execute(compiled device.Program, extra []device.Op) {
+	p := compiled.(*launchList)
+	if s.err == nil {
+		s.err = p.err
+	}
+	for i := 0; i < len(p.launches) && s.err == nil; i++ {
+		s.err = s.start(&p.launches[i])
+	}
+	if len(extra) > 0 {
+		s.Run(p.on, extra)
 	}
 }
 
-func (s *stream) start(op *device.Op, b grid.Box) error {
-	if n := b.Size()[grid.X]; items(op.Kind, b) > maxItems && op.Kind != kernel.Update && n > 1 {
-		middle := b.Min[grid.X] + n/2
-		return errors.Join(s.start(op, b.Slab(grid.X, b.Min[grid.X], middle)), s.start(op, b.Slab(grid.X, middle, b.Max[grid.X])))
-	}
-	p, err := s.device.program(op.Stencil)
-	if err != nil {
-		return err
-	}
-	s.args = op.Args(b)
-	groups, threads := ceilDiv(items(op.Kind, b), p.group), p.group
-	if op.Kind == kernel.Update {
-		var chunk int
-		groups, chunk = p.sweep(b, s.device.info.Units, s.device.tuning.Planes)
-		threads, s.args.Chunk = p.tileY*p.tileZ, int32(chunk)
-	}
+func (s *stream) start(l *preparedLaunch) error {
+	s.args = l.args
 	s.launch = driver.Launch{
-		Kernel: p.kernels[op.Kind], Groups: [3]int{groups, 1, 1}, Threads: [3]int{threads, 1, 1},
-		Buffers: s.buffers[:], Args: unsafe.Slice((*byte)(unsafe.Pointer(&s.args)), unsafe.Sizeof(s.args)),
-	}
-	for i := range op.Fields {
-		s.launch.Buffers[i], _ = op.Fields[i].Buffer.(driver.Memory)
+		Kernel:  l.kernel,
+		Groups:  [3]int{l.groups, 1, 1},
+		Threads: [3]int{l.threads, 1, 1},
+		Buffers: l.buffers[:],
+		Args:    unsafe.Slice((*byte)(unsafe.Pointer(&s.args)), unsafe.Sizeof(s.args)),
 	}
 	return s.queue.Launch(&s.launch)
 }

@@ -22,7 +22,26 @@ func (Device) Stream(bool) (device.Stream, error) { return stream{}, nil }
 // Close implements device.Device.
 func (Device) Close() error { return nil }
 
+// NewProgram implements device.Device.
+func (Device) NewProgram() device.Program { return new(program) }
+
+type program struct {
+	on  []grid.Box
+	ops []device.Op
+}
+
+func (p *program) Compile(on []grid.Box, ops []device.Op) {
+	p.on = append(p.on[:0], on...)
+	p.ops = append(p.ops[:0], ops...)
+}
+
 type stream struct{ device.Immediate }
+
+func (s stream) Execute(compiled device.Program, extra []device.Op) {
+	p := compiled.(*program)
+	s.Run(p.on, p.ops)
+	s.Run(p.on, extra)
+}
 
 func (stream) Run(on []grid.Box, ops []device.Op) {
 	for _, op := range ops {

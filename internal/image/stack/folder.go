@@ -94,7 +94,7 @@ func (f Folder) Commit(m Manifest) (Manifest, error) {
 	if err != nil {
 		return m, err
 	}
-	m.Version, m.Tile, m.Save = Version, m.Layout().Tile, slices.Max(append(saves, 0))+1
+	m.Version, m.Tile, m.Save = Version, m.ImageTile(), slices.Max(append(saves, 0))+1
 	file, err := m.encode()
 	if err != nil {
 		return m, err

@@ -18,16 +18,16 @@ import (
 
 const cellBytes = 4
 
-// A Layout cuts each component of an image into tiles, and numbers them by
-// component, then x, y and z. Tiles at the far edges are cut short.
-type Layout struct {
-	Shape, Tile grid.Index
-	Components  int
-	Gathers     grid.Index // if not zero, the shape of the last component
-}
+// A Layout lists the components of a stack, such as the image and the illumination. Each has a
+// shape of its own and is cut into tiles. Tiles are numbered by component, then by x, y and z.
+type Layout []Component
 
-// defaultTile holds 256 KiB in 3D: small beside a rank's part of an aperture,
-// yet large enough that four billion cells make only 64,000 tiles.
+// A Component gives the size of one array of a stack and of its tiles, in cells.
+// Tiles at the far edges are cut short.
+type Component struct{ Shape, Tile grid.Index }
+
+// defaultTile returns the tile of a component that lies on the image grid. In 3D it holds 256 KiB,
+// which is small beside a rank's part of an aperture, yet makes only 64,000 tiles of four billion cells.
 func defaultTile(dims int) grid.Index {
 	if dims == 2 {
 		return grid.Index{128, 1, 128}
@@ -35,54 +35,63 @@ func defaultTile(dims int) grid.Index {
 	return grid.Index{32, 32, 64}
 }
 
-// A sheet is the tiles of one component.
-type sheet struct{ shape, tile grid.Index }
-
-// sheet returns a component's tiles, and the number of the first.
-func (l Layout) sheet(component int) (s sheet, first int) {
-	s = sheet{l.Shape, l.Tile}
-	if first = component * s.tiles(); component == l.Components-1 && l.Gathers != (grid.Index{}) {
-		s = sheet{l.Gathers, grid.Index{8, 64, 128}} // few lines, since they lie far apart
-	}
-	return s, first
-}
-
-// TileOf returns the size of a component's tiles.
-func (l Layout) TileOf(component int) grid.Index {
-	s, _ := l.sheet(component)
-	return s.tile
-}
-
-// counts returns the number of tiles along each axis.
-func (s sheet) counts() (n grid.Index) {
+// tileCounts returns the number of tiles along each axis.
+func (c Component) tileCounts() (n grid.Index) {
 	for a := range n {
-		n[a] = (s.shape[a] + s.tile[a] - 1) / s.tile[a]
+		n[a] = (c.Shape[a] + c.Tile[a] - 1) / c.Tile[a]
 	}
 	return n
 }
 
-func (s sheet) tiles() int { return grid.Box{Max: s.counts()}.Cells() }
+func (c Component) tiles() int { return grid.Box{Max: c.tileCounts()}.Cells() }
 
-// box returns the cells of a tile.
+// Bytes returns the size of the whole component.
+func (c Component) Bytes() int { return cellBytes * grid.Box{Max: c.Shape}.Cells() }
+
+// BytesTouched returns the most bytes in the tiles that a box of that size can touch, wherever it lies.
+func (c Component) BytesTouched(size grid.Index) int {
+	bytes := cellBytes
+	for a, edge := range c.Tile {
+		bytes *= min((size[a]+2*edge-2)/edge*edge, c.Shape[a])
+	}
+	return bytes
+}
+
+// tiles returns the number of tiles in all the components.
+func (l Layout) tiles() (n int) {
+	for _, c := range l {
+		n += c.tiles()
+	}
+	return n
+}
+
+// box returns the cells of a tile, within its component. It is empty if there is no such tile.
 func (l Layout) box(tile int) (b grid.Box) {
-	s, first := l.sheet(min(tile/sheet{l.Shape, l.Tile}.tiles(), l.Components-1))
-	n, tile := s.counts(), tile-first
-	for a := grid.Z; a >= grid.X; a-- {
-		b.Min[a] = tile % n[a] * s.tile[a]
-		b.Max[a] = min(b.Min[a]+s.tile[a], s.shape[a])
-		tile /= n[a]
+	for _, c := range l {
+		if tile >= c.tiles() {
+			tile -= c.tiles()
+			continue
+		}
+		n := c.tileCounts()
+		for a := grid.Z; a >= grid.X; a-- {
+			b.Min[a] = tile % n[a] * c.Tile[a]
+			b.Max[a] = min(b.Min[a]+c.Tile[a], c.Shape[a])
+			tile /= n[a]
+		}
+		break
 	}
 	return b
 }
 
-// covering yields the tiles of a component that share cells with b.
+// covering yields the numbers of a component's tiles that share cells with b.
 func (l Layout) covering(component int, b grid.Box) iter.Seq[int] {
-	s, first := l.sheet(component)
-	b = b.Intersect(grid.Box{Max: s.shape})
-	for a, edge := range s.tile {
+	c := l[component]
+	b = b.Intersect(grid.Box{Max: c.Shape})
+	for a, edge := range c.Tile {
 		b.Min[a], b.Max[a] = b.Min[a]/edge, (b.Max[a]+edge-1)/edge
 	}
-	n := s.counts()
+	first := l[:component].tiles()
+	n := c.tileCounts()
 	return func(yield func(int) bool) {
 		for i := range b.All() {
 			if !yield(first + (i[grid.X]*n[grid.Y]+i[grid.Y])*n[grid.Z] + i[grid.Z]) {

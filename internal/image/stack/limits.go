@@ -30,15 +30,13 @@ func indexable(shape grid.Index) bool {
 func (m Manifest) CheckSize(shots int) error {
 	// The most bytes of JSON for each entry. At worst every tile lies in a pack of its own.
 	const perShot, perTile, perDepth, others = 256, 160, 16, 1 << 20
-	m.Tile = m.Layout().Tile
+	m.Tile = m.ImageTile()
 	shape := grid.PerAxis(m.Grid.Dims, m.Grid.Shape)
 	if !m.plausible() {
 		return fmt.Errorf("an image of %v cells, or its gathers, cannot be stored; use a coarser propagation.spacing, "+
 			"a smaller model or fewer gathers", shape)
 	}
-	l := m.Layout()
-	last, first := l.sheet(l.Components - 1)
-	tiles := first + last.tiles()
+	tiles := m.Layout().tiles()
 	if others+perShot*shots+perTile*tiles+perDepth*len(m.Surface.Depths) > largestManifest {
 		return fmt.Errorf("the stack of an image of %v cells would have %d tiles and %d columns of topography, which is "+
 			"more than its manifest can list; use a coarser propagation.spacing, a smaller model or fewer gathers",

@@ -25,7 +25,7 @@ func TestAStackIsAcceptedOnlyIfItOpensAgain(t *testing.T) {
 		"too many gathers":  {grid.Index{1 << 26, 1, 100}, lines(1 << 26), false},
 		"uncountable cells": {grid.Index{1 << 40, 1 << 40, 1 << 40}, nil, false},
 	} {
-		m := Manifest{Grid: grid.Grid{Dims: 3, Shape: c.shape}, Components: []string{"image", "other"}, Gathers: c.gathers}
+		m := Manifest{Grid: grid.Grid{Dims: 3, Shape: c.shape}, Components: []string{Image, Gathers}, Gathers: c.gathers}
 		if c.shape[grid.Y] == 1 {
 			m.Grid.Dims = 2
 		}

@@ -2,6 +2,7 @@ package stack
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ type Manifest struct {
 	Grid        grid.Grid         `json:"grid"`
 	Components  []string          `json:"components"`
 	Fingerprint map[string]string `json:"fingerprint"`       // all that must agree for shots to be summed, by the name a user knows
-	Gathers     *gathers.Set      `json:"gathers,omitempty"` // what the last component holds, if it is not on Grid
+	Gathers     *gathers.Set      `json:"gathers,omitempty"` // what the component named Gathers holds
 	Shots       []Shot            `json:"shots"`
 	Save        int               `json:"save"`     // rises with each manifest in a folder, from 1
 	Finished    bool              `json:"finished"` // false in a work folder
@@ -48,16 +49,28 @@ type Manifest struct {
 	Lines   grid.Lines   `json:"lines,omitzero"`
 }
 
-// Layout returns how the stack is cut into tiles.
+// The names of the components in Manifest.Components.
+const (
+	Image        = "image"
+	Illumination = "illumination"
+	Gathers      = "gathers"
+)
+
+// ImageTile returns the tile of the components that lie on the image grid.
+func (m Manifest) ImageTile() grid.Index { return cmp.Or(m.Tile, defaultTile(m.Grid.Dims)) }
+
+// Layout returns the shape of each component, and how it is cut into tiles. A component lies on the
+// image grid unless this function gives it a shape of its own.
 func (m Manifest) Layout() Layout {
-	if m.Tile == (grid.Index{}) {
-		m.Tile = defaultTile(m.Grid.Dims)
+	layout := make(Layout, len(m.Components))
+	for i, name := range m.Components {
+		layout[i] = Component{Shape: m.Grid.Shape, Tile: m.ImageTile()}
+		if name == Gathers && m.Gathers != nil {
+			// A tile holds few lines of gathers, since the lines lie far apart.
+			layout[i] = Component{Shape: m.Gathers.Shape(m.Grid.Shape[grid.Z]), Tile: grid.Index{8, 64, 128}}
+		}
 	}
-	l := Layout{Shape: m.Grid.Shape, Tile: m.Tile, Components: len(m.Components)}
-	if m.Gathers != nil {
-		l.Gathers = m.Gathers.Shape(m.Grid.Shape[grid.Z])
-	}
-	return l
+	return layout
 }
 
 // Extend returns m with more shots, and with packs whose tiles replace the earlier ones.
@@ -124,15 +137,16 @@ func (m Manifest) plausible() bool {
 			return false
 		}
 	}
-	if !m.Surface.Valid() || m.Gathers != nil && (!m.Gathers.Plausible() || len(m.Components) == 0) {
+	if !m.Surface.Valid() || m.Gathers != nil && (!m.Gathers.Plausible() || !slices.Contains(m.Components, Gathers)) {
 		return false
 	}
 	l := m.Layout()
-	if !indexable(l.Shape) || !indexable(l.Gathers) {
-		return false
+	for _, c := range l {
+		if !indexable(c.Shape) {
+			return false
+		}
 	}
-	last, first := l.sheet(l.Components - 1)
-	tiles := first + last.tiles()
+	tiles := l.tiles()
 	for _, p := range m.Packs {
 		if !ownFile.MatchString(p.name()) {
 			return false

@@ -128,7 +128,7 @@ func (s *Stack) Folder() Folder { return Folder{Dir: s.dir} }
 // Add adds a component's values to b, which may cover any box. It reads only the
 // x planes that b meets, verifies their checksums, and needs memory for two tiles.
 func (s *Stack) Add(component int, b grid.Block) error {
-	if component < 0 || component >= s.layout.Components {
+	if component < 0 || component >= len(s.layout) {
 		return fmt.Errorf("%s has no component %d, only %q", s.dir, component, s.manifest.Components)
 	}
 	s.mu.Lock()

@@ -29,9 +29,9 @@ func (t *Tiles) Bytes() int { return t.bytes }
 
 // Add adds the cells of p that lie on the image. It keeps no reference to p.
 func (t *Tiles) Add(p Part) error {
-	if p.Component < 0 || p.Component >= t.layout.Components || len(p.Block.Data) < p.Block.Box.Cells() {
+	if p.Component < 0 || p.Component >= len(t.layout) || len(p.Block.Data) < p.Block.Box.Cells() {
 		return fmt.Errorf("cannot stack %d values on %v as component %d of %d",
-			len(p.Block.Data), p.Block.Box, p.Component, t.layout.Components)
+			len(p.Block.Data), p.Block.Box, p.Component, len(t.layout))
 	}
 	for tile := range t.layout.covering(p.Component, p.Block.Box) {
 		if _, ok := t.blocks[tile]; !ok {

@@ -100,12 +100,8 @@ func (b *budget) tiles(film replay.SnapshotSchedule, limit int) (pending, peak i
 	if b.Task == Model {
 		return 0, 0
 	}
-	const perCell = 2 * 4 // image and illumination
-	tile, shot := b.Manifest.Layout().Tile, perCell
-	for a, n := range film.Box.Size() {
-		shot *= min((n+2*tile[a]-2)/tile[a]*tile[a], b.Scheme.Grid.Shape[a])
-	}
-	whole := perCell * b.Scheme.Grid.Box().Cells()
+	image := b.Manifest.Layout()[Image]
+	shot, whole := 2*image.BytesTouched(film.Box.Size()), 2*image.Bytes() // with the illumination
 	ofShot, ofAll := b.gatherTiles(film)
 	shot, whole = shot+ofShot, whole+ofAll
 	pending = min(limit, whole)

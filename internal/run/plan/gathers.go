@@ -72,13 +72,8 @@ func (b *budget) gatherTiles(film replay.SnapshotSchedule) (shot, whole int) {
 	if set == nil {
 		return 0, 0
 	}
-	l := b.Manifest.Layout()
-	shot = 4
-	for a, n := range set.Box(b.lines(film)).Size() {
-		edge := l.TileOf(Gathers)[a]
-		shot *= min((n+2*edge-2)/edge*edge, l.Gathers[a])
-	}
-	return shot, 4 * grid.Box{Max: l.Gathers}.Cells()
+	c := b.Manifest.Layout()[Gathers]
+	return c.BytesTouched(set.Box(b.lines(film)).Size()), c.Bytes()
 }
 
 const fewerGathers = "use a larger gathers.every, a narrower gathers.x, or fewer gathers.bins or gathers.azimuths"

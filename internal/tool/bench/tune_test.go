@@ -2,6 +2,7 @@ package bench
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -39,6 +40,23 @@ func (q *quirky) Lap() (r energy.Reading) {
 func (q *quirky) Stream(urgent bool) (device.Stream, error) {
 	s, err := q.Device.Stream(urgent)
 	return quirkyStream{s, q}, err
+}
+
+func (q *quirky) NewProgram() device.Program { return new(plainProgram) }
+
+// A plainProgram keeps its operations as they are, so that quirkyStream sees them at each execution.
+type plainProgram struct {
+	on  []grid.Box
+	ops []device.Op
+}
+
+func (p *plainProgram) Compile(on []grid.Box, ops []device.Op) {
+	p.on, p.ops = slices.Clone(on), slices.Clone(ops)
+}
+
+func (s quirkyStream) Execute(compiled device.Program, extra []device.Op) {
+	p := compiled.(*plainProgram)
+	s.Run(p.on, slices.Concat(p.ops, extra))
 }
 
 type quirkyStream struct {

@@ -1,0 +1,77 @@
+package gpu
+
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/gpu/driver"
+	"rtm.example/rtm/internal/device/kernel"
+)
+
+// maxItems keeps a thread's number within 32 bits, where division is cheap.
+const maxItems = 1 << 30
+
+// A launchList is a GPU's device.Program: the launch of each operation on each box, ready to start.
+type launchList struct {
+	device   *Device
+	on       []grid.Box
+	launches []preparedLaunch
+	err      error
+}
+
+type preparedLaunch struct {
+	kernel          driver.Kernel
+	groups, threads int
+	buffers         [kernel.Fields]driver.Memory
+	args            kernel.Args
+}
+
+// NewProgram implements device.Device.
+func (d *Device) NewProgram() device.Program { return &launchList{device: d} }
+
+// Compile implements device.Program.
+func (l *launchList) Compile(on []grid.Box, ops []device.Op) {
+	l.on = append(l.on[:0], on...)
+	l.launches = l.launches[:0]
+	l.err = nil
+	for i := range ops {
+		for _, b := range on {
+			cells := b.Intersect(ops[i].On)
+			if !cells.Empty() && l.err == nil {
+				l.err = l.add(&ops[i], cells)
+			}
+		}
+	}
+}
+
+// add appends the launch of an operation on a box, or those on its halves if it is too large for one.
+func (l *launchList) add(op *device.Op, b grid.Box) error {
+	planes := b.Size()[grid.X]
+	if items(op.Kind, b) > maxItems && op.Kind != kernel.Update && planes > 1 {
+		middle := b.Min[grid.X] + planes/2
+		if err := l.add(op, b.Slab(grid.X, b.Min[grid.X], middle)); err != nil {
+			return err
+		}
+		return l.add(op, b.Slab(grid.X, middle, b.Max[grid.X]))
+	}
+	p, err := l.device.program(op.Stencil)
+	if err != nil {
+		return err
+	}
+	launch := preparedLaunch{
+		kernel:  p.kernels[op.Kind],
+		groups:  ceilDiv(items(op.Kind, b), p.group),
+		threads: p.group,
+		args:    op.Args(b),
+	}
+	if op.Kind == kernel.Update {
+		groups, chunk := p.sweep(b, l.device.info.Units, l.device.tuning.Planes)
+		launch.groups = groups
+		launch.threads = p.tileY * p.tileZ
+		launch.args.Chunk = int32(chunk)
+	}
+	for i := range op.Fields {
+		launch.buffers[i], _ = op.Fields[i].Buffer.(driver.Memory)
+	}
+	l.launches = append(l.launches, launch)
+	return nil
+}
