@@ -71,7 +71,7 @@ func pointReflection(n int) separable.Axis {
 		end := min(max(i, 0), n-1)
 		mirror := min(max(2*end-i, 0), n-1)
 		if mirror == end {
-			return separable.Pick(end)
+			return separable.Copy(end)
 		}
 		first, slope := min(end, mirror), float32(i-end)/float32(end-mirror)
 		weights := make([]float32, max(end, mirror)-first+1)

@@ -32,11 +32,11 @@ func sincAxis(n int, step float64) separable.Axis {
 	width := max(1, step)
 	return func(i int) separable.Taps {
 		if step == 1 || n == 1 {
-			return separable.Pick(mirror(i))
+			return separable.Copy(mirror(i))
 		}
 		centre := float64(i) * step
 		lo, hi := int(math.Floor(centre-lobes*width))+1, int(math.Floor(centre+lobes*width))
-		return separable.Fold(lo, hi, func(j int) float64 { return windowedSinc((float64(j) - centre) / width) }, mirror)
+		return separable.Normalised(lo, hi, func(j int) float64 { return windowedSinc((float64(j) - centre) / width) }, mirror)
 	}
 }
 

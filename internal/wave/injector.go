@@ -21,7 +21,7 @@ type Clock struct {
 // with the samples beyond each end that interpolation needs.
 func (c Clock) Axis(every int) signal.Axis {
 	interval := float64(every) * c.Step
-	return signal.Axis{Start: c.Start - signal.Half*interval, Interval: interval, Count: c.Last/every + kernel.Taps + 1}
+	return signal.Axis{Start: c.Start - signal.TapRadius*interval, Interval: interval, Count: c.Last/every + kernel.Taps + 1}
 }
 
 // lane is how many points' samples lie side by side in a row.
@@ -63,7 +63,7 @@ func (p *Propagator) Injector(s Signals) (*Injector, error) {
 	density := 1 / (g.Spacing[grid.X] * g.Spacing[grid.Y] * g.Spacing[grid.Z]) // of a unit impulse on the grid
 	travel := p.system.Fastest * p.system.Step
 	injected := float64(len(s.Points)*(s.Clock.Last+1)) * s.Peak * density * travel * travel
-	e := &Injector{rig: r, taps: signal.Phases(s.Every), limit: float32(min(100*injected, math.MaxFloat32))}
+	e := &Injector{rig: r, taps: signal.PolyphaseTaps(s.Every), limit: float32(min(100*injected, math.MaxFloat32))}
 	spots, numbers := touching(p.system.Scheme, s.Points, p.Own.Intersect(p.system.Domain))
 	if len(spots) == 0 {
 		return e, nil

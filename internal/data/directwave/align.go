@@ -34,7 +34,7 @@ func align(gathers [][]Trace, w signal.Wavelet, lags signal.Axis) (all []aligned
 	middle := lags.Count / 2
 	w.Fill(series, signal.Axis{Start: w.Delay - float64(middle)*lags.Interval, Interval: lags.Interval, Count: lags.Count}, signal.Dispersion{})
 	wavelet := spectrum()
-	band := signal.Band{Limit: min(w.Top, 0.25/lags.Interval)}
+	band := signal.Band{Limit: min(w.MaxFrequency, 0.25/lags.Interval)}
 	for gather, traces := range gathers {
 		for _, t := range traces {
 			moved := lags

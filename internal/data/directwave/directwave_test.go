@@ -38,7 +38,7 @@ func (s scene) find() *directwave.Arrival {
 		}
 		traces = append(traces, t)
 	}
-	return directwave.Find([][]directwave.Trace{traces}, signal.Ricker{Frequency: frequency}.Wavelet().Measured())
+	return directwave.Find([][]directwave.Trace{traces}, signal.Ricker{Frequency: frequency}.Wavelet().WithDuration())
 }
 
 func TestTheDirectWaveIsFoundOverAnyReflector(t *testing.T) {

@@ -119,8 +119,8 @@ func TestEveryFormGivesTheSameWavelet(t *testing.T) {
 					t.Fatalf("%g at %g s, want %g", v, a.Time(i), want)
 				}
 			}
-			if warning != "" || math.Abs(w.Top-62.5) > 0.5 {
-				t.Errorf("the band ends at %g Hz, with the warning %q", w.Top, warning)
+			if warning != "" || math.Abs(w.MaxFrequency-62.5) > 0.5 {
+				t.Errorf("the band ends at %g Hz, with the warning %q", w.MaxFrequency, warning)
 			}
 		})
 	}
@@ -142,8 +142,8 @@ func TestThePeakIsAtTheDelayAndAnUnaskedMoveIsWarnedOf(t *testing.T) {
 func TestABroadWaveletIsCutToTheRunsBand(t *testing.T) {
 	w, _, err := Make(source(t, "w.txt", lines("%g %g\n", 1)), 30)
 	must(t, err)
-	if measured := signal.Sampled(w.Axis, w.Samples).Top; w.Top != 30 || measured > 30 || measured < 28 {
-		t.Errorf("the band ends at %g Hz, and is said to at %g Hz", measured, w.Top)
+	if measured := signal.Sampled(w.Axis, w.Samples).MaxFrequency; w.MaxFrequency != 30 || measured > 30 || measured < 28 {
+		t.Errorf("the band ends at %g Hz, and is said to at %g Hz", measured, w.MaxFrequency)
 	}
 }
 
@@ -197,7 +197,7 @@ func FuzzMake(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if sum := w.Start() + w.Delay + w.Height + float64(slices.Max(w.Samples)); !(w.Frequency > 0) || math.IsNaN(sum) || math.IsInf(sum, 0) {
+		if sum := w.Start() + w.Delay + w.Amplitude + float64(slices.Max(w.Samples)); !(w.Frequency > 0) || math.IsNaN(sum) || math.IsInf(sum, 0) {
 			t.Errorf("got %+v", w)
 		}
 	})

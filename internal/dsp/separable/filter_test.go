@@ -13,7 +13,7 @@ func TestFilterMatchesTheDirectSum(t *testing.T) {
 	pair := func(i int) separable.Taps { return separable.Taps{First: i - 1, Weights: []float32{2, -1}} }
 	for _, shape := range []grid.Index{{40, 30, 500}, {3, 520, 520}} {
 		cells := 0
-		f := separable.New([3]separable.Axis{pair, pair, separable.Pick}, func(b grid.Block) error {
+		f := separable.New([3]separable.Axis{pair, pair, separable.Copy}, func(b grid.Block) error {
 			cells += b.Box.Cells()
 			for i := range b.Box.All() {
 				b.Data[b.Offset(i)] = value(i)

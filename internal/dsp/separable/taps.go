@@ -17,12 +17,12 @@ type Taps struct {
 // End returns the index after the last input sample used.
 func (t Taps) End() int { return t.First + len(t.Weights) }
 
-// Pick returns the taps that copy input sample i.
-func Pick(i int) Taps { return Taps{i, []float32{1}} }
+// Copy returns the taps that copy input sample i.
+func Copy(i int) Taps { return Taps{i, []float32{1}} }
 
-// Fold returns the taps of a kernel that gives weight(j) to each sample lo <= j <= hi, scaled to sum to 1.
+// Normalised returns the taps of a kernel that gives weight(j) to each sample lo <= j <= hi, scaled to sum to 1.
 // inside maps j to the existing sample that stands for it.
-func Fold(lo, hi int, weight func(j int) float64, inside func(j int) int) Taps {
+func Normalised(lo, hi int, weight func(j int) float64, inside func(j int) int) Taps {
 	first, last, sum := inside(lo), inside(lo), 0.0
 	for j := lo; j <= hi; j++ {
 		first, last, sum = min(first, inside(j)), max(last, inside(j)), sum+weight(j)

@@ -7,10 +7,10 @@ import (
 
 // A Band is a zero-phase filter, with or without a time derivative and half an integral.
 type Band struct {
-	Limit    float64   // Hz; nothing above it passes, and everything below 0.85 of it does
-	Corners  []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
-	Backward bool      // also apply −∂/∂t
-	Line     bool      // also apply (iω)^−½, which gives a point source's wave the shape of a line source's
+	Limit              float64   // Hz; nothing above it passes, and everything below 0.85 of it does
+	Corners            []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
+	NegativeDerivative bool      // also apply −∂/∂t
+	HalfIntegral       bool      // also apply (iω)^−½, which gives a point source's wave the shape of a line source's
 }
 
 // Response returns the filter's gain at frequency f.
@@ -20,11 +20,11 @@ func (b Band) Response(f float64) complex128 {
 		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
 	}
 	response, derivative := complex(gain, 0), complex(0, 2*math.Pi*f)
-	if b.Backward {
+	if b.NegativeDerivative {
 		response *= -derivative
 	}
 	switch {
-	case !b.Line:
+	case !b.HalfIntegral:
 		return response
 	case f == 0:
 		return 0

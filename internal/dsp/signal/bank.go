@@ -12,12 +12,12 @@ type Record struct {
 	Offset  float64 // m
 	Weight  float64
 
-	Muted    []Window                // the times that the automatic mute removes
-	Recorded func(t float64) float64 // if not nil, the time at which each sample of the result was recorded
+	Muted   []Window                // the times that the automatic mute removes
+	Moveout func(t float64) float64 // if not nil, the time at which each sample of the result was recorded
 }
 
-// A Bank conditions and filters traces on several threads, and resamples them to one axis.
-type Bank struct {
+// A Conditioner conditions and filters traces on several threads, and resamples them to one axis.
+type Conditioner struct {
 	conditioning Conditioning
 	lowCut       float64 // of the band-pass, Hz; 0 without one
 	design       func(from Axis) *Filter
@@ -31,9 +31,9 @@ type channel struct {
 	spare   []float64 // room for a second trace
 }
 
-// NewBank returns a bank whose filters are those of [NewInjection].
-func NewBank(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Bank {
-	bank := &Bank{c, 0, func(from Axis) *Filter { return NewInjection(b, d, from, to) }, make([]map[Axis]*channel, threads)}
+// NewConditioner returns a bank whose filters are those of [NewInjection].
+func NewConditioner(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Conditioner {
+	bank := &Conditioner{c, 0, func(from Axis) *Filter { return NewInjection(b, d, from, to) }, make([]map[Axis]*channel, threads)}
 	if b.Corners != nil {
 		bank.lowCut = b.Corners[0]
 	}
@@ -44,8 +44,8 @@ func NewBank(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Bank {
 }
 
 // Apply fills each to[i] from record(i). The result does not depend on the number of threads.
-func (b *Bank) Apply(to [][]float32, record func(i int) Record) {
-	Share(len(b.threads), len(to), func(thread, i int) {
+func (b *Conditioner) Apply(to [][]float32, record func(i int) Record) {
+	ForEachTrace(len(b.threads), len(to), func(thread, i int) {
 		r := record(i)
 		if b.conditioning.Cut(r.Axis).Count == 0 {
 			clear(to[i])
@@ -68,15 +68,15 @@ func (b *Bank) Apply(to [][]float32, record func(i int) Record) {
 		for _, w := range r.Muted {
 			w.zero(f.weighted, f.From)
 		}
-		if r.Recorded != nil {
+		if r.Moveout != nil {
 			c.spare = append(c.spare[:0], f.weighted...)
-			moveOut(f.weighted, c.spare, f.From, r.Recorded)
+			moveOut(f.weighted, c.spare, f.From, r.Moveout)
 		}
 		f.run(to[i])
 	})
 }
 
-func (b *Bank) channel(thread int, a Axis) *channel {
+func (b *Conditioner) channel(thread int, a Axis) *channel {
 	const most = 4 // bounds the memory where every trace has a recording delay of its own
 	channels := b.threads[thread]
 	if channels[a] == nil {
@@ -99,8 +99,8 @@ func moveOut(to, trace []float64, a Axis, recorded func(t float64) float64) {
 	}
 }
 
-// Share calls do for each of n traces, on threads that each take the next as they fall idle.
-func Share(threads, n int, do func(thread, i int)) {
+// ForEachTrace calls do for each of n traces, on threads that each take the next as they fall idle.
+func ForEachTrace(threads, n int, do func(thread, i int)) {
 	var next atomic.Int64
 	var all sync.WaitGroup
 	for thread := range min(threads, n) {

@@ -22,14 +22,14 @@ func rows(n, length int) (all [][]float32) {
 }
 
 func TestABankIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
-	c := Conditioning{Mute: Mute{{0, 0.1}, {1000, 0.6}}, Reversed: true, Fired: 0.05, Power: 2, MaxTime: 0.7}
-	band, to, samples := Band{Limit: 40, Backward: true}, Axis{-0.1, 0.005, 200}, noise(300)
+	c := Conditioning{Mute: Mute{{0, 0.1}, {1000, 0.6}}, Reversed: true, ShotTime: 0.05, Power: 2, MaxTime: 0.7}
+	band, to, samples := Band{Limit: 40, NegativeDerivative: true}, Axis{-0.1, 0.005, 200}, noise(300)
 	record := func(i int) Record { // on more axes than a thread keeps, the last beyond MaxTime
 		return Record{Axis: Axis{0.1 * float64(i%9), 0.004, 200}, Samples: samples[i:][:200], Offset: 25 * float64(i), Weight: float64(i + 1)}
 	}
 	for _, threads := range []int{1, 3} {
 		got := rows(40, to.Count)
-		NewBank(c, band, Dispersion{}, to, threads).Apply(got, record)
+		NewConditioner(c, band, Dispersion{}, to, threads).Apply(got, record)
 		for i, trace := range got {
 			r, want := record(i), make([]float32, to.Count)
 			if r.Axis.Count = int(math.Round((0.7-r.Axis.Start)/0.004)) + 1; r.Axis.Count > 0 {
@@ -71,7 +71,7 @@ func BenchmarkBank(b *testing.B) {
 		b.Run(fmt.Sprint(1e3*interval, "ms"), func(b *testing.B) {
 			from, to := Axis{0, interval, int(6/interval) + 1}, Axis{-0.14, 0.008, 776}
 			c := Conditioning{Mute: Mute{{0, 0.3}, {6000, 4}}, Power: 1}
-			bank := NewBank(c, Band{Limit: 30, Backward: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
+			bank := NewConditioner(c, Band{Limit: 30, NegativeDerivative: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
 			samples, out := noise(256*from.Count), rows(256, to.Count)
 			for b.Loop() {
 				bank.Apply(out, func(i int) Record {

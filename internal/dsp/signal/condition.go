@@ -7,7 +7,7 @@ type Conditioning struct {
 	Mute      Mute
 	Offsets   []float64 // the least and the greatest that is kept, m; nil keeps all
 	Reversed  bool      // negate the samples
-	Fired     float64   // the time from which the gain counts, s
+	ShotTime  float64   // the time from which the gain counts, s
 	Power     float64   // the gain is (t − Fired)^Power, and 0 before Fired
 	Spreading float64   // if not 0, the speed v in a further gain v·√(2π(t − Fired)), m/s
 	MaxTime   float64   // if not 0, later samples are dropped, s
@@ -31,7 +31,7 @@ func (c Conditioning) Cut(a Axis) Axis {
 
 // Gain returns the factor that undoes a wave's loss of strength by time t.
 func (c Conditioning) Gain(t float64) float64 {
-	travel := max(t-c.Fired, 0)
+	travel := max(t-c.ShotTime, 0)
 	gain := math.Pow(travel, c.Power)
 	if c.Spreading != 0 {
 		gain *= c.Spreading * math.Sqrt(2*math.Pi*travel)

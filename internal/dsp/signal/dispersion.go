@@ -11,8 +11,8 @@ type Dispersion struct {
 	Origin float64 // the time that the two wavefields share, s
 }
 
-// True returns the true frequency of a stepped one, and the derivative of the one by the other.
-func (d Dispersion) True(stepped float64) (f, slope float64) {
+// TrueFrequency returns the true frequency of a stepped one, and the derivative of the one by the other.
+func (d Dispersion) TrueFrequency(stepped float64) (f, slope float64) {
 	if d.Step == 0 {
 		return stepped, 1
 	}
@@ -20,8 +20,8 @@ func (d Dispersion) True(stepped float64) (f, slope float64) {
 	return sin / (math.Pi * d.Step), cos
 }
 
-// Stepped is the inverse of True. It is NaN for a frequency that the step cannot carry.
-func (d Dispersion) Stepped(f float64) float64 {
+// SteppedFrequency is the inverse of True. It is NaN for a frequency that the step cannot carry.
+func (d Dispersion) SteppedFrequency(f float64) float64 {
 	if d.Step == 0 {
 		return f
 	}

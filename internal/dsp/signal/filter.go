@@ -30,7 +30,7 @@ type line struct {
 // correlated with another. The slope keeps that correlation a sum over true frequencies.
 func NewInjection(b Band, d Dispersion, from, to Axis) *Filter {
 	return newFilter(b.Limit, d, from, to, func(stepped float64) (float64, complex128) {
-		f, slope := d.True(stepped)
+		f, slope := d.TrueFrequency(stepped)
 		return f, b.Response(f) * complex(slope, 0)
 	})
 }
@@ -40,7 +40,7 @@ func NewRecording(b Band, d Dispersion, from, to Axis) *Filter {
 	if d.Step > 0 {
 		b.Limit = min(b.Limit, 0.9/(math.Pi*d.Step))
 	}
-	return newFilter(b.Limit, d, from, to, func(f float64) (float64, complex128) { return d.Stepped(f), b.Response(f) })
+	return newFilter(b.Limit, d, from, to, func(f float64) (float64, complex128) { return d.SteppedFrequency(f), b.Response(f) })
 }
 
 // ringing is how long a low-pass rings, in periods of its limit.
@@ -52,7 +52,7 @@ const ringing = 10
 // spectrum. The inverse transform has four samples in the shortest period, so that it can interpolate the result.
 func newFilter(limit float64, d Dispersion, from, to Axis, source func(float64) (float64, complex128)) *Filter {
 	centre, length := from.Time(from.Count/2), float64(from.Count)*from.Interval
-	_, slope := d.True(limit)
+	_, slope := d.TrueFrequency(limit)
 	spread := min(ringing/limit, 4*length) + (1-slope)*(math.Abs(centre-d.Origin)+length/2)
 	n := fastLength(int((length+max(length, 2*spread))/from.Interval) + TapCount)
 	period, nyquist := float64(n)*from.Interval, 0.5/from.Interval
@@ -60,7 +60,7 @@ func newFilter(limit float64, d Dispersion, from, to Axis, source func(float64) 
 	start := centre - period/2
 	f := &Filter{
 		From: from, forward: fourier.NewFFT(n), inverse: fourier.NewFFT(m),
-		in: make([]complex128, Half+n/2+1+Half), out: make([]complex128, m/2+1),
+		in: make([]complex128, TapRadius+n/2+1+TapRadius), out: make([]complex128, m/2+1),
 		weighted: make([]float64, from.Count), padded: make([]float64, n), smooth: make([]float64, m), series: make([]float32, m),
 		resampler: NewResampler(Axis{start, period / float64(m), m}, to),
 	}
@@ -102,14 +102,14 @@ func (f *Filter) run(to []float32) {
 	n, early := len(f.padded), f.From.Count/2
 	copy(f.padded, f.weighted[early:])
 	copy(f.padded[n-early:], f.weighted[:early])
-	f.forward.Coefficients(f.in[Half:][:n/2+1], f.padded)
-	for k := 1; k <= Half; k++ {
-		f.in[Half-k], f.in[Half+n/2+k] = cmplx.Conj(f.in[Half+k]), cmplx.Conj(f.in[Half+n/2-k])
+	f.forward.Coefficients(f.in[TapRadius:][:n/2+1], f.padded)
+	for k := 1; k <= TapRadius; k++ {
+		f.in[TapRadius-k], f.in[TapRadius+n/2+k] = cmplx.Conj(f.in[TapRadius+k]), cmplx.Conj(f.in[TapRadius+n/2-k])
 	}
 	for k := range f.lines {
 		l := &f.lines[k]
 		var re, im float64
-		for j, v := range f.in[Half+l.first:][:TapCount] {
+		for j, v := range f.in[TapRadius+l.first:][:TapCount] {
 			re, im = re+float64(l.taps[j])*real(v), im+float64(l.taps[j])*imag(v)
 		}
 		f.out[k] = complex(re, im) * l.gain

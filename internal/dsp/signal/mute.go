@@ -39,8 +39,8 @@ func (w Window) zero(samples []float64, a Axis) {
 	}
 }
 
-// Joined returns windows, which come in order, with those that overlap or whose fades meet made one.
-func Joined(windows []Window) (joined []Window) {
+// MergeWindows returns windows, which come in order, with those that overlap or whose fades meet made one.
+func MergeWindows(windows []Window) (joined []Window) {
 	for _, w := range windows {
 		if n := len(joined); n > 0 && w.From-w.Fade < joined[n-1].To+w.Fade {
 			joined[n-1].To = max(joined[n-1].To, w.To)

@@ -23,7 +23,7 @@ func (r Ricker) Stepped(d Dispersion, t float64) (sum float64) {
 	}
 	dg := 5 * r.Frequency / lines
 	for k := 1.0; k <= lines && k*dg*d.Step < 0.5; k++ {
-		f, _ := d.True(k * dg)
+		f, _ := d.TrueFrequency(k * dg)
 		x := f / r.Frequency
 		sum += 4 / math.SqrtPi * x * x / r.Frequency * math.Exp(-x*x) * math.Cos(2*math.Pi*k*dg*(t-r.Delay)) * dg
 	}

@@ -31,7 +31,7 @@ func TestFilterKeepsTheBandAndDropsHum(t *testing.T) {
 			}
 		}
 		for _, backward := range []bool{false, true} {
-			NewInjection(Band{Limit: 35, Backward: backward}, Dispersion{}, from, to).Apply(got, trace, func(float64) float64 { return 2 })
+			NewInjection(Band{Limit: 35, NegativeDerivative: backward}, Dispersion{}, from, to).Apply(got, trace, func(float64) float64 { return 2 })
 			for i, v := range got {
 				want, size := 2*r.At(to.Time(i)), 2.0
 				if backward {

@@ -10,8 +10,8 @@ type Taps = [TapCount]float32
 // TapCount is the number of samples that the interpolator reads. The kernels use the same number.
 const TapCount = 8
 
-// Half is how many samples an interpolator takes from each side.
-const Half = TapCount / 2
+// TapRadius is how many samples an interpolator takes from each side.
+const TapRadius = TapCount / 2
 
 // Sinc returns the weights that interpolate at position x, in samples, and the
 // first sample that they apply to. It is the Kaiser-windowed sinc of Hicks (2002,
@@ -22,7 +22,7 @@ func Sinc(x float64) (first int, w Taps) {
 		shape = 6.31 // Hicks's table 1, half-width 4
 		exact = 1e-6
 	)
-	first = int(math.Floor(x+exact)) - Half + 1
+	first = int(math.Floor(x+exact)) - TapRadius + 1
 	if math.Abs(x-math.Round(x)) <= exact {
 		w[int(math.Round(x))-first] = 1
 		return first, w
@@ -30,15 +30,15 @@ func Sinc(x float64) (first int, w Taps) {
 	sine, peak := math.Sin(math.Pi*(x-float64(first))), bessel(shape)
 	for k := range w {
 		d := x - float64(first+k)
-		w[k] = float32(sine / (math.Pi * d) * bessel(shape*math.Sqrt(1-d*d/(Half*Half))) / peak)
+		w[k] = float32(sine / (math.Pi * d) * bessel(shape*math.Sqrt(1-d*d/(TapRadius*TapRadius))) / peak)
 		sine = -sine
 	}
 	return first, w
 }
 
-// Phases returns the taps at each of n equal steps from one sample toward the
+// PolyphaseTaps returns the taps at each of n equal steps from one sample toward the
 // next. They start Half−1 samples before it.
-func Phases(n int) []Taps {
+func PolyphaseTaps(n int) []Taps {
 	taps := make([]Taps, n)
 	for i := range taps {
 		_, taps[i] = Sinc(float64(i) / float64(n))

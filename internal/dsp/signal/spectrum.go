@@ -59,7 +59,7 @@ func (w Wavelet) MinimumPhase() Wavelet {
 		samples[i] = float32(v)
 	}
 	causal := Sampled(Axis{0, w.Axis.Interval, len(samples)}, samples)
-	causal.Name, causal.Frequency, causal.Top, causal.Height = w.Name, w.Frequency, w.Top, w.Height
+	causal.Name, causal.Frequency, causal.MaxFrequency, causal.Amplitude = w.Name, w.Frequency, w.MaxFrequency, w.Amplitude
 	return causal
 }
 
@@ -84,6 +84,6 @@ func Ormsby(f [4]float64) Wavelet {
 		samples[i] = float32(v * Ramp(half-math.Abs(t), 0, half/2))
 	}
 	w := Sampled(a, samples)
-	w.Delay, w.Top, w.Height = 0, f[3], 1
+	w.Delay, w.MaxFrequency, w.Amplitude = 0, f[3], 1
 	return w
 }

@@ -27,8 +27,8 @@ func removeSlow(samples, spare []float64, a Axis, windows []Window, lowCut float
 	return spare
 }
 
-// SlowPart returns what a trace holds below a frequency. The interval is in seconds, and the frequency in hertz.
-func SlowPart(samples []float64, interval, corner float64) []float64 {
+// LowFrequencyPart returns what a trace holds below a frequency. The interval is in seconds, and the frequency in hertz.
+func LowFrequencyPart(samples []float64, interval, corner float64) []float64 {
 	padded := slices.Clone(samples)
 	slices.Reverse(padded)
 	padded = continued(padded, interval, corner) // before its first sample

@@ -5,15 +5,15 @@ import "slices"
 
 // A Wavelet is a source's signature: a Ricker, or samples whose largest magnitude is at most about 1.
 type Wavelet struct {
-	Name      string  // of one from a file: what tells it from any other
-	Frequency float64 // the dominant one, Hz
-	Top       float64 // of the band, Hz
-	Delay     float64 // time of the peak, s
-	Height    float64 // by which the samples were divided
-	Lead      float64 // how long it is strong before its peak, s, as recorded: no low-pass of ours lengthens this
-	Tail      float64 // and after its peak
-	Axis      Axis
-	Samples   []float32 // nil for a Ricker
+	Name         string  // of one from a file: what tells it from any other
+	Frequency    float64 // the dominant one, Hz
+	MaxFrequency float64 // of the band, Hz
+	Delay        float64 // time of the peak, s
+	Amplitude    float64 // by which the samples were divided
+	Lead         float64 // how long it is strong before its peak, s, as recorded: no low-pass of ours lengthens this
+	Tail         float64 // and after its peak
+	Axis         Axis
+	Samples      []float32 // nil for a Ricker
 }
 
 // rickerTop is the top of a Ricker's band, as a multiple of its peak frequency.
@@ -21,18 +21,18 @@ const rickerTop = 2.5
 
 // Wavelet returns the Ricker as a Wavelet.
 func (r Ricker) Wavelet() Wavelet {
-	return Wavelet{Frequency: r.Frequency, Top: rickerTop * r.Frequency, Delay: r.Delay, Height: 1}
+	return Wavelet{Frequency: r.Frequency, MaxFrequency: rickerTop * r.Frequency, Delay: r.Delay, Amplitude: 1}
 }
 
 // Sampled returns the wavelet that the samples describe, without its silent ends. They must not all be zero.
 func Sampled(a Axis, samples []float32) Wavelet {
-	w := Wavelet{Height: float64(max(slices.Max(samples), -slices.Min(samples))), Axis: a, Samples: make([]float32, a.Count)}
+	w := Wavelet{Amplitude: float64(max(slices.Max(samples), -slices.Min(samples))), Axis: a, Samples: make([]float32, a.Count)}
 	for i, v := range samples {
-		w.Samples[i] = float32(float64(v) / w.Height)
+		w.Samples[i] = float32(float64(v) / w.Amplitude)
 	}
 	w.trim()
 	w.Delay = w.peak()
-	w.Frequency, w.Top = w.band()
+	w.Frequency, w.MaxFrequency = w.band()
 	return w
 }
 
@@ -64,7 +64,7 @@ func (w Wavelet) sampled() Wavelet {
 	if w.Samples != nil {
 		return w
 	}
-	step := 1 / (8 * w.Top)
+	step := 1 / (8 * w.MaxFrequency)
 	a := Axis{w.Start(), step, int(2*(w.Delay-w.Start())/step) + 2}
 	samples := make([]float32, a.Count)
 	w.Fill(samples, a, Dispersion{})
@@ -72,8 +72,8 @@ func (w Wavelet) sampled() Wavelet {
 	return w
 }
 
-// Measured returns the wavelet with its Lead and Tail: the times from its peak over which it reaches 2% of that.
-func (w Wavelet) Measured() Wavelet {
+// WithDuration returns the wavelet with its Lead and Tail: the times from its peak over which it reaches 2% of that.
+func (w Wavelet) WithDuration() Wavelet {
 	s := w.sampled()
 	strong := func(v float32) bool { return max(v, -v) > 0.02 }
 	first, last := slices.IndexFunc(s.Samples, strong), len(s.Samples)-1
@@ -84,14 +84,14 @@ func (w Wavelet) Measured() Wavelet {
 	return w
 }
 
-// Moved returns the wavelet later by a time.
-func (w Wavelet) Moved(by float64) Wavelet {
+// Shifted returns the wavelet later by a time.
+func (w Wavelet) Shifted(by float64) Wavelet {
 	w.Delay, w.Axis.Start = w.Delay+by, w.Axis.Start+by
 	return w
 }
 
-// Below returns the wavelet low-passed as the traces are. Its Delay, Lead and Tail stay.
-func (w Wavelet) Below(limit float64) Wavelet {
+// LowPassed returns the wavelet low-passed as the traces are. Its Delay, Lead and Tail stay.
+func (w Wavelet) LowPassed(limit float64) Wavelet {
 	w = w.sampled()
 	pad := int(ringing / limit / w.Axis.Interval)
 	a := Axis{w.Axis.Time(-pad), w.Axis.Interval, w.Axis.Count + 2*pad}
@@ -99,7 +99,7 @@ func (w Wavelet) Below(limit float64) Wavelet {
 	copy(low[pad:], w.Samples)
 	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(low, low, func(float64) float64 { return 1 })
 	below := Sampled(a, low)
-	below.Name, below.Delay, below.Height, below.Top = w.Name, w.Delay, w.Height*below.Height, limit
+	below.Name, below.Delay, below.Amplitude, below.MaxFrequency = w.Name, w.Delay, w.Amplitude*below.Amplitude, limit
 	below.Lead, below.Tail = w.Lead, w.Tail
 	return below
 }
@@ -121,9 +121,9 @@ func (w Wavelet) Fill(to []float32, a Axis, d Dispersion) {
 		}
 		return
 	}
-	b := Band{Limit: 2 * w.Top} // leaves the band as it is
+	b := Band{Limit: 2 * w.MaxFrequency} // leaves the band as it is
 	newFilter(b.Limit, d, w.Axis, a, func(stepped float64) (float64, complex128) {
-		f, _ := d.True(stepped)
+		f, _ := d.TrueFrequency(stepped)
 		return f, b.Response(f)
 	}).Apply(to, w.Samples, func(float64) float64 { return 1 })
 }

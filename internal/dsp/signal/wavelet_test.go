@@ -67,15 +67,15 @@ func TestMinimumPhaseKeepsTheSpectrumOfABandLimitedWavelet(t *testing.T) {
 func TestASampledRickerIsMeasuredAndSteppedAsTheFormulaIs(t *testing.T) {
 	r := Ricker{Frequency: 12, Delay: 0.3017}
 	w := sampled(Axis{0, 0.004, 500}, func(t float64) float64 { return -7 * r.At(t) })
-	if math.Abs(w.Delay-r.Delay) > 1e-4 || math.Abs(w.Top-30) > 0.2 || math.Abs(w.Frequency-12) > 1 || w.Start() < r.Start()-0.005 {
-		t.Errorf("it starts at %g s and peaks at %g s, at %g Hz and up to %g Hz", w.Start(), w.Delay, w.Frequency, w.Top)
+	if math.Abs(w.Delay-r.Delay) > 1e-4 || math.Abs(w.MaxFrequency-30) > 0.2 || math.Abs(w.Frequency-12) > 1 || w.Start() < r.Start()-0.005 {
+		t.Errorf("it starts at %g s and peaks at %g s, at %g Hz and up to %g Hz", w.Start(), w.Delay, w.Frequency, w.MaxFrequency)
 	}
 	d, a := Dispersion{Step: 0.003, Origin: r.Delay}, Axis{0.1, 0.003, 2000}
 	got := make([]float32, a.Count)
 	w.Fill(got, a, d)
 	for i, v := range got {
-		if want := -7 * r.Stepped(d, a.Time(i)); math.Abs(float64(v)*w.Height-want) > 0.02 {
-			t.Fatalf("%g at %g s, want %g", float64(v)*w.Height, a.Time(i), want)
+		if want := -7 * r.Stepped(d, a.Time(i)); math.Abs(float64(v)*w.Amplitude-want) > 0.02 {
+			t.Fatalf("%g at %g s, want %g", float64(v)*w.Amplitude, a.Time(i), want)
 		}
 	}
 }
@@ -84,10 +84,10 @@ func TestBelowKeepsOnlyTheLowBandAtItsTime(t *testing.T) {
 	low := Ricker{Frequency: 8, Delay: 0.2}
 	w := sampled(Axis{0, 0.001, 400}, func(t float64) float64 {
 		return low.At(t) + math.Exp(-2500*(t-0.25)*(t-0.25))*math.Sin(2*math.Pi*150*t)
-	}).Below(40)
+	}).LowPassed(40)
 	for i, v := range w.Samples {
-		if want := low.At(w.Axis.Time(i)); math.Abs(float64(v)*w.Height-want) > 0.005 {
-			t.Fatalf("%g at %g s, want %g", float64(v)*w.Height, w.Axis.Time(i), want)
+		if want := low.At(w.Axis.Time(i)); math.Abs(float64(v)*w.Amplitude-want) > 0.005 {
+			t.Fatalf("%g at %g s, want %g", float64(v)*w.Amplitude, w.Axis.Time(i), want)
 		}
 	}
 }

@@ -45,8 +45,8 @@ func (l Lines) Position(i int) float64 { return float64(l.Sample(i)) * l.Spacing
 // Traces returns the number of traces in one gather.
 func (s Set) Traces() int { return s.Azimuths * s.Bins }
 
-// MostTraces bounds the traces of one gather.
-const MostTraces = 1 << 16
+// MaxTraces bounds the traces of one gather.
+const MaxTraces = 1 << 16
 
 // Plausible reports whether the numbers in a stored set are safe to index and allocate with.
 func (s Set) Plausible() bool {
@@ -55,7 +55,7 @@ func (s Set) Plausible() bool {
 			return false
 		}
 	}
-	return s.Traces() <= MostTraces
+	return s.Traces() <= MaxTraces
 }
 
 // Shape returns the size of the volume, for an image of that many depths.

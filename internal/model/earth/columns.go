@@ -41,7 +41,7 @@ func below(d volume.Description, s grid.Surface) volume.Description {
 	}
 	d.Ground = make([]int32, 0, d.Grid.Shape[grid.X]*d.Grid.Shape[grid.Y])
 	for i := range d.Grid.Box().Rows() {
-		d.Ground = append(d.Ground, int32(min(s.Above(d.Grid, i), d.Grid.Shape[grid.Z]+d.Cut-1)))
+		d.Ground = append(d.Ground, int32(min(s.Above(d.Grid, i), d.Grid.Shape[grid.Z]+d.SamplesBelow-1)))
 	}
 	return d
 }

@@ -15,8 +15,8 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// A Setting is what the other tables of run.toml say of the model.
-type Setting struct {
+// A Loader is what the other tables of run.toml say of the model.
+type Loader struct {
 	MaxDepth *float64 // propagation.max_depth
 	Datum    float64  // data.datum
 	// Stations passes on where the receivers and the sources stand, in the local coordinates of g.
@@ -24,7 +24,7 @@ type Setting struct {
 }
 
 // surface returns the surface that model.surface names.
-func (s Setting) surface(key string, g grid.Grid) (grid.Surface, error) {
+func (s Loader) surface(key string, g grid.Grid) (grid.Surface, error) {
 	if key != config.Stations {
 		return topography.Read(key, g, s.Datum)
 	}
@@ -41,7 +41,7 @@ func (s Setting) surface(key string, g grid.Grid) (grid.Surface, error) {
 }
 
 // ground returns the surface of the land: the one that model.surface names, or the foot of the air in vp where that is lower.
-func (s Setting) ground(ctx context.Context, c config.Model, vp volume.Description, threads int) (_ grid.Surface, warnings []string, err error) {
+func (s Loader) ground(ctx context.Context, c config.Model, vp volume.Description, threads int) (_ grid.Surface, warnings []string, err error) {
 	g := vp.Grid
 	land, err := s.surface(c.Surface, g)
 	if err != nil {

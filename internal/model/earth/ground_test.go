@@ -64,11 +64,11 @@ func TestMaxDepthHidesWhatLiesBelow(t *testing.T) {
 	g := line(60, 41)
 	c := isotropic(t, g, step(grid.Z, 21, 2000, 5500))
 	c.Density = file(t, "density.rsf", g, step(grid.Z, 21, 2000, math.NaN()))
-	m, err := earth.Setting{MaxDepth: new(98.0)}.Load(t.Context(), c, 1)
+	m, err := earth.Loader{MaxDepth: new(98.0)}.Load(t.Context(), c, 1)
 	if err != nil || m.Fastest != 2000 || m.Volume.Grid.Shape[grid.Z] != 21 || m.Fingerprint()["propagation.max_depth"] != "100" {
 		t.Errorf("got %v up to %g m/s, %v", m.Volume.Grid, m.Fastest, err)
 	}
-	if _, err := (earth.Setting{MaxDepth: new(3.0)}).Load(t.Context(), c, 1); err == nil {
+	if _, err := (earth.Loader{MaxDepth: new(3.0)}).Load(t.Context(), c, 1); err == nil {
 		t.Error("a depth in kilometres was taken")
 	}
 }

@@ -20,8 +20,8 @@ type layout struct {
 // readLayout samples the file of a property down to its bottom, whatever propagation.max_depth is.
 func readLayout(ctx context.Context, p Property, floor float32) (layout, error) {
 	l := layout{Description: p.Volume}
-	l.Grid.Shape[grid.Z] += l.Cut
-	l.Cut = 0
+	l.Grid.Shape[grid.Z] += l.SamplesBelow
+	l.SamplesBelow = 0
 	v, err := volume.Open(l.Description)
 	if err != nil {
 		return layout{}, err
@@ -44,7 +44,7 @@ type layoutCheck func(layout) error
 
 // checkLayout applies the checks to a property, unless model.axes states its axes.
 func checkLayout(ctx context.Context, p Property, floor float32, checks ...layoutCheck) error {
-	if s := p.Volume.Source; s.Path == "" || s.Axes != "" || !p.varies() && p.Volume.Cut == 0 {
+	if s := p.Volume.Source; s.Path == "" || s.Axes != "" || !p.varies() && p.Volume.SamplesBelow == 0 {
 		return nil
 	}
 	l, err := readLayout(ctx, p, floor)
@@ -192,7 +192,7 @@ func checkCompaction(l layout) error {
 		compacts := t.steady() && t.risen > compaction*g.Extent()[d.axis]
 		aspect := max(1, g.Spacing[d.axis]/g.Spacing[grid.Z])
 		// Headers that label the axes count for something, and no usual slip both transposes and reverses a file.
-		trusted := l.Source.Labelled() || d.backward
+		trusted := l.Source.HasOwnAxes() || d.backward
 		if dominant && !trusted || compacts && (dominant || ratio > 3*aspect) {
 			return l.transposed(d.axis, fmt.Sprintf("it mostly grows along %s, where its ends average %.0f and %.0f m/s, "+
 				"and changes far less with depth", axisName(d.axis), t.first, t.last))
@@ -226,7 +226,7 @@ func checkVelocityLayout(ctx context.Context, vp Property) error {
 		if l.lattice.leading(down(), slowestWater, fastestWater) > 0 && mean(l.lattice.plane(up(), 0)) >= slowestWater {
 			return nil
 		}
-		return checkUpright("m/s", !l.Source.Labelled())(l)
+		return checkUpright("m/s", !l.Source.HasOwnAxes())(l)
 	}
 	return checkLayout(ctx, vp, 0, checkColumnLength, checkFileOrder, checkWaterOnTop, checkCompaction, upright)
 }

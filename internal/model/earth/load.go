@@ -14,7 +14,7 @@ import (
 // Load describes and checks every volume of a model whose keys have passed [config.Config.Check].
 // It streams them on that many threads, in some tens of megabytes for each.
 func Load(ctx context.Context, c config.Model, threads int) (Model, error) {
-	return Setting{}.Load(ctx, c, threads)
+	return Loader{}.Load(ctx, c, threads)
 }
 
 // Source returns a property with the keys of [model] that say how to read it.
@@ -28,19 +28,19 @@ func Source(c config.Model, key string, p config.Property) volume.Source {
 
 // trim takes the air off a volume, and what lies below propagation.max_depth.
 func (m Model) trim(d volume.Description) volume.Description {
-	if m.Shortened {
+	if m.Truncated {
 		d = d.DownTo(m.Bottom)
 	}
 	return below(d, m.Surface)
 }
 
 // loadVelocity returns the model with only its velocity, and the whole grid of that.
-func (s Setting) loadVelocity(ctx context.Context, c config.Model, threads int) (m Model, whole grid.Grid, err error) {
+func (s Loader) loadVelocity(ctx context.Context, c config.Model, threads int) (m Model, whole grid.Grid, err error) {
 	vp, err := volume.Describe(Source(c, "model.vp", c.VP))
 	if err != nil {
 		return m, whole, err
 	}
-	if err := vp.Refusal(); err != nil {
+	if err := vp.CheckUnambiguous(); err != nil {
 		return m, whole, err
 	}
 	if c.Units == auto && vp.Unit == "ft/s" {
@@ -59,7 +59,7 @@ func (s Setting) loadVelocity(ctx context.Context, c config.Model, threads int) 
 	}
 	if g := vp.Grid; s.MaxDepth != nil {
 		short := vp.DownTo(*s.MaxDepth)
-		m.Shortened, m.Bottom = short.Cut > 0, g.Frame.Origin[grid.Z]+short.Grid.Extent()[grid.Z]
+		m.Truncated, m.Bottom = short.SamplesBelow > 0, g.Frame.Origin[grid.Z]+short.Grid.Extent()[grid.Z]
 		if least := g.Frame.Origin[grid.Z] + g.Spacing[grid.Z]; *s.MaxDepth <= least {
 			return m, whole, fmt.Errorf("propagation.max_depth = %g m leaves nothing of a model whose second sample is at z = %.6g m; it is a depth in metres, so raise it", *s.MaxDepth, least)
 		}
@@ -71,7 +71,7 @@ func (s Setting) loadVelocity(ctx context.Context, c config.Model, threads int) 
 }
 
 // Load is [Load] in a setting.
-func (s Setting) Load(ctx context.Context, c config.Model, threads int) (Model, error) {
+func (s Loader) Load(ctx context.Context, c config.Model, threads int) (Model, error) {
 	m, whole, err := s.loadVelocity(ctx, c, threads)
 	if err != nil {
 		return Model{}, err
@@ -117,11 +117,11 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		if p.given == nil {
 			continue
 		}
-		d, err := volume.DescribeBeside(Source(c, p.key, *p.given), vp)
+		d, err := volume.DescribeCompanion(Source(c, p.key, *p.given), vp)
 		if err != nil {
 			return err
 		}
-		if err := d.Refusal(); err != nil {
+		if err := d.CheckUnambiguous(); err != nil {
 			return err
 		}
 		var warnings []string

@@ -25,7 +25,7 @@ type Model struct {
 
 	Surface   grid.Surface // of the land, above which the rock is continued; zero without model.surface
 	Smoothing Smoothing
-	Shortened bool    // propagation.max_depth has cut the model off
+	Truncated bool    // propagation.max_depth has cut the model off
 	Bottom    float64 // at this depth
 
 	// Slowest is the least qP phase speed in any direction, in m/s.
@@ -44,12 +44,12 @@ type Property struct {
 	Min, Max float64 // scaled
 	Digest   string  // of the grid and the scaled values, whatever file holds them
 
-	Greatest []float32 // unscaled, at each depth of the volume; a constant has one entry
+	MaxByDepth []float32 // unscaled, at each depth of the volume; a constant has one entry
 }
 
 func newProperty(d volume.Description, s summary) Property {
 	p := Property{Volume: d, Scale: s.scale, Min: float64(scaled(s.min, s.scale)), Max: float64(scaled(s.max, s.scale))}
-	p.Digest, p.Greatest = p.digest(s.hashes), s.greatest
+	p.Digest, p.MaxByDepth = p.digest(s.hashes), s.greatest
 	return p
 }
 
@@ -70,7 +70,7 @@ func (m Model) Fingerprint() map[string]string {
 	if s := m.Smoothing.Sigma; s != (grid.Point{}) {
 		entries["model.smooth"] = fmt.Sprint([]float64{s[grid.X], s[grid.Z]})
 	}
-	if m.Shortened {
+	if m.Truncated {
 		entries["propagation.max_depth"] = fmt.Sprintf("%.6g", m.Bottom)
 	}
 	if m.TiltNegated {

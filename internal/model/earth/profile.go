@@ -39,5 +39,5 @@ func (p Property) greatestDownTo(z float64) float64 {
 	}
 	g := p.Volume.Grid
 	samples := math.Ceil((z-g.Frame.Origin[grid.Z])/g.Spacing[grid.Z]) + 1
-	return p.Scale * float64(slices.Max(p.Greatest[:int(min(max(samples, 1), float64(len(p.Greatest))))]))
+	return p.Scale * float64(slices.Max(p.MaxByDepth[:int(min(max(samples, 1), float64(len(p.MaxByDepth))))]))
 }

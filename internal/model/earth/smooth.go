@@ -102,14 +102,14 @@ func (s Smoothing) open(d volume.Description, whole *volume.Volume, inverted boo
 func gaussian(sigma float64, n int) separable.Axis {
 	reach := int(math.Ceil(deviations * sigma))
 	if reach == 0 {
-		return separable.Pick
+		return separable.Copy
 	}
 	weights := make([]float64, reach+1)
 	for k := range weights {
 		weights[k] = math.Exp(-0.5 * math.Pow(float64(k)/sigma, 2))
 	}
 	return func(i int) separable.Taps {
-		return separable.Fold(i-reach, i+reach, func(j int) float64 { return weights[max(i-j, j-i)] }, func(j int) int { return clamp(j, n) })
+		return separable.Normalised(i-reach, i+reach, func(j int) float64 { return weights[max(i-j, j-i)] }, func(j int) int { return clamp(j, n) })
 	}
 }
 
@@ -138,9 +138,9 @@ func (m *smoother) read(b grid.Block) error {
 	return err
 }
 
-// Held returns the bytes of the maps of columns that a model holds, and of the
+// MemoryBytes returns the bytes of the maps of columns that a model holds, and of the
 // planes that a Reader keeps for smoothing windows so many metres broad in y.
-func (m Model) Held(breadth float64) int {
+func (m Model) MemoryBytes(breadth float64) int {
 	words := 2*len(m.Surface.Depths) + len(m.Smoothing.Seabed.Depths) // the stack's manifest has the surface too
 	for i, p := range []Property{m.Property, m.Density, m.Epsilon, m.Delta, m.Tilt, m.Azimuth} {
 		d := p.Volume

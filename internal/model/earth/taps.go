@@ -32,7 +32,7 @@ func resampling(from, to grid.Grid) (axes [3]separable.Axis, copies bool) {
 // No weight is negative.
 func taps(centre, step float64, n int) separable.Taps {
 	if step <= 1 && centre == math.Round(centre) {
-		return separable.Pick(clamp(int(centre), n))
+		return separable.Copy(clamp(int(centre), n))
 	}
 	half := 0.0
 	weight := func(j int) float64 { return 1 - math.Abs(centre-float64(j)) }
@@ -40,7 +40,7 @@ func taps(centre, step float64, n int) separable.Taps {
 		half = step / 2
 		weight = func(j int) float64 { return hatArea(centre+half-float64(j)) - hatArea(centre-half-float64(j)) }
 	}
-	return separable.Fold(int(math.Floor(centre-half)), int(math.Ceil(centre+half)), weight, func(j int) int { return clamp(j, n) })
+	return separable.Normalised(int(math.Floor(centre-half)), int(math.Ceil(centre+half)), weight, func(j int) int { return clamp(j, n) })
 }
 
 // hatArea returns the integral of max(0, 1 − |t|) from 0 to u.

@@ -14,7 +14,7 @@ func checkFeet(d volume.Description, units string) (warnings []string, err error
 	switch stated := d.Source.LengthUnits; {
 	case units != "ft/s" || d.Feet || stated != "" && stated != auto:
 		return nil, nil
-	case d.Measured:
+	case d.LengthsFromFile:
 		return nil, fmt.Errorf(`%s is in ft/s, but does not flag its lengths as feet, and would have %v. Set model.length_units to "ft", or to "m" if they are metres`, name(d), d.Grid)
 	}
 	return []string{fmt.Sprintf(`model.units = "ft/s" converts velocities only, and the grid is taken as %v. `+
@@ -27,7 +27,7 @@ func (m Model) checkEffect(c config.Model) error {
 	if len(c.Headers) > 0 && !slices.ContainsFunc(all, func(p Property) bool { return p.Volume.Source.HasHeaders() }) {
 		return errors.New("model.headers would have no effect, since no model file is SEG-Y or SU; remove it")
 	}
-	if (c.LengthUnits == "ft" || c.LengthUnits == "km") && !slices.ContainsFunc(all, func(p Property) bool { return p.Volume.Measured }) {
+	if (c.LengthUnits == "ft" || c.LengthUnits == "km") && !slices.ContainsFunc(all, func(p Property) bool { return p.Volume.LengthsFromFile }) {
 		return fmt.Errorf("model.length_units = %q would have no effect, since it converts the lengths in a file, and these come from model.spacing and model.origin; "+
 			"give those in metres, and remove it", c.LengthUnits)
 	}

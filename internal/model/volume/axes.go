@@ -58,7 +58,7 @@ func (d *Description) measure(rulers []ruler) error {
 			return fmt.Errorf("%s: %w", s.Path, err)
 		}
 		g.Spacing[a], g.Frame.Origin[a] = snap(r.Step*metres, 1e-7*r.Step*metres), snap(r.Origin*metres, 1e-6)
-		d.Measured, d.Feet = true, d.Feet || metres == foot || metres == 1000*foot
+		d.LengthsFromFile, d.Feet = true, d.Feet || metres == foot || metres == 1000*foot
 	}
 	d.Grid = s.override(g)
 	return nil

@@ -8,12 +8,12 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// DescribeBeside describes a source that accompanies the velocity model, whose grid is vp, and checks that it covers it.
+// DescribeCompanion describes a source that accompanies the velocity model, whose grid is vp, and checks that it covers it.
 // A SEG-Y, SU or RSF file has a grid of its own, and so has a .npy file with model.mixed_shapes. Other sources take vp's.
-func DescribeBeside(s Source, vp grid.Grid) (Description, error) {
+func DescribeCompanion(s Source, vp grid.Grid) (Description, error) {
 	s.Shape = nil
 	describe := describeOn
-	if s.Labelled() {
+	if s.HasOwnAxes() {
 		describe = describeOwn
 	}
 	d, err := describe(s, vp)
@@ -70,7 +70,7 @@ func describeOwn(s Source, vp grid.Grid) (Description, error) {
 	if err == nil {
 		return d, nil
 	}
-	s.Shape = onAxes(vp, vp.Shape)
+	s.Shape = shapeOf(vp)
 	if d, again := Describe(s); again == nil {
 		return d, nil
 	}
@@ -80,8 +80,8 @@ func describeOwn(s Source, vp grid.Grid) (Description, error) {
 // describeOn describes a source with no geometry, giving it vp's spacing and frame.
 func describeOn(s Source, vp grid.Grid) (Description, error) {
 	keyed := s.Spacing != nil
-	if formatOf(s.Path) != formatNpy {
-		s.Shape = onAxes(vp, vp.Shape)
+	if FormatOf(s.Path) != FormatNpy {
+		s.Shape = shapeOf(vp)
 	}
 	s.Spacing = grid.PerAxis(vp.Dims, vp.Spacing)
 	d, err := Describe(s)
@@ -91,11 +91,11 @@ func describeOn(s Source, vp grid.Grid) (Description, error) {
 	if stored, ok := reordered(d.Grid, vp); ok && s.Axes == "" && !s.MixedShapes {
 		return Description{}, fmt.Errorf("%s (%s) looks transposed: it has the shape %s, and model.vp %s. "+
 			"List its axes from the first to the last, as in %s = %q",
-			s.Key, s.Path, list(onAxes(d.Grid, d.Grid.Shape)), list(onAxes(vp, vp.Shape)), s.AxesKey(), stored)
+			s.Key, s.Path, formatList(shapeOf(d.Grid)), formatList(shapeOf(vp)), s.AxesKey(), stored)
 	}
 	if d.Grid.Shape != vp.Shape && !keyed {
 		return Description{}, fmt.Errorf("%s (%s) has the shape %s and no spacing of its own, but model.vp has %v; resample it to that grid, or give it as SEG-Y or RSF",
-			s.Key, s.Path, list(onAxes(d.Grid, d.Grid.Shape)), vp)
+			s.Key, s.Path, formatList(shapeOf(d.Grid)), vp)
 	}
 	d.Grid.Frame = vp.Frame
 	return d, nil
@@ -107,7 +107,7 @@ func reordered(g, vp grid.Grid) (stored Storage, ok bool) {
 		return Storage{}, false
 	}
 	left := grid.Axes(vp.Dims)
-	for _, n := range onAxes(g, g.Shape) {
+	for _, n := range shapeOf(g) {
 		k := slices.IndexFunc(left, func(a int) bool { return vp.Shape[a] == n })
 		if k < 0 {
 			return Storage{}, false

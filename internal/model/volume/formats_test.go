@@ -24,7 +24,7 @@ func TestEveryFormatReadsBackWhatItWrites(t *testing.T) {
 	for name, g := range map[string]grid.Grid{"line.su": flat, "line.rsf": flat, "cube.HH": solid, "cube.bin": solid} {
 		must(t, volumetest.Write(name, g, []string{"n1=7"}, fillLabels))
 		s := volume.Source{Path: name}
-		if !s.Labelled() {
+		if !s.HasOwnAxes() {
 			s.Shape, s.Spacing, s.Origin = g.Shape[:], g.Spacing[:], g.Frame.Origin[:]
 		}
 		if d := checkSource(t, s, g, 0); len(d.Warnings) > 0 {
@@ -77,7 +77,7 @@ func TestSegyioFindsAnImagesGeometryAndSettings(t *testing.T) {
 	need.Have(t, exec.Command(python, "-c", "import segyio").Run() == nil, "python3-segyio")
 	t.Chdir(t.TempDir())
 	g := cube(turned(90, 1))
-	if remark := (volume.Image{Grid: g}).Remark("image.sgy"); !strings.Contains(remark, "40 m for a negative") {
+	if remark := (volume.Image{Grid: g}).Caveat("image.sgy"); !strings.Contains(remark, "40 m for a negative") {
 		t.Errorf("the remark on a step that segyio misreads is %q", remark)
 	}
 	g.Frame.Origin[grid.Z], g.Spacing[grid.Z] = -80, 32.5

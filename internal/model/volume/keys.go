@@ -19,11 +19,11 @@ func (s Source) checkKeys() error {
 	notFinite := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 	switch {
 	case s.Shape != nil && !isShape(s.Shape):
-		return fmt.Errorf("model.shape is %s; give [nx, nz] or [nx, ny, nz], each at least 2, for a volume that a file could hold", list(s.Shape))
+		return fmt.Errorf("model.shape is %s; give [nx, nz] or [nx, ny, nz], each at least 2, for a volume that a file could hold", formatList(s.Shape))
 	case slices.ContainsFunc(s.Spacing, func(h float64) bool { return h <= 0 || notFinite(h) }):
-		return fmt.Errorf("model.spacing is %s; give positive lengths in metres", list(s.Spacing))
+		return fmt.Errorf("model.spacing is %s; give positive lengths in metres", formatList(s.Spacing))
 	case slices.ContainsFunc(s.Origin, notFinite):
-		return fmt.Errorf("model.origin is %s; give a finite position in metres", list(s.Origin))
+		return fmt.Errorf("model.origin is %s; give a finite position in metres", formatList(s.Origin))
 	}
 	return nil
 }
@@ -34,20 +34,20 @@ func isShape(shape []int) bool {
 }
 
 // list formats values as they are written in run.toml.
-func list[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
+func formatList[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
 
 // checkShape checks the keys against the shape of the thing called name.
 func (s Source) checkShape(shape []int, name string) error {
 	axes := map[int]string{2: "[x, z]", 3: "[x, y, z]"}[len(shape)]
 	switch {
 	case !isShape(shape):
-		return fmt.Errorf("%s has the shape %s; a model has the axes [x, z] or [x, y, z], with at least 2 samples on each", name, list(shape))
+		return fmt.Errorf("%s has the shape %s; a model has the axes [x, z] or [x, y, z], with at least 2 samples on each", name, formatList(shape))
 	case s.Shape != nil && !slices.Equal(s.Shape, shape):
-		return fmt.Errorf("%s has the shape %s, but model.shape is %s; remove or correct model.shape", name, list(shape), list(s.Shape))
+		return fmt.Errorf("%s has the shape %s, but model.shape is %s; remove or correct model.shape", name, formatList(shape), formatList(s.Shape))
 	case s.Spacing != nil && len(s.Spacing) != len(shape):
-		return fmt.Errorf("%s is %dD, but model.spacing is %s; give it as %s", name, len(shape), list(s.Spacing), axes)
+		return fmt.Errorf("%s is %dD, but model.spacing is %s; give it as %s", name, len(shape), formatList(s.Spacing), axes)
 	case s.Origin != nil && len(s.Origin) != len(shape) && (s.Azimuth == nil || len(s.Origin) != 3):
-		return fmt.Errorf("%s is %dD, but model.origin is %s; give it as %s", name, len(shape), list(s.Origin), axes)
+		return fmt.Errorf("%s is %dD, but model.origin is %s; give it as %s", name, len(shape), formatList(s.Origin), axes)
 	}
 	return nil
 }

@@ -30,16 +30,16 @@ type array interface {
 func Open(d Description) (*Volume, error) {
 	v, path := &Volume{described: d}, d.Source.Path
 	var err error
-	switch formatOf(path) {
-	case formatConstant:
+	switch FormatOf(path) {
+	case FormatConstant:
 		v.read = v.fillConstant
-	case formatRaw:
+	case FormatRaw:
 		if err = v.adoptArray(raw.Open(path, v.stored())); errors.As(err, new(*raw.SizeError)) {
 			err = v.changed()
 		}
-	case formatNpy:
+	case FormatNpy:
 		err = v.adoptArray(npy.Open(path))
-	case formatRSF:
+	case FormatRSF:
 		err = v.adoptArray(openRSF(path))
 	default:
 		err = v.openTraces()
@@ -48,7 +48,7 @@ func Open(d Description) (*Volume, error) {
 		return nil, fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
 	if d.Storage.Upward {
-		v.read = downward(v.read, d.Grid.Shape[grid.Z]+d.Cut)
+		v.read = downward(v.read, d.Grid.Shape[grid.Z]+d.SamplesBelow)
 	}
 	return v, nil
 }
@@ -117,7 +117,7 @@ func (v *Volume) changed() error {
 // stored returns the shape of the whole array in the file.
 func (v *Volume) stored() []int {
 	n := v.described.Grid.Shape
-	n[grid.Z] += v.described.Cut
+	n[grid.Z] += v.described.SamplesBelow
 	return v.described.Storage.inFile(n)
 }
 
@@ -139,7 +139,7 @@ func (v *Volume) openTraces() error {
 	if err != nil {
 		return err
 	}
-	if f.Traces != d.Order.Traces || f.Samples != d.Grid.Shape[grid.Z]+d.Cut {
+	if f.Traces != d.Order.Traces || f.Samples != d.Grid.Shape[grid.Z]+d.SamplesBelow {
 		return errors.Join(v.changed(), f.Close())
 	}
 	v.file, v.read = f, func(b grid.Block) error { return d.Order.read(f, b) }
@@ -147,4 +147,4 @@ func (v *Volume) openTraces() error {
 }
 
 // onAxes returns the entries of i for the grid's two or three axes.
-func onAxes(g grid.Grid, i grid.Index) []int { return grid.PerAxis(g.Dims, i) }
+func shapeOf(g grid.Grid) []int { return grid.PerAxis(g.Dims, g.Shape) }

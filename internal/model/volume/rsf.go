@@ -12,7 +12,7 @@ import (
 
 // Files returns the files that reading path opens: itself and, for an RSF header, its binary.
 func Files(path string) []string {
-	if formatOf(path) == formatRSF {
+	if FormatOf(path) == FormatRSF {
 		if f, err := rsf.Open(path); err == nil && f.Close() == nil && f.Binary != path {
 			return []string{path, f.Binary}
 		}
@@ -96,7 +96,7 @@ func (im Image) rsfWriter(w io.Writer) (*rsf.Writer, error) {
 	for _, a := range slices.Backward(grid.Axes(g.Dims)) {
 		axes = append(axes, rsf.Axis{N: g.Shape[a], Origin: unturnedOrigin(g)[a], Step: g.Spacing[a], Label: "xyz"[a : a+1], Unit: "m"})
 	}
-	return rsf.NewWriter(w, axes, slices.Concat(im.geometry(), im.Notes)...)
+	return rsf.NewWriter(w, axes, slices.Concat(im.geometryNotes(), im.Notes)...)
 }
 
 // unturnedOrigin returns the first sample's position on the map if the axes are the map's, and else only its depth.

@@ -64,7 +64,7 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	}
 	d.checkInterval(f, metres)
 	d.Grid.Spacing[grid.Z], d.Grid.Frame.Origin[grid.Z] = f.Interval/1000*metres, c.top*metres
-	d.Measured = s.Spacing == nil || s.Origin == nil && d.Grid.Frame.Origin != grid.Point{}
+	d.LengthsFromFile = s.Spacing == nil || s.Origin == nil && d.Grid.Frame.Origin != grid.Point{}
 	d.Grid = s.override(d.Grid)
 	if g := d.Grid; a.xs.n > 0 {
 		pitch := [2]float64{g.Spacing[grid.X] / float64(a.xs.step), g.Spacing[grid.Y] / float64(a.ys.step)}

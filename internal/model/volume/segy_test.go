@@ -94,8 +94,8 @@ func TestKeysOverrideHeaders(t *testing.T) {
 	s := model{grid: line(turned(40, 1))}.source(t)
 	moved := line(turned(40, 1))
 	s.Origin, moved.Frame.Origin = []float64{100, 0}, grid.Point{100, 6477000, 0}
-	if d := checkSource(t, s, moved, 0.05); len(d.Doubts) != 1 {
-		t.Errorf("doubts %q", d.Doubts)
+	if d := checkSource(t, s, moved, 0.05); len(d.Ambiguities) != 1 {
+		t.Errorf("doubts %q", d.Ambiguities)
 	}
 
 	g := cube(turned(40, -1))
@@ -165,7 +165,7 @@ func TestAnImageKeepsTheLineNumbersThatItLiesOn(t *testing.T) {
 		t.Errorf("the lines start at %v in steps of %v", first, step)
 	}
 	between := volume.Image{Grid: d.Grid.Respaced(grid.Point{11, 25, 10}), Lines: d.Lines}
-	if remark := between.Remark("image.sgy"); !strings.Contains(remark, "multiples of 3.125 and 12.5 m") {
+	if remark := between.Caveat("image.sgy"); !strings.Contains(remark, "multiples of 3.125 and 12.5 m") {
 		t.Errorf("the remark is %q", remark)
 	}
 }

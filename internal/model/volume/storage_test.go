@@ -52,7 +52,7 @@ func TestArraysAreReadInTheStatedOrder(t *testing.T) {
 			} {
 				must(t, os.WriteFile(name, append([]byte(header), storedLabels(g, stored)...), 0o666))
 				s := volume.Source{Key: "model.vp", Path: name, Axes: stored.String()}
-				if !s.Labelled() {
+				if !s.HasOwnAxes() {
 					s.Shape, s.Spacing = grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing)
 				}
 				if d := checkSource(t, s, g, 0); len(d.Warnings) > 0 {
@@ -78,15 +78,15 @@ func TestKeysNeverTurnALineUnasked(t *testing.T) {
 	s.Spacing = []float64{7.5, 6.25}
 	settled := func(want grid.Grid) {
 		t.Helper()
-		if d := checkSource(t, s, want, 0.1); len(d.Doubts)+len(d.Warnings) > 0 {
-			t.Errorf("got the doubts %q and the warnings %q", d.Doubts, d.Warnings)
+		if d := checkSource(t, s, want, 0.1); len(d.Ambiguities)+len(d.Warnings) > 0 {
+			t.Errorf("got the doubts %q and the warnings %q", d.Ambiguities, d.Warnings)
 		}
 	}
 	doubted := func(phrases ...string) {
 		t.Helper()
 		d, err := volume.Describe(s)
 		must(t, err)
-		wantError(t, d.Refusal(), phrases...)
+		wantError(t, d.CheckUnambiguous(), phrases...)
 	}
 	settled(g)
 	deeper := g
@@ -120,9 +120,9 @@ func TestDepthStepsThatDisagreeNeedTheSpacing(t *testing.T) {
 	must(t, os.WriteFile(s.Path, stale, 0o666))
 	d, err := volume.Describe(s)
 	must(t, err)
-	wantError(t, d.Refusal(), "4 and 6.25 m", "model.spacing")
+	wantError(t, d.CheckUnambiguous(), "4 and 6.25 m", "model.spacing")
 	s.Spacing = []float64{7.5, 6.25}
-	if d := checkSource(t, s, g, 0.05); len(d.Doubts)+len(d.Warnings) > 0 {
-		t.Errorf("model.spacing leaves the doubts %q and the warnings %q", d.Doubts, d.Warnings)
+	if d := checkSource(t, s, g, 0.05); len(d.Ambiguities)+len(d.Warnings) > 0 {
+		t.Errorf("model.spacing leaves the doubts %q and the warnings %q", d.Ambiguities, d.Warnings)
 	}
 }

@@ -58,7 +58,7 @@ func newSUImage(g grid.Grid) (im suImage, err error) {
 	if err := im.encoder.Check(); err != nil {
 		return im, fmt.Errorf("%w; set a coarser output.spacing", err)
 	}
-	im.scalar, err = segy.FinestScalar(reach(g))
+	im.scalar, err = segy.FinestScalar(maxCoordinate(g))
 	return im, err
 }
 

@@ -30,55 +30,56 @@ type Source struct {
 
 // A Description is what one rank learns about a source, for every rank to [Open] it.
 type Description struct {
-	Source   Source
-	Grid     grid.Grid // in metres
-	Lines    grid.Lines
-	Warnings []string
-	Doubts   []string // what a migration refuses until a key settles it, though the file can be read and shown
-	Measured bool     // some of the grid's lengths come from the file
-	Feet     bool     // those were read as feet
-	Unit     string   // of the values, if the file says
+	Source          Source
+	Grid            grid.Grid // in metres
+	Lines           grid.Lines
+	Warnings        []string
+	Ambiguities     []string // what a migration refuses until a key settles it, though the file can be read and shown
+	LengthsFromFile bool     // some of the grid's lengths come from the file
+	Feet            bool     // those were read as feet
+	Unit            string   // of the values, if the file says
 
-	Order   Order // of a SEG-Y or SU file's traces
-	Storage Storage
-	Cut     int // samples of each column that lie below Grid
+	Order        Order // of a SEG-Y or SU file's traces
+	Storage      Storage
+	SamplesBelow int // samples of each column that lie below Grid
 	// Ground is nil, or has the index of the first rock in each column, y fastest. The samples above it read as it does.
 	Ground []int32
 }
 
-type format int
+// A Format is a kind of file.
+type Format int
 
 const (
-	formatConstant format = iota
-	formatRaw
-	formatNpy
-	formatRSF
-	formatSU
-	formatSEGY
+	FormatConstant Format = iota
+	FormatRaw
+	FormatNpy
+	FormatRSF
+	FormatSU
+	FormatSEGY
 )
 
-func formatOf(path string) format {
+func FormatOf(path string) Format {
 	if path == "" {
-		return formatConstant
+		return FormatConstant
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".sgy", ".segy":
-		return formatSEGY
+		return FormatSEGY
 	case ".su":
-		return formatSU
+		return FormatSU
 	case ".rsf", ".hh":
-		return formatRSF
+		return FormatRSF
 	case ".npy":
-		return formatNpy
+		return FormatNpy
 	}
-	return formatRaw
+	return FormatRaw
 }
 
-// Labelled reports whether the source's format says which axis is depth, and how long its steps are.
-func (s Source) Labelled() bool { return formatOf(s.Path) >= formatRSF }
+// HasOwnAxes reports whether the source's format says which axis is depth, and how long its steps are.
+func (s Source) HasOwnAxes() bool { return FormatOf(s.Path) >= FormatRSF }
 
 // HasHeaders reports whether the source's format has trace headers.
-func (s Source) HasHeaders() bool { return formatOf(s.Path) >= formatSU }
+func (s Source) HasHeaders() bool { return FormatOf(s.Path) >= FormatSU }
 
 // Describe finds a source's grid, and checks everything but its values.
 func Describe(s Source) (Description, error) {
@@ -87,14 +88,14 @@ func Describe(s Source) (Description, error) {
 		return Description{}, err
 	}
 	var err error
-	switch formatOf(s.Path) {
-	case formatConstant:
+	switch FormatOf(s.Path) {
+	case FormatConstant:
 		d.Grid, err = s.keyedGrid(s.Shape, "a constant")
-	case formatRaw:
+	case FormatRaw:
 		err = d.describeRaw()
-	case formatNpy:
+	case FormatNpy:
 		err = d.describeNpy()
-	case formatRSF:
+	case FormatRSF:
 		err = d.describeRSF()
 	default:
 		err = d.describeTraces()
@@ -111,7 +112,7 @@ func Describe(s Source) (Description, error) {
 // checkReach refuses a grid that lies beyond any map, where no later arithmetic would hold.
 func checkReach(g grid.Grid) error {
 	const farthest = 1e9 // m; an easting with its zone in front stays under 1e8
-	if far := max(reach(g), math.Abs(g.Frame.Origin[grid.Z])+g.Extent()[grid.Z]); !(far < farthest) {
+	if far := max(maxCoordinate(g), math.Abs(g.Frame.Origin[grid.Z])+g.Extent()[grid.Z]); !(far < farthest) {
 		return fmt.Errorf("its grid of %v reaches %.3g m from the map's origin; correct its headers, or model.spacing and model.origin", g, far)
 	}
 	return checkDepths(g.Shape[grid.Z])
@@ -123,7 +124,7 @@ func (d Description) DownTo(depth float64) Description {
 	n := &d.Grid.Shape[grid.Z]
 	last := math.Ceil((depth-d.Grid.Frame.Origin[grid.Z])/d.Grid.Spacing[grid.Z] - rounding)
 	kept := int(min(max(last+1, 2), float64(*n)))
-	d.Cut, *n = d.Cut+*n-kept, kept
+	d.SamplesBelow, *n = d.SamplesBelow+*n-kept, kept
 	return d
 }
 
@@ -132,13 +133,13 @@ func (d *Description) warn(format string, values ...any) {
 }
 
 func (d *Description) doubt(format string, values ...any) {
-	d.Doubts = append(d.Doubts, d.Source.Path+": "+fmt.Sprintf(format, values...))
+	d.Ambiguities = append(d.Ambiguities, d.Source.Path+": "+fmt.Sprintf(format, values...))
 }
 
-// Refusal returns the first of the description's doubts as an error, or nil if it has none.
-func (d Description) Refusal() error {
-	if len(d.Doubts) == 0 {
+// CheckUnambiguous returns the first of the description's doubts as an error, or nil if it has none.
+func (d Description) CheckUnambiguous() error {
+	if len(d.Ambiguities) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s: %s", d.Source.Key, d.Doubts[0])
+	return fmt.Errorf("%s: %s", d.Source.Key, d.Ambiguities[0])
 }

@@ -26,11 +26,11 @@ type Image struct {
 // CheckWritable reports whether the format that path names can hold an image on g.
 // It does not look at the file system.
 func CheckWritable(path string, g grid.Grid) (err error) {
-	switch formatOf(path) {
-	case formatNpy, formatRSF:
-	case formatSEGY:
-		_, err = newSEGYImage(Image{Grid: g})
-	case formatSU:
+	switch FormatOf(path) {
+	case FormatNpy, FormatRSF:
+	case FormatSEGY:
+		_, err = NewSEGYWriter(Image{Grid: g})
+	case FormatSU:
 		_, err = newSUImage(g)
 	default: // any name is read as raw, but a slip in an output's name should not cost the geometry
 		if !slices.Contains([]string{".bin", ".raw", ".f32"}, strings.ToLower(filepath.Ext(path))) {
@@ -50,7 +50,7 @@ func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer
 		if err := CheckWritable(path, im.Grid); err != nil {
 			return err
 		}
-		write, err := im.begin(formatOf(path), w)
+		write, err := im.begin(FormatOf(path), w)
 		if err != nil {
 			return err
 		}
@@ -58,16 +58,16 @@ func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer
 	}
 }
 
-// Remark returns what a user needs to know of the image that a file of this name does not say, or "".
-func (im Image) Remark(path string) string {
-	g, f := im.Grid, formatOf(path)
+// Caveat returns what a user needs to know of the image that a file of this name does not say, or "".
+func (im Image) Caveat(path string) string {
+	g, f := im.Grid, FormatOf(path)
 	_, _, kept := im.Lines.On(g)
 	switch {
-	case f == formatRaw:
+	case f == FormatRaw:
 		return fmt.Sprintf("%s is little-endian float32 with z fastest: %v", filepath.Base(path), g)
-	case f == formatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
+	case f == FormatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
 		return fmt.Sprintf("segyio and older readers take a depth step of %.6g m for a negative one; for them, keep that of output.spacing under 32.768 m", g.Spacing[grid.Z])
-	case f == formatSEGY && im.Lines != grid.Lines{} && !kept:
+	case f == FormatSEGY && im.Lines != grid.Lines{} && !kept:
 		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
 			im.Lines.Pitch[grid.X], im.Lines.Pitch[grid.Y])
 	}
@@ -75,21 +75,21 @@ func (im Image) Remark(path string) string {
 }
 
 // begin writes the file's headers, and returns what writes a slab.
-func (im Image) begin(f format, w io.Writer) (func(grid.Block) error, error) {
-	shape := onAxes(im.Grid, im.Grid.Shape)
+func (im Image) begin(f Format, w io.Writer) (func(grid.Block) error, error) {
+	shape := shapeOf(im.Grid)
 	switch f {
-	case formatSEGY:
-		s, err := newSEGYImage(im)
+	case FormatSEGY:
+		s, err := NewSEGYWriter(im)
 		if err != nil {
 			return nil, err
 		}
-		return byColumn(w, s.writeColumn), s.writeHeaders(w)
-	case formatSU:
+		return byColumn(w, s.writeColumn), s.WriteHeaders(w)
+	case FormatSU:
 		s, err := newSUImage(im.Grid)
 		return byColumn(w, s.writeColumn), err
-	case formatRSF:
+	case FormatRSF:
 		return bySlab(im.rsfWriter(w))
-	case formatNpy:
+	case FormatNpy:
 		return bySlab(npy.NewWriter(w, shape))
 	}
 	return bySlab(raw.NewWriter(w, shape))
@@ -129,7 +129,7 @@ func eachSlab(g grid.Grid, fill, write func(grid.Block) error) error {
 }
 
 // geometry says in words where the image lies.
-func (im Image) geometry() []string {
+func (im Image) geometryNotes() []string {
 	g, o := im.Grid, im.Grid.Frame.Origin
 	axes := fmt.Sprintf("azimuth of x %.6g", bearing(g.Frame.X))
 	if g.Dims == 3 {
@@ -142,7 +142,7 @@ func (im Image) geometry() []string {
 }
 
 // reach returns the largest magnitude of a map coordinate on g.
-func reach(g grid.Grid) (far float64) {
+func maxCoordinate(g grid.Grid) (far float64) {
 	e := g.Extent()
 	for _, corner := range [...]grid.Point{{}, {e[grid.X], 0}, {0, e[grid.Y]}, e} {
 		p := g.Frame.Map(corner)

@@ -32,8 +32,8 @@ func GridRuler(g grid.Grid, axis int) Ruler {
 	return r
 }
 
-// Holding returns the shortest ruler that covers r and the value.
-func (r Ruler) Holding(v float64) Ruler {
+// Including returns the shortest ruler that covers r and the value.
+func (r Ruler) Including(v float64) Ruler {
 	first := min(r.First, v)
 	return Ruler{r.Label, first, max(r.First+r.Length, v) - first}
 }

@@ -32,9 +32,9 @@ type Plot struct {
 
 // Sizes on a figure, in pixels.
 const (
-	figureWidth, tallestRow = 1500, 520
-	aboveRow, belowRow      = 40, 96
-	noteHeight              = 20
+	figureWidth, MaxRowHeight = 1500, 520
+	aboveRow, belowRow        = 40, 96
+	noteHeight                = 20
 )
 
 // WritePNG draws the figure.
@@ -76,7 +76,7 @@ func (row Row) layout(top int) (rects []image.Rectangle) {
 	}
 	height := row.Height
 	if height == 0 {
-		height = min(tallestRow, int(width/sum))
+		height = min(MaxRowHeight, int(width/sum))
 	}
 	x := 0
 	for _, aspect := range aspects {

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// MostTraces is about as many as a page can show.
-const MostTraces = 1400
+// MaxTraces is about as many as a page can show.
+const MaxTraces = 1400
 
 // A Trace lies at X across a plot. Sample k is at Start + k·Interval down it.
 type Trace struct {
@@ -51,7 +51,7 @@ func Gather(heading, across, down string, traces []Trace) Plot {
 	gap := cmp.Or((right-left)/float64(max(len(traces)-1, 1)), 1)
 	p := Plot{Axes: Axes{Heading: heading, Across: Ruler{across, left, right - left}.Padded(gap / 2), Down: Ruler{down, traces[0].Start, traces[0].Interval}}}
 	for _, t := range traces {
-		p.Down = p.Down.Holding(t.Start).Holding(t.Start + float64(len(t.Samples)-1)*t.Interval)
+		p.Down = p.Down.Including(t.Start).Including(t.Start + float64(len(t.Samples)-1)*t.Interval)
 	}
 	reach := max(2*gap, (right-left)/100)
 	p.Raster.At = func(q XY) float32 {
@@ -67,8 +67,8 @@ func Gather(heading, across, down string, traces []Trace) Plot {
 	return p
 }
 
-// Around returns a ruler with a margin around the values, of which there must be one.
-func Around(label string, values ...float64) Ruler {
+// RulerAround returns a ruler with a margin around the values, of which there must be one.
+func RulerAround(label string, values ...float64) Ruler {
 	low, high := slices.Min(values), slices.Max(values)
 	return Ruler{label, low, high - low}.Padded(max((high-low)/25, 1))
 }

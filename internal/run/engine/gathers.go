@@ -13,7 +13,6 @@ import (
 	"rtm.example/rtm/internal/image/gathers"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
-	"rtm.example/rtm/internal/plot/picture"
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
@@ -53,8 +52,8 @@ func (s *session) addGathers(outputs *atomicfile.Batch, image volume.Image, stac
 	if err != nil {
 		return nil, err
 	}
-	look, peak := picture.NewGatherLook(*set, image.Grid, filepath.Base(wanted.File)), float32(0)
-	encoder := volume.Gathers{Set: *set, Image: image}.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
+	look, peak := gathers.NewQuickLook(*set, image.Grid, filepath.Base(wanted.File)), float32(0)
+	encoder := gathers.File{Set: *set, Image: image}.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
 		if err := read(gather); err != nil {
 			return err
 		}

@@ -114,7 +114,7 @@ func (s *session) add(outputs *atomicfile.Batch, to grid.Grid, stacks []*stack.S
 	if err := outputs.Write(o.PicturePath(), look.WritePNG); err != nil {
 		return nil, err
 	}
-	if remark := file.Remark(o.Image); remark != "" {
+	if remark := file.Caveat(o.Image); remark != "" {
 		lines = append(lines, remark)
 	}
 	lines = append(lines, fmt.Sprintf("wrote %s, from %s, and its picture %s", o.Image, count(shots, "shot"), filepath.Base(o.PicturePath())))

@@ -50,7 +50,7 @@ func (w *worker) read(index int) (records, error) {
 // loudest returns the largest magnitude of a gather's samples, which are finite.
 func loudest(g *survey.Gather, threads int) float32 {
 	peaks := make([]uint32, threads) // without their sign, floats are in the order of their bits
-	signal.Share(threads, len(g.Traces), func(thread, i int) {
+	signal.ForEachTrace(threads, len(g.Traces), func(thread, i int) {
 		var peak uint32
 		for _, v := range g.Traces[i].Samples {
 			peak = max(peak, math.Float32bits(v)&math.MaxInt32)
@@ -72,7 +72,7 @@ func receivers(g *survey.Gather) []grid.Point {
 func (w *worker) signals(shot plan.Shot, r records) wave.Signals {
 	clock := shot.Clock
 	clock.Last = max(clock.Last, w.SnapshotSchedule(shot, shot.Window).Every)
-	bank := signal.NewBank(w.Conditioning, w.Band, w.Dispersion, clock.Axis(shot.Every), w.threads)
+	bank := signal.NewConditioner(w.Conditioning, w.Band, w.Dispersion, clock.Axis(shot.Every), w.threads)
 	gain := w.Gain(clock.Start + float64(clock.Last)*clock.Step)
 	return wave.Signals{
 		Points: receivers(r.Gather), Clock: clock, Every: shot.Every, Peak: max(1, 2*math.Pi*w.Band.Limit) * max(1, gain),

@@ -126,7 +126,7 @@ func (w *worker) snapshot(k int, source replay.Snapshot, e *exposure) error {
 	for _, r := range e.echoes {
 		receivers = append(receivers, r.Now())
 	}
-	return errors.Join(keep("source", w.Wavelet.Height, source.Field), keep("receiver", e.unit, receivers...))
+	return errors.Join(keep("source", w.Wavelet.Amplitude, source.Field), keep("receiver", e.unit, receivers...))
 }
 
 // share begins this rank's share of a view.

@@ -77,7 +77,7 @@ func (b *budget) fixed(part wave.Part, film replay.SnapshotSchedule) (words, hea
 	if b.Task != Model && len(b.Survey.Shots) > 1 {
 		heap += b.traces * (4*b.samples + perTrace/4) // the next shot, read ahead
 	}
-	heap += b.Earth.Held(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
+	heap += b.Earth.MemoryBytes(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
 	heap += b.viewBytes(b.shot)
 	if b.AutoMute {
 		heap += traveltime.Bytes

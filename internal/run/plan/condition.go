@@ -29,7 +29,7 @@ func (p *Plan) condition(c config.Config) (err error) {
 	p.CutRicker = cutsRicker(c)
 	p.Conditioning = signal.Conditioning{
 		Mute: d.Mute, Offsets: d.Offsets, Reversed: d.Polarity == "reversed",
-		Fired: p.Wavelet.Delay, Power: d.TimeGain, EndTaper: *cmp.Or(d.EndTaper, new(1/p.Wavelet.Frequency)), EdgeTaper: d.EdgeTaper,
+		ShotTime: p.Wavelet.Delay, Power: d.TimeGain, EndTaper: *cmp.Or(d.EndTaper, new(1/p.Wavelet.Frequency)), EdgeTaper: d.EdgeTaper,
 	}
 	p.AutoMute = d.Mute == nil
 	if d.PointSource {
@@ -44,7 +44,7 @@ func (p *Plan) condition(c config.Config) (err error) {
 // cutsRicker reports whether the wavelet is a zero-phase Ricker whose band propagation.max_frequency cuts into.
 func cutsRicker(c config.Config) bool {
 	s, top := c.Source, c.Propagation.MaxFrequency
-	return s.Wavelet == config.Ricker && !s.MinimumPhase && top != 0 && wavelet.CutsRicker(s.PeakFrequency, top)
+	return s.Wavelet == config.Ricker && !s.MinimumPhase && top != 0 && wavelet.RickerNeedsLowPass(s.PeakFrequency, top)
 }
 
 func (p *Plan) keepTimes(d config.Data) error {

@@ -17,7 +17,7 @@ import (
 // its samples. It adds up the traces' hashes, so their order does not matter.
 func Digest(g *survey.Gather, threads int) string {
 	var sum [2]atomic.Uint64
-	signal.Share(threads, len(g.Traces), func(_, i int) {
+	signal.ForEachTrace(threads, len(g.Traces), func(_, i int) {
 		t, h := &g.Traces[i], sha256.New()
 		at := t.Unprojected()
 		for _, v := range [...]float64{at[grid.X], at[grid.Y], at[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {

@@ -64,8 +64,8 @@ func GatherSet(c config.Config, image grid.Grid) (_ *gathers.Set, err error) {
 	}
 	bins := math.Round((g.Bins[1]-g.Bins[0])/g.Bins[2]) + 1
 	switch {
-	case bins*float64(g.Azimuths) > gathers.MostTraces:
-		return nil, fmt.Errorf("gathers.bins = %v makes %.0f traces in each gather, and at most %d fit; its last entry is the step, so raise that", g.Bins, bins*float64(g.Azimuths), gathers.MostTraces)
+	case bins*float64(g.Azimuths) > gathers.MaxTraces:
+		return nil, fmt.Errorf("gathers.bins = %v makes %.0f traces in each gather, and at most %d fit; its last entry is the step, so raise that", g.Bins, bins*float64(g.Azimuths), gathers.MaxTraces)
 	case image.Dims == 2 && g.Azimuths > 1:
 		return nil, fmt.Errorf("gathers.azimuths = %d, but the model is 2D and has one azimuth; remove the key", g.Azimuths)
 	case image.Dims == 2 && len(g.Y) > 0:
@@ -81,7 +81,7 @@ func GatherSet(c config.Config, image grid.Grid) (_ *gathers.Set, err error) {
 		return nil, fmt.Errorf("gathers.every = %d puts the second line outside the model, whose image has %v samples; it counts samples, not metres, so lower it",
 			g.Every, grid.PerAxis(image.Dims, image.Shape))
 	}
-	return &s, volume.Gathers{Set: s, Image: volume.Image{Grid: image}}.Check(g.File)
+	return &s, gathers.File{Set: s, Image: volume.Image{Grid: image}}.Check(g.File)
 }
 
 // lines returns every so-manyth sample of an axis, from the one nearest to the start of a span, whose positions are those of [grid.Grid.First].

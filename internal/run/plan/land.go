@@ -14,7 +14,7 @@ import (
 
 // setting returns what the model needs from the other tables. Its stations are those
 // of every shot, chosen or not, so that runs on parts of a survey share one model.
-func setting(ctx context.Context, c config.Config) earth.Setting {
+func setting(ctx context.Context, c config.Config) earth.Loader {
 	stations := func(g grid.Grid, receiver, source func(grid.Point)) error {
 		o := survey.OptionsOf(c.Data)
 		if o.Shots = "all"; o.Reciprocal {
@@ -37,7 +37,7 @@ func setting(ctx context.Context, c config.Config) earth.Setting {
 		}
 		return nil
 	}
-	return earth.Setting{MaxDepth: c.Propagation.MaxDepth, Datum: c.Data.Datum, Stations: stations}
+	return earth.Loader{MaxDepth: c.Propagation.MaxDepth, Datum: c.Data.Datum, Stations: stations}
 }
 
 // checkSources refuses sources in the air, which mean that the surface and the traces have different datums.

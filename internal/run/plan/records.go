@@ -33,7 +33,7 @@ func (p *Plan) Records(model *earth.Reader, g *survey.Gather, scale float64) (fu
 		t := &g.Traces[i]
 		return signal.Record{
 			Axis:    t.Axis(),
-			Samples: t.Samples, Offset: g.Offset(t), Weight: scale * edges[i], Muted: muted(t), Recorded: recorded(t),
+			Samples: t.Samples, Offset: g.Offset(t), Weight: scale * edges[i], Muted: muted(t), Moveout: recorded(t),
 		}
 	}, nil
 }
@@ -84,11 +84,11 @@ func (p *Plan) automaticMute(model *earth.Reader, g *survey.Gather) (func(*surve
 			windows = append(windows, around(medium.Straight(g.Source, receiver)))
 		}
 		windows[0].From = -math.MaxFloat32
-		return signal.Joined(windows)
+		return signal.MergeWindows(windows)
 	}, nil
 }
 
-// crossLineMoveout returns what gives the [signal.Record.Recorded] of a trace of a gather. That is nil for a trace in line with its source.
+// crossLineMoveout returns what gives the [signal.Record.Moveout] of a trace of a gather. That is nil for a trace in line with its source.
 func (p *Plan) crossLineMoveout(model *earth.Reader, g *survey.Gather) (func(*survey.Trace) func(float64) float64, error) {
 	coarse := p.Earth.Volume.Grid
 	extent, h := coarse.Extent(), p.wavelength()/4

@@ -17,8 +17,8 @@ import (
 
 // discretise chooses the band, the grid and the time step.
 func (p *Plan) discretise(c config.Config) error {
-	peak, limit, order := p.Wavelet.Frequency, p.Wavelet.Top, c.Propagation.Order
-	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, Backward: c.Imaging.Phase == "reflectivity", Line: p.Spreading != 0}
+	peak, limit, order := p.Wavelet.Frequency, p.Wavelet.MaxFrequency, c.Propagation.Order
+	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, NegativeDerivative: c.Imaging.Phase == "reflectivity", HalfIntegral: p.Spreading != 0}
 	if b := c.Data.Bandpass; b != nil && b[0] >= limit {
 		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; lower the one or raise the other", b, limit)
 	}

@@ -91,7 +91,7 @@ func (p *Plan) Recording(s Shot) (signal.Axis, func(t float64) float64) {
 	axis := signal.Axis{Start: s.Clock.Start, Interval: float64(s.Every) * s.Clock.Step, Count: s.Clock.Last/s.Every + 2}
 	end := axis.Time(axis.Count)
 	return axis, func(t float64) float64 {
-		return p.Wavelet.Height * (1 - signal.Ramp(t, end-overrun/p.Wavelet.Frequency/2, end))
+		return p.Wavelet.Amplitude * (1 - signal.Ramp(t, end-overrun/p.Wavelet.Frequency/2, end))
 	}
 }
 

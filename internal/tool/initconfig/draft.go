@@ -64,8 +64,8 @@ func newDraft(in inputs, model config.Model, folder string) (d *draft, err error
 	return d, nil
 }
 
-// Top returns the default of propagation.max_frequency.
-func (d *draft) Top() float64 { return signal.Ricker{Frequency: d.Frequency}.Wavelet().Top }
+// MaxFrequency returns the default of propagation.max_frequency.
+func (d *draft) Top() float64 { return signal.Ricker{Frequency: d.Frequency}.Wavelet().MaxFrequency }
 
 const water = 1500 // m/s
 

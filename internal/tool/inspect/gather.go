@@ -41,7 +41,7 @@ func (s *Summary) gatherRows(ctx context.Context, o Options, record *int) ([]pic
 	}
 	var traces []picture.Trace
 	for k, p := range picks {
-		if k%(len(picks)/(picture.MostTraces+1)+1) == 0 {
+		if k%(len(picks)/(picture.MaxTraces+1)+1) == 0 {
 			p.X, p.Samples = float64(k+1), make([]float32, min(f.Samples, 1<<16))
 			if err := f.Read(p.Samples, p.index, 0, len(p.Samples)); err != nil {
 				return nil, err
@@ -66,7 +66,7 @@ func (f traceFile) choose(ctx context.Context, record *int) (picks []pick, err e
 	const most = 1 << 20
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
 		source, receiver, used := f.Stations(h)
-		if used && len(picks) < most && (record == nil && len(picks) < picture.MostTraces || record != nil && h.Get(segy.FieldRecord) == *record) {
+		if used && len(picks) < most && (record == nil && len(picks) < picture.MaxTraces || record != nil && h.Get(segy.FieldRecord) == *record) {
 			picks = append(picks, pick{trace, source, receiver, picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}})
 		}
 		return ctx.Err()
@@ -92,7 +92,7 @@ func (s *Survey) row(picks []pick) picture.Row {
 		}
 		return m
 	}
-	ruler := func(a int) picture.Ruler { return picture.Around(names[a], extent[a].Min, extent[a].Max) }
+	ruler := func(a int) picture.Ruler { return picture.RulerAround(names[a], extent[a].Min, extent[a].Max) }
 	plots := []picture.Plot{{Axes: picture.Axes{Heading: "Stations", Across: ruler(across), Down: ruler(down), Upward: down == grid.Y}, Marks: []picture.Marks{
 		marks("Receivers", picture.Dots, picture.Navy, s.receivers), marks("This gather's receivers", picture.Discs, picture.Green, receivers),
 		marks("Sources", picture.Triangles, picture.Red, s.sources), marks("This gather's source", picture.Rings, picture.Black, slices.Compact(sources)),

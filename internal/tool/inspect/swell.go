@@ -26,7 +26,7 @@ func (s *Spectrum) refitAboveSwell(traces [][]float32, interval float64) {
 			fast[i] = float64(v)
 		}
 		floats.AddConst(-stat.Mean(fast, nil), fast)
-		slow := signal.SlowPart(fast, interval, swellCorner)
+		slow := signal.LowFrequencyPart(fast, interval, swellCorner)
 		energy := floats.Dot(fast, fast)
 		floats.Sub(fast, slow)
 		excess := stat.ExKurtosis(fast, nil) - stat.ExKurtosis(slow, nil)

@@ -40,7 +40,7 @@ func (s *Summary) place(m config.Model) error {
 	s.Grid, s.Shape, s.Spacing, s.Origin = &g, grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing), g.Frame.Origin[:]
 	s.described = d
 	s.addNew(d.Warnings)
-	s.addNew(d.Doubts)
+	s.addNew(d.Ambiguities)
 	return nil
 }
 
@@ -49,7 +49,7 @@ func (s *Summary) checkVelocity(ctx context.Context, o Options) {
 	if s.Kind != Velocity || len(s.Shape) < 2 || o.Glance > 0 {
 		return
 	}
-	if len(s.described.Doubts) > 0 { // a migration stops at those, and place has shown them
+	if len(s.described.Ambiguities) > 0 { // a migration stops at those, and place has shown them
 		return
 	}
 	m := s.asVelocity(o.Model)

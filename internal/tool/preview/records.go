@@ -28,7 +28,7 @@ func (s scene) shown(traces []survey.Trace) (indices []int) {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(s.offset(traces[i]), s.offset(traces[j])) })
-	for some := range slices.Chunk(order, 2*len(order)/picture.MostTraces+1) {
+	for some := range slices.Chunk(order, 2*len(order)/picture.MaxTraces+1) {
 		indices = append(indices, some[0])
 	}
 	return indices
@@ -64,7 +64,7 @@ func (s scene) records() ([]picture.Row, error) {
 	}
 	before := picture.Gather("As recorded; every trace scaled to the same energy", "Offset (m)", "Time (s)", recorded)
 	after := picture.Gather("As it will be migrated", "Offset (m)", "Time (s)", migrated)
-	before.Down = before.Down.Holding(slices.Min(times)) // even if the prediction misses the record
+	before.Down = before.Down.Including(slices.Min(times)) // even if the prediction misses the record
 	after.Across, after.Down = before.Across, before.Down
 	before.Marks, after.Marks = []picture.Marks{mute, direct}, []picture.Marks{direct}
 	near := floats.MinIdx(times)
@@ -98,7 +98,7 @@ func (s scene) mute(traces []survey.Trace) (picture.Marks, error) {
 // conditioned returns the traces as the engine injects them, but for the time derivative and the warp against dispersion.
 func (s scene) conditioned() (traces []picture.Trace, err error) {
 	shot, kept, band := s.Survey.Shots[s.shot], s.Kept(s.gather), s.Band
-	band.Backward = false
+	band.NegativeDerivative = false
 	axis := s.axis(shot.Start, shot.End)
 	record, err := s.Records(s.model, kept, 1)
 	if err != nil {
@@ -110,7 +110,7 @@ func (s scene) conditioned() (traces []picture.Trace, err error) {
 		samples[k] = make([]float32, axis.Count)
 		traces = append(traces, picture.Trace{X: s.offset(kept.Traces[i]), Start: axis.Start, Interval: axis.Interval, Samples: samples[k]})
 	}
-	signal.NewBank(s.Conditioning, band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0)).Apply(samples, func(k int) signal.Record { return record(indices[k]) })
+	signal.NewConditioner(s.Conditioning, band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0)).Apply(samples, func(k int) signal.Record { return record(indices[k]) })
 	return traces, nil
 }
 

@@ -51,7 +51,7 @@ func shellOf(p wave.Part) (s shell) {
 
 // edges returns the number of saved shells. Record j is level j·EdgeEvery,
 // and the last few lie beyond the last frame, for interpolation's sake.
-func (f SnapshotSchedule) edges() int { return f.Count*f.Every/f.EdgeEvery + signal.Half + 1 }
+func (f SnapshotSchedule) edges() int { return f.Count*f.Every/f.EdgeEvery + signal.TapRadius + 1 }
 
 // Last returns the latest level to which any replay propagates the source.
 func (f SnapshotSchedule) Last() int { return (f.edges() - 1) * f.EdgeEvery }
@@ -72,7 +72,7 @@ func newBoundaries(m Method, s Source, c *snapshotter, scratch string) (_ Replay
 			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: device.Fields{1: b.ring.Place(side.Layout, side.at)},
 		})
 	}
-	b.taps = signal.Phases(f.EdgeEvery)
+	b.taps = signal.PolyphaseTaps(f.EdgeEvery)
 	b.store, err = newStore(s.Runtime, m, slices.Repeat([]int{b.shell.words}, f.edges()), scratch)
 	return b, err
 }
@@ -112,7 +112,7 @@ func (b *boundaries) save(j int) error {
 func (b *boundaries) Snapshot(ctx context.Context, k int) (Snapshot, error) {
 	for ; b.level > k*b.film.Every; b.level-- {
 		n := b.level - 1 // the level that this step makes
-		first := n/b.film.EdgeEvery - signal.Half + 1
+		first := n/b.film.EdgeEvery - signal.TapRadius + 1
 		if err := b.lower(first); err != nil {
 			return Snapshot{}, err
 		}
