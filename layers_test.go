@@ -33,6 +33,7 @@ rtm/config rtm/result
 io decomp
 sys
 grid comm
+needcgo
 `
 
 // A listing is what go list says of a package.

@@ -25,7 +25,6 @@ func TestEveryRouteGivesTheSameImage(t *testing.T) {
 	}
 	// With the release's flags all the builds share Go's cache, wherever their sources lie.
 	t.Setenv("GOFLAGS", "-trimpath")
-	t.Setenv("CGO_CFLAGS", "-O2 -g -Wno-deprecated-declarations")
 	clone := t.TempDir()
 	run(t, clone, "git", "clone", "-q", "file://"+publish(t), ".")
 

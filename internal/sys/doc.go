@@ -1,7 +1,12 @@
-// Package sys groups what deals with the host and has nothing to do with seismic imaging: cores
-// and memory (host), energy, the stall watchdog (watch), arrays of numbers in files (packed),
-// reading within limits (bounded), and the safe replacing of files (disk, atomicfile, backup,
-// lease, access).
+// Package sys groups what deals with the host and has nothing to do with seismic imaging:
+//
+//   - host reports the cores, memory and disk space that a process may use.
+//   - nvml describes NVIDIA GPUs, and energy measures the joules that GPUs and processors use.
+//   - watch is the watchdog that ends a stalled job.
+//   - packed reads arrays of numbers from files, and bounded reads text within limits of size.
+//   - atomicfile replaces result files safely. It uses backup to keep the earlier ones, lease to
+//     keep other jobs out, and access to keep private data private.
+//   - disk holds the file operations by which saved state survives a crash.
 //
 // It is the lowest group, and imports no other.
 package sys

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/internal/sys/host"
+	"rtm.example/rtm/internal/sys/nvml"
 )
 
 // Nominal figures, in bytes per second and seconds, for links that nobody measured.
@@ -71,7 +70,7 @@ func Assume(ranks, perHost int, file string) (*Network, error) {
 		return nil, fmt.Errorf("compute.topology: %s has %d hosts, but %d ranks at %d on each need %d; plan for fewer ranks, or without the file",
 			file, len(f.hosts), ranks, perHost, need)
 	}
-	local := gpus(nvml.New())
+	local := gpus(nvml.GPUs())
 	for i := range local {
 		local[i].NUMA = local[i].numa(os.DirFS(cpuFolder))
 	}

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
 	"rtm.example/rtm/internal/sys/host"
+	"rtm.example/rtm/internal/sys/nvml"
 )
 
 // A Rank is where one process runs.
@@ -33,7 +32,7 @@ type Rank struct {
 func Here(gpuUUID string) Rank {
 	r := Rank{GPU: gpuUUID}
 	if gpuUUID != "" {
-		all := gpus(nvml.New())
+		all := gpus(nvml.GPUs())
 		if i := slices.IndexFunc(all, func(g Rank) bool { return g.GPU == gpuUUID }); i >= 0 {
 			r = all[i]
 		}

@@ -1,19 +1,14 @@
-// Package energy reads what a GPU and a host's processors draw, from their own counters.
-// Those count every user of the hardware, so of the ranks that share it only one should read them.
+// Package energy measures the energy that a GPU or a host's processors use, from their own
+// counters. A counter covers every user of the hardware, so only one of the ranks that share the
+// hardware should read it.
 package energy
 
-import (
-	"os"
-	"sync"
-	"time"
+import "sync"
 
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-)
-
-// A Reading is the energy drawn over some time.
+// A Reading is the energy that was used over some time.
 type Reading struct {
 	Joules float64
-	// Unknown says why there is no figure. Joules is then 0.
+	// Unknown says why there is no figure, and is otherwise "". Joules is then 0.
 	Unknown string
 }
 
@@ -21,54 +16,53 @@ type Reading struct {
 type Meter struct {
 	release func()
 
-	mu     sync.Mutex
-	drawn  func() (joules float64, err error) // since the last call
+	mu sync.Mutex
+	// readIncrease returns the energy that was used since its previous call.
+	readIncrease func() (joules float64, err error)
+	// joules is the energy of the current lap so far.
 	joules float64
-	err    error
+	// err is the first failure, after which the meter reads no more.
+	err error
 }
 
-// GPU starts to measure the NVIDIA card with that UUID.
-func GPU(uuid string) *Meter { return card(nvml.New(), uuid) }
-
-// Processors starts to measure all of this host's sockets, and their memory.
-func Processors() *Meter {
-	const poll = 10 * time.Second // a counter takes minutes to wrap, and must be read before it does so twice
-	return sockets(os.DirFS(powercap), poll)
-}
-
-func start(drawn func() (float64, error), release func()) *Meter {
-	m := &Meter{drawn: drawn, release: release}
+// newMeter starts the first lap. Closing the meter calls release.
+func newMeter(readIncrease func() (float64, error), release func()) *Meter {
+	m := &Meter{readIncrease: readIncrease, release: release}
 	m.Lap()
 	return m
 }
 
-func broken(err error) *Meter { return &Meter{err: err, release: func() {}} }
+// failedMeter returns a meter whose every reading is unknown because of err.
+func failedMeter(err error) *Meter { return &Meter{err: err, release: func() {}} }
 
-// Lap returns the energy since the last lap, or else since the start.
-// The counters move up to 100 ms late, so a lap should last a second or more.
-func (m *Meter) Lap() (r Reading) {
+// Lap returns the energy that was used since the previous call, or since the meter was started.
+// The counters are updated up to 100 ms late, so a lap should last a second or more.
+func (m *Meter) Lap() Reading {
 	m.sample()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	r.Joules, m.joules = m.joules, 0
+	joules := m.joules
+	m.joules = 0
 	switch {
 	case m.err != nil:
 		return Reading{Unknown: m.err.Error()}
-	case r.Joules == 0:
+	case joules == 0:
 		return Reading{Unknown: "the energy counter did not move"}
 	}
-	return r
+	return Reading{Joules: joules}
 }
 
+// sample reads the counter, and adds its increase to the current lap.
 func (m *Meter) sample() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.err == nil {
-		var joules float64
-		joules, m.err = m.drawn()
-		m.joules += joules
+	if m.err != nil {
+		return
 	}
+	joules, err := m.readIncrease()
+	m.joules += joules
+	m.err = err
 }
 
-// Close ends the measuring.
+// Close stops the meter.
 func (m *Meter) Close() { m.release() }

@@ -1,6 +1,7 @@
 package energy
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -10,44 +11,17 @@ import (
 	"testing/fstest"
 	"testing/synctest"
 	"time"
-
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
 )
 
-// A board is NVML with cards by UUID. Calls that it does not define panic.
-type board struct {
-	nvml.Interface
-	init  nvml.Return
-	cards map[string]*gpu
-	users int
-}
-
-type gpu struct {
-	nvml.Device
+// A fakeCounter stands in for NVML's counter of one GPU.
+type fakeCounter struct {
 	millijoules uint64
-	status      nvml.Return
+	err         error
+	closed      bool
 }
 
-func (b *board) Init() nvml.Return {
-	if b.init == nvml.SUCCESS {
-		b.users++
-	}
-	return b.init
-}
-
-func (b *board) Shutdown() nvml.Return { b.users--; return nvml.SUCCESS }
-
-func (b *board) DeviceGetHandleByUUID(uuid string) (nvml.Device, nvml.Return) {
-	if b.users == 0 {
-		panic("a device call without Init")
-	}
-	if b.cards[uuid] == nil {
-		return nil, nvml.ERROR_NOT_FOUND
-	}
-	return b.cards[uuid], nvml.SUCCESS
-}
-
-func (g *gpu) GetTotalEnergyConsumption() (uint64, nvml.Return) { return g.millijoules, g.status }
+func (c *fakeCounter) Millijoules() (uint64, error) { return c.millijoules, c.err }
+func (c *fakeCounter) Close()                       { c.closed = true }
 
 func wantJoules(t *testing.T, m *Meter, joules float64) {
 	t.Helper()
@@ -63,38 +37,29 @@ func wantUnknown(t *testing.T, m *Meter, reason string) {
 	}
 }
 
-func TestACardIsFoundByItsUUID(t *testing.T) {
-	mine, other := &gpu{millijoules: 7e9}, &gpu{}
-	b := &board{cards: map[string]*gpu{"GPU-a": other, "GPU-b": mine}}
-	m := card(b, "GPU-b")
+func TestEachLapOfAGPUIsTheIncreaseOfItsCounter(t *testing.T) {
+	counter := &fakeCounter{millijoules: 7e9}
+	m := gpuMeter(counter, "GPU-a")
 	for _, joules := range []float64{2.5, 700} {
-		mine.millijoules, other.millijoules = mine.millijoules+uint64(1e3*joules), other.millijoules+1
+		counter.millijoules += uint64(1e3 * joules)
 		wantJoules(t, m, joules)
 	}
 	wantUnknown(t, m, "did not move")
-	mine.millijoules = 5
+	counter.millijoules = 5
 	wantUnknown(t, m, "was reset")
-	if m.Close(); b.users != 0 {
+	m.Close()
+	if !counter.closed {
 		t.Error("NVML was not shut down")
 	}
 }
 
-func TestACardWithoutACounterIsUnknown(t *testing.T) {
-	old := map[string]*gpu{"GPU-a": {status: nvml.ERROR_NOT_SUPPORTED}}
-	for _, c := range []struct {
-		board        board
-		uuid, reason string
-	}{
-		{board{init: nvml.ERROR_LIBRARY_NOT_FOUND}, "GPU-a", "does not start"},
-		{board{}, "GPU-a", "does not find GPU-a"},
-		{board{cards: old}, "GPU-a", "no energy for GPU-a"},
-		{board{}, "", "NVIDIA"},
+func TestAGPUWithoutACounterIsUnknown(t *testing.T) {
+	for reason, m := range map[string]*Meter{
+		"NVIDIA":    GPU(""),
+		"no energy": gpuMeter(&fakeCounter{err: errors.New("no energy")}, "GPU-a"),
 	} {
-		m := card(&c.board, c.uuid)
-		wantUnknown(t, m, c.reason)
-		if m.Close(); c.board.users != 0 {
-			t.Errorf("%s: NVML has %d users", c.reason, c.board.users)
-		}
+		wantUnknown(t, m, reason)
+		m.Close()
 	}
 }
 
@@ -107,14 +72,14 @@ func TestTheRealLibraryRefusesAnAbsentCard(t *testing.T) {
 // A sysfs is the powercap folder of a host with two sockets, whose counters all show the same and wrap at 1 kJ.
 type sysfs struct {
 	sync.Mutex
-	joules int
-	secret bool // as on a kernel that shows energy only to root
+	joules   int
+	rootOnly bool // as on a kernel that shows energy only to root
 }
 
 func (s *sysfs) Open(name string) (fs.File, error) {
 	s.Lock()
 	defer s.Unlock()
-	if s.secret && path.Base(name) == "energy_uj" {
+	if s.rootOnly && path.Base(name) == "energy_uj" {
 		return nil, fs.ErrPermission
 	}
 	files := fstest.MapFS{"intel-rapl/enabled": {}}
@@ -132,7 +97,7 @@ func (s *sysfs) Open(name string) (fs.File, error) {
 func TestSocketsCountOnceAcrossWraps(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		host := &sysfs{joules: 900}
-		m := sockets(host, time.Second)
+		m := raplMeter(host, time.Second)
 		defer m.Close()
 		for range 10 {
 			host.Lock()
@@ -145,8 +110,8 @@ func TestSocketsCountOnceAcrossWraps(t *testing.T) {
 }
 
 func TestUnreadableSocketsAreUnknown(t *testing.T) {
-	for reason, files := range map[string]fs.FS{"permission denied": &sysfs{secret: true}, "no counter": fstest.MapFS{}} {
-		m := sockets(files, time.Hour)
+	for reason, files := range map[string]fs.FS{"permission denied": &sysfs{rootOnly: true}, "no counter": fstest.MapFS{}} {
+		m := raplMeter(files, time.Hour)
 		wantUnknown(t, m, reason)
 		m.Close()
 	}

@@ -4,75 +4,44 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// powercap holds a folder for each zone of RAPL, on AMD's processors too.
+// powercap is where Linux shows the energy counters of RAPL (Running Average Power Limit), with a
+// folder for each zone. The folders are named after Intel on AMD's processors too.
 const powercap = "/sys/class/powercap"
 
-// A zone is one of RAPL's counters, in µJ.
-type zone struct {
-	folder     string
-	last, wrap uint64
+// Processors starts to measure all of this host's sockets, and their memory.
+func Processors() *Meter {
+	// A counter takes minutes to wrap around, and must be read before it does so twice.
+	const pollInterval = 10 * time.Second
+	return raplMeter(os.DirFS(powercap), pollInterval)
 }
 
-// zones returns those that do not overlap. A package includes its cores and its
-// graphics but not its memory, and "psys" and intel-rapl-mmio count the packages again.
-func zones(files fs.FS) (all []zone, err error) {
-	folders, _ := fs.Glob(files, "intel-rapl:*") // the pattern is sound
-	for _, folder := range folders {
-		name, err := fs.ReadFile(files, folder+"/name")
-		if err != nil {
-			return nil, err
-		}
-		if kind, _, _ := strings.Cut(strings.TrimSpace(string(name)), "-"); kind == "package" || kind == "dram" {
-			wrap, err := number(files, folder+"/max_energy_range_uj")
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, zone{folder: folder, wrap: wrap})
-		}
-	}
-	if len(all) == 0 {
-		return nil, errors.New("there is no counter")
-	}
-	return all, nil
-}
-
-func number(files fs.FS, name string) (uint64, error) {
-	text, err := fs.ReadFile(files, name)
+// raplMeter sums the zones in a powercap folder, which it polls in the background.
+func raplMeter(files fs.FS, pollInterval time.Duration) *Meter {
+	zones, err := findZones(files)
 	if err != nil {
-		return 0, err
+		return failedMeter(raplError(err))
 	}
-	return strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64)
-}
-
-func sockets(files fs.FS, poll time.Duration) *Meter {
-	explain := func(err error) error { return fmt.Errorf("RAPL, in %s: %w", powercap, err) }
-	all, err := zones(files)
-	if err != nil {
-		return broken(explain(err))
-	}
-	closed := make(chan struct{})
-	m := start(func() (joules float64, _ error) {
-		for i := range all {
-			z := &all[i]
-			now, err := number(files, z.folder+"/energy_uj")
+	readIncrease := func() (joules float64, err error) {
+		for _, z := range zones {
+			microjoules, err := z.readIncrease(files)
 			if err != nil {
-				return 0, explain(err)
+				return 0, raplError(err)
 			}
-			drawn := now - z.last
-			if now < z.last {
-				drawn += z.wrap
-			}
-			joules, z.last = joules+float64(drawn)/1e6, now
+			joules += float64(microjoules) / 1e6
 		}
 		return joules, nil
-	}, func() { close(closed) })
+	}
+	closed := make(chan struct{})
+	m := newMeter(readIncrease, func() { close(closed) })
 	go func() {
-		for tick := time.Tick(poll); ; {
+		tick := time.Tick(pollInterval)
+		for {
 			select {
 			case <-tick:
 				m.sample()
@@ -82,4 +51,64 @@ func sockets(files fs.FS, poll time.Duration) *Meter {
 		}
 	}()
 	return m
+}
+
+func raplError(err error) error { return fmt.Errorf("RAPL, in %s: %w", powercap, err) }
+
+// A zone is one of RAPL's counters. Its values are in µJ.
+type zone struct {
+	folder string
+	// previous is the counter's value when it was last read.
+	previous uint64
+	// wrapsAt is the value at which the counter starts again from zero.
+	wrapsAt uint64
+}
+
+// findZones returns the zones of the sockets ("package-N") and of their memory ("dram").
+// The other zones would count the same energy twice: a package includes its cores and its
+// graphics, and "psys" and intel-rapl-mmio include the packages.
+func findZones(files fs.FS) ([]*zone, error) {
+	var zones []*zone
+	folders, _ := fs.Glob(files, "intel-rapl:*") // Only a malformed pattern is an error.
+	for _, folder := range folders {
+		name, err := fs.ReadFile(files, folder+"/name")
+		if err != nil {
+			return nil, err
+		}
+		kind, _, _ := strings.Cut(strings.TrimSpace(string(name)), "-")
+		if kind != "package" && kind != "dram" {
+			continue
+		}
+		wrapsAt, err := readNumber(files, folder+"/max_energy_range_uj")
+		if err != nil {
+			return nil, err
+		}
+		zones = append(zones, &zone{folder: folder, wrapsAt: wrapsAt})
+	}
+	if len(zones) == 0 {
+		return nil, errors.New("there is no counter")
+	}
+	return zones, nil
+}
+
+// readIncrease returns the energy that was used since its previous call.
+func (z *zone) readIncrease(files fs.FS) (microjoules uint64, err error) {
+	current, err := readNumber(files, z.folder+"/energy_uj")
+	if err != nil {
+		return 0, err
+	}
+	increase := current - z.previous
+	if current < z.previous {
+		increase += z.wrapsAt
+	}
+	z.previous = current
+	return increase, nil
+}
+
+func readNumber(files fs.FS, name string) (uint64, error) {
+	text, err := fs.ReadFile(files, name)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64)
 }
