@@ -33,7 +33,7 @@ func inspectFile(flags *flag.FlagSet, p *process) action {
 			return engine.Refusal(err)
 		}
 		replacing := p.replacing(volume.Files(files[0])...)
-		replacing.Backups = engine.Backups(c, p.console.log).Sparing(files...)
+		replacing.Backups = engine.Backups(c, p.console.log).WithInputs(files...)
 		if err := drawFile(ctx, s, o, view, *plot, replacing); err != nil {
 			return err
 		}

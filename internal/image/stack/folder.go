@@ -121,9 +121,9 @@ func (m Manifest) Files() []string {
 	return names
 }
 
-// Sweep deletes the stack's files, except those of the given saves.
+// RemoveExcept deletes the stack's files, except those of the given saves.
 // No save may be in progress.
-func (f Folder) Sweep(keep ...Manifest) error {
+func (f Folder) RemoveExcept(keep ...Manifest) error {
 	needed := map[string]bool{}
 	for _, m := range keep {
 		for _, name := range m.Files() {
@@ -142,7 +142,7 @@ func (f Folder) Sweep(keep ...Manifest) error {
 				return err
 			}
 		}
-		if err := disk.Discard(f.Files, f.path(name)); err != nil {
+		if err := disk.RemoveIfExists(f.Files, f.path(name)); err != nil {
 			return err
 		}
 		unsynced = manifest

@@ -23,7 +23,7 @@ type Stack struct {
 // save's files open, so a running job's later saves do not disturb it.
 func Open(dir string) (s *Stack, err error) {
 	f := Folder{Dir: dir}
-	err = f.Settled(func(saves []int) (err error) {
+	err = f.ReadSaves(func(saves []int) (err error) {
 		if len(saves) == 0 {
 			return fmt.Errorf("%s holds no saved stack: name a run's output.stack, or its output.work after the first save", dir)
 		}
@@ -37,7 +37,7 @@ func Open(dir string) (s *Stack, err error) {
 // It then returns the damage too. To find it, it reads all of a save that has another before it.
 func OpenIntact(dir string) (s *Stack, damage, err error) {
 	f := Folder{Dir: dir}
-	err = f.Settled(func(saves []int) (err error) {
+	err = f.ReadSaves(func(saves []int) (err error) {
 		damage = nil
 		if len(saves) < 2 {
 			s, err = Open(dir)
@@ -72,9 +72,9 @@ func (f Folder) openVerified(save int) (*Stack, error) {
 	return s, nil
 }
 
-// Settled calls read with the folder's saves, newest first, and again
+// ReadSaves calls read with the folder's saves, newest first, and again
 // for as long as it fails while a running job changes them.
-func (f Folder) Settled(read func(saves []int) error) error {
+func (f Folder) ReadSaves(read func(saves []int) error) error {
 	saves, err := f.Saves()
 	if err != nil {
 		return err

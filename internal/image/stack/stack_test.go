@@ -58,13 +58,13 @@ func (p *pile) save(t *testing.T, r *rand.Rand, shot int, box grid.Box) {
 	must(t, received.AddEncoded(sent.Encode()))
 	p.writer.Begin(stack.NewName())
 	p.writer.Add(received)
-	packs, err := p.writer.End(p.Wasteful())
+	packs, err := p.writer.End(p.BatchesToCompact())
 	must(t, err)
 	m, err := p.Extend([]stack.Shot{{ID: fmt.Sprint("record ", shot), Number: shot}}, packs)
 	must(t, err)
 	p.Manifest, err = p.Commit(m)
 	must(t, err)
-	must(t, p.Sweep(p.Manifest))
+	must(t, p.RemoveExcept(p.Manifest))
 }
 
 func (p *pile) open(t *testing.T) *stack.Stack {

@@ -68,7 +68,7 @@ func (w *Writer) End(vacate []string) ([]Pack, error) {
 	if w.file == nil {
 		return nil, w.err
 	}
-	w.err = cmp.Or(w.err, disk.Seal(w.file))
+	w.err = cmp.Or(w.err, disk.SyncAndClose(w.file))
 	w.file = nil
 	return []Pack{w.pack}, w.err
 }
@@ -99,10 +99,10 @@ func (w *Writer) write(tile int, b grid.Block) error {
 // maxBatches bounds the files of a save, at that many per writer.
 const maxBatches = 8
 
-// Wasteful returns the batches that the next save should vacate: those that are
+// BatchesToCompact returns the batches that the next save should vacate: those that are
 // more than half replaced, and the smallest of too many. A save's packs then hold
 // at most twice the stack's bytes, plus the tiles that the save itself replaced.
-func (m Manifest) Wasteful() (vacate []string) {
+func (m Manifest) BatchesToCompact() (vacate []string) {
 	l, live, size := m.Layout(), map[string]int{}, map[string]int{}
 	for _, p := range m.Packs {
 		size[p.Batch] += p.Size

@@ -38,7 +38,7 @@ func Model(ctx context.Context, c config.Config, o Options) (_ *result.Report, e
 		if err != nil {
 			return nil, err
 		}
-		defer s.heartbeat.Excuse("checking the saved shots")()
+		defer s.heartbeat.EnterUnmonitored("checking the saved shots")()
 		if saved, err = restart.ClaimRecords(dir, modelled{p}, s.claiming(k, plan.Model)); err != nil {
 			return nil, Refusal(err)
 		}
@@ -149,7 +149,7 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int) error
 		return err
 	}
 	if err != nil {
-		return restart.Explain(dir, err)
+		return restart.SaveError(dir, err)
 	}
 	return restart.SaveRecords(dir, modelled{w.Plan}, index, geometryDigest(g))
 }

@@ -35,7 +35,7 @@ func (s *session) write(to grid.Grid, stacks []*stack.Stack) error {
 		sources = append(sources, one.Folder().Paths()...)
 	}
 	options := s.replacing(access.OfSources(sources...))
-	options.Backups = options.Backups.Sparing(sources...)
+	options.Backups = options.Backups.WithInputs(sources...)
 	outputs := atomicfile.NewBatch(options)
 	defer outputs.Close()
 	notes, err := s.add(outputs, to, stacks)

@@ -60,7 +60,7 @@ func (s *session) draw(p *plan.Plan, d Drawing) error {
 	if d.Path == "" {
 		return nil
 	}
-	defer s.heartbeat.Excuse("drawing the plan")()
+	defer s.heartbeat.EnterUnmonitored("drawing the plan")()
 	f, err := preview.Figure(p, d.Shot, filepath.Base(s.config.File))
 	if err != nil {
 		return Refusal(err)
@@ -79,7 +79,7 @@ func (s *session) plan(ctx context.Context, task plan.Task, saved func(want stac
 	if err := p.Schedule(m, s.config.Compute); err != nil || saved == nil {
 		return p, Refusal(err) // a refusal comes before the work folder is touched
 	}
-	done := s.heartbeat.Excuse("checking the saved state")
+	done := s.heartbeat.EnterUnmonitored("checking the saved state")
 	p.Manifest.Shots, err = saved(p.Manifest)
 	if done(); err != nil || len(p.Manifest.Shots) == 0 {
 		return p, Refusal(err)

@@ -76,7 +76,7 @@ func (w *worker) finish(ctx context.Context, o scheduler.Outcome, c conclusion) 
 		if err := outputs.Write(w.config.Output.ReportPath(), r.Write); err != nil {
 			return nil, err
 		}
-		defer w.heartbeat.Excuse("putting the results in place")()
+		defer w.heartbeat.EnterUnmonitored("putting the results in place")()
 		if err := c.commit(outputs); err != nil {
 			return nil, err
 		}

@@ -68,10 +68,10 @@ func (w *worker) createTrace(dir string, readers access.Limit) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := disk.Discard(disk.OS{}, earlier.Path); err != nil {
+	if err := disk.RemoveIfExists(disk.OS{}, earlier.Path); err != nil {
 		return errors.Join(err, b.Undo())
 	}
-	b.Settle()
+	b.Finish()
 	w.trace, err = trace.Create(dir, header, readers)
 	return err
 }

@@ -47,7 +47,7 @@ func (w *worker) beginViews() {
 		return
 	}
 	for _, dir := range w.FoldersWithViews() {
-		annex := backup.Annex(dir)
+		annex := backup.FolderOfBackups(dir)
 		w.later(func() error {
 			_ = os.Remove(annex) // if it is empty
 			return nil
@@ -167,7 +167,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 // writeViews joins the pieces, and replaces the shot's earlier views all together.
 func (w *worker) writeViews(all []offer) error {
 	options := w.replacing(w.keeping.Readers.And(access.Of(w.config.Output.Image)))
-	options.Crowded, options.Backups.Log = true, nil // beginViews has said what becomes of the earlier files
+	options.ManyWriters, options.Backups.Log = true, nil // beginViews has said what becomes of the earlier files
 	outputs := atomicfile.NewBatch(options)
 	defer outputs.Close()
 	for i, s := range w.viewer.shares {

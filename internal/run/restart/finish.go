@@ -90,7 +90,7 @@ func (w *Work) replace(dir string, outputs *atomicfile.Batch) error {
 	readers := w.Readers.And(access.Of(target.Paths()...))
 	made, err := w.makeFolder(dir, readers)
 	if err != nil {
-		return Explain(dir, err)
+		return SaveError(dir, err)
 	}
 	if made {
 		defer os.Remove(dir) // if it is empty, after a failure
@@ -106,7 +106,7 @@ func (w *Work) replace(dir string, outputs *atomicfile.Batch) error {
 	}
 	earlier, err := target.Names()
 	if err != nil {
-		return Explain(dir, err)
+		return SaveError(dir, err)
 	}
 	outputs.BackUp(dir, earlier)
 	var m stack.Manifest
@@ -118,7 +118,7 @@ func (w *Work) replace(dir string, outputs *atomicfile.Batch) error {
 		withdraw(target, earlier)
 		return err
 	}
-	return target.Sweep(m)
+	return target.RemoveExcept(m)
 }
 
 // publish makes the saved state the newest save of the target, marked as finished.
@@ -127,7 +127,7 @@ func (w *Work) publish(target stack.Folder, readers access.Limit) (stack.Manifes
 	m.Finished = true
 	m, err := target.Import(w.dir, m)
 	if err != nil {
-		return m, Explain(target.Dir, err)
+		return m, SaveError(target.Dir, err)
 	}
 	for _, name := range m.Files() { // a link has the permissions of the saved file
 		path := filepath.Join(target.Dir, name)
@@ -146,7 +146,7 @@ func withdraw(target stack.Folder, earlier []string) {
 			continue
 		}
 		// The folder is synced after each, since no manifest may outlive its packs.
-		if disk.Discard(target.Files, filepath.Join(target.Dir, name)) != nil || target.Files.SyncDir(target.Dir) != nil {
+		if disk.RemoveIfExists(target.Files, filepath.Join(target.Dir, name)) != nil || target.Files.SyncDir(target.Dir) != nil {
 			return
 		}
 	}

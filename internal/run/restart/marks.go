@@ -28,10 +28,10 @@ const markMagic = "done"
 func SaveRecords(dir string, s Survey, shot int, geometry uint64) error {
 	sum, err := checksum(dir, s, shot)
 	if err != nil {
-		return Explain(dir, err)
+		return SaveError(dir, err)
 	}
 	if err := writeMark(dir, shot, mark{[4]byte([]byte(markMagic)), sum, geometry}); err != nil {
-		return Explain(dir, err)
+		return SaveError(dir, err)
 	}
 	return nil
 }

@@ -96,7 +96,7 @@ func (r *Records) present() []string {
 
 func (r *Records) remove() error {
 	for _, name := range r.present() {
-		if err := disk.Discard(r.Files, r.path(name)); err != nil {
+		if err := disk.RemoveIfExists(r.Files, r.path(name)); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ func Inspect(dir string, want stack.Manifest) ([]stack.Shot, error) {
 
 // load finds the newest save that is intact.
 func load(f stack.Folder, want stack.Manifest) (s state, err error) {
-	err = f.Settled(func(saves []int) error {
+	err = f.ReadSaves(func(saves []int) error {
 		s = state{}
 		for i, save := range saves {
 			m, err := verify(f, save, want)

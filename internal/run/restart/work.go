@@ -61,7 +61,7 @@ func (w *Work) resume(want stack.Manifest) (err error) {
 			return fmt.Errorf("output.work: %w", err)
 		}
 	}
-	return w.folder.Sweep(w.saves...)
+	return w.folder.RemoveExcept(w.saves...)
 }
 
 func (w *Work) backUp() error {
@@ -73,7 +73,7 @@ func (w *Work) backUp() error {
 	if err != nil {
 		return err
 	}
-	b.SettleCopy()
+	b.FinishCopy()
 	return nil
 }
 
@@ -92,8 +92,8 @@ func (w *Work) Shots() []stack.Shot { return w.Manifest().Shots }
 // It deserves a warning.
 func (w *Work) Damage() error { return w.damage }
 
-// Witness returns the name of a file that is in this folder and in no other.
-func (w *Work) Witness() string { return filepath.Base(w.lease.Path) }
+// LeaseName returns the name of a file that is in this folder and in no other.
+func (w *Work) LeaseName() string { return filepath.Base(w.lease.Path) }
 
 // Commit adds shots to the saved state, given the synced packs that hold every
 // tile they changed. The save before it is kept, to fall back to.
@@ -107,14 +107,14 @@ func (w *Work) Commit(shots []stack.Shot, packs []stack.Pack) error {
 	}
 	m.Finished = false
 	if m, err = w.folder.Commit(m); err != nil {
-		return Explain(w.folder.Dir, err)
+		return SaveError(w.folder.Dir, err)
 	}
 	w.saves = append([]stack.Manifest{m}, w.saves[:min(1, len(w.saves))]...)
-	return w.folder.Sweep(w.saves...)
+	return w.folder.RemoveExcept(w.saves...)
 }
 
-// Explain words a failure to write saved state in dir for the user.
-func Explain(dir string, err error) error {
+// SaveError words a failure to write saved state in dir for the user.
+func SaveError(dir string, err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return fmt.Errorf("cannot save in %s, because the disk or quota is full (%w). Earlier saves are intact: free some space and run the same command again", dir, err)
 	}
@@ -129,7 +129,7 @@ func (w *Work) Release() error {
 	}
 	err := w.lease.Renew()
 	if err == nil { // otherwise the files are another job's
-		err = w.folder.Sweep(w.saves...)
+		err = w.folder.RemoveExcept(w.saves...)
 	}
 	return cmp.Or(err, w.release())
 }

@@ -61,7 +61,7 @@ func (c *chief) order(ctx context.Context, number int) (order, error) {
 	c.since = time.Now()
 	o := order{Final: final(all), Barred: c.barred, Batch: stack.NewName()}
 	if c.Dir != "" {
-		o.Vacate = c.Work.Manifest().Wasteful()
+		o.Vacate = c.Work.Manifest().BatchesToCompact()
 	}
 	return o, err
 }

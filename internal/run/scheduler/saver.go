@@ -100,7 +100,7 @@ func (m *member) contribute(ctx context.Context, o order, number int) (r receipt
 	packs, failure := m.writer.End(o.Vacate)
 	done()
 	if r.Packs, r.Broken = packs, failure != nil; r.Broken {
-		m.fail(restart.Explain(m.Dir, failure))
+		m.fail(restart.SaveError(m.Dir, failure))
 		return r, err
 	}
 	m.ledger.change(func(l *ledger) { l.pending -= bytes })

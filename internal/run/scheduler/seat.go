@@ -39,7 +39,7 @@ func seats(job Job) []seat {
 	order, routes := planRoutes(job.Hosts, job.Switches)
 	owned := saved.Share(size, func(tile int) int { return order[slot(angle(tile), size)] })
 	for r := range all {
-		all[r] = seat{all[r].Group, job.Work.Witness(), saved.ImageTile(), routes[r], owned[r]}
+		all[r] = seat{all[r].Group, job.Work.LeaseName(), saved.ImageTile(), routes[r], owned[r]}
 	}
 	return all
 }

@@ -53,6 +53,6 @@ func Glob(pattern string) ([]string, error) {
 		name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
 		temporary := strings.HasPrefix(name, lease.HiddenPrefix) || strings.HasPrefix(folder, lease.HiddenPrefix)
 		savedState := strings.HasPrefix(name, "rtm-") && strings.HasSuffix(folder, ".work")
-		return temporary || savedState || backup.Holds(pattern, path)
+		return temporary || savedState || backup.MatchedByWildcard(pattern, path)
 	}), err
 }

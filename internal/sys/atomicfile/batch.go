@@ -19,9 +19,9 @@ type Options struct {
 	Backups backup.Policy
 	Sources access.Limit // of the files that the result came from
 	Leases  *lease.Holder
-	// Crowded says that many processes fill the files' folders at once, each with files of its own.
+	// ManyWriters says that many processes fill the files' folders at once, each with files of its own.
 	// The batch then does not wait its turn there, and keeps its backups in each folder's [backup.Annex].
-	Crowded bool
+	ManyWriters bool
 }
 
 // A Batch is the files of one result. They wait in hidden folders beside their places until all are whole,
@@ -127,7 +127,7 @@ func (b *Batch) Commit(prepare func() error) error {
 	var items []backup.Item
 	for _, f := range b.files {
 		if !b.backsUp(f.path) {
-			items = append(items, backup.Item{Path: f.path, Crowded: b.Crowded})
+			items = append(items, backup.Item{Path: f.path, ManyWriters: b.ManyWriters})
 		}
 	}
 	earlier, err := backup.Make(b.Backups, append(items, b.folders...)...)
@@ -137,7 +137,7 @@ func (b *Batch) Commit(prepare func() error) error {
 	if err := b.install(prepare); err != nil {
 		return errors.Join(err, earlier.Undo())
 	}
-	earlier.Settle()
+	earlier.Finish()
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (b *Batch) takeTurn() (release func(), err error) {
 			_ = l.Release() // one that stays lapses with this process
 		}
 	}
-	if b.Crowded {
+	if b.ManyWriters {
 		return release, nil
 	}
 	for _, dir := range b.parents() {

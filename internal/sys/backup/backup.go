@@ -40,8 +40,8 @@ type Policy struct {
 // KeepsNone reports whether what is replaced is simply deleted.
 func (p Policy) KeepsNone() bool { return p.Limited && p.Count == 0 }
 
-// Sparing returns the policy with more inputs.
-func (p Policy) Sparing(paths ...string) Policy {
+// WithInputs returns the policy with more inputs.
+func (p Policy) WithInputs(paths ...string) Policy {
 	others := p.Inputs
 	p.Inputs = func() []string {
 		if others == nil {
@@ -63,8 +63,8 @@ type Item struct {
 	Path    string
 	Folder  bool
 	Members []string // names in the folder
-	// Crowded marks a file that is one of many like it in its folder. Its backups are in the folder that [Annex] names.
-	Crowded bool
+	// ManyWriters marks a file that is one of many like it in its folder. Its backups are in the folder that [Annex] names.
+	ManyWriters bool
 }
 
 // A Backup holds a second copy of some files, usually as hard links, while they are being replaced.
@@ -115,8 +115,8 @@ func (b *Backup) add(item Item, first string) error {
 		if !holdsResult && roomBeside(dir) {
 			parent = filepath.Dir(dir)
 		}
-	case item.Crowded:
-		parent = Annex(dir)
+	case item.ManyWriters:
+		parent = FolderOfBackups(dir)
 	}
 	i := slices.IndexFunc(b.series, func(s *series) bool { return s.parent == parent })
 	if i < 0 {
@@ -147,8 +147,8 @@ func roomBeside(dir string) bool {
 	return access.Resolve(".") != dir && own.Dev == above.Dev && unix.Access(parent, unix.R_OK|unix.W_OK) == nil
 }
 
-// Annex returns the folder for the backups of a crowded folder's files, such as image.snapshots.backups for image.snapshots.
-func Annex(dir string) string {
+// FolderOfBackups returns the folder for the backups of a crowded folder's files, such as image.snapshots.backups for image.snapshots.
+func FolderOfBackups(dir string) string {
 	const suffix = ".backups"
 	dir = access.Resolve(dir)
 	if roomBeside(dir) {
@@ -166,13 +166,13 @@ func (b *Backup) Undo() error {
 	return err
 }
 
-// Settle says where the files went, and prunes the older backups of the same files.
-func (b *Backup) Settle() {
+// Finish says where the files went, and prunes the older backups of the same files.
+func (b *Backup) Finish() {
 	b.settle("moved the earlier %s to %s", "removed the earlier %s from %s, since output.backups is 0")
 }
 
-// SettleCopy is [Backup.Settle] for files that stay in their places for now, because the command goes on from them.
-func (b *Backup) SettleCopy() {
+// FinishCopy is [Backup.Settle] for files that stay in their places for now, because the command goes on from them.
+func (b *Backup) FinishCopy() {
 	b.settle("copied the earlier %s to %s, since this run goes on from it, and then replaces or removes it",
 		"this run goes on from the earlier %s in %s, and then replaces or removes it; no copy is kept, since output.backups is 0")
 }
@@ -218,12 +218,12 @@ func MoveMembers(p Policy, dir string, names []string) error {
 			return err // only the backup is whole now
 		}
 	}
-	b.Settle()
+	b.Finish()
 	return nil
 }
 
-// Holds reports whether a file lies in a backup that the glob pattern reached only through a wildcard.
-func Holds(pattern, path string) bool {
+// MatchedByWildcard reports whether a file lies in a backup that the glob pattern reached only through a wildcard.
+func MatchedByWildcard(pattern, path string) bool {
 	if strings.Contains(pattern, infix) {
 		return false
 	}

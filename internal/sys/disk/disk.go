@@ -51,11 +51,11 @@ func (OS) SyncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	return Seal(f)
+	return SyncAndClose(f)
 }
 
-// Seal syncs and closes f.
-func Seal(f File) error {
+// SyncAndClose syncs and closes f.
+func SyncAndClose(f File) error {
 	if err := f.Sync(); err != nil {
 		f.Close()
 		return err
@@ -73,11 +73,11 @@ func Write(files FS, path string, contents io.Reader) error {
 		f.Close()
 		return err
 	}
-	return Seal(f)
+	return SyncAndClose(f)
 }
 
-// Discard removes a file if it exists.
-func Discard(files FS, path string) error {
+// RemoveIfExists removes a file if it exists.
+func RemoveIfExists(files FS, path string) error {
 	if err := files.Remove(path); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}

@@ -18,8 +18,8 @@ func From(ctx context.Context) *Heartbeat {
 	return p
 }
 
-// Excuse enters a phase that cannot report its progress, and counts it as progressing until done is called.
-func (p *Heartbeat) Excuse(phase string) (done func()) {
+// EnterUnmonitored enters a phase that cannot report its progress, and counts it as progressing until done is called.
+func (p *Heartbeat) EnterUnmonitored(phase string) (done func()) {
 	p.Enter(phase)
 	ticker, stop := time.NewTicker(20*time.Millisecond), make(chan struct{})
 	go func() {

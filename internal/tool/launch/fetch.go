@@ -172,7 +172,7 @@ func (f *fetching) commit() error {
 		return err
 	}
 	for _, path := range f.obsolete { // or an earlier manifest could pass for the newest
-		if err := disk.Discard(disk.OS{}, path); err != nil {
+		if err := disk.RemoveIfExists(disk.OS{}, path); err != nil {
 			return err
 		}
 	}

@@ -170,7 +170,7 @@ func (fs *FS) Reboot(r *rand.Rand) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(fs.durable)) {
-		err := disk.Discard(disk.OS{}, path)
+		err := disk.RemoveIfExists(disk.OS{}, path)
 		if f := fs.durable[path]; err == nil && f != nil {
 			kept := f.synced + r.IntN(max(1, len(f.data)-f.synced))
 			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.data[:kept], 0o666))
