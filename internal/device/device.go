@@ -9,13 +9,13 @@ import (
 
 // Info describes a device.
 type Info struct {
-	Kind     string // "cpu", "cuda", "opencl" or "reference"
-	Name     string
-	UUID     string // of an NVIDIA card
-	Free     int    // bytes of the device's own memory; 0 if it uses the host's
-	MaxAlloc int    // bytes in the largest buffer; 0 if there is no such limit
-	Sweeps   bool   // whether it has kernel.Sweep, and prefers it
-	Async    bool   // whether a stream's methods return before their work is done
+	Kind        string // "cpu", "cuda", "opencl" or "reference"
+	Name        string
+	UUID        string // of an NVIDIA card
+	Free        int    // bytes of the device's own memory; 0 if it uses the host's
+	MaxAlloc    int    // bytes in the largest buffer; 0 if there is no such limit
+	FusesStages bool   // whether it has kernel.Sweep, and prefers it
+	Async       bool   // whether a stream's methods return before their work is done
 }
 
 // A Device computes. All sizes and offsets count 4-byte words.
@@ -105,7 +105,7 @@ type Op struct {
 
 // Args lays out the op for a compiled kernel that works on the box b.
 func (o *Op) Args(b grid.Box) kernel.Args {
-	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), First: o.Taps}
+	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Taps: o.Taps}
 	for i := range o.Fields {
 		f := &o.Fields[i]
 		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
@@ -115,14 +115,14 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 		a.Within[0][i], a.Within[1][i] = int32(o.Within.Min[i]), int32(o.Within.Max[i])
 	}
 	switch s := o.Stencil; o.Kind {
-	case kernel.Update:
-		a.Second, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
-	case kernel.Flux, kernel.Diverge, kernel.Project, kernel.Spread, kernel.Sweep:
-		a.Second, a.Centred = s.Staggered, s.First
-	case kernel.Gradient:
-		a.Second = s.First
+	case kernel.AcousticStep:
+		a.Weights, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
+	case kernel.Flux, kernel.DensityStep, kernel.AxialFlux, kernel.TTIStep, kernel.FusedStep:
+		a.Weights, a.Centred = s.Staggered, s.First
+	case kernel.CorrelateGradient:
+		a.Weights = s.First
 	case kernel.CPMLPsi, kernel.CPMLZeta:
-		a.Second[0], a.First, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
+		a.Weights[0], a.Taps, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
 	}
 	return a
 }

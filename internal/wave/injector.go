@@ -72,7 +72,7 @@ func (p *Propagator) Injector(s Signals) (*Injector, error) {
 	all := grid.Box{Max: grid.Index{(len(spots) + width - 1) / width, s.Clock.Axis(s.Every).Count, width}}
 	e.series = r.Arena.Field(device.Dense(all))
 	amplitudes := r.Arena.Field(device.Dense(all.Slab(grid.Y, 0, 1)))
-	e.blend = device.Op{Kind: kernel.Blend, On: amplitudes.Box, Fields: device.Fields{amplitudes}, Stride: width}
+	e.blend = device.Op{Kind: kernel.Interpolate, On: amplitudes.Box, Fields: device.Fields{amplitudes}, Stride: width}
 
 	var touched grid.Box
 	for _, s := range spots {

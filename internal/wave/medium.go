@@ -92,7 +92,7 @@ func (m *Medium) Load(read func(*physics.Properties) error) error {
 	return nil
 }
 
-func (m *Medium) fused() bool { return m.Runtime.Device.Info().Sweeps && len(m.System.Fused) > 0 }
+func (m *Medium) fused() bool { return m.Runtime.Device.Info().FusesStages && len(m.System.Fused) > 0 }
 
 func (m *Medium) zero(f device.Field) {
 	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: device.Fields{f}})

@@ -89,7 +89,7 @@ func (p *Propagator) bind(ops []device.Op, passes ...physics.Pass) []device.Op {
 		for i, f := range pass.Fields {
 			op.Fields[i] = p.fields[f]
 		}
-		if pass.Kind == kernel.Sweep && p.system.FreeSurface {
+		if pass.Kind == kernel.FusedStep && p.system.FreeSurface {
 			op.Stride = 1
 		}
 	}

@@ -61,7 +61,7 @@ func Open(v Variant, threads int) *Device {
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: "cpu", Name: d.name, Sweeps: !d.tuning.Separate}
+	return device.Info{Kind: "cpu", Name: d.name, FusesStages: !d.tuning.Separate}
 }
 
 // Stream implements device.Device.

@@ -28,7 +28,7 @@ func cellCost(op *device.Op) int {
 // sweptWaves returns how many wavefields an operation sweeps.
 func sweptWaves(op *device.Op) int {
 	switch {
-	case op.Kind != kernel.Sweep:
+	case op.Kind != kernel.FusedStep:
 		return 0
 	case op.Fields[4].Buffer == nil:
 		return 1

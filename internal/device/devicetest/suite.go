@@ -22,7 +22,7 @@ func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.I
 			r := rand.New(rand.NewPCG(uint64(dims), uint64(order)))
 			stencil := kernel.NewStencil(dims, order, grid.Point{2, 3, 2.5})
 			for range boxes {
-				for kind := range kernel.Sweep {
+				for kind := range kernel.FusedStep {
 					check(t, d, r, newTrial(r, kind, stencil, randomBox(r, dims, size)))
 				}
 			}

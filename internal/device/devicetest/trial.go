@@ -34,24 +34,24 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	tr.op.Stride = dense.Words
 	copy(tr.op.Taps[:], noise(r, kernel.Taps))
 	for _, l := range map[kernel.Kind][]device.Layout{
-		kernel.Update:    {stencil, stencil, plain},
-		kernel.CPMLPsi:   {device.Padded(b, along), stencil, profile},
-		kernel.CPMLZeta:  {stencil, stencil, plain, device.Padded(b, along), plain, profile},
-		kernel.Triad:     {stencil, stencil, plain},
-		kernel.Flux:      {stencil, plain, stencil, stencil, stencil},
-		kernel.Diverge:   {stencil, plain, plain, stencil, stencil, stencil},
-		kernel.Project:   {stencil, plain, stencil, stencil, plain, stencil, plain, plain, dense, plain},
-		kernel.Spread:    {stencil, plain, plain, stencil, stencil, stencil, stencil, stencil, stencil, stencil},
-		kernel.Mirror:    {device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})},
-		kernel.Zero:      {stencil},
-		kernel.Copy:      {dense, stencil},
-		kernel.Blend:     {stencil, frames},
-		kernel.Correlate: {plain, dense, stencil},
-		kernel.Gradient:  {plain, dense, plain, dense, stencil},
-		kernel.Pack:      {device.Packed(b), stencil},
-		kernel.Unpack:    {plain, device.Packed(b)},
-		kernel.Inject:    {stencil, plain},
-		kernel.Sample:    {device.Dense(device.Row(points)), stencil},
+		kernel.AcousticStep:      {stencil, stencil, plain},
+		kernel.CPMLPsi:           {device.Padded(b, along), stencil, profile},
+		kernel.CPMLZeta:          {stencil, stencil, plain, device.Padded(b, along), plain, profile},
+		kernel.Triad:             {stencil, stencil, plain},
+		kernel.Flux:              {stencil, plain, stencil, stencil, stencil},
+		kernel.DensityStep:       {stencil, plain, plain, stencil, stencil, stencil},
+		kernel.AxialFlux:         {stencil, plain, stencil, stencil, plain, stencil, plain, plain, dense, plain},
+		kernel.TTIStep:           {stencil, plain, plain, stencil, stencil, stencil, stencil, stencil, stencil, stencil},
+		kernel.Mirror:            {device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})},
+		kernel.Zero:              {stencil},
+		kernel.Copy:              {dense, stencil},
+		kernel.Interpolate:       {stencil, frames},
+		kernel.Correlate:         {plain, dense, stencil},
+		kernel.CorrelateGradient: {plain, dense, plain, dense, stencil},
+		kernel.Pack:              {device.Packed(b), stencil},
+		kernel.Unpack:            {plain, device.Packed(b)},
+		kernel.Inject:            {stencil, plain},
+		kernel.Sample:            {device.Dense(device.Row(points)), stencil},
 	}[kind] {
 		tr.field(l, noise(r, l.Words))
 	}
@@ -65,12 +65,12 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		for _, a := range axes {
 			tr.allow(a, b)
 		}
-	case kernel.Project:
+	case kernel.AxialFlux:
 		tr.allow(1, b)
 	case kernel.Pack:
 		tr.output = map[int]bool{}
 		tr.allow(0, tr.layouts[0].Box)
-	case kernel.Gradient:
+	case kernel.CorrelateGradient:
 		tr.lines(r, b)
 	case kernel.Inject:
 		tr.strips(r, b)

@@ -17,7 +17,7 @@ type Device struct {
 
 type program struct {
 	variant
-	kernels [kernel.Sweep]driver.Kernel
+	kernels [kernel.FusedStep]driver.Kernel
 }
 
 // New returns a device that owns the context.
@@ -77,7 +77,7 @@ func (d *Device) program(s *kernel.Stencil) (*program, error) {
 		return nil, err
 	}
 	p := &program{variant: v}
-	for k := range kernel.Sweep {
+	for k := range kernel.FusedStep {
 		if p.kernels[k], err = built.Kernel(entry(k)); err != nil {
 			return nil, err
 		}

@@ -46,7 +46,7 @@ func (l *launchList) Compile(on []grid.Box, ops []device.Op) {
 // add appends the launch of an operation on a box, or those on its halves if it is too large for one.
 func (l *launchList) add(op *device.Op, b grid.Box) error {
 	planes := b.Size()[grid.X]
-	if items(op.Kind, b) > maxItems && op.Kind != kernel.Update && planes > 1 {
+	if items(op.Kind, b) > maxItems && op.Kind != kernel.AcousticStep && planes > 1 {
 		middle := b.Min[grid.X] + planes/2
 		if err := l.add(op, b.Slab(grid.X, b.Min[grid.X], middle)); err != nil {
 			return err
@@ -63,7 +63,7 @@ func (l *launchList) add(op *device.Op, b grid.Box) error {
 		threads: p.group,
 		args:    op.Args(b),
 	}
-	if op.Kind == kernel.Update {
+	if op.Kind == kernel.AcousticStep {
 		groups, chunk := p.sweep(b, l.device.info.Units, l.device.tuning.Planes)
 		launch.groups = groups
 		launch.threads = p.tileY * p.tileZ

@@ -25,7 +25,7 @@ var (
 
 // entry returns the name of an operation's kernel.
 func entry(k kernel.Kind) string {
-	return [kernel.Sweep]string{
+	return [kernel.FusedStep]string{
 		"update", "slope", "absorb", "zero", "copy", "blend", "correlate", "pack", "unpack", "inject", "sample", "triad",
 		"flux", "diverge", "project", "spread", "mirror", "gradient",
 	}[k]
@@ -54,7 +54,7 @@ func (v variant) source() string {
 	if v.cached {
 		text += "#define CACHED\n"
 	}
-	return text + prelude + kernel.Header + updateText + cellsText + rockText + linesText
+	return text + prelude + kernel.Header() + updateText + cellsText + rockText + linesText
 }
 
 // sharedBytes returns the size of an update's two planes.

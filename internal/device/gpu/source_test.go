@@ -48,7 +48,7 @@ func TestHiprtcCompilesEveryVariantWithoutSpills(t *testing.T) {
 				run.Stdin = strings.NewReader(variantFor(dims, radius, device.Tuning{}).source())
 				log, err := run.CombinedOutput()
 				figures := usage.FindAllSubmatch(log, -1)
-				if err != nil || len(figures) < 3*int(kernel.Sweep) || slices.ContainsFunc(figures, func(m [][]byte) bool { return string(m[1]) != "0" }) {
+				if err != nil || len(figures) < 3*int(kernel.FusedStep) || slices.ContainsFunc(figures, func(m [][]byte) bool { return string(m[1]) != "0" }) {
 					t.Errorf("%s, %dD, radius %d: %v\n%s", arch, dims, radius, err, log)
 				}
 			}

@@ -1,117 +1,52 @@
-// Package kernel defines the operations that every device carries out, and
-// holds the C text that the CPU and GPU kernels share.
+// Package kernel defines the operations that every device carries out: the time steps of the wave
+// equations, the CPML updates, the imaging condition, source injection and receiver sampling.
+//
+// kinds.go gives the equation of each operation, and arguments.go names the fields that it takes.
+// stencil.go has the finite-difference weights and their stability bound. kernel.h has the
+// arithmetic that the CPU and GPU kernels share, and constants.h repeats the Go constants for them.
 package kernel
 
-import _ "embed" // importing this package makes the build cache follow kernel.h
+import _ "embed" // for Header
 
-// Header is kernel.h: the argument block and the arithmetic of each operation.
-//
-//go:embed kernel.h
-var Header string
+//go:generate go test -run TestTheCHeaderRepeatsTheGoConstants -update
 
-// A Kind is an operation on fields, listed here in argument order.
-// D1 and D2 are the first and second differences along the operation's axis.
-// In 2D, fields for the y axis are left out.
-// A profile holds a in its row x = 0 and b in x = 1, indexed by position on that axis.
-type Kind int32
+// Header is the C text that the CPU and GPU kernels share. Because it is embedded, a package that
+// imports this one and includes the same files is rebuilt when they change.
+func Header() string { return arithmeticText }
 
-// The operations. kernel.h repeats this order.
-const (
-	// Update (next, now, gain) is the leapfrog step: next = 2·now − next + gain·∇²now.
-	Update Kind = iota
-	// CPMLPsi (ψ, now, profile) advances an absorbing layer's first memory: ψ = b·ψ + a·D1 now.
-	CPMLPsi
-	// CPMLZeta (next, now, gain, ψ, ζ, profile) adds the layer's terms:
-	// ζ = b·ζ + a·(D2 now + D1 ψ), then next += gain·(D1 ψ + ζ).
-	CPMLZeta
-	// Zero (f) sets f = 0.
-	Zero
-	// Copy (to, from) sets to = from.
-	Copy
-	// Blend (to, from) interpolates between frames: to = Σ taps[j]·from[j·stride].
-	Blend
-	// Correlate (image, s, r) adds s·r to image.
-	Correlate
-	// Pack (packed, from) codes each block of a row as a scale and Block signed
-	// integers of 16 bits. Cells outside the box count as zero, so a box must not be cut inside a block.
-	Pack
-	// Unpack (to, packed) decodes what Pack wrote.
-	Unpack
-	// Inject (next, gain, amplitudes, rows, strips, entries, depths) adds point sources. See StripWords for the tables.
-	Inject
-	// Sample (values, now, probes) reads the field at points.
-	// Its box counts probes along x. See ProbeWords for the table.
-	Sample
-	// Triad (next, now, gain) adds gain·now to next. It moves the bytes of an
-	// Update with none of its stencil, and so measures the limit that memory sets.
-	Triad
-	// Flux (fx, fy, fz, now, stiffness) sets each f = stiffness·D⁺now half a cell
-	// further along its axis, with the stiffness averaged to that place.
-	Flux
-	// Diverge (next, now, gain, fx, fy, fz) is the leapfrog step with Σ D⁻f for the Laplacian.
-	// D⁻ is minus the transpose of D⁺.
-	Diverge
-	// Project (g, h, p, m, nx, ny, nz, α, β, γ) sets (g, h) = (α·p′ + β·m′, β·p′ + γ·m′),
-	// where p′ = Σ n·D1 p is the derivative along n.
-	Project
-	// Spread (next, now, gain, fx, fy, fz, g, nx, ny, nz) is Diverge with Σ D1(n·g) added to the Laplacian.
-	Spread
-	// Mirror (f) sets f(z) = taps[0]·f(stride − z). Those cells must lie outside its box.
-	Mirror
-	// Gradient (gx, gy, gz, s, r, lines) adds s·D1 r along each axis to that axis' g, in chosen rows only.
-	// lines is a profile of integers: row (x, y) is row (a[x], b[y]) of g, unless either is negative.
-	Gradient
-	// Sweep (next, now, gain, stiffness) is Flux and then Diverge, with the fluxes kept in cache. With the further
-	// fields (next, now, stiffness) of a second wavefield and (nx, ny, nz, α, β, γ), it is Flux, Project and Spread on both.
-	// Fluxes are zero outside the operation's Within, or mirrored above it if Stride is 1.
-	// Only some devices have it, and a call may hold only one, as its first.
-	Sweep
-	// Kinds is the number of operations.
-	Kinds
+var (
+	//go:embed constants.h
+	constantsText string
+	//go:embed kernel.h
+	arithmeticText string
 )
-
-const (
-	// Fields is the most fields that an operation takes.
-	Fields = 16
-	// MaxRadius is the reach, in cells, of the widest stencil.
-	MaxRadius = 8
-	// Taps is the length of an interpolator, in space or in time.
-	Taps = 8
-
-	// Block is the number of cells that Pack codes together. Blocks start at multiples of it in z.
-	Block = 16
-
-	// StripWords is the size of a strip, a run of Taps cells in one row: the integers z and first entry.
-	// The rows hold the first strip of each. A row or a strip ends where the next begins. An entry is an
-	// integer offset into the depths and a float horizontal weight. The depths
-	// hold, for each point, Taps zeros and then its vertical weights, and end in
-	// Taps zeros, so that a strip may overlap a point's cells only in part.
-	StripWords = 2
-	// ProbeWords is the size of a probe: the integer first cell and cell count
-	// on each axis, then Taps weights for each axis.
-	ProbeWords = 6 + 3*Taps
-)
-
-// PackedBits is the size of an integer in a coded block.
-const PackedBits = 16
-
-// BlockWords is the size of a coded block: a float32 scale, and then the integers.
-const BlockWords = 1 + Block*PackedBits/32
 
 // A View locates a field in its buffer: cell (x, y, z) is word Base + x·SX + y·SY + z.
 type View struct{ Base, SX, SY int64 }
 
-// Args is what a compiled kernel receives. Its layout is that of Args in kernel.h.
+// Args is the argument block of a compiled kernel. Its layout is that of Args in kernel.h.
 type Args struct {
-	Views   [Fields]View
-	Stride  int64 // words between Blend's frames
-	Lo, Hi  [3]int32
-	Within  [2][3]int32
-	Kind    Kind
-	Axis    int32
-	Chunk   int32                 // x planes that one GPU work group sweeps
-	Centre  float32               // weight of the middle cell in the Laplacian, or in D2
-	Second  [3][MaxRadius]float32 // weights on each axis, of whichever difference the operation takes
-	Centred [3][MaxRadius]float32 // weights of D1 on each axis, where it takes both
-	First   [Taps]float32         // weights of D1, or Blend's taps
+	// Views locates each field, in the order that arguments.go gives.
+	Views [Fields]View
+	// Stride is the operation's integer parameter. See Interpolate, Mirror and FusedStep.
+	Stride int64
+	// Lo and Hi are the box of cells to compute: Lo ≤ index < Hi.
+	Lo, Hi [3]int32
+	// Within is the box outside which FusedStep's fluxes are zero, as its Lo and Hi.
+	Within [2][3]int32
+	Kind   Kind
+	// Axis is the normal of the boundary that CPMLPsi and CPMLZeta absorb at.
+	Axis int32
+	// Chunk is the number of x planes that one GPU work group of AcousticStep updates.
+	Chunk int32
+	// Centre is the weight of the middle cell in the Laplacian, or in CPMLZeta's D2.
+	Centre float32
+	// Weights holds the operation's main difference on each axis: D2 for AcousticStep, D1 for
+	// CorrelateGradient, and the staggered D⁺ for the operations with density or TTI. CPMLZeta
+	// has the D2 of its own axis in Weights[0].
+	Weights [3][MaxRadius]float32
+	// Centred holds D1 on each axis for the TTI operations, which need it beside D⁺.
+	Centred [3][MaxRadius]float32
+	// Taps holds Interpolate's weights, Mirror's sign, or the D1 of a CPML operation's axis.
+	Taps [Taps]float32
 }

@@ -52,8 +52,8 @@ func staggered(r, k int) float64 {
 	return w
 }
 
-// StaggeredStep is StableStep for the Laplacian made of two staggered differences.
-func (s *Stencil) StaggeredStep(v float64) float64 {
+// StaggeredStableStep is StableStep for the Laplacian made of two staggered differences.
+func (s *Stencil) StaggeredStableStep(v float64) float64 {
 	var lambda float64
 	for _, weights := range s.Staggered {
 		var sum float64

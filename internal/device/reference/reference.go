@@ -63,7 +63,7 @@ func (stream) Run(on []grid.Box, ops []device.Op) {
 // apply carries out op at cell i of the box b.
 func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 	switch op.Kind {
-	case kernel.Update:
+	case kernel.AcousticStep:
 		update(op.Stencil, &f[0], &f[1], &f[2], i)
 	case kernel.CPMLPsi:
 		damp(&f[0], &f[2], op.Axis, i, firstDifference(op.Stencil, &f[1], op.Axis, i))
@@ -71,11 +71,11 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 		absorb(op.Stencil, f, op.Axis, i)
 	case kernel.Flux:
 		flux(op.Stencil, f, i)
-	case kernel.Diverge:
+	case kernel.DensityStep:
 		diverge(op.Stencil, f, i, false)
-	case kernel.Project:
+	case kernel.AxialFlux:
 		project(op.Stencil, f, i)
-	case kernel.Spread:
+	case kernel.TTIStep:
 		diverge(op.Stencil, f, i, true)
 	case kernel.Mirror:
 		f[0].set(i, float64(op.Taps[0])*f[0].at(grid.Index{i[grid.X], i[grid.Y], op.Stride - i[grid.Z]}))
@@ -83,7 +83,7 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 		f[0].set(i, 0)
 	case kernel.Copy:
 		f[0].set(i, f[1].at(i))
-	case kernel.Blend:
+	case kernel.Interpolate:
 		var sum float64
 		for j, w := range op.Taps {
 			sum += float64(w) * float64(f[1].words[f[1].Offset(i)+j*op.Stride])
@@ -91,7 +91,7 @@ func apply(op *device.Op, f *[kernel.Fields]array, b grid.Box, i grid.Index) {
 		f[0].set(i, sum)
 	case kernel.Correlate, kernel.Triad:
 		f[0].add(i, f[2].at(i)*f[1].at(i))
-	case kernel.Gradient:
+	case kernel.CorrelateGradient:
 		gradient(op.Stencil, f, i)
 	case kernel.Pack:
 		pack(&f[0], &f[1], b, i)

@@ -1,4 +1,3 @@
-// Package tune searches a device's tunings, and remembers the winners.
 package tune
 
 import (
@@ -13,113 +12,104 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/bounded"
-	"rtm.example/rtm/internal/wave/physics"
 )
 
-// version is that of a cache file. Raise it also when the kernels change enough to have other winners.
-const version = 1
+// cacheVersion is the version of a cache file's format. Raise it also when the kernels change so
+// much that other tunings would win.
+const cacheVersion = 1
 
-// largestCache is the most bytes of a cache file, which has about 100 for each shape. A larger one counts as damaged.
-const largestCache = 1 << 20
+// maxCacheBytes limits the size of a cache file, which has about 100 bytes for each shape.
+// A larger file counts as damaged.
+const maxCacheBytes = 1 << 20
 
-// A Job is the work that a tuning is for.
-type Job struct {
-	Device  device.Tunable
-	Threads int // of a CPU
-	Scheme  physics.Scheme
-	Shape   grid.Index // of one rank's cells
-}
-
-// A record is a cache file: the winners, by shape, for one device, physics and order.
-type record struct {
+// A cacheFile holds the best tuning of each shape, for one device, physics and order.
+type cacheFile struct {
 	Version int      `json:"version"`
-	For     string   `json:"for"`
+	Key     string   `json:"for"`
 	Winners []winner `json:"winners"`
 }
 
+// A winner is the best tuning that a search found for one shape.
 type winner struct {
 	Shape  grid.Index    `json:"shape"`
 	Tuning device.Tuning `json:"tuning"`
 }
 
-func (j Job) name() string {
-	info, physics := j.Device.Info(), "isotropic"
-	if j.Scheme.Anisotropic {
-		physics = "anisotropic"
-	} else if j.Scheme.Density {
-		physics = "density"
-	}
-	if info.Kind == "cpu" {
-		info.Name += fmt.Sprintf(", %d threads", j.Threads)
-	}
-	return fmt.Sprintf("%s, %s, %s, %dD, order %d", info.Kind, info.Name, physics, j.Scheme.Grid.Dims, j.Scheme.Order)
-}
-
-func (j Job) knobs() []device.Knob {
-	c := j.Scheme
-	return j.Device.Knobs(kernel.NewStencil(c.Grid.Dims, c.Order, c.Grid.Spacing), c.Density || c.Anisotropic)
-}
-
-// Path returns the job's cache file.
+// Path returns the path of the job's cache file.
 func (j Job) Path() (string, error) {
 	home, err := os.UserCacheDir()
-	hash := sha256.Sum256([]byte(j.name()))
+	hash := sha256.Sum256([]byte(j.cacheKey()))
 	return filepath.Join(home, "rtm", "tune", fmt.Sprintf("%x.json", hash[:8])), err
 }
 
-// winners returns those in the cache that the device offers. A stale or damaged file has none.
-func (j Job) winners() []winner {
-	var r record
+// cachedWinners returns the winners in the cache that the device can use.
+// A missing, stale or damaged file has none.
+func (j Job) cachedWinners() []winner {
 	path, err := j.Path()
 	if err != nil {
 		return nil
 	}
-	text, err := bounded.ReadFile(path, largestCache)
-	if err != nil || json.Unmarshal(text, &r) != nil || r.Version != version || r.For != j.name() {
+	text, err := bounded.ReadFile(path, maxCacheBytes)
+	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(r.Winners, func(w winner) bool { return !offered(w.Tuning, j.knobs()) })
+	var file cacheFile
+	if err := json.Unmarshal(text, &file); err != nil {
+		return nil
+	}
+	if file.Version != cacheVersion || file.Key != j.cacheKey() {
+		return nil
+	}
+	knobs := j.knobs()
+	return slices.DeleteFunc(file.Winners, func(w winner) bool { return !reachable(w.Tuning, knobs) })
 }
 
-// offered reports whether the knobs can make a tuning from the default.
-func offered(t device.Tuning, knobs []device.Knob) bool {
-	var made device.Tuning
+// reachable reports whether some settings of the knobs turn the default tuning into t.
+func reachable(t device.Tuning, knobs []device.Knob) bool {
+	var rebuilt device.Tuning
 	for _, set := range slices.Concat(knobs...) {
-		again := t
-		if set(&again); again == t {
-			set(&made)
+		changed := t
+		set(&changed)
+		if changed == t { // t already has this setting
+			set(&rebuilt)
 		}
 	}
-	return made == t
+	return rebuilt == t
 }
 
-// Recall tunes the device to the winner of the nearest shape, if one is within a factor of two on every axis, and returns it.
-func (j Job) Recall() (t device.Tuning, found bool) {
+// ApplyCached gives the device the cached tuning of the nearest shape, and returns it. That shape
+// must be within a factor of two of the job's on every axis; otherwise the device gets the default.
+func (j Job) ApplyCached() (t device.Tuning, found bool) {
 	nearest := 2.0
-	for _, w := range j.winners() {
-		factor := 1.0
-		for a, n := range j.Shape {
-			factor = max(factor, math.Exp2(math.Abs(math.Log2(float64(w.Shape[a])/float64(n)))))
-		}
-		if factor <= nearest {
-			t, found, nearest = w.Tuning, true, factor
+	for _, w := range j.cachedWinners() {
+		if ratio := shapeRatio(w.Shape, j.Shape); ratio <= nearest {
+			nearest = ratio
+			t, found = w.Tuning, true
 		}
 	}
 	j.Device.Tune(t)
 	return t, found
 }
 
-// Remember stores a winner, beside those of other shapes.
-func (j Job) Remember(t device.Tuning) error {
+// shapeRatio returns the largest factor by which two shapes differ on any axis.
+func shapeRatio(a, b grid.Index) float64 {
+	largest := 1.0
+	for axis := range a {
+		ratio := float64(a[axis]) / float64(b[axis])
+		largest = max(largest, math.Exp2(math.Abs(math.Log2(ratio))))
+	}
+	return largest
+}
+
+// Store caches t as the best tuning for the job's shape, and keeps those of other shapes.
+func (j Job) Store(t device.Tuning) error {
 	path, err := j.Path()
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(j.winners(), func(w winner) bool { return w.Shape == j.Shape })
-	return atomicfile.Write(path, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(record{version, j.name(), append(others, winner{j.Shape, t})})
-	})
+	others := slices.DeleteFunc(j.cachedWinners(), func(w winner) bool { return w.Shape == j.Shape })
+	file := cacheFile{Version: cacheVersion, Key: j.cacheKey(), Winners: append(others, winner{j.Shape, t})}
+	return atomicfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(file) })
 }

@@ -9,66 +9,84 @@ import (
 )
 
 const (
-	// rounds is how often a candidate is measured, each time beside the best so far.
+	// rounds is how many times a candidate is measured, each time beside the best tuning so far.
 	rounds = 3
-	// margin is the part of the cost that a candidate must save. Less is noise.
-	margin = 0.02
+	// minSaving is the fraction of the cost that a candidate must save. A smaller saving is noise.
+	minSaving = 0.02
+	// hopelessRatio is the relative cost above which a candidate is not measured again.
+	hopelessRatio = 1.3
 )
 
-// A Trial is what became of one candidate.
+// A Trial is the outcome for one candidate tuning.
 type Trial struct {
 	Tuning device.Tuning
-	Cost   float64 // as a multiple of the default's
-	Fault  error   // why it was rejected unmeasured
+	// Cost is the candidate's cost as a multiple of the default tuning's.
+	Cost float64
+	// Rejection says why the candidate failed the check. It was then not measured.
+	Rejection error
 }
 
-// Search turns one knob at a time, keeps each setting that saves cost, and leaves the device tuned to the winner.
-// check says what is wrong with the device as it is tuned, and measure returns its cost.
-func (j Job) Search(check func() error, measure func() (float64, error), tell func(Trial)) (Trial, error) {
-	best := Trial{Cost: 1}
+// Search is a greedy coordinate search: it tries each setting of each knob in turn, and keeps those
+// that lower the cost. It leaves the device with the best tuning, and returns it.
+//
+// The function check reports whether the device computes correctly as it is now tuned, and measure
+// returns its cost in time or energy. Each trial is passed to report as it ends.
+func (j Job) Search(check func() error, measure func() (float64, error), report func(Trial)) (Trial, error) {
+	untuned := Trial{Cost: 1}
+	best := untuned
 	defer func() { j.Device.Tune(best.Tuning) }()
-	j.Device.Tune(best.Tuning)
+
+	j.Device.Tune(untuned.Tuning)
 	if err := check(); err != nil {
 		return best, fmt.Errorf("even untuned, %s fails the check: %w", j.Device.Info().Name, err)
 	}
 	for _, set := range slices.Concat(j.knobs()...) {
-		t := Trial{Tuning: best.Tuning}
-		set(&t.Tuning)
-		j.Device.Tune(t.Tuning)
-		if t.Fault = check(); t.Fault == nil {
-			ratio, err := j.compare(t.Tuning, best.Tuning, measure)
-			if err != nil {
-				return best, err
-			}
-			if t.Cost = ratio * best.Cost; ratio < 1-margin {
-				best = t
-			}
+		trial := Trial{Tuning: best.Tuning}
+		set(&trial.Tuning)
+		j.Device.Tune(trial.Tuning)
+		trial.Rejection = check()
+		if trial.Rejection != nil {
+			report(trial)
+			continue
 		}
-		tell(t)
-	}
-	if best.Cost < 1 { // among many candidates one is lucky, so the winner is measured afresh
-		var err error
-		if best.Cost, err = j.compare(best.Tuning, device.Tuning{}, measure); err != nil || best.Cost >= 1-margin {
-			best = Trial{Cost: 1}
+		ratio, err := j.costRatio(trial.Tuning, best.Tuning, measure)
+		if err != nil {
 			return best, err
 		}
+		trial.Cost = ratio * best.Cost
+		if ratio < 1-minSaving {
+			best = trial
+		}
+		report(trial)
 	}
-	return best, nil
+	if best.Cost >= 1 {
+		return best, nil
+	}
+
+	// Among many candidates one may win by chance, so the winner is measured afresh.
+	cost, err := j.costRatio(best.Tuning, untuned.Tuning, measure)
+	best.Cost = cost
+	if err != nil || cost >= 1-minSaving {
+		best = untuned
+	}
+	return best, err
 }
 
-// compare returns the median ratio of two tunings' costs. They take turns, since a machine's speed drifts.
-func (j Job) compare(candidate, best device.Tuning, measure func() (float64, error)) (float64, error) {
+// costRatio returns the median ratio of a candidate's cost to a baseline's. The two are measured in
+// turns, because a machine's speed drifts.
+func (j Job) costRatio(candidate, baseline device.Tuning, measure func() (float64, error)) (float64, error) {
 	var ratios []float64
 	for range rounds {
 		j.Device.Tune(candidate)
-		cost, err := measure()
-		j.Device.Tune(best)
-		usual, usualErr := measure()
-		if err != nil || usualErr != nil {
-			return 0, errors.Join(err, usualErr)
+		candidateCost, candidateErr := measure()
+		j.Device.Tune(baseline)
+		baselineCost, baselineErr := measure()
+		if err := errors.Join(candidateErr, baselineErr); err != nil {
+			return 0, err
 		}
-		if ratios = append(ratios, cost/usual); slices.Min(ratios) > 1.3 {
-			return slices.Min(ratios), nil // it is hopeless
+		ratios = append(ratios, candidateCost/baselineCost)
+		if least := slices.Min(ratios); least > hopelessRatio {
+			return least, nil
 		}
 	}
 	slices.Sort(ratios)

@@ -9,23 +9,21 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/cpu"
-	"rtm.example/rtm/internal/wave/physics"
 )
 
-// watched is a CPU that shows its tuning.
-type watched struct {
+// A spyDevice is a CPU that records its tuning.
+type spyDevice struct {
 	*cpu.Device
 	tuning device.Tuning
 }
 
-func (w *watched) Tune(t device.Tuning) { w.tuning = t }
+func (w *spyDevice) Tune(t device.Tuning) { w.tuning = t }
 
-func newJob(t *testing.T) (Job, *watched) {
+func newJob(t *testing.T) (Job, *spyDevice) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	d := &watched{Device: cpu.Open(cpu.Variants()[0], 1)}
+	d := &spyDevice{Device: cpu.Open(cpu.Variants()[0], 1)}
 	t.Cleanup(func() { _ = d.Close() })
-	c := physics.Scheme{Grid: grid.Grid{Dims: 3, Spacing: grid.Point{1, 1, 1}}, Order: 8, Anisotropic: true}
-	return Job{Device: d, Threads: 1, Scheme: c, Shape: grid.Index{200, 200, 200}}, d
+	return Job{Device: d, Threads: 1, Dims: 3, Order: 8, Anisotropic: true, Shape: grid.Index{200, 200, 200}}, d
 }
 
 func TestTheCheapestCorrectTuningWins(t *testing.T) {
@@ -45,7 +43,7 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 		drift *= 1.005 // the machine slows down
 		return cost * drift, nil
 	}, func(c Trial) {
-		if c.Fault != nil {
+		if c.Rejection != nil {
 			rejected = append(rejected, c.Tuning)
 		}
 	})
@@ -62,7 +60,7 @@ func TestAWinnerServesOnlyItsOwnKindOfWork(t *testing.T) {
 	small, large := device.Tuning{CacheKiB: 256}, device.Tuning{CacheKiB: 8192, Separate: true}
 	other := job
 	other.Shape = grid.Index{500, 500, 500}
-	if err := errors.Join(job.Remember(large), job.Remember(small), other.Remember(large)); err != nil {
+	if err := errors.Join(job.Store(large), job.Store(small), other.Store(large)); err != nil {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
@@ -73,14 +71,14 @@ func TestAWinnerServesOnlyItsOwnKindOfWork(t *testing.T) {
 		"nearly the same": {func(j *Job) { j.Shape = grid.Index{290, 260, 270} }, small},
 		"nearer another":  {func(j *Job) { j.Shape = grid.Index{390, 360, 370} }, large},
 		"another shape":   {change: func(j *Job) { j.Shape[grid.Y] = 90 }},
-		"order":           {change: func(j *Job) { j.Scheme.Order = 4 }},
-		"physics":         {change: func(j *Job) { j.Scheme.Anisotropic, j.Scheme.Density = false, true }},
+		"order":           {change: func(j *Job) { j.Order = 4 }},
+		"physics":         {change: func(j *Job) { j.Anisotropic, j.Density = false, true }},
 		"threads":         {change: func(j *Job) { j.Threads = 2 }},
 	} {
 		j := job
 		c.change(&j)
-		if got, found := j.Recall(); got != c.want || d.tuning != c.want || found != (c.want != device.Tuning{}) {
-			t.Errorf("%s: recalled %v, want %v", name, got, c.want)
+		if got, found := j.ApplyCached(); got != c.want || d.tuning != c.want || found != (c.want != device.Tuning{}) {
+			t.Errorf("%s: applied %v, want %v", name, got, c.want)
 		}
 	}
 }
@@ -92,16 +90,16 @@ func TestAStaleOrDamagedCacheIsIgnoredAndReplaced(t *testing.T) {
 	for _, edit := range [][2]string{
 		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"}, {":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
 	} {
-		if err = errors.Join(err, job.Remember(want)); err != nil {
+		if err = errors.Join(err, job.Store(want)); err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := job.Recall(); got != want {
-			t.Fatalf("recalled %v", got)
+		if got, _ := job.ApplyCached(); got != want {
+			t.Fatalf("applied %v", got)
 		}
 		text, readErr := os.ReadFile(path)
 		err = errors.Join(readErr, os.WriteFile(path, bytes.Replace(text, []byte(edit[0]), []byte(edit[1]), 1), 0o600))
-		if got, found := job.Recall(); found || got != (device.Tuning{}) {
-			t.Errorf("after the change %q, recalled %v", edit, got)
+		if got, found := job.ApplyCached(); found || got != (device.Tuning{}) {
+			t.Errorf("after the change %q, applied %v", edit, got)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (w *worker) gradient(m *wave.Medium, set gathers.Set, b grid.Box) (device.O
 	if lines.Empty() {
 		return device.Op{}, nil
 	}
-	op := device.Op{Kind: kernel.Gradient, On: b, Stencil: m.System.Stencil, Fields: device.Fields{5: m.Zeros(table.Box)}}
+	op := device.Op{Kind: kernel.CorrelateGradient, On: b, Stencil: m.System.Stencil, Fields: device.Fields{5: m.Zeros(table.Box)}}
 	for _, a := range grid.Axes(g.Dims) {
 		op.Fields[a] = m.Zeros(lines)
 	}

@@ -37,8 +37,11 @@ type worker struct {
 func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*worker, error) {
 	s.announce(p)
 	w := &worker{session: s, Plan: p, keeping: k}
-	job := tune.Job{Device: s.device, Threads: s.threads, Scheme: p.Scheme, Shape: grid.FromAxes(p.Summary.PartShape)}
-	if t, found := job.Recall(); found {
+	job := tune.Job{
+		Device: s.device, Threads: s.threads, Shape: grid.FromAxes(p.Summary.PartShape),
+		Dims: p.Scheme.Grid.Dims, Order: p.Scheme.Order, Density: p.Scheme.Density, Anisotropic: p.Scheme.Anisotropic,
+	}
+	if t, found := job.ApplyCached(); found {
 		s.say("tuned to %v", t)
 	}
 	var err error

@@ -111,7 +111,7 @@ func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, er
 	if err != nil {
 		return nil, err
 	}
-	arrivals := medium.From(g.Source)
+	arrivals := medium.FirstArrivals(g.Source)
 	var traces []directwave.Trace
 	for _, t := range g.Traces {
 		first, straight := arrivals.At(g.AtTrueOffset(&t))

@@ -72,7 +72,7 @@ func (p *Plan) automaticMute(model *earth.Reader, g *survey.Gather) (func(*surve
 			Fade: period, // a shorter one makes an event of the tail that a wave has in 2D
 		}
 	}
-	arrivals := medium.From(g.Source)
+	arrivals := medium.FirstArrivals(g.Source)
 	return func(t *survey.Trace) []signal.Window {
 		receiver := g.AtTrueOffset(t)
 		first, direct := arrivals.At(receiver)
@@ -112,7 +112,7 @@ func (p *Plan) crossLineMoveout(model *earth.Reader, g *survey.Gather) (func(*su
 		}
 		legs := survey.Gather{Source: g.Source, Traces: []survey.Trace{*t}}
 		p.Mirror.Reflect(&legs)
-		moveout := traveltime.CrossLine(columns[midpoint(t)], coarse.Spacing[grid.Z], legs.Source, legs.Traces[0].Receiver, t.Aside)
+		moveout := traveltime.CrossLineMoveout(columns[midpoint(t)], coarse.Spacing[grid.Z], legs.Source, legs.Traces[0].Receiver, t.Aside)
 		return func(time float64) float64 { return p.Wavelet.Delay + moveout(time-p.Wavelet.Delay) }
 	}, nil
 }

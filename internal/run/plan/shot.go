@@ -71,8 +71,8 @@ func (p *Plan) RegionFinder(parts []wave.Part, group comm.Comm) *active.Finder {
 	return active.NewFinder(parts[0].System, p.grain(p.Summary.Device), group, boxes)
 }
 
-func (p *Plan) grain(device string) active.Grain {
-	return active.GrainFor(p.Scheme.Grid.Dims, device != "cpu")
+func (p *Plan) grain(device string) active.Granularity {
+	return active.GranularityFor(p.Scheme.Grid.Dims, device != "cpu")
 }
 
 // SnapshotSchedule returns the frames of a shot that a rank images: one at the Nyquist rate of the band.

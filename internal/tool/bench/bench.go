@@ -28,7 +28,7 @@ func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
 		return b, err
 	}
 	defer job.Device.Close()
-	if t, found := job.Recall(); found {
+	if t, found := job.ApplyCached(); found {
 		b.Tuning = t.String()
 	}
 	err = onNoise(ctx, job.Device, job.Threads, job.Scheme.Bare(), func(p *wave.Propagator) (err error) {

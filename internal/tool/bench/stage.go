@@ -21,26 +21,40 @@ import (
 )
 
 // open checks a workload, opens its device, and fills in what that settles.
-func open(w *result.Workload) (tune.Job, error) {
+func open(w *result.Workload) (benchJob, error) {
 	if err := check(*w); err != nil {
-		return tune.Job{}, engine.Refusal(err)
+		return benchJob{}, engine.Refusal(err)
 	}
 	threads, err := host.FitThreads(w.Threads, min(host.Threads(host.Cores(), [][]int{host.Cores()}), bounded.MaxThreads), 1)
 	if err != nil {
-		return tune.Job{}, engine.Refusal(fmt.Errorf("-threads %w", err))
+		return benchJob{}, engine.Refusal(fmt.Errorf("-threads %w", err))
 	}
 	if limit := host.Addresses(); limit.Room(threads) == 0 {
-		return tune.Job{}, engine.Refusal(fmt.Errorf("%s leaves no room for the stacks of %d threads; raise it, or lower -threads",
+		return benchJob{}, engine.Refusal(fmt.Errorf("%s leaves no room for the stacks of %d threads; raise it, or lower -threads",
 			limit.Origin, threads))
 	}
 	w.Threads = threads
 	choice, err := pick.GPU(w.Device, 0)
 	if err != nil {
-		return tune.Job{}, engine.Refusal(fmt.Errorf("-device %s: %w", w.Device, err))
+		return benchJob{}, engine.Refusal(fmt.Errorf("-device %s: %w", w.Device, err))
 	}
 	d, shape := choice.Device(w.Threads), grid.FromAxes(w.Shape)
 	w.Version, w.Device, w.DeviceName = result.Version, d.Info().Kind, d.Info().Name
-	return tune.Job{Device: d, Threads: w.Threads, Scheme: Scheme(shape, w.Order, w.Physics), Shape: shape}, nil
+	return newBenchJob(d, w.Threads, Scheme(shape, w.Order, w.Physics), shape), nil
+}
+
+// A benchJob is a job for the tuner, with the scheme that is run to measure it.
+type benchJob struct {
+	tune.Job
+	Scheme physics.Scheme
+}
+
+func newBenchJob(d device.Tunable, threads int, c physics.Scheme, shape grid.Index) benchJob {
+	job := tune.Job{
+		Device: d, Threads: threads, Shape: shape,
+		Dims: c.Grid.Dims, Order: c.Order, Density: c.Density, Anisotropic: c.Anisotropic,
+	}
+	return benchJob{job, c}
 }
 
 func check(w result.Workload) error {

@@ -52,13 +52,13 @@ func Tune(ctx context.Context, t result.Tune, tell func(result.Candidate)) (resu
 		return t, err
 	}
 	t.Winner = candidate(best)
-	return t, job.Remember(best.Tuning)
+	return t, job.Store(best.Tuning)
 }
 
 func candidate(t tune.Trial) result.Candidate {
 	c := result.Candidate{Tuning: t.Tuning.String(), Cost: t.Cost}
-	if t.Fault != nil {
-		c.Rejected = t.Fault.Error()
+	if t.Rejection != nil {
+		c.Rejected = t.Rejection.Error()
 	}
 	return c
 }
@@ -96,7 +96,7 @@ func joules(m interface{ Lap() energy.Reading }) gauge {
 }
 
 // search measures steps with absorbing layers, on about the job's cells.
-func search(ctx context.Context, job tune.Job, g gauge, tell func(tune.Trial)) (best tune.Trial, err error) {
+func search(ctx context.Context, job benchJob, g gauge, tell func(tune.Trial)) (best tune.Trial, err error) {
 	check, err := checker(ctx, job)
 	if err != nil {
 		return best, err
@@ -133,7 +133,7 @@ func layered(c physics.Scheme, shape grid.Index) physics.System {
 }
 
 // checker returns what compares two steps of the device, on an odd shape of several tiles, with the reference's.
-func checker(ctx context.Context, job tune.Job) (func() error, error) {
+func checker(ctx context.Context, job benchJob) (func() error, error) {
 	const tolerance = 1e-5 // of the largest value; the reference sums in float64
 	shape := grid.Index{21, 35, 139}
 	if job.Scheme.Grid.Dims == 2 {

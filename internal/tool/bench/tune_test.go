@@ -69,7 +69,7 @@ func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
 		if w := (work{s.cpu.tuning, ops[i].On}); !s.cpu.met[w] {
 			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
 		}
-		if joules := map[kernel.Kind]float64{kernel.Sweep: 2, kernel.Diverge: 1}[ops[i].Kind]; joules > 0 {
+		if joules := map[kernel.Kind]float64{kernel.FusedStep: 2, kernel.DensityStep: 1}[ops[i].Kind]; joules > 0 {
 			if s.cpu.joules += joules * float64(len(on)); s.cpu.tuning.CacheKiB == 256 {
 				ops[i].On.Max[grid.X]--
 			}
@@ -84,8 +84,8 @@ func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
 	shape, g := grid.Index{50, 50, 50}, joules(d)
 	g.shortest = time.Nanosecond
 	var rejected []int
-	best, err := search(t.Context(), tune.Job{Device: d, Scheme: Scheme(shape, 4, "density"), Shape: shape}, g, func(c tune.Trial) {
-		if c.Fault != nil {
+	best, err := search(t.Context(), newBenchJob(d, 0, Scheme(shape, 4, "density"), shape), g, func(c tune.Trial) {
+		if c.Rejection != nil {
 			rejected = append(rejected, c.Tuning.CacheKiB)
 		} else if c.Cost < 0.49 || c.Cost > 1.01 {
 			t.Errorf("%v costs %g of the default, want 1 or a half", c.Tuning, c.Cost)

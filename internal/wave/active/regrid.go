@@ -43,7 +43,7 @@ func (s *Finder) regrid(ctx context.Context, shot Shot) (lit, heard *Regions, er
 			flags[k].Set[i] = first <= (k+1)*every && max(first, k*every-1) <= shot.Last-escape[i]
 		}
 	}
-	found, err := boxes.Across(ctx, s.group, boxesTag, s.parts, flags, s.rule())
+	found, err := boxes.ClusterDistributed(ctx, s.group, boxesTag, s.parts, flags, s.rule())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,7 +59,7 @@ func (s *Finder) regrid(ctx context.Context, shot Shot) (lit, heard *Regions, er
 		}
 	}
 	heard = s.regions(every, found)
-	found, err = boxes.Across(ctx, s.group, boxesTag, s.parts, flags, s.rule())
+	found, err = boxes.ClusterDistributed(ctx, s.group, boxesTag, s.parts, flags, s.rule())
 	return s.regions(every, found), heard, err
 }
 

@@ -25,26 +25,26 @@ const (
 // ErrWithdrawn says that another rank of the group gave up before the regions were found.
 var ErrWithdrawn = errors.New("another rank gave up the shot")
 
-// A Grain says how closely boxes follow the fronts. All ranks of a group must use the same.
-type Grain struct {
+// A Granularity says how closely boxes follow the fronts. All ranks of a group must use the same.
+type Granularity struct {
 	Nodes    int        // the most at which travel times are computed
 	Shortest grid.Index // cells; boxes are not cut into shorter ones
 	Smallest int        // cells; a box this small is not cut
 }
 
-// GrainFor suits a CPU, which wants long rows, or a GPU, on which a box must repay its launches and a shot is soon over.
-func GrainFor(dims int, gpu bool) Grain {
+// GranularityFor suits a CPU, which wants long rows, or a GPU, on which a box must repay its launches and a shot is soon over.
+func GranularityFor(dims int, gpu bool) Granularity {
 	switch {
 	case gpu:
-		return Grain{Nodes: 1 << 15, Shortest: grid.Index{64, 64, 128}, Smallest: 1 << 23}
+		return Granularity{Nodes: 1 << 15, Shortest: grid.Index{64, 64, 128}, Smallest: 1 << 23}
 	case dims == 2:
-		return Grain{Nodes: 1 << 16, Shortest: grid.Index{32, 1, 1 << 20}, Smallest: 1 << 13}
+		return Granularity{Nodes: 1 << 16, Shortest: grid.Index{32, 1, 1 << 20}, Smallest: 1 << 13}
 	}
-	return Grain{Nodes: 1 << 18, Shortest: grid.Index{24, 24, 1 << 20}, Smallest: 1 << 16}
+	return Granularity{Nodes: 1 << 18, Shortest: grid.Index{24, 24, 1 << 20}, Smallest: 1 << 16}
 }
 
 // Bytes returns a bound on the memory that a scout takes on a domain.
-func (g Grain) Bytes(domain grid.Box) int {
+func (g Granularity) Bytes(domain grid.Box) int {
 	const perNode = 64
 	return perNode * min(g.Nodes, domain.Cells()/16)
 }
@@ -53,7 +53,7 @@ func (g Grain) Bytes(domain grid.Box) int {
 // Every rank of the group must call Find or Withdraw.
 type Finder struct {
 	system  physics.System
-	grain   Grain
+	grain   Granularity
 	group   comm.Comm
 	parts   []grid.Box // the blocks of each rank
 	nodes   lattice    // of travel times
@@ -63,7 +63,7 @@ type Finder struct {
 }
 
 // NewFinder prepares for a shot whose ranks own those cells. The group may be nil if there is one rank.
-func NewFinder(s physics.System, g Grain, group comm.Comm, parts []grid.Box) *Finder {
+func NewFinder(s physics.System, g Granularity, group comm.Comm, parts []grid.Box) *Finder {
 	const mostBlocks = 1 << 16
 	nodes, blocks := lattice{1, 1, 1}, lattice{1, 1, kernel.Block}
 	for _, a := range grid.Axes(s.Grid.Dims) {

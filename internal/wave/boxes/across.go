@@ -11,7 +11,7 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Across clusters flags that are spread over the ranks of c, for many independent problems at once.
+// ClusterDistributed clusters flags that are spread over the ranks of c, for many independent problems at once.
 // Every rank calls it with the same parts, which are disjoint, and as many problems; mine[i] holds the flags of
 // problem i on parts[rank], or on a box within it. For each problem it returns, in their order, those boxes of
 // [Cluster] on all the flags that meet the rank's part grown by one block. A rank with an empty part gets none.
@@ -19,7 +19,7 @@ import (
 // Each node of each problem's tree is a task among only the ranks that it touches, and waits for no other
 // (Gunney, Wissink and Hysom 2006). Across uses the one tag, and a rank may call it again as soon as it returns.
 // After an error messages may be left over, and the tag cannot be used again.
-func Across(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, mine []Flags, r Rule) ([][]grid.Box, error) {
+func ClusterDistributed(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, mine []Flags, r Rule) ([][]grid.Box, error) {
 	rank, _ := c.Place()
 	found := make([][]grid.Box, len(mine))
 	if parts[rank].Empty() {

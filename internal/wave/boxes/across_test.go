@@ -122,7 +122,7 @@ func TestAnyRankCountGivesTheSameBoxes(t *testing.T) {
 					for i, f := range s.flags {
 						mine, want = append(mine, flagged(s.parts[rank], f.at)), append(want, near(s.want[i], s.parts[rank]))
 					}
-					got, err := Across(t.Context(), c, tag, s.parts, mine, rule)
+					got, err := ClusterDistributed(t.Context(), c, tag, s.parts, mine, rule)
 					if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 						t.Errorf("seed %d, rank %d: got %v, %v; want %v", seed, rank, got, err, want)
 					}
@@ -139,7 +139,7 @@ func TestASubtreeWithinOneRankSendsNothing(t *testing.T) {
 	parts := []grid.Box{box(-12, 12, -12, 12, -12, 12), box(12, 20, -12, 12, -12, 12)}
 	n := network{latency: func() time.Duration { return 0 }}
 	n.run(2, func(rank int, c comm.Comm) {
-		got, err := Across(t.Context(), c, tag, parts, []Flags{flagged(parts[rank], shell(6, 9))}, usual())
+		got, err := ClusterDistributed(t.Context(), c, tag, parts, []Flags{flagged(parts[rank], shell(6, 9))}, usual())
 		if err != nil || rank == 0 && len(got[0]) < 10 {
 			t.Errorf("rank %d got %v, %v", rank, got, err)
 		}
@@ -155,7 +155,7 @@ func TestAMissingRankDoesNotOutlastTheContext(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		mine := slices.Repeat([]Flags{flagged(parts[0], shell(4, 8))}, 4)
-		if _, err := Across(ctx, comm.Local(2)[0], tag, parts, mine, usual()); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := ClusterDistributed(ctx, comm.Local(2)[0], tag, parts, mine, usual()); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	})

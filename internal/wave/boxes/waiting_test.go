@@ -100,7 +100,7 @@ func TestSimulatedWaiting(t *testing.T) {
 		})
 		return longest
 	}
-	if tasks, turns := hops("task-parallel", Across), hops("synchronous", synchronous); 10*tasks > turns {
+	if tasks, turns := hops("task-parallel", ClusterDistributed), hops("synchronous", synchronous); 10*tasks > turns {
 		t.Errorf("the critical path has %d hops, against %d in turn", tasks, turns)
 	}
 }
@@ -109,7 +109,7 @@ func TestSimulatedWaiting(t *testing.T) {
 func BenchmarkWaiting(b *testing.B) {
 	for _, side := range []int{4, 8, 16} {
 		f := newFront(side)
-		for i, solve := range []algorithm{Across, synchronous} {
+		for i, solve := range []algorithm{ClusterDistributed, synchronous} {
 			b.Run(fmt.Sprintf("ranks=%d/%s", len(f.parts), []string{"task-parallel", "synchronous"}[i]), func(b *testing.B) {
 				var waited atomic.Int64
 				for b.Loop() {

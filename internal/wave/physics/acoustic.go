@@ -8,7 +8,7 @@ import (
 // acoustic is the constant-density equation, (1/v²) ∂²p/∂t² = ∇²p + f.
 func (s *System) acoustic() {
 	p := s.addWave()
-	s.pass(1, kernel.Update, p.Next, p.Now, s.UpdateCoefficient)
+	s.pass(1, kernel.AcousticStep, p.Next, p.Now, s.UpdateCoefficient)
 	s.absorb(p, s.UpdateCoefficient)
 	s.CellCost, s.rocky = 1, s.Domain // the layers' terms hold for any velocity
 	gain, dt := s.UpdateCoefficient, s.Step
@@ -24,7 +24,7 @@ func (s *System) acoustic() {
 func (s *System) dense() {
 	p, inertia := s.addWave(), s.add(Coefficient, grid.Index{})
 	stiffness, f := s.flux(p)
-	s.pass(1, kernel.Diverge, p.Next, p.Now, inertia, f[0], f[1], f[2])
+	s.pass(1, kernel.DensityStep, p.Next, p.Now, inertia, f[0], f[1], f[2])
 	s.fuse(p.Next, p.Now, inertia, stiffness)
 	s.absorb(p, s.UpdateCoefficient)
 	s.CellCost = 3

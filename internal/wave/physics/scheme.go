@@ -26,7 +26,7 @@ func (c Scheme) staggered() bool { return c.Density || c.Anisotropic }
 func (c Scheme) StableStep() float64 {
 	s := kernel.NewStencil(c.Grid.Dims, c.Order, c.Grid.Spacing)
 	if c.staggered() {
-		return s.StaggeredStep(c.Fastest)
+		return s.StaggeredStableStep(c.Fastest)
 	}
 	return s.StableStep(c.Fastest)
 }

@@ -128,7 +128,7 @@ func narrowed(passes []Pass, b grid.Box) []Pass {
 
 // fuse gives the system its fused pass.
 func (s *System) fuse(fields ...int) {
-	s.Fused = []Pass{{Kind: kernel.Sweep, On: s.live, Fields: fields, Within: s.Domain}}
+	s.Fused = []Pass{{Kind: kernel.FusedStep, On: s.live, Fields: fields, Within: s.Domain}}
 }
 
 func (s *System) add(role Role, halo grid.Index) int {

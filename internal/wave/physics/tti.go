@@ -30,9 +30,9 @@ func (s *System) tilted() {
 		stiffness[i], f = s.flux(u)
 		along[i] = s.add(Scratch, s.Stencil.Reach())
 		s.share(0, along[i], Mirror{Sign: 1})
-		s.pass(1, kernel.Spread, u.Next, u.Now, inertia, f[0], f[1], f[2], along[i], n[0], n[1], n[2])
+		s.pass(1, kernel.TTIStep, u.Next, u.Now, inertia, f[0], f[1], f[2], along[i], n[0], n[1], n[2])
 	}
-	s.pass(0, kernel.Project, along[0], along[1], p.Now, m.Now, n[0], n[1], n[2], pp, pm, mm)
+	s.pass(0, kernel.AxialFlux, along[0], along[1], p.Now, m.Now, n[0], n[1], n[2], pp, pm, mm)
 	s.fuse(p.Next, p.Now, inertia, stiffness[0], m.Next, m.Now, stiffness[1], n[0], n[1], n[2], pp, pm, mm)
 	s.absorb(p, s.UpdateCoefficient)
 	s.absorb(m, shearGain)

@@ -69,7 +69,7 @@ func newBoundaries(m Method, s Source, c *snapshotter, scratch string) (_ Replay
 	b.ring = s.Runtime.Arena.Take(kernel.Taps * b.shell.words)
 	for _, side := range b.shell.sides {
 		b.impose = append(b.impose, device.Op{
-			Kind: kernel.Blend, On: side.Box, Stride: b.shell.words, Fields: device.Fields{1: b.ring.Place(side.Layout, side.at)},
+			Kind: kernel.Interpolate, On: side.Box, Stride: b.shell.words, Fields: device.Fields{1: b.ring.Place(side.Layout, side.at)},
 		})
 	}
 	b.taps = signal.PolyphaseTaps(f.EdgeEvery)

@@ -48,8 +48,8 @@ func (m *Medium) around(p grid.Point) grid.Box {
 	return b.Intersect(m.rock.Box)
 }
 
-// From returns the first arrivals of a source.
-func (m *Medium) From(source grid.Point) *Arrivals {
+// FirstArrivals returns the first arrivals of a source.
+func (m *Medium) FirstArrivals(source grid.Point) *Arrivals {
 	box, links := m.rock.Box, m.links()
 	size, layout := box.Size(), grid.Block{Box: box}
 	times := slices.Repeat([]float32{math.MaxFloat32}, box.Cells())

@@ -8,7 +8,7 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// CrossLine returns the cross-line moveout of a trace whose receiver lies so many metres beside its source, across a 2D model's line.
+// CrossLineMoveout returns the cross-line moveout of a trace whose receiver lies so many metres beside its source, across a 2D model's line.
 // Given the time t of a reflection between the two stations as they are projected onto the line, it gives the time that was recorded:
 //
 //	√(t² + aside²/V²)
@@ -17,7 +17,7 @@ import (
 // midpoint. The formula is exact for any dip under a constant speed, and to second order in aside under flat layers.
 //
 // The column is the model at the midpoint, with dz metres between its samples from the local depth 0.
-func CrossLine(column *physics.Properties, dz float64, source, receiver grid.Point, aside float64) func(t float64) float64 {
+func CrossLineMoveout(column *physics.Properties, dz float64, source, receiver grid.Point, aside float64) func(t float64) float64 {
 	var time, squares float64 // ∫dz/vp and ∫Vnmo² dz/vp, down both legs
 	var times, speeds []float64
 	offset := receiver[grid.X] - source[grid.X]

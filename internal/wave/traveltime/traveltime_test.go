@@ -53,7 +53,7 @@ func TestFirstArrivalsAgainstExactTimes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		arrivals := medium.From(stations[0])
+		arrivals := medium.FirstArrivals(stations[0])
 		var errors []float64
 		for _, p := range stations[1:] {
 			first, _ := arrivals.At(p)
@@ -74,7 +74,7 @@ func TestCrossLineMoveoutUnderAGradient(t *testing.T) {
 	for _, depth := range []float64{500, 1000, 2500} {
 		for _, offset := range []float64{0, depth, 2 * depth} {
 			reflection := func(offset float64) float64 { return 2 * rock.time(grid.Point{}, grid.Point{offset / 2, 0, depth}) }
-			got := traveltime.CrossLine(&column, dz, grid.Point{}, grid.Point{offset, 0, 0}, aside)(reflection(offset))
+			got := traveltime.CrossLineMoveout(&column, dz, grid.Point{}, grid.Point{offset, 0, 0}, aside)(reflection(offset))
 			if want := reflection(math.Hypot(offset, aside)); math.Abs(got-want) > 8e-4 {
 				t.Errorf("from %g m at the offset %g m, the time errs by %.2g s of %.2g", depth, offset, got-want, want-reflection(offset))
 			}
