@@ -16,6 +16,7 @@ import (
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/internal/tool/bench"
+	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -27,9 +28,10 @@ func againstAStep(b *testing.B, prepare func(b *testing.B, watch *counters.Stopw
 			rtmtest.Must(b, err)
 			d := cpu.Open(cpu.Variants()[0], 1)
 			defer d.Close()
-			stream, err := d.Stream(false)
+			runtime, err := wave.NewRuntime(d, 0)
 			rtmtest.Must(b, err)
-			extra := prepare(b, counters.NewStopwatch(stream), 2*len(shape))
+			defer runtime.Close()
+			extra := prepare(b, runtime.Stopwatch, 2*len(shape))
 			for b.Loop() {
 				extra()
 			}

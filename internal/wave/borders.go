@@ -10,13 +10,11 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // ErrAbandoned says that another rank of the group gave up the shot.
 var ErrAbandoned = errors.New("another rank gave up the shot")
-
-// firstTag starts the six tags of border messages, one for each direction.
-const firstTag = 10
 
 // borders exchanges a part's faces with its neighbours.
 //
@@ -158,13 +156,12 @@ func (b *borders) start(stage int) {
 }
 
 func (b *borders) post(l *link, out, in []byte) {
-	tag := func(side int) int { return firstTag + 2*l.Axis + max(side, 0) }
 	n := len(l.requests) / 2
 	for i := range n { // sends first, or a late rank's handshakes would cross in the wrong order
-		l.requests[i] = b.rig.Group.Send(l.Rank, tag(l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
+		l.requests[i] = b.rig.Group.Send(l.Rank, tags.Border(l.Axis, l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
 	}
 	for i := range n {
-		l.requests[n+i] = b.rig.Group.Recv(l.Rank, tag(-l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
+		l.requests[n+i] = b.rig.Group.Recv(l.Rank, tags.Border(l.Axis, -l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
 	}
 }
 

@@ -48,7 +48,7 @@ func NewRuntime(d device.Device, words int) (*Runtime, error) {
 	if err != nil {
 		return nil, errors.Join(err, main.Close())
 	}
-	stopwatch := counters.NewStopwatch(main)
+	stopwatch := counters.NewStopwatch(streamClock{main})
 	return &Runtime{
 		Stopwatch: stopwatch, Borders: counters.Borders{Watch: stopwatch},
 		Device: d, Arena: device.NewArena(d, words), Stream: main, border: border, async: d.Info().Async,

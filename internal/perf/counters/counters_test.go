@@ -7,15 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/perf/counters"
 	"rtm.example/rtm/internal/sys/energy"
 	"rtm.example/rtm/rtm/result"
 )
 
-// A card is a simulated stream whose work takes no time on the host. It lags some marks behind it.
+// A card is the clock of a simulated GPU, whose work takes no time on the host. It runs some marks
+// behind the host, and counts the times that the host would have had to wait for it.
 type card struct {
-	device.Stream
 	clock         time.Duration
 	marks, stalls int
 }
@@ -26,14 +25,14 @@ type stamp struct {
 	number int
 }
 
-func (c *card) Stamp() device.Stamp { return &stamp{card: c} }
+func (c *card) NewStamp() counters.Stamp { return &stamp{card: c} }
 
-func (c *card) Mark(e device.Event) {
-	c.marks++
-	*e.(*stamp) = stamp{c, c.clock, c.marks}
+func (s *stamp) Mark() {
+	s.marks++
+	s.at, s.number = s.clock, s.marks
 }
 
-func (s *stamp) Since(earlier device.Stamp) time.Duration {
+func (s *stamp) Since(earlier counters.Stamp) time.Duration {
 	const lag = 64 * 10 // steps, and the most marks in one
 	if s.number > s.marks-lag {
 		s.stalls++
@@ -85,7 +84,8 @@ func TestTheTraceGetsUnbrokenPhasesWithoutWaits(t *testing.T) {
 	for _, p := range []result.Phase{result.Forward, result.Wait, result.Forward, result.Save} {
 		watch.Enter(p)
 	}
-	if watch.Lap(); !slices.Equal(names, []string{"idle", "forward", "save"}) {
+	watch.Lap()
+	if !slices.Equal(names, []string{"idle", "forward", "save"}) {
 		t.Errorf("got %v", names)
 	}
 }

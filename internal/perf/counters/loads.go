@@ -5,32 +5,38 @@ import (
 	"slices"
 )
 
-// sampled is how many steps stand for a run.
-const sampled = 128
+// sampledSteps is the size of the sample of time steps that stands for a whole run.
+const sampledSteps = 128
 
-// Loads is the work in a fair sample of a rank's time steps (Vitter's algorithm R).
-// The choice depends only on the steps' numbers, so the ranks of a group keep the same ones without a message.
+// Loads keeps a rank's work in a uniform random sample of its time steps, by reservoir sampling
+// (Vitter 1985, algorithm R). The choice depends only on the steps' numbers, so the ranks of a
+// group keep the same steps without a message.
 type Loads struct {
 	Steps  int
-	Sample [sampled]float32
+	Sample [sampledSteps]float32
 }
 
-// Add counts a step.
+// Add counts a time step and its work.
 func (l *Loads) Add(work float64) {
-	slot := uint64(l.Steps)
-	if l.Steps++; slot >= sampled {
+	step := uint64(l.Steps)
+	l.Steps++
+	slot := step
+	if step >= sampledSteps {
 		var random rand.PCG
-		random.Seed(slot, slot)
-		slot = random.Uint64() % (slot + 1)
+		random.Seed(step, step)
+		slot = random.Uint64() % (step + 1)
 	}
-	if slot < sampled {
+	if slot < sampledSteps {
 		l.Sample[slot] = float32(work)
 	}
 }
 
-// pace estimates the sum, over a group's steps, of the most work that any of its ranks had in each. It scales the sample by
-// the rank of most work, and so is exact if that one always leads. It is 0 for a lone rank, and if a failed shot parted their counts.
-func pace(group []*Share) float32 {
+// groupPace estimates result.Rank.Pace, which is Σ over steps of the most work that any rank of
+// the group had in the step. The sample is scaled to the whole run by the rank with the most work,
+// so the estimate is exact if that rank is the busiest in every step.
+//
+// It returns 0 if shots are not split, or if a failed shot left the ranks with different steps.
+func groupPace(group []*Share) float32 {
 	busiest := group[0]
 	for _, s := range group {
 		if s.Loads == nil || s.Loads.Steps != group[0].Loads.Steps {
@@ -46,10 +52,11 @@ func pace(group []*Share) float32 {
 		for j, s := range group {
 			step[j] = s.Loads.Sample[i]
 		}
-		own, most = own+float64(work), most+float64(slices.Max(step))
+		own += float64(work)
+		most += float64(slices.Max(step))
 	}
 	if own == 0 {
 		return 0
 	}
-	return short(float64(busiest.Rank.Work) * most / own)
+	return fiveDigits(float64(busiest.Rank.Work) * most / own)
 }

@@ -33,7 +33,8 @@ func TestThePaceIsThatOfEachStepsBusiestRank(t *testing.T) {
 			t.Errorf("%s: got %+v, want a pace of %g in the first group", name, r, want)
 		}
 		shares[1].Loads.Add(1)
-		if counters.Join(&parted, shares); parted.Ranks[0].Pace != 0 {
+		counters.Join(&parted, shares)
+		if parted.Ranks[0].Pace != 0 {
 			t.Errorf("%s: ranks that took different steps have a pace of %g", name, parted.Ranks[0].Pace)
 		}
 	}

@@ -3,56 +3,63 @@ package counters
 import (
 	"math"
 	"slices"
-	"strconv"
 	"time"
 )
 
-const (
-	// A slow link lets its two ends take turns at being late, so that every other
-	// exchange is over at once. Only several in a row show its rate.
-	batch = 8
+// exchangesPerBatch is how many exchanges give one measurement of a link's rate. On a slow link
+// the two ends take turns at being late, so that every other exchange is over at once. Only
+// several in a row show the true rate.
+const exchangesPerBatch = 8
 
-	perOctave, slowest, octaves = 8, -20, 32 // the bins reach from 2⁻²⁰ to 2¹² Gb/s
+// The bins of a rateHistogram are logarithmic, and reach from 2⁻²⁰ to 2¹² Gb/s.
+const (
+	lowestOctave  = -20
+	octaves       = 32
+	binsPerOctave = 8
 )
 
-// rates is a histogram of a link's bytes by the rate at which they went.
-type rates struct {
-	bins             [perOctave * octaves]int
-	exchanges, bytes int // of the open batch
+// A rateHistogram counts a link's bytes by the rate at which they travelled.
+type rateHistogram struct {
+	bins [binsPerOctave * octaves]int
+	// batch holds the exchanges that are not in a bin yet.
+	batch exchangeBatch
+}
+
+type exchangeBatch struct {
+	exchanges, bytes int
 	took             time.Duration
 }
 
-func (r *rates) add(bytes int, took time.Duration) {
-	r.exchanges, r.bytes, r.took = r.exchanges+1, r.bytes+bytes, r.took+took
-	if r.exchanges == batch {
-		r.file()
+func (h *rateHistogram) add(bytes int, took time.Duration) {
+	h.batch.exchanges++
+	h.batch.bytes += bytes
+	h.batch.took += took
+	if h.batch.exchanges == exchangesPerBatch {
+		h.closeBatch()
 	}
 }
 
-func (r *rates) file() {
-	gbps := 8 * float64(r.bytes) / float64(max(r.took.Nanoseconds(), 1))
-	bin := min(max(perOctave*(math.Log2(gbps)-slowest), 0), perOctave*octaves-1)
-	r.bins[int(bin)] += r.bytes
-	r.exchanges, r.bytes, r.took = 0, 0, 0
+func (h *rateHistogram) closeBatch() {
+	gbps := 8 * float64(h.batch.bytes) / float64(max(h.batch.took.Nanoseconds(), 1))
+	bin := min(max(binsPerOctave*(math.Log2(gbps)-lowestOctave), 0), binsPerOctave*octaves-1)
+	h.bins[int(bin)] += h.batch.bytes
+	h.batch = exchangeBatch{}
 }
 
-// upperQuartile returns the Gb/s that a quarter of the bytes reached, to 5%; or 0 if there are none.
-func (r *rates) upperQuartile() float64 {
-	r.file()
-	total, faster := 0, 0
-	for _, bytes := range r.bins {
+// upperQuartile returns the rate in Gb/s that the fastest quarter of the bytes reached, to within
+// 5%. It returns 0 if there are no bytes.
+func (h *rateHistogram) upperQuartile() float64 {
+	h.closeBatch()
+	total := 0
+	for _, bytes := range h.bins {
 		total += bytes
 	}
-	for bin, bytes := range slices.Backward(r.bins[:]) {
-		if faster += bytes; bytes > 0 && 4*faster >= total {
-			return math.Exp2(slowest + (float64(bin)+0.5)/perOctave)
+	faster := 0
+	for bin, bytes := range slices.Backward(h.bins[:]) {
+		faster += bytes
+		if bytes > 0 && 4*faster >= total {
+			return math.Exp2(lowestOctave + (float64(bin)+0.5)/binsPerOctave)
 		}
 	}
 	return 0
-}
-
-// short rounds to five digits, which keeps the report small.
-func short(v float64) float32 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', 4, 64), 64)
-	return float32(v)
 }

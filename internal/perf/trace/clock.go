@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 const (
-	tagClock   = 901
 	roundTrips = 16
 )
 
@@ -42,7 +42,7 @@ func ask(ctx context.Context, c comm.Comm, parent int, origin time.Time) (Fix, e
 	best, reply := Fix{Error: math.MaxInt64}, make([]byte, 16)
 	for range roundTrips {
 		began := time.Since(origin)
-		receive, send := c.Recv(parent, tagClock, reply), c.Send(parent, tagClock, []byte{0})
+		receive, send := c.Recv(parent, tags.TraceClock, reply), c.Send(parent, tags.TraceClock, []byte{0})
 		_, received := receive.Wait(ctx)
 		half := (time.Since(origin) - began) / 2
 		if _, sent := send.Wait(ctx); received != nil || sent != nil {
@@ -59,12 +59,12 @@ func ask(ctx context.Context, c comm.Comm, parent int, origin time.Time) (Fix, e
 func answer(ctx context.Context, c comm.Comm, child int, origin time.Time, own Fix) error {
 	b := make([]byte, 16)
 	for range roundTrips {
-		if _, err := c.Recv(child, tagClock, b).Wait(ctx); err != nil {
+		if _, err := c.Recv(child, tags.TraceClock, b).Wait(ctx); err != nil {
 			return err
 		}
 		binary.LittleEndian.PutUint64(b, uint64(time.Since(origin)+own.Offset))
 		binary.LittleEndian.PutUint64(b[8:], uint64(own.Error))
-		if _, err := c.Send(child, tagClock, b).Wait(ctx); err != nil {
+		if _, err := c.Send(child, tags.TraceClock, b).Wait(ctx); err != nil {
 			return err
 		}
 	}

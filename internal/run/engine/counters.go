@@ -22,10 +22,10 @@ type account struct {
 	opened, closed time.Time
 }
 
-// runCounted is scheduler.Run, and fills in w.account.
-func (w *worker) runCounted(ctx context.Context, job scheduler.Job) (scheduler.Outcome, error) {
+// runCounted runs a pass, and fills in w.account.
+func (w *worker) runCounted(ctx context.Context, s *scheduler.Scheduler, pass scheduler.Pass) (scheduler.Outcome, error) {
 	a, me, watch := &w.account, w.seats[w.rank], w.rig.Stopwatch
-	job.Saving = func() (done func()) {
+	pass.Saving = func() (done func()) {
 		was := watch.Enter(result.Save)
 		return func() { watch.Enter(was) }
 	}
@@ -39,7 +39,7 @@ func (w *worker) runCounted(ctx context.Context, job scheduler.Job) (scheduler.O
 	if a.opened = time.Now(); w.trace != nil {
 		watch.Trace = w.trace.Phase
 	}
-	outcome, err := scheduler.Run(ctx, job)
+	outcome, err := s.Run(ctx, pass)
 	if err != nil { // the device may never answer
 		return outcome, err
 	}

@@ -8,6 +8,7 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // library returns the MPI behind the world, or the zero Library.
@@ -26,7 +27,7 @@ func (w *worker) tryDirect(ctx context.Context) error {
 	}
 	all := func(mine bool) (ok bool, err error) {
 		err = w.waiting(func() error {
-			ok, err = comm.AllReduce(ctx, w.World, tagWorld, mine, func(a, b bool) bool { return a && b })
+			ok, err = comm.AllReduce(ctx, w.World, tags.World, mine, func(a, b bool) bool { return a && b })
 			return err
 		})
 		return ok, err
@@ -61,7 +62,7 @@ func (w *worker) passRound(ctx context.Context, out, in device.Span) bool {
 	stream.Write(in, got)
 	ready := stream.Wait()
 	previous := (w.piece + n - 1) % n
-	receive, send := w.rig.Group.Recv(previous, tagGroup, in.Address()), w.rig.Group.Send((w.piece+1)%n, tagGroup, out.Address())
+	receive, send := w.rig.Group.Recv(previous, tags.Group, in.Address()), w.rig.Group.Send((w.piece+1)%n, tags.Group, out.Address())
 	_, received := receive.Wait(ctx)
 	_, sent := send.Wait(ctx)
 	stream.Read(got, in)

@@ -6,6 +6,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // surrounded returns zeros on a box and its halo, or nothing if the box is empty.
@@ -28,7 +29,7 @@ func (w *worker) fillHalo(ctx context.Context, mine grid.Block, boxes []grid.Box
 		out, in := grid.NewBlock(other.Grow(halo).Intersect(own)), grid.NewBlock(own.Grow(halo).Intersect(other))
 		out.Copy(mine)
 		incoming = append(incoming, in)
-		requests = append(requests, w.rig.Group.Send(piece, tagGroup, comm.Bytes(out.Data)), w.rig.Group.Recv(piece, tagGroup, comm.Bytes(in.Data)))
+		requests = append(requests, w.rig.Group.Send(piece, tags.Group, comm.Bytes(out.Data)), w.rig.Group.Recv(piece, tags.Group, comm.Bytes(in.Data)))
 	}
 	return w.waiting(func() (err error) {
 		for _, r := range requests {

@@ -27,17 +27,17 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err != nil {
 		return nil, err
 	}
-	job := scheduler.Job{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery, Files: disk.OS{Readers: k.State}}
+	pass := scheduler.Pass{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery, Files: disk.OS{Readers: k.State}}
 	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
 		return s.plan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
-			if job.Work, err = restart.Claim(job.Dir, want, s.claiming(k, plan.Migrate)); err != nil {
+			if pass.Work, err = restart.Claim(pass.Dir, want, s.claiming(k, plan.Migrate)); err != nil {
 				return nil, err
 			}
-			s.later(job.Work.Release)
-			if err := job.Work.Damage(); err != nil {
+			s.later(pass.Work.Release)
+			if err := pass.Work.Damage(); err != nil {
 				s.say("warning: %v; going on from the save before it, and migrating the later shots again", err)
 			}
-			return job.Work.Shots(), nil
+			return pass.Work.Shots(), nil
 		})
 	})
 	if err != nil {
@@ -50,9 +50,9 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := w.resume(ctx); err != nil {
 		return nil, err
 	}
-	job.Manifest, job.Pending, job.Ahead = p.Manifest, p.Pending, w.traces.expect
+	pass.Manifest, pass.Pending, pass.Ahead = p.Manifest, p.Pending, w.traces.expect
 	w.beginViews()
-	outcome, err := w.run(ctx, job, w.viewed)
+	outcome, err := w.run(ctx, pass, w.viewed)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +69,9 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 			}
 			r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
 			r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
-			return s.addImage(outputs, p.Image, job.Dir)
+			return s.addImage(outputs, p.Image, pass.Dir)
 		},
-		commit: func(outputs *atomicfile.Batch) error { return job.Work.Finish(c.Output.StackPath(), outputs) },
+		commit: func(outputs *atomicfile.Batch) error { return pass.Work.Finish(c.Output.StackPath(), outputs) },
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"rtm.example/rtm/internal/run/restart"
 	"rtm.example/rtm/internal/run/scheduler"
 	"rtm.example/rtm/internal/sys/atomicfile"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
@@ -63,7 +64,7 @@ func Model(ctx context.Context, c config.Config, o Options) (_ *result.Report, e
 	if len(p.Resumed) > 0 {
 		s.say("resuming: kept %d of %s from %s", len(p.Resumed), total, dir)
 	}
-	outcome, err := w.run(ctx, scheduler.Job{}, func(ctx context.Context, m *wave.Medium, shot int) (scheduler.Result, error) {
+	outcome, err := w.run(ctx, scheduler.Pass{}, func(ctx context.Context, m *wave.Medium, shot int) (scheduler.Result, error) {
 		return scheduler.Result{}, w.modelShot(ctx, m, shot)
 	})
 	if err != nil {
@@ -111,7 +112,7 @@ func (w *worker) modelShot(ctx context.Context, m *wave.Medium, index int) error
 	w.rig.Stopwatch.Enter(result.Reduce)
 	var all share
 	if failure := w.waiting(func() (err error) {
-		all, err = comm.Reduce(context.WithoutCancel(ctx), w.rig.Group, tagGroup, mine, func(a, b share) share {
+		all, err = comm.Reduce(context.WithoutCancel(ctx), w.rig.Group, tags.Group, mine, func(a, b share) share {
 			if a.Series == nil {
 				a.Series = map[int][]float32{}
 			}

@@ -14,6 +14,7 @@ import (
 	"rtm.example/rtm/internal/run/scheduler"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/host"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -44,8 +45,8 @@ func (w *worker) finish(ctx context.Context, o scheduler.Outcome, c conclusion) 
 	t := tally{w.rig.Cells, w.rig.Borders.Bytes, w.rig.Borders.Exchanging, w.rig.Borders.Waiting, w.skipped, host.PeakMemory()}
 	var shares []counters.Share
 	if err := w.waiting(func() (err error) {
-		if t, err = comm.Reduce(ctx, w.World, tagWorld, t, tally.plus); err == nil {
-			shares, err = comm.Gather(ctx, w.World, tagWorld, w.account.Share)
+		if t, err = comm.Reduce(ctx, w.World, tags.World, t, tally.plus); err == nil {
+			shares, err = comm.Gather(ctx, w.World, tags.World, w.account.Share)
 		}
 		return err
 	}); err != nil {

@@ -10,14 +10,9 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/perf/trace"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/rtm/config"
-)
-
-// Tags of the engine's own messages. The borders, the crew and the watchdog have theirs.
-const (
-	tagWorld = 1
-	tagGroup = 2
 )
 
 // Options are those of package rtm, which documents them.
@@ -65,7 +60,7 @@ func Agree(ctx context.Context, world comm.Comm, err error) error {
 	if mine.Rank, _ = world.Place(); err != nil {
 		mine.End = ending{err.Error(), errors.Is(err, ErrInput), errors.Is(err, ErrStopped)}
 	}
-	v, err := comm.AllReduce(ctx, world, tagWorld, mine, func(a, b vote) vote {
+	v, err := comm.AllReduce(ctx, world, tags.World, mine, func(a, b vote) vote {
 		if a.End.Text == "" {
 			return b
 		}
@@ -168,7 +163,7 @@ func fromFirst[T any](ctx context.Context, s *session, f func() (T, error)) (v T
 		return v, err
 	}
 	err = s.waiting(func() (err error) {
-		v, err = comm.Broadcast(ctx, s.World, tagWorld, v)
+		v, err = comm.Broadcast(ctx, s.World, tags.World, v)
 		return err
 	})
 	return v, err
@@ -177,8 +172,8 @@ func fromFirst[T any](ctx context.Context, s *session, f func() (T, error)) (v T
 // fromAll returns every rank's value, on every rank.
 func fromAll[T any](ctx context.Context, s *session, v T) (all []T, err error) {
 	err = s.waiting(func() error {
-		if all, err = comm.Gather(ctx, s.World, tagWorld, v); err == nil {
-			all, err = comm.Broadcast(ctx, s.World, tagWorld, all)
+		if all, err = comm.Gather(ctx, s.World, tags.World, v); err == nil {
+			all, err = comm.Broadcast(ctx, s.World, tags.World, all)
 		}
 		return err
 	})

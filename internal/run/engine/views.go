@@ -20,6 +20,7 @@ import (
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/backup"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/rtm/result"
@@ -153,7 +154,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 	}
 	var all []offer
 	if failure := w.waiting(func() (err error) {
-		all, err = comm.Gather(ctx, w.rig.Group, tagGroup, mine)
+		all, err = comm.Gather(ctx, w.rig.Group, tags.Group, mine)
 		return err
 	}); failure != nil {
 		return failure
@@ -161,7 +162,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 	if w.piece == 0 && !slices.ContainsFunc(all, func(o offer) bool { return o.Failed }) {
 		err = w.writeViews(all)
 	}
-	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.rig.Group, tagGroup) }), err) // the shares must outlast the writing
+	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.rig.Group, tags.Group) }), err) // the shares must outlast the writing
 }
 
 // writeViews joins the pieces, and replaces the shot's earlier views all together.

@@ -87,24 +87,25 @@ func (s *session) announce(p *plan.Plan) {
 }
 
 // run passes the plan's shots to do, on all ranks.
-func (w *worker) run(ctx context.Context, job scheduler.Job, do func(context.Context, *wave.Medium, int) (scheduler.Result, error)) (scheduler.Outcome, error) {
+func (w *worker) run(ctx context.Context, pass scheduler.Pass, do func(context.Context, *wave.Medium, int) (scheduler.Result, error)) (scheduler.Outcome, error) {
 	world, err := w.beginTrace(ctx)
 	if err != nil {
 		return scheduler.Outcome{}, err
 	}
-	job.World, job.Groups, job.Shots, job.Stop, job.Pulse = world, w.Placement.Groups, w.Queue, w.Stop, w.heartbeat
+	job := scheduler.Job{World: world, Groups: w.Placement.Groups, Stop: w.Stop, Heartbeat: w.heartbeat}
 	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
 	for rank := range w.size {
 		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
 	}
+	pass.Shots = w.Queue
 	told := 0
-	job.Progress = func(p scheduler.Progress) {
+	pass.Progress = func(p scheduler.Progress) {
 		for ; told < len(p.Failed); told++ {
 			w.say("warning: shot %d failed: %s", w.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
 		}
 		w.meter.finished(p.Done + len(p.Failed))
 	}
-	job.Do = func(ctx context.Context, shot int) (scheduler.Result, error) {
+	pass.Do = func(ctx context.Context, shot int) (scheduler.Result, error) {
 		s := w.Shot(shot)
 		parts, err := wave.Split(w.System(s), w.Placement.Cuts)
 		if err != nil {
@@ -121,12 +122,12 @@ func (w *worker) run(ctx context.Context, job scheduler.Job, do func(context.Con
 			return result, classify(err)
 		})
 	}
-	outcome, err := w.runCounted(ctx, job)
+	outcome, err := w.runCounted(ctx, scheduler.New(job), pass)
 	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
 	switch {
 	case err == nil:
 		err = w.endTrace(ctx)
-	case errors.Is(err, scheduler.ErrUnseen):
+	case errors.Is(err, scheduler.ErrNotShared):
 		err = Refusal(err)
 	case err != nil && !errors.As(err, new(*scheduler.Fault)) && w.size > 1:
 		_ = w.trace.Close() // under MPI an abort does not return

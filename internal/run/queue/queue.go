@@ -1,8 +1,9 @@
-// Package queue hands shots to groups of ranks, in order, as the groups fall idle.
+// Package queue hands shots to groups of ranks, in order, as the groups become idle.
 //
-// It has two levels. Each of about √G foremen serves the leaders of √G groups, and
-// trades with rank 0 in batches, so the busiest rank's messages grow as √G for a
-// given number of shots per group. With up to 16 groups a batch is one shot.
+// The queue has two levels, so that rank 0 does not have to answer every group. Of G groups, about
+// √G act as relays. Each relay serves the leaders of √G groups, and exchanges shots and reports
+// with rank 0 in batches. For a given number of shots per group, the messages of the busiest rank
+// therefore grow as √G. With up to 16 groups, a batch is one shot.
 package queue
 
 import (
@@ -10,21 +11,18 @@ import (
 	"math"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
-const (
-	tagRequest = 100 + iota // leader to foreman
-	tagShot                 // and back
-	tagOrder                // foreman to rank 0
-	tagBatch                // and back
-)
-
-// A Queue is the same on every rank. Rank 0 calls Serve, and each group's first
-// rank calls Relay while it uses a Client. When all have returned, no message is pending.
+// A Queue describes one pass over the shots, and is the same on every rank. Rank 0 calls Serve,
+// and each group's leader, which is its first rank, calls Relay while it uses a [Client].
+// When all of them have returned, no message is pending.
 type Queue struct {
-	World  comm.Comm
+	World comm.Comm
+	// Groups lists the world ranks of each group.
 	Groups [][]int
-	Shots  []int // group g starts with Shots[g]
+	// Shots are handed out in order. Group g starts with Shots[g], without asking.
+	Shots []int
 }
 
 // A Report tells how a shot ended.
@@ -34,104 +32,44 @@ type Report struct {
 	Reason string
 }
 
-// A note goes up one level.
-type note struct {
+// A request goes up one level: from a leader to its relay, or from a relay to rank 0.
+type request struct {
 	Reports []Report
-	Want    bool // is answered with a list of shots, empty when none is left
-	Leave   bool
+	// Want asks for a list of shots, which is empty when none is left.
+	Want bool
+	// Leave says that the sender will send no more.
+	Leave bool
 }
 
-// span returns the number of groups per foreman, and the number of foremen.
-func (q Queue) span() (span, foremen int) {
-	span = int(math.Ceil(math.Sqrt(float64(len(q.Groups)))))
-	return span, (len(q.Groups) + span - 1) / span
-}
+// groupsPerRelay returns how many consecutive groups share a relay, which is the first of them.
+func (q Queue) groupsPerRelay() int { return int(math.Ceil(math.Sqrt(float64(len(q.Groups))))) }
 
-// batch returns how many shots or reports travel together. At a quarter of a
-// span, a shot in a foreman's stock soon finds an idle group.
-func (q Queue) batch() int {
-	span, _ := q.span()
-	return (span + 3) / 4
-}
+// batchSize returns how many shots travel together from rank 0 to a relay. It is a quarter of the
+// relay's groups, so that a shot in stock soon finds an idle group.
+func (q Queue) batchSize() int { return (q.groupsPerRelay() + 3) / 4 }
 
-// Serve deals out the shots and passes reports to progress, until every group has left.
+// Serve hands out the shots and passes reports to progress, until every group has left.
 func (q Queue) Serve(ctx context.Context, progress func([]Report)) error {
 	rest := q.Shots[min(len(q.Groups), len(q.Shots)):]
-	for _, foremen := q.span(); foremen > 0; {
-		n, from, err := comm.RecvValue[note](ctx, q.World, comm.Any, tagOrder)
+	relays := (len(q.Groups) + q.groupsPerRelay() - 1) / q.groupsPerRelay()
+	for relays > 0 {
+		req, from, err := comm.RecvValue[request](ctx, q.World, comm.Any, tags.BatchRequest)
 		if err != nil {
 			return err
 		}
-		if n.Want {
-			count := min(q.batch(), len(rest))
-			if err := comm.SendValue(ctx, q.World, from, tagBatch, rest[:count]); err != nil {
+		if req.Want {
+			count := min(q.batchSize(), len(rest))
+			if err := comm.SendValue(ctx, q.World, from, tags.BatchReply, rest[:count]); err != nil {
 				return err
 			}
 			rest = rest[count:]
 		}
-		if len(n.Reports) > 0 {
-			progress(n.Reports)
+		if len(req.Reports) > 0 {
+			progress(req.Reports)
 		}
-		if n.Leave {
-			foremen--
+		if req.Leave {
+			relays--
 		}
 	}
 	return nil
-}
-
-// Relay serves the groups of which this one is the foreman, if any, until they have left.
-func (q Queue) Relay(ctx context.Context, group int) error {
-	span, _ := q.span()
-	if group%span != 0 {
-		return nil
-	}
-	f := foreman{Queue: q}
-	for present := min(span, len(q.Groups)-group); present > 0; {
-		n, from, err := comm.RecvValue[note](ctx, q.World, comm.Any, tagRequest)
-		if err != nil {
-			return err
-		}
-		if err := f.handle(ctx, n, from); err != nil {
-			return err
-		}
-		if n.Leave {
-			present--
-		}
-	}
-	return f.flush(ctx, note{Leave: true})
-}
-
-type foreman struct {
-	Queue
-	stock     []int
-	exhausted bool
-	reports   []Report
-}
-
-func (f *foreman) handle(ctx context.Context, n note, from int) (err error) {
-	// Reports mostly ride with the order for the next batch. With batches of one they never wait.
-	if f.reports = append(f.reports, n.Reports...); len(f.reports) >= 2*f.batch()-1 {
-		err = f.flush(ctx, note{})
-	}
-	if err != nil || !n.Want {
-		return err
-	}
-	if len(f.stock) == 0 && !f.exhausted {
-		if err := f.flush(ctx, note{Want: true}); err != nil {
-			return err
-		}
-		if f.stock, _, err = comm.RecvValue[[]int](ctx, f.World, 0, tagBatch); err != nil {
-			return err
-		}
-		f.exhausted = len(f.stock) < f.batch()
-	}
-	next := f.stock[:min(1, len(f.stock))]
-	f.stock = f.stock[len(next):]
-	return comm.SendValue(ctx, f.World, from, tagShot, next)
-}
-
-// flush sends n to rank 0 with the reports gathered so far.
-func (f *foreman) flush(ctx context.Context, n note) error {
-	n.Reports, f.reports = f.reports, nil
-	return comm.SendValue(ctx, f.World, 0, tagOrder, n)
 }

@@ -11,7 +11,8 @@ func TestTileLeavesEachHostAndSwitchOnce(t *testing.T) {
 	for r := range size { // listed alternately, 12 ranks on a host and 10 hosts on a switch
 		hosts, switches = append(hosts, fmt.Sprint(r%50)), append(switches, fmt.Sprint(r%5))
 	}
-	order, routes := planRoutes(hosts, switches)
+	plan := planRoutes(hosts, switches)
+	routes := plan.hops
 	roots := map[int]bool{}
 	for tile := range 200 {
 		holders := map[int]bool{}
@@ -23,19 +24,19 @@ func TestTileLeavesEachHostAndSwitchOnce(t *testing.T) {
 			next := map[int]bool{}
 			for r := range holders {
 				h := routes[r][level]
-				to := h.To[slot(angle(tile), h.Width)-h.First]
+				to := h.To[slot(keyOf(tile), h.Width)-h.First]
 				if next[to] = true; switches[to] != switches[r] {
 					offSwitch++
 				} else if hosts[to] != hosts[r] {
 					offHost++
 				}
 				if len(h.To) > fanIn+1 || len(h.From) > 2*fanIn {
-					t.Fatalf("rank %d sends to %d ranks and hears from %d", r, len(h.To), len(h.From))
+					t.Fatalf("rank %d sends to %d ranks and receives from %d", r, len(h.To), len(h.From))
 				}
 			}
 			holders = next
 		}
-		root := order[slot(angle(tile), size)]
+		root := plan.owner(tile)
 		// A switch's ten hosts meet in two nodes of five, and a tile may leave each node too.
 		if roots[root] = true; len(holders) != 1 || !holders[root] || offSwitch != 4 || offHost > 5*(10+2)+1 {
 			t.Fatalf("tile %d ends on %v, not %d, or crosses %d uplinks and %d host links", tile, holders, root, offSwitch, offHost)

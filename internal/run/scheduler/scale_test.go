@@ -38,13 +38,13 @@ func TestBusiestRankGrowsNoFasterThanTheSquareRoot(t *testing.T) {
 	busiest := func(ranks int) float64 {
 		s := newSurvey(1, 3*ranks)
 		s.Tile = grid.Index{3, 4, 5}
-		g := newRig(t, s, cluster(ranks, 1))
-		g.before(inWaves(ranks, 2*ranks, 2*ranks+ranks/2))
-		_, err := g.resume(t)
+		f := newFixture(t, s, cluster(ranks, 1))
+		f.before(inWaves(ranks, 2*ranks, 2*ranks+ranks/2))
+		_, err := f.resume(t)
 		must(t, err)
-		g.expect(t, g.dir, g.all())
-		t.Logf("%d ranks: the busiest sent and received %d messages", ranks, g.busiest)
-		return float64(g.busiest)
+		f.expect(t, f.dir, f.all())
+		t.Logf("%d ranks: the busiest sent and received %d messages", ranks, f.busiest)
+		return float64(f.busiest)
 	}
 	if growth, bound := busiest(large)/busiest(small), math.Sqrt(float64(large/small)); growth > bound {
 		t.Errorf("from %d to %d ranks the count grew %.2f times, over %.2f", small, large, growth, bound)

@@ -5,186 +5,222 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/run/queue"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
-// The ways a shot can end on a rank. A group's is the highest of its ranks'.
+// These are the ways in which a shot can end on a rank. A group's is the highest of its ranks'.
 const (
 	succeeded = iota
 	failed
-	abandoned // the job is halting; the shot is left for the next run
+	abandoned // the pass is halting, and the shot is left for the next run
 )
 
-// A verdict is a rank's, and then the group's, word on a shot.
-type verdict struct {
-	End    int
-	Reason string // of a failure
-	Save   int    // that will hold the shot
+// A shotStatus says how a shot ended, first on one rank and then on its whole group.
+type shotStatus struct {
+	End int
+	// Reason explains a failure.
+	Reason  string
+	Scalars []float64
+	// Save is the number of the save that will hold the shot. The leader sets it.
+	Save int
 }
 
-// work runs shots with the rest of the group until the leader has no more.
-func (m *member) work(ctx context.Context, q *queue.Client) error {
+func (a shotStatus) merge(b shotStatus) shotStatus {
+	return shotStatus{
+		End:     max(a.End, b.End),
+		Reason:  cmp.Or(a.Reason, b.Reason),
+		Scalars: addScalars(a.Scalars, b.Scalars),
+	}
+}
+
+// An assignment is the leader's message that tells its group what to run next.
+type assignment struct {
+	Shot int
+	// OK is false if the group is to run no more shots.
+	OK bool
+	// After holds the shot after this one, if that is known.
+	After []int
+}
+
+// runShots runs shots with the rest of the group until the leader has no more.
+func (r *runner) runShots(ctx context.Context, q *queue.Client) error {
 	for {
-		shot, ok, err := m.next(ctx, q)
-		if err != nil || !ok {
+		next, err := r.nextAssignment(ctx, q)
+		if err != nil || !next.OK {
 			return err
 		}
-		if err := m.shoot(ctx, q, shot); err != nil {
+		for _, shot := range next.After {
+			r.pass.Ahead(shot)
+		}
+		if err := r.runShot(ctx, q, next.Shot); err != nil {
 			return err
 		}
 	}
 }
 
-func (m *member) next(ctx context.Context, q *queue.Client) (shot int, ok bool, err error) {
-	var after []int
-	if m.leads {
-		m.pulse.waitFor(q.Foreman)
-		if !m.halted() {
-			shot, ok, err = q.Next(ctx)
-		}
-		if ok && m.Ahead != nil {
-			after, err = q.After(ctx, shot)
-		}
-		if err == nil && !ok {
-			err = q.Leave(ctx)
-		}
+// nextAssignment returns the same assignment on all ranks of the group.
+func (r *runner) nextAssignment(ctx context.Context, q *queue.Client) (next assignment, err error) {
+	if r.isLeader {
+		next, err = r.takeFromQueue(ctx, q)
 		if err != nil {
-			return 0, false, err
+			return assignment{}, err
 		}
 	}
-	type assignment struct {
-		Shot  int
-		OK    bool
-		After []int
-	}
-	m.waitForGroup()
-	a, err := comm.Broadcast(ctx, m.group, tagShot, assignment{shot, ok, after})
-	for _, shot := range a.After {
-		m.Ahead(shot)
-	}
-	return a.Shot, a.OK, err
+	r.markWaitForGroup()
+	return comm.Broadcast(ctx, r.group, tags.ShotStatus, next)
 }
 
-// shoot runs one shot, and keeps its parts if the whole group succeeded.
-func (m *member) shoot(ctx context.Context, q *queue.Client, shot int) error {
+// takeFromQueue gets the leader's next shot. If there is none to run, it leaves the queue.
+func (r *runner) takeFromQueue(ctx context.Context, q *queue.Client) (assignment, error) {
+	r.activity.waitFor(q.RelayRank())
+	if r.halted() {
+		return assignment{}, q.Leave(ctx)
+	}
+	shot, ok, err := q.Next(ctx)
+	if err != nil {
+		return assignment{}, err
+	}
+	if !ok {
+		return assignment{}, q.Leave(ctx)
+	}
+	if r.pass.Ahead == nil {
+		return assignment{Shot: shot, OK: true}, nil
+	}
+	after, err := q.After(ctx, shot)
+	return assignment{Shot: shot, OK: true, After: after}, err
+}
+
+// runShot runs one shot, and stacks its parts if the whole group succeeded.
+func (r *runner) runShot(ctx context.Context, q *queue.Client, shot int) error {
 	shotCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m.pulse.resume()
-	result, mine := m.attempt(shotCtx, cancel, shot)
-	m.waitForGroup()
-	v, err := comm.Reduce(ctx, m.group, tagShot, mine, func(a, b verdict) verdict {
-		return verdict{End: max(a.End, b.End), Reason: cmp.Or(a.Reason, b.Reason)}
-	})
-	if err != nil {
+	r.activity.resume()
+	result, mine := r.callDo(shotCtx, cancel, shot)
+
+	status, err := r.agreeOnStatus(ctx, shot, result.Shot, mine)
+	if err != nil || status.End == abandoned {
 		return err
 	}
-	if m.leads {
-		v = m.decide(v, shot, result.Shot)
-	}
-	if v, err = comm.Broadcast(ctx, m.group, tagShot, v); err != nil || v.End == abandoned {
-		return err
-	}
-	if m.leads {
-		m.pulse.waitFor(q.Foreman)
-		if err := q.Report(ctx, queue.Report{Shot: shot, Failed: v.End == failed, Reason: v.Reason}); err != nil {
+	if r.isLeader {
+		r.activity.waitFor(q.RelayRank())
+		report := queue.Report{Shot: shot, Failed: status.End == failed, Reason: status.Reason}
+		if err := q.Report(ctx, report); err != nil {
 			return err
 		}
 	}
-	if v.End == succeeded && m.Dir != "" {
-		m.keep(result, v.Save)
-		m.makeRoom(v.Save)
+	if status.End == succeeded && r.stacks() {
+		r.stackParts(result, status.Save)
+		r.waitForMemory(status.Save)
 	}
 	return nil
 }
 
-// attempt calls Do, and has a halt cancel it. Once Do has returned, a halt
-// leaves its context alone, since Parts may still need it.
-func (m *member) attempt(ctx context.Context, cancel context.CancelFunc, shot int) (Result, verdict) {
-	if m.halted() {
-		cancel() // Do must still be called: the group's other ranks may be waiting in theirs
+// callDo calls Pass.Do, and lets a halt cancel it. Once Do has returned, a halt leaves its context
+// alone, since Result.Parts may still need it.
+func (r *runner) callDo(ctx context.Context, cancel context.CancelFunc, shot int) (Result, shotStatus) {
+	if r.halted() {
+		cancel() // Do must still be called, since the group's other ranks may be waiting in theirs
 	}
-	detach := context.AfterFunc(m.running, cancel)
-	result, err := m.Do(ctx, shot)
+	detach := context.AfterFunc(r.running, cancel)
+	result, err := r.pass.Do(ctx, shot)
+	cancelled := !detach() || ctx.Err() != nil
 	switch {
-	case !detach() || ctx.Err() != nil:
-		return Result{}, verdict{End: abandoned}
+	case cancelled:
+		return Result{}, shotStatus{End: abandoned}
 	case err == nil:
-		return result, verdict{End: succeeded}
+		return result, shotStatus{End: succeeded, Scalars: slices.Clone(result.Scalars)}
 	case errors.Is(err, ErrPeer):
-		return Result{}, verdict{End: failed}
+		return Result{}, shotStatus{End: failed}
 	case errors.As(err, new(ShotError)) || errors.As(err, new(*ShotError)):
-		return Result{}, verdict{End: failed, Reason: err.Error()}
+		return Result{}, shotStatus{End: failed, Reason: err.Error()}
 	}
-	m.fail(err)
-	return Result{}, verdict{End: abandoned}
+	r.fail(err)
+	return Result{}, shotStatus{End: abandoned}
 }
 
-// decide enters the group's verdict in the leader's ledger, unless it comes too late.
-func (m *member) decide(v verdict, shot int, identity stack.Shot) verdict {
-	m.ledger.change(func(l *ledger) {
-		switch {
-		case l.closed:
-			v.End = abandoned
-		case v.End == succeeded:
-			v.Save = l.accept(identity)
-		case v.End == failed:
-			l.entries.Failed = append(l.entries.Failed, Failure{shot, v.Reason})
-		}
-	})
-	return v
-}
-
-// keep adds this rank's parts of an accepted shot to the heap of its save.
-func (m *member) keep(result Result, save int) {
-	m.pulse.resume()
-	m.pulse.enter("stacking")
-	var h *heap
-	m.ledger.change(func(l *ledger) { h = l.heap(save, m.Manifest.Layout()) })
-	before := h.tiles.Bytes()
-	var err, misfit error
-	if result.Parts != nil {
-		err = result.Parts(func(p stack.Part) {
-			misfit = cmp.Or(misfit, h.tiles.Add(p))
-			m.pulse.advance(4 * len(p.Block.Data))
+// agreeOnStatus merges the group's statuses of a shot on the leader, which enters the shot in a
+// save, and returns the result on all ranks of the group.
+func (r *runner) agreeOnStatus(ctx context.Context, shot int, identity stack.Shot, mine shotStatus) (shotStatus, error) {
+	r.markWaitForGroup()
+	status, err := comm.Reduce(ctx, r.group, tags.ShotStatus, mine, shotStatus.merge)
+	if err != nil {
+		return status, err
+	}
+	if r.isLeader {
+		r.unsaved.change(func(u *unsaved) {
+			switch {
+			case u.closed: // the shot ended too late for the final save
+				status.End = abandoned
+			case status.End == succeeded:
+				status.Save = u.accept(finishedShot{shot, identity, status.Scalars})
+			case status.End == failed:
+				u.shots.Failed = append(u.shots.Failed, Failure{shot, status.Reason})
+			}
 		})
 	}
-	if err = cmp.Or(err, misfit); err != nil {
-		h.spoiled = true
-		m.fail(fmt.Errorf("stacking a shot: %w", err))
+	return comm.Broadcast(ctx, r.group, tags.ShotStatus, status)
+}
+
+// stackParts adds this rank's parts of an accepted shot to the partial stack of its save.
+func (r *runner) stackParts(result Result, save int) {
+	r.activity.resume()
+	r.activity.enter("stacking")
+	var partial *partialStack
+	r.unsaved.change(func(u *unsaved) { partial = u.partialStack(save, r.layout) })
+	before := partial.tiles.Bytes()
+	if err := r.addParts(result, partial.tiles); err != nil {
+		partial.incomplete = true
+		r.fail(fmt.Errorf("stacking a shot: %w", err))
 	}
-	m.ledger.change(func(l *ledger) {
-		l.added++
-		l.pending += h.tiles.Bytes() - before
+	r.unsaved.change(func(u *unsaved) {
+		u.stacked++
+		u.bytes += partial.tiles.Bytes() - before
 	})
-	if m.leads {
-		m.raise(call{Due: save + 1})
+	if r.isLeader {
+		r.addRequest(request{Due: save + 1})
 	}
 }
 
-// makeRoom waits until the unsaved tiles are within the limit, or the job halts.
-func (m *member) makeRoom(save int) {
-	fits := func(l ledger) bool { return l.pending <= m.Pending }
-	if fits(m.ledger.get()) {
+func (r *runner) addParts(result Result, tiles *stack.Tiles) error {
+	if result.Parts == nil {
+		return nil
+	}
+	var addErr error
+	err := result.Parts(func(part stack.Part) {
+		addErr = cmp.Or(addErr, tiles.Add(part))
+		r.activity.advance(4 * len(part.Block.Data))
+	})
+	return cmp.Or(err, addErr)
+}
+
+// waitForMemory waits until the unsaved tiles are within Pass.Pending, or the pass halts.
+func (r *runner) waitForMemory(save int) {
+	fits := func(u unsaved) bool { return u.bytes <= r.pass.Pending }
+	if fits(r.unsaved.get()) {
 		return
 	}
-	m.raise(call{Urgent: save + 1})
-	if m.Saving != nil {
-		defer m.Saving()()
+	r.addRequest(request{Urgent: save + 1})
+	if r.pass.Saving != nil {
+		done := r.pass.Saving()
+		defer done()
 	}
-	m.pulse.enter("saving")
-	m.pulse.waitFor(0)
-	_, _ = m.ledger.await(m.running, fits) // the next shot notices a halt
+	r.activity.enter("saving")
+	r.activity.waitFor(0)
+	_, _ = r.unsaved.await(r.running, fits) // the next shot notices a halt
 }
 
-// waitForGroup marks a wait for the leader, or the leader's for the others.
-func (m *member) waitForGroup() {
-	ranks := m.Groups[m.Group]
-	if m.leads {
-		m.pulse.waitFor(ranks[len(ranks)-1])
+// markWaitForGroup tells the watchdog that this rank waits for its leader, or that the leader
+// waits for the others.
+func (r *runner) markWaitForGroup() {
+	ranks := r.job.Groups[r.groupIndex]
+	if r.isLeader {
+		r.activity.waitFor(ranks[len(ranks)-1])
 	} else {
-		m.pulse.waitFor(ranks[0])
+		r.activity.waitFor(ranks[0])
 	}
 }

@@ -5,9 +5,8 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
-
-const tag = 900
 
 // A beat is one heartbeat. The fields that speak for the sender's subtree matter only to its parent.
 type beat struct {
@@ -61,7 +60,7 @@ func (l *link) send(ctx context.Context, c comm.Comm, events chan<- event) {
 	for e.err == nil && !e.beat.Last {
 		select {
 		case e.beat = <-l.outbox:
-			e.err = comm.SendValue(ctx, c, l.peer, tag, e.beat)
+			e.err = comm.SendValue(ctx, c, l.peer, tags.Watchdog, e.beat)
 		case <-ctx.Done():
 			return
 		}
@@ -71,7 +70,7 @@ func (l *link) send(ctx context.Context, c comm.Comm, events chan<- event) {
 
 func (l *link) receive(ctx context.Context, c comm.Comm, events chan<- event) {
 	for e := (event{link: l, received: true}); e.err == nil && !e.beat.Last; {
-		e.beat, _, e.err = comm.RecvValue[beat](ctx, c, l.peer, tag)
+		e.beat, _, e.err = comm.RecvValue[beat](ctx, c, l.peer, tags.Watchdog)
 		report(ctx, events, e)
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 // Start watches this rank, whose Pulse is p, and its neighbours in the tree.
 // Every rank calls it with the same timeout, and with the host of each rank.
-// It uses tag 900. A timeout of zero or less turns it off.
+// It uses the tag tags.Watchdog. A timeout of zero or less turns it off.
 //
 // It calls fail, at most once, if a rank neither progresses nor waits for the
 // timeout, if a rank falls silent, or if all ranks wait for each other.

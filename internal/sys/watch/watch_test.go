@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // These tests run on the clock of synctest, where minutes take no time.
@@ -76,7 +77,7 @@ func expectNothingPending(t *testing.T, ranks []comm.Comm) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for rank, c := range ranks {
-		if m, err := c.Recv(comm.Any, tag, nil).Wait(ended); err == nil {
+		if m, err := c.Recv(comm.Any, tags.Watchdog, nil).Wait(ended); err == nil {
 			t.Errorf("rank %d left a message for rank %d", m.From, rank)
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"rtm.example/rtm/internal/sys/backup"
 	"rtm.example/rtm/internal/sys/bounded"
 	"rtm.example/rtm/internal/sys/lease"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
 )
@@ -123,9 +124,8 @@ func (k Kind) run(ctx context.Context, folder string, sets []string, o rtm.Optio
 
 // resumeMigration finishes the migration of a stopped demo, if there is one with the same settings.
 func resumeMigration(ctx context.Context, c config.Config, o rtm.Options) (resumed bool, err error) {
-	const tag = 1                                              // as in engine.Agree
 	saves, _ := stack.Folder{Dir: c.Output.WorkPath()}.Saves() // the migration explains a folder that cannot be read
-	begun, err := comm.Broadcast(ctx, o.World, tag, len(saves) > 0)
+	begun, err := comm.Broadcast(ctx, o.World, tags.World, len(saves) > 0)
 	if err != nil || !begun {
 		return false, err
 	}

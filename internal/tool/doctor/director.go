@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // The director is rank 0's side of the examination.
@@ -30,7 +31,7 @@ func (d *director) muster(ctx context.Context) {
 	defer acknowledgements.Wait()       //nolint:errcheck // a loss shows as the silence that follows
 	for len(d.members) < size {
 		wait, cancel := context.WithTimeout(ctx, d.timeout)
-		m, rank, err := comm.RecvValue[member](wait, d.c, comm.Any, tagHello)
+		m, rank, err := comm.RecvValue[member](wait, d.c, comm.Any, tags.DoctorHello)
 		cancel()
 		if err != nil {
 			break
@@ -54,12 +55,12 @@ func (d *director) measure(ctx context.Context, round int, pairs []pair) (sample
 	defer cancel()
 	for _, p := range pairs {
 		a, b := d.hosts[p[0]][0], d.hosts[p[1]][0]
-		post(ctx, d.c, a, tagOrder, order{Round: round, Peer: b, Lead: true})
-		post(ctx, d.c, b, tagOrder, order{Round: round, Peer: a})
+		post(ctx, d.c, a, tags.DoctorOrder, order{Round: round, Peer: b, Lead: true})
+		post(ctx, d.c, b, tags.DoctorOrder, order{Round: round, Peer: a})
 	}
 	results := map[int]result{}
 	for len(results) < 2*len(pairs) {
-		r, rank, err := comm.RecvValue[result](ctx, d.c, comm.Any, tagResult)
+		r, rank, err := comm.RecvValue[result](ctx, d.c, comm.Any, tags.DoctorResult)
 		if err != nil {
 			break
 		}
@@ -92,5 +93,5 @@ func (d *director) dismiss(ctx context.Context) bool {
 func (d *director) tell(ctx context.Context, rank int, o order) error {
 	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
-	return comm.SendValue(ctx, d.c, rank, tagOrder, o)
+	return comm.SendValue(ctx, d.c, rank, tags.DoctorOrder, o)
 }

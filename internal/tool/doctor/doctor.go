@@ -15,14 +15,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
-)
-
-const (
-	tagHello  = 800
-	tagOrder  = 801
-	tagResult = 802
-	tagProbe  = 810 // and up: each round has its own, so a late message cannot spoil the next
-	probeTags = 90
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // Options are the same on every rank.
@@ -81,15 +74,15 @@ func serve(ctx context.Context, c comm.Comm, opt Options, me member) error {
 	// Outwait rank 0, since a rank that exits has the launcher kill the rest.
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(2*mostRounds(size)+10)*opt.Timeout, lost)
 	defer cancel()
-	post(ctx, c, 0, tagHello, me)
+	post(ctx, c, 0, tags.DoctorHello, me)
 	for {
-		o, _, err := comm.RecvValue[order](ctx, c, 0, tagOrder)
+		o, _, err := comm.RecvValue[order](ctx, c, 0, tags.DoctorOrder)
 		if err != nil || o.Done {
 			return err
 		}
 		complaint.Stop()
 		if o.Round > 0 {
-			post(ctx, c, 0, tagResult, probe(ctx, c, o, opt.Timeout))
+			post(ctx, c, 0, tags.DoctorResult, probe(ctx, c, o, opt.Timeout))
 		}
 	}
 }

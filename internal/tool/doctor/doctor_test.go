@@ -17,6 +17,7 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
 	"rtm.example/rtm/internal/run/topology"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // A wire gives the time that a message takes, and false if it is lost.
@@ -134,7 +135,7 @@ func TestHostsCutOffFromTheStartAreNamed(t *testing.T) {
 }
 
 func TestAHostThatFallsSilentIsNamedAndItsPartnerIsNot(t *testing.T) {
-	r, _ := simulate(t, onHosts(5), "Open MPI", losing(func(from, _, tag int) bool { return from == 2 && tag != tagHello }))
+	r, _ := simulate(t, onHosts(5), "Open MPI", losing(func(from, _, tag int) bool { return from == 2 && tag != tags.DoctorHello }))
 	wantText(t, r, "cannot reach the hosts n2.")
 	if !r.MustAbort || len(r.Problems) != 1 {
 		t.Errorf("MustAbort is %v, with the problems %q", r.MustAbort, r.Problems)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 func probe(ctx context.Context, c comm.Comm, o order, timeout time.Duration) result {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	r := route{c, o.Peer, tagProbe + o.Round%probeTags, make([]byte, lastTransfer), make([]byte, 1)}
+	r := route{c, o.Peer, tags.DoctorProbe(o.Round), make([]byte, lastTransfer), make([]byte, 1)}
 	if !o.Lead {
 		r.answer(ctx)
 	} else if bandwidth, latency, err := r.lead(ctx); err == nil {

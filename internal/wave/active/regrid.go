@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/wave/boxes"
 )
 
@@ -43,7 +44,7 @@ func (s *Finder) regrid(ctx context.Context, shot Shot) (lit, heard *Regions, er
 			flags[k].Set[i] = first <= (k+1)*every && max(first, k*every-1) <= shot.Last-escape[i]
 		}
 	}
-	found, err := boxes.ClusterDistributed(ctx, s.group, boxesTag, s.parts, flags, s.rule())
+	found, err := boxes.ClusterDistributed(ctx, s.group, tags.ActiveBoxes, s.parts, flags, s.rule())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,7 +60,7 @@ func (s *Finder) regrid(ctx context.Context, shot Shot) (lit, heard *Regions, er
 		}
 	}
 	heard = s.regions(every, found)
-	found, err = boxes.ClusterDistributed(ctx, s.group, boxesTag, s.parts, flags, s.rule())
+	found, err = boxes.ClusterDistributed(ctx, s.group, tags.ActiveBoxes, s.parts, flags, s.rule())
 	return s.regions(every, found), heard, err
 }
 

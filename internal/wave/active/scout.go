@@ -13,13 +13,8 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/wave/physics"
-)
-
-// The tags of this package's messages within a group.
-const (
-	speedsTag = 16 + iota
-	boxesTag
 )
 
 // ErrWithdrawn says that another rank of the group gave up before the regions were found.
@@ -95,7 +90,7 @@ func (s *Finder) Find(ctx context.Context, shot Shot) (lit, heard *Regions, err 
 		return nil, nil, nil
 	}
 	ctx, s.done = context.WithoutCancel(ctx), true // the other ranks count on this one
-	if s.fastest.Data, err = comm.AllReduce(ctx, s.group, speedsTag, s.fastest.Data, faster); err != nil {
+	if s.fastest.Data, err = comm.AllReduce(ctx, s.group, tags.ActiveVelocities, s.fastest.Data, faster); err != nil {
 		return nil, nil, err
 	}
 	if len(s.fastest.Data) == 0 {
@@ -113,6 +108,6 @@ func (s *Finder) Withdraw(ctx context.Context) error {
 		return nil
 	}
 	s.done = true
-	_, err := comm.AllReduce(context.WithoutCancel(ctx), s.group, speedsTag, []float32{}, faster)
+	_, err := comm.AllReduce(context.WithoutCancel(ctx), s.group, tags.ActiveVelocities, []float32{}, faster)
 	return err
 }

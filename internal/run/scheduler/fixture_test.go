@@ -121,9 +121,18 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// settings describe a job of one pass.
+type settings struct {
+	scheduler.Job
+	scheduler.Pass
+}
+
 // cluster lays ranks out in order, with 8 on a host and 16 hosts on a switch.
-func cluster(groups, each int) scheduler.Job {
-	job := scheduler.Job{Groups: make([][]int, groups), SaveEvery: time.Hour, Pending: 1 << 30}
+func cluster(groups, each int) settings {
+	job := settings{
+		Job:  scheduler.Job{Groups: make([][]int, groups)},
+		Pass: scheduler.Pass{SaveEvery: time.Hour, Pending: 1 << 30},
+	}
 	for r := range groups * each {
 		job.Groups[r/each] = append(job.Groups[r/each], r)
 		job.Hosts = append(job.Hosts, fmt.Sprint("node", r/8))
@@ -133,8 +142,11 @@ func cluster(groups, each int) scheduler.Job {
 }
 
 // ragged deals ranks at random to groups, hosts and switches of uneven sizes.
-func ragged(r *rand.Rand, size int) scheduler.Job {
-	job := scheduler.Job{SaveEvery: []time.Duration{0, time.Millisecond, time.Hour}[r.IntN(3)], Pending: []int{0, 3000, 1 << 30}[r.IntN(3)]}
+func ragged(r *rand.Rand, size int) settings {
+	job := settings{Pass: scheduler.Pass{
+		SaveEvery: []time.Duration{0, time.Millisecond, time.Hour}[r.IntN(3)],
+		Pending:   []int{0, 3000, 1 << 30}[r.IntN(3)],
+	}}
 	largest, hosts := 1+r.IntN(5), 1+r.IntN(size)
 	for ranks := r.Perm(size); len(ranks) > 0; {
 		n := 1 + r.IntN(min(largest, len(ranks)))
@@ -164,38 +176,38 @@ func (c *counting) Recv(from, tag int, b []byte) comm.Request {
 	return c.Comm.Recv(from, tag, b)
 }
 
-// A rig runs a survey as the engine does.
-type rig struct {
+// A fixture runs a survey as the engine does.
+type fixture struct {
 	survey
-	job     scheduler.Job
+	job     settings
 	dir     string
 	files   disk.FS
-	tweak   func(rank int, job *scheduler.Job) // changes one rank's job
-	busiest int                                // the most messages of any rank in the last run
+	tweak   func(rank int, job *settings) // changes one rank's job
+	busiest int                           // the most messages of any rank in the last run
 }
 
-func newRig(t *testing.T, s survey, job scheduler.Job) *rig {
-	return &rig{survey: s, job: job, dir: filepath.Join(t.TempDir(), "image.work"), files: &disktest.FS{}}
+func newFixture(t *testing.T, s survey, job settings) *fixture {
+	return &fixture{survey: s, job: job, dir: filepath.Join(t.TempDir(), "image.work"), files: &disktest.FS{}}
 }
 
 // resume runs the shots that are not saved yet.
-func (g *rig) resume(t *testing.T) (scheduler.Outcome, error) {
+func (f *fixture) resume(t *testing.T) (scheduler.Outcome, error) {
 	t.Helper()
-	work, err := restart.Claim(g.dir, g.Manifest, restart.Options{Files: g.files})
+	work, err := restart.Claim(f.dir, f.Manifest, restart.Options{Files: f.files})
 	must(t, err)
 	defer func() { must(t, work.Release()) }()
-	return g.run(t, work)
+	return f.run(t, work)
 }
 
 // run checks that all ranks return the same, and that every send met a receive.
-func (g *rig) run(t *testing.T, work *restart.Work) (scheduler.Outcome, error) {
+func (f *fixture) run(t *testing.T, work *restart.Work) (scheduler.Outcome, error) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	shared := g.job
-	shared.Manifest, shared.Files, shared.Shots = g.Manifest, g.files, g.all()
+	shared := f.job
+	shared.Manifest, shared.Files, shared.Shots = f.Manifest, f.files, f.all()
 	if work != nil {
-		shared.Dir, shared.Shots = g.dir, g.all(numbers(work.Shots())...)
+		shared.Dir, shared.Shots = f.dir, f.all(numbers(work.Shots())...)
 	}
 	world := comm.Local(len(shared.Hosts))
 	counts, outcomes, errs := make([]counting, len(world)), make([]scheduler.Outcome, len(world)), make([]error, len(world))
@@ -205,14 +217,14 @@ func (g *rig) run(t *testing.T, work *restart.Work) (scheduler.Outcome, error) {
 			job := shared
 			counts[rank].Comm = world[rank]
 			job.World = &counts[rank]
-			job.Do = func(_ context.Context, shot int) (scheduler.Result, error) { return g.result(shot, i, len(group)), nil }
+			job.Do = func(_ context.Context, shot int) (scheduler.Result, error) { return f.result(shot, i, len(group)), nil }
 			if rank == 0 {
 				job.Work = work
 			}
-			if g.tweak != nil {
-				g.tweak(rank, &job)
+			if f.tweak != nil {
+				f.tweak(rank, &job)
 			}
-			wg.Go(func() { outcomes[rank], errs[rank] = scheduler.Run(ctx, job) })
+			wg.Go(func() { outcomes[rank], errs[rank] = scheduler.New(job.Job).Run(ctx, job.Pass) })
 		}
 	}
 	wg.Wait()
@@ -222,7 +234,7 @@ func (g *rig) run(t *testing.T, work *restart.Work) (scheduler.Outcome, error) {
 			t.Fatalf("rank %d got %+v, %v, but rank 0 got %+v, %v", r, outcomes[r], errs[r], outcomes[0], errs[0])
 		}
 		unmatched += counts[r].sent.Load() - counts[r].received.Load()
-		g.busiest = max(g.busiest, int(counts[r].sent.Load()+counts[r].received.Load()))
+		f.busiest = max(f.busiest, int(counts[r].sent.Load()+counts[r].received.Load()))
 	}
 	if must(t, ctx.Err()); unmatched != 0 {
 		t.Fatalf("there were %d more sends than receives", unmatched)
@@ -231,9 +243,9 @@ func (g *rig) run(t *testing.T, work *restart.Work) (scheduler.Outcome, error) {
 }
 
 // before makes every rank call hook ahead of each shot, and end the shot with its error.
-func (g *rig) before(hook func(ctx context.Context, rank, shot int) error) {
-	earlier := g.tweak
-	g.tweak = func(rank int, job *scheduler.Job) {
+func (f *fixture) before(hook func(ctx context.Context, rank, shot int) error) {
+	earlier := f.tweak
+	f.tweak = func(rank int, job *settings) {
 		if earlier != nil {
 			earlier(rank, job)
 		}
