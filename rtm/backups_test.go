@@ -53,7 +53,7 @@ func TestATrialLeavesTheFinishedResultWholeInABackup(t *testing.T) {
 		wantKept(t, j, earlier)
 		rtmtest.WantText(t, log.String(), "image.npy, image.png, gathers.npy, gathers.png, image.report.json and image.stack to ",
 			"/image.npy.backup-1\n", "/trace.backup-1\n", "/singles.backups\n", "/image.snapshots.backups\n")
-		rtmtest.Must(t, stack(t, j, []string{"image.npy.backup-1/image.stack"}))
+		rtmtest.Must(t, stackFolders(t, j, []string{"image.npy.backup-1/image.stack"}))
 		rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), full, rtmtest.Rounding)
 	}
 }
@@ -96,7 +96,7 @@ func TestARunThatFailsLeavesTheResultInPlace(t *testing.T) {
 }
 
 func TestDiscardedShotsCanBeResumedFromTheirBackup(t *testing.T) {
-	j := unfinished(t)
+	j := unfinishedJob(t)
 	_, err := rtm.Migrate(t.Context(), j.Config("data.shots=1"), rtm.Options{DiscardState: true})
 	rtmtest.Must(t, err)
 	_, report := j.Migrate(1, "output.work=$/image.work.backup-1/image.work")
@@ -106,7 +106,7 @@ func TestDiscardedShotsCanBeResumedFromTheirBackup(t *testing.T) {
 func TestASecondRunMayShareNeitherTheImageNorTheStack(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	rtmtest.Must(t, os.Symlink(".", j.Path("here")))
-	finish := paused(t, j)
+	finish := startAndPause(t, j)
 	_, image := j.Try(1, "output.work=$/other.work", "output.stack=$/other.stack")
 	_, stacked := j.Try(1, "output.image=$/other.npy", "output.stack=$/here/image.stack")
 	rtmtest.Must(t, finish())
@@ -137,7 +137,7 @@ func TestStackFallsBackToTheSaveBeforeADamagedOne(t *testing.T) {
 	o := rtm.Options{Log: func(line string) { log.WriteString(line) }}
 	rtmtest.Must(t, rtm.Stack(t.Context(), j.Config("imaging.aperture=inf"), []string{j.Path("image.work")}, o))
 	rtmtest.WantText(t, log.String(), "damaged", "using the save before it, which holds 1 shot")
-	rtmtest.WantSame(t, j.Image(), uninterrupted(t, 1, "imaging.aperture=inf"), rtmtest.Rounding)
+	rtmtest.WantSame(t, j.Image(), uninterruptedImage(t, 1, "imaging.aperture=inf"), rtmtest.Rounding)
 }
 
 // wantPrivate checks that only the owner may read the files that have appeared or changed, but for the backups of earlier ones.
@@ -161,7 +161,7 @@ func TestAllThatComesFromAPrivateInputIsPrivate(t *testing.T) {
 		rtmtest.Must(t, os.Chmod(j.Path(input), 0o600))
 		before := rtmtest.Contents(t, j.Dir)
 		j.Migrate(2, everyOutput()...)
-		rtmtest.Must(t, stack(t, j, []string{"image.stack"}))
+		rtmtest.Must(t, stackFolders(t, j, []string{"image.stack"}))
 		_, err := rtm.Model(t.Context(), j.Config("output.shots=$/new.sgy"), rtm.Options{})
 		rtmtest.Must(t, err)
 		wantPrivate(t, j, before)
@@ -190,5 +190,5 @@ func TestAPrivateImageKeepsItsSuccessorAndTheSavedShotsPrivate(t *testing.T) {
 func TestStackRefusesAFilterThatTheGathersCannotTake(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	j.Migrate(1, everyOutput()...)
-	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack"}, append(everyOutput(), "imaging.laplacian=true")...), "imaging.laplacian", "[gathers]")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack"}, append(everyOutput(), "imaging.laplacian=true")...), "imaging.laplacian", "[gathers]")
 }

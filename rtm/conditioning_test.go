@@ -11,8 +11,8 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// keeping returns the traces of a 2D shot whose offsets pass a test.
-func keeping(s rtmtest.Shot, keep func(offset float64) bool) rtmtest.Shot {
+// selectOffsets returns the traces of a 2D shot whose offsets pass a test.
+func selectOffsets(s rtmtest.Shot, keep func(offset float64) bool) rtmtest.Shot {
 	all := s
 	s.Receivers, s.Traces = nil, nil
 	for i, g := range all.Receivers {
@@ -23,8 +23,8 @@ func keeping(s rtmtest.Shot, keep func(offset float64) bool) rtmtest.Shot {
 	return s
 }
 
-// filled returns s with each sample set from its receiver's x and its time.
-func filled(s rtmtest.Shot, f func(x, t, v float64) float64) rtmtest.Shot {
+// mapSamples returns s with each sample set from its receiver's x and its time.
+func mapSamples(s rtmtest.Shot, f func(x, t, v float64) float64) rtmtest.Shot {
 	s = s.Scaled(1)
 	for i, trace := range s.Traces {
 		for k, v := range trace {
@@ -34,22 +34,22 @@ func filled(s rtmtest.Shot, f func(x, t, v float64) float64) rtmtest.Shot {
 	return s
 }
 
-// mirrored returns the distance from the mirror image of a 2D shot's source to a receiver at x.
-func mirrored(s rtmtest.Shot, x float64) float64 {
+// reflectionPath returns the distance from the mirror image of a 2D shot's source to a receiver at x.
+func reflectionPath(s rtmtest.Shot, x float64) float64 {
 	return math.Hypot(x-s.Source[grid.X], 2*(rtmtest.Reflector-rtmtest.Stations))
 }
 
 func TestAPointSourceOnALineImagesAsALineSourceDoes(t *testing.T) {
 	t.Parallel()
-	line, stretch := wide(2)
-	point := filled(line, func(x, t, _ float64) float64 { return rtmtest.Pressure(3, mirrored(line, x), t) })
+	line, stretch := wideShot(2)
+	point := mapSamples(line, func(x, t, _ float64) float64 { return rtmtest.Pressure(3, reflectionPath(line, x), t) })
 	j := rtmtest.New(t, 2, point)
 	want, _ := rtmtest.New(t, 2, line).Migrate(1, stretch, everyMetre(2))
 	got, _ := j.Migrate(1, stretch, everyMetre(2), "data.point_source=true")
 	wantEvent(t, got, rtmtest.Reflector, 0)
 	rtmtest.WantSame(t, got, want, 0.06)
 	uncorrected, _ := j.Migrate(1, stretch, everyMetre(2))
-	if _, phase := event(uncorrected, rtmtest.Reflector); math.Abs(math.Abs(phase)-45) > 15 {
+	if _, phase := pickEvent(uncorrected, rtmtest.Reflector); math.Abs(math.Abs(phase)-45) > 15 {
 		t.Errorf("without the correction the phase is %.0f°, want ±45°", phase)
 	}
 	_, err := rtmtest.New(t, 3, rtmtest.Spread(3, 1, 20, 40)).Try(1, "data.point_source=true")
@@ -60,12 +60,12 @@ func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
 	t.Parallel()
 	rise := func(x, width float64) float64 { return math.Pow(math.Sin(math.Pi/2*min(max(x/width, 0), 1)), 2) }
 	by := func(weight func(x, t float64) float64) rtmtest.Shot {
-		return filled(centre(), func(x, t, v float64) float64 { return v * weight(x, t) })
+		return mapSamples(centreShot(), func(x, t, v float64) float64 { return v * weight(x, t) })
 	}
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	for set, shot := range map[string]rtmtest.Shot{
-		"data.offsets=[40, 200]":           keeping(centre(), func(offset float64) bool { return 40 <= offset && offset <= 200 }),
-		"data.polarity=reversed":           centre().Scaled(-1),
+		"data.offsets=[40, 200]":           selectOffsets(centreShot(), func(offset float64) bool { return 40 <= offset && offset <= 200 }),
+		"data.polarity=reversed":           centreShot().Scaled(-1),
 		"data.time_gain=1.5":               by(func(_, t float64) float64 { return math.Pow(t, 1.5) }),
 		"data.edge_taper=120":              by(func(x, _ float64) float64 { return rise(min(x, 600-x), 120) }),
 		"data.end_taper=0.3":               by(func(_, t float64) float64 { return rise(0.5-t, 0.3) }),
@@ -83,10 +83,10 @@ func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
 func TestTheBandpassRemovesSwell(t *testing.T) {
 	t.Parallel()
 	const band = "data.bandpass=[12, 16, 40, 50]"
-	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, band)
-	loudest := float64(slices.Max(centre().Traces[15]))
-	j := rtmtest.New(t, 2, centre().Mapped(func(t, v float64) float64 {
-		return v + 3*loudest*math.Pow(math.Sin(2*math.Pi*t), 4)*math.Sin(2*math.Pi*4*t)
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, band)
+	peak := float64(slices.Max(centreShot().Traces[15]))
+	j := rtmtest.New(t, 2, centreShot().Mapped(func(t, v float64) float64 {
+		return v + 3*peak*math.Pow(math.Sin(2*math.Pi*t), 4)*math.Sin(2*math.Pi*4*t)
 	}))
 	got, _ := j.Migrate(1, band)
 	rtmtest.WantSame(t, got, want, 0.02)
@@ -97,9 +97,9 @@ func TestTheBandpassRemovesSwell(t *testing.T) {
 
 func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 	t.Parallel()
-	far := keeping(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
-	want, _ := rtmtest.New(t, 2, short(1, 300)).Migrate(1)
-	j := rtmtest.New(t, 2, short(1, 300), far)
+	far := selectOffsets(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
+	want, _ := rtmtest.New(t, 2, shortSpread(1, 300)).Migrate(1)
+	j := rtmtest.New(t, 2, shortSpread(1, 300), far)
 	for _, set := range []string{"output.snapshots=[0.2]", `gathers={kind="offset", bins=[0, 60, 60]}`, "gathers.kind=angle"} {
 		got, _ := j.Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2", set)
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
@@ -110,7 +110,7 @@ func TestThePlanCountsTheTracesInTheOffsetRange(t *testing.T) {
 	t.Parallel()
 	shots, want := rtmtest.Line(3), 0
 	for _, s := range shots {
-		want += len(keeping(s, func(offset float64) bool { return 95 <= offset && offset <= 205 }).Traces)
+		want += len(selectOffsets(s, func(offset float64) bool { return 95 <= offset && offset <= 205 }).Traces)
 	}
 	j := rtmtest.New(t, 2, shots...)
 	p, err := rtm.Plan(t.Context(), j.Config("data.offsets=[95, 205]"), 1, rtm.Options{})
@@ -134,14 +134,14 @@ func writeSignature(j rtmtest.Job) {
 
 func TestAWaveletFileIsModelledExactly(t *testing.T) {
 	t.Parallel()
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	writeSignature(j)
-	want := filled(centre(), func(x, t, _ float64) float64 {
+	want := mapSamples(centreShot(), func(x, t, _ float64) float64 {
 		r := math.Hypot(x-300, 203-rtmtest.Stations)
 		return 3e5 * (rtmtest.Pressure(2, r, t-0.1) - 0.5*rtmtest.Pressure(2, r, t-0.19))
 	})
 	for _, timing := range []string{"source.delay=0.1", "source.align=origin"} {
-		got, _ := model(t, j, 1, "source.wavelet=$/signature.txt", "source.peak_frequency=0", "data.source_depth=203", timing)
+		got, _ := modelTraces(t, j, 1, "source.wavelet=$/signature.txt", "source.peak_frequency=0", "data.source_depth=203", timing)
 		if m := rtmtest.Misfit(got.Data, slices.Concat(want.Traces...)); !(m < 0.02) {
 			t.Errorf("with %s the misfit is %.3g", timing, m)
 		}
@@ -157,11 +157,11 @@ func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
 		"file":          {"source.wavelet=$/signature.txt", "source.peak_frequency=0", "source.delay=0.03"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			shot, stretch := wide(2)
+			shot, stretch := wideShot(2)
 			j := rtmtest.New(t, 2, shot)
 			writeSignature(j)
 			sets = append(sets, stretch)
-			mirror, _ := model(t, j, 1, append(sets, "model.spacing=[18, 15]", fmt.Sprint("data.source_depth=", 2*rtmtest.Reflector-rtmtest.Stations))...)
+			mirror, _ := modelTraces(t, j, 1, append(sets, "model.spacing=[18, 15]", fmt.Sprint("data.source_depth=", 2*rtmtest.Reflector-rtmtest.Stations))...)
 			for i := range shot.Traces {
 				shot.Traces[i] = mirror.Trace(i)
 			}
@@ -174,7 +174,7 @@ func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
 
 func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 	t.Parallel()
-	j := rtmtest.New(t, 2, short(1, 300), short(2, 200).Scaled(math.NaN()))
+	j := rtmtest.New(t, 2, shortSpread(1, 300), shortSpread(2, 200).Scaled(math.NaN()))
 	writeSignature(j)
 	_, err := j.Try(1, "source.wavelet=$/signature.txt")
 	rtmtest.WantFailure(t, err, "1 shot failed")
@@ -191,11 +191,11 @@ func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 
 func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
 	t.Parallel()
-	j := rtmtest.New(t, 2, filled(centre(), func(x, t, reflection float64) float64 {
+	j := rtmtest.New(t, 2, mapSamples(centreShot(), func(x, t, reflection float64) float64 {
 		return 0.2*reflection + rtmtest.Pressure(2, max(math.Abs(x-300), 5), t)
 	}))
 	glare := func(sets ...string) float64 { // of the top 100 m, against the reflector
-		image, _ := j.Migrate(1, append([]string{"data.mute=[]", onModel}, sets...)...)
+		image, _ := j.Migrate(1, append([]string{"data.mute=[]", onModelGrid}, sets...)...)
 		var shallow, deep float64
 		for i, v := range image.Data {
 			if z := 10 * float64(i%image.Shape[1]); z < 100 {

@@ -62,7 +62,7 @@ func wantAccounted(t *testing.T, r *result.Report, shots int, phases ...result.P
 func TestTheReportAccountsForEveryRank(t *testing.T) {
 	eachDevice(t, func(t *testing.T, device string) {
 		j := rtmtest.New(t, 2, rtmtest.Line(2)...)
-		_, r := j.Migrate(4, device, split(2), "compute.wavefield=boundaries", "output.report=$/logs/run.json")
+		_, r := j.Migrate(4, device, ranksPerShot(2), "compute.wavefield=boundaries", "output.report=$/logs/run.json")
 		wantAccounted(t, r, 2, result.Read, result.Forward, result.Backward, result.Wait, result.Replay, result.Reduce)
 		if stored, _ := parseReport(t, j.Path("logs/run.json")); !reflect.DeepEqual(stored.Counters, r.Counters) || stored.Picture != "../image.png" {
 			t.Errorf("the file holds %+v, want %+v", stored, r)
@@ -73,13 +73,13 @@ func TestTheReportAccountsForEveryRank(t *testing.T) {
 func TestViewsAreCountedApartFromSaving(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	for _, set := range []string{"output.shot_images=$/each", "output.snapshots=[0.2]"} {
-		_, r := j.Migrate(2, split(2), set)
+		_, r := j.Migrate(2, ranksPerShot(2), set)
 		wantAccounted(t, r, 1, result.View)
 	}
 }
 
 func TestModellingHasCountersToo(t *testing.T) {
-	_, r := model(t, rtmtest.New(t, 2, rtmtest.Line(2)...), 2, split(2))
+	_, r := modelTraces(t, rtmtest.New(t, 2, rtmtest.Line(2)...), 2, ranksPerShot(2))
 	wantAccounted(t, r, 2, result.Read, result.Forward, result.Wait, result.Reduce)
 	if s := r.Counters.Ranks[0].Seconds; s[result.Backward] != 0 || s[result.Save] == 0 || r.Picture != "" {
 		t.Errorf("rank 0 spent %v, and the picture is %q", s, r.Picture)

@@ -14,8 +14,8 @@ import (
 // below is the reflector's depth below the stations.
 const below = rtmtest.Reflector - rtmtest.Stations
 
-// gathered migrates with gathers in gathers.npy, and returns the image and them.
-func gathered(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (image, gathers rtmtest.Array) {
+// migrateGathers migrates with gathers in gathers.npy, and returns the image and them.
+func migrateGathers(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (image, gathers rtmtest.Array) {
 	t.Helper()
 	image, _ = j.Migrate(ranks, append([]string{"gathers.file=$/gathers.npy"}, sets...)...)
 	return image, rtmtest.ReadNPY(t, j.Path("gathers.npy"))
@@ -39,14 +39,14 @@ func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
 	t.Parallel()
 	const halfCell = 5 // m
 	j := rtmtest.New(t, 2, walkaway()...)
-	_, stretch := wide(2)
+	_, stretch := wideShot(2)
 	for kind, bins := range map[string]string{"angle": "[0, 40, 5]", "offset": "[50, 450, 100]"} { // 450 m is 43°
 		for _, ratio := range []float64{1, 1.05, 0.95} {
 			if (kind == "offset" || ratio < 1) && !need.Long() {
 				continue
 			}
 			j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return ratio * rtmtest.Velocity })
-			_, gathers := gathered(t, j, 1, stretch, everyMetre(2), "propagation.spacing=[12, 10]", "gathers.kind="+kind, "gathers.bins="+bins, "gathers.x=[540, 540]")
+			_, gathers := migrateGathers(t, j, 1, stretch, everyMetre(2), "propagation.spacing=[12, 10]", "gathers.kind="+kind, "gathers.bins="+bins, "gathers.x=[540, 540]")
 			var depths []float64
 			for bin := range gathers.Shape[1] {
 				depths = append(depths, peakDepth(gathers.Trace(bin)))
@@ -63,8 +63,8 @@ func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
 	}
 }
 
-// centroid returns the mean angle of the reflector's peak in traces sampled every metre, and its strength.
-func centroid(gathers rtmtest.Array, first, bins int, step float64, depth int) (angle, strength float64) {
+// meanAngle returns the mean angle of the reflector's peak in traces sampled every metre, and its strength.
+func meanAngle(gathers rtmtest.Array, first, bins int, step float64, depth int) (angle, strength float64) {
 	for bin := range bins {
 		for _, v := range gathers.Trace(first + bin)[depth-5 : depth+6] {
 			angle, strength = angle+math.Abs(float64(v))*step*float64(bin), strength+math.Abs(float64(v))
@@ -85,12 +85,12 @@ func TestAReflectionLandsAtItsAngle(t *testing.T) {
 		for i, g := range shot.Receivers { // they hear the source's image in the reflector
 			shot.Traces[i] = rtmtest.Exact(2, math.Hypot(g[grid.X]-source+2*distance*sin, 2*distance*cos), 251)
 		}
-		_, gathers := gathered(t, rtmtest.New(t, 2, shot), 1, append(sets, "model.spacing=[40, 18]", everyMetre(2), "gathers.bins=[0, 90, 2]", "gathers.every=3", "gathers.x=[720, 1440]")...)
+		_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, append(sets, "model.spacing=[40, 18]", everyMetre(2), "gathers.bins=[0, 90, 2]", "gathers.every=3", "gathers.x=[720, 1440]")...)
 		for line := range gathers.Shape[0] {
 			x := 720 + 60*float64(line) - source
 			z := depth + x*sin/cos
 			want := math.Abs(degrees(math.Atan2(x, z-rtmtest.Stations)) + dip)
-			if got, _ := centroid(gathers, line*46, 46, 2, int(z)); !(math.Abs(got-want) <= 3) {
+			if got, _ := meanAngle(gathers, line*46, 46, 2, int(z)); !(math.Abs(got-want) <= 3) {
 				t.Errorf("with a dip of %g°, the reflection %g m from the source is at %.1f°, want %.1f°", dip, x, got, want)
 			}
 		}
@@ -106,11 +106,11 @@ func TestAReflectionLandsAtItsPhaseAngleInAnisotropicRock(t *testing.T) {
 	for i, g := range shot.Receivers {
 		shot.Traces[i] = rtmtest.Exact(2, math.Hypot((g[grid.X]-source)/math.Sqrt(stretch), 2*(depth-rtmtest.Stations)), 251)
 	}
-	_, gathers := gathered(t, rtmtest.New(t, 2, shot), 1, "model.epsilon=0.25", "model.delta=0.25", "model.spacing=[40, 18]", everyMetre(2),
+	_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, "model.epsilon=0.25", "model.delta=0.25", "model.spacing=[40, 18]", everyMetre(2),
 		inverseScattering, "gathers.bins=[0, 90, 2]", "gathers.every=4", "gathers.x=[1200, 1600]")
 	for line := range gathers.Shape[0] {
 		want := degrees(math.Atan(80 * float64(line) / (depth - rtmtest.Stations) / stretch))
-		if got, _ := centroid(gathers, line*46, 46, 2, depth); !(math.Abs(got-want) <= 3) {
+		if got, _ := meanAngle(gathers, line*46, 46, 2, depth); !(math.Abs(got-want) <= 3) {
 			t.Errorf("the reflection %d m from the source is at %.1f°, want %.1f°", 80*line, got, want)
 		}
 	}
@@ -124,7 +124,7 @@ func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 	for i, g := range shot.Receivers {
 		shot.Traces[i] = rtmtest.Exact(3, math.Hypot(math.Hypot(g[grid.X]-source, g[grid.Y]-source), 2*(depth-rtmtest.Stations)), 251)
 	}
-	image, gathers := gathered(t, rtmtest.New(t, 3, shot), 1, "model.spacing=[36, 36, 18]", "propagation.spacing=[20, 20, 10]", everyMetre(3), "imaging.laplacian=true",
+	image, gathers := migrateGathers(t, rtmtest.New(t, 3, shot), 1, "model.spacing=[36, 36, 18]", "propagation.spacing=[20, 20, 10]", everyMetre(3), "imaging.laplacian=true",
 		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=8", "gathers.x=[760, 1400]", "gathers.y=[760, 1400]")
 	if !slices.Equal(gathers.Shape, []int{5, 5, 4, 31, 721}) {
 		t.Fatalf("the shape is %v", gathers.Shape)
@@ -134,7 +134,7 @@ func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 		azimuth := math.Mod(degrees(math.Atan2(y, x))+180, 180)
 		var sum, inSector, angle float64
 		for sector := range 4 {
-			a, strength := centroid(gathers, (line*4+sector)*31, 31, 3, depth)
+			a, strength := meanAngle(gathers, (line*4+sector)*31, 31, 3, depth)
 			if sum += strength; strength > 0 && (math.Abs(math.Remainder(azimuth-45*float64(sector), 180)) < 22.5 || x == 0 && y == 0) {
 				inSector, angle = inSector+strength, angle+a*strength
 			}
@@ -143,14 +143,14 @@ func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 		if !(math.Abs(angle/inSector-want) <= 3 && inSector > 0.95*sum) {
 			t.Errorf("at (%g, %g) from the source, %.0f%% is in the sector of %.0f°, at %.1f°; want %.1f°", x, y, 100*inSector/sum, azimuth, angle/inSector, want)
 		}
-		if m := rtmtest.Misfit(sumOf(gathers, line*4*31, 4*31), image.Trace((38+line/5*8)*image.Shape[1]+38+line%5*8)); !(m < 1e-4) {
+		if m := rtmtest.Misfit(sumTraces(gathers, line*4*31, 4*31), image.Trace((38+line/5*8)*image.Shape[1]+38+line%5*8)); !(m < 1e-4) {
 			t.Errorf("at (%g, %g) from the source, the gather's sum differs from the image by %.3g", x, y, m)
 		}
 	}
 }
 
-// sumOf adds up n traces.
-func sumOf(gathers rtmtest.Array, first, n int) []float32 {
+// sumTraces adds up n traces.
+func sumTraces(gathers rtmtest.Array, first, n int) []float32 {
 	sum := make([]float32, len(gathers.Trace(0)))
 	for i := range n {
 		for z, v := range gathers.Trace(first + i) {
@@ -175,7 +175,7 @@ func wantSums(t *testing.T, gathers, image rtmtest.Array, every int, misfit floa
 	}
 	traces := len(gathers.Data) / len(lines)
 	for line := range len(lines) / len(image.Trace(0)) {
-		sums = append(sums, sumOf(gathers, line*traces, traces)...)
+		sums = append(sums, sumTraces(gathers, line*traces, traces)...)
 	}
 	if m := rtmtest.Misfit(sums, lines); !(m < misfit) {
 		t.Errorf("the sums of gathers of shape %v differ from the image by %.3g", gathers.Shape, m)
@@ -198,7 +198,7 @@ func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 		want, _ := j.Migrate(1, sets...)
 		for kind, bins := range allBins {
 			t.Run(fmt.Sprint(kind, sets), func(t *testing.T) {
-				image, gathers := gathered(t, j, 1, slices.Concat(sets, bins, []string{"gathers.every=3"})...)
+				image, gathers := migrateGathers(t, j, 1, slices.Concat(sets, bins, []string{"gathers.every=3"})...)
 				rtmtest.WantSame(t, image, want, 1e-4)
 				wantSums(t, gathers, image, 3, 1e-4)
 			})

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheTextHeaderHoldsTheSettingsOfABusyRun(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	sets := []string{
 		"data.gather=receiver", "data.shots=16", "data.length_units=m", "data.coordinate_scalar=-100", "data.headers.source_x=73", "data.polarity=reversed",
 		"data.select={byte=29,values=[1]}", "data.mute=[[0,0.05],[200,0.1],[600,0.2]]", "data.bandpass=[3,6,40,50]", "data.time_gain=1", "data.max_time=0.4",

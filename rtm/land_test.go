@@ -14,22 +14,22 @@ import (
 // The land is 1080 m wide and 800 m deep. A valley takes the ground from z = 20 m to 220 m, and z = 0 has the elevation 700 m.
 const landReflector, landDatum = 603, 700
 
-func ground(x float64) float64 { return 120 - 100*math.Cos(2*math.Pi*x/1440) }
+func groundDepth(x float64) float64 { return 120 - 100*math.Cos(2*math.Pi*x/1440) }
 
 // landLine returns a job whose stations stand on the ground, under air of that velocity.
 func landLine(t *testing.T, air float64) (rtmtest.Job, []string) {
 	var shots []rtmtest.Shot
 	for _, sx := range []float64{440, 640} {
-		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{sx, 0, ground(sx) + 8 - landDatum}}
+		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{sx, 0, groundDepth(sx) + 8 - landDatum}}
 		for x := 0.0; x <= 1080; x += 20 {
-			s.Receivers = append(s.Receivers, grid.Point{x, 0, ground(x) - landDatum})
-			s.Traces = append(s.Traces, rtmtest.Exact(2, math.Hypot(x-sx, 2*landReflector-ground(sx)-8-ground(x)), 200))
+			s.Receivers = append(s.Receivers, grid.Point{x, 0, groundDepth(x) - landDatum})
+			s.Traces = append(s.Traces, rtmtest.Exact(2, math.Hypot(x-sx, 2*landReflector-groundDepth(sx)-8-groundDepth(x)), 200))
 		}
 		shots = append(shots, s)
 	}
 	j := rtmtest.New(t, 2, shots...)
 	j.WriteModel("vp.npy", 2, func(x, z float64) float64 {
-		if 2*z < ground(1.8*x) {
+		if 2*z < groundDepth(1.8*x) {
 			return air
 		}
 		return rtmtest.Velocity
@@ -41,7 +41,7 @@ func TestALandLineWith200MetresOfReliefImagesAFlatReflectorAtItsDepth(t *testing
 	t.Parallel()
 	var table []byte
 	for x := 0.0; x <= 1080; x += 10 {
-		table = fmt.Appendf(table, "%g, %.2f\r\n", x, landDatum-ground(x))
+		table = fmt.Appendf(table, "%g, %.2f\r\n", x, landDatum-groundDepth(x))
 	}
 	for surface, air := range map[string]float64{"stations": 340, "$/surface.csv": 0} {
 		j, sets := landLine(t, air)
@@ -52,7 +52,7 @@ func TestALandLineWith200MetresOfReliefImagesAFlatReflectorAtItsDepth(t *testing
 		wantEvent(t, image, landReflector, 0)
 		for i := range image.Shape[0] {
 			top := slices.IndexFunc(image.Trace(i), func(v float32) bool { return v != 0 })
-			if want := ground(20 * float64(i)); math.Abs(float64(top)-want) > 2 {
+			if want := groundDepth(20 * float64(i)); math.Abs(float64(top)-want) > 2 {
 				t.Errorf("with %s, the image at x = %d m begins at z = %d m, and the ground at %.1f m", surface, 20*i, top, want)
 			}
 		}

@@ -17,15 +17,15 @@ const (
 	nodeDepth = 200.0  // m, which is 53 m above the reflector
 )
 
-// atSea returns a job whose water.npy is all water.
-func atSea(t *testing.T, dims int, shots ...rtmtest.Shot) rtmtest.Job {
+// waterJob returns a job whose water.npy is all water.
+func waterJob(t *testing.T, dims int, shots ...rtmtest.Shot) rtmtest.Job {
 	j := rtmtest.New(t, dims, shots...)
 	j.WriteModel("water.npy", dims, func(_, _ float64) float64 { return water })
 	return j
 }
 
-// heard returns a shot in water as nodes hear it: the reflection on its way up, or on its way down again from the sea surface.
-func heard(dims, number int, source grid.Point, nodes []grid.Point, down bool) rtmtest.Shot {
+// nodeShot returns a shot in water as nodes hear it: the reflection on its way up, or on its way down again from the sea surface.
+func nodeShot(dims, number int, source grid.Point, nodes []grid.Point, down bool) rtmtest.Shot {
 	s := rtmtest.Shot{Number: number, Source: source, Receivers: nodes}
 	for _, node := range nodes {
 		path := 2*rtmtest.Reflector - source[grid.Z] + map[bool]float64{true: 1, false: -1}[down]*node[grid.Z]
@@ -38,18 +38,18 @@ func heard(dims, number int, source grid.Point, nodes []grid.Point, down bool) r
 // sailLine returns shots every 15 m over two nodes 680 m apart.
 func sailLine(down bool) (shots []rtmtest.Shot) {
 	for x := 0.0; x <= 1080; x += 15 {
-		shots = append(shots, heard(2, len(shots)+1, grid.Point{x, 0, rtmtest.Stations}, []grid.Point{{200, 0, nodeDepth}, {880, 0, nodeDepth}}, down))
+		shots = append(shots, nodeShot(2, len(shots)+1, grid.Point{x, 0, rtmtest.Stations}, []grid.Point{{200, 0, nodeDepth}, {880, 0, nodeDepth}}, down))
 	}
 	return shots
 }
 
-// carpet returns one shot over nodes every 20 m.
-func carpet(dims int, width float64) rtmtest.Shot {
+// denseNodeShot returns one shot over nodes every 20 m.
+func denseNodeShot(dims int, width float64) rtmtest.Shot {
 	s := rtmtest.Spread(dims, 1, width/2, width)
 	for i := range s.Receivers {
 		s.Receivers[i][grid.Z] = nodeDepth
 	}
-	return heard(dims, 1, s.Source, s.Receivers, true)
+	return nodeShot(dims, 1, s.Source, s.Receivers, true)
 }
 
 func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
@@ -61,8 +61,8 @@ func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
 		}
 		return at(540) / at(200)
 	}
-	up, _ := atSea(t, 2, sailLine(false)...).Migrate(1, sets...)
-	down, _ := atSea(t, 2, sailLine(true)...).Migrate(1, append(sets, mirror)...)
+	up, _ := waterJob(t, 2, sailLine(false)...).Migrate(1, sets...)
+	down, _ := waterJob(t, 2, sailLine(true)...).Migrate(1, append(sets, mirror)...)
 	wantEvent(t, down, rtmtest.Reflector, 0)
 	t.Logf("midway between the nodes, the up-going wave has %.2f of the reflector, and the mirror %.2f", midway(up), midway(down))
 	if !(midway(up) < 0.1 && midway(down) > 0.7) {
@@ -72,10 +72,10 @@ func TestTheMirrorFillsTheGapBetweenNodes(t *testing.T) {
 
 func TestTheMirrorImagesShotGathersWhereverTheModelStarts(t *testing.T) {
 	t.Parallel()
-	j := atSea(t, 2, carpet(2, 1080))
+	j := waterJob(t, 2, denseNodeShot(2, 1080))
 	j.WriteModel("above.npy", 2, func(_, z float64) float64 { return map[bool]float64{true: 3000, false: water}[z < 30] })
-	rockAboveTheSea := []string{"model.vp=$/above.npy", "model.axes.vp=x,z", "model.origin=[0, -60]"}
-	for first, sets := range map[float64][]string{0: {inWater}, 5: {inWater, "model.origin=[0, 5]"}, -60: rockAboveTheSea} {
+	solidAboveTheSea := []string{"model.vp=$/above.npy", "model.axes.vp=x,z", "model.origin=[0, -60]"}
+	for first, sets := range map[float64][]string{0: {inWater}, 5: {inWater, "model.origin=[0, 5]"}, -60: solidAboveTheSea} {
 		image, _ := j.Migrate(1, append(sets, mirror, "model.spacing=[18, 10]", everyMetre(2))...)
 		wantEvent(t, image, rtmtest.Reflector-first, 0)
 	}
@@ -84,25 +84,25 @@ func TestTheMirrorImagesShotGathersWhereverTheModelStarts(t *testing.T) {
 func TestTheMirrorImagesIn3D(t *testing.T) {
 	t.Parallel()
 	rtmtest.Long(t)
-	image, _ := atSea(t, 3, carpet(3, rtmtest.Width)).Migrate(2, split(2), inWater, mirror, "propagation.max_frequency=40", everyMetre(3))
+	image, _ := waterJob(t, 3, denseNodeShot(3, rtmtest.Width)).Migrate(2, ranksPerShot(2), inWater, mirror, "propagation.max_frequency=40", everyMetre(3))
 	wantEvent(t, image, rtmtest.Reflector, 0)
 }
 
 func TestTheMirrorGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
-	j := atSea(t, 2, sailLine(true)[:40]...)
+	j := waterJob(t, 2, sailLine(true)[:40]...)
 	j.WriteModel("epsilon.npy", 2, func(_, z float64) float64 { return min(max(z-260, 0)/500, 0.2) })
-	for name, rock := range map[string][]string{"isotropic": nil, "tti": {"model.epsilon=$/epsilon.npy", "model.delta=0", "model.tilt=20", "model.density=1030"}} {
+	for name, medium := range map[string][]string{"isotropic": nil, "tti": {"model.epsilon=$/epsilon.npy", "model.delta=0", "model.tilt=20", "model.density=1030"}} {
 		t.Run(name, func(t *testing.T) {
-			if rock != nil {
+			if medium != nil {
 				rtmtest.Long(t)
 			}
-			sets := append(rock, inWater, mirror, "data.gather=receiver", inverseScattering)
+			sets := append(medium, inWater, mirror, "data.gather=receiver", inverseScattering)
 			want, _ := j.Migrate(1, sets...)
 			for replay, misfit := range map[string]float64{"boundaries": 0.02, "checkpoints": 1e-4} {
-				got, _ := j.Migrate(4, append(sets, split(4), "compute.wavefield="+replay)...)
+				got, _ := j.Migrate(4, append(sets, ranksPerShot(4), "compute.wavefield="+replay)...)
 				rtmtest.WantSame(t, got, want, misfit)
 			}
-			if rock == nil && need.Long() {
+			if medium == nil && need.Long() {
 				eachDevice(t, func(t *testing.T, device string) {
 					got, _ := j.Migrate(1, append(sets, device)...)
 					rtmtest.WantSame(t, got, want, 1e-3)
@@ -114,10 +114,10 @@ func TestTheMirrorGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
 
 func TestAMirroredRunResumesOnlyWithTheMirror(t *testing.T) {
 	t.Parallel()
-	first, second := carpet(2, rtmtest.Width), carpet(2, rtmtest.Width).Scaled(2)
+	first, second := denseNodeShot(2, rtmtest.Width), denseNodeShot(2, rtmtest.Width).Scaled(2)
 	second.Number = 2
-	want, _ := atSea(t, 2, first, second).Migrate(1, inWater, mirror)
-	j := atSea(t, 2, first, second.Scaled(math.NaN()))
+	want, _ := waterJob(t, 2, first, second).Migrate(1, inWater, mirror)
+	j := waterJob(t, 2, first, second.Scaled(math.NaN()))
 	_, err := j.Try(1, inWater, mirror)
 	rtmtest.WantFailure(t, err, "1 shot failed")
 	j.WriteShots(second)

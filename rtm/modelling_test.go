@@ -37,7 +37,7 @@ func stopModelling(t *testing.T, j rtmtest.Job, ranks int, sets ...string) error
 	return err
 }
 
-func modelOn(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (*result.Report, error) {
+func tryModelling(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (*result.Report, error) {
 	c := j.Config(append([]string{modelledShots}, sets...)...)
 	return rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Model(t.Context(), c, o) })
 }
@@ -45,11 +45,11 @@ func modelOn(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (*result.Re
 func TestStoppedModellingResumesOnOtherRanks(t *testing.T) {
 	const shots = 24
 	j := rtmtest.New(t, 2, rtmtest.Line(shots)...)
-	_, err := modelOn(t, j, 1)
+	_, err := tryModelling(t, j, 1)
 	rtmtest.Must(t, err)
 	want := rtmtest.ReadSEGY(t, j.Path("new/shots.sgy"))
-	stopped := stopModelling(t, j, 4, split(2))
-	report, err := modelOn(t, j, 3, split(1))
+	stopped := stopModelling(t, j, 4, ranksPerShot(2))
+	report, err := tryModelling(t, j, 3, ranksPerShot(1))
 	rtmtest.Must(t, err)
 	if report.ShotsResumed < 2 || report.ShotsResumed+report.ShotsModelled != shots {
 		t.Errorf("%d shots were resumed and %d modelled", report.ShotsResumed, report.ShotsModelled)
@@ -77,7 +77,7 @@ func TestModellingRefusesChangedInputsByName(t *testing.T) {
 	saved := rtmtest.Contents(t, j.Path("new"))
 	refused := func(name string, sets ...string) {
 		t.Helper()
-		_, err := modelOn(t, j, 2, append(sets, fixed)...)
+		_, err := tryModelling(t, j, 2, append(sets, fixed)...)
 		rtmtest.WantRefusal(t, err, name, "-discard-state")
 		if now := rtmtest.Contents(t, j.Path("new")); !maps.Equal(now, saved) {
 			t.Fatalf("%v changed the state from %v to %v", sets, saved, now)

@@ -13,13 +13,13 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// filtered turns on the default filters, which the job's run.toml turns off.
-func filtered(sets ...string) []string {
+// withDefaultFilters turns on the default filters, which the job's run.toml turns off.
+func withDefaultFilters(sets ...string) []string {
 	return append([]string{"imaging.illumination=true", "imaging.laplacian=true"}, sets...)
 }
 
-// withDirect returns a shot at any stations that holds a tenth of the reflection, and the direct wave times a strength.
-func withDirect(dims int, s rtmtest.Shot, strength float64) rtmtest.Shot {
+// withDirectWave returns a shot at any stations that holds a tenth of the reflection, and the direct wave times a strength.
+func withDirectWave(dims int, s rtmtest.Shot, strength float64) rtmtest.Shot {
 	s = s.Scaled(1)
 	mirrored := s.Source
 	mirrored[grid.Z] = 2*rtmtest.Reflector - mirrored[grid.Z]
@@ -44,7 +44,7 @@ func peakChange(got, want rtmtest.Array) float64 {
 
 func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 	t.Parallel()
-	nodes, well := centre().Scaled(1), centre().Scaled(1)
+	nodes, well := centreShot().Scaled(1), centreShot().Scaled(1)
 	for i := range nodes.Receivers {
 		nodes.Receivers[i][grid.Z], well.Receivers[i] = 100, grid.Point{150, 0, 20 + 4*float64(i)}
 	}
@@ -53,22 +53,22 @@ func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 		shot rtmtest.Shot
 		most float64
 	}{
-		"streamer": {2, centre(), 0.05}, "nodes": {2, nodes, 0.07}, "well": {2, well, 0.04}, "3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
+		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.07}, "well": {2, well, 0.04}, "3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.dims == 3 {
 				rtmtest.Long(t)
 			}
-			want, _ := rtmtest.New(t, c.dims, withDirect(c.dims, c.shot, 0)).Migrate(1, filtered()...)
-			j := rtmtest.New(t, c.dims, withDirect(c.dims, c.shot, 1))
-			got, report := j.Migrate(1, filtered()...)
+			want, _ := rtmtest.New(t, c.dims, withDirectWave(c.dims, c.shot, 0)).Migrate(1, withDefaultFilters()...)
+			j := rtmtest.New(t, c.dims, withDirectWave(c.dims, c.shot, 1))
+			got, report := j.Migrate(1, withDefaultFilters()...)
 			if change := peakChange(got, want); !(change < c.most) || len(report.Warnings) > 0 {
 				t.Errorf("the direct wave leaves %.3g of the reflector, with the warnings %q", change, report.Warnings)
 			}
 			if c.dims == 3 {
 				return
 			}
-			if kept, _ := j.Migrate(1, filtered("data.mute=[]")...); peakChange(kept, want) < 1 {
+			if kept, _ := j.Migrate(1, withDefaultFilters("data.mute=[]")...); peakChange(kept, want) < 1 {
 				t.Errorf("with mute = [] the direct wave leaves only %.3g of the reflector", peakChange(kept, want))
 			}
 		})
@@ -79,31 +79,31 @@ func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
 	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Spread(2, 1, 40, 1800).Lasting(1.5))
 	j.WriteModel("vp.npy", 2, func(_, z float64) float64 { return 1500 + 8*math.Max(z-100, 0) })
-	sets := filtered("model.spacing=[30, 10]", "source.peak_frequency=12", "source.delay=0.1")
+	sets := withDefaultFilters("model.spacing=[30, 10]", "source.peak_frequency=12", "source.delay=0.1")
 	_, err := rtm.Model(t.Context(), j.Config(append(sets, "output.shots=$/modelled.sgy")...), rtm.Options{})
 	rtmtest.Must(t, err)
 	sets = append(sets, `data.files=["$/modelled.sgy"]`)
-	loudest := func(more ...string) float64 {
+	peak := func(more ...string) float64 {
 		image, _ := j.Migrate(1, append(sets, more...)...)
 		return float64(max(slices.Max(image.Data), -slices.Min(image.Data)))
 	}
-	if left := loudest() / loudest("data.mute=[]"); !(left < 0.005) {
+	if left := peak() / peak("data.mute=[]"); !(left < 0.005) {
 		t.Errorf("the mute leaves %.3g of the first arrivals", left)
 	}
 }
 
 func TestABiasDoesNotBecomeAnEventAlongTheMute(t *testing.T) {
 	t.Parallel()
-	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, filtered()...)
-	got, _ := rtmtest.New(t, 2, centre().Mapped(func(_, v float64) float64 { return v + 1 })).Migrate(1, filtered()...)
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, withDefaultFilters()...)
+	got, _ := rtmtest.New(t, 2, centreShot().Mapped(func(_, v float64) float64 { return v + 1 })).Migrate(1, withDefaultFilters()...)
 	rtmtest.WantSame(t, got, want, 1e-4)
 }
 
 func TestTheEndOfTheRecordIsNotImagedAsAnEvent(t *testing.T) {
 	t.Parallel()
-	hum := centre().Mapped(func(t, _ float64) float64 { return math.Cos(2*math.Pi*4*t) * math.Pow(2*t, 4) })
+	hum := centreShot().Mapped(func(t, _ float64) float64 { return math.Cos(2*math.Pi*4*t) * math.Pow(2*t, 4) })
 	j := rtmtest.New(t, 2, hum)
-	sets := filtered("model.spacing=[10, 20]", "data.mute=[]")
+	sets := withDefaultFilters("model.spacing=[10, 20]", "data.mute=[]")
 	faded, _ := j.Migrate(1, sets...)
 	abrupt, _ := j.Migrate(1, append(sets, "data.end_taper=0")...)
 	if left := slices.Max(faded.Data) / slices.Max(abrupt.Data); !(left < 0.27) {
@@ -113,9 +113,9 @@ func TestTheEndOfTheRecordIsNotImagedAsAnEvent(t *testing.T) {
 
 func TestARickerIsLowPassedToALowerBand(t *testing.T) {
 	t.Parallel()
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	// On the same fine grid, a band-pass of the traces gives the image of that band.
-	sets := filtered("propagation.spacing=model", "propagation.time_step=0.001", "imaging.illumination=false", "data.bandpass=[0, 1, 10, 16]")
+	sets := withDefaultFilters("propagation.spacing=model", "propagation.time_step=0.001", "imaging.illumination=false", "data.bandpass=[0, 1, 10, 16]")
 	want, _ := j.Migrate(1, sets...)
 	got, report := j.Migrate(1, append(sets, "propagation.max_frequency=20")...)
 	rtmtest.WantSame(t, got, want, 0.004)
@@ -131,14 +131,14 @@ func TestADirectWaveThatContradictsTheKeysIsNamed(t *testing.T) {
 		rtmtest.Must(t, err)
 		return strings.Join(plan.Warnings, "\n")
 	}
-	shot := withDirect(2, rtmtest.Reflection(2, 1, 50), 1)
+	shot := withDirectWave(2, rtmtest.Reflection(2, 1, 50), 1)
 	late := shot
 	late.Start = 0.08
 	rtmtest.WantText(t, warnings(late), "fits source.delay = 0.08,", "80 m")
 	rtmtest.WantText(t, warnings(shot, "source.delay=0.1"), "but it is 0.1 s")
-	rtmtest.WantText(t, warnings(withDirect(3, shot, 1)), "data.point_source = true")
+	rtmtest.WantText(t, warnings(withDirectWave(3, shot, 1)), "data.point_source = true")
 	rtmtest.WantText(t, warnings(shot, "data.point_source=true"), "data.point_source = false")
-	if clean := warnings(late, "source.delay=0.08") + warnings(withDirect(2, late, 0)); clean != "" {
+	if clean := warnings(late, "source.delay=0.08") + warnings(withDirectWave(2, late, 0)); clean != "" {
 		t.Errorf("clean input draws %q", clean)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
-// overNodes returns shots every 20 m, each recorded by two nodes on a sloping sea floor.
-func overNodes() (shots []rtmtest.Shot) {
+// slopingNodeShots returns shots every 20 m, each recorded by two nodes on a sloping sea floor.
+func slopingNodeShots() (shots []rtmtest.Shot) {
 	for x := 0.0; x <= 1080; x += 20 {
 		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{x, 0, rtmtest.Stations}, Receivers: []grid.Point{{500, 0, 60}, {580, 0, 74}}}
 		for _, node := range s.Receivers {
@@ -22,7 +22,7 @@ func overNodes() (shots []rtmtest.Shot) {
 }
 
 func TestANodeSurveyImagesAFlatReflectorAtItsDepth(t *testing.T) {
-	j := rtmtest.New(t, 2, overNodes()...)
+	j := rtmtest.New(t, 2, slopingNodeShots()...)
 	image, report := j.Migrate(1, "data.gather=receiver", "model.spacing=[18, 10]", everyMetre(2))
 	wantEvent(t, image, rtmtest.Reflector, 0)
 	wantCounts(t, report, 0, 2)

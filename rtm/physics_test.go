@@ -14,12 +14,12 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// centre is a 2D shot in the middle of the model.
-func centre() rtmtest.Shot { return rtmtest.Reflection(2, 1, rtmtest.Width/2) }
+// centreShot is a 2D shot in the middle of the model.
+func centreShot() rtmtest.Shot { return rtmtest.Reflection(2, 1, rtmtest.Width/2) }
 
-// wide returns a shot, and the setting that stretches the model under it. The
+// wideShot returns a shot, and the setting that stretches the model under it. The
 // events from the ends of so long a spread are imaged well above the reflector.
-func wide(dims int) (rtmtest.Shot, string) {
+func wideShot(dims int) (rtmtest.Shot, string) {
 	return rtmtest.Spread(dims, 1, 540, 1080), map[int]string{2: "model.spacing=[18, 10]", 3: "model.spacing=[18, 18, 10]"}[dims]
 }
 
@@ -28,9 +28,9 @@ func everyMetre(dims int) string {
 	return map[int]string{2: "output.spacing=[20, 1]", 3: "output.spacing=[20, 20, 1]"}[dims]
 }
 
-// event returns the depth of the largest sample near the reflector, on the middle trace of
+// pickEvent returns the depth of the largest sample near the reflector, on the middle trace of
 // an everyMetre image, and the phase there in degrees, taken about the depth z0.
-func event(image rtmtest.Array, z0 float64) (depth, phase float64) {
+func pickEvent(image rtmtest.Array, z0 float64) (depth, phase float64) {
 	const reach, k = 80, 4 * math.Pi * rtmtest.Frequency / rtmtest.Velocity
 	trace := image.Trace(len(image.Data) / image.Shape[len(image.Shape)-1] / 2)
 	var sum complex128
@@ -47,7 +47,7 @@ func event(image rtmtest.Array, z0 float64) (depth, phase float64) {
 
 func wantEvent(t *testing.T, image rtmtest.Array, z0, wantPhase float64) {
 	t.Helper()
-	depth, phase := event(image, z0)
+	depth, phase := pickEvent(image, z0)
 	if math.Abs(math.Abs(phase)-wantPhase) > 15 || wantPhase != 90 && math.Abs(depth-z0) > 2 {
 		t.Errorf("the event peaks at %g m with a phase of %.0f°, want %g m and ±%g°", depth, phase, z0, wantPhase)
 	}
@@ -74,15 +74,15 @@ func TestAFlatReflectorHasItsDepthSignAndPhase(t *testing.T) {
 			if c.dims == 3 && c.sets != nil {
 				rtmtest.Long(t)
 			}
-			shot, stretch := wide(c.dims)
+			shot, stretch := wideShot(c.dims)
 			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1, append(c.sets, stretch, everyMetre(c.dims))...)
 			wantEvent(t, image, rtmtest.Reflector, c.phase)
 		})
 	}
 }
 
-// model models the job's geometry, and returns the traces.
-func model(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (rtmtest.Array, *result.Report) {
+// modelTraces models the job's geometry, and returns the traces.
+func modelTraces(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (rtmtest.Array, *result.Report) {
 	t.Helper()
 	c := j.Config(append(sets, "output.shots=$/modelled.sgy")...)
 	report, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Model(t.Context(), c, o) })
@@ -94,7 +94,7 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 	t.Parallel()
 	const boundary = 255 // midway between two samples
 	for below, phase := range map[float64]float64{2200: 0, 1850: 180} {
-		shot, stretch := wide(2)
+		shot, stretch := wideShot(2)
 		j := rtmtest.New(t, 2, shot.Scaled(0))
 		j.WriteModel("true.npy", 2, func(_, z float64) float64 {
 			if z > boundary {
@@ -102,7 +102,7 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 			}
 			return rtmtest.Velocity
 		})
-		model(t, j, 1, stretch, "model.vp=$/true.npy")
+		modelTraces(t, j, 1, stretch, "model.vp=$/true.npy")
 		image, _ := j.Migrate(1, `data.files=["$/modelled.sgy"]`, stretch, "data.mute=[[0, 0.1], [540, 0.3]]", everyMetre(2))
 		wantEvent(t, image, boundary, phase)
 	}
@@ -110,8 +110,8 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 
 func TestModelledTracesAreTheExactSolution(t *testing.T) {
 	t.Parallel()
-	shot := centre()
-	traces, report := model(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203")
+	shot := centreShot()
+	traces, report := modelTraces(t, rtmtest.New(t, 2, shot), 1, "data.source_depth=203")
 	for i, g := range shot.Receivers {
 		want := rtmtest.Exact(2, math.Hypot(g[grid.X]-shot.Source[grid.X], 203-g[grid.Z]), traces.Shape[1])
 		if m := rtmtest.Misfit(traces.Trace(i), want); !(m < 0.02) || report.ShotsModelled != 1 {
@@ -123,25 +123,25 @@ func TestModelledTracesAreTheExactSolution(t *testing.T) {
 func TestWhatLeavesTheImageUnchanged(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	noisy := centre()
-	loudest := float64(slices.Max(noisy.Traces[15]))
+	noisy := centreShot()
+	peak := float64(slices.Max(noisy.Traces[15]))
 	for _, trace := range noisy.Traces {
 		for f := 70.0; f < 125; f += 5 {
 			phase := 2 * math.Pi * random.Float64()
 			for k := range trace {
 				taper := math.Pow(math.Sin(math.Pi*float64(k)/float64(len(trace)-1)), 2) // a sudden end has low frequencies
-				trace[k] += float32(loudest * taper * math.Sin(2*math.Pi*f*rtmtest.Interval*float64(k)+phase))
+				trace[k] += float32(peak * taper * math.Sin(2*math.Pi*f*rtmtest.Interval*float64(k)+phase))
 			}
 		}
 	}
-	cut, late, reversed := centre(), centre(), centre()
+	cut, late, reversed := centreShot(), centreShot(), centreShot()
 	cut.Start, late.Start = 25*rtmtest.Interval, 0.1
 	for i := range cut.Traces {
 		cut.Traces[i] = cut.Traces[i][25:]
 	}
 	slices.Reverse(reversed.Receivers)
 	slices.Reverse(reversed.Traces)
-	want, _ := rtmtest.New(t, 2, centre()).Migrate(1)
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1)
 	for name, c := range map[string]struct {
 		shot   rtmtest.Shot
 		sets   []string
@@ -151,7 +151,7 @@ func TestWhatLeavesTheImageUnchanged(t *testing.T) {
 		"a recording delay":    {cut, nil, 0.002},
 		"a source delay":       {late, []string{"source.delay=0.1"}, 0.002},
 		"the order of traces":  {reversed, nil, rtmtest.Rounding},
-		"threads":              {centre(), []string{"compute.threads=3"}, 0},
+		"threads":              {centreShot(), []string{"compute.threads=3"}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, _ := rtmtest.New(t, 2, c.shot).Migrate(1, c.sets...)
@@ -163,9 +163,9 @@ func TestWhatLeavesTheImageUnchanged(t *testing.T) {
 func TestTheImageScalesWithTheData(t *testing.T) {
 	t.Parallel()
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true"}
-	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, filters...)
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, filters...)
 	for _, scale := range []float64{1e-20, 1e20} {
-		got, _ := rtmtest.New(t, 2, centre().Scaled(scale)).Migrate(1, filters...)
+		got, _ := rtmtest.New(t, 2, centreShot().Scaled(scale)).Migrate(1, filters...)
 		for i, v := range got.Data {
 			got.Data[i] = float32(float64(v) / scale)
 		}
@@ -175,7 +175,7 @@ func TestTheImageScalesWithTheData(t *testing.T) {
 
 func TestTheApertureLimitsTheImage(t *testing.T) {
 	t.Parallel()
-	shot := centre()
+	shot := centreShot()
 	shot.Receivers, shot.Traces = shot.Receivers[10:21], shot.Traces[10:21] // from 200 to 400 m
 	j := rtmtest.New(t, 2, shot)
 	whole, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=inf")
@@ -192,7 +192,7 @@ func TestTheApertureLimitsTheImage(t *testing.T) {
 
 func TestOutputSpacingResamplesTheImageInEitherFormat(t *testing.T) {
 	t.Parallel()
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	coarse, _ := j.Migrate(1, "propagation.spacing=model")
 	_, err := j.Try(1, "propagation.spacing=model", "output.spacing=[5, 2.5]", "output.image=$/new/FINE.SGY")
 	rtmtest.Must(t, err)
@@ -209,7 +209,7 @@ func TestOutputSpacingResamplesTheImageInEitherFormat(t *testing.T) {
 
 func TestTracesThatAreNotFiniteAreSkippedAndCounted(t *testing.T) {
 	t.Parallel()
-	spoiled, without := centre(), centre()
+	spoiled, without := centreShot(), centreShot()
 	spoiled.Traces[4][60] = float32(math.NaN())
 	without.Receivers, without.Traces = slices.Delete(without.Receivers, 4, 5), slices.Delete(without.Traces, 4, 5)
 	want, _ := rtmtest.New(t, 2, without).Migrate(1)

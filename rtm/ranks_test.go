@@ -18,7 +18,7 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-func split(ranks int) string { return fmt.Sprint("compute.ranks_per_shot=", ranks) }
+func ranksPerShot(ranks int) string { return fmt.Sprint("compute.ranks_per_shot=", ranks) }
 
 // eachDevice runs a test with the setting for each device that is present.
 func eachDevice(t *testing.T, test func(t *testing.T, device string)) {
@@ -29,7 +29,7 @@ func TestAnyGroupsGiveOneImage(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(5)...)
 	want, _ := j.Migrate(1)
 	for _, c := range [][2]int{{2, 1}, {7, 1}, {3, 3}, {6, 2}} {
-		got, r := j.Migrate(c[0], split(c[1]))
+		got, r := j.Migrate(c[0], ranksPerShot(c[1]))
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 		if r.Ranks != c[0] || r.RanksPerShot != c[1] || r.ShotsMigrated != 5 || (r.Border != nil && r.Border.Bytes > 0 && r.Border.Gbps > 0) != (c[1] > 1) {
 			t.Errorf("%d ranks in groups of %d: the report is %+v", c[0], c[1], r)
@@ -49,7 +49,7 @@ func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
 	common := []string{"propagation.spacing=model", "imaging.aperture=inf"}
 	local := rtmtest.New(t, 2, shots...)
 	wantImage, _ := local.Migrate(1, common...)
-	wantTraces, _ := model(t, local, 1, common...)
+	wantTraces, _ := modelTraces(t, local, 1, common...)
 
 	j := rtmtest.New(t, 2)
 	for _, s := range shots {
@@ -61,9 +61,9 @@ func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
 		return nil
 	}))
 	for _, ranks := range []int{1, 2, 4} {
-		sets := append([]string{`model={vp="$/vp.sgy", spacing=[]}`, split(ranks)}, common...)
+		sets := append([]string{`model={vp="$/vp.sgy", spacing=[]}`, ranksPerShot(ranks)}, common...)
 		image, report := j.Migrate(ranks, sets...)
-		traces, _ := model(t, j, ranks, sets...)
+		traces, _ := modelTraces(t, j, ranks, sets...)
 		rtmtest.WantSame(t, image, wantImage, rtmtest.Rounding)
 		rtmtest.WantSame(t, traces, wantTraces, rtmtest.Rounding)
 		if ranks > 1 && report.Cuts[0]%2 != 0 {
@@ -73,27 +73,27 @@ func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
 }
 
 func TestEveryReplayGivesTheImageWholeAndSplit(t *testing.T) {
-	want, _ := rtmtest.New(t, 2, centre()).Migrate(1, "compute.wavefield=snapshots")
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, "compute.wavefield=snapshots")
 	eachDevice(t, func(t *testing.T, device string) {
 		for method, misfit := range map[string]float64{"snapshots": 1e-4, "checkpoints": 1e-4, "boundaries": 0.02} {
 			t.Run(method, func(t *testing.T) {
 				if device != "compute.device=cpu" && method != "snapshots" {
 					rtmtest.Long(t)
 				}
-				j, sets := rtmtest.New(t, 2, centre()), []string{device, "compute.wavefield=" + method}
+				j, sets := rtmtest.New(t, 2, centreShot()), []string{device, "compute.wavefield=" + method}
 				whole, r := j.Migrate(1, sets...)
 				if rtmtest.WantSame(t, whole, want, misfit); r.Wavefield != method || !strings.HasSuffix(device, r.Device) || r.SnapshotBits%32 != 0 {
 					t.Errorf("the report is %+v", r)
 				}
-				parts, _ := j.Migrate(2, append(sets, split(2))...)
+				parts, _ := j.Migrate(2, append(sets, ranksPerShot(2))...)
 				rtmtest.WantSame(t, parts, whole, rtmtest.Rounding)
 			})
 		}
 	})
 }
 
-// tight returns the setting for a little more than the least memory in which a run fits.
-func tight(t *testing.T, j rtmtest.Job, ranks int, sets []string) string {
+// leastMemory returns the setting for a little more than the least memory in which a run fits.
+func leastMemory(t *testing.T, j rtmtest.Job, ranks int, sets []string) string {
 	setting := func(mebibytes int) string { return fmt.Sprintf("compute.memory=%dMiB", mebibytes) }
 	return setting(3 + sort.Search(1<<13, func(n int) bool {
 		c := j.Config(append(sets, setting(n+1))...)
@@ -111,7 +111,7 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 			rtmtest.Long(t)
 			sets = append(sets, "propagation.spacing=[5, 5]", "propagation.time_step=5e-4", "propagation.max_frequency=1000")
 		}
-		j := rtmtest.New(t, 2, centre())
+		j := rtmtest.New(t, 2, centreShot())
 		want, _ := j.Migrate(1, sets...)
 		for _, method := range []string{"snapshots", "boundaries", "checkpoints", "auto"} {
 			for ranks := 1; ranks <= 2; ranks++ {
@@ -119,8 +119,8 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 					if method != "snapshots" {
 						rtmtest.Long(t)
 					}
-					sets := append([]string{"compute.wavefield=" + method, split(ranks)}, sets...)
-					got, r := j.Migrate(ranks, append(sets, tight(t, j, ranks, sets))...)
+					sets := append([]string{"compute.wavefield=" + method, ranksPerShot(ranks)}, sets...)
+					got, r := j.Migrate(ranks, append(sets, leastMemory(t, j, ranks, sets))...)
 					if method == "boundaries" {
 						rtmtest.WantSame(t, got, want, 0.01)
 					} else {
@@ -136,14 +136,14 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 }
 
 func TestRanksPerShotMustDivideTheRanks(t *testing.T) {
-	_, err := rtmtest.New(t, 2, centre()).Try(6, split(4))
+	_, err := rtmtest.New(t, 2, centreShot()).Try(6, ranksPerShot(4))
 	rtmtest.WantRefusal(t, err, "compute.ranks_per_shot = 4", "6 ranks", "3", "6")
 }
 
 func TestARunLeavesRoomForItsCallerAndRestoresTheRuntime(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	threads, limit := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1)
-	c, callers := j.Config(fmt.Sprint("compute.threads=", threads), split(1)), make([]byte, 256<<20)
+	c, callers := j.Config(fmt.Sprint("compute.threads=", threads), ranksPerShot(1)), make([]byte, 256<<20)
 	var during int64
 	_, err := rtmtest.Ranks(t, 6, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Progress = func(int, int, float64) { during = debug.SetMemoryLimit(-1) }
@@ -161,7 +161,7 @@ func TestARunLeavesRoomForItsCallerAndRestoresTheRuntime(t *testing.T) {
 func TestAHealthyShotOutlastsFiveTimeouts(t *testing.T) {
 	rtmtest.Long(t)
 	const timeout, pause = 2 * time.Second, 100 * time.Millisecond
-	c := rtmtest.New(t, 2, centre()).Config(split(2), "propagation.time_step=2e-4", fmt.Sprint("compute.timeout=", timeout))
+	c := rtmtest.New(t, 2, centreShot()).Config(ranksPerShot(2), "propagation.time_step=2e-4", fmt.Sprint("compute.timeout=", timeout))
 	var slept time.Duration
 	_, err := rtmtest.Ranks(t, 2, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Progress = func(done, _ int, _ float64) {

@@ -93,7 +93,7 @@ func TestBadInputIsRefusedAndTouchesNothing(t *testing.T) {
 }
 
 func TestModellingRefusesToOverwriteItsInputs(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	before := rtmtest.Contents(t, j.Dir)
 	for set, want := range map[string]string{"data.datum=0": "output.shots is missing", "output.shots=$/shots/001.sgy": "data.files", "output.shots=$/shots/new.sgy": "data.files"} {
 		_, err := rtm.Model(t.Context(), j.Config(set), rtm.Options{})
@@ -113,18 +113,18 @@ func TestAnEmptyConfigurationIsRefused(t *testing.T) {
 }
 
 func TestTheLargestStableStepThatARefusalGivesIsStable(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	_, err := j.Try(1, "propagation.time_step=0.01")
 	rtmtest.WantRefusal(t, err)
 	step := regexp.MustCompile(`largest stable step is (\S+) s`).FindStringSubmatch(err.Error())[1]
 	image, _ := j.Migrate(1, "propagation.time_step="+step, everyMetre(2))
-	if depth, _ := event(image, rtmtest.Reflector); math.Abs(depth-rtmtest.Reflector) > 4 {
+	if depth, _ := pickEvent(image, rtmtest.Reflector); math.Abs(depth-rtmtest.Reflector) > 4 {
 		t.Errorf("with a step of %s s the reflector is at %g m", step, depth)
 	}
 }
 
 func TestDoubtfulInputIsWarnedOf(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	for set, want := range map[string][]string{
 		"propagation.spacing=[20, 20]": {"2.0 points per wavelength", "safe only up to"},
 		"model.origin=[100, 0]":        {"dropped 5 of 31 traces", "outside"},
@@ -138,7 +138,7 @@ func TestDoubtfulInputIsWarnedOf(t *testing.T) {
 }
 
 func TestAZeroImageIsNeverWritten(t *testing.T) {
-	j := rtmtest.New(t, 2, centre().Scaled(0))
+	j := rtmtest.New(t, 2, centreShot().Scaled(0))
 	_, err := j.Try(1, "imaging.illumination=true")
 	rtmtest.WantFailure(t, err, "zero everywhere")
 	if _, err := os.Stat(j.Path("image.npy")); err == nil {

@@ -30,7 +30,7 @@ func wantNoText(t *testing.T, text, part string) {
 }
 
 func TestWithoutBackupsEveryRemovalIsLogged(t *testing.T) {
-	j := unfinished(t, "output.shot_images=$/singles")
+	j := unfinishedJob(t, "output.shot_images=$/singles")
 	j.WriteFile("image.npy", []byte("the user's"))
 	log := migrationLog(t, j, true, "output.backups=0", "output.shot_images=$/singles")
 	rtmtest.WantText(t, log, "removed the earlier image.work from", "removed the earlier image.npy from", "singles and their backups are removed")
@@ -51,12 +51,12 @@ func TestABackupThatHoldsAnInputIsNotPruned(t *testing.T) {
 	j.Migrate(1)
 	j.Migrate(1)
 	for range 2 {
-		_, err := modelOn(t, j, 1, "output.report=$/new/report.json")
+		_, err := tryModelling(t, j, 1, "output.report=$/new/report.json")
 		rtmtest.Must(t, err)
 	}
 	rtmtest.Must(t, os.Symlink("new/shots.sgy.backup-1/shots.sgy", j.Path("link.sgy")))
 	for _, input := range []string{"new/shots.sgy.backup-1/shots.sgy", "new/shots.sgy.backup-*/*.sgy", "link.sgy"} {
-		_, err := modelOn(t, j, 1, fmt.Sprintf("data.files=[%q]", j.Path(input)), "output.backups=0")
+		_, err := tryModelling(t, j, 1, fmt.Sprintf("data.files=[%q]", j.Path(input)), "output.backups=0")
 		rtmtest.Must(t, err)
 	}
 	folders := []string{j.Path("image.npy.backup-1/image.stack")}

@@ -18,8 +18,8 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// unfinished returns a job of four shots whose work folder holds all but the third.
-func unfinished(t *testing.T, sets ...string) rtmtest.Job {
+// unfinishedJob returns a job of four shots whose work folder holds all but the third.
+func unfinishedJob(t *testing.T, sets ...string) rtmtest.Job {
 	t.Helper()
 	shots := rtmtest.Line(4)
 	j := rtmtest.New(t, 2, shots...)
@@ -30,8 +30,8 @@ func unfinished(t *testing.T, sets ...string) rtmtest.Job {
 	return j
 }
 
-// uninterrupted returns the image of a line of n shots.
-func uninterrupted(t *testing.T, n int, sets ...string) rtmtest.Array {
+// uninterruptedImage returns the image of a line of n shots.
+func uninterruptedImage(t *testing.T, n int, sets ...string) rtmtest.Array {
 	t.Helper()
 	image, _ := rtmtest.New(t, 2, rtmtest.Line(n)...).Migrate(1, sets...)
 	return image
@@ -45,10 +45,10 @@ func wantCounts(t *testing.T, r *result.Report, resumed, migrated int) {
 }
 
 func TestARunResumesOnOtherRanksAndDevices(t *testing.T) {
-	want := uninterrupted(t, 4)
+	want := uninterruptedImage(t, 4)
 	eachDevice(t, func(t *testing.T, device string) {
-		j := unfinished(t, "output.save_every=0s")
-		got, report := j.Migrate(3, device, split(1))
+		j := unfinishedJob(t, "output.save_every=0s")
+		got, report := j.Migrate(3, device, ranksPerShot(1))
 		rtmtest.WantSame(t, got, want, 1e-4)
 		wantCounts(t, report, 3, 1)
 		if left := rtmtest.Contents(t, j.Dir); left["image.work"] != "" || left["image.stack"] == "" {
@@ -59,10 +59,10 @@ func TestARunResumesOnOtherRanksAndDevices(t *testing.T) {
 
 func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 	const shots = 24
-	want := uninterrupted(t, shots)
+	want := uninterruptedImage(t, shots)
 	for _, c := range []struct{ ranks, perShot, stopped int }{{1, 1, 0}, {3, 1, 2}, {4, 2, 3}} {
 		j, stop := rtmtest.New(t, 2, rtmtest.Line(shots)...), make(chan struct{})
-		config, request := j.Config(split(c.perShot)), sync.OnceFunc(func() { close(stop) })
+		config, request := j.Config(ranksPerShot(c.perShot)), sync.OnceFunc(func() { close(stop) })
 		_, err := rtmtest.Ranks(t, c.ranks, func(rank int, o rtm.Options) (*result.Report, error) {
 			if rank == c.stopped {
 				o.Stop = stop
@@ -77,7 +77,7 @@ func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 		if !errors.Is(err, rtm.ErrStopped) {
 			t.Fatalf("%+v: the run ended with %v", c, err)
 		}
-		got, report := j.Migrate(2, split(1))
+		got, report := j.Migrate(2, ranksPerShot(1))
 		rtmtest.WantText(t, err.Error(), fmt.Sprintf("%d of %d shots saved", report.ShotsResumed, shots))
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 		wantCounts(t, report, max(report.ShotsResumed, 2), shots-report.ShotsResumed)
@@ -86,7 +86,7 @@ func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 
 func TestChangedInputsAreRefusedByName(t *testing.T) {
 	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002", "propagation.max_frequency=50"}
-	j := unfinished(t, fixed...)
+	j := unfinishedJob(t, fixed...)
 	j.WriteModel("other.npy", 2, func(x, z float64) float64 { return rtmtest.Velocity + math.Floor(x/600)*math.Floor(z/400)/8 })
 	saved := rtmtest.Contents(t, j.Path("image.work"))
 	refused := func(name string, sets ...string) {
@@ -120,10 +120,10 @@ func TestChangedInputsAreRefusedByName(t *testing.T) {
 }
 
 func TestAModelThatChangesDuringARunEndsIt(t *testing.T) {
-	want := uninterrupted(t, 4)
+	want := uninterruptedImage(t, 4)
 	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
 	rtmtest.Must(t, os.Chtimes(j.Path("vp.npy"), time.Time{}, time.Unix(1e9, 0)))
-	finish := paused(t, j)
+	finish := startAndPause(t, j)
 	j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return 0.9 * rtmtest.Velocity })
 	rtmtest.WantFailure(t, finish(), "model.vp", "vp.npy changed during the run")
 	j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return rtmtest.Velocity })
@@ -145,7 +145,7 @@ func TestTheSkippedTracesOfSavedShotsAreCounted(t *testing.T) {
 }
 
 func TestNewShotsPathsAndFiltersAreWelcome(t *testing.T) {
-	j := unfinished(t)
+	j := unfinishedJob(t)
 	j.WriteShots(rtmtest.Line(5)[4])
 	rtmtest.Must(t, errors.Join(os.Rename(j.Path("shots"), j.Path("moved")), os.Rename(j.Path("vp.npy"), j.Path("moved.npy"))))
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
@@ -154,14 +154,14 @@ func TestNewShotsPathsAndFiltersAreWelcome(t *testing.T) {
 		t.Errorf("the plan is %+v, with the error %v", plan, err)
 	}
 	got, report := j.Migrate(1, sets...)
-	rtmtest.WantSame(t, got, uninterrupted(t, 5, filters...), 1e-4)
+	rtmtest.WantSame(t, got, uninterruptedImage(t, 5, filters...), 1e-4)
 	wantCounts(t, report, 3, 2)
 }
 
 func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
-	want := uninterrupted(t, 4)
+	want := uninterruptedImage(t, 4)
 	for _, pattern := range []string{"rtm-manifest.*", "rtm-tiles.*"} {
-		j := unfinished(t)
+		j := unfinishedJob(t)
 		paths, _ := filepath.Glob(j.Path("image.work/" + pattern))
 		for _, path := range paths {
 			data, err := os.ReadFile(path)

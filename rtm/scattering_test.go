@@ -27,15 +27,15 @@ func TestInverseScatteringKeepsAReflectorsDepthSignAndPhase(t *testing.T) {
 			if c.dims == 3 {
 				rtmtest.Long(t)
 			}
-			shot, stretch := wide(c.dims)
+			shot, stretch := wideShot(c.dims)
 			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1, append(c.sets, inverseScattering, stretch, everyMetre(c.dims))...)
 			wantEvent(t, image, rtmtest.Reflector, c.phase)
 		})
 	}
 }
 
-// smoothed returns the wavelengths over about 200 m of a trace sampled every metre, between two depths.
-func smoothed(trace []float32, from, to int) []float64 {
+// lowPassed returns the wavelengths over about 200 m of a trace sampled every metre, between two depths.
+func lowPassed(trace []float32, from, to int) []float64 {
 	const width, reach = 30, 100 // m
 	low := make([]float64, to)
 	for z := from; z < to; z++ {
@@ -50,9 +50,9 @@ func smoothed(trace []float32, from, to int) []float64 {
 func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 	t.Parallel()
 	const top, base, from, to = 225, 333, 130, 420 // m: the layer, and the depths that are judged
-	for name, rock := range map[string][]string{"isotropic": nil, "tti": tilted()} {
+	for name, medium := range map[string][]string{"isotropic": nil, "tti": withTTI()} {
 		t.Run(name, func(t *testing.T) {
-			if rock != nil {
+			if medium != nil {
 				rtmtest.Long(t)
 			}
 			j := rtmtest.New(t, 2)
@@ -65,8 +65,8 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 			j.WriteModel("density.npy", 2, func(_, z float64) float64 {
 				return map[bool]float64{true: 2300, false: 2000}[top < 1.8*z && 1.8*z < base]
 			})
-			sets := append(rock, "model.spacing=[18, 18]", "imaging.aperture=inf")
-			model(t, j, 1, append(sets, "model.density=$/density.npy")...)
+			sets := append(medium, "model.spacing=[18, 18]", "imaging.aperture=inf")
+			modelTraces(t, j, 1, append(sets, "model.density=$/density.npy")...)
 			sets = append(sets, `data.files=["$/modelled.sgy"]`, "data.mute=[[0, 0.1], [540, 0.33]]", everyMetre(2))
 
 			// The conditions differ in their units, so each image's noise is measured against its own reflectors.
@@ -75,7 +75,7 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 				var strength float64
 				for x := 22; x <= 32; x++ {
 					trace := image.Trace(x)
-					low := smoothed(trace, from, to)
+					low := lowPassed(trace, from, to)
 					for _, v := range low {
 						energy += v * v
 					}

@@ -24,7 +24,7 @@ func TestTheAutomaticStepIsStableInEveryShotsAperture(t *testing.T) {
 			j.WriteModel("vp.npy", 2, func(x, z float64) float64 {
 				return map[bool]float64{true: 1500, false: 5500}[x < 350 || z < 60]
 			})
-			traces, report := model(t, j, 1, "data.files=[]", "propagation.spacing=[12, 7]", fmt.Sprint("propagation.order=", order), "imaging.aperture=40",
+			traces, report := modelTraces(t, j, 1, "data.files=[]", "propagation.spacing=[12, 7]", fmt.Sprint("propagation.order=", order), "imaging.aperture=40",
 				"survey={sources={first=[60, 30], step=[420], count=[2]}, receivers={first=[24, 40], step=[10], count=[1], moving=true}, duration=9, interval=0.004}")
 			if steps := 9 / report.TimeStep; steps < 10_000 || traces.Shape[0] != 2 {
 				t.Fatalf("%d shots took %.0f steps", traces.Shape[0], steps)
@@ -42,10 +42,10 @@ func TestTheAutomaticStepIsStableInEveryShotsAperture(t *testing.T) {
 
 // No accepted input diverges, so the rock under the second shot is made too fast once the step is chosen.
 func TestAShotThatDivergesIsNamedAndNeverStacked(t *testing.T) {
-	sets := []string{onModel, "imaging.aperture=0", "data.skip_failed=true"}
+	sets := []string{onModelGrid, "imaging.aperture=0", "data.skip_failed=true"}
 	for replay, fast := range map[string]float64{"snapshots": 3300, "boundaries": 3300, "checkpoints": 9000} {
-		j, then := rtmtest.New(t, 2, short(1, 80), short(2, 520)), time.Unix(1e9, 0)
-		rock := func(right float64) []byte {
+		j, then := rtmtest.New(t, 2, shortSpread(1, 80), shortSpread(2, 520)), time.Unix(1e9, 0)
+		medium := func(right float64) []byte {
 			j.WriteModel("rock.npy", 2, func(x, z float64) float64 {
 				return map[bool]float64{true: rtmtest.Velocity + z/10, false: right}[x < 450]
 			})
@@ -61,9 +61,9 @@ func TestAShotThatDivergesIsNamedAndNeverStacked(t *testing.T) {
 			_, err = f.Write(file)
 			return errors.Join(err, f.Close(), os.Chtimes(f.Name(), then, then))
 		}
-		rtmtest.Must(t, place(rock(rtmtest.Velocity)))
+		rtmtest.Must(t, place(medium(rtmtest.Velocity)))
 		want, _ := j.Migrate(1, append(sets, "data.shots=1", "compute.wavefield="+replay)...)
-		tooFast := rock(fast)
+		tooFast := medium(fast)
 		quicken := sync.OnceValue(func() error { return place(tooFast) })
 		report, err := rtm.Migrate(t.Context(), j.Config(append(sets, "compute.wavefield="+replay)...), rtm.Options{Progress: func(int, int, float64) {
 			_ = quicken() // checked below

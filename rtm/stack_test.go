@@ -11,8 +11,8 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// stack sums folders of the job into stacked.npy.
-func stack(t *testing.T, j rtmtest.Job, folders []string, sets ...string) error {
+// stackFolders sums folders of the job into stacked.npy.
+func stackFolders(t *testing.T, j rtmtest.Job, folders []string, sets ...string) error {
 	var paths []string
 	for _, folder := range folders {
 		paths = append(paths, j.Path(folder))
@@ -29,30 +29,30 @@ func TestStackMergesAndRefiltersWithoutTheInputs(t *testing.T) {
 	j.Migrate(1, "data.shots=2-3", "output.image=$/adjoint.npy", "imaging.phase=adjoint")
 	rtmtest.Must(t, os.RemoveAll(j.Path("shots")))
 	for _, folders := range [][]string{{"image.stack"}, {"a.stack", "b.stack"}} {
-		rtmtest.Must(t, stack(t, j, folders, filters...))
+		rtmtest.Must(t, stackFolders(t, j, folders, filters...))
 		rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), want, 1e-4)
 	}
-	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "b.stack"}), "shot 2", "twice")
-	rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack", "a.stack"}), "twice")
-	rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack", "adjoint.stack"}), "imaging.phase")
-	rtmtest.WantRefusal(t, stack(t, j, []string{"absent"}), "absent")
-	rtmtest.WantRefusal(t, stack(t, j, nil), "at least one")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack", "b.stack"}), "shot 2", "twice")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"a.stack", "a.stack"}), "twice")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"a.stack", "adjoint.stack"}), "imaging.phase")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"absent"}), "absent")
+	rtmtest.WantRefusal(t, stackFolders(t, j, nil), "at least one")
 }
 
 func TestStackKnowsAShotWhoseSourceHasMoved(t *testing.T) {
-	shot := centre()
+	shot := centreShot()
 	j := rtmtest.New(t, 2, shot)
 	j.Migrate(1, "imaging.aperture=inf")
 	j.Migrate(1, "imaging.aperture=inf", "data.source_depth=20", "output.image=$/deeper.npy")
-	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "deeper.stack"}), "data.source_depth is from the headers", "but 20")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack", "deeper.stack"}), "data.source_depth is from the headers", "but 20")
 	shot.Source[0]++
 	j.WriteShots(shot)
 	j.Migrate(1, "imaging.aperture=inf", "output.image=$/moved.npy")
-	rtmtest.WantRefusal(t, stack(t, j, []string{"image.stack", "moved.stack"}), "counted twice")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack", "moved.stack"}), "counted twice")
 }
 
-// paused starts a migration, and holds it once its first shot is saved. Calling finish lets it end.
-func paused(t *testing.T, j rtmtest.Job) (finish func() error) {
+// startAndPause starts a migration, and holds it once its first shot is saved. Calling finish lets it end.
+func startAndPause(t *testing.T, j rtmtest.Job) (finish func() error) {
 	c, release, ended := j.Config("output.save_every=0s", "imaging.aperture=inf"), make(chan struct{}), make(chan error, 1)
 	saved := func() bool {
 		found, _ := filepath.Glob(j.Path("image.work/rtm-manifest.*"))
@@ -80,11 +80,11 @@ func paused(t *testing.T, j rtmtest.Job) (finish func() error) {
 }
 
 func TestARunningJobCanBePreviewedButNotJoined(t *testing.T) {
-	first, all := uninterrupted(t, 1), uninterrupted(t, 4)
+	first, all := uninterruptedImage(t, 1), uninterruptedImage(t, 4)
 	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
-	finish := paused(t, j)
+	finish := startAndPause(t, j)
 	_, second := rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
-	preview := stack(t, j, []string{"image.work"})
+	preview := stackFolders(t, j, []string{"image.work"})
 	rtmtest.Must(t, finish())
 	rtmtest.WantRefusal(t, second, "output.work", "in use by another job")
 	rtmtest.Must(t, preview)

@@ -13,9 +13,9 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// overDip returns a shot whose stations are moved across the line, over a reflector that dips by 20° along it.
-func overDip(aside func(p grid.Point) float64) rtmtest.Shot {
-	s := centre().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], aside(p), p[grid.Z]} })
+// dippingReflection returns a shot whose stations are moved across the line, over a reflector that dips by 20° along it.
+func dippingReflection(aside func(p grid.Point) float64) rtmtest.Shot {
+	s := centreShot().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], aside(p), p[grid.Z]} })
 	sin, cos := math.Sincos(20 * math.Pi / 180)
 	distance := (rtmtest.Reflector - rtmtest.Stations) * cos
 	mirrored := grid.Point{s.Source[grid.X] - 2*distance*sin, s.Source[grid.Y], s.Source[grid.Z] + 2*distance*cos}
@@ -27,7 +27,7 @@ func overDip(aside func(p grid.Point) float64) rtmtest.Shot {
 
 func TestStationsBesideTheLineImageADippingReflectorInItsPlace(t *testing.T) {
 	t.Parallel()
-	want, _ := rtmtest.New(t, 2, overDip(func(grid.Point) float64 { return 0 })).Migrate(1)
+	want, _ := rtmtest.New(t, 2, dippingReflection(func(grid.Point) float64 { return 0 })).Migrate(1)
 	for name, c := range map[string]struct {
 		across func(p grid.Point) float64
 		misfit float64
@@ -36,7 +36,7 @@ func TestStationsBesideTheLineImageADippingReflectorInItsPlace(t *testing.T) {
 		"a shot aside":   {func(p grid.Point) float64 { return 150 * (1 - math.Min(math.Abs(p[grid.X]-300), 1)) }, 0.075},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, _ := rtmtest.New(t, 2, overDip(c.across)).Migrate(1)
+			got, _ := rtmtest.New(t, 2, dippingReflection(c.across)).Migrate(1)
 			rtmtest.WantSame(t, got, want, c.misfit)
 		})
 	}
@@ -44,7 +44,7 @@ func TestStationsBesideTheLineImageADippingReflectorInItsPlace(t *testing.T) {
 
 func TestModellingKeepsTrueOffsetsBesideTheLine(t *testing.T) {
 	t.Parallel()
-	s := centre()
+	s := centreShot()
 	s.Source[grid.Y] = 150
 	j := rtmtest.New(t, 2, s)
 	_, err := rtm.Model(t.Context(), j.Config("output.shots=$/modelled.sgy"), rtm.Options{})
@@ -62,7 +62,7 @@ func TestALineAtAnAngleToTheModelNeedsItsAzimuth(t *testing.T) {
 	t.Parallel()
 	turned := func(degrees float64) rtmtest.Job {
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
-		return rtmtest.New(t, 2, centre().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X] * cos, p[grid.X] * sin, p[grid.Z]} }))
+		return rtmtest.New(t, 2, centreShot().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X] * cos, p[grid.X] * sin, p[grid.Z]} }))
 	}
 	_, err := turned(90).Try(1)
 	rtmtest.WantRefusal(t, err, "across the 2D model's line", "model.azimuth")
@@ -74,12 +74,12 @@ func TestALineAtAnAngleToTheModelNeedsItsAzimuth(t *testing.T) {
 	j.Migrate(1, "model.azimuth=90")
 }
 
-// rewritten passes each trace of a job's first shot to edit, as its header and its samples, and returns the file's bytes.
-func rewritten(t *testing.T, j rtmtest.Job, edit func(i int, header, samples []byte)) []byte {
+// editTraces passes each trace of a job's first shot to edit, as its header and its samples, and returns the file's bytes.
+func editTraces(t *testing.T, j rtmtest.Job, edit func(i int, header, samples []byte)) []byte {
 	const fileHeaders, traceHeader = 3600, 240
 	file, err := os.ReadFile(j.Path("shots/001.sgy"))
 	rtmtest.Must(t, err)
-	size := traceHeader + 4*len(centre().Traces[0])
+	size := traceHeader + 4*len(centreShot().Traces[0])
 	for i := 0; fileHeaders+i*size < len(file); i++ {
 		trace := file[fileHeaders+i*size:][:size]
 		edit(i, trace[:traceHeader], trace[traceHeader:])
@@ -87,9 +87,9 @@ func rewritten(t *testing.T, j rtmtest.Job, edit func(i int, header, samples []b
 	return file
 }
 
-// wobble moves the source of each trace of the first shot by up to so many centimetres, along x and in depth.
-func wobble(t *testing.T, j rtmtest.Job, centimetres int) {
-	j.WriteFile("shots/001.sgy", rewritten(t, j, func(i int, header, _ []byte) {
+// jitterSource moves the source of each trace of the first shot by up to so many centimetres, along x and in depth.
+func jitterSource(t *testing.T, j rtmtest.Job, centimetres int) {
+	j.WriteFile("shots/001.sgy", editTraces(t, j, func(i int, header, _ []byte) {
 		for _, field := range [][]byte{header[72:], header[48:]} {
 			binary.BigEndian.PutUint32(field, binary.BigEndian.Uint32(field)+uint32(centimetres*((i+1)%3-1)))
 		}
@@ -98,7 +98,7 @@ func wobble(t *testing.T, j rtmtest.Job, centimetres int) {
 
 // makeUnsigned stores the first shot as 32-bit unsigned integers that swing about a bias.
 func makeUnsigned(t *testing.T, j rtmtest.Job, bias uint32, gain float32) {
-	file := rewritten(t, j, func(_ int, _, samples []byte) {
+	file := editTraces(t, j, func(_ int, _, samples []byte) {
 		for k := 0; k < len(samples); k += 4 {
 			v := math.Float32frombits(binary.BigEndian.Uint32(samples[k:]))
 			binary.BigEndian.PutUint32(samples[k:], bias+uint32(int32(math.Round(float64(gain*v)))))
@@ -110,11 +110,11 @@ func makeUnsigned(t *testing.T, j rtmtest.Job, bias uint32, gain float32) {
 
 func TestASourceThatWobblesIsOneShot(t *testing.T) {
 	t.Parallel()
-	for dims, shot := range map[int]rtmtest.Shot{2: centre(), 3: rtmtest.Spread(3, 1, 60, 120)} {
-		sets := filtered("imaging.aperture=40")
+	for dims, shot := range map[int]rtmtest.Shot{2: centreShot(), 3: rtmtest.Spread(3, 1, 60, 120)} {
+		sets := withDefaultFilters("imaging.aperture=40")
 		want, _ := rtmtest.New(t, dims, shot).Migrate(1, sets...)
 		j := rtmtest.New(t, dims, shot)
-		wobble(t, j, 200)
+		jitterSource(t, j, 200)
 		got, report := j.Migrate(1, sets...)
 		if rtmtest.WantSame(t, got, want, 1e-4); report.Shots != 1 || len(report.Warnings) > 0 {
 			t.Errorf("in %dD there are %d shots, with the warnings %q", dims, report.Shots, report.Warnings)
@@ -125,9 +125,9 @@ func TestASourceThatWobblesIsOneShot(t *testing.T) {
 func TestUnsignedSamplesLoseTheirBias(t *testing.T) {
 	t.Parallel()
 	const gain = 1e5
-	want, _ := rtmtest.New(t, 2, centre().Scaled(gain)).Migrate(1, "data.mute=[]")
+	want, _ := rtmtest.New(t, 2, centreShot().Scaled(gain)).Migrate(1, "data.mute=[]")
 	for _, bias := range []uint32{1 << 31, 1 << 13} {
-		j := rtmtest.New(t, 2, centre())
+		j := rtmtest.New(t, 2, centreShot())
 		makeUnsigned(t, j, bias, gain)
 		got, _ := j.Migrate(1, "data.mute=[]")
 		rtmtest.WantSame(t, got, want, 2e-4)
@@ -148,7 +148,7 @@ func TestAShotFileThatIsReplacedDuringARunEndsIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := rtmtest.New(t, 2, shots...)
-			finish := paused(t, j)
+			finish := startAndPause(t, j)
 			replace(j)
 			rtmtest.WantFailure(t, finish(), "data.files", "006.sgy changed during the run")
 			_, report := j.Migrate(1, "imaging.aperture=inf")
@@ -160,7 +160,7 @@ func TestAShotFileThatIsReplacedDuringARunEndsIt(t *testing.T) {
 func TestAShotFileThatIsReplacedAfterItsShotEndsTheRunToo(t *testing.T) {
 	shots := rtmtest.Line(3)
 	j := rtmtest.New(t, 2, shots...)
-	finish := paused(t, j)
+	finish := startAndPause(t, j)
 	j.WriteShots(shots[0].Scaled(-1))
 	rtmtest.WantFailure(t, finish(), "001.sgy changed during the run")
 	_, err := j.Try(1, "imaging.aperture=inf")

@@ -54,8 +54,8 @@ func TestStateSavedUnderEarlierDefaultsIsKeptAndRefusedByName(t *testing.T) {
 	}
 }
 
-// restate gives the shots in a folder another method. Method 1 is written as format version 1 wrote it.
-func restate(t *testing.T, folder string, method int) {
+// setStoredMethod gives the shots in a folder another method. Method 1 is written as format version 1 wrote it.
+func setStoredMethod(t *testing.T, folder string, method int) {
 	manifests, _ := filepath.Glob(filepath.Join(folder, "rtm-manifest.*"))
 	for _, path := range manifests {
 		file, err := os.ReadFile(path)
@@ -70,9 +70,9 @@ func restate(t *testing.T, folder string, method int) {
 	}
 }
 
-// miscode gives the IEEE floats of a job's first shot the format code of IBM floats.
-func miscode(t *testing.T, j rtmtest.Job) {
-	file := rewritten(t, j, func(int, []byte, []byte) {})
+// mislabelAsIBM gives the IEEE floats of a job's first shot the format code of IBM floats.
+func mislabelAsIBM(t *testing.T, j rtmtest.Job) {
+	file := editTraces(t, j, func(int, []byte, []byte) {})
 	file[3225] = 1
 	j.WriteFile("shots/001.sgy", file)
 }
@@ -91,9 +91,9 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"", 1, func(rtmtest.Job) {}, ""},
 		{"a later rtm", 3, func(rtmtest.Job) {}, ""},
 		{"shortened the offsets", 1, func(j rtmtest.Job) { j.WriteShots(beside) }, ""},
-		{"each nearby source position", 1, func(j rtmtest.Job) { wobble(t, j, 1) }, ""},
+		{"each nearby source position", 1, func(j rtmtest.Job) { jitterSource(t, j, 1) }, ""},
 		{"bias of unsigned", 1, func(j rtmtest.Job) { makeUnsigned(t, j, 1<<31, 1e5) }, ""},
-		{"wrong format code", 1, func(j rtmtest.Job) { miscode(t, j) }, ""},
+		{"wrong format code", 1, func(j rtmtest.Job) { mislabelAsIBM(t, j) }, ""},
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
 	} {
 		sets := []string{cmp.Or(c.set, "data.shots=all")}
@@ -101,7 +101,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		c.prepare(j)
 		_, err := j.Try(1, sets...)
 		rtmtest.WantFailure(t, err, "The other 1 are saved")
-		restate(t, j.Path("image.work"), c.method)
+		setStoredMethod(t, j.Path("image.work"), c.method)
 		j.WriteShots(shots[1])
 		j.Migrate(1, append(sets, "data.shots=2", "output.image=$/new.npy")...)
 

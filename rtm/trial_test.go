@@ -15,7 +15,7 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-const onModel = "propagation.spacing=model"
+const onModelGrid = "propagation.spacing=model"
 
 // cropped returns a 2D image with zeros outside the cells of a box.
 func cropped(image rtmtest.Array, box grid.Box) rtmtest.Array {
@@ -28,15 +28,15 @@ func cropped(image rtmtest.Array, box grid.Box) rtmtest.Array {
 	return image
 }
 
-// short returns a shot at x with the receivers within 60 m of it.
-func short(number int, x float64) rtmtest.Shot {
-	return keeping(rtmtest.Reflection(2, number, x), func(offset float64) bool { return offset <= 60 })
+// shortSpread returns a shot at x with the receivers within 60 m of it.
+func shortSpread(number int, x float64) rtmtest.Shot {
+	return selectOffsets(rtmtest.Reflection(2, number, x), func(offset float64) bool { return offset <= 60 })
 }
 
 func TestAWindowHoldsThatPartOfTheImageAndSkipsShotsOutOfReach(t *testing.T) {
 	moved := func(p grid.Point) grid.Point { return grid.Point{p[grid.X] + 5000, 0, p[grid.Z]} }
-	j := rtmtest.New(t, 2, short(1, 100).Moved(moved), short(2, 420).Moved(moved), short(3, 500).Moved(moved))
-	common := []string{onModel, "model.origin=[5000, 0]", "imaging.aperture=100", "imaging.laplacian=true"}
+	j := rtmtest.New(t, 2, shortSpread(1, 100).Moved(moved), shortSpread(2, 420).Moved(moved), shortSpread(3, 500).Moved(moved))
+	common := []string{onModelGrid, "model.origin=[5000, 0]", "imaging.aperture=100", "imaging.laplacian=true"}
 	whole, _ := j.Migrate(1, common...)
 	want := cropped(whole, grid.Box{Min: grid.Index{45, 0, 25}, Max: grid.Index{56, 1, 41}})
 	for _, replay := range []string{"snapshots", "boundaries", "checkpoints"} {
@@ -48,7 +48,7 @@ func TestAWindowHoldsThatPartOfTheImageAndSkipsShotsOutOfReach(t *testing.T) {
 }
 
 func TestMaxTimeDropsLaterSamplesAndTheirSteps(t *testing.T) {
-	shot := short(1, 300)
+	shot := shortSpread(1, 300)
 	want, whole := rtmtest.New(t, 2, shot).Migrate(1)
 	late := shot.Mapped(func(t, v float64) float64 { return v + math.Max(t-0.401, 0)*math.Sin(100*t) })
 	got, cut := rtmtest.New(t, 2, late).Migrate(1, "data.max_time=0.4")
@@ -57,14 +57,14 @@ func TestMaxTimeDropsLaterSamplesAndTheirSteps(t *testing.T) {
 	}
 }
 
-func names(t *testing.T, folder string) []string {
+func fileNames(t *testing.T, folder string) []string {
 	return slices.Sorted(maps.Keys(rtmtest.Contents(t, folder)))[1:]
 }
 
 func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
-	j := rtmtest.New(t, 2, short(1, 200), short(2, 400), short(3, 300).Scaled(math.NaN()))
+	j := rtmtest.New(t, 2, shortSpread(1, 200), shortSpread(2, 400), shortSpread(3, 300).Scaled(math.NaN()))
 	rtmtest.Must(t, os.Rename(j.Path("shots/002.sgy"), j.Path("shots/again.sgy")))
-	j.WriteShots(short(2, 300))
+	j.WriteShots(shortSpread(2, 300))
 	for _, ranks := range []int{1, 4} {
 		folder := j.Path(fmt.Sprint("each/", ranks))
 		stack, _ := j.Migrate(ranks, "output.shot_images="+folder, "data.skip_failed=true", fmt.Sprint("compute.ranks_per_shot=", ranks))
@@ -75,15 +75,15 @@ func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
 				sum.Data[i] += v
 			}
 		}
-		if rtmtest.WantSame(t, sum, stack, rtmtest.Rounding); !slices.Equal(names(t, folder), files) {
-			t.Errorf("the folder holds %v, want %v", names(t, folder), files)
+		if rtmtest.WantSame(t, sum, stack, rtmtest.Rounding); !slices.Equal(fileNames(t, folder), files) {
+			t.Errorf("the folder holds %v, want %v", fileNames(t, folder), files)
 		}
 	}
 }
 
 func TestASEGYShotImageCoversItsApertureAtItsPlace(t *testing.T) {
-	j := rtmtest.New(t, 2, short(1, 400))
-	_, err := j.Try(2, onModel, "imaging.aperture=100", "output.image=$/image.sgy", "output.shot_images=$/each", "compute.ranks_per_shot=2")
+	j := rtmtest.New(t, 2, shortSpread(1, 400))
+	_, err := j.Try(2, onModelGrid, "imaging.aperture=100", "output.image=$/image.sgy", "output.shot_images=$/each", "compute.ranks_per_shot=2")
 	rtmtest.Must(t, err)
 	f, err := segy.Open(j.Path("each/shot-000001.sgy"))
 	rtmtest.Must(t, err)
@@ -98,11 +98,11 @@ func TestASEGYShotImageCoversItsApertureAtItsPlace(t *testing.T) {
 }
 
 func TestSnapshotsAreTheWavefieldsAtTheirTimeWholeAndSplit(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	var receivers []rtmtest.Array
 	for ranks, replay := range map[int]string{1: "snapshots", 4: "checkpoints"} {
-		j.Migrate(ranks, onModel, "output.snapshots=[0.183]", "propagation.time_step=0.0005", fmt.Sprint("compute.ranks_per_shot=", ranks), "compute.wavefield="+replay, "imaging.phase=adjoint")
-		files := names(t, j.Path("image.snapshots"))
+		j.Migrate(ranks, onModelGrid, "output.snapshots=[0.183]", "propagation.time_step=0.0005", fmt.Sprint("compute.ranks_per_shot=", ranks), "compute.wavefield="+replay, "imaging.phase=adjoint")
+		files := fileNames(t, j.Path("image.snapshots"))
 		var at float64
 		if _, err := fmt.Sscanf(files[len(files)-2], "shot-000001-source-%fs.npy", &at); err != nil || len(files) != 4 || math.Abs(at-0.183) > 0.005 {
 			t.Fatalf("the folder holds %v", files)
@@ -127,7 +127,7 @@ func TestSnapshotsAreTheWavefieldsAtTheirTimeWholeAndSplit(t *testing.T) {
 }
 
 func TestBadTrialsAreRefusedAndTouchNothing(t *testing.T) {
-	j := rtmtest.New(t, 2, short(1, 100))
+	j := rtmtest.New(t, 2, shortSpread(1, 100))
 	j.WriteFile("file.snapshots", nil)
 	j.WriteFile("wavelet.npy", nil)
 	j.WriteFile("wavelet.txt", []byte("0\n1\n-1\n0\n"))

@@ -22,12 +22,12 @@ import (
 )
 
 func TestABadShotIsTriedAgainOrSkipped(t *testing.T) {
-	want := uninterrupted(t, 3)
+	want := uninterruptedImage(t, 3)
 	for name, scale := range map[string]float64{"NaN": math.NaN(), "no image can hold": 1e36} {
 		shots := rtmtest.Line(4)
 		j := rtmtest.New(t, 2, append(shots[:3], shots[3].Scaled(scale))...)
 		for _, ranks := range []int{4, 2} {
-			_, err := j.Try(ranks, split(2))
+			_, err := j.Try(ranks, ranksPerShot(2))
 			rtmtest.WantFailure(t, err, "1 shot failed (4)", "The other 3 are saved")
 		}
 		if left := rtmtest.Contents(t, j.Dir); left["image.npy"] != "" {
@@ -43,7 +43,7 @@ func TestABadShotIsTriedAgainOrSkipped(t *testing.T) {
 }
 
 func TestSkippingEveryShotIsAFailure(t *testing.T) {
-	_, err := rtmtest.New(t, 2, centre().Scaled(math.NaN())).Try(1, "data.skip_failed=true")
+	_, err := rtmtest.New(t, 2, centreShot().Scaled(math.NaN())).Try(1, "data.skip_failed=true")
 	rtmtest.WantFailure(t, err, "no shot could be migrated")
 }
 
@@ -63,7 +63,7 @@ func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	path, then := j.Path("vp.npy"), time.Unix(1e9, 0)
 	rtmtest.Must(t, errors.Join(os.Chtimes(path, then, then), os.Chtimes(j.Path("intact.npy"), then, then), os.Link(path, j.Path("open.npy"))))
 
-	c, log := j.Config(append(sets, split(2))...), ""
+	c, log := j.Config(append(sets, ranksPerShot(2))...), ""
 	truncate := sync.OnceValue(func() error {
 		return errors.Join(os.Rename(j.Path("intact.npy"), path), os.Truncate(j.Path("open.npy"), int64(len(model)-4)))
 	})
@@ -78,16 +78,16 @@ func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	rtmtest.Must(t, truncate())
 	rtmtest.WantFailure(t, err, "1 shot failed (2)")
 	rtmtest.WantText(t, log, "shot 2 failed: model.vp")
-	rtmtest.Must(t, stack(t, j, []string{"image.work"}))
+	rtmtest.Must(t, stackFolders(t, j, []string{"image.work"}))
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), first, rtmtest.Rounding)
 
-	got, report := j.Migrate(2, append(sets, split(2))...)
+	got, report := j.Migrate(2, append(sets, ranksPerShot(2))...)
 	rtmtest.WantSame(t, got, both, rtmtest.Rounding)
 	wantCounts(t, report, 1, 1)
 }
 
 func TestAWorkFolderThatOneRankCannotSeeIsRefused(t *testing.T) {
-	j := unfinished(t)
+	j := unfinishedJob(t)
 	before := rtmtest.Contents(t, j.Dir)
 	shared, private := j.Config(), j.Config("output.work="+t.TempDir())
 	_, err := rtmtest.Ranks(t, 3, func(rank int, o rtm.Options) (*result.Report, error) {
@@ -137,7 +137,7 @@ func smallDisk(t *testing.T) string {
 }
 
 func TestAFullDiskLosesNeitherStateNorImage(t *testing.T) {
-	want := uninterrupted(t, 4)
+	want := uninterruptedImage(t, 4)
 	for _, c := range []struct {
 		name, work, message string
 		saved               int
@@ -148,7 +148,7 @@ func TestAFullDiskLosesNeitherStateNorImage(t *testing.T) {
 			if c.work != "" {
 				sets = append(sets, "output.work="+c.work)
 			}
-			j := unfinished(t, sets...)
+			j := unfinishedJob(t, sets...)
 			j.Migrate(1, sets[0], "data.shots=1", "output.work=$/earlier.work")
 			if err := os.WriteFile(disk+"/filler", make([]byte, 2<<20), 0o666); !errors.Is(err, syscall.ENOSPC) {
 				t.Fatalf("filling the disk ended with %v", err)
@@ -180,7 +180,7 @@ func TestCancellingEndsARunThatCanBeRunAgain(t *testing.T) {
 		t.Errorf("the run ended with %v", err)
 	}
 	got, _ := j.Migrate(1)
-	rtmtest.WantSame(t, got, uninterrupted(t, 4), rtmtest.Rounding)
+	rtmtest.WantSame(t, got, uninterruptedImage(t, 4), rtmtest.Rounding)
 	if _, err := rtm.Plan(ctx, j.Config(), 0, rtm.Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, rtm.ErrInput) {
 		t.Errorf("a cancelled plan ended with %v", err)
 	}

@@ -15,7 +15,7 @@ func TestShotStepThinsTheChosenShots(t *testing.T) {
 }
 
 func TestMaxDepthGivesTheTopOfTheImage(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	whole, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=inf")
 	got, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=inf", "propagation.max_depth=295")
 	want := rtmtest.Array{Shape: []int{61, 31}}

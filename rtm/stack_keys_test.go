@@ -68,6 +68,6 @@ func TestTheStackOfAnotherJobsFilesIsMerged(t *testing.T) {
 	j.Migrate(1, first)
 	j.Migrate(1, late, "output.image=$/late.npy")
 	rtmtest.Must(t, restack(t, j, []string{first}, "image.stack", "late.stack"))
-	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), uninterrupted(t, 2), rtmtest.Rounding)
+	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), uninterruptedImage(t, 2), rtmtest.Rounding)
 	rtmtest.WantRefusal(t, restack(t, j, []string{first}, "late.stack"), "data.files hold none")
 }

@@ -18,32 +18,32 @@ import (
 )
 
 // Rounding moves a sample's angle a little, and with it the sample's shares of two bins.
-const resorted = 1e-3
+const gatherRounding = 1e-3
 
 func TestEachPhysicsGivesOneSetOfGathersOnAnyRanksDeviceAndReplay(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
+	j := rtmtest.New(t, 2, centreShot())
 	j.WriteModel("density.npy", 2, func(x, z float64) float64 { return 1800 + z + x/3 })
-	for name, rock := range map[string][]string{"isotropic": nil, "density": {"model.density=$/density.npy", "propagation.free_surface=true"}, "tti": tilted()} {
+	for name, medium := range map[string][]string{"isotropic": nil, "density": {"model.density=$/density.npy", "propagation.free_surface=true"}, "tti": withTTI()} {
 		for kind, bins := range allBins {
 			t.Run(name+" "+kind, func(t *testing.T) {
-				if rock != nil && kind == "offset" {
+				if medium != nil && kind == "offset" {
 					rtmtest.Long(t)
 				}
-				sets := slices.Concat(rock, bins, []string{inverseScattering, "imaging.laplacian=true", "gathers.every=2", "output.spacing=[15, 5]"})
-				wantImage, want := gathered(t, j, 1, sets...)
+				sets := slices.Concat(medium, bins, []string{inverseScattering, "imaging.laplacian=true", "gathers.every=2", "output.spacing=[15, 5]"})
+				wantImage, want := migrateGathers(t, j, 1, sets...)
 				wantSums(t, want, wantImage, 2, 1e-4)
 				same := func(t *testing.T, ranks int, misfit float64, more ...string) {
 					t.Helper()
-					image, got := gathered(t, j, ranks, slices.Concat(sets, more, []string{split(ranks)})...)
+					image, got := migrateGathers(t, j, ranks, slices.Concat(sets, more, []string{ranksPerShot(ranks)})...)
 					rtmtest.WantSame(t, image, wantImage, misfit)
 					rtmtest.WantSame(t, got, want, misfit)
 				}
-				same(t, 4, resorted, "compute.wavefield=checkpoints")
+				same(t, 4, gatherRounding, "compute.wavefield=checkpoints")
 				if need.Long() {
 					same(t, 2, 0.05, "compute.wavefield=boundaries")
 				}
-				if need.Long() && (rock == nil || kind == "angle") {
-					eachDevice(t, func(t *testing.T, device string) { same(t, 1, 10*resorted, device) })
+				if need.Long() && (medium == nil || kind == "angle") {
+					eachDevice(t, func(t *testing.T, device string) { same(t, 1, 10*gatherRounding, device) })
 				}
 			})
 		}
@@ -55,28 +55,28 @@ func TestGathersIn3DAreTheSameSplit(t *testing.T) {
 	rtmtest.Long(t)
 	j := rtmtest.New(t, 3, rtmtest.Reflection(3, 1, 230))
 	for kind, more := range map[string][]string{
-		"angle":  tilted("model.delta=0.2", "model.tilt_azimuth=40", "gathers.bins=[0, 90, 10]", "gathers.azimuths=3"),
+		"angle":  withTTI("model.delta=0.2", "model.tilt_azimuth=40", "gathers.bins=[0, 90, 10]", "gathers.azimuths=3"),
 		"offset": {"gathers.kind=offset", "gathers.bins=[250, 250, 500]", "gathers.azimuths=2"},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			sets := append(more, inverseScattering, "propagation.max_frequency=15", "source.peak_frequency=10", "data.max_time=0.36", "gathers.every=3")
-			image, want := gathered(t, j, 1, sets...)
+			image, want := migrateGathers(t, j, 1, sets...)
 			wantSums(t, want, image, 3, 1e-4)
-			_, got := gathered(t, j, 4, append(sets, split(4))...)
-			rtmtest.WantSame(t, got, want, resorted)
+			_, got := migrateGathers(t, j, 4, append(sets, ranksPerShot(4))...)
+			rtmtest.WantSame(t, got, want, gatherRounding)
 		})
 	}
 }
 
 func TestAnOffsetBinHoldsTheImageOfItsTraces(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
-	sets := []string{onModel, "imaging.aperture=inf", "imaging.illumination=true", "output.snapshots=[0.2]"}
+	j := rtmtest.New(t, 2, centreShot())
+	sets := []string{onModelGrid, "imaging.aperture=inf", "imaging.illumination=true", "output.snapshots=[0.2]"}
 	receivers := func() rtmtest.Array {
-		return rtmtest.ReadNPY(t, j.Path("image.snapshots/"+names(t, j.Path("image.snapshots"))[0]))
+		return rtmtest.ReadNPY(t, j.Path("image.snapshots/"+fileNames(t, j.Path("image.snapshots"))[0]))
 	}
 	want, _ := j.Migrate(1, sets...)
 	wantSnapshot := receivers()
-	image, gathers := gathered(t, j, 1, append(sets, "gathers.kind=offset", "gathers.bins=[100, 200, 100]", "gathers.x=[200, 200]")...)
+	image, gathers := migrateGathers(t, j, 1, append(sets, "gathers.kind=offset", "gathers.bins=[100, 200, 100]", "gathers.x=[200, 200]")...)
 	rtmtest.WantSame(t, image, want, 1e-4) // with the traces that are in no bin
 	rtmtest.WantSame(t, receivers(), wantSnapshot, 1e-4)
 	for bin, offsets := range []string{"[50, 149]", "[150, 249]"} {
@@ -92,57 +92,57 @@ func TestGathersResumeAndMergeLikeTheImage(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			sets := append([]string{"gathers.file=$/gathers.npy", "gathers.every=4", "imaging.illumination=true", inverseScattering}, bins...)
 			whole := rtmtest.New(t, 2, rtmtest.Line(4)...)
-			_, want := gathered(t, whole, 1, sets...)
+			_, want := migrateGathers(t, whole, 1, sets...)
 
-			j := unfinished(t, sets...)
+			j := unfinishedJob(t, sets...)
 			for set, name := range map[string]string{"gathers.every=5": "lines along x", "gathers.bins=[0, 60, 10]": "gathers.bins", "imaging.condition=cross-correlation": "imaging.condition"} {
 				_, err := j.Try(1, append(sets, set)...)
 				rtmtest.WantRefusal(t, err, name, "-discard-state")
 			}
-			_, report := j.Migrate(2, append(sets, split(2))...)
+			_, report := j.Migrate(2, append(sets, ranksPerShot(2))...)
 			wantCounts(t, report, 3, 1)
-			rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("gathers.npy")), want, resorted)
+			rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("gathers.npy")), want, gatherRounding)
 
 			j.Migrate(1, append(sets, "data.shots=1,4", "output.image=$/a.npy")...)
 			j.Migrate(2, append(sets, "data.shots=2-3", "output.image=$/b.npy")...)
-			rtmtest.Must(t, stack(t, j, []string{"a.stack", "b.stack"}, sets...))
-			rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("gathers.npy")), want, resorted)
-			rtmtest.Must(t, stack(t, j, []string{"a.stack", "b.stack"}, "imaging.illumination=true"))
+			rtmtest.Must(t, stackFolders(t, j, []string{"a.stack", "b.stack"}, sets...))
+			rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("gathers.npy")), want, gatherRounding)
+			rtmtest.Must(t, stackFolders(t, j, []string{"a.stack", "b.stack"}, "imaging.illumination=true"))
 			rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), whole.Image(), 1e-4)
 
-			rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack"}, append(sets, "gathers.every=5")...), "lines along x", "restore [gathers]")
+			rtmtest.WantRefusal(t, stackFolders(t, j, []string{"a.stack"}, append(sets, "gathers.every=5")...), "lines along x", "restore [gathers]")
 			j.Migrate(1, "data.shots=2", "output.image=$/plain.npy", inverseScattering)
-			rtmtest.WantRefusal(t, stack(t, j, []string{"plain.stack"}, sets...), "without them")
-			rtmtest.WantRefusal(t, stack(t, j, []string{"a.stack", "plain.stack"}), "gathers.kind")
+			rtmtest.WantRefusal(t, stackFolders(t, j, []string{"plain.stack"}, sets...), "without them")
+			rtmtest.WantRefusal(t, stackFolders(t, j, []string{"a.stack", "plain.stack"}), "gathers.kind")
 		})
 	}
 }
 
 func TestAWindowAndShotImagesHoldTheSameWithInverseScatteringAndGathers(t *testing.T) {
-	j := rtmtest.New(t, 2, centre())
-	sets := []string{onModel, inverseScattering, "gathers.every=2", "gathers.x=[240, 360]"}
-	whole, wantGathers := gathered(t, j, 1, sets...)
-	image, gathers := gathered(t, j, 4, append(sets, split(4), "imaging.window=[[240, 360], [240, 280]]")...)
+	j := rtmtest.New(t, 2, centreShot())
+	sets := []string{onModelGrid, inverseScattering, "gathers.every=2", "gathers.x=[240, 360]"}
+	whole, wantGathers := migrateGathers(t, j, 1, sets...)
+	image, gathers := migrateGathers(t, j, 4, append(sets, ranksPerShot(4), "imaging.window=[[240, 360], [240, 280]]")...)
 	rtmtest.WantSame(t, image, cropped(whole, grid.Box{Min: grid.Index{24, 0, 24}, Max: grid.Index{37, 1, 29}}), 1e-4)
 	for i := range wantGathers.Shape[0] * wantGathers.Shape[1] {
 		clear(wantGathers.Trace(i)[:24])
 		clear(wantGathers.Trace(i)[29:])
 	}
-	rtmtest.WantSame(t, gathers, wantGathers, resorted)
+	rtmtest.WantSame(t, gathers, wantGathers, gatherRounding)
 
-	gathered(t, j, 4, append(sets, split(4), "output.shot_images=$/each")...)
+	migrateGathers(t, j, 4, append(sets, ranksPerShot(4), "output.shot_images=$/each")...)
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("each/shot-000001.npy")), whole, 1e-4)
 }
 
 func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
 	const inGather segy.Field = 25
 	azimuth := segy.Place{Byte: 233, Size: 4} // as segyio reads it
-	shot := keeping(rtmtest.Reflection(3, 1, 300), func(offset float64) bool { return offset <= 100 })
+	shot := selectOffsets(rtmtest.Reflection(3, 1, 300), func(offset float64) bool { return offset <= 100 })
 	j := rtmtest.New(t, 3, shot.Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X] + 5000, p[grid.Y] + 7000, p[grid.Z]} }))
 	sets := []string{"model.origin=[5000, 7000, 0]", "source.peak_frequency=8", "imaging.aperture=0", "output.spacing=[20, 20, 10]",
 		"gathers.bins=[0, 40, 20]", "gathers.azimuths=2", "gathers.every=2", "gathers.x=[5260, 5340]", "gathers.y=[7280, 7320]"}
-	_, want := gathered(t, j, 1, sets...)
-	rtmtest.Must(t, stack(t, j, []string{"image.stack"}, sets...))
+	_, want := migrateGathers(t, j, 1, sets...)
+	rtmtest.Must(t, stackFolders(t, j, []string{"image.stack"}, sets...))
 	if got := rtmtest.ReadSEGY(t, j.Path("gathers.sgy")); !slices.Equal(want.Shape, []int{3, 2, 2, 3, 41}) || !(rtmtest.Misfit(got.Data, want.Data) == 0) {
 		t.Fatalf("%v traces differ from the array of shape %v", got.Shape, want.Shape)
 	}
@@ -169,7 +169,7 @@ func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
 
 func TestBadGathersAndMirrorsAreRefusedAndTouchNothing(t *testing.T) {
 	const nodes = mirror + " data.receiver_depth=200 "
-	j := atSea(t, 2, centre())
+	j := waterJob(t, 2, centreShot())
 	j.WriteModel("shallow.npy", 2, func(_, z float64) float64 { return water + 500*math.Min(math.Floor(z/50), 1) })
 	before := rtmtest.Contents(t, j.Dir)
 	for sets, want := range map[string][]string{
