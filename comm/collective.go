@@ -2,6 +2,7 @@ package comm
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -19,23 +20,22 @@ func Broadcast[T any](ctx context.Context, c Comm, tag int, v T) (T, error) {
 		if err != nil {
 			return v, err
 		}
-		return v, sendDown(ctx, c, tag, b)
+		return v, sendToChildren(ctx, c, tag, b)
 	}
 	m, err := c.Recv(parent(rank), tag, nil).Wait(ctx)
 	if err != nil {
 		return v, err
 	}
-	if err := sendDown(ctx, c, tag, m.Data); err != nil {
+	if err := sendToChildren(ctx, c, tag, m.Data); err != nil {
 		return v, err
 	}
 	return decode[T](m)
 }
 
-// sendDown serves the largest subtree first, since it takes the longest.
-func sendDown(ctx context.Context, c Comm, tag int, b []byte) error {
-	below := children(c.Place())
-	for i := len(below) - 1; i >= 0; i-- {
-		if _, err := c.Send(below[i], tag, b).Wait(ctx); err != nil {
+// sendToChildren sends to the child with the largest subtree first, since that takes the longest.
+func sendToChildren(ctx context.Context, c Comm, tag int, b []byte) error {
+	for _, child := range slices.Backward(children(c.Place())) {
+		if _, err := c.Send(child, tag, b).Wait(ctx); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,8 @@ func AllReduce[T any](ctx context.Context, c Comm, tag int, v T, merge func(a, b
 
 // Gather returns every rank's v, in rank order, on rank 0, and nil elsewhere.
 func Gather[T any](ctx context.Context, c Comm, tag int, v T) ([]T, error) {
-	all, err := Reduce(ctx, c, tag, []boxed[T]{{v}}, func(a, b []boxed[T]) []boxed[T] { return append(a, b...) })
+	concatenate := func(a, b []boxed[T]) []boxed[T] { return append(a, b...) }
+	all, err := Reduce(ctx, c, tag, []boxed[T]{{v}}, concatenate)
 	var values []T
 	for _, box := range all {
 		values = append(values, box.Value)
@@ -87,6 +88,7 @@ func Barrier(ctx context.Context, c Comm, tag int) error {
 	return err
 }
 
+// parent returns the rank above another in the binomial tree.
 func parent(rank int) int { return rank & (rank - 1) }
 
 // children lists the ranks whose parent is rank, in ascending order.

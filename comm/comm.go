@@ -1,5 +1,5 @@
-// Package comm is message passing between ranks: one small interface, an
-// implementation inside one process, and groups and collectives built on it.
+// Package comm passes messages between ranks. It has one small interface, [Comm], an
+// implementation inside one process, and groups and collectives that work on any Comm.
 // Package mpi implements the same interface over an MPI library.
 package comm
 
@@ -9,10 +9,10 @@ import (
 	"unsafe"
 )
 
-// Any as a source makes Recv accept a message from any rank.
+// Any, given as the sender, makes Recv accept a message from any rank.
 const Any = -1
 
-// MaxTag is the largest tag that every MPI library must carry.
+// MaxTag is the largest tag. Tags run from 0, and the MPI standard guarantees no more than this.
 const MaxTag = 32767
 
 // A Comm connects one rank to the others. Its methods may be called from many
@@ -40,11 +40,12 @@ type Request interface {
 	Wait(ctx context.Context) (Message, error)
 }
 
-// A Message is what a receive delivered. Of a send it has only Took.
+// A Message is what a receive delivered. For a send, only Took is set.
 type Message struct {
 	From int
 	Data []byte
-	Took time.Duration // from the start of the request to its completion, however late Wait was called
+	// Took is the time from the start of the request to its completion, however late Wait was called.
+	Took time.Duration
 }
 
 // Bytes returns the memory of v as bytes, without copying.

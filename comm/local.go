@@ -26,9 +26,11 @@ func Local(size int) []Comm {
 }
 
 type localWorld struct {
+	// boxes holds a mailbox for each rank.
 	boxes   []mailbox
 	aborted atomic.Pointer[error]
-	pool    sync.Pool
+	// pool recycles requests, so that a time step allocates nothing.
+	pool sync.Pool
 }
 
 // A mailbox holds the unmatched sends to one rank and its unmatched receives, oldest first.
@@ -70,13 +72,15 @@ func (l *localRank) Abort(err error) {
 	}
 }
 
+// An envelope holds what decides whether a send and a receive match.
 type envelope struct {
 	send          bool
 	from, to, tag int
 }
 
 func (e envelope) matches(f envelope) bool {
-	return e.send != f.send && e.tag == f.tag && (e.from == f.from || e.from == Any || f.from == Any)
+	sameSender := e.from == f.from || e.from == Any || f.from == Any
+	return e.send != f.send && e.tag == f.tag && sameSender
 }
 
 func (e envelope) valid(size int) bool {
@@ -85,20 +89,26 @@ func (e envelope) valid(size int) bool {
 }
 
 type localRequest struct {
-	began time.Time
-	took  time.Duration
 	envelope
 	world *localWorld
 	data  []byte
-	err   error
-	done  chan struct{}
+	began time.Time
+
+	// finish sets took and err, and then signals done.
+	took time.Duration
+	err  error
+	done chan struct{}
 }
 
+// post starts a request, and completes it at once if its other end is already waiting.
 func (w *localWorld) post(e envelope, b []byte) Request {
 	r := w.pool.Get().(*localRequest)
-	r.envelope, r.data, r.began = e, b, time.Now()
+	r.envelope = e
+	r.data = b
+	r.began = time.Now()
 	if !e.valid(len(w.boxes)) {
-		r.finish(fmt.Errorf("no message can go from rank %d to rank %d with tag %d: there are %d ranks, and tags run from 0 to %d",
+		r.finish(fmt.Errorf("no message can go from rank %d to rank %d with tag %d: "+
+			"there are %d ranks, and tags run from 0 to %d",
 			e.from, e.to, e.tag, len(w.boxes), MaxTag))
 		return r
 	}
@@ -106,7 +116,7 @@ func (w *localWorld) post(e envelope, b []byte) Request {
 	switch {
 	case err != nil:
 		r.finish(err)
-	case other == nil:
+	case other == nil: // r waits in the mailbox
 	case e.send:
 		deliver(r, other)
 	default:
@@ -133,6 +143,7 @@ func (w *localWorld) matchOrQueue(r *localRequest) (*localRequest, error) {
 	return nil, nil
 }
 
+// deliver copies a message to its receive, and completes both requests.
 func deliver(send, recv *localRequest) {
 	var err error
 	n := len(send.data)
@@ -140,15 +151,19 @@ func deliver(send, recv *localRequest) {
 		recv.data = make([]byte, n)
 	}
 	if n > len(recv.data) {
-		err = fmt.Errorf("the message from rank %d with tag %d has %d bytes, and its buffer only %d", send.from, send.tag, n, len(recv.data))
+		err = fmt.Errorf("the message from rank %d with tag %d has %d bytes, and its buffer only %d",
+			send.from, send.tag, n, len(recv.data))
 	}
-	recv.from, recv.data = send.from, recv.data[:copy(recv.data, send.data)]
+	copied := copy(recv.data, send.data)
+	recv.data = recv.data[:copied]
+	recv.from = send.from
 	send.finish(nil)
 	recv.finish(err)
 }
 
 func (r *localRequest) finish(err error) {
-	r.err, r.took = err, time.Since(r.began)
+	r.err = err
+	r.took = time.Since(r.began)
 	r.done <- struct{}{}
 }
 

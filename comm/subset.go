@@ -21,9 +21,11 @@ func Subset(c Comm, ranks []int) Comm {
 
 type subset struct {
 	Comm
+	// ranks lists the members by their numbers in the parent, and rank is the caller's index in it.
 	ranks []int
 	rank  int
-	pool  sync.Pool
+	// pool recycles receives, so that a time step allocates nothing.
+	pool sync.Pool
 }
 
 func (s *subset) Place() (rank, size int) { return s.rank, len(s.ranks) }
@@ -44,11 +46,12 @@ func (s *subset) Recv(from, tag int, b []byte) Request {
 		source = s.ranks[from]
 	}
 	r := s.pool.Get().(*subsetRecv)
-	r.inner, r.from = s.Comm.Recv(source, tag, b), from
+	r.inner = s.Comm.Recv(source, tag, b)
+	r.from = from
 	return r
 }
 
-// A subsetRecv gives the sender its number within the subset.
+// A subsetRecv is a receive that reports its sender by the sender's number in the subset.
 type subsetRecv struct {
 	subset *subset
 	inner  Request
@@ -64,7 +67,8 @@ func (r *subsetRecv) Wait(ctx context.Context) (Message, error) {
 		return Message{}, err
 	}
 	if from == Any {
-		if from = slices.Index(s.ranks, m.From); from < 0 {
+		from = slices.Index(s.ranks, m.From)
+		if from < 0 {
 			return Message{}, fmt.Errorf("rank %d sent a message to a group that it is not in", m.From)
 		}
 	}
@@ -72,6 +76,7 @@ func (r *subsetRecv) Wait(ctx context.Context) (Message, error) {
 	return m, nil
 }
 
+// noSuchRank is the request for a transfer with a rank that is not in the subset.
 type noSuchRank struct{ rank, size int }
 
 func (n noSuchRank) Wait(context.Context) (Message, error) {

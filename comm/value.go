@@ -17,7 +17,7 @@ func SendValue[T any](ctx context.Context, c Comm, to, tag int, v T) error {
 	return err
 }
 
-// RecvValue waits for a value from [SendValue].
+// RecvValue waits for a value from [SendValue], and returns it with the rank that sent it.
 func RecvValue[T any](ctx context.Context, c Comm, from, tag int) (v T, sender int, err error) {
 	m, err := c.Recv(from, tag, nil).Wait(ctx)
 	if err != nil {

@@ -13,16 +13,20 @@ import (
 
 // A Shot is one unit of work for a group.
 type Shot struct {
-	Domain  Domain
-	Seconds float64 // predicted time on one rank
-	Steps   int     // time steps in all its passes, each with an exchange
+	Domain Domain
+	// Seconds is the predicted time of the shot on one rank.
+	Seconds float64
+	// Steps counts the time steps of all its propagations. Each has a border exchange.
+	Steps int
 }
 
 // A Job is the shots to share out, and the user's limits.
 type Job struct {
-	Shots        []Shot
-	RanksPerShot int  // 0 lets Choose decide
-	RankOrder    bool // see [Place]
+	Shots []Shot
+	// RanksPerShot forces the size of a group. If it is 0, Choose decides.
+	RanksPerShot int
+	// RankOrder makes groups and pieces take the ranks in order, whatever the network.
+	RankOrder bool
 	// Memory returns an error, with figures, if a rank cannot hold its piece of the largest shot.
 	// It may be nil. It may be asked about thousands of cuts: see [Domain.Largest].
 	Memory func(Cuts) error
@@ -31,13 +35,16 @@ type Job struct {
 // A Choice is a placement, for the costliest shot, whose cuts fit every shot.
 type Choice struct {
 	Placement
-	Seconds float64 // predicted time until the last shot is done
+	// Seconds is the predicted time until the last shot is done.
+	Seconds float64
 }
 
-// What splitting costs at each step beyond the exchange, so that a near tie goes to the smaller group.
+// Splitting a shot has these costs beyond the exchange, so that a near tie goes to the smaller group.
 const (
-	splitSeconds = 20e-6 // starting more kernels and messages
-	splitWaiting = 1.03  // pieces never finish quite together
+	// splitSeconds is the time in each step for starting more kernels and messages.
+	splitSeconds = 20e-6
+	// splitWaiting multiplies the time of a step, since pieces never finish quite together.
+	splitWaiting = 1.03
 )
 
 // Choose picks the group size that is predicted to finish first, among the divisors
@@ -52,54 +59,77 @@ func Choose(net Network, job Job) (Choice, error) {
 	sizes := divisors(net.Ranks())
 	if job.RanksPerShot != 0 {
 		if _, err := s.candidates(job.RanksPerShot); err != nil {
-			return Choice{}, fmt.Errorf("compute.ranks_per_shot = %d: %w; %s", job.RanksPerShot, err, s.nearest(sizes))
+			return Choice{}, fmt.Errorf("compute.ranks_per_shot = %d: %w; %s",
+				job.RanksPerShot, err, s.suggestSizes(sizes))
 		}
 		sizes = []int{job.RanksPerShot}
 	}
-	var best Cuts
-	var tooBig error
-	soonest := math.Inf(1)
-	for _, size := range sizes {
-		list, err := s.candidates(size)
-		if err != nil && !errors.Is(err, errTooThin) {
-			if tooBig = err; size > 1 {
-				tooBig = fmt.Errorf("no compute.ranks_per_shot fits in memory on %d ranks; with %d: %w", net.Ranks(), size, err)
-			}
-		}
-		if err != nil || best.Pieces() > 0 && s.bound(list) >= soonest {
-			continue
-		}
-		p := s.quickest(s.domain, list)
-		if finish := s.finish(size, s.share(p.Cuts, p.Exchange)); best.Pieces() == 0 || finish < soonest {
-			best, soonest = p.Cuts, finish
-		}
-	}
-	if best.Pieces() == 0 {
-		return Choice{}, tooBig
+	best, err := s.bestCuts(sizes)
+	if err != nil {
+		return Choice{}, err
 	}
 	p := s.place(s.domain.layout(best), s.groups(best.Pieces()))
-	return Choice{p, s.finish(best.Pieces(), s.share(best, p.Exchange))}, nil
+	return Choice{p, s.makespan(best.Pieces(), s.relativeStepTime(best, p.Exchange))}, nil
 }
 
 var errTooThin = errors.New("a shot's domain is too small for that many pieces, each thicker than the stencil")
 
-// A search is a job, with its shots costliest first, on a network.
+// A search holds a job, with its shots sorted costliest first, and the network to run it on.
 type search struct {
 	*tree
 	Job
-	domain Domain // of the costliest shot
-	most   Cuts   // that every shot allows
+	// domain is that of the costliest shot.
+	domain Domain
+	// limit holds the most pieces along each axis that every shot allows.
+	limit Cuts
 }
 
 func newSearch(net Network, job Job) search {
-	job.Shots = slices.SortedStableFunc(slices.Values(job.Shots), func(a, b Shot) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	s := search{newTree(net, job.RankOrder), job, job.Shots[0].Domain, job.Shots[0].Domain.most()}
+	costliestFirst := func(a, b Shot) int { return cmp.Compare(b.Seconds, a.Seconds) }
+	job.Shots = slices.SortedStableFunc(slices.Values(job.Shots), costliestFirst)
+	domain := job.Shots[0].Domain
+	s := search{tree: newTree(net, job.RankOrder), Job: job, domain: domain, limit: domain.maxCuts()}
 	for _, shot := range job.Shots {
-		for a, n := range shot.Domain.most() {
-			s.most[a] = min(s.most[a], n)
+		for a, n := range shot.Domain.maxCuts() {
+			s.limit[a] = min(s.limit[a], n)
 		}
 	}
 	return s
+}
+
+// bestCuts returns the cuts with which the job ends soonest, over the given sizes of group.
+// If none fits in memory, it returns the error of the largest size that the shots allow.
+func (s search) bestCuts(sizes []int) (Cuts, error) {
+	var best Cuts
+	var memoryErr error
+	found := false
+	soonest := math.Inf(1)
+	for _, size := range sizes {
+		list, err := s.candidates(size)
+		if errors.Is(err, errTooThin) {
+			continue
+		}
+		if err != nil {
+			memoryErr = err
+			if size > 1 {
+				memoryErr = fmt.Errorf("no compute.ranks_per_shot fits in memory on %d ranks; with %d: %w",
+					s.Ranks(), size, err)
+			}
+			continue
+		}
+		if found && s.lowerBound(list) >= soonest {
+			continue
+		}
+		p := s.quickest(s.domain, list)
+		end := s.makespan(size, s.relativeStepTime(p.Cuts, p.Exchange))
+		if !found || end < soonest {
+			best, soonest, found = p.Cuts, end, true
+		}
+	}
+	if !found {
+		return Cuts{}, memoryErr
+	}
+	return best, nil
 }
 
 // candidates returns the cuts worth trying for a group size, or why there is none.
@@ -107,16 +137,19 @@ func (s search) candidates(size int) ([]Cuts, error) {
 	if size < 1 || s.Ranks()%size != 0 {
 		return nil, fmt.Errorf("that does not divide the %d ranks", s.Ranks())
 	}
-	fit := slices.DeleteFunc(Factor(size, 3), func(c Cuts) bool { return !c.within(s.most) })
+	fit := slices.DeleteFunc(Factor(size, 3), func(c Cuts) bool { return !c.within(s.limit) })
 	if len(fit) == 0 {
 		return nil, errTooThin
 	}
 	return s.domain.shortlist(fit, s.Memory)
 }
 
-// nearest advises on the sizes that work on either side of the forced one.
-func (s search) nearest(sizes []int) string {
-	sizes = slices.DeleteFunc(sizes, func(size int) bool { _, err := s.candidates(size); return err != nil })
+// suggestSizes advises the user of the nearest sizes that work, on either side of the forced one.
+func (s search) suggestSizes(sizes []int) string {
+	sizes = slices.DeleteFunc(sizes, func(size int) bool {
+		_, err := s.candidates(size)
+		return err != nil
+	})
 	i, _ := slices.BinarySearch(sizes, s.RanksPerShot)
 	var near []string
 	for _, size := range sizes[max(i-1, 0):min(i+1, len(sizes))] {
@@ -128,16 +161,22 @@ func (s search) nearest(sizes []int) string {
 	return fmt.Sprintf(`use %s, or "auto"`, strings.Join(near, " or "))
 }
 
-// share returns a group's time for a step as a fraction of one rank's. A rank updates its borders,
-// packs and unpacks them at about the same cost, and updates the rest while they travel.
-func (s search) share(c Cuts, exchange float64) float64 {
+// relativeStepTime returns a group's time for a step, as a fraction of one rank's time alone,
+// given the seconds that its border exchange takes.
+//
+// A rank first updates its borders. Packing and unpacking them costs about as much again. It then
+// updates the inner cells while the borders travel. So a step takes 2·borders + max(inner, exchange).
+func (s search) relativeStepTime(c Cuts, exchange float64) float64 {
 	if c.Pieces() == 1 {
 		return 1
 	}
 	d, costliest := s.domain, s.Shots[0]
+	// piece is the heaviest piece's fraction of the shot, and inner is the fraction of a piece that
+	// is not border.
 	piece, inner := 1.0, 1.0
 	for a, n := range c {
-		edges, heaviest := d.edges(a, n), 0.0
+		edges := d.edges(a, n)
+		heaviest := 0.0
 		for i := range n {
 			heaviest = max(heaviest, d.Cost(d.Box.Slab(a, edges[i], edges[i+1])))
 		}
@@ -151,20 +190,21 @@ func (s search) share(c Cuts, exchange float64) float64 {
 	return splitWaiting * (2*piece*(1-inner) + rest)
 }
 
-// bound returns a time before which none of the cuts can finish, on any network.
-func (s search) bound(list []Cuts) float64 {
+// lowerBound returns a time before which none of the cuts can finish, on any network.
+func (s search) lowerBound(list []Cuts) float64 {
 	least := math.Inf(1)
 	for _, c := range list {
-		least = min(least, s.share(c, 0))
+		least = min(least, s.relativeStepTime(c, 0))
 	}
-	return s.finish(list[0].Pieces(), least)
+	return s.makespan(list[0].Pieces(), least)
 }
 
-// finish returns when the last shot is done if each goes to the first group that is free.
-func (s search) finish(size int, share float64) float64 {
-	free := make(clocks, min(s.Ranks()/size, len(s.Shots)))
+// makespan returns when the last shot is done, in seconds, if each shot goes to the first group that
+// is free. The groups have that size, and that time for a step relative to one rank's.
+func (s search) makespan(size int, stepTime float64) float64 {
+	free := make(freeTimes, min(s.Ranks()/size, len(s.Shots)))
 	for _, shot := range s.Shots {
-		free[0] += shot.Seconds * share
+		free[0] += shot.Seconds * stepTime
 		if size > 1 {
 			free[0] += float64(shot.Steps) * splitSeconds
 		}
@@ -173,11 +213,11 @@ func (s search) finish(size int, share float64) float64 {
 	return slices.Max(free)
 }
 
-// clocks is a heap, of fixed length, of the times at which the groups are next free.
-type clocks []float64
+// freeTimes is a heap, of fixed length, of the times at which the groups are next free.
+type freeTimes []float64
 
-func (c clocks) Len() int           { return len(c) }
-func (c clocks) Less(i, j int) bool { return c[i] < c[j] }
-func (c clocks) Swap(i, j int)      { c[i], c[j] = c[j], c[i] }
-func (clocks) Push(any)             {}
-func (clocks) Pop() any             { return nil }
+func (c freeTimes) Len() int           { return len(c) }
+func (c freeTimes) Less(i, j int) bool { return c[i] < c[j] }
+func (c freeTimes) Swap(i, j int)      { c[i], c[j] = c[j], c[i] }
+func (freeTimes) Push(any)             {}
+func (freeTimes) Pop() any             { return nil }

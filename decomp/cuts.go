@@ -1,6 +1,6 @@
 // Package decomp decides how ranks share a shot: where its domain is cut, which
 // ranks form a group, which piece each takes, and how large a group should be.
-// It is pure arithmetic, so every rank reaches the same answer without talking.
+// It is pure arithmetic, so every rank reaches the same answer without a message.
 package decomp
 
 import (
@@ -9,7 +9,7 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Cuts counts the pieces along x, y and z.
+// Cuts counts the pieces (subdomains) of a shot along x, y and z.
 // Piece (ix, iy, iz) has the number (ix·ny + iy)·nz + iz.
 type Cuts grid.Index
 
@@ -20,16 +20,27 @@ func (c Cuts) Pieces() int { return c[grid.X] * c[grid.Y] * c[grid.Z] }
 // of a piece, and false if that face is the domain's own.
 func (c Cuts) Neighbour(piece, axis, side int) (int, bool) {
 	i := c.Index(piece)
-	if i[axis] += side; i[axis] < 0 || i[axis] >= c[axis] {
+	i[axis] += side
+	if i[axis] < 0 || i[axis] >= c[axis] {
 		return 0, false
 	}
 	return c.piece(i), true
 }
 
 // String formats c as "4 × 2 × 1".
-func (c Cuts) String() string { return fmt.Sprintf("%d × %d × %d", c[grid.X], c[grid.Y], c[grid.Z]) }
+func (c Cuts) String() string {
+	return fmt.Sprintf("%d × %d × %d", c[grid.X], c[grid.Y], c[grid.Z])
+}
 
-func (c Cuts) piece(i grid.Index) int { return (i[grid.X]*c[grid.Y]+i[grid.Y])*c[grid.Z] + i[grid.Z] }
+// piece is the inverse of Index.
+func (c Cuts) piece(i grid.Index) int {
+	return (i[grid.X]*c[grid.Y]+i[grid.Y])*c[grid.Z] + i[grid.Z]
+}
+
+// within reports whether c has from 1 to limit[a] pieces along each axis a.
+func (c Cuts) within(limit Cuts) bool {
+	return min(c[0], c[1], c[2]) >= 1 && c[0] <= limit[0] && c[1] <= limit[1] && c[2] <= limit[2]
+}
 
 // Index returns a piece's place among the pieces, along each axis.
 func (c Cuts) Index(piece int) grid.Index {

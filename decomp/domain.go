@@ -9,17 +9,22 @@ import (
 
 // A Domain is the cells of one shot. Its pieces exchange faces, Reach cells deep, and no corners.
 //
-// An absorbing layer keeps memory variables that are not exchanged, so it is never
-// cut along its own axis: a cut on axis a falls within Interior.Min[a]+Reach and
-// Interior.Max[a]−Reach. A piece is at least 2·Reach thick along a cut axis, so
-// that its two borders do not overlap.
+// An absorbing layer (CPML) keeps memory variables that are not exchanged, so it is never cut
+// along its own axis: a cut on axis a falls between Interior.Min[a]+Reach and Interior.Max[a]−Reach.
+// A piece is at least 2·Reach thick along a cut axis, so that its two borders do not overlap.
 type Domain struct {
-	Box       grid.Box
-	Interior  grid.Box   // Box less its absorbing layers
-	Reach     int        // half the stencil's width, in cells
-	LayerCost float64    // extra cost of a cell for each layer it lies in; an interior cell costs 1
-	Fields    int        // float32 fields exchanged at each step; 0 means 1
-	Lattice   grid.Index // cuts fall on multiples of it; 0 means 1
+	Box grid.Box
+	// Interior is Box without its absorbing layers.
+	Interior grid.Box
+	// Reach is half the width of the finite-difference stencil, in cells.
+	Reach int
+	// LayerCost is the extra cost of a cell for each absorbing layer that it lies in.
+	// An interior cell costs 1.
+	LayerCost float64
+	// Fields is the number of float32 wavefields exchanged at each step. 0 means 1.
+	Fields int
+	// Cuts fall on multiples of Lattice along each axis. 0 means 1.
+	Lattice grid.Index
 }
 
 // Cost returns the cost of one time step on the cells of b that are in the domain.
@@ -27,24 +32,22 @@ func (d Domain) Cost(b grid.Box) float64 {
 	b = b.Intersect(d.Box)
 	inLayers := 0
 	for a := range b.Min {
-		inLayers += b.Cells() - b.Intersect(b.Slab(a, d.Interior.Min[a], d.Interior.Max[a])).Cells()
+		betweenLayers := b.Intersect(b.Slab(a, d.Interior.Min[a], d.Interior.Max[a]))
+		inLayers += b.Cells() - betweenLayers.Cells()
 	}
 	return float64(b.Cells()) + d.LayerCost*float64(inLayers)
 }
 
-// Fits reports whether the domain can be split by c.
-func (d Domain) Fits(c Cuts) bool { return c.within(d.most()) }
-
-func (c Cuts) within(most Cuts) bool {
-	return min(c[0], c[1], c[2]) >= 1 && c[0] <= most[0] && c[1] <= most[1] && c[2] <= most[2]
-}
+// fits reports whether the domain can be split by c.
+func (d Domain) fits(c Cuts) bool { return c.within(d.maxCuts()) }
 
 // Split returns the pieces in order. Each cut is a plane through the whole
 // domain, placed so that the slabs along its axis cost as nearly the same as they can.
 func (d Domain) Split(c Cuts) ([]grid.Box, error) {
-	if !d.Fits(c) {
-		return nil, fmt.Errorf("the domain %v cannot be cut into %v pieces: its absorbing layers and a stencil that reaches %d cells allow at most %v",
-			d.Box, c, d.Reach, d.most())
+	if !d.fits(c) {
+		return nil, fmt.Errorf("the domain %v cannot be cut into %v pieces: "+
+			"its absorbing layers and a stencil that reaches %d cells allow at most %v",
+			d.Box, c, d.Reach, d.maxCuts())
 	}
 	return d.pieces(c), nil
 }
@@ -77,26 +80,31 @@ func (d Domain) Largest(c Cuts) grid.Box {
 	return largest
 }
 
-func (d Domain) thinnest(a int) int { return -d.snap(a, -max(1, 2*d.Reach)) }
+// minThickness returns the fewest cells that a piece may have along axis a, if that axis is cut.
+func (d Domain) minThickness(a int) int { return d.roundUp(a, max(1, 2*d.Reach)) }
 
-// snap rounds a position on axis a down to the lattice.
-func (d Domain) snap(a, i int) int {
+// roundUp rounds a position on axis a up to the lattice.
+func (d Domain) roundUp(a, i int) int { return -d.roundDown(a, -i) }
+
+// roundDown rounds a position on axis a down to the lattice.
+func (d Domain) roundDown(a, i int) int {
 	step := max(d.Lattice[a], 1)
 	return i - (i%step+step)%step
 }
 
-// cuttable returns the lowest and highest position of a cut on axis a.
-func (d Domain) cuttable(a int) (lo, hi int) {
-	lo, hi = max(d.Interior.Min[a]+d.Reach, d.Box.Min[a]+d.thinnest(a)), min(d.Interior.Max[a]-d.Reach, d.Box.Max[a]-d.thinnest(a))
-	return -d.snap(a, -lo), d.snap(a, hi)
+// cutRange returns the lowest and highest position of a cut on axis a.
+func (d Domain) cutRange(a int) (lo, hi int) {
+	lo = max(d.Interior.Min[a]+d.Reach, d.Box.Min[a]+d.minThickness(a))
+	hi = min(d.Interior.Max[a]-d.Reach, d.Box.Max[a]-d.minThickness(a))
+	return d.roundUp(a, lo), d.roundDown(a, hi)
 }
 
-// most returns the greatest number of pieces along each axis.
-func (d Domain) most() Cuts {
+// maxCuts returns the greatest number of pieces along each axis.
+func (d Domain) maxCuts() Cuts {
 	most := Cuts{1, 1, 1}
 	for a := range most {
-		if lo, hi := d.cuttable(a); lo <= hi {
-			most[a] = 2 + (hi-lo)/d.thinnest(a)
+		if lo, hi := d.cutRange(a); lo <= hi {
+			most[a] = 2 + (hi-lo)/d.minThickness(a)
 		}
 	}
 	return most
@@ -109,27 +117,31 @@ func (d Domain) edges(a, n int) []int {
 	if n > 1 {
 		first, last := d.outerCuts(a, n)
 		for i := 1; i < n; i++ {
-			edges[i] = d.snap(a, first+(last-first)*(i-1)/max(1, n-2)+d.Lattice[a]/2)
+			edges[i] = d.roundDown(a, first+(last-first)*(i-1)/max(1, n-2)+d.Lattice[a]/2)
 		}
 	}
 	return edges
 }
 
 // outerCuts returns the first and last of the cuts that make n > 1 slabs along axis a.
-// It bisects for the cost t, in interior planes, that every slab would have if
-// none were held thicker by a layer or by the stencil.
+//
+// It bisects for the cost t that every slab would have, if none were forced to be thicker by an
+// absorbing layer or by the stencil. Costs are in units of one plane of the interior.
 func (d Domain) outerCuts(a, n int) (first, last int) {
-	planes := func(lo, hi int) float64 { return d.Cost(d.Box.Slab(a, lo, hi)) }
-	lo, hi := d.cuttable(a)
-	unit := planes(d.Interior.Min[a], d.Interior.Min[a]+1)
+	cost := func(lo, hi int) float64 { return d.Cost(d.Box.Slab(a, lo, hi)) }
+	lo, hi := d.cutRange(a)
+	unit := cost(d.Interior.Min[a], d.Interior.Min[a]+1)
 	if unit == 0 {
 		return lo, hi
 	}
-	below, above := planes(d.Box.Min[a], lo)/unit, planes(hi, d.Box.Max[a])/unit
+	// The end slabs cost at least this much, since they hold the cells that cannot be cut.
+	below := cost(d.Box.Min[a], lo) / unit
+	above := cost(hi, d.Box.Max[a]) / unit
 	fits, fails := 0.0, below+above+float64(hi-lo)
 	for range 50 {
 		t := (fits + fails) / 2
-		if max(0, t-below)+max(0, t-above)+float64(n-2)*max(t, float64(d.thinnest(a))) <= float64(hi-lo) {
+		planesNeeded := max(0, t-below) + max(0, t-above) + float64(n-2)*max(t, float64(d.minThickness(a)))
+		if planesNeeded <= float64(hi-lo) {
 			fits = t
 		} else {
 			fails = t
@@ -137,5 +149,5 @@ func (d Domain) outerCuts(a, n int) (first, last int) {
 	}
 	first = lo + int(math.Round(max(0, fits-below)))
 	last = hi - int(math.Round(max(0, fits-above)))
-	return first, max(last, first+(n-2)*d.thinnest(a))
+	return first, max(last, first+(n-2)*d.minThickness(a))
 }

@@ -60,8 +60,8 @@ func TestSlabsFitAndBalanceAsAnExhaustiveSearchDoes(t *testing.T) {
 		c[a] = 1 + r.IntN(5)
 		best := leastWorst(d, a, d.Box.Min[a], c[a])
 		pieces, err := d.Split(c)
-		if possible := !math.IsInf(best, 1); d.Fits(c) != possible || (err == nil) != possible {
-			t.Fatalf("%+v in %v: fits %v, error %v, but the search gave %g", d, c, d.Fits(c), err, best)
+		if possible := !math.IsInf(best, 1); (err == nil) != possible {
+			t.Fatalf("%+v in %v: error %v, but the search gave %g", d, c, err, best)
 		}
 		plane := d.Cost(d.Box.Slab(a, d.Interior.Min[a], d.Interior.Min[a]+1))
 		for _, p := range pieces {

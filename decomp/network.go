@@ -7,50 +7,68 @@ import (
 
 // A Link is the route between two ranks.
 type Link struct {
-	Bandwidth float64 // bytes per second each way, with no other traffic
-	Latency   float64 // seconds
-	Kind      string  // such as "NVLink", "memory", "leaf switch" or "uplink"
+	// Bandwidth is in bytes per second each way, with no other traffic.
+	Bandwidth float64
+	// Latency is in seconds.
+	Latency float64
+	// Kind describes the link to the user, such as "NVLink", "memory", "leaf switch" or "uplink".
+	Kind string
 }
 
 // A Network is a tree of parts, such as switches, hosts and NUMA nodes, with
-// ranks at its tips. The deeper the part that two ranks share, the wider their link should be.
+// ranks at its leaves. The deeper the part that two ranks share, the faster their link should be.
 type Network interface {
+	// Ranks returns the number of ranks.
 	Ranks() int
+	// Link returns the route between two ranks.
 	Link(a, b int) Link
 	// Path returns the parts that hold a rank, outermost first. Parts are numbered
 	// from 0 with few gaps. The caller does not change the slice.
 	Path(rank int) []int
-	// Outlet returns the bytes per second that all borders leaving a part share. It may be infinite.
+	// Outlet returns the bandwidth out of a part, in bytes per second, which all the traffic that
+	// leaves it must share. It may be infinite.
 	Outlet(part int) float64
 }
 
 // A tree is a Network with its ranks sorted so that each part's are consecutive.
 type tree struct {
 	Network
-	paths        [][]int
-	order        []int
+	// paths holds each rank's Path.
+	paths [][]int
+	// order lists the ranks, sorted by their paths unless rankOrder is set.
+	order     []int
+	rankOrder bool
+	// parts is one more than the highest number of a part, and depth is the longest path's length.
 	parts, depth int
-	rankOrder    bool
 }
 
 func newTree(net Network, rankOrder bool) *tree {
-	t := &tree{Network: net, paths: make([][]int, net.Ranks()), order: make([]int, net.Ranks()), rankOrder: rankOrder}
+	t := &tree{
+		Network:   net,
+		paths:     make([][]int, net.Ranks()),
+		order:     make([]int, net.Ranks()),
+		rankOrder: rankOrder,
+	}
 	for r := range t.order {
-		t.order[r], t.paths[r] = r, net.Path(r)
+		t.order[r] = r
+		t.paths[r] = net.Path(r)
 		t.depth = max(t.depth, len(t.paths[r]))
 		for _, part := range t.paths[r] {
 			t.parts = max(t.parts, part+1)
 		}
 	}
 	if !rankOrder {
-		slices.SortFunc(t.order, func(a, b int) int { return cmp.Or(slices.Compare(t.paths[a], t.paths[b]), a-b) })
+		slices.SortFunc(t.order, func(a, b int) int {
+			return cmp.Or(slices.Compare(t.paths[a], t.paths[b]), a-b)
+		})
 	}
 	return t
 }
 
 // shared returns the number of parts that hold both ranks.
 func (t *tree) shared(a, b int) int {
-	p, q, n := t.paths[a], t.paths[b], 0
+	p, q := t.paths[a], t.paths[b]
+	n := 0
 	for n < min(len(p), len(q)) && p[n] == q[n] {
 		n++
 	}
@@ -66,10 +84,13 @@ func (t *tree) groups(size int) [][]int {
 		return slices.Collect(slices.Chunk(slices.Clone(t.order), size))
 	}
 	grouped := make([]int, 0, len(t.order))
+	// spare holds the ranks seen so far that are in no group yet. Those of the current part at each
+	// depth begin at start[depth].
 	var spare []int
-	start := make([]int, t.depth+1) // where in spare the open part at each depth begins
+	start := make([]int, t.depth+1)
 	for i, r := range t.order {
 		spare = append(spare, r)
+		// The parts down to this depth go on with the next rank. The deeper ones end here.
 		open := -1
 		if i+1 < len(t.order) {
 			open = t.shared(r, t.order[i+1])

@@ -3,6 +3,7 @@ package grid
 import "iter"
 
 // A Block holds one value for each cell of a box, densely, with z fastest and x slowest.
+// So each vertical row of cells, which is a trace of a model or an image, is contiguous.
 type Block struct {
 	Box  Box
 	Data []float32
@@ -23,7 +24,7 @@ func (b Block) At(i Index) float32 { return b.Data[b.Offset(i)] }
 // Row returns the n values from cell i downward, sharing the block's memory.
 func (b Block) Row(i Index, n int) []float32 { return b.Data[b.Offset(i):][:n:n] }
 
-// Copy sets the cells that b shares with src.
+// Copy copies from src to b the cells that are in both.
 func (b Block) Copy(src Block) {
 	both := b.Box.Intersect(src.Box)
 	for i := range both.Rows() {

@@ -93,12 +93,15 @@ func (b Box) Minus(c Box) []Box {
 	if b.Empty() {
 		return nil
 	}
-	if c = c.Intersect(b); c.Empty() {
+	c = c.Intersect(b)
+	if c.Empty() {
 		return []Box{b}
 	}
 	var rest []Box
 	for a := range b.Min {
-		for _, side := range [...]Box{b.Slab(a, b.Min[a], c.Min[a]), b.Slab(a, c.Max[a], b.Max[a])} {
+		before := b.Slab(a, b.Min[a], c.Min[a])
+		after := b.Slab(a, c.Max[a], b.Max[a])
+		for _, side := range [...]Box{before, after} {
 			if !side.Empty() {
 				rest = append(rest, side)
 			}
@@ -110,5 +113,6 @@ func (b Box) Minus(c Box) []Box {
 
 // String formats b as [x0:x1, y0:y1, z0:z1].
 func (b Box) String() string {
-	return fmt.Sprintf("[%d:%d, %d:%d, %d:%d]", b.Min[X], b.Max[X], b.Min[Y], b.Max[Y], b.Min[Z], b.Max[Z])
+	return fmt.Sprintf("[%d:%d, %d:%d, %d:%d]",
+		b.Min[X], b.Max[X], b.Min[Y], b.Max[Y], b.Min[Z], b.Max[Z])
 }

@@ -6,33 +6,12 @@ import (
 	"strings"
 )
 
-// A Point is a position or a length on each axis, in metres.
-type Point [3]float64
-
-// A Frame places local coordinates on the map. Local (0, 0, 0) is a grid's first sample.
-type Frame struct {
-	Origin Point      // map x, map y and depth of the first sample
-	X, Y   [2]float64 // perpendicular unit vectors of the local axes on the map, of either handedness
-}
-
-// Aligned returns the frame whose axes are the map's.
-func Aligned(origin Point) Frame { return Frame{origin, [2]float64{1, 0}, [2]float64{0, 1}} }
-
-// Local converts a map position and depth to local coordinates.
-func (f Frame) Local(p Point) Point {
-	east, north := p[X]-f.Origin[X], p[Y]-f.Origin[Y]
-	return Point{east*f.X[0] + north*f.X[1], east*f.Y[0] + north*f.Y[1], p[Z] - f.Origin[Z]}
-}
-
-// Map is the inverse of [Frame.Local].
-func (f Frame) Map(p Point) Point {
-	return Point{f.Origin[X] + p[X]*f.X[0] + p[Y]*f.Y[0], f.Origin[Y] + p[X]*f.X[1] + p[Y]*f.Y[1], f.Origin[Z] + p[Z]}
-}
-
 // A Grid is a regular lattice of samples. Sample i lies at local position i[a]·Spacing[a].
 // A 2D grid has Shape[Y] = 1 and Spacing[Y] = 1.
 type Grid struct {
-	Dims    int // 2 or 3
+	// Dims is the number of dimensions, 2 or 3.
+	Dims int
+	// Shape counts the samples along each axis, and Spacing is their interval in metres.
 	Shape   Index
 	Spacing Point
 	Frame   Frame
@@ -51,7 +30,8 @@ func (g Grid) Box() Box { return Box{Max: g.Shape} }
 
 // Position returns the local position of sample i.
 func (g Grid) Position(i Index) Point {
-	return Point{float64(i[X]) * g.Spacing[X], float64(i[Y]) * g.Spacing[Y], float64(i[Z]) * g.Spacing[Z]}
+	h := g.Spacing
+	return Point{float64(i[X]) * h[X], float64(i[Y]) * h[Y], float64(i[Z]) * h[Z]}
 }
 
 // Extent returns the local position of the last sample.
@@ -59,12 +39,14 @@ func (g Grid) Extent() Point {
 	return g.Position(Index{g.Shape[X] - 1, g.Shape[Y] - 1, g.Shape[Z] - 1})
 }
 
-// First returns the position by which people know the first sample of an axis. It is the depth or the map coordinate,
-// unless the grid is turned from the map's axes: then mapped is false, and positions count from 0.
+// First returns the coordinate with which to label the first sample of an axis, in metres. That is
+// its depth or its map coordinate. If the grid is rotated from the map's axes, its x and y have no
+// single map coordinate: then mapped is false, and positions count from 0.
 func (g Grid) First(axis int) (position float64, mapped bool) {
-	const tilt = 1e-4 // radians; a frame fitted to rounded headers is never exactly aligned
-	along := func(v [2]float64, a int) bool { return v[a] > 0 && math.Abs(v[1-a]) < tilt }
-	if axis == Z || along(g.Frame.X, X) && (g.Dims == 2 || along(g.Frame.Y, Y)) {
+	const tolerance = 1e-4 // radians; a frame fitted to rounded headers is never exactly aligned
+	along := func(v [2]float64, a int) bool { return v[a] > 0 && math.Abs(v[1-a]) < tolerance }
+	aligned := along(g.Frame.X, X) && (g.Dims == 2 || along(g.Frame.Y, Y))
+	if axis == Z || aligned {
 		return g.Frame.Origin[axis], true
 	}
 	return 0, false
@@ -76,7 +58,8 @@ func (g Grid) Respaced(h Point) Grid {
 	const rounding = 1e-3 // of a cell: spacings fitted to rounded headers are not exact
 	extent := g.Extent()
 	for _, a := range Axes(g.Dims) {
-		g.Shape[a], g.Spacing[a] = int(extent[a]/h[a]+rounding)+1, h[a]
+		g.Shape[a] = int(extent[a]/h[a]+rounding) + 1
+		g.Spacing[a] = h[a]
 	}
 	return g
 }
@@ -99,7 +82,8 @@ func PerAxis[T any](dims int, v [3]T) []T {
 	return v[:]
 }
 
-// FromAxes is the inverse of [PerAxis] for a shape or a spacing: a list of two entries gets a y of 1.
+// FromAxes is the inverse of [PerAxis] for a shape or a spacing.
+// A list of two entries gets a y of 1.
 func FromAxes[T int | float64](list []T) [3]T {
 	if len(list) == 2 {
 		return [3]T{list[0], 1, list[1]}

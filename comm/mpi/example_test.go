@@ -31,3 +31,16 @@ func Example() {
 	}
 	// Output: [0]
 }
+
+// Under mpirun this prints a line such as "rank 0 of 4 uses Open MPI".
+func ExampleWorld_Library() {
+	world, err := mpi.Open()
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	defer world.Close()
+	rank, size := world.Place()
+	fmt.Println("rank", rank, "of", size, "uses", world.Library().Family)
+	// Output: this process was not started by an MPI launcher: run it under mpirun or srun
+}

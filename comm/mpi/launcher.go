@@ -9,6 +9,7 @@ import (
 	"strconv"
 )
 
+// libraryVariable names the environment variable by which the user chooses the MPI library.
 const libraryVariable = "RTM_MPI_LIBRARY"
 
 // Launched returns the rank and the number of ranks that mpirun or srun put in
@@ -19,30 +20,41 @@ func Launched() (rank, size int, ok bool) {
 	return l.rank, l.size, ok
 }
 
+// A launcher describes the mpirun or srun that started this process.
 type launcher struct {
 	rank, size int
-	libraries  []string // the file names that its MPI may have, likeliest first
+	// libraries lists the file names that its MPI library may have, likeliest first.
+	libraries []string
 }
 
-// findLauncher asks Slurm last, since mpirun inside an allocation inherits its variables.
+// These are the file names of the MPI libraries.
+const (
+	openMPILibrary  = "libmpi.so.40"
+	mpichLibrary    = "libmpich.so.12"
+	intelLibrary    = "libmpi.so.12"
+	standardLibrary = "libmpi_abi.so.1"
+)
+
+// findLauncher recognises the launcher by its environment variables. It tries Slurm's last, since
+// an mpirun inside an allocation inherits them.
 func findLauncher() (launcher, bool) {
-	const openMPI, mpich, intel, standard = "libmpi.so.40", "libmpich.so.12", "libmpi.so.12", "libmpi_abi.so.1"
-	hydra := []string{mpich, intel, standard}
+	hydra := []string{mpichLibrary, intelLibrary, standardLibrary} // Hydra launches MPICH and Intel MPI
 	if os.Getenv("I_MPI_HYDRA_UUID") != "" {
-		hydra = []string{intel}
+		hydra = []string{intelLibrary}
 	}
-	for _, kind := range []struct {
-		rank, size string
-		fewest     int
-		libraries  []string
+	kinds := []struct {
+		rankVariable, sizeVariable string
+		minSize                    int
+		libraries                  []string
 	}{
-		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", 1, []string{openMPI, standard}},
+		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", 1, []string{openMPILibrary, standardLibrary}},
 		{"PMI_RANK", "PMI_SIZE", 1, hydra},
-		{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", 2, append([]string{openMPI}, hydra...)},
-	} {
-		rank, err := strconv.Atoi(os.Getenv(kind.rank))
-		size, _ := strconv.Atoi(os.Getenv(kind.size))
-		if err == nil && rank >= 0 && rank < size && size >= kind.fewest {
+		{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", 2, append([]string{openMPILibrary}, hydra...)},
+	}
+	for _, kind := range kinds {
+		rank, err := strconv.Atoi(os.Getenv(kind.rankVariable))
+		size, _ := strconv.Atoi(os.Getenv(kind.sizeVariable))
+		if err == nil && rank >= 0 && rank < size && size >= kind.minSize {
 			return launcher{rank, size, kind.libraries}, true
 		}
 	}
@@ -69,8 +81,8 @@ func (l launcher) candidates() []string {
 	return append(paths, l.libraries...)
 }
 
-// launcherPrefix returns where the nearest ancestor that is part of an MPI is
-// installed. A wrapper script or a profiler may stand between it and this process.
+// launcherPrefix returns the installation prefix of the nearest ancestor process that is part of
+// an MPI. A wrapper script or a profiler may stand between that process and this one.
 func launcherPrefix() (string, bool) {
 	programs := []string{"orterun", "orted", "prte", "prterun", "prted", "hydra_pmi_proxy", "mpiexec.gforker"}
 	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
@@ -82,7 +94,7 @@ func launcherPrefix() (string, bool) {
 	return "", false
 }
 
-// parentOf returns 0 if the parent is unknown.
+// parentOf returns the id of a process's parent, or 0 if it is unknown.
 func parentOf(pid int) (parent int) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, rest, _ := bytes.Cut(status, []byte("\nPPid:"))

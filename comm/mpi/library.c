@@ -1,4 +1,4 @@
-// Loading, starting and ending the MPI library.
+// This file loads, starts and ends the MPI library.
 #define _GNU_SOURCE
 #include "binding.h"
 
@@ -36,13 +36,16 @@ const char *rtm_mpi_load(rtm_mpi *m, const char *path) {
 	if (!m->library)
 		return dlerror();
 #define BIND(name, ...) \
-	if (!(*(void **)&m->name = dlsym(m->library, "MPI_" #name))) \
+	*(void **)&m->name = dlsym(m->library, "MPI_" #name); \
+	if (!m->name) \
 		return dlerror();
 	RTM_MPI_FUNCTIONS(BIND)
 	return NULL;
 }
 
-uintptr_t rtm_mpi_symbol(rtm_mpi *m, const char *name) { return (uintptr_t)dlsym(m->library, name); }
+uintptr_t rtm_mpi_symbol(rtm_mpi *m, const char *name) {
+	return (uintptr_t)dlsym(m->library, name);
+}
 
 int rtm_mpi_standard_abi(rtm_mpi *m) {
 	int (*version)(int *, int *) = (int (*)(int *, int *))rtm_mpi_symbol(m, "MPI_Abi_get_version");
@@ -74,7 +77,7 @@ const char *rtm_mpi_init(rtm_mpi *m) {
 	return NULL;
 }
 
-// MPICH 5 takes leave of its launcher only in an atexit handler, which a Go
+// MPICH 5 disconnects from its launcher only in an atexit handler, which a Go
 // program never runs. The launcher would take the first rank's exit for a crash,
 // and kill the others. Unloading the library runs the handler now.
 static void run_exit_handlers(rtm_mpi *m) {
@@ -92,7 +95,7 @@ void rtm_mpi_finalize(rtm_mpi *m) {
 		snprintf(m->error, sizeof m->error, "MPI_Finalize gave error %d", code);
 }
 
-// The caller has said what went wrong; the library's own banner would bury that.
+// The caller has printed what went wrong. The library's own banner is silenced, so as not to bury that.
 void rtm_mpi_abort(rtm_mpi *m) {
 	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 	// Open MPI 4 sends its banner to the launcher instead, unless this is set.

@@ -24,10 +24,13 @@ import (
 
 // A Library describes the MPI that was loaded.
 type Library struct {
-	Path    string
-	Version string // the first line of the library's description of itself
-	Family  string // "Open MPI", "MPICH" or "Intel MPI"
-	CUDA    bool   // the library reports that it can send from and to CUDA memory
+	Path string
+	// Version is the first line of the library's description of itself.
+	Version string
+	// Family is "Open MPI", "MPICH" or "Intel MPI".
+	Family string
+	// CUDA reports whether the library says that it can send from and to CUDA memory.
+	CUDA bool
 }
 
 // initialise loads the launcher's library and starts it on the calling thread.
@@ -49,12 +52,14 @@ func initialise(m *C.rtm_mpi, l launcher) (Library, error) {
 	if int(m.size) != l.size {
 		C.rtm_mpi_finalize(m)
 		return Library{}, fmt.Errorf("the launcher started %d ranks, but %s (%s) sees %d. "+
-			"Set %s to the libmpi that belongs to the launcher; under srun, also pass --mpi=pmix for Open MPI or --mpi=pmi2 for the others",
+			"Set %s to the libmpi that belongs to the launcher; "+
+			"under srun, also pass --mpi=pmix for Open MPI or --mpi=pmi2 for the others",
 			l.size, lib.Path, lib.Family, m.size, libraryVariable)
 	}
 	return lib, nil
 }
 
+// load opens the first of the candidates that has all the MPI functions needed.
 func load(m *C.rtm_mpi, candidates []string) error {
 	var reasons []string
 	for _, path := range candidates {
@@ -66,10 +71,12 @@ func load(m *C.rtm_mpi, candidates []string) error {
 		}
 		reasons = append(reasons, C.GoString(why))
 	}
-	return fmt.Errorf("cannot load the launcher's MPI library (%s). Set %s to the full path of its libmpi",
+	return fmt.Errorf("cannot load the launcher's MPI library (%s). "+
+		"Set %s to the full path of its libmpi",
 		strings.Join(reasons, "; "), libraryVariable)
 }
 
+// setABI recognises the loaded library's ABI, and gives its constants to the C half.
 func setABI(m *C.rtm_mpi) {
 	resolve := func(h handle) C.rtm_handle {
 		if h.symbol == "" {
@@ -86,10 +93,15 @@ func setABI(m *C.rtm_mpi) {
 	case resolve(openMPIABI().world) != 0:
 		a = openMPIABI()
 	}
-	m.world, m.byte, m.errors_return = resolve(a.world), resolve(a.byteType), resolve(a.errorsReturn)
-	m.any_source, m.funneled, m.source_word = C.int(a.anySource), C.int(a.funneled), C.int(a.sourceWord)
+	m.world = resolve(a.world)
+	m.byte = resolve(a.byteType)
+	m.errors_return = resolve(a.errorsReturn)
+	m.any_source = C.int(a.anySource)
+	m.funneled = C.int(a.funneled)
+	m.source_word = C.int(a.sourceWord)
 }
 
+// describe summarises a library, given the text from MPI_Get_library_version.
 func describe(path, version string, cuda bool) Library {
 	line, _, _ := strings.Cut(version, "\n")
 	line, _, _ = strings.Cut(line, ", package:")

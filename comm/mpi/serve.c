@@ -1,4 +1,4 @@
-// When the serving thread polls, and how other threads reach it.
+// This file decides when the serving thread polls, and lets other threads reach it.
 #define _GNU_SOURCE
 #include "binding.h"
 
@@ -7,13 +7,16 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-// Times in nanoseconds.
+// These times are in nanoseconds.
 enum {
 	US = 1000,
-	SPIN = 500 * US,  // how long a blocked caller is served without sleeping
-	MOVING = 50 * US, // a poll that takes this long has been copying data
-	BEHIND = 500 * US, // and one this long is not keeping up with the link
 	SECOND = 1000000 * US,
+	// SPIN is how long a blocked caller is served without sleeping.
+	SPIN = 500 * US,
+	// A poll that takes longer than MOVING has been copying data.
+	MOVING = 50 * US,
+	// A poll that takes longer than BEHIND is not keeping up with the link.
+	BEHIND = 500 * US,
 };
 
 int64_t rtm_now(void) {
@@ -42,6 +45,8 @@ rtm_mpi *rtm_mpi_new(void) {
 	return m;
 }
 
+// The urgency says whether receives only listen for a message, whether MPI is transferring one,
+// or whether a caller is blocked on one.
 typedef enum { LISTENING, TRANSFERRING, AWAITED } urgency;
 
 static urgency most_urgent(const rtm_mpi *m) {
@@ -55,10 +60,12 @@ static urgency most_urgent(const rtm_mpi *m) {
 	return u;
 }
 
-static int64_t clamp(int64_t t, int64_t low, int64_t high) { return t < low ? low : t > high ? high : t; }
+static int64_t clamp(int64_t t, int64_t low, int64_t high) {
+	return t < low ? low : t > high ? high : t;
+}
 
-// The pause before the next poll is a fraction of the time since anything
-// happened, so it adds only that fraction to any wait, and quiet costs little.
+// pause_after returns the pause before the next poll. It is a fraction of the quiet time since
+// anything happened, so it adds only that fraction to any wait, and a long quiet costs little.
 static int64_t pause_after(int64_t quiet, urgency u) {
 	switch (u) {
 	case AWAITED:
@@ -70,12 +77,13 @@ static int64_t pause_after(int64_t quiet, urgency u) {
 	}
 }
 
-// Pauses unless there is news, takes over what was posted, and returns whether there was any.
-static int take_news(rtm_mpi *m, int64_t pause, int *order) {
+// take_posted pauses unless another thread has notified this one, and then takes over the posted
+// requests and the command. It returns whether there was a notification.
+static int take_posted(rtm_mpi *m, int64_t pause, int *command) {
 	if (pause == 0)
 		sched_yield();
 	pthread_mutex_lock(&m->lock);
-	if (!m->news && pause > 0) {
+	if (!m->notified && pause > 0) {
 		int64_t t = rtm_now() + pause;
 		pthread_cond_timedwait(&m->changed, &m->lock, &(struct timespec){t / SECOND, t % SECOND});
 	}
@@ -84,29 +92,36 @@ static int take_news(rtm_mpi *m, int64_t pause, int *order) {
 		m->active.tail = m->posted.tail;
 		clear(&m->posted);
 	}
-	int news = m->news;
-	m->news = 0;
-	*order = m->order;
+	int notified = m->notified;
+	m->notified = 0;
+	*command = m->command;
 	pthread_mutex_unlock(&m->lock);
-	return news;
+	return notified;
+}
+
+// was_busy reports whether a poll did enough work for the next one to follow quickly. While the
+// rank computes, each poll takes time from its cores, so a slow trickle of data does not count.
+static int was_busy(urgency u, int completed, int64_t took) {
+	if (u == TRANSFERRING)
+		return took > BEHIND;
+	return completed || (u == AWAITED && took > MOVING);
 }
 
 void rtm_mpi_serve(rtm_mpi *m) {
 	prctl(PR_SET_TIMERSLACK, 5UL * US); // the default, 50 µs, is longer than the shortest pause
-	int order = RTM_SERVE;
-	for (int64_t last = rtm_now(), pause = 0; order == RTM_SERVE;) {
-		int news = take_news(m, pause, &order);
-		if (order == RTM_ABORT)
+	int command = RTM_SERVE;
+	int64_t last_activity = rtm_now(), pause = 0;
+	while (command == RTM_SERVE) {
+		int notified = take_posted(m, pause, &command);
+		if (command == RTM_ABORT)
 			rtm_mpi_abort(m);
 		int64_t begin = rtm_now();
 		int completed = rtm_mpi_poll(m);
 		int64_t end = rtm_now();
 		urgency u = most_urgent(m);
-		// Beside a computing rank, every poll is taken from its cores: a trickle is no reason to hurry.
-		int lively = u == TRANSFERRING ? end - begin > BEHIND : completed || (u == AWAITED && end - begin > MOVING);
-		if (news || lively)
-			last = end;
-		pause = pause_after(end - last, u);
+		if (notified || was_busy(u, completed, end - begin))
+			last_activity = end;
+		pause = pause_after(end - last_activity, u);
 	}
 	rtm_mpi_release(m);
 	rtm_mpi_finalize(m);
@@ -116,17 +131,17 @@ void rtm_mpi_serve(rtm_mpi *m) {
 	}
 }
 
-static void announce_and_unlock(rtm_mpi *m) {
-	m->news = 1;
+static void notify_and_unlock(rtm_mpi *m) {
+	m->notified = 1;
 	pthread_mutex_unlock(&m->lock);
 	pthread_cond_signal(&m->changed);
 }
 
-void rtm_mpi_order(rtm_mpi *m, int order) {
+void rtm_mpi_command(rtm_mpi *m, int command) {
 	pthread_mutex_lock(&m->lock);
-	if (order > m->order)
-		m->order = order;
-	announce_and_unlock(m);
+	if (command > m->command)
+		m->command = command;
+	notify_and_unlock(m);
 }
 
 void rtm_mpi_post(rtm_mpi *m, rtm_request *r) {
@@ -135,24 +150,26 @@ void rtm_mpi_post(rtm_mpi *m, rtm_request *r) {
 	r->awaited = r->withdraw = r->started = r->cancelled = 0;
 	r->next = NULL;
 	pthread_mutex_lock(&m->lock);
-	if (m->order == RTM_FINALIZE) {
+	if (m->command == RTM_FINALIZE) {
 		rtm_mpi_complete(m, r, RTM_CLOSED);
 	} else {
 		*m->posted.tail = r;
 		m->posted.tail = &r->next;
 	}
-	announce_and_unlock(m);
+	notify_and_unlock(m);
 }
 
 static void raise_flag(rtm_mpi *m, int *flag) {
 	__atomic_store_n(flag, 1, __ATOMIC_RELAXED);
 	pthread_mutex_lock(&m->lock);
-	announce_and_unlock(m);
+	notify_and_unlock(m);
 }
 
 void rtm_mpi_withdraw(rtm_mpi *m, rtm_request *r) { raise_flag(m, &r->withdraw); }
 
-static int done(rtm_request *r) { return __atomic_load_n(&r->state, __ATOMIC_ACQUIRE) == RTM_DONE; }
+static int done(rtm_request *r) {
+	return __atomic_load_n(&r->state, __ATOMIC_ACQUIRE) == RTM_DONE;
+}
 
 int rtm_mpi_await(rtm_mpi *m, rtm_request *r) {
 	if (r->kind != RTM_RECV_NEW && !done(r)) {
@@ -161,5 +178,7 @@ int rtm_mpi_await(rtm_mpi *m, rtm_request *r) {
 			sched_yield();
 	}
 	int pending = RTM_PENDING;
-	return !__atomic_compare_exchange_n(&r->state, &pending, RTM_PARKED, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+	int parked = __atomic_compare_exchange_n(&r->state, &pending, RTM_PARKED, 0,
+	                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+	return !parked;
 }

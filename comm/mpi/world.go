@@ -26,10 +26,12 @@ import (
 // A World is this process's connection to all ranks of the job.
 // A message must be under 2 GiB.
 type World struct {
-	c        *C.rtm_mpi // never freed: a request may be waited for after Close
+	// c is the state of the C half. It is never freed, since a request may be waited for after Close.
+	c        *C.rtm_mpi
 	library  Library
 	requests requestPool
-	closed   chan struct{}
+	// closed is closed when the serving thread has ended.
+	closed chan struct{}
 }
 
 // Open loads and initialises MPI, which a process can do only once. It blocks
@@ -44,13 +46,14 @@ func Open() (*World, error) {
 	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
 		return nil, fmt.Errorf("starting MPI: %w", err)
 	}
-	// Reading without blocking holds no thread; the writer must block rather than lose a wake-up.
+	// The serving thread reports finished requests through the pipe. The reading end does not
+	// block, so that it occupies no thread. The writing end must block, or it could lose a wake-up.
 	if err := unix.SetNonblock(pipe[0], true); err != nil {
 		return nil, fmt.Errorf("starting MPI: %w", err)
 	}
 	w := &World{c: C.rtm_mpi_new(), closed: make(chan struct{})}
 	w.c.wake_fd = C.int(pipe[1])
-	go w.requests.wake(os.NewFile(uintptr(pipe[0]), "MPI completions"))
+	go w.requests.wakeWaiters(os.NewFile(uintptr(pipe[0]), "MPI completions"))
 	ready := make(chan error)
 	go w.serve(l, ready)
 	if err := <-ready; err != nil {
@@ -59,13 +62,15 @@ func Open() (*World, error) {
 	return w, nil
 }
 
+// serve is the serving thread. It starts MPI, reports the outcome on ready, and then makes every
+// MPI call until the world is closed.
 func (w *World) serve(l launcher, ready chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(w.closed)
 	defer unix.Close(int(w.c.wake_fd))
-	var err error
-	w.library, err = initialise(w.c, l)
+	library, err := initialise(w.c, l)
+	w.library = library
 	ready <- err
 	if err == nil {
 		C.rtm_mpi_serve(w.c)
@@ -81,7 +86,7 @@ func (w *World) Library() Library { return w.library }
 // Close finalises MPI, and may block until every rank has called it.
 // Requests that are still pending fail, as do later ones.
 func (w *World) Close() error {
-	C.rtm_mpi_order(w.c, C.RTM_FINALIZE)
+	C.rtm_mpi_command(w.c, C.RTM_FINALIZE)
 	<-w.closed
 	if why := C.GoString(&w.c.error[0]); why != "" {
 		return fmt.Errorf("closing %s: %s", w.library.Path, why)
@@ -96,7 +101,7 @@ func (w *World) Abort(error) {
 		patience   = 5 * time.Second        // the serving thread may be stuck in the library
 	)
 	time.Sleep(forwarding)
-	C.rtm_mpi_order(w.c, C.RTM_ABORT)
+	C.rtm_mpi_command(w.c, C.RTM_ABORT)
 	select {
 	case <-w.closed:
 	case <-time.After(patience):

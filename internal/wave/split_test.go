@@ -74,7 +74,11 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			name := slices.Sorted(maps.Keys(models))[(trial+trial/6)%len(models)]
 			m := models[name]
 			var cuts decomp.Cuts
-			for !wave.Domain(m.System()).Fits(cuts) || cuts.Pieces() < 2 || cuts.Pieces() > most {
+			fits := func(c decomp.Cuts) bool {
+				_, err := wave.Domain(m.System()).Split(c)
+				return err == nil
+			}
+			for !fits(cuts) || cuts.Pieces() < 2 || cuts.Pieces() > most {
 				cuts = decomp.Cuts{1 + r.IntN(4), 1 + r.IntN(3), 1 + r.IntN(3)}
 			}
 			parts, err := wave.Split(m.System(), cuts)

@@ -1,25 +1,37 @@
 package result
 
-// A Phase is something that a rank spends time on. It is in exactly one at any moment.
+// A Phase is something that a rank spends time on. A rank is in exactly one at any moment.
 type Phase int
 
-// The phases, in the order of [Rank.Seconds].
+// These are the phases, in the order of [Rank.Seconds].
 const (
-	Read     Phase = iota // reading and preparing a shot's traces and model
-	Forward               // propagating the source
-	Backward              // propagating the records, and imaging
-	Wait                  // for neighbours' borders, with nothing left to compute
-	Replay                // recovering the source wavefield
-	Save                  // held up by writing the stack, or modelled traces
-	Reduce                // adding up a shot's image, or its traces
-	Idle                  // waiting for a shot, or for other ranks to finish
-	View                  // writing output.shot_images and output.snapshots
+	// Read is reading and preparing a shot's traces and model.
+	Read Phase = iota
+	// Forward is propagating the source wavefield.
+	Forward
+	// Backward is propagating the receiver wavefield, and imaging.
+	Backward
+	// Wait is waiting for the neighbours' borders, with nothing left to compute.
+	Wait
+	// Replay is recovering the source wavefield during the backward pass.
+	Replay
+	// Save is being held up by the writing of the stack, or of modelled traces.
+	Save
+	// Reduce is adding up a shot's image, or its traces.
+	Reduce
+	// Idle is waiting for a shot, or for other ranks to finish.
+	Idle
+	// View is writing output.shot_images and output.snapshots.
+	View
 
-	Phases = iota // how many there are
+	// Phases is the number of phases.
+	Phases = iota
 )
 
+// String returns the name that the phase has in a report.
 func (p Phase) String() string {
-	return [Phases]string{"read", "forward", "backward", "wait", "replay", "save", "reduce", "idle", "view"}[p]
+	names := [Phases]string{"read", "forward", "backward", "wait", "replay", "save", "reduce", "idle", "view"}
+	return names[p]
 }
 
 // Counters say where a run's time went. Times are in seconds, from the start of the command.
@@ -27,63 +39,84 @@ func (p Phase) String() string {
 // Positions are in metres from the model's first sample, and listed by axis as in [Setup].
 // The position x, y lies on the map at Origin + x·XAxis + y·YAxis.
 type Counters struct {
-	Phases  []string `json:"phases"`  // the names of the entries of each rank's seconds
-	Start   float64  `json:"start"`   // of the first shot; planning comes before
-	Seconds float64  `json:"seconds"` // from then to the end of the last save; writing the image comes after
+	// Phases names the entries of each rank's Seconds.
+	Phases []string `json:"phases"`
+	// Start is when the first shot began. Planning comes before it.
+	Start float64 `json:"start"`
+	// Seconds is the time from Start to the end of the last save. Writing the image comes after it.
+	Seconds float64 `json:"seconds"`
 
 	Origin [2]float64 `json:"origin"`
 	XAxis  [2]float64 `json:"x_axis"`
 	YAxis  [2]float64 `json:"y_axis"`
-	Extent []float64  `json:"extent"` // the position of the model's last sample
+	// Extent is the position of the model's last sample.
+	Extent []float64 `json:"extent"`
 
-	Ranks []Rank `json:"ranks"` // by rank
-	Shots []Shot `json:"shots"` // of this run, by their start
+	// Ranks has an entry for each rank, in order.
+	Ranks []Rank `json:"ranks"`
+	// Shots lists the shots of this run, in the order in which they began.
+	Shots []Shot `json:"shots"`
 }
 
-// A Rank is what one process did.
+// A Rank holds the counters of one process.
 type Rank struct {
-	Host   string `json:"host"`
-	Switch string `json:"switch,omitempty"` // the switches above the host, outermost first, as "spine.leaf1"
-	Device string `json:"device"`           // a GPU's UUID, or else the kind of device
+	Host string `json:"host"`
+	// Switch names the switches above the host, outermost first, as in "spine.leaf1".
+	Switch string `json:"switch,omitempty"`
+	// Device is a GPU's UUID, or else the kind of device.
+	Device string `json:"device"`
 	Group  int    `json:"group"`
-	Piece  []int  `json:"piece,omitempty"` // its place among the pieces of a split shot, by axis
+	// Piece is the rank's place among the pieces of a split shot, by axis.
+	Piece []int `json:"piece,omitempty"`
 
-	Seconds    [Phases]float32 `json:"seconds"`          // by [Phase]
-	Cells      int             `json:"cells"`            // updated
-	Work       float32         `json:"work"`             // the same, each weighted by its cost: a cell of an absorbing layer counts for several
-	Joules     float32         `json:"joules,omitempty"` // its share of its GPU's and its host's processors'
-	Neighbours []Neighbour     `json:"neighbours,omitempty"`
-	// Pace is the work of whichever rank of its group had most in each step, estimated from a sample of the steps.
-	// A rank waits for as long as the difference from its own work takes. It is 0 if shots are not split, or it is unknown.
+	// Seconds holds the time spent in each [Phase].
+	Seconds [Phases]float32 `json:"seconds"`
+	// Cells counts the cell updates.
+	Cells int `json:"cells"`
+	// Work counts the same updates, each weighted by its cost. A cell of an absorbing layer counts
+	// for several.
+	Work float32 `json:"work"`
+	// Joules is the rank's share of the energy that its GPU and its host's processors drew.
+	Joules     float32     `json:"joules,omitempty"`
+	Neighbours []Neighbour `json:"neighbours,omitempty"`
+	// Pace is the sum, over the time steps, of the most work that any rank of the group had in the
+	// step. It is estimated from a sample of the steps. A rank waits for about as long as Pace −
+	// Work would take it. Pace is 0 if shots are not split, or if it is unknown.
 	Pace float32 `json:"pace,omitempty"`
 }
 
 // A Neighbour is the other end of one of a rank's borders.
 type Neighbour struct {
-	Rank  int `json:"rank"`
-	Bytes int `json:"bytes"` // sent to it
-	// Wait is the seconds for which the host waited for this border. Waits for different neighbours may overlap.
+	Rank int `json:"rank"`
+	// Bytes counts the bytes sent to the neighbour.
+	Bytes int `json:"bytes"`
+	// Wait is the seconds for which the host waited for this border. Waits for different neighbours
+	// may overlap.
 	Wait float32 `json:"wait"`
-	// Gbps is the rate that the quickest quarter of the bytes reached. A late
-	// neighbour lowers it too, so the higher of the two ends' is that of the link.
+	// Gbps is the rate in Gb/s that the fastest quarter of the bytes reached. A late neighbour
+	// lowers it too, so the link's own rate is the higher of the rates seen at its two ends.
 	Gbps float32 `json:"gbps"`
 }
 
-// A Shot is one shot's place and time, as its group's first rank saw it.
+// A Shot says where one shot lay and when it ran, as its group's first rank saw it.
 type Shot struct {
-	Number int        `json:"number"`
-	Source [2]float64 `json:"source"` // on the map
-	// Edges holds, by axis, the positions that bound the shot's window and, between them, those where it is cut.
-	// A rank's subdomain reaches along axis a from Edges[a][Piece[a]] to the next entry.
+	Number int `json:"number"`
+	// Source is the position of the source on the map.
+	Source [2]float64 `json:"source"`
+	// Edges holds, by axis, the positions that bound the shot's window and, between them, those
+	// where it is cut. A rank's subdomain reaches along axis a from Edges[a][Piece[a]] to the next
+	// entry.
 	Edges   [][]float32 `json:"edges"`
 	Group   int         `json:"group"`
 	Start   float32     `json:"start"`
 	Seconds float32     `json:"seconds"`
-	Work    float32     `json:"work"` // the cost of its domain's cells times its time steps
-	Failed  bool        `json:"failed,omitempty"`
+	// Work is the cost of the shot's cells, weighted as in Rank.Work, times its time steps.
+	Work   float32 `json:"work"`
+	Failed bool    `json:"failed,omitempty"`
 }
 
-// Energy is what the GPUs and processors drew while the shots ran, other programs' use of them included.
+// Energy is what the GPUs and processors drew while the shots ran.
+// It includes what other programs drew from the same hardware.
 type Energy struct {
 	Joules        float64 `json:"joules,omitempty"`
 	JoulesPerShot float64 `json:"joules_per_shot,omitempty"`
@@ -95,9 +128,13 @@ type Energy struct {
 
 // A Finding is one cause of lost time.
 type Finding struct {
-	Kind    string  `json:"kind"` // such as "slow-rank"
-	Text    string  `json:"text"` // the cause and its cost
-	Cure    string  `json:"cure"`
-	Ranks   []int   `json:"ranks"`   // at fault
-	Seconds float64 `json:"seconds"` // by which the run would be shorter without it; an estimate
+	// Kind classifies the cause, such as "slow-rank".
+	Kind string `json:"kind"`
+	// Text describes the cause and its cost, and Cure says what to do about it.
+	Text string `json:"text"`
+	Cure string `json:"cure"`
+	// Ranks lists the ranks at fault.
+	Ranks []int `json:"ranks"`
+	// Seconds estimates how much shorter the run would be without this cause.
+	Seconds float64 `json:"seconds"`
 }

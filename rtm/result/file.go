@@ -10,36 +10,44 @@ import (
 	"rtm.example/rtm/internal/sys/bounded"
 )
 
-// Write writes the report as JSON. The counters come last, on one line, since they grow with the ranks.
+// Write writes the report as indented JSON. The counters grow with the number of ranks, so they
+// come last and on one line.
 func (r Report) Write(w io.Writer) error {
 	counters := r.Counters
 	r.Counters = nil
 	text, err := json.MarshalIndent(r, "", "  ")
-	if err == nil && counters != nil {
-		var line []byte
-		line, err = json.Marshal(counters)
+	if err != nil {
+		return err
+	}
+	if counters != nil {
+		line, err := json.Marshal(counters)
+		if err != nil {
+			return err
+		}
 		text = fmt.Appendf(bytes.TrimSuffix(text, []byte("\n}")), ",\n  \"counters\": %s\n}", line)
 	}
-	if err == nil {
-		_, err = w.Write(append(text, '\n'))
-	}
+	_, err = w.Write(append(text, '\n'))
 	return err
 }
 
-// ParseReport decodes a run report. It refuses an unknown version, and counters that name a rank or group that is not there.
+// ParseReport decodes a run report. It refuses an unknown version, and counters that name a rank
+// or a group that is not there.
 func ParseReport(text []byte) (*Report, error) {
 	if err := bounded.CheckJSON(text); err != nil {
 		return nil, fmt.Errorf("this is not a whole run report, such as image.report.json: %w", err)
 	}
 	r := new(Report)
-	err := json.Unmarshal(text, r) // which goes on past a field of another type
+	// Unmarshal goes on past a field of the wrong type, so a later format's version is still read.
+	err := json.Unmarshal(text, r)
 	switch {
 	case r.Version > Version:
-		return nil, fmt.Errorf("the report has format version %d, and this release reads up to %d; use the release that wrote it", r.Version, Version)
+		return nil, fmt.Errorf("the report has format version %d, and this release reads up to %d; "+
+			"use the release that wrote it", r.Version, Version)
 	case err != nil:
 		return nil, fmt.Errorf("this is not a whole run report, such as image.report.json: %w", err)
 	case r.Version < 1 || r.Counters == nil:
-		return nil, errors.New("this is not a run report, since it lacks a version or counters; name one such as image.report.json")
+		return nil, errors.New("this is not a run report, since it lacks a version or counters; " +
+			"name one such as image.report.json")
 	}
 	if err := r.Counters.check(); err != nil {
 		return nil, fmt.Errorf("the report is damaged: %w; use the file as the run wrote it", err)
@@ -47,6 +55,7 @@ func ParseReport(text []byte) (*Report, error) {
 	return r, nil
 }
 
+// check returns an error unless every rank and group that the counters refer to exists.
 func (c *Counters) check() error {
 	outside := func(i int) bool { return i < 0 || i >= len(c.Ranks) }
 	if len(c.Ranks) == 0 {
@@ -54,7 +63,8 @@ func (c *Counters) check() error {
 	}
 	groups := map[int]bool{}
 	for i, r := range c.Ranks {
-		if groups[r.Group] = true; outside(r.Group) {
+		groups[r.Group] = true
+		if outside(r.Group) {
 			return fmt.Errorf("rank %d of %d is in group %d", i, len(c.Ranks), r.Group)
 		}
 		for _, n := range r.Neighbours {

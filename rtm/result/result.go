@@ -7,71 +7,96 @@ import "time"
 // Version is the format version of the documents.
 const Version = 1
 
-// A Setup is how a run is discretised and shared out. Lists by axis are x, z in 2D and x, y, z in 3D.
+// A Setup says how a run is discretised and shared among the ranks.
+// A list by axis holds x and z in 2D, and x, y and z in 3D.
 type Setup struct {
 	Version int `json:"version"`
 
-	Physics      string    `json:"physics"` // "isotropic", "vti" or "tti", with " with density" if the model has one
-	FreeSurface  bool      `json:"free_surface"`
-	Shape        []int     `json:"shape"`   // of the propagation grid over the whole model
-	Spacing      []float64 `json:"spacing"` // m
-	Order        int       `json:"order"`
-	TimeStep     float64   `json:"time_step"`     // s
-	MaxFrequency float64   `json:"max_frequency"` // Hz
+	// Physics is "isotropic", "vti" or "tti", followed by " with density" if the model has one.
+	Physics     string `json:"physics"`
+	FreeSurface bool   `json:"free_surface"`
+	// Shape and Spacing describe the propagation grid over the whole model, in samples and metres.
+	Shape   []int     `json:"shape"`
+	Spacing []float64 `json:"spacing"`
+	// Order is the order of accuracy of the finite differences in space.
+	Order int `json:"order"`
+	// TimeStep is in seconds, and MaxFrequency in hertz.
+	TimeStep     float64 `json:"time_step"`
+	MaxFrequency float64 `json:"max_frequency"`
 	// PointsPerWavelength is at the highest frequency and the lowest velocity, on the coarsest axis.
 	PointsPerWavelength float64 `json:"points_per_wavelength"`
 
-	Shots           int    `json:"shots"`
-	ShotsOutOfReach int    `json:"shots_out_of_reach,omitempty"` // of imaging.window; Shots does not count them
-	Ranks           int    `json:"ranks"`
-	RanksPerShot    int    `json:"ranks_per_shot"`
-	Cuts            []int  `json:"cuts"` // pieces of a shot along each axis
-	Device          string `json:"device"`
-	DeviceName      string `json:"device_name"` // rank 0's
-	Threads         int    `json:"threads"`     // rank 0's
-	Wavefield       string `json:"wavefield,omitempty"`
-	SnapshotBits    int    `json:"snapshot_bits,omitempty"` // of a value: 16 or 32
+	Shots int `json:"shots"`
+	// ShotsOutOfReach counts the shots that are too far from imaging.window to be migrated. Shots
+	// does not count them.
+	ShotsOutOfReach int `json:"shots_out_of_reach,omitempty"`
+	Ranks           int `json:"ranks"`
+	RanksPerShot    int `json:"ranks_per_shot"`
+	// Cuts counts the pieces of a shot along each axis.
+	Cuts []int `json:"cuts"`
+	// Device, DeviceName and Threads describe what rank 0 computes on.
+	Device     string `json:"device"`
+	DeviceName string `json:"device_name"`
+	Threads    int    `json:"threads"`
+	// Wavefield names the way in which the source wavefield is replayed; see compute.wavefield.
+	Wavefield string `json:"wavefield,omitempty"`
+	// SnapshotBits is the size of a value in a stored snapshot: 16 or 32.
+	SnapshotBits int `json:"snapshot_bits,omitempty"`
 
-	MemoryBytes       int `json:"memory_bytes"`                  // planned host memory of the largest rank
-	DeviceMemoryBytes int `json:"device_memory_bytes,omitempty"` // and of its GPU
-	DiskBytes         int `json:"disk_bytes,omitempty"`          // and of its scratch file
+	// MemoryBytes, DeviceMemoryBytes and DiskBytes are the planned host memory, GPU memory and
+	// scratch file of the rank that needs most.
+	MemoryBytes       int `json:"memory_bytes"`
+	DeviceMemoryBytes int `json:"device_memory_bytes,omitempty"`
+	DiskBytes         int `json:"disk_bytes,omitempty"`
 
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// A Plan is what a run would do.
+// A Plan says what a run would do. It is what rtm plan -json prints.
 type Plan struct {
 	Setup
-	Traces          int         `json:"traces"`
-	TracesEstimated bool        `json:"traces_estimated,omitempty"` // from some shots, since data.offsets cuts a large survey
-	Steps           int         `json:"steps"`                      // of one propagation of the longest shot
-	PartShape       []int       `json:"part_shape"`                 // of one rank's cells of the largest shot, layers included
-	ShotsResumed    int         `json:"shots_resumed"`              // already in the work folder
-	Seconds         float64     `json:"seconds"`                    // estimated, from nominal rates
-	Bottleneck      *Link       `json:"bottleneck,omitempty"`
-	Groups          [][]int     `json:"groups,omitempty"` // the ranks of each shot group, if shots are split
-	Wavefields      []Wavefield `json:"wavefields,omitempty"`
-	Gathers         *Gathers    `json:"gathers,omitempty"`
+	Traces int `json:"traces"`
+	// TracesEstimated says that Traces was estimated from some of the shots, as it is when
+	// data.offsets cuts a large survey.
+	TracesEstimated bool `json:"traces_estimated,omitempty"`
+	// Steps counts the time steps in one propagation of the longest shot.
+	Steps int `json:"steps"`
+	// PartShape counts one rank's cells of the largest shot along each axis, with the absorbing
+	// layers.
+	PartShape []int `json:"part_shape"`
+	// ShotsResumed counts the shots that are already in the work folder.
+	ShotsResumed int `json:"shots_resumed"`
+	// Seconds is the time that the run is estimated to take, from nominal rates.
+	Seconds    float64 `json:"seconds"`
+	Bottleneck *Link   `json:"bottleneck,omitempty"`
+	// Groups lists the ranks of each shot group, if shots are split.
+	Groups     [][]int     `json:"groups,omitempty"`
+	Wavefields []Wavefield `json:"wavefields,omitempty"`
+	Gathers    *Gathers    `json:"gathers,omitempty"`
 }
 
 // Gathers is the size of the common-image gathers that a run writes.
 type Gathers struct {
-	Kind   string `json:"kind"`
-	Count  int    `json:"count"`
-	Traces int    `json:"traces"` // in each
-	Bytes  int    `json:"bytes"`  // of all their samples
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
+	// Traces counts the traces in each gather.
+	Traces int `json:"traces"`
+	// Bytes is the size of the samples of all the gathers.
+	Bytes int `json:"bytes"`
 }
 
-// A Link is the narrowest that a border crosses.
+// A Link describes the slowest network link that the border of a split shot crosses.
 type Link struct {
-	Kind            string    `json:"kind"`
-	Ranks           [2]int    `json:"ranks"`
-	Hosts           [2]string `json:"hosts"`
-	Gbps            float64   `json:"gbps"`
-	ExchangeSeconds float64   `json:"exchange_seconds"` // predicted, for the slowest exchange of a step
+	Kind  string    `json:"kind"`
+	Ranks [2]int    `json:"ranks"`
+	Hosts [2]string `json:"hosts"`
+	Gbps  float64   `json:"gbps"`
+	// ExchangeSeconds is the predicted time of the slowest border exchange in a step.
+	ExchangeSeconds float64 `json:"exchange_seconds"`
 }
 
-// A Wavefield is what one way of replaying the source would take, on one rank, for the largest shot.
+// A Wavefield gives the cost of one way of replaying the source wavefield, on one rank, for the
+// largest shot.
 type Wavefield struct {
 	Name              string  `json:"name"`
 	SnapshotBits      int     `json:"snapshot_bits,omitempty"`
@@ -85,27 +110,35 @@ type Wavefield struct {
 // A Report describes a finished run.
 type Report struct {
 	Setup
-	MPI           string       `json:"mpi,omitempty"`
-	ShotsMigrated int          `json:"shots_migrated"` // in this run
+	MPI string `json:"mpi,omitempty"`
+	// ShotsMigrated counts the shots of this run, and ShotsResumed those kept from earlier runs.
+	ShotsMigrated int          `json:"shots_migrated"`
 	ShotsResumed  int          `json:"shots_resumed"`
 	ShotsModelled int          `json:"shots_modelled,omitempty"`
 	ShotsFailed   []FailedShot `json:"shots_failed,omitempty"`
-	TracesSkipped int          `json:"traces_skipped"` // for samples that are not finite
+	// TracesSkipped counts the traces left out because they have samples that are not finite.
+	TracesSkipped int `json:"traces_skipped"`
 
-	Seconds         float64 `json:"seconds"`
-	CellUpdates     int     `json:"cell_updates"`
-	PeakMemoryBytes int     `json:"peak_memory_bytes"` // measured, on the largest rank
-	Saves           int     `json:"saves"`
-	SaveSeconds     float64 `json:"save_seconds"` // mostly behind the shots
-	Border          *Border `json:"border,omitempty"`
+	Seconds     float64 `json:"seconds"`
+	CellUpdates int     `json:"cell_updates"`
+	// PeakMemoryBytes is the measured peak of the rank that used most.
+	PeakMemoryBytes int `json:"peak_memory_bytes"`
+	Saves           int `json:"saves"`
+	// SaveSeconds is the time that the saves took. Most of it overlaps the shots.
+	SaveSeconds float64 `json:"save_seconds"`
+	Border      *Border `json:"border,omitempty"`
 
-	// Image and Picture are the paths of the image and its quick look, from the report's folder. Modelling has neither.
-	Image    string    `json:"image,omitempty"`
-	Picture  string    `json:"picture,omitempty"`
-	Energy   Energy    `json:"energy"`
-	Findings []Finding `json:"findings"`           // costliest first
-	Counters *Counters `json:"counters,omitempty"` // only rank 0 is given them
-	// Traced is when the run began its trace, if it has one. The trace's files say the same, which tells them from another run's.
+	// Image and Picture are the paths of the image and its quick look, relative to the report's
+	// folder. A modelling run has neither.
+	Image   string `json:"image,omitempty"`
+	Picture string `json:"picture,omitempty"`
+	Energy  Energy `json:"energy"`
+	// Findings lists the causes of lost time, costliest first.
+	Findings []Finding `json:"findings"`
+	// Counters is nil except on rank 0.
+	Counters *Counters `json:"counters,omitempty"`
+	// Traced is when the run began its trace, if it has one. The trace's files hold the same time,
+	// which tells them apart from another run's.
 	Traced time.Time `json:"traced,omitzero"`
 }
 
@@ -117,8 +150,10 @@ type FailedShot struct {
 
 // Border measures the exchange between the ranks of split shots.
 type Border struct {
-	Bytes int `json:"bytes"` // sent by all ranks
-	// Gbps is what a rank sent while it had messages in flight, on average over the ranks.
+	// Bytes counts the bytes sent by all ranks.
+	Bytes int `json:"bytes"`
+	// Gbps is the rate in Gb/s at which a rank sent while it had messages in flight, on average
+	// over the ranks.
 	Gbps float64 `json:"gbps"`
 	// WaitSeconds is how long a rank's host waited for borders, on average. A GPU may still have been busy.
 	WaitSeconds float64 `json:"wait_seconds"`
@@ -126,31 +161,38 @@ type Border struct {
 	Direct bool `json:"direct,omitempty"`
 }
 
-// A Bench is the speed of the bare time step.
+// A Bench gives the speed of the bare time step. It is what rtm bench -json prints.
 type Bench struct {
 	Workload
-	Steps  int    `json:"steps"`
-	Tuning string `json:"tuning,omitempty"` // what `rtm tune` found, if it was run
+	Steps int `json:"steps"`
+	// Tuning describes the settings that rtm tune found, if it was run.
+	Tuning string `json:"tuning,omitempty"`
 	// GPts is billions of cell updates per second.
 	GPts float64 `json:"gpts"`
 	// CeilingGPts is what a streaming kernel reaches with the same bytes per cell.
 	CeilingGPts float64 `json:"ceiling_gpts"`
 }
 
-// A Tune is the outcome of a search for the best way to take a workload's steps.
+// A Tune is the outcome of a search for a device's best settings for a workload.
+// It is what rtm tune -json prints.
 type Tune struct {
 	Workload
-	For        string      `json:"for"` // "time" or "energy"
+	// For is what was minimised: "time" or "energy".
+	For        string      `json:"for"`
 	Winner     Candidate   `json:"winner"`
 	Candidates []Candidate `json:"candidates"`
-	Cache      string      `json:"cache"` // the file that holds the winner
+	// Cache is the path of the file that holds the winner.
+	Cache string `json:"cache"`
 }
 
-// A Candidate is one of those ways.
+// A Candidate is one choice of settings that rtm tune tried.
 type Candidate struct {
-	Tuning   string  `json:"tuning"`             // for people to read
-	Cost     float64 `json:"cost,omitempty"`     // as a multiple of the untuned time or energy
-	Rejected string  `json:"rejected,omitempty"` // why it failed the check against the reference
+	// Tuning describes the settings, for people to read.
+	Tuning string `json:"tuning"`
+	// Cost is the time or the energy, as a multiple of that without tuning.
+	Cost float64 `json:"cost,omitempty"`
+	// Rejected says why the candidate failed the check against the reference, if it did.
+	Rejected string `json:"rejected,omitempty"`
 }
 
 // A Workload is time steps of one kind on one device.

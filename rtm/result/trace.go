@@ -3,66 +3,89 @@ package result
 // A Trace is what was found in the folder that output.trace names. Times are in
 // seconds, and instants are counted from the trace's first event.
 type Trace struct {
-	Ranks   int     `json:"ranks"`  // of the job, with or without a file
-	Events  int     `json:"events"` // sends, receives, collectives and phases; a wait counts with its request
+	// Ranks counts the ranks of the job, whether or not they left a file.
+	Ranks int `json:"ranks"`
+	// Events counts the sends, receives, collectives and phases. A wait counts with its request.
+	Events  int     `json:"events"`
 	Seconds float64 `json:"seconds"`
 	// ClockSeconds bounds the error of any rank's clock against rank 0's.
-	ClockSeconds float64  `json:"clock_seconds"`
-	Missing      []string `json:"missing,omitempty"` // rank files that are absent, unreadable or from another run
-	Cut          []string `json:"cut,omitempty"`     // rank files that end early, read up to their last whole record
+	ClockSeconds float64 `json:"clock_seconds"`
+	// Missing names the rank files that are absent, unreadable or from another run.
+	Missing []string `json:"missing,omitempty"`
+	// Cut names the rank files that end early. Each was read up to its last whole record.
+	Cut []string `json:"cut,omitempty"`
 
-	Patterns []Pattern `json:"patterns"`         // longest total time first
-	Delays   []Delay   `json:"delays,omitempty"` // over all messages, in a pattern or not; costliest first
+	// Patterns lists the patterns with the longest total time first.
+	Patterns []Pattern `json:"patterns"`
+	// Delays covers all messages, whether or not they are in a pattern. The costliest is first.
+	Delays []Delay `json:"delays,omitempty"`
 }
 
 // A Pattern is a set of messages that the same ranks exchange in the same order, again and again.
 type Pattern struct {
-	// Kind is read from the graph alone: "pair", "chain", "ring", "stencil", "star", "tree" or "graph".
-	Kind  string `json:"kind"`
-	Phase string `json:"phase,omitempty"` // the phase that holds most of its waits
+	// Kind names the graph of who talks to whom: "pair", "chain", "ring", "stencil", "star", "tree"
+	// or "graph".
+	Kind string `json:"kind"`
+	// Phase is the phase that holds most of the pattern's waiting.
+	Phase string `json:"phase,omitempty"`
 	Ranks []int  `json:"ranks"`
 	Tags  []int  `json:"tags"`
-	Count int    `json:"count"` // of instances
-	// Copies is how many sets of ranks run it separately, such as shot groups. Ranks, Count and the times cover all of them.
+	// Count is the number of instances, which are the pattern's repetitions.
+	Count int `json:"count"`
+	// Copies is how many sets of ranks run the pattern separately, such as shot groups. Ranks,
+	// Count and the times cover all of them.
 	Copies int `json:"copies"`
 
-	Messages int `json:"messages"` // in the fullest instances
-	Bytes    int `json:"bytes"`    // in one of those, on average
-	// Seconds is the sum of the instances' times, each from its first event to its last on the rank that took longest.
-	Seconds        float64 `json:"seconds"`
-	TypicalSeconds float64 `json:"typical_seconds"` // the median instance
-	WaitSeconds    float64 `json:"wait_seconds"`    // spent blocked in it, summed over the ranks' main threads
+	// Messages counts the messages in the instances that have most, and Bytes is the mean size of
+	// one of those instances.
+	Messages int `json:"messages"`
+	Bytes    int `json:"bytes"`
+	// Seconds is the sum of the instances' times. Each is measured from its first event to its
+	// last, on the rank that took longest.
+	Seconds float64 `json:"seconds"`
+	// TypicalSeconds is the median time of an instance.
+	TypicalSeconds float64 `json:"typical_seconds"`
+	// WaitSeconds is the time spent blocked in the pattern, summed over the ranks' main threads.
+	WaitSeconds float64 `json:"wait_seconds"`
 
-	Shape      Shape   `json:"shape"`
+	Shape Shape `json:"shape"`
+	// StrayCount counts the instances that took far longer than is typical, and Strays lists the
+	// slowest few.
 	StrayCount int     `json:"stray_count"`
-	Strays     []Stray `json:"strays,omitempty"` // the slowest few
-	Delays     []Delay `json:"delays,omitempty"` // the costliest few
+	Strays     []Stray `json:"strays,omitempty"`
+	// Delays lists the costliest few delays within the pattern.
+	Delays []Delay `json:"delays,omitempty"`
 }
 
 // A Shape is one instance of a pattern, small enough to draw: at most 16 rows of 32 steps.
 // With more ranks than rows, those that act alike share a row.
 type Shape struct {
-	Rows    []Row   `json:"rows"`
-	Arrows  []Arrow `json:"arrows"`
-	Omitted int     `json:"omitted,omitempty"` // ranks that are in no row
+	Rows   []Row   `json:"rows"`
+	Arrows []Arrow `json:"arrows"`
+	// Omitted counts the ranks that are in no row.
+	Omitted int `json:"omitted,omitempty"`
 }
 
 // A Row is what one rank does in a pattern, in order.
 type Row struct {
-	Rank  int    `json:"rank"`
-	Alike int    `json:"alike"` // how many ranks the row stands for, itself included
+	Rank int `json:"rank"`
+	// Alike is how many ranks the row stands for, including Rank.
+	Alike int    `json:"alike"`
 	Steps []Step `json:"steps"`
-	More  int    `json:"more,omitempty"` // steps left out
+	// More counts the steps that were left out.
+	More int `json:"more,omitempty"`
 }
 
 // A Step is a send or a receive, or several in a row with the same peer and tag.
 type Step struct {
-	Kind     string `json:"kind"` // "send" or "receive"
+	// Kind is "send" or "receive".
+	Kind     string `json:"kind"`
 	Peer     int    `json:"peer"`
 	Tag      int    `json:"tag"`
 	Messages int    `json:"messages"`
 	Bytes    int    `json:"bytes"`
-	// Start and End are from the start of a typical instance: when it was posted, and when its wait ended.
+	// Start is when the step was posted, and End is when its wait ended. Both count from the start
+	// of a typical instance.
 	Start float64 `json:"start"`
 	End   float64 `json:"end"`
 }
@@ -75,21 +98,30 @@ type Arrow struct {
 
 // A Stray is an instance that took far longer than is typical.
 type Stray struct {
-	Instance int     `json:"instance"` // counted from 0
+	// Instance is the number of the instance, counted from 0.
+	Instance int     `json:"instance"`
 	Start    float64 `json:"start"`
 	Seconds  float64 `json:"seconds"`
-	Origin   int     `json:"origin"` // the rank that began its longest wait, or else the one that took longest
+	// Origin is the rank that caused the instance's longest wait, or else the one that took
+	// longest.
+	Origin int `json:"origin"`
 }
 
-// A Delay is the waiting that one rank began. A rank that is late only because
+// A Delay is the waiting that one rank caused. A rank that is late only because
 // it waited for another passes the blame on.
 type Delay struct {
-	Kind    string  `json:"kind"` // "late sender" or "late receiver", as the waiting ranks saw it
-	Origin  int     `json:"origin"`
-	Host    string  `json:"host"`            // the origin's
-	Phase   string  `json:"phase,omitempty"` // what the origin was mostly doing
-	Ranks   []int   `json:"ranks"`           // that waited
-	Count   int     `json:"count"`           // of waits
-	Seconds float64 `json:"seconds"`         // summed over the ranks that waited
-	Path    []int   `json:"path"`            // of the longest wait: the rank that waited first, the origin last
+	// Kind is "late sender" or "late receiver", as the waiting ranks saw it.
+	Kind string `json:"kind"`
+	// Origin is the rank that caused the delay. Host is its host, and Phase is what it was mostly
+	// doing.
+	Origin int    `json:"origin"`
+	Host   string `json:"host"`
+	Phase  string `json:"phase,omitempty"`
+	// Ranks lists the ranks that waited. Count is the number of their waits, and Seconds is the sum
+	// of them.
+	Ranks   []int   `json:"ranks"`
+	Count   int     `json:"count"`
+	Seconds float64 `json:"seconds"`
+	// Path is the chain of ranks behind the longest wait, from the rank that waited to Origin.
+	Path []int `json:"path"`
 }

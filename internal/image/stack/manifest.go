@@ -11,6 +11,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/model/volume"
 )
 
 // Version is the version of the stored format.
@@ -45,8 +46,8 @@ type Manifest struct {
 	Packs       []Pack            `json:"packs"`
 
 	// What writing the image needs to know of the model.
-	Surface grid.Surface `json:"surface,omitzero"`
-	Lines   grid.Lines   `json:"lines,omitzero"`
+	Surface grid.Surface       `json:"surface,omitzero"`
+	Lines   volume.LineNumbers `json:"lines,omitzero"`
 }
 
 // The names of the components in Manifest.Components.

@@ -81,7 +81,7 @@ func TestSegyioFindsAnImagesGeometryAndSettings(t *testing.T) {
 		t.Errorf("the remark on a step that segyio misreads is %q", remark)
 	}
 	g.Frame.Origin[grid.Z], g.Spacing[grid.Z] = -80, 32.5
-	lines := grid.Lines{Origin: g.Frame.Origin, First: [2]int{1000, 20}, Pitch: [2]float64{6.25, 25}}
+	lines := volume.LineNumbers{Origin: g.Frame.Origin, First: [2]int{1000, 20}, Pitch: [2]float64{6.25, 25}}
 	must(t, volumetest.WriteImage("image.sgy", volume.Image{Grid: g, Lines: lines, Notes: []string{"imaging.phase = adjoint"}}, fillLabels))
 	out, err := exec.Command(python, "-c", `import segyio; f = segyio.open("image.sgy"); h = f.header[-1]
 print(*f.ilines[[0, -1]], *f.xlines[[0, -1]], *f.samples[[0, -1]], segyio.tools.cube(f)[11, 7, 3], h[181], h[185], h[71], f.text[0])`).CombinedOutput()

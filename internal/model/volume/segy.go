@@ -68,7 +68,7 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	d.Grid = s.override(d.Grid)
 	if g := d.Grid; a.xs.n > 0 {
 		pitch := [2]float64{g.Spacing[grid.X] / float64(a.xs.step), g.Spacing[grid.Y] / float64(a.ys.step)}
-		d.Lines = grid.Lines{Origin: g.Frame.Origin, First: [2]int{a.xs.first, a.ys.first}, Pitch: pitch}
+		d.Lines = LineNumbers{Origin: g.Frame.Origin, First: [2]int{a.xs.first, a.ys.first}, Pitch: pitch}
 	}
 	if missing := a.order.missing(); missing > 0 {
 		d.warn("its outline is ragged: %d of the positions of its %d inlines by %d crosslines have no trace, or a dead or zero one, and take the nearest trace",

@@ -32,7 +32,7 @@ type Source struct {
 type Description struct {
 	Source          Source
 	Grid            grid.Grid // in metres
-	Lines           grid.Lines
+	Lines           LineNumbers
 	Warnings        []string
 	Ambiguities     []string // what a migration refuses until a key settles it, though the file can be read and shown
 	LengthsFromFile bool     // some of the grid's lengths come from the file

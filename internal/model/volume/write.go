@@ -19,8 +19,8 @@ const slabCells = 4 << 20
 // An Image is all that a file says of a volume but its values.
 type Image struct {
 	Grid  grid.Grid
-	Lines grid.Lines // kept in SEG-Y, if the grid's columns lie on them
-	Notes []string   // for the text header of SEG-Y or RSF
+	Lines LineNumbers // kept in SEG-Y, if the grid's columns lie on them
+	Notes []string    // for the text header of SEG-Y or RSF
 }
 
 // CheckWritable reports whether the format that path names can hold an image on g.
@@ -67,7 +67,7 @@ func (im Image) Caveat(path string) string {
 		return fmt.Sprintf("%s is little-endian float32 with z fastest: %v", filepath.Base(path), g)
 	case f == FormatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
 		return fmt.Sprintf("segyio and older readers take a depth step of %.6g m for a negative one; for them, keep that of output.spacing under 32.768 m", g.Spacing[grid.Z])
-	case f == FormatSEGY && im.Lines != grid.Lines{} && !kept:
+	case f == FormatSEGY && im.Lines != LineNumbers{} && !kept:
 		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
 			im.Lines.Pitch[grid.X], im.Lines.Pitch[grid.Y])
 	}

@@ -44,7 +44,7 @@ func (c recording) Recv(from, tag int, b []byte) comm.Request {
 	return c.r.request(inner, c.r.out.Receive(at, from, tag))
 }
 
-// Collective implements [comm.Observer].
+// Collective records a collective that has just ended. Package comm calls it on any Comm that has it.
 func (c recording) Collective(name string, tag int, began time.Time) {
 	ended := time.Since(c.r.origin)
 	c.r.mu.Lock()
