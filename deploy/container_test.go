@@ -14,11 +14,12 @@ import (
 	"rtm.example/rtm/internal/testutil/need"
 )
 
-// testContainer builds the release's definition and runs it alone and under each MPI.
-// The system's launchers use the image's libraries, and the others their own, bound in.
+// testContainer builds the release's Apptainer image, and runs it alone and under each MPI. The
+// system's launchers use the MPI libraries in the image. The others have theirs bound into it.
 func testContainer(t *testing.T, release, want string) {
 	apptainer, err := exec.LookPath(cmp.Or(os.Getenv("RTM_TEST_APPTAINER"), "apptainer"))
-	need.Have(t, err == nil && os.Geteuid() == 0, "root, and Apptainer (conda-forge: apptainer) on PATH or in RTM_TEST_APPTAINER")
+	need.Have(t, err == nil && os.Geteuid() == 0,
+		"root, and Apptainer (conda-forge: apptainer) on PATH or in RTM_TEST_APPTAINER")
 	t.Setenv("PATH", filepath.Dir(apptainer)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("APPTAINER_CONFIGDIR", t.TempDir())
 	// Root in a container may lack this capability, and Apptainer would ask for it.
@@ -30,7 +31,8 @@ func testContainer(t *testing.T, release, want string) {
 		sameImage(t, out, want)
 	})
 
-	// Debian's Open MPI and MPICH, the parts that Open MPI loads as it starts, and those of glibc that the others link.
+	// This image gets Debian's Open MPI and MPICH, the plug-ins that Open MPI loads as it starts, and
+	// the parts of glibc that the other MPI libraries link to.
 	image := buildImage(t, apptainer, release, "/usr/lib/*/libmpich.so.12", "/usr/lib/*/libmpi.so.40",
 		"/usr/lib/*/openmpi/lib/openmpi3/*.so", "/usr/lib/*/pmix2/lib/pmix/*.so",
 		"/lib/*/libdl.so.2", "/lib/*/libpthread.so.0", "/lib/*/librt.so.1", "/lib/*/libutil.so.1")
@@ -43,8 +45,9 @@ func testContainer(t *testing.T, release, want string) {
 			}
 			words = append(words, "-B", l.Prefix, "--env", "RTM_MPI_LIBRARY="+filepath.Join(l.Prefix, "lib", library))
 		}
-		cmd := l.Command(t, 2, apptainer, append(words, "-B", want, image, "-config", filepath.Join(want, "run.toml"),
-			"-set", "compute.ranks_per_shot=2", "-set", "output.image=image.sgy")...)
+		words = append(words, "-B", want, image, "-config", filepath.Join(want, "run.toml"),
+			"-set", "compute.ranks_per_shot=2", "-set", "output.image=image.sgy")
+		cmd := l.Command(t, 2, apptainer, words...)
 		cmd.Dir = out
 		output(t, cmd)
 		sameImage(t, out, want)
@@ -69,7 +72,8 @@ func buildImage(t *testing.T, apptainer, release string, patterns ...string) str
 		files = append(files, found...)
 	}
 	// Only the shell's libraries go into a bare image, so rtm starts there only if libc is all it needs.
-	for _, match := range regexp.MustCompile(`(/\S+) \(0x`).FindAllStringSubmatch(run(t, dir, "ldd", files...), -1) {
+	libraryPath := regexp.MustCompile(`(/\S+) \(0x`)
+	for _, match := range libraryPath.FindAllStringSubmatch(run(t, dir, "ldd", files...), -1) {
 		files = append(files, match[1])
 	}
 	base := t.TempDir()
@@ -79,7 +83,7 @@ func buildImage(t *testing.T, apptainer, release string, patterns ...string) str
 	definition := regexp.MustCompile(`(?m)^%post\n( .*\n)+`).ReplaceAll(read(t, release, "deploy/rtm.def"), nil)
 	check(t, os.WriteFile(filepath.Join(dir, "rtm.def"), definition, 0o644))
 	image := filepath.Join(dir, "rtm.sif")
-	run(t, release, apptainer, "build", "--mksquashfs-args", "-noD -noF", "--build-arg", "bootstrap=localimage", "--build-arg", "base="+base,
-		image, filepath.Join(dir, "rtm.def"))
+	run(t, release, apptainer, "build", "--mksquashfs-args", "-noD -noF",
+		"--build-arg", "bootstrap=localimage", "--build-arg", "base="+base, image, filepath.Join(dir, "rtm.def"))
 	return image
 }

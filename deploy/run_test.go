@@ -48,19 +48,22 @@ func sameImage(t *testing.T, got, want string) {
 	}
 	var misfit, energy float64
 	for i := range a {
-		misfit, energy = misfit+(a[i]-b[i])*(a[i]-b[i]), energy+b[i]*b[i]
+		misfit += (a[i] - b[i]) * (a[i] - b[i])
+		energy += b[i] * b[i]
 	}
 	if relative := math.Sqrt(misfit / energy); !(relative < 1e-4) {
 		t.Errorf("the image differs by %g of the release's demo", relative)
 	}
 }
 
-// samples returns all those of a SEG-Y file in big-endian IEEE format.
+// samples returns the samples of all the traces of a SEG-Y file in big-endian IEEE format.
 func samples(file []byte) (all []float64) {
-	n := int(binary.BigEndian.Uint16(file[3220:]))
-	for trace := file[3600:]; len(trace) > 0; trace = trace[240+4*n:] {
+	const samplesPerTraceAt, fileHeaderBytes, traceHeaderBytes = 3220, 3600, 240
+	n := int(binary.BigEndian.Uint16(file[samplesPerTraceAt:]))
+	for trace := file[fileHeaderBytes:]; len(trace) > 0; trace = trace[traceHeaderBytes+4*n:] {
 		for k := range n {
-			all = append(all, float64(math.Float32frombits(binary.BigEndian.Uint32(trace[240+4*k:]))))
+			bits := binary.BigEndian.Uint32(trace[traceHeaderBytes+4*k:])
+			all = append(all, float64(math.Float32frombits(bits)))
 		}
 	}
 	return all

@@ -25,7 +25,7 @@ func TestAnImageThatCannotBePutInPlaceLeavesTheEarlierStack(t *testing.T) {
 	must(t, save(w, 7))
 	outputs := atomicfile.NewBatch(atomicfile.Options{})
 	outputs.Adopt(filepath.Join(filepath.Dir(target), "image.sgy"), filepath.Join(dir, "missing"))
-	mustSay(t, w.Finish(target, outputs), "image.sgy")
+	wantError(t, w.Finish(target, outputs), "image.sgy")
 	must(t, w.Release())
 	expectSum(t, target, 111)
 	expectSum(t, dir, 7)

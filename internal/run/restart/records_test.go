@@ -71,9 +71,9 @@ func TestStoredRecordsResumeButForADamagedShot(t *testing.T) {
 func TestRecordsOfOtherInputsAreKeptAndRefused(t *testing.T) {
 	dir, s := storedRecords(t)
 	_, err := ClaimRecords(dir, threeShots{"10", s.geometry}, Options{})
-	mustSay(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
+	wantError(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
 	_, err = ClaimRecords(dir, threeShots{s.frequency, 78}, Options{})
-	mustSay(t, err, "the receivers have moved", "-discard-state")
+	wantError(t, err, "the receivers have moved", "-discard-state")
 	wantResumed(t, dir, s, Options{Discard: true})
 	if exists(dir) {
 		t.Errorf("a folder without shots is left: %v", listing(dir))
@@ -87,7 +87,7 @@ func TestRecordsWithUnreadableSettingsAreKeptAndRefused(t *testing.T) {
 		before := listing(dir)
 		rewrite(t, filepath.Join(dir, settingsFile), change[0], change[1])
 		_, err := ClaimRecords(dir, s, Options{})
-		mustSay(t, err, want)
+		wantError(t, err, want)
 		if !slices.Equal(listing(dir), before) {
 			t.Errorf("the refusal left %v of %v", listing(dir), before)
 		}

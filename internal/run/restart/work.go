@@ -2,45 +2,50 @@ package restart
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"syscall"
 
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/sys/backup"
 )
 
-// Work is a claimed work folder. Only one goroutine may use it at a time.
+// Work is the claimed work folder of a migration. Only one goroutine may use it at a time.
 type Work struct {
 	state
-	*hold
+	*runLeases
 	folder stack.Folder
-	blank  stack.Manifest // stands for the newest save until there is one
+	// empty is the manifest of a stack without shots. It is used until there is a save.
+	empty stack.Manifest
 }
 
-// Claim takes the leases on dir, which it makes if need be, and on the outputs. It then verifies
-// the saved state, or moves it to a backup. Every error is bad input, and loses nothing.
-// If a job on another host holds a lease, Claim watches for up to half a
-// minute to learn whether that job is alive.
+// Claim takes the leases on the work folder dir and on the run's outputs, and makes the folder if
+// it does not exist. It then verifies that the saved state is intact and has the settings of want
+// or, with [Options.Discard], moves that state to a backup. Every error is a refusal of the user's
+// input, and loses no saved shots.
+//
+// If a job on another host holds a lease, Claim waits for up to half a minute to learn whether that
+// job is alive.
 func Claim(dir string, want stack.Manifest, o Options) (*Work, error) {
-	h, err := newHold("output.work", dir, o)
+	leases, err := acquireLeases("output.work", dir, o)
 	if err != nil {
 		return nil, err
 	}
-	w := &Work{hold: h, folder: stack.Folder{Dir: dir, Files: h.Files}, blank: want}
-	w.blank.Shots, w.blank.Packs = nil, nil
+	w := &Work{runLeases: leases, folder: stack.Folder{Dir: dir, Files: leases.Files}, empty: want}
+	w.empty.Shots = nil
+	w.empty.Packs = nil
 	if o.Discard {
 		err = w.discard()
 	} else {
 		err = w.resume(want)
 	}
 	if err != nil {
-		return nil, cmp.Or(err, h.release())
+		_ = leases.release() // The first error is the one to report.
+		return nil, err
 	}
 	return w, nil
 }
 
+// discard moves the saved state to a backup.
 func (w *Work) discard() error {
 	names, err := w.folder.Names()
 	if err != nil {
@@ -52,11 +57,15 @@ func (w *Work) discard() error {
 	return nil
 }
 
-func (w *Work) resume(want stack.Manifest) (err error) {
-	if w.state, err = load(w.folder, want); err != nil {
+// resume loads the saved state, and removes the files of incomplete and damaged saves.
+func (w *Work) resume(want stack.Manifest) error {
+	loaded, err := load(w.folder, want)
+	if err != nil {
 		return err
 	}
-	if len(w.saves) > 0 && w.saves[0].Finished { // output.work names a finished stack, which this run will use up
+	w.state = loaded
+	// output.work may name a finished stack. This run will replace it, so it is backed up first.
+	if len(w.saves) > 0 && w.saves[0].Finished {
 		if err := w.backUp(); err != nil {
 			return fmt.Errorf("output.work: %w", err)
 		}
@@ -64,6 +73,7 @@ func (w *Work) resume(want stack.Manifest) (err error) {
 	return w.folder.RemoveExcept(w.saves...)
 }
 
+// backUp copies the saved state to a backup, and leaves it in its place.
 func (w *Work) backUp() error {
 	names, err := w.folder.Names()
 	if err != nil {
@@ -77,26 +87,27 @@ func (w *Work) backUp() error {
 	return nil
 }
 
-// Manifest returns the newest save, which has no shots if nothing is saved.
+// Manifest describes the newest save. It has no shots if nothing is saved.
 func (w *Work) Manifest() stack.Manifest {
 	if len(w.saves) == 0 {
-		return w.blank
+		return w.empty
 	}
 	return w.saves[0]
 }
 
-// Shots returns the shots already stacked.
+// Shots returns the shots that are already stacked.
 func (w *Work) Shots() []stack.Shot { return w.Manifest().Shots }
 
-// Damage returns why Claim fell back to the previous save, or nil if it did not.
-// It deserves a warning.
+// Damage returns why [Claim] fell back to the previous save, or nil if it did not. The caller
+// should show it as a warning.
 func (w *Work) Damage() error { return w.damage }
 
-// LeaseName returns the name of a file that is in this folder and in no other.
+// LeaseName returns the name of this job's lease in the work folder. No other folder has a file of
+// that name, so a rank can look for it to check that it sees the same folder as rank 0.
 func (w *Work) LeaseName() string { return filepath.Base(w.lease.Path) }
 
-// Commit adds shots to the saved state, given the synced packs that hold every
-// tile they changed. The save before it is kept, to fall back to.
+// Commit adds shots to the saved state. The packs must be synced, and must hold every tile that the
+// shots changed. The previous save is kept too, in case the new one is later damaged.
 func (w *Work) Commit(shots []stack.Shot, packs []stack.Pack) error {
 	m, err := w.Manifest().Extend(shots, packs)
 	if err != nil {
@@ -106,30 +117,25 @@ func (w *Work) Commit(shots []stack.Shot, packs []stack.Pack) error {
 		return err
 	}
 	m.Finished = false
-	if m, err = w.folder.Commit(m); err != nil {
+	m, err = w.folder.Commit(m)
+	if err != nil {
 		return SaveError(w.folder.Dir, err)
 	}
-	w.saves = append([]stack.Manifest{m}, w.saves[:min(1, len(w.saves))]...)
+	previous := w.saves[:min(1, len(w.saves))]
+	w.saves = append([]stack.Manifest{m}, previous...)
 	return w.folder.RemoveExcept(w.saves...)
 }
 
-// SaveError words a failure to write saved state in dir for the user.
-func SaveError(dir string, err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return fmt.Errorf("cannot save in %s, because the disk or quota is full (%w). Earlier saves are intact: free some space and run the same command again", dir, err)
-	}
-	return fmt.Errorf("cannot save in %s: %w. Run the same command again to resume from the last good save", dir, err)
-}
-
-// Release gives up the leases and keeps the saved state. It removes a folder that
-// rtm made and that holds nothing. After Finish or Release it does nothing.
+// Release gives up the leases, and keeps the saved state. It removes the folder if rtm made it and
+// it holds nothing. After Finish or Release it does nothing.
 func (w *Work) Release() error {
 	if w.lease == nil {
 		return nil
 	}
-	err := w.lease.Renew()
-	if err == nil { // otherwise the files are another job's
-		err = w.folder.RemoveExcept(w.saves...)
+	if err := w.lease.Renew(); err != nil {
+		_ = w.release() // The files now belong to the job that took the lease, so they stay.
+		return err
 	}
+	err := w.folder.RemoveExcept(w.saves...)
 	return cmp.Or(err, w.release())
 }

@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func mustSay(t *testing.T, err error, phrases ...string) {
+func wantError(t *testing.T, err error, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if err == nil || !strings.Contains(err.Error(), phrase) {
@@ -83,7 +83,8 @@ func expectSum(t *testing.T, dir string, want float32) {
 	must(t, err)
 	defer s.Close()
 	b := grid.NewBlock(s.Manifest().Grid.Box())
-	if must(t, s.Add(0, b)); slices.Min(b.Data) != want || slices.Max(b.Data) != want {
+	must(t, s.Add(0, b))
+	if slices.Min(b.Data) != want || slices.Max(b.Data) != want {
 		t.Fatalf("%s holds %v, want %v in every cell", dir, b.Data, want)
 	}
 }
@@ -97,9 +98,9 @@ func TestChangedInputIsRefusedByNameUntilDiscarded(t *testing.T) {
 	dir, _ := saved(t)
 	before := listing(dir)
 	_, err := Inspect(dir, wanted("10"))
-	mustSay(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
+	wantError(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
 	_, err = Claim(dir, wanted("10"), Options{})
-	mustSay(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
+	wantError(t, err, "source.peak_frequency was 12 and is now 10", "-discard-state")
 	if shots, err := Inspect(dir, wanted("12")); err != nil || len(shots) != 3 || !slices.Equal(listing(dir), before) {
 		t.Fatalf("after the refusal: %v, %v, %v", shots, err, listing(dir))
 	}
@@ -117,24 +118,25 @@ func TestDamageFallsBackOneSaveAndIsThenRefused(t *testing.T) {
 	truncate := func(path string) error { return os.Truncate(path, 40) }
 	zero := func(path string) error { return os.WriteFile(path, make([]byte, 200), 0o666) }
 	for _, c := range []struct {
-		file func(stack.Manifest) string
-		harm func(path string) error
+		file   func(stack.Manifest) string
+		damage func(path string) error
 	}{{manifest, truncate}, {manifest, zero}, {pack, truncate}, {pack, zero}, {pack, os.Remove}} {
 		dir, saves := saved(t)
-		must(t, c.harm(filepath.Join(dir, c.file(saves[0]))))
+		must(t, c.damage(filepath.Join(dir, c.file(saves[0]))))
 		w := claim(t, dir)
-		mustSay(t, w.Damage(), c.file(saves[0]))
+		wantError(t, w.Damage(), c.file(saves[0]))
 		expectSum(t, dir, 11)
 		must(t, save(w, 100))
 		expectSum(t, dir, 111)
 		must(t, w.Release())
 
 		for _, m := range w.saves {
-			must(t, c.harm(filepath.Join(dir, c.file(m))))
+			must(t, c.damage(filepath.Join(dir, c.file(m))))
 		}
 		before := listing(dir)
 		_, err := Claim(dir, wanted("12"), Options{})
-		if mustSay(t, err, "damaged", "-discard-state"); !slices.Equal(listing(dir), before) {
+		wantError(t, err, "damaged", "-discard-state")
+		if !slices.Equal(listing(dir), before) {
 			t.Fatalf("the refusal left %v of %v", listing(dir), before)
 		}
 	}
@@ -189,7 +191,7 @@ func TestFinishOnAFullDiskKeepsTheState(t *testing.T) {
 	w, err := Claim(dir, wanted("12"), Options{Files: &disktest.FS{FailAt: 1, Full: true, NoLinks: true}})
 	must(t, err)
 	target := t.TempDir()
-	mustSay(t, w.Finish(target, noOutputs()), target, "is full")
+	wantError(t, w.Finish(target, noOutputs()), target, "is full")
 	must(t, w.Release())
 	expectSum(t, dir, 111)
 }
@@ -197,11 +199,11 @@ func TestFinishOnAFullDiskKeepsTheState(t *testing.T) {
 func TestUnusableFoldersAreRefused(t *testing.T) {
 	dir, _ := saved(t)
 	file := listing(dir)[0]
-	mustSay(t, CheckTarget(dir), "output.stack", "unfinished")
+	wantError(t, CheckTarget(dir), "output.stack", "unfinished")
 	for _, path := range []string{file, filepath.Join(file, "below")} {
-		mustSay(t, CheckTarget(path), "output.stack", path)
+		wantError(t, CheckTarget(path), "output.stack", path)
 		_, err := Claim(path, wanted("12"), Options{})
-		mustSay(t, err, "output.work", path)
+		wantError(t, err, "output.work", path)
 	}
 }
 

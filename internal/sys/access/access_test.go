@@ -19,8 +19,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// begin moves to an empty folder, with the usual umask.
-func begin(t *testing.T) {
+// enterTempDir moves to an empty folder, with the usual umask.
+func enterTempDir(t *testing.T) {
 	t.Chdir(t.TempDir())
 	before := unix.Umask(0o022)
 	t.Cleanup(func() { unix.Umask(before) })
@@ -46,7 +46,7 @@ func wantCreated(t *testing.T, l Limit, path string, mode uint32) uint32 {
 }
 
 func TestANewFileIsNoMoreReadableThanAnyOfItsSources(t *testing.T) {
-	begin(t)
+	enterTempDir(t)
 	public := source(t, "public", 0o666)
 	for mode, want := range map[os.FileMode]uint32{0o666: 0o644, 0o444: 0o644, 0o640: 0o640, 0o600: 0o600, 0o604: 0o600} {
 		wantCreated(t, Of(public, source(t, "source", mode), "missing"), "new", want)
@@ -54,7 +54,7 @@ func TestANewFileIsNoMoreReadableThanAnyOfItsSources(t *testing.T) {
 }
 
 func TestAPrivateFolderLimitsOnlyTheFilesOutsideIt(t *testing.T) {
-	begin(t)
+	enterTempDir(t)
 	input := source(t, "home/data/vp.sgy", 0o644)
 	must(t, errors.Join(os.Chmod("home", 0o700), os.Symlink(input, "link")))
 	for _, path := range []string{input, "link"} {
@@ -64,14 +64,14 @@ func TestAPrivateFolderLimitsOnlyTheFilesOutsideIt(t *testing.T) {
 }
 
 func TestReplacingALinkIntoAPrivateFolderKeepsTheFilePrivate(t *testing.T) {
-	begin(t)
+	enterTempDir(t)
 	earlier := source(t, "private/image.sgy", 0o644)
 	must(t, errors.Join(os.Chmod("private", 0o700), os.Symlink(earlier, "image.sgy")))
 	wantCreated(t, Of("image.sgy"), "new.sgy", 0o600)
 }
 
 func TestOnlyTheSourcesGroupMayRead(t *testing.T) {
-	begin(t)
+	enterTempDir(t)
 	const project, other = 4001, 4002
 	a, b := source(t, "a", 0o640), source(t, "b", 0o640)
 	err := errors.Join(os.Chown(a, -1, project), os.Chown(b, -1, other))
@@ -82,10 +82,10 @@ func TestOnlyTheSourcesGroupMayRead(t *testing.T) {
 	wantCreated(t, Of(a, b), "new", 0o600)
 }
 
-// setList gives the owner all permissions, the named user r-x, and nobody else any.
-func setList(t *testing.T, path, attribute string, user uint32) {
+// setACL gives the owner all permissions, the named user r-x, and nobody else any.
+func setACL(t *testing.T, path, attribute string, user uint32) {
 	const version, owner, mask, others, noID = 2, 0x01, 0x10, 0x20, ^uint32(0)
-	list := []entry{{owner, 7, noID}, {namedUser, 5, user}, {owningGroup, 0, noID}, {mask, 5, noID}, {others, 0, noID}}
+	list := []aclEntry{{owner, 7, noID}, {namedUser, 5, user}, {owningGroup, 0, noID}, {mask, 5, noID}, {others, 0, noID}}
 	stored, err := binary.Append(binary.LittleEndian.AppendUint32(nil, version), binary.LittleEndian, list)
 	must(t, err)
 	err = unix.Setxattr(path, attribute, stored, 0)
@@ -96,14 +96,14 @@ func setList(t *testing.T, path, attribute string, user uint32) {
 }
 
 func TestAccessControlListsAreRead(t *testing.T) {
-	begin(t)
+	enterTempDir(t)
 	const colleague = 4003
 	shared := source(t, "shared", 0o600)
-	setList(t, shared, "system.posix_acl_access", colleague)
+	setACL(t, shared, "system.posix_acl_access", colleague)
 	wantCreated(t, Of(shared), "new", 0o600) // the group's bits of the source are its mask, and let no group in
 
 	must(t, os.Mkdir("project", 0o777))
-	setList(t, "project", "system.posix_acl_default", colleague)
+	setACL(t, "project", "system.posix_acl_default", colleague)
 	wantCreated(t, Of(shared), "project/new", 0o640)
 	wantCreated(t, Of(source(t, "group", 0o640)), "project/new", 0o600)
 }

@@ -9,8 +9,9 @@ import (
 
 // Readers are those who may read a file, or enter a folder. The zero value is everyone.
 type Readers struct {
+	// Restricted reports that only the users and groups with these ids have access.
 	Restricted    bool
-	Users, Groups []uint32 // if Restricted
+	Users, Groups []uint32
 }
 
 // and returns those who are in both r and other.
@@ -21,68 +22,45 @@ func (r Readers) and(other Readers) Readers {
 	if !other.Restricted {
 		return r
 	}
-	return Readers{Restricted: true, Users: shared(r.Users, other.Users), Groups: shared(r.Groups, other.Groups)}
+	return Readers{
+		Restricted: true,
+		Users:      intersection(r.Users, other.Users),
+		Groups:     intersection(r.Groups, other.Groups),
+	}
 }
 
-func shared(a, b []uint32) []uint32 {
+func intersection(a, b []uint32) []uint32 {
 	return slices.DeleteFunc(slices.Clone(a), func(id uint32) bool { return !slices.Contains(b, id) })
 }
 
-// The kinds of entry in a POSIX access control list, as Linux stores them.
-const (
-	namedUser   = 0x02
-	owningGroup = 0x04
-	namedGroup  = 0x08
-)
+func isSubset(a, of []uint32) bool { return len(intersection(a, of)) == len(a) }
 
-// An entry gives permissions to a user or a group, other than the file's owner and the rest of the world.
-type entry struct {
-	Kind, Permissions uint16
-	ID                uint32
+// readersOf returns who may read the file that path leads to. A missing file restricts nobody.
+func readersOf(path string) Readers {
+	var info unix.Stat_t
+	if err := unix.Stat(path, &info); err != nil {
+		return Readers{}
+	}
+	r, public := namedReaders(path, &info)
+	if public {
+		return Readers{}
+	}
+	return r
 }
 
-// entries returns a file's access control list. A file without one has a single entry, for its group.
-func entries(path string, info *unix.Stat_t) []entry {
-	const versionBytes, longest = 4, 1 << 16
-	groupBits := uint16(info.Mode >> 3 & 7) // with a list, these are the mask on all its entries
-	plain := []entry{{owningGroup, groupBits, info.Gid}}
-	size, err := unix.Getxattr(path, "system.posix_acl_access", nil)
-	if err != nil || size <= versionBytes || size > longest {
-		return plain
-	}
-	stored := make([]byte, size)
-	if _, err := unix.Getxattr(path, "system.posix_acl_access", stored); err != nil {
-		return plain
-	}
-	all := make([]entry, (size-versionBytes)/binary.Size(entry{}))
-	if _, err := binary.Decode(stored[versionBytes:], binary.LittleEndian, all); err != nil {
-		return plain
-	}
-	var list []entry
-	for _, e := range all {
-		if e.Kind == owningGroup {
-			e.ID = info.Gid
-		}
-		if e.Kind == owningGroup || e.Kind == namedUser || e.Kind == namedGroup {
-			e.Permissions &= groupBits
-			list = append(list, e)
-		}
-	}
-	return list
-}
-
-// listed returns the users and groups that a file names as its readers, and whether everyone else may read it too.
-func listed(path string, info *unix.Stat_t) (r Readers, public bool) {
+// namedReaders returns the users and groups to whom a file gives access, with the owner first.
+// It also reports whether everyone else has access too.
+func namedReaders(path string, info *unix.Stat_t) (r Readers, public bool) {
 	needed := uint16(unix.S_IROTH)
 	if info.Mode&unix.S_IFMT == unix.S_IFDIR {
 		needed = unix.S_IXOTH
 	}
 	r = Readers{Restricted: true, Users: []uint32{info.Uid}}
 	public = uint16(info.Mode)&needed != 0
-	for _, e := range entries(path, info) {
+	for _, e := range effectiveACL(path, info) {
 		switch {
 		case e.Permissions&needed == 0:
-			public = false // these are kept out, even if the rest of the world is not
+			public = false // This user or group is kept out, even if everyone else is let in.
 		case e.Kind == namedUser:
 			r.Users = append(r.Users, e.ID)
 		default:
@@ -92,15 +70,58 @@ func listed(path string, info *unix.Stat_t) (r Readers, public bool) {
 	return r, public
 }
 
-// readersOf returns who may read the file that path leads to. A file that is missing restricts nothing.
-func readersOf(path string) Readers {
-	var info unix.Stat_t
-	if unix.Stat(path, &info) != nil {
-		return Readers{}
+// Linux stores a POSIX access control list in an extended attribute, as a four-byte version and
+// then the entries, little-endian.
+const aclAttribute = "system.posix_acl_access"
+
+// These kinds of entry are ACL_USER, ACL_GROUP_OBJ and ACL_GROUP in acl(5).
+const (
+	namedUser   = 0x02
+	owningGroup = 0x04
+	namedGroup  = 0x08
+)
+
+// An aclEntry gives permissions, as the three bits rwx, to a user or a group.
+type aclEntry struct {
+	Kind, Permissions uint16
+	ID                uint32
+}
+
+// effectiveACL returns a file's permissions for its group, and for the users and groups that its
+// ACL names. It leaves out those for the owner and for everyone else.
+func effectiveACL(path string, info *unix.Stat_t) []aclEntry {
+	groupBits := uint16(info.Mode >> 3 & 7)
+	stored := readACL(path)
+	if stored == nil {
+		return []aclEntry{{Kind: owningGroup, Permissions: groupBits, ID: info.Gid}}
 	}
-	r, public := listed(path, &info)
-	if public {
-		return Readers{}
+	var entries []aclEntry
+	for _, e := range stored {
+		if e.Kind == owningGroup {
+			e.ID = info.Gid
+		}
+		if e.Kind == owningGroup || e.Kind == namedUser || e.Kind == namedGroup {
+			e.Permissions &= groupBits // With an ACL, the group's bits are a mask on these entries.
+			entries = append(entries, e)
+		}
 	}
-	return r
+	return entries
+}
+
+// readACL returns a file's ACL as it is stored, or nil if it has none that can be read.
+func readACL(path string) []aclEntry {
+	const versionBytes, maxBytes = 4, 1 << 16
+	size, err := unix.Getxattr(path, aclAttribute, nil)
+	if err != nil || size <= versionBytes || size > maxBytes {
+		return nil
+	}
+	stored := make([]byte, size)
+	if _, err := unix.Getxattr(path, aclAttribute, stored); err != nil {
+		return nil
+	}
+	entries := make([]aclEntry, (size-versionBytes)/binary.Size(aclEntry{}))
+	if _, err := binary.Decode(stored[versionBytes:], binary.LittleEndian, entries); err != nil {
+		return nil
+	}
+	return entries
 }

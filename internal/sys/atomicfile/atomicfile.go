@@ -1,5 +1,6 @@
-// Package atomicfile writes files that appear whole or not at all, and are no more readable than those that they replace.
-// A [Batch] replaces the files of one result together, and keeps the earlier ones in a backup.
+// Package atomicfile writes files that appear whole or not at all, and are no more readable than
+// the files that they replace. A [Batch] replaces all the files of one result together, and keeps
+// the earlier ones in a backup.
 package atomicfile
 
 import (
@@ -14,8 +15,8 @@ import (
 	"rtm.example/rtm/internal/sys/lease"
 )
 
-// Write replaces the file at path with what fill writes, making missing folders. It keeps no backup,
-// so it is for rtm's own records. If anything fails, a file that was already there is untouched.
+// Write replaces the file at path with what fill writes, and makes any missing folders. It keeps no
+// backup, so it is only for rtm's own records. After a failure the earlier file is untouched.
 func Write(path string, fill func(io.Writer) error) error {
 	return WriteWithin(access.Limit{}, path, fill)
 }
@@ -27,7 +28,7 @@ func WriteWithin(limit access.Limit, path string, fill func(io.Writer) error) er
 	if err := b.Write(path, fill); err != nil {
 		return err
 	}
-	if err := b.restrict(); err != nil {
+	if err := b.restrictReaders(); err != nil {
 		return err
 	}
 	return b.files[0].install()
@@ -43,16 +44,26 @@ func Replace(path string, o Options, fill func(io.Writer) error) error {
 	return b.Commit(nil)
 }
 
-// Glob is like [filepath.Glob], but leaves out folders, and rtm's own backups, leases and unfinished files.
+// Glob is like [filepath.Glob], but leaves out folders and rtm's own files. A pattern for input
+// files then never matches a backup, a lease, saved state or a file that is still being written.
 func Glob(pattern string) ([]string, error) {
 	paths, err := filepath.Glob(pattern)
 	return slices.DeleteFunc(paths, func(path string) bool {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return true
-		}
-		name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
-		temporary := strings.HasPrefix(name, lease.HiddenPrefix) || strings.HasPrefix(folder, lease.HiddenPrefix)
-		savedState := strings.HasPrefix(name, "rtm-") && strings.HasSuffix(folder, ".work")
-		return temporary || savedState || backup.MatchedByWildcard(pattern, path)
+		return isFolder(path) || isWorkingFile(path) || backup.MatchedByWildcard(pattern, path)
 	}), err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isWorkingFile reports whether a path names a lease, a temporary file or saved state.
+func isWorkingFile(path string) bool {
+	name := filepath.Base(path)
+	folder := filepath.Base(filepath.Dir(path))
+	if strings.HasPrefix(name, lease.HiddenPrefix) || strings.HasPrefix(folder, lease.HiddenPrefix) {
+		return true
+	}
+	return strings.HasPrefix(name, "rtm-") && strings.HasSuffix(folder, ".work")
 }

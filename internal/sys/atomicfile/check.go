@@ -12,7 +12,8 @@ import (
 	"rtm.example/rtm/internal/sys/lease"
 )
 
-// Check reports why a file could not be created at path, or the one there replaced. It leaves nothing behind.
+// Check returns an error unless a file can be written at path, in place of any that is there.
+// It lets a run fail before it computes, rather than after. It leaves nothing behind.
 func Check(path string) error {
 	if err := checkCreatable(filepath.Clean(path)); err != nil {
 		return fmt.Errorf("cannot create %s: %w; choose another path", path, err)
@@ -20,7 +21,7 @@ func Check(path string) error {
 	return CheckReplaceable(path)
 }
 
-// CheckFolder reports why no file could be created in a folder, which need not exist yet.
+// CheckFolder returns an error unless files can be created in a folder, which need not exist yet.
 func CheckFolder(dir string) error {
 	if err := checkCreatable(filepath.Join(dir, "rtm-probe")); err != nil {
 		return fmt.Errorf("cannot create files in %s: %w; choose another path", dir, err)
@@ -29,18 +30,21 @@ func CheckFolder(dir string) error {
 }
 
 func checkCreatable(path string) error {
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		return errors.New("it is a folder")
-	case err == nil && !info.Mode().IsRegular():
-		return errors.New("it is a device, pipe or socket")
+	if info, err := os.Stat(path); err == nil {
+		if info.IsDir() {
+			return errors.New("it is a folder")
+		}
+		if !info.Mode().IsRegular() {
+			return errors.New("it is a device, pipe or socket")
+		}
 	}
 	folder, err := nearestFolder(path)
 	if err != nil {
 		return err
 	}
 	if attributes(folder, 0)&unix.STATX_ATTR_APPEND != 0 {
-		return fmt.Errorf("the folder %s is append-only (see lsattr), so no file can be renamed in it", folder)
+		return fmt.Errorf("the folder %s is append-only (see lsattr), "+
+			"so no file can be renamed in it", folder)
 	}
 	err = probe(folder, filepath.Base(path))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
@@ -49,7 +53,8 @@ func checkCreatable(path string) error {
 	return err
 }
 
-// probe makes a temporary file of that name, as a [Batch] would. It first removes those of killed commands.
+// probe creates and removes a temporary file of that name, as a [Batch] would. It first removes the
+// temporary files that killed commands have left in the folder.
 func probe(folder, name string) error {
 	new(lease.Holder).RemoveAbandoned(folder)
 	scratch, err := lease.Scratch(folder)
@@ -57,7 +62,7 @@ func probe(folder, name string) error {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(scratch.Path, name), nil, 0o666); err != nil {
-		_ = scratch.Release() // the first error says more
+		_ = scratch.Release() // The first error is the one to report.
 		return err
 	}
 	return scratch.Release()
@@ -71,21 +76,26 @@ func nearestFolder(path string) (string, error) {
 		return nearestFolder(parent)
 	}
 	info, err := os.Stat(parent)
-	if err == nil && !info.IsDir() {
-		err = fmt.Errorf("%s is a file, not a folder", parent)
+	if err != nil {
+		return "", err
 	}
-	return parent, err
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is a file, not a folder", parent)
+	}
+	return parent, nil
 }
 
-// CheckReplaceable reports why the file at path, if there is one, could not be moved or replaced.
+// CheckReplaceable returns an error if there is a file at path that cannot be moved or replaced.
 func CheckReplaceable(path string) error {
-	if reason := whyFixed(path); reason != "" {
-		return fmt.Errorf("cannot replace %s, because %s; have it moved, or choose another name", path, reason)
+	if reason := whyNotReplaceable(path); reason != "" {
+		return fmt.Errorf("cannot replace %s, because %s; "+
+			"have it moved, or choose another name", path, reason)
 	}
 	return nil
 }
 
-func whyFixed(path string) string {
+// whyNotReplaceable returns the reason as a clause, or "" if nothing is in the way.
+func whyNotReplaceable(path string) string {
 	info, _ := os.Lstat(path)
 	if info == nil {
 		return ""
@@ -99,21 +109,23 @@ func whyFixed(path string) string {
 	case flags&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0:
 		return "it is immutable or append-only (see lsattr)"
 	}
-	// Linux checks the right to remove a name before it notices that this is no folder, so the call only asks.
+	// Rmdir cannot remove a file. But Linux checks the right to remove the name before it checks
+	// the type, so the error shows whether this user could replace the file.
 	err := unix.Rmdir(path)
 	if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.EROFS) {
 		return ""
 	}
-	if folder, _ := os.Stat(filepath.Dir(path)); folder != nil && folder.Mode()&fs.ModeSticky != 0 {
+	folder, _ := os.Stat(filepath.Dir(path))
+	if folder != nil && folder.Mode()&fs.ModeSticky != 0 {
 		return "it belongs to another user, and its folder is sticky"
 	}
 	return "its folder does not allow that (" + err.Error() + ")"
 }
 
-// attributes returns a file's statx attributes, or none where the system does not tell them.
+// attributes returns a file's attributes from statx(2), or 0 where the system does not report them.
 func attributes(path string, flags int) uint64 {
 	var info unix.Statx_t
-	if unix.Statx(unix.AT_FDCWD, path, flags, 0, &info) != nil {
+	if err := unix.Statx(unix.AT_FDCWD, path, flags, 0, &info); err != nil {
 		return 0
 	}
 	return info.Attributes

@@ -7,8 +7,10 @@ import (
 	"os"
 )
 
-// Unchanged reports whether each of the batch's files has the same contents as the one that it would replace.
+// Unchanged reports whether each of the batch's files has the same contents as the file that it
+// would replace.
 func (b *Batch) Unchanged() bool {
+	// Comparing all the sizes first usually saves reading any file.
 	for _, f := range b.files {
 		earlier, errEarlier := os.Stat(f.path)
 		later, errLater := os.Stat(f.temporary)
@@ -25,7 +27,7 @@ func (b *Batch) Unchanged() bool {
 	return true
 }
 
-// digest returns nil for a file that cannot be read.
+// digest returns a file's SHA-256 hash, or nil if the file cannot be read.
 func digest(path string) []byte {
 	f, err := os.Open(path)
 	if err != nil {

@@ -1,14 +1,15 @@
-// Package backup moves the files that are in a command's way into numbered folders beside them.
+// Package backup keeps the files that a command replaces, in numbered folders beside them.
 //
-// The files of one result keep their names and share a folder, so that the paths between them still hold:
+// The files of one result keep their names and share a folder, so that the relative paths between
+// them still hold:
 //
 //	image.sgy.backup-1/image.sgy
 //	image.sgy.backup-1/image.png
 //	image.sgy.backup-1/image.stack/rtm-manifest.1
 //	image.sgy.backup-1/rtm-backup.json
 //
-// The last lists what rtm put there, and nothing else is ever pruned. A file of the result that lies
-// in another folder has a backup folder of its own there, with the same number.
+// The last file is the index, which lists what rtm put there. Pruning removes nothing else. A file
+// of the result that lies in another folder gets its own backup folder there, with the same number.
 package backup
 
 import (
@@ -18,29 +19,27 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/dustin/go-humanize/english"
-	"golang.org/x/sys/unix"
-
-	"rtm.example/rtm/internal/sys/access"
 )
 
-// A Policy says how many backups are kept, and who is told of them. The zero Policy keeps all, in silence.
+// A Policy says how many backups are kept. The zero Policy keeps them all, and logs nothing.
 type Policy struct {
+	// Limited says that at most Count backups of each file are kept.
 	Limited bool
-	Count   int // the most that are kept of each file, if Limited
-	Log     func(line string)
-	// Inputs returns the files and folders that the command reads. A backup that holds one is never pruned.
-	// It may be nil, and is called only when there is something to prune.
+	Count   int
+	// Log, if it is not nil, receives a line for each backup that is made or pruned.
+	Log func(line string)
+	// Inputs, if it is not nil, returns the files and folders that the command reads. A backup that
+	// holds one of them is never pruned. It is called only when there is something to prune.
 	Inputs func() []string
 }
 
-// KeepsNone reports whether what is replaced is simply deleted.
+// KeepsNone reports whether the files that are replaced are simply deleted.
 func (p Policy) KeepsNone() bool { return p.Limited && p.Count == 0 }
 
-// WithInputs returns the policy with more inputs.
+// WithInputs returns a policy that also protects these inputs from pruning.
 func (p Policy) WithInputs(paths ...string) Policy {
 	others := p.Inputs
 	p.Inputs = func() []string {
@@ -52,31 +51,39 @@ func (p Policy) WithInputs(paths ...string) Policy {
 	return p
 }
 
-func (p Policy) say(format string, values ...any) {
+func (p Policy) logf(format string, values ...any) {
 	if p.Log != nil {
 		p.Log(fmt.Sprintf(format, values...))
 	}
 }
 
-// An Item is a file, or else the members of a folder. The folder itself stays, since it may hold other files too.
+// An Item is a file to back up, or some of the files in a folder.
 type Item struct {
-	Path    string
+	Path string
+	// Folder says that Path is a folder, of which only the files named in Members are backed up.
+	// The folder itself stays where it is, since it may hold other files too.
 	Folder  bool
-	Members []string // names in the folder
-	// ManyWriters marks a file that is one of many like it in its folder. Its backups are in the folder that [Annex] names.
+	Members []string
+	// ManyWriters marks a file in a folder to which many processes write such files, as they do
+	// snapshots. Its backups go into [FolderOfBackups], so that they do not clutter that folder.
 	ManyWriters bool
 }
 
 // A Backup holds a second copy of some files, usually as hard links, while they are being replaced.
 type Backup struct {
 	policy Policy
+	// series has an entry for each folder that receives a backup folder.
 	series []*series
+	// number is the N in the name of each of those backup folders, NAME.backup-N.
 	number int
 }
 
-// Make backs up those of the items that exist. The first names the backup, whether it exists or not.
-// The members of a folder all stay where they are, and so does a file if it can be linked.
-// The caller then replaces or removes them, and calls [Backup.Settle], or else calls [Backup.Undo].
+// Make backs up those of the items that exist. The backup is named after the first item, whether
+// that exists or not. The members of a folder stay in their places. So does a single file, unless
+// the file system has no hard links.
+//
+// The caller then either replaces or removes the files and calls [Backup.Finish], or calls
+// [Backup.Undo].
 func Make(p Policy, items ...Item) (*Backup, error) {
 	b := &Backup{policy: p}
 	for _, item := range items {
@@ -85,17 +92,18 @@ func Make(p Policy, items ...Item) (*Backup, error) {
 		}
 	}
 	for _, s := range b.series {
-		numbers, err := s.numbers()
+		used, err := s.usedNumbers()
 		if err != nil {
 			return nil, err
 		}
-		b.number = max(b.number, slices.Max(append(numbers, 0))+1)
+		highest := slices.Max(append(used, 0))
+		b.number = max(b.number, highest+1)
 	}
 	if err := b.reuseInterrupted(); err != nil {
 		return nil, err
 	}
 	for _, s := range b.series {
-		if err := s.fill(b.number); err != nil {
+		if err := s.create(b.number); err != nil {
 			err = fmt.Errorf("cannot make the backup %s: %w", s.folder(b.number), err)
 			return nil, errors.Join(err, b.Undo())
 		}
@@ -103,58 +111,39 @@ func Make(p Policy, items ...Item) (*Backup, error) {
 	return b, nil
 }
 
-// add puts an item in the series of the folder that will hold its backup.
-func (b *Backup) add(item Item, first string) error {
-	dir, name := access.Resolve(filepath.Dir(item.Path)), filepath.Base(item.Path)
-	parent := dir
-	switch {
-	case item.Folder:
-		dir = access.Resolve(item.Path)
-		parent, name = dir, filepath.Base(dir)
-		holdsResult := item.Path != first && access.Resolve(filepath.Dir(first)) == dir
-		if !holdsResult && roomBeside(dir) {
-			parent = filepath.Dir(dir)
-		}
-	case item.ManyWriters:
-		parent = FolderOfBackups(dir)
-	}
-	i := slices.IndexFunc(b.series, func(s *series) bool { return s.parent == parent })
-	if i < 0 {
-		i = len(b.series)
-		b.series = append(b.series, &series{parent: parent, name: name})
-	}
-	s := b.series[i]
+// add puts an item's files in the series that will hold their backup. The result's main file is
+// at mainPath.
+func (b *Backup) add(item Item, mainPath string) error {
+	dir, name, parent := item.locate(mainPath)
+	s := b.seriesIn(parent, name)
 	s.items = append(s.items, name)
 	if !item.Folder {
-		return s.add(source{path: filepath.Join(dir, name), item: name, name: name})
+		return s.addIfExists(source{path: filepath.Join(dir, name), item: name, name: name})
 	}
 	for _, member := range item.Members {
-		if err := s.add(source{path: filepath.Join(dir, member), item: name, name: filepath.Join(name, member), member: true}); err != nil {
+		f := source{
+			path:   filepath.Join(dir, member),
+			item:   name,
+			name:   filepath.Join(name, member),
+			member: true,
+		}
+		if err := s.addIfExists(f); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// roomBeside reports whether a folder's backups can lie beside it. They cannot if its parent takes
-// no links to its files, or if the user is working in it; it then holds its own.
-func roomBeside(dir string) bool {
-	var own, above unix.Stat_t
-	parent := filepath.Dir(dir)
-	if unix.Stat(dir, &own) != nil || unix.Stat(parent, &above) != nil {
-		return true // there is nothing to back up
+// seriesIn returns the series in a parent folder. If there is none yet, it adds one of that name.
+func (b *Backup) seriesIn(parent, name string) *series {
+	for _, s := range b.series {
+		if s.parent == parent {
+			return s
+		}
 	}
-	return access.Resolve(".") != dir && own.Dev == above.Dev && unix.Access(parent, unix.R_OK|unix.W_OK) == nil
-}
-
-// FolderOfBackups returns the folder for the backups of a crowded folder's files, such as image.snapshots.backups for image.snapshots.
-func FolderOfBackups(dir string) string {
-	const suffix = ".backups"
-	dir = access.Resolve(dir)
-	if roomBeside(dir) {
-		return dir + suffix
-	}
-	return filepath.Join(dir, filepath.Base(dir)+suffix)
+	s := &series{parent: parent, name: name}
+	b.series = append(b.series, s)
+	return s
 }
 
 // Undo puts each file back in its place, and removes the backup.
@@ -166,32 +155,33 @@ func (b *Backup) Undo() error {
 	return err
 }
 
-// Finish says where the files went, and prunes the older backups of the same files.
+// Finish logs where the earlier files went, and prunes the older backups of the same files.
 func (b *Backup) Finish() {
-	b.settle("moved the earlier %s to %s", "removed the earlier %s from %s, since output.backups is 0")
+	b.finish("moved the earlier %s to %s",
+		"removed the earlier %s from %s, since output.backups is 0")
 }
 
-// FinishCopy is [Backup.Settle] for files that stay in their places for now, because the command goes on from them.
+// FinishCopy is [Backup.Finish] for files that stay in their places for now, because the command
+// resumes from them.
 func (b *Backup) FinishCopy() {
-	b.settle("copied the earlier %s to %s, since this run goes on from it, and then replaces or removes it",
-		"this run goes on from the earlier %s in %s, and then replaces or removes it; no copy is kept, since output.backups is 0")
+	b.finish(
+		"copied the earlier %s to %s, since this run goes on from it, and then replaces or removes it",
+		"this run goes on from the earlier %s in %s, and then replaces or removes it; "+
+			"no copy is kept, since output.backups is 0")
 }
 
-// settle takes the lines to log if the backup is kept, and if it is not. Each has a place for the files and for a folder.
-func (b *Backup) settle(kept, notKept string) {
-	inputs := sync.OnceValue(b.policy.inputPlaces)
+// finish logs a line for each series, and prunes it. The line has the first format if the policy
+// keeps the backup, and otherwise the second. Each takes the names of the items, and a folder.
+func (b *Backup) finish(keptFormat, notKeptFormat string) {
+	inputs := sync.OnceValue(b.policy.resolvedInputs)
 	for _, s := range b.series {
-		var moved []string
-		for _, f := range s.sources {
-			moved = append(moved, f.item)
-		}
-		names := english.WordSeries(slices.Compact(moved), "and")
-		switch {
-		case len(moved) == 0:
-		case b.policy.KeepsNone():
-			b.policy.say(notKept, names, s.parent)
-		default:
-			b.policy.say(kept, names, s.folder(b.number))
+		if items := s.existingItems(); len(items) > 0 {
+			names := english.WordSeries(items, "and")
+			if b.policy.KeepsNone() {
+				b.policy.logf(notKeptFormat, names, s.parent)
+			} else {
+				b.policy.logf(keptFormat, names, s.folder(b.number))
+			}
 		}
 		if b.policy.Limited {
 			s.prune(b.policy, b.number, inputs)
@@ -199,7 +189,7 @@ func (b *Backup) settle(kept, notKept string) {
 	}
 }
 
-// MoveMembers moves the named files out of a folder, in that order, into a backup.
+// MoveMembers moves the named files out of a folder and into a backup, in the order given.
 func MoveMembers(p Policy, dir string, names []string) error {
 	if len(names) == 0 {
 		return nil
@@ -210,32 +200,14 @@ func MoveMembers(p Policy, dir string, names []string) error {
 	}
 	for i, name := range names {
 		err := os.Remove(filepath.Join(dir, name))
-		switch {
-		case err == nil || errors.Is(err, fs.ErrNotExist):
-		case i == 0:
-			return errors.Join(err, b.Undo())
-		default:
-			return err // only the backup is whole now
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
+		if i == 0 {
+			return errors.Join(err, b.Undo())
+		}
+		return err // The backup stays, since it is now the only complete copy.
 	}
 	b.Finish()
 	return nil
-}
-
-// MatchedByWildcard reports whether a file lies in a backup that the glob pattern reached only through a wildcard.
-func MatchedByWildcard(pattern, path string) bool {
-	if strings.Contains(pattern, infix) {
-		return false
-	}
-	dir := filepath.Dir(path)
-	return IsFolder(dir) || IsFolder(filepath.Dir(dir))
-}
-
-// IsFolder reports whether a path names a backup folder that rtm made.
-func IsFolder(path string) bool {
-	if !strings.Contains(filepath.Base(path), infix) {
-		return false
-	}
-	_, err := os.Lstat(filepath.Join(path, indexName))
-	return err == nil
 }

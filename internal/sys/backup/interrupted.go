@@ -6,31 +6,31 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
-// reuseInterrupted removes the newest backup, and takes its number, if a command began that very backup and was
-// killed before it replaced anything. Nothing is lost, since each file there is also still in its place.
+// reuseInterrupted handles a command that began this very backup, and was killed before it replaced
+// anything. It removes that backup and takes over its number, so that repeated kills do not push
+// real backups out. Nothing is lost, since each file there is also still in its place.
 func (b *Backup) reuseInterrupted() error {
 	last := b.number - 1
 	if last < 1 {
 		return nil
 	}
-	var begun []string
+	var interrupted []string
 	for _, s := range b.series {
 		dir := s.folder(last)
 		if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if !s.onlyRepeatedBy(dir) {
+		if !s.isPartialBackup(dir) {
 			return nil
 		}
-		begun = append(begun, dir)
+		interrupted = append(interrupted, dir)
 	}
-	for _, dir := range begun {
+	for _, dir := range interrupted {
 		err := os.RemoveAll(dir)
-		if errors.Is(err, fs.ErrPermission) { // another user's
-			return nil
+		if errors.Is(err, fs.ErrPermission) {
+			return nil // The backup is another user's, so it stays.
 		}
 		if err != nil {
 			return err
@@ -40,13 +40,14 @@ func (b *Backup) reuseInterrupted() error {
 	return nil
 }
 
-// onlyRepeatedBy reports whether a folder holds nothing but all or part of what [series.fill] would put in it now.
-func (s *series) onlyRepeatedBy(dir string) bool {
-	index, err := indexText(s.sources)
+// isPartialBackup reports whether a folder holds nothing except what [series.create] would put in
+// it now, or a part of that.
+func (s *series) isPartialBackup(dir string) bool {
+	index, err := encodeIndex(s.sources)
 	if err != nil || len(s.sources) == 0 {
 		return false
 	}
-	errOther := errors.New("another file")
+	errUnexpected := errors.New("unexpected file")
 	err = filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
 		if err != nil || e.IsDir() {
 			return err
@@ -54,10 +55,12 @@ func (s *series) onlyRepeatedBy(dir string) bool {
 		if path == filepath.Join(dir, indexName) && holdsStartOf(path, index) {
 			return nil
 		}
-		if slices.ContainsFunc(s.sources, func(f source) bool { return path == filepath.Join(dir, f.name) && f.isAlsoAt(path) }) {
-			return nil
+		for _, f := range s.sources {
+			if path == filepath.Join(dir, f.name) && f.isAlsoAt(path) {
+				return nil
+			}
 		}
-		return errOther
+		return errUnexpected
 	})
 	return err == nil
 }
@@ -72,13 +75,14 @@ func holdsStartOf(path string, text []byte) bool {
 	return err == nil && bytes.HasPrefix(text, held)
 }
 
-// isAlsoAt reports whether path is a hard link to the source, or a symbolic link that leads where the source does.
+// isAlsoAt reports whether path is a hard link to the source, or whether both are symbolic links to
+// the same file.
 func (f source) isAlsoAt(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return false
 	}
-	if info.Mode()&f.info.Mode()&fs.ModeSymlink == 0 {
+	if !isSymlink(info) || !isSymlink(f.info) {
 		return os.SameFile(info, f.info)
 	}
 	target, errTarget := os.Stat(path)

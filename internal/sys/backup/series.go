@@ -3,7 +3,6 @@ package backup
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,63 +13,73 @@ import (
 	"rtm.example/rtm/internal/sys/access"
 )
 
-// infix stands between a result's name and the number, in the name of a backup folder.
-const infix = ".backup-"
-
-// A series is the numbered backup folders of one result in one parent folder.
+// A series is the numbered backup folders of one result in one parent folder:
+// PARENT/NAME.backup-1, PARENT/NAME.backup-2 and so on.
 type series struct {
 	parent, name string
-	items        []string // the names of the result's files and folders in parent
-	sources      []source // those of their files that exist
+	// items holds the names of the result's files and folders that are backed up here.
+	items []string
+	// sources holds those of their files that exist.
+	sources []source
 
-	made bool // the newest backup folder
-	kept int  // how many of the sources it holds
+	// created reports that the new backup folder exists, and stored counts the sources in it.
+	created bool
+	stored  int
 }
 
-// A source is a file to back up.
-type source struct {
-	path       string
-	item, name string // the name is its path within the backup folder
-	member     bool   // of a folder
-	info       fs.FileInfo
-}
-
-func (s *series) add(f source) (err error) {
-	f.info, err = os.Lstat(f.path)
+func (s *series) addIfExists(f source) error {
+	info, err := os.Lstat(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	if f.info.IsDir() {
-		return fmt.Errorf("%s is a folder, and cannot be replaced by a file; move it, or choose another name", f.path)
+	if info.IsDir() {
+		return fmt.Errorf("%s is a folder, and cannot be replaced by a file; "+
+			"move it, or choose another name", f.path)
 	}
+	f.info = info
 	s.sources = append(s.sources, f)
 	return nil
 }
 
-// prefix returns how the names of the backup folders begin, with room for the number in a name of 255 bytes.
-func (s *series) prefix() string {
-	const longest = 230
-	return strings.ToValidUTF8(s.name[:min(len(s.name), longest)], "") + infix
+// existingItems returns the names of the items that have a file to back up.
+func (s *series) existingItems() []string {
+	var items []string
+	for _, f := range s.sources {
+		items = append(items, f.item)
+	}
+	return slices.Compact(items)
 }
 
+// prefix returns the name of a backup folder without its number.
+func (s *series) prefix() string {
+	const maxBytes = 230 // This leaves room for the rest, since a file's name may have 255 bytes.
+	return strings.ToValidUTF8(s.name[:min(len(s.name), maxBytes)], "") + infix
+}
+
+// folder returns the path of the backup folder with that number.
 func (s *series) folder(number int) string {
 	return filepath.Join(s.parent, s.prefix()+strconv.Itoa(number))
 }
 
-// numbers returns those that are taken, the highest first.
-func (s *series) numbers() ([]int, error) {
-	const highest = 1 << 30
+// usedNumbers returns the numbers of the existing backup folders, highest first.
+func (s *series) usedNumbers() ([]int, error) {
+	const tooHigh = 1 << 30
 	entries, err := os.ReadDir(s.parent)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var numbers []int
 	for _, e := range entries {
-		digits, ours := strings.CutPrefix(e.Name(), s.prefix())
-		if n, err := strconv.Atoi(digits); ours && err == nil && n > 0 && n < highest && strconv.Itoa(n) == digits {
+		digits, ok := strings.CutPrefix(e.Name(), s.prefix())
+		if !ok {
+			continue
+		}
+		// Formatting the number again rules out names that rtm would not write, such as "007".
+		n, err := strconv.Atoi(digits)
+		if err == nil && n > 0 && n < tooHigh && strconv.Itoa(n) == digits {
 			numbers = append(numbers, n)
 		}
 	}
@@ -79,38 +88,40 @@ func (s *series) numbers() ([]int, error) {
 	return numbers, err
 }
 
-// fill makes a backup folder and puts the sources in it, durably.
-func (s *series) fill(number int) error {
+// create makes the backup folder with that number, puts the sources in it, and syncs it.
+func (s *series) create(number int) error {
 	if len(s.sources) == 0 {
 		return nil
 	}
-	dir := s.folder(number)
-	if _, err := access.Of(filepath.Dir(s.sources[0].path)).MakeFolder(s.parent); err != nil { // an annex may be new
+	// The parent may not exist yet if it is a FolderOfBackups.
+	if _, err := s.sources[0].folderLimit().MakeFolder(s.parent); err != nil {
 		return err
 	}
+	dir := s.folder(number)
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	s.made = true
-	if err := writeIndex(dir, s.sources); err != nil { // first, so that a backup that a kill cuts short is pruned too
+	s.created = true
+	// The index is written first, so that a backup that is interrupted can be pruned too.
+	if err := writeIndex(dir, s.sources); err != nil {
 		return err
 	}
-	folders := []string{s.parent, dir}
+	changedFolders := []string{s.parent, dir}
 	for _, f := range s.sources {
 		to := filepath.Join(dir, f.name)
-		made, err := access.Of(filepath.Dir(f.path)).MakeFolder(filepath.Dir(to))
+		made, err := f.folderLimit().MakeFolder(filepath.Dir(to))
 		if err != nil {
 			return err
 		}
 		if made {
-			folders = append(folders, filepath.Dir(to))
+			changedFolders = append(changedFolders, filepath.Dir(to))
 		}
-		if err := f.keep(to); err != nil {
+		if err := f.storeAt(to); err != nil {
 			return err
 		}
-		s.kept++
+		s.stored++
 	}
-	for _, folder := range folders {
+	for _, folder := range changedFolders {
 		if err := Sync(folder); err != nil {
 			return err
 		}
@@ -118,73 +129,22 @@ func (s *series) fill(number int) error {
 	return nil
 }
 
-// keep gives the file a second name. Where there are no hard links, it copies a member and moves any other file.
-func (f source) keep(to string) error {
-	if f.info.Mode()&fs.ModeSymlink != 0 {
-		return relink(f.path, to)
-	}
-	if os.Link(f.path, to) == nil {
-		return nil
-	}
-	if !f.member {
-		return os.Rename(f.path, to)
-	}
-	from, err := os.Open(f.path)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	copied, err := access.Of(f.path).Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, from)
-	return errors.Join(err, copied.Sync(), copied.Close(), os.Chtimes(to, f.info.ModTime(), f.info.ModTime()))
-}
+// folderLimit allows those who may enter the folder in which the source lies.
+func (f source) folderLimit() access.Limit { return access.Of(filepath.Dir(f.path)) }
 
-// relink makes a symbolic link that leads where another does, from its own folder.
-func relink(link, to string) error {
-	target, err := os.Readlink(link)
-	if err != nil {
-		return err
-	}
-	if !filepath.IsAbs(target) {
-		back, err := filepath.Rel(filepath.Dir(to), filepath.Dir(link))
-		if err != nil {
-			return err
-		}
-		for back != "." && filepath.Base(back) != ".." && strings.HasPrefix(target, "../") { // on the way back from a backup
-			back, target = filepath.Dir(back), strings.TrimPrefix(target, "../")
-		}
-		target = strings.TrimPrefix(back+"/"+target, "./")
-	}
-	return os.Symlink(target, to)
-}
-
-// undo reverses as much of fill as was done, over any file that has taken a source's place since.
+// undo reverses as much of create as was done. It overwrites any file that has since taken the
+// place of a source.
 func (s *series) undo(number int) error {
-	if !s.made {
+	if !s.created {
 		return nil
 	}
 	dir := s.folder(number)
-	for _, f := range s.sources[:s.kept] {
-		if err := f.restore(filepath.Join(dir, f.name)); err != nil {
+	for _, f := range s.sources[:s.stored] {
+		if err := f.restoreFrom(filepath.Join(dir, f.name)); err != nil {
 			return fmt.Errorf("%w; the earlier file is in %s", err, dir)
 		}
 	}
 	return os.RemoveAll(dir)
-}
-
-func (f source) restore(from string) error {
-	now, err := os.Lstat(f.path)
-	if err == nil && os.SameFile(now, f.info) {
-		return nil
-	}
-	if f.info.Mode()&fs.ModeSymlink == 0 {
-		return os.Rename(from, f.path)
-	}
-	_ = os.Remove(f.path) // making the link explains a failure
-	return relink(from, f.path)
 }
 
 // Sync makes a file's contents, or the names in a folder, durable.

@@ -2,8 +2,8 @@ package bounded
 
 import "strings"
 
-// Abridge shortens a text to about limit bytes by leaving out its middle, so that a message
-// which quotes a huge value still shows how it starts and the cure with which it ends.
+// Abridge shortens a text to about limit bytes by leaving out its middle. An error message that
+// quotes a huge value then still shows the cause at its start, and the remedy at its end.
 func Abridge(text string, limit int) string {
 	if len(text) <= limit {
 		return text

@@ -69,7 +69,7 @@ func TestAPipeIsReadIfItEnds(t *testing.T) {
 }
 
 func TestTOMLOverALimitIsRefusedWithItsLine(t *testing.T) {
-	const n = deepestTOML
+	const n = maxTOMLDepth
 	repeat := strings.Repeat
 	for name, c := range map[string]struct{ text, words string }{
 		"inline tables":      {"\na = " + repeat("{a=", n), "line 2: tables, dotted keys and lists are nested"},
@@ -82,9 +82,9 @@ func TestTOMLOverALimitIsRefusedWithItsLine(t *testing.T) {
 		"a header and a key": {"[" + repeat("a.", n/2) + "a]\n" + repeat("a.", n/2) + "a = 1", "line 2"},
 		"after strings":      {`a = ['\', "\\", """x"""", '''x''''', ` + repeat("[", n), "nested"},
 		"a long name":        {"[" + repeat("a", 300) + "]\n" + repeat("b", 300) + " = 1", "line 2: a key's name"},
-		"many tables":        {repeat("[[a]]\n", mostTOMLKeys+1), "20,000 keys"},
-		"many inline tables": {"a = [" + repeat("{},", mostTOMLKeys), "20,000 keys"},
-		"a long list":        {"a = [" + repeat("1,", mostTOMLValues) + "1]", "1,500,000 entries"},
+		"many tables":        {repeat("[[a]]\n", maxTOMLKeys+1), "20,000 keys"},
+		"many inline tables": {"a = [" + repeat("{},", maxTOMLKeys), "20,000 keys"},
+		"a long list":        {"a = [" + repeat("1,", maxTOMLValues) + "1]", "1,500,000 entries"},
 	} {
 		wantError(t, name, CheckTOML(c.text), c.words)
 	}
@@ -97,7 +97,7 @@ func TestValidTOMLWithinTheLimitsPasses(t *testing.T) {
 		fmt.Fprintf(&siblings, "[table%d.b]\nc.d = { e.f = [[1.5, 2.5], {}], g = {},\n h = 1 }\n", i)
 	}
 	for name, text := range map[string]string{
-		"the deepest": "a = " + strings.Repeat("[", deepestTOML-1) + strings.Repeat("]", deepestTOML-1),
+		"the deepest": "a = " + strings.Repeat("[", maxTOMLDepth-1) + strings.Repeat("]", maxTOMLDepth-1),
 		"a comment":   "# it's " + brackets + "\na = 1 # " + brackets,
 		"strings":     `a = "\"` + brackets + `"` + "\nb = '" + brackets + "'",
 		"long text":   `a = """` + "\n\"" + brackets + "\n" + `"""` + "\nb = '''\n'" + brackets + "\n'''",
@@ -113,12 +113,12 @@ func TestValidTOMLWithinTheLimitsPasses(t *testing.T) {
 func TestJSONIsHeldToItsLimits(t *testing.T) {
 	list := func(entries int) string { return "[" + strings.Repeat("{},", entries-1) + "{}]" }
 	for name, c := range map[string]struct{ text, words string }{
-		"the deepest":       {strings.Repeat("[", deepestJSON), ""},
-		"deeper":            {strings.Repeat(`{"a":`, deepestJSON+1), "nested over 32"},
+		"the deepest":       {strings.Repeat("[", maxJSONDepth), ""},
+		"deeper":            {strings.Repeat(`{"a":`, maxJSONDepth+1), "nested over 32"},
 		"brackets in text":  {`["\"` + strings.Repeat("[", 100) + `"]`, ""},
-		"the longest lists": {"[" + list(longestJSONList) + "," + list(longestJSONList) + "]", ""},
-		"a longer list":     {list(longestJSONList + 1), "over 1,048,576 entries"},
-		"too many objects":  {strings.Repeat("{}", mostJSONLists+1), "20,000,000 lists and objects"},
+		"the longest lists": {"[" + list(maxJSONListLength) + "," + list(maxJSONListLength) + "]", ""},
+		"a longer list":     {list(maxJSONListLength + 1), "over 1,048,576 entries"},
+		"too many objects":  {strings.Repeat("{}", maxJSONLists+1), "20,000,000 lists and objects"},
 		"binary":            {"\x01\x00", "not text"},
 	} {
 		wantError(t, name, CheckJSON([]byte(c.text)), c.words)

@@ -1,7 +1,8 @@
-// Package bounded reads input within stated limits of size and nesting, so that the wrong file is refused
-// before it takes much time or memory. docs/limits.md lists the limits.
+// Package bounded reads input within limits of size and nesting, so that a wrong file is refused
+// before it takes much time or memory. The manual lists the limits.
 //
-// Its errors name the cause. The caller adds the cure, since it knows what the file should have been.
+// Its errors give only the cause. The caller adds the remedy, since it knows what the file should
+// have been.
 package bounded
 
 import (
@@ -25,8 +26,8 @@ var ErrTooLarge = errors.New("over the limit")
 // pipeTimeout is how long the writer of a pipe has to deliver all of its contents.
 const pipeTimeout = 5 * time.Second
 
-// ReadFile returns the contents of a file or pipe of at most limit bytes. It refuses a larger file without
-// reading it, and a folder or a device other than /dev/null without opening it.
+// ReadFile returns the contents of a file or pipe of at most limit bytes. It refuses a larger file
+// without reading it. It refuses a folder, or a device other than /dev/null, without opening it.
 func ReadFile(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -51,7 +52,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return readAtMost(f, info.Size(), limit)
 }
 
-// ReadText is [ReadFile] for text in UTF-8 or, with a byte-order mark, UTF-16. It returns UTF-8 without the mark.
+// ReadText is [ReadFile] for text in UTF-8 or, with a byte-order mark, in UTF-16.
+// It returns UTF-8 without the mark.
 func ReadText(path string, limit int64) (string, error) {
 	stored, err := ReadFile(path, limit)
 	if err != nil {
@@ -64,7 +66,8 @@ func ReadText(path string, limit int64) (string, error) {
 	return string(text), nil
 }
 
-// CheckSize refuses a size in bytes that is over the limit. The name says whose size it is.
+// CheckSize returns [ErrTooLarge] if a size in bytes is over the limit. The name is that of the
+// file or other input, for the message.
 func CheckSize(name string, size, limit int64) error {
 	if size <= limit {
 		return nil
@@ -75,7 +78,8 @@ func CheckSize(name string, size, limit int64) error {
 
 // readPipe reads what a shell passes as <(command), or a named pipe.
 func readPipe(path string, limit int64, timeout time.Duration) ([]byte, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a plain open would wait for a writer for ever
+	// Without O_NONBLOCK, opening a pipe that has no writer would wait for ever.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -83,18 +87,23 @@ func readPipe(path string, limit int64, timeout time.Duration) ([]byte, error) {
 	if err := f.SetReadDeadline(time.Now().Add(timeout)); err != nil {
 		return nil, err
 	}
-	const largestPipe = 64 << 20 // a pipe's size is known only once it has been read
-	data, err := readAtMost(f, 0, min(limit, largestPipe))
+	// A pipe has a lower limit than a file, since its size is known only once it has been read.
+	const maxPipeBytes = 64 << 20
+	data, err := readAtMost(f, 0, min(limit, maxPipeBytes))
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil, fmt.Errorf("%s is a pipe that did not end within %v", path, timeout)
 	}
-	if err == nil && len(data) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(data) == 0 {
 		return nil, fmt.Errorf("%s is a pipe to which nothing is written", path)
 	}
-	return data, err
+	return data, nil
 }
 
-// readAtMost reads to the end of a file that is expected to have size bytes, but may turn out to have more.
+// readAtMost reads a file to its end, unless it has more than limit bytes. The size is only the
+// expected one: a file may be growing, and those in /proc report a size of 0.
 func readAtMost(f *os.File, size, limit int64) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil {

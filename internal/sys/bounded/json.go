@@ -6,32 +6,42 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Limits of a JSON text. An entry of three bytes can decode to a structure of hundreds, so size alone bounds too little.
+// These are the limits of a JSON text. Its size alone is not enough, because an entry of three
+// bytes can decode to a structure of hundreds.
 const (
-	deepestJSON     = 32
-	longestJSONList = 1 << 20    // the most ranks in a job, and more than its shots
-	mostJSONLists   = 20_000_000 // lists and objects in all; a report has about 10 for each rank and 6 for each shot
+	maxJSONDepth = 32
+	// maxJSONListLength is the most ranks that a job may have, and is more than it has shots.
+	maxJSONListLength = 1 << 20
+	// maxJSONLists counts all lists and objects. A report has about 10 for each rank, and 6 for
+	// each shot.
+	maxJSONLists = 20_000_000
 )
 
-// CheckJSON refuses a text that is too deep, or whose lists and objects are too long or too many, to be decoded safely.
-// It takes one pass, and leaves faults of syntax to the decoder.
+// CheckJSON refuses a text that cannot be decoded safely, because it is nested too deeply, or
+// because its lists and objects are too long or too many. It takes one pass, and leaves errors of
+// syntax to the decoder.
 func CheckJSON(text []byte) error {
-	var commas [deepestJSON + 1]int // so far in each open list or object
-	depth, lists, inString := 0, 0, false
+	var (
+		commas   [maxJSONDepth + 1]int // This counts the commas in each open list or object.
+		depth    int
+		lists    int
+		inString bool
+	)
 	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
+		c := text[at]
+		switch {
 		case c == '"':
 			inString = !inString
 		case inString:
 			if c == '\\' {
-				at++
+				at++ // The escaped byte may be a quote.
 			}
 		case c == '[' || c == '{':
-			if depth == deepestJSON {
-				return fmt.Errorf("its lists and objects are nested over %d deep", deepestJSON)
+			if depth == maxJSONDepth {
+				return fmt.Errorf("its lists and objects are nested over %d deep", maxJSONDepth)
 			}
-			if lists == mostJSONLists {
-				return fmt.Errorf("it has over %s lists and objects", humanize.Comma(mostJSONLists))
+			if lists == maxJSONLists {
+				return fmt.Errorf("it has over %s lists and objects", humanize.Comma(maxJSONLists))
 			}
 			depth++
 			lists++
@@ -40,8 +50,8 @@ func CheckJSON(text []byte) error {
 			depth = max(depth-1, 0)
 		case c == ',':
 			commas[depth]++
-			if commas[depth] == longestJSONList {
-				return fmt.Errorf("one of its lists has over %s entries", humanize.Comma(longestJSONList))
+			if commas[depth] == maxJSONListLength {
+				return fmt.Errorf("one of its lists has over %s entries", humanize.Comma(maxJSONListLength))
 			}
 		case c == 0:
 			return fmt.Errorf("it is not text: byte %d is zero", at+1)

@@ -7,13 +7,18 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Limits of a TOML text. The parser keeps the full dotted name of every key and of each table above it, so its time
-// and memory grow as the product of the keys, their depth and the length of their names.
+// These are the limits of a TOML text. The parser keeps the full dotted name of every key, and of
+// each table above it. Its time and memory therefore grow as the product of the number of keys,
+// their depth and the length of their names.
 const (
-	deepestTOML    = 16        // levels of tables and lists
-	longestTOMLKey = 512       // bytes, with the names of the tables that hold it
-	mostTOMLKeys   = 20_000    // keys and tables
-	mostTOMLValues = 1_500_000 // entries of all lists
+	// maxTOMLDepth counts levels of tables and lists.
+	maxTOMLDepth = 16
+	// maxTOMLKeyBytes includes the names of the tables that hold the key.
+	maxTOMLKeyBytes = 512
+	// maxTOMLKeys counts keys and tables.
+	maxTOMLKeys = 20_000
+	// maxTOMLValues counts the entries of all lists.
+	maxTOMLValues = 1_500_000
 )
 
 // A TOMLError says which limit a TOML text exceeds, and where.
@@ -24,14 +29,14 @@ type TOMLError struct {
 
 func (e *TOMLError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
 
-// CheckTOML returns a [*TOMLError] if a text is too deep or too long to be parsed safely. It takes one pass, and
-// leaves faults of syntax to the parser, which stops at the first of them.
+// CheckTOML returns a [*TOMLError] if a text is too deep or too long to be parsed safely. It takes
+// one pass, and leaves errors of syntax to the parser, which stops at the first of them.
 func CheckTOML(text string) error {
 	s := tomlScanner{inKey: true}
 	for at := 0; at < len(text); {
 		token := tomlToken(text[at:])
-		s.take(token)
-		if reason := s.excess(); reason != "" {
+		s.scan(token)
+		if reason := s.exceededLimit(); reason != "" {
 			return &TOMLError{Line: 1 + strings.Count(text[:at], "\n"), Reason: reason}
 		}
 		at += len(token)
@@ -39,41 +44,51 @@ func CheckTOML(text string) error {
 	return nil
 }
 
-// A tomlPath measures the way from the top of a TOML text to a value.
+// A tomlPath measures the dotted path to a value. For a.bc = [1], the path to the 1 has a depth of
+// three, and three bytes of names.
 type tomlPath struct{ depth, nameBytes int }
 
 // A tomlBracket is a list or an inline table that is not yet closed.
 type tomlBracket struct {
-	path   tomlPath // at which each of its entries starts
+	// path is where each of its entries starts.
+	path   tomlPath
 	isList bool
 }
 
 // A tomlScanner follows the structure of a TOML text without keeping its contents.
 type tomlScanner struct {
-	path, table     tomlPath // of the current place, and of the last table header
-	open            []tomlBracket
+	// path leads to the current token, and table to the latest [table] header.
+	path, table tomlPath
+	open        []tomlBracket
+	// inKey reports that the current token is part of a key, and inHeader that the key is a header.
 	inKey, inHeader bool
-	keys, values    int
+	// keys and values count what has been scanned so far.
+	keys, values int
 }
 
-func (s *tomlScanner) take(token string) {
-	switch c := token[0]; {
+func (s *tomlScanner) scan(token string) {
+	c := token[0]
+	switch {
 	case c == ' ' || c == '\t' || c == '\r' || c == '#':
+		// Space and comments change nothing.
 	case c == '\n':
 		if len(s.open) == 0 {
-			s.path, s.inKey, s.inHeader = s.table, true, false
+			s.path = s.table
+			s.inKey = true
+			s.inHeader = false
 		}
 	case s.inKey && c != '}':
-		s.takeInKey(token)
+		s.scanKey(token)
 	default:
-		s.takeInValue(c)
+		s.scanValue(c)
 	}
 }
 
-func (s *tomlScanner) takeInKey(token string) {
+func (s *tomlScanner) scanKey(token string) {
 	switch token[0] {
 	case '[':
-		s.path, s.inHeader = tomlPath{}, true
+		s.path = tomlPath{}
+		s.inHeader = true
 	case '.':
 		s.path.depth++
 		s.keys++
@@ -89,8 +104,8 @@ func (s *tomlScanner) takeInKey(token string) {
 	}
 }
 
-func (s *tomlScanner) takeInValue(c byte) {
-	last := len(s.open) - 1
+func (s *tomlScanner) scanValue(c byte) {
+	innermost := len(s.open) - 1
 	switch {
 	case c == '[':
 		s.path.depth++
@@ -100,26 +115,30 @@ func (s *tomlScanner) takeInValue(c byte) {
 		s.keys++
 		s.open = append(s.open, tomlBracket{path: s.path})
 		s.inKey = true
-	case c == ',' && last >= 0:
+	case c == ',' && innermost >= 0:
 		s.values++
-		s.path, s.inKey = s.open[last].path, !s.open[last].isList
-	case (c == ']' || c == '}') && last >= 0:
-		s.open, s.inKey = s.open[:last], false
+		s.path = s.open[innermost].path
+		s.inKey = !s.open[innermost].isList
+	case (c == ']' || c == '}') && innermost >= 0:
+		s.open = s.open[:innermost]
+		s.inKey = false
 	}
 }
 
-// excess describes the limit that has been passed, with the cure, or returns "".
-func (s *tomlScanner) excess() string {
+// exceededLimit describes the limit that the text has exceeded, with the remedy, or returns "".
+func (s *tomlScanner) exceededLimit() string {
 	switch {
-	case s.path.depth > deepestTOML:
-		return fmt.Sprintf("tables, dotted keys and lists are nested over %d deep; no key needs that, so check the brackets",
-			deepestTOML)
-	case s.path.nameBytes > longestTOMLKey:
-		return fmt.Sprintf("a key's name is over %d bytes long; write key = value, and start a comment with #", longestTOMLKey)
-	case s.keys > mostTOMLKeys:
-		return fmt.Sprintf("there are over %s keys and tables; remove those that are not used", humanize.Comma(mostTOMLKeys))
-	case s.values > mostTOMLValues:
-		return fmt.Sprintf("the lists have over %s entries; shorten them", humanize.Comma(mostTOMLValues))
+	case s.path.depth > maxTOMLDepth:
+		return fmt.Sprintf("tables, dotted keys and lists are nested over %d deep; "+
+			"no key needs that, so check the brackets", maxTOMLDepth)
+	case s.path.nameBytes > maxTOMLKeyBytes:
+		return fmt.Sprintf("a key's name is over %d bytes long; "+
+			"write key = value, and start a comment with #", maxTOMLKeyBytes)
+	case s.keys > maxTOMLKeys:
+		return fmt.Sprintf("there are over %s keys and tables; remove those that are not used",
+			humanize.Comma(maxTOMLKeys))
+	case s.values > maxTOMLValues:
+		return fmt.Sprintf("the lists have over %s entries; shorten them", humanize.Comma(maxTOMLValues))
 	}
 	return ""
 }
@@ -152,7 +171,8 @@ func tomlStringLength(text string) int {
 			return at
 		case strings.HasPrefix(text[at:], delimiter):
 			end := at + len(delimiter)
-			for multiline && end < len(text) && text[end] == quote { // its contents may end in quotes
+			// The contents of a multi-line string may themselves end in quotes.
+			for multiline && end < len(text) && text[end] == quote {
 				end++
 			}
 			return end

@@ -1,6 +1,6 @@
-// Package disk is the layer through which saved state changes a file system.
-// It holds the operations whose order decides what survives a crash, so that
-// tests can interrupt each of them. Reading needs no layer.
+// Package disk holds the file operations by which saved state reaches the disk. Their order decides
+// what survives a crash, so they lie behind an interface, and tests can interrupt each of them with
+// package disktest. Reading needs no such interface.
 package disk
 
 import (
@@ -11,8 +11,8 @@ import (
 	"rtm.example/rtm/internal/sys/access"
 )
 
-// An FS changes files. Nothing is durable until it is synced: a file's contents
-// by [File.Sync], and its name by SyncDir.
+// An FS changes files. A change is durable, and so survives a crash, only once it is synced.
+// [File.Sync] makes a file's contents durable, and SyncDir the names in a folder.
 type FS interface {
 	// Create makes a file that must not exist yet.
 	Create(path string) (File, error)
@@ -30,7 +30,8 @@ type File interface {
 
 // OS is the operating system's FS.
 type OS struct {
-	Readers access.Limit // of the files that it creates
+	// Readers limits who may read the files that it creates.
+	Readers access.Limit
 }
 
 // Create implements [FS].
@@ -63,7 +64,7 @@ func SyncAndClose(f File) error {
 	return f.Close()
 }
 
-// Write makes a new file with durable contents.
+// Write makes a new file and syncs its contents. The caller must sync its folder.
 func Write(files FS, path string, contents io.Reader) error {
 	f, err := files.Create(path)
 	if err != nil {

@@ -7,38 +7,41 @@ import (
 	"strings"
 )
 
-// cgroups returns the folders whose limits bind this process: its own cgroup and each visible
-// ancestor, in the version 1 hierarchy of that controller and in the version 2 hierarchy.
+// cgroups returns the folders of the control groups (cgroups) whose limits apply to this process:
+// its own, and each visible ancestor. It searches both the version 1 hierarchy of a controller,
+// such as "memory", and the single hierarchy of version 2. See cgroups(7).
 func (s system) cgroups(controller string) []string {
 	var dirs []string
 	for line := range strings.Lines(s.text("proc/self/cgroup")) {
-		switch f := strings.SplitN(strings.TrimSpace(line), ":", 3); { // id:controllers:path
-		case len(f) < 3:
-		case f[1] == "":
-			dirs = append(dirs, s.ancestors(f[2], "cgroup2", "")...)
-		case listed(f[1], controller):
-			dirs = append(dirs, s.ancestors(f[2], "cgroup", controller)...)
+		// A line is "id:controllers:path". Version 2 lists no controllers.
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		if len(fields) < 3 {
+			continue
+		}
+		controllers, group := fields[1], fields[2]
+		switch {
+		case controllers == "":
+			dirs = append(dirs, s.ancestors(group, "cgroup2", "")...)
+		case listContains(controllers, controller):
+			dirs = append(dirs, s.ancestors(group, "cgroup", controller)...)
 		}
 	}
 	return dirs
 }
 
-// ancestors returns the folders from a cgroup up to each mount point that shows it.
+// ancestors returns the folders from a cgroup up to each mount point through which it is visible.
 // A container may mount only its own branch of the hierarchy.
-func (s system) ancestors(group, filesystem, controller string) []string {
+func (s system) ancestors(group, fileSystem, controller string) []string {
 	var dirs []string
-	for line := range strings.Lines(s.text("proc/self/mountinfo")) {
-		before, after, _ := strings.Cut(line, " - ")
-		mount := strings.Fields(before) // id, parent, device, branch, mount point, ...
-		kind := strings.Fields(after)   // filesystem, source, options
-		if len(mount) < 5 || len(kind) < 3 || kind[0] != filesystem || controller != "" && !listed(kind[2], controller) {
+	for _, m := range s.mounts() {
+		if m.fileSystem != fileSystem || controller != "" && !listContains(m.options, controller) {
 			continue
 		}
-		below, err := filepath.Rel(mount[3], group)
+		below, err := filepath.Rel(m.root, group)
 		if err != nil || !filepath.IsLocal(below) {
 			continue
 		}
-		top := strings.TrimPrefix(mount[4], "/")
+		top := strings.TrimPrefix(m.point, "/")
 		for ; below != "."; below = path.Dir(below) {
 			dirs = append(dirs, path.Join(top, below))
 		}
@@ -47,4 +50,25 @@ func (s system) ancestors(group, filesystem, controller string) []string {
 	return dirs
 }
 
-func listed(list, name string) bool { return slices.Contains(strings.Split(list, ","), name) }
+// A mount shows the folder root of a file system at the mount point.
+type mount struct{ root, point, fileSystem, options string }
+
+// mounts parses /proc/self/mountinfo, whose lines have the form
+//
+//	id parent device root point ... - filesystem source options
+func (s system) mounts() []mount {
+	var mounts []mount
+	for line := range strings.Lines(s.text("proc/self/mountinfo")) {
+		before, after, _ := strings.Cut(line, " - ")
+		place, kind := strings.Fields(before), strings.Fields(after)
+		if len(place) < 5 || len(kind) < 3 {
+			continue
+		}
+		m := mount{root: place[3], point: place[4], fileSystem: kind[0], options: kind[2]}
+		mounts = append(mounts, m)
+	}
+	return mounts
+}
+
+// listContains reports whether a list that is separated by commas contains a name.
+func listContains(list, name string) bool { return slices.Contains(strings.Split(list, ","), name) }

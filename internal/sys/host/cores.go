@@ -13,13 +13,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Cores returns the logical CPUs in this process's affinity mask, in ascending order. There is at least one.
-func Cores() []int { return cpusOrDefault(live().field("proc/self/status", "Cpus_allowed_list")) }
+// Cores returns the logical CPUs in this process's affinity mask, in ascending order. There is at
+// least one.
+func Cores() []int {
+	return cpusOrDefault(thisSystem().field("proc/self/status", "Cpus_allowed_list"))
+}
 
-// Online returns the number of logical CPUs that the host is running.
-func Online() int { return len(cpusOrDefault(live().text("sys/devices/system/cpu/online"))) }
+// Online returns the number of the host's logical CPUs that are online.
+func Online() int { return len(cpusOrDefault(thisSystem().text("sys/devices/system/cpu/online"))) }
 
-// cpusOrDefault parses a CPU list, or failing that numbers the CPUs that Go counted.
+// cpusOrDefault parses a list of CPUs. If it cannot, it returns as many CPUs as Go has counted.
 func cpusOrDefault(list string) []int {
 	if cpus := parseCPUs(list); len(cpus) > 0 {
 		return cpus
@@ -36,7 +39,7 @@ func parseCPUs(list string) []int {
 		if err != nil {
 			return nil
 		}
-		for cpu := first; cpu <= max(first, count(to)); cpu++ {
+		for cpu := first; cpu <= max(first, parseCount(to)); cpu++ {
 			cpus = append(cpus, cpu)
 		}
 	}
@@ -44,35 +47,54 @@ func parseCPUs(list string) []int {
 }
 
 // Quota returns the tightest cgroup CPU quota, in cores, or 0 if there is none.
-func Quota() float64 { return live().quota() }
+func Quota() float64 { return thisSystem().quota() }
 
 func (s system) quota() float64 {
-	least := 0.0
+	tightest := 0.0
 	for _, dir := range s.cgroups("cpu") {
-		quota, period, version2 := strings.Cut(s.text(path.Join(dir, "cpu.max")), " ")
-		if !version2 {
-			quota, period = s.text(path.Join(dir, "cpu.cfs_quota_us")), s.text(path.Join(dir, "cpu.cfs_period_us"))
-		}
-		if count(quota) == 0 || count(period) == 0 {
-			continue
-		}
-		if cores := float64(count(quota)) / float64(count(period)); least == 0 || cores < least {
-			least = cores
+		cores := s.quotaOf(dir)
+		if cores > 0 && (tightest == 0 || cores < tightest) {
+			tightest = cores
 		}
 	}
-	return least
+	return tightest
 }
 
-// Share returns the thread count of the rank whose mask is mine, given the masks of all the ranks
-// on its host, its own included. A core in k masks counts 1/k; the sum is rounded down, to at least 1.
-func Share(mine []int, masks [][]int) int {
-	ranks := map[int]int{}
-	for _, core := range slices.Concat(masks...) {
-		ranks[core]++
+// quotaOf returns the CPU time that one cgroup may use in each period, divided by that period.
+// It returns 0 if the cgroup has no quota.
+func (s system) quotaOf(dir string) float64 {
+	quota, period, isVersion2 := strings.Cut(s.text(path.Join(dir, "cpu.max")), " ")
+	if !isVersion2 {
+		quota = s.text(path.Join(dir, "cpu.cfs_quota_us"))
+		period = s.text(path.Join(dir, "cpu.cfs_period_us"))
 	}
-	share := 1e-9 // so that sums such as 6 × ⅓ do not round down
+	if parseCount(period) == 0 {
+		return 0
+	}
+	return float64(parseCount(quota)) / float64(parseCount(period))
+}
+
+// Threads returns the number of threads on which a rank should compute. The rank's affinity mask is
+// mine, and masks holds those of all the ranks on its host, its own included. The ranks share their
+// cores, and any cgroup CPU quota, equally.
+func Threads(mine []int, masks [][]int) int {
+	threads := shareOfCores(mine, masks)
+	if quota := Quota(); quota > 0 {
+		threads = min(threads, max(int(quota)/len(masks), 1))
+	}
+	return threads
+}
+
+// shareOfCores counts the cores in mine, where a core that is in k of the masks counts as 1/k.
+// The sum is rounded down, but is at least 1.
+func shareOfCores(mine []int, masks [][]int) int {
+	ranksOn := map[int]int{}
+	for _, core := range slices.Concat(masks...) {
+		ranksOn[core]++
+	}
+	share := 1e-9 // This keeps a sum such as 6 × ⅓ from rounding down to 1.
 	for _, core := range mine {
-		share += 1 / float64(max(1, ranks[core]))
+		share += 1 / float64(max(1, ranksOn[core]))
 	}
 	return max(1, int(share))
 }
@@ -83,29 +105,24 @@ func Bind(cores []int) error {
 	for _, core := range cores {
 		mask.Set(core)
 	}
-	// A new thread inherits its creator's mask, which may still be the old one: repeat until none is new.
+	// A new thread inherits the mask of the thread that creates it, which may still be the old one.
+	// So the threads are bound again and again, until no new one has appeared.
 	bound := map[string]bool{}
-	for before := -1; before < len(bound); {
-		before = len(bound)
+	for {
+		before := len(bound)
 		threads, err := os.ReadDir("/proc/self/task")
 		if err != nil {
 			return fmt.Errorf("binding to cores %v: %w", cores, err)
 		}
 		for _, thread := range threads {
-			if err := unix.SchedSetaffinity(count(thread.Name()), &mask); err != nil && !errors.Is(err, unix.ESRCH) {
+			err := unix.SchedSetaffinity(parseCount(thread.Name()), &mask)
+			if err != nil && !errors.Is(err, unix.ESRCH) { // ESRCH means that the thread has ended.
 				return fmt.Errorf("binding to cores %v: %w", cores, err)
 			}
 			bound[thread.Name()] = true
 		}
+		if len(bound) == before {
+			return nil
+		}
 	}
-	return nil
-}
-
-// Threads is Share, held to this rank's part of a cgroup's CPU quota.
-func Threads(mine []int, masks [][]int) int {
-	n := Share(mine, masks)
-	if quota := Quota(); quota > 0 {
-		n = min(n, max(int(quota)/len(masks), 1))
-	}
-	return n
 }

@@ -1,6 +1,7 @@
-// Package host says what this process may use on its Linux machine: memory, cores and disk.
+// Package host reports what this process may use on its Linux machine: memory, cores, threads and
+// disk space. It takes account of cgroups, of ulimit and of a Slurm allocation.
 //
-// Where the system does not tell, the answers are defaults rather than errors.
+// Where the system does not report a value, the package returns a default rather than an error.
 package host
 
 import (
@@ -10,10 +11,10 @@ import (
 	"strings"
 )
 
-// A system is a file tree that holds proc and sys.
+// A system is a file tree that holds the folders proc and sys. Tests use one of their own.
 type system struct{ fs.FS }
 
-func live() system { return system{os.DirFS("/")} }
+func thisSystem() system { return system{os.DirFS("/")} }
 
 // text returns a file's contents without surrounding space, or "" if it cannot be read.
 func (s system) text(path string) string {
@@ -31,8 +32,8 @@ func (s system) field(path, key string) string {
 	return ""
 }
 
-// count parses a positive integer. Anything else, such as a limit of "max" or -1, is 0.
-func count(text string) int {
+// parseCount parses a positive integer. Anything else, such as a limit of "max" or -1, gives 0.
+func parseCount(text string) int {
 	n, err := strconv.Atoi(text)
 	if err != nil {
 		return 0
@@ -40,5 +41,5 @@ func count(text string) int {
 	return max(n, 0)
 }
 
-// kibibytes parses "512 kB" or "512K", as the kernel writes them, into bytes.
-func kibibytes(text string) int { return count(strings.TrimRight(text, " kKB")) << 10 }
+// parseKiB parses "512 kB" or "512K", as the kernel writes them, into bytes.
+func parseKiB(text string) int { return parseCount(strings.TrimRight(text, " kKB")) << 10 }

@@ -87,7 +87,7 @@ func TestProcessorAndCaches(t *testing.T) {
 	}
 }
 
-func TestShare(t *testing.T) {
+func TestShareOfCores(t *testing.T) {
 	for masks, want := range map[string]int{ // the first is this rank's
 		"0-7": 8, "0-7 0-7": 4, "0-3 4-7": 4, "0-5 0-5 0-5": 2, "0-19 " + strings.Repeat("0-19 ", 9): 2,
 		"0-6 0-6": 3, "0-1 0-1 0-1": 1, "0-3,8 2-5": 4,
@@ -96,7 +96,7 @@ func TestShare(t *testing.T) {
 		for list := range strings.FieldsSeq(masks) {
 			all = append(all, parseCPUs(list))
 		}
-		if got := Share(all[0], all); got != want {
+		if got := shareOfCores(all[0], all); got != want {
 			t.Errorf("masks %s: %d threads, want %d", masks, got, want)
 		}
 	}
@@ -114,7 +114,7 @@ func TestBindMovesEveryThread(t *testing.T) {
 	}
 	threads, _ := filepath.Glob("/proc/self/task/*/status")
 	for _, status := range threads {
-		if got := parseCPUs(live().field(status[1:], "Cpus_allowed_list")); !slices.Equal(got, last) {
+		if got := parseCPUs(thisSystem().field(status[1:], "Cpus_allowed_list")); !slices.Equal(got, last) {
 			t.Errorf("%s allows %v, want %v", status, got, last)
 		}
 	}
@@ -144,7 +144,7 @@ func TestDisk(t *testing.T) {
 	if _, _, err := Disk(filepath.Join(file, "below")); err == nil {
 		t.Error("a folder below a file is accepted")
 	}
-	need.Have(t, strings.Contains(live().text("proc/self/mounts"), " /dev/shm tmpfs "), "a tmpfs at /dev/shm")
+	need.Have(t, strings.Contains(thisSystem().text("proc/self/mounts"), " /dev/shm tmpfs "), "a tmpfs at /dev/shm")
 	for dir, want := range map[string]bool{"/dev/shm/missing": true, "/proc": false} {
 		if _, inMemory, err := Disk(dir); err != nil || inMemory != want {
 			t.Errorf("%s: in memory %t, error %v", dir, inMemory, err)

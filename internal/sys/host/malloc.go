@@ -5,9 +5,10 @@ package host
 #include <malloc.h>
 #include <sys/resource.h>
 
-// The GNU C library reserves 64 MiB of address space for each thread that calls malloc, as every thread of the
-// Go runtime does when it starts. Under ulimit -v that would leave a run on many cores no room, so all threads
-// then share one malloc arena. This runs before the Go runtime starts its first thread.
+// The GNU C library reserves 64 MiB of address space for each thread that calls malloc, as every
+// thread of the Go runtime does when it starts. Under ulimit -v that would leave no room for a run
+// on many cores, so all threads then share one malloc arena. As a constructor, this function runs
+// before the Go runtime starts its first thread.
 __attribute__((constructor)) static void share_one_malloc_arena(void) {
 #ifdef M_ARENA_MAX
 	struct rlimit limit;

@@ -20,14 +20,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func plant(t *testing.T, dir string, o owner) string {
+func writeLease(t *testing.T, dir string, o owner) string {
 	path := filepath.Join(dir, o.fileName(kindFolder))
 	must(t, os.WriteFile(path, nil, 0o666))
 	return path
 }
 
-func elsewhere() owner {
-	return owner{claim: randomName(), machine: randomName(), pid: 4242, started: "1", host: "node7.example"}
+func remoteOwner() owner {
+	return owner{nonce: randomName(), machine: randomName(), pid: 4242, started: "1", host: "node7.example"}
 }
 
 func TestAtMostOneOfManySimultaneousJobsGetsIn(t *testing.T) {
@@ -40,12 +40,13 @@ func TestAtMostOneOfManySimultaneousJobsGetsIn(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); len(winners) > 1 {
+	wg.Wait()
+	if len(winners) > 1 {
 		t.Errorf("%d jobs hold the lease", len(winners))
 	}
 }
 
-// The term in this test is an hour, so a lease that had to lapse first would hang it.
+// The term in this test is an hour, so a lease that had to expire first would hang it.
 func TestProvablyDeadOwnersLeaseIsTakenAtOnce(t *testing.T) {
 	child := exec.Command("sleep", "3600")
 	must(t, child.Start())
@@ -53,10 +54,10 @@ func TestProvablyDeadOwnersLeaseIsTakenAtOnce(t *testing.T) {
 	dir, o, reused := t.TempDir(), self(), self()
 	o.pid, reused.started = child.Process.Pid, "1"
 	var err error
-	o.started, _, err = status(o.pid)
+	o.started, _, err = processStatus(o.pid)
 	must(t, err)
 	take := func(from owner) error {
-		plant(t, dir, from)
+		writeLease(t, dir, from)
 		l, err := new(Holder).acquire(dir, kindFolder, time.Hour)
 		if err != nil {
 			return err
@@ -81,7 +82,7 @@ func TestRemoteLeaseHoldsWhileItIsRenewed(t *testing.T) {
 	dir := t.TempDir()
 	mine, err := new(Holder).acquire(t.TempDir(), kindFolder, 10*time.Millisecond)
 	must(t, err)
-	theirs := filepath.Join(dir, elsewhere().fileName(kindFolder))
+	theirs := filepath.Join(dir, remoteOwner().fileName(kindFolder))
 	must(t, os.Link(mine.Path, theirs)) // so that renewing one renews the other
 	_, err = new(Holder).acquire(dir, kindFolder, 5*time.Second)
 	if !errors.Is(err, ErrTaken) || !strings.Contains(err.Error(), "4242 on node7.example") {
@@ -93,14 +94,14 @@ func TestRemoteLeaseHoldsWhileItIsRenewed(t *testing.T) {
 	must(t, err)
 	must(t, l.Release())
 
-	must(t, os.Chtimes(plant(t, dir, elsewhere()), time.Time{}, time.Now().Add(-24*time.Hour)))
+	must(t, os.Chtimes(writeLease(t, dir, remoteOwner()), time.Time{}, time.Now().Add(-24*time.Hour)))
 	l, err = new(Holder).acquire(dir, kindFolder, time.Hour)
 	must(t, err)
 	must(t, l.Release())
 }
 
 func TestOnlyADeadProcessLosesItsTemporaryFiles(t *testing.T) {
-	dir, dead, remote := t.TempDir(), self(), elsewhere()
+	dir, dead, remote := t.TempDir(), self(), remoteOwner()
 	dead.started = "1"
 	live, err := Scratch(dir)
 	must(t, err)
@@ -119,7 +120,7 @@ func TestOnlyADeadProcessLosesItsTemporaryFiles(t *testing.T) {
 	wantLeft(2)
 
 	work := t.TempDir() // where the holder learns that the process on the other host is dead too
-	plant(t, work, remote)
+	writeLease(t, work, remote)
 	l, err := h.acquire(work, kindFolder, 20*time.Millisecond)
 	must(t, err)
 	must(t, l.Release())

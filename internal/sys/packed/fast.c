@@ -1,6 +1,7 @@
 //go:build cgo && (amd64 || arm64)
 
-// Loops over four-byte and two-byte numbers, written so that the compiler vectorises them. The host is little-endian.
+// The fast form of Type.Decode in type.go. The loops have no branches, so that the compiler
+// vectorises them. They assume that the host is little-endian.
 
 #include "fast.h"
 
@@ -14,33 +15,38 @@ INLINE float from_bits(uint32_t w) {
 	return v;
 }
 
-// ± fraction · 2^(4·exponent − 280), as two factors that each fit a float. Only the second product can round.
+// from_ibm returns ±fraction · 2^(4·exponent − 280), as fromIBM does in type.go. That power of two
+// may not fit a float, so it is applied as two factors of 2^(2·exponent − 140). Only the second
+// product can round. The first line computes the factor's exponent with the IEEE bias of 127.
 INLINE float from_ibm(uint32_t w) {
 	int32_t biased = (int32_t)(w >> 23 & 0xfe) - 140 + 127;
-	uint32_t half = (uint32_t)(biased < 1 ? 1 : biased) << 23;
-	return (float)(int32_t)(w & 0xffffff) * from_bits(half) * from_bits(half | (w & 0x80000000));
+	uint32_t factor = (uint32_t)(biased < 1 ? 1 : biased) << 23;
+	return (float)(int32_t)(w & 0xffffff) * from_bits(factor) * from_bits(factor | (w & 0x80000000));
 }
 
+// LOOP decodes n words of that many bits. The expression `value` converts the word w to a float.
 #define LOOP(bits, value)                               \
 	for (size_t i = 0; i < n; i++) {                    \
 		uint##bits##_t w;                               \
 		memcpy(&w, src + sizeof w * i, sizeof w);       \
 		w = little ? w : __builtin_bswap##bits(w);      \
 		dst[i] = value;                                 \
-	}                                                   \
-	break
+	}
 
-INLINE void decode(float *restrict dst, const uint8_t *restrict src, size_t n, enum packed_type type, bool little) {
+INLINE void decode(float *restrict dst, const uint8_t *restrict src, size_t n,
+                   enum packed_type type, bool little) {
 	switch (type) {
-	case PACKED_FLOAT32: LOOP(32, from_bits(w));
-	case PACKED_IBM: LOOP(32, from_ibm(w));
-	case PACKED_INT32: LOOP(32, (float)(int32_t)w);
-	case PACKED_INT16: LOOP(16, (float)(int16_t)w);
+	case PACKED_FLOAT32: LOOP(32, from_bits(w)) break;
+	case PACKED_IBM: LOOP(32, from_ibm(w)) break;
+	case PACKED_INT32: LOOP(32, (float)(int32_t)w) break;
+	case PACKED_INT16: LOOP(16, (float)(int16_t)w) break;
 	}
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static void decode_avx2(float *dst, const uint8_t *src, size_t n, enum packed_type type, bool little) {
+// decode_avx2 is the same code, compiled for the wider vectors of AVX2.
+__attribute__((target("avx2")))
+static void decode_avx2(float *dst, const uint8_t *src, size_t n, enum packed_type type, bool little) {
 	decode(dst, src, n, type, little);
 }
 #endif

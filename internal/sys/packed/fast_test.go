@@ -19,7 +19,8 @@ func TestManyNumbersDecodeAsEachAlone(t *testing.T) {
 			all, one := make([]float32, n+1), make([]float32, 1)
 			kind.Decode(all[:n], src)
 			for i, v := range all[:n] {
-				if kind.Decode(one, src[kind.Size*i:]); math.Float32bits(v) != math.Float32bits(one[0]) || all[n] != 0 {
+				kind.Decode(one, src[kind.Size*i:])
+				if math.Float32bits(v) != math.Float32bits(one[0]) || all[n] != 0 {
 					t.Fatalf("%+v: % x gives %g among many, and %g alone", kind, src[kind.Size*i:][:kind.Size], v, one[0])
 				}
 			}

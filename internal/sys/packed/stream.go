@@ -8,11 +8,12 @@ import (
 
 // A Stream writes an array as little-endian float32, a part at a time.
 type Stream struct {
-	w    io.Writer
-	left int64
+	w io.Writer
+	// remaining counts the elements that are yet to be written.
+	remaining int64
 }
 
-// NewStream writes the header that precedes an array of the given shape.
+// NewStream writes the header, and returns a Stream for the array of that shape which follows it.
 func NewStream(w io.Writer, header []byte, shape []int) (*Stream, error) {
 	bytes, ok := Bytes(shape, 4)
 	if !ok {
@@ -21,22 +22,23 @@ func NewStream(w io.Writer, header []byte, shape []int) (*Stream, error) {
 	if _, err := w.Write(header); err != nil {
 		return nil, err
 	}
-	return &Stream{w, bytes / 4}, nil
+	return &Stream{w: w, remaining: bytes / 4}, nil
 }
 
 // Write appends elements.
 func (s *Stream) Write(values []float32) error {
-	if int64(len(values)) > s.left {
-		return fmt.Errorf("%d values were given, but the array has room for %d more", len(values), s.left)
+	if int64(len(values)) > s.remaining {
+		return fmt.Errorf("%d values were given, but the array has room for %d more",
+			len(values), s.remaining)
 	}
-	s.left -= int64(len(values))
+	s.remaining -= int64(len(values))
 	return binary.Write(s.w, binary.LittleEndian, values)
 }
 
-// Close reports whether the whole array was written.
+// Close returns an error unless the whole array was written. It does not close the writer.
 func (s *Stream) Close() error {
-	if s.left > 0 {
-		return fmt.Errorf("the array lacks its last %d values", s.left)
+	if s.remaining > 0 {
+		return fmt.Errorf("the array lacks its last %d values", s.remaining)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func runRank(t *testing.T) {
 		fmt.Fprintln(os.Stderr, err)
 		w.Abort(err)
 	})
-	time.Sleep(2 * tick(processTimeout))
+	time.Sleep(2 * tickInterval(processTimeout))
 	rank, _ := w.Place()
 	fmt.Printf("ready %d %d\n", rank, os.Getpid())
 	for err := os.ErrNotExist; err != nil; _, err = os.Stat(os.Getenv("RTM_TEST_FINISH")) {
@@ -71,7 +71,8 @@ func disturbJob(t *testing.T, l mpitest.Launcher, disturb func(pids []int, finis
 		var rank, pid int
 		if _, err := fmt.Sscanf(lines.Text(), "ready %d %d", &rank, &pid); err == nil {
 			pids[rank] = pid
-			if ready++; ready == processRanks {
+			ready++
+			if ready == processRanks {
 				disturb(pids, finish)
 			}
 		}
@@ -116,7 +117,7 @@ func TestSuspendedJobCarriesOn(t *testing.T) {
 			signal(t, syscall.SIGSTOP, pids...)
 			time.Sleep(processTimeout * 3 / 2)
 			signal(t, syscall.SIGCONT, pids...)
-			time.Sleep(3 * tick(processTimeout))
+			time.Sleep(3 * tickInterval(processTimeout))
 			if err := os.WriteFile(finish, nil, 0o600); err != nil {
 				t.Error(err)
 			}

@@ -1,12 +1,12 @@
-// Package watch ends a job that has stalled, and says where.
+// Package watch is the watchdog that ends a stalled job, and says where it stalled.
 //
-// Ranks form a binary tree and exchange heartbeats along its edges. Each rank
-// judges its own progress and its children's silence, and passes any fault up to
-// rank 0, which alone reports it. A rank cut off from its parent reports that
-// itself, but only after rank 0 has had time to end the job.
+// The ranks form a binary tree, and send reports along its edges at every tick. Each rank checks
+// that it is making progress itself, and that its children are still reporting. It passes any fault
+// up to rank 0, so that the user sees a single message. A rank that is cut off from its parent
+// fails by itself, but only after rank 0 has had time to end the job.
 //
-// Time is counted in ticks, not read from a clock, so the time for which a whole
-// job is suspended counts as one tick.
+// Time is counted in ticks rather than read from a clock. If a scheduler suspends the whole job,
+// the suspension therefore counts as one tick, and is not mistaken for a stall.
 package watch
 
 import (
@@ -19,31 +19,27 @@ import (
 	"rtm.example/rtm/comm"
 )
 
-// Start watches this rank, whose Pulse is p, and its neighbours in the tree.
-// Every rank calls it with the same timeout, and with the host of each rank.
-// It uses the tag tags.Watchdog. A timeout of zero or less turns it off.
+// Start watches this rank, whose Heartbeat is h, and its neighbours in the tree. Every rank calls
+// it with the same timeout, and with the host of each rank. A timeout of zero or less turns it off.
 //
-// It calls fail, at most once, if a rank neither progresses nor waits for the
-// timeout, if a rank falls silent, or if all ranks wait for each other.
-// Fail must end the job, by [comm.Comm.Abort], and must not call stop.
+// The watchdog calls fail, at most once, if for the length of the timeout a rank neither makes
+// progress nor waits, a rank sends no report, or all ranks wait for each other. The function fail
+// must end the job with [comm.Comm.Abort], and must not call stop.
 //
-// Every rank calls stop before it finalises. The watch goes on until all have, and
-// then stop returns with no message pending. In an aborted job it returns at once.
-func Start(c comm.Comm, hosts []string, timeout time.Duration, p *Heartbeat, fail func(error)) (stop func()) {
+// Every rank calls stop before it finalises MPI. The watchdog runs until all have done so, and stop
+// then returns with no message pending. In an aborted job stop returns at once.
+func Start(
+	c comm.Comm, hosts []string, timeout time.Duration, h *Heartbeat, fail func(error),
+) (stop func()) {
 	if timeout <= 0 {
 		return func() {}
 	}
-	w := &watcher{hosts: hosts, timeout: timeout, pulse: p}
+	w := &watchdog{hosts: hosts, timeout: timeout, heartbeat: h}
 	w.rank, w.size = c.Place()
-	for child := 2*w.rank + 1; child <= 2*w.rank+2 && child < w.size; child++ {
-		w.children = append(w.children, newLink(child))
-	}
-	w.links = w.children
-	if w.rank > 0 {
-		w.parent = newLink((w.rank - 1) / 2)
-		w.links = append(w.links, w.parent)
-	}
-	stopping, done := make(chan struct{}), make(chan struct{})
+	w.joinTree()
+
+	stopping := make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		ctx, cancel := context.WithCancel(context.Background())
@@ -58,51 +54,79 @@ func Start(c comm.Comm, hosts []string, timeout time.Duration, p *Heartbeat, fai
 	})
 }
 
-type watcher struct {
+// A watchdog is one rank's node in the tree.
+type watchdog struct {
 	rank, size int
 	hosts      []string
 	timeout    time.Duration
-	pulse      *Heartbeat
+	heartbeat  *Heartbeat
 
-	parent          *link // nil on rank 0
-	children, links []*link
+	// parent is nil on rank 0.
+	parent   *link
+	children []*link
+	// links holds the children and then the parent.
+	links []*link
 
-	own, all stillness // of this rank, and of its subtree
-	fault    string
-	stopped  bool
-	broken   bool
+	// rankStall times this rank's lack of progress. jobStall times the whole job's, on rank 0.
+	rankStall, jobStall stallTimer
+	// fault is the message of the first fault that this rank found, or "".
+	fault string
+	// stopped reports that this rank has called stop.
+	stopped bool
+	// linkFailed reports that a message could not be sent or received.
+	linkFailed bool
 }
 
-func (w *watcher) run(ctx context.Context, c comm.Comm, stopping <-chan struct{}) error {
+// joinTree links rank r to its children 2r + 1 and 2r + 2, and to its parent.
+func (w *watchdog) joinTree() {
+	for child := 2*w.rank + 1; child <= 2*w.rank+2 && child < w.size; child++ {
+		w.children = append(w.children, newLink(child))
+	}
+	w.links = w.children
+	if w.rank > 0 {
+		w.parent = newLink((w.rank - 1) / 2)
+		w.links = append(w.links, w.parent)
+	}
+}
+
+// run exchanges reports until every rank has stopped, or until this rank must report a fault.
+func (w *watchdog) run(ctx context.Context, c comm.Comm, stopping <-chan struct{}) error {
 	events := make(chan event)
 	for _, l := range w.links {
-		go l.send(ctx, c, events)
-		go l.receive(ctx, c, events)
+		go l.sendLoop(ctx, c, events)
+		go l.receiveLoop(ctx, c, events)
 	}
-	ticker := time.NewTicker(tick(w.timeout))
+	ticker := time.NewTicker(tickInterval(w.timeout))
 	defer ticker.Stop()
-	var sent beat
-	for due := true; ; {
-		b := w.beat()
-		if w.parent == nil && b.Fault != "" {
-			return errors.New(b.Fault)
+
+	var sent report
+	due := true
+	for {
+		current := w.currentReport()
+		if w.parent == nil && current.Fault != "" {
+			return errors.New(current.Fault)
 		}
-		if due || b.Fault != sent.Fault || b.Finished != sent.Finished || b.Last != sent.Last {
+		// A fault, or the end of the job, is passed on without waiting for the next tick.
+		urgent := current.Fault != sent.Fault ||
+			current.Finished != sent.Finished || current.Last != sent.Last
+		if due || urgent {
 			for _, l := range w.links {
-				l.offer(b)
+				l.enqueue(current)
 			}
-			sent, due = b, false
+			sent = current
+			due = false
 		}
-		if w.over() {
+		if w.canExit() {
 			return nil
 		}
 		select {
 		case <-stopping:
-			w.stopped, stopping = true, nil
+			w.stopped = true
+			stopping = nil // A closed channel would be selected again and again.
 		case e := <-events:
-			w.note(e)
+			w.onEvent(e)
 		case <-ticker.C:
-			if err := w.judge(); err != nil {
+			if err := w.onTick(); err != nil {
 				return err
 			}
 			due = true
@@ -110,27 +134,27 @@ func (w *watcher) run(ctx context.Context, c comm.Comm, stopping <-chan struct{}
 	}
 }
 
-// beat sums up this rank and what its children last said.
-func (w *watcher) beat() beat {
-	s := status{Rank: w.rank, Phase: firstPhase}
-	if w.pulse != nil {
-		s = w.pulse.read(w.rank)
-	}
-	b := beat{Status: s, Signs: s.Signs, Waiter: s, Fault: w.fault, Finished: w.stopped}
-	for _, l := range w.children {
-		b.Signs += l.heard.Signs
-		b.Fault = cmp.Or(b.Fault, l.heard.Fault)
-		b.Finished = b.Finished && l.heard.Finished
-		if waitRank(l.heard.Waiter) > waitRank(b.Waiter) {
-			b.Waiter = l.heard.Waiter
+// currentReport combines this rank's status with the newest reports of its children.
+func (w *watchdog) currentReport() report {
+	s := w.heartbeat.read(w.rank)
+	r := report{Status: s, Progress: s.Progress, Waiter: s, Fault: w.fault, Finished: w.stopped}
+	for _, child := range w.children {
+		below := child.received
+		r.Progress += below.Progress
+		r.Fault = cmp.Or(r.Fault, below.Fault)
+		r.Finished = r.Finished && below.Finished
+		if waiterPriority(below.Waiter) > waiterPriority(r.Waiter) {
+			r.Waiter = below.Waiter
 		}
 	}
-	b.Last = b.Finished && (w.parent == nil || w.parent.heard.Last)
-	return b
+	// Finished travels up the tree to rank 0, and Last then travels down from there.
+	r.Last = r.Finished && (w.parent == nil || w.parent.received.Last)
+	return r
 }
 
-// waitRank orders statuses by how much they say about a deadlock.
-func waitRank(s status) int {
+// waiterPriority orders statuses by how well they would explain a deadlock. The best is that of a
+// rank that waits for one particular peer.
+func waiterPriority(s status) int {
 	switch {
 	case !s.Waiting:
 		return 0
@@ -140,25 +164,27 @@ func waitRank(s status) int {
 	return 2
 }
 
-// note takes in an event. A broken link is left to fall silent, since it usually
-// means that the job has been aborted and the reason given.
-func (w *watcher) note(e event) {
+// onEvent records an event. A failed link is no fault until it has been silent for the timeout,
+// because it usually means that another rank has aborted the job and given the reason.
+func (w *watchdog) onEvent(e event) {
 	if e.err != nil {
-		w.broken = true
+		w.linkFailed = true
 		return
 	}
-	if e.received {
-		e.link.heard, e.link.silent = e.beat, 0
+	if e.incoming {
+		e.link.received = e.report
+		e.link.silence = 0
 	}
-	if e.beat.Last {
-		e.link.open--
+	if e.report.Last {
+		e.link.openDirections--
 	}
 }
 
-func (w *watcher) over() bool {
+// canExit reports whether this rank has stopped, and has no more reports to send or receive.
+func (w *watchdog) canExit() bool {
 	open := 0
 	for _, l := range w.links {
-		open += l.open
+		open += l.openDirections
 	}
-	return w.stopped && (w.broken || open == 0)
+	return w.stopped && (w.linkFailed || open == 0)
 }

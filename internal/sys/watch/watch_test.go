@@ -175,7 +175,7 @@ func TestRanksWaitingForEachOtherAreNamed(t *testing.T) {
 	expectOne(t, failures, "rank 4 on host node4 is waiting for rank 5 on host node5", "backward")
 }
 
-func TestNilPulseIsOnlyWatchedForSilence(t *testing.T) {
+func TestNilHeartbeatIsOnlyWatchedForSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var p *Heartbeat
 		defer Start(comm.Local(1)[0], nil, timeout, p, func(err error) { t.Error(err) })()

@@ -1,5 +1,5 @@
-// Package disktest is a file layer for tests. It works on real folders, fails
-// from a chosen step on, and can then lose whatever was not synced.
+// Package disktest provides a [disk.FS] for tests of crashes. It works on real folders, fails from
+// a chosen operation on, and can then lose whatever was not synced.
 package disktest
 
 import (
@@ -20,27 +20,31 @@ var ErrPowerCut = errors.New("the power is off")
 
 // An FS is a [disk.FS] whose zero value never fails. Set its fields before use.
 type FS struct {
-	FailAt  int  // the operation, counted from 1, at which the power goes off
-	Full    bool // the disk fills there instead: only writes fail
-	NoLinks bool // as between two file systems
+	// FailAt is the operation, counted from 1, at which the power goes off.
+	FailAt int
+	// Full makes the disk fill up at that operation instead, so that only writes fail.
+	Full bool
+	// NoLinks makes hard links fail, as they do between two file systems.
+	NoLinks bool
 
-	mu       sync.Mutex
-	steps    int
-	failed   string
-	current  names
-	durable  names
-	unsynced []change
+	mu           sync.Mutex
+	operations   int
+	firstFailure string
+	// current is what a reader sees now, and durable is what is certain to survive a crash.
+	current, durable names
+	unsynced         []change
 }
 
-// names maps paths to files, or to nil where there is none.
+// names maps each path to its file, or to nil if there is none.
 type names map[string]*file
 
-// A change to a folder survives a crash whole or not at all.
+// A change alters the names in one folder. It survives a crash whole or not at all.
 type change struct {
 	dir   string
 	names names
 }
 
+// A file is a real file, with a copy of its data. Only the first synced bytes are durable.
 type file struct {
 	fs     *FS
 	real   *os.File
@@ -48,22 +52,24 @@ type file struct {
 	synced int
 }
 
-// Failed names the first operation that failed, or is "".
+// Failed returns the name of the first operation that failed, or "".
 func (fs *FS) Failed() string {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	return fs.failed
+	return fs.firstFailure
 }
 
-// step does one operation, unless it is to fail.
-func (fs *FS) step(operation string, do func() error) error {
+// attempt counts one operation, and does it unless it is due to fail.
+func (fs *FS) attempt(operation string, do func() error) error {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	if fs.steps++; fs.FailAt == 0 || fs.steps < fs.FailAt || fs.Full && operation != "write" {
+	fs.operations++
+	failing := fs.FailAt != 0 && fs.operations >= fs.FailAt
+	if !failing || fs.Full && operation != "write" {
 		return do()
 	}
-	if fs.failed == "" {
-		fs.failed = operation
+	if fs.firstFailure == "" {
+		fs.firstFailure = operation
 	}
 	if fs.Full {
 		return syscall.ENOSPC
@@ -71,33 +77,37 @@ func (fs *FS) step(operation string, do func() error) error {
 	return ErrPowerCut
 }
 
-// at returns the file at a path. One that was there before this layer first looked is durable.
-func (fs *FS) at(path string) *file {
+// lookUp returns the file at a path. A file that was there before the first look counts as durable.
+func (fs *FS) lookUp(path string) *file {
 	if fs.current == nil {
-		fs.current, fs.durable = names{}, names{}
+		fs.current = names{}
+		fs.durable = names{}
 	}
-	if _, known := fs.current[path]; !known {
-		var f *file
-		if data, err := os.ReadFile(path); err == nil {
-			f = &file{data: data, synced: len(data)}
-		}
-		fs.current[path], fs.durable[path] = f, f
+	if f, known := fs.current[path]; known {
+		return f
 	}
-	return fs.current[path]
+	var f *file
+	if data, err := os.ReadFile(path); err == nil {
+		f = &file{data: data, synced: len(data)}
+	}
+	fs.current[path] = f
+	fs.durable[path] = f
+	return f
 }
 
-// alter does an operation that gives paths in target's folder the planned files.
-func (fs *FS) alter(operation, target string, plan func() names, do func() error) error {
-	return fs.step(operation, func() error {
-		planned := plan()
-		for path := range planned {
-			fs.at(path)
+// changeNames attempts an operation that changes the names in target's folder. The function effect
+// returns the names as they will be afterwards.
+func (fs *FS) changeNames(operation, target string, effect func() names, do func() error) error {
+	return fs.attempt(operation, func() error {
+		changed := effect()
+		for path := range changed {
+			fs.lookUp(path) // This records what was durable before the change.
 		}
 		if err := do(); err != nil {
 			return err
 		}
-		maps.Copy(fs.current, planned)
-		fs.unsynced = append(fs.unsynced, change{filepath.Dir(target), planned})
+		maps.Copy(fs.current, changed)
+		fs.unsynced = append(fs.unsynced, change{filepath.Dir(target), changed})
 		return nil
 	})
 }
@@ -105,7 +115,8 @@ func (fs *FS) alter(operation, target string, plan func() names, do func() error
 // Create implements [disk.FS].
 func (fs *FS) Create(path string) (disk.File, error) {
 	f := &file{fs: fs}
-	return f, fs.alter("create", path, func() names { return names{path: f} }, func() (err error) {
+	effect := func() names { return names{path: f} }
+	return f, fs.changeNames("create", path, effect, func() (err error) {
 		f.real, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
@@ -116,34 +127,40 @@ func (fs *FS) Link(from, to string) error {
 	if fs.NoLinks {
 		return syscall.EXDEV
 	}
-	return fs.alter("link", to, func() names { return names{to: fs.at(from)} }, func() error { return os.Link(from, to) })
+	effect := func() names { return names{to: fs.lookUp(from)} }
+	return fs.changeNames("link", to, effect, func() error { return os.Link(from, to) })
 }
 
 // Rename implements [disk.FS], within one folder.
 func (fs *FS) Rename(from, to string) error {
-	return fs.alter("rename", to, func() names { return names{from: nil, to: fs.at(from)} }, func() error { return os.Rename(from, to) })
+	effect := func() names { return names{from: nil, to: fs.lookUp(from)} }
+	return fs.changeNames("rename", to, effect, func() error { return os.Rename(from, to) })
 }
 
 // Remove implements [disk.FS].
 func (fs *FS) Remove(path string) error {
-	return fs.alter("remove", path, func() names { return names{path: nil} }, func() error { return os.Remove(path) })
+	effect := func() names { return names{path: nil} }
+	return fs.changeNames("remove", path, effect, func() error { return os.Remove(path) })
 }
 
 // SyncDir implements [disk.FS].
 func (fs *FS) SyncDir(dir string) error {
-	return fs.step("sync folder", func() error {
-		fs.unsynced = slices.DeleteFunc(fs.unsynced, func(c change) bool {
+	return fs.attempt("sync folder", func() error {
+		var elsewhere []change
+		for _, c := range fs.unsynced {
 			if c.dir == filepath.Clean(dir) {
 				maps.Copy(fs.durable, c.names)
+			} else {
+				elsewhere = append(elsewhere, c)
 			}
-			return c.dir == filepath.Clean(dir)
-		})
+		}
+		fs.unsynced = elsewhere
 		return nil
 	})
 }
 
 func (f *file) Write(b []byte) (n int, err error) {
-	err = f.fs.step("write", func() error {
+	err = f.fs.attempt("write", func() error {
 		n, err = f.real.Write(b)
 		f.data = append(f.data, b[:n]...)
 		return err
@@ -152,7 +169,7 @@ func (f *file) Write(b []byte) (n int, err error) {
 }
 
 func (f *file) Sync() error {
-	return f.fs.step("sync", func() error {
+	return f.fs.attempt("sync", func() error {
 		f.synced = len(f.data)
 		return nil
 	})
@@ -160,9 +177,8 @@ func (f *file) Sync() error {
 
 func (f *file) Close() error { return f.real.Close() }
 
-// Reboot leaves the folders as a crash might: each unsynced change to a name
-// survives or not, in any combination, and each file loses some of its unsynced bytes.
-// The layer must not be used afterwards.
+// Reboot leaves the folders as a crash might. Each unsynced change to a name survives or is lost at
+// random, and each file loses some of its unsynced bytes. The FS must not be used afterwards.
 func (fs *FS) Reboot(r *rand.Rand) error {
 	for _, c := range fs.unsynced {
 		if r.IntN(2) == 0 {
@@ -170,12 +186,18 @@ func (fs *FS) Reboot(r *rand.Rand) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(fs.durable)) {
-		err := disk.RemoveIfExists(disk.OS{}, path)
-		if f := fs.durable[path]; err == nil && f != nil {
-			kept := f.synced + r.IntN(max(1, len(f.data)-f.synced))
-			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.data[:kept], 0o666))
+		if err := disk.RemoveIfExists(disk.OS{}, path); err != nil {
+			return err
 		}
-		if err != nil {
+		f := fs.durable[path]
+		if f == nil {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		kept := f.synced + r.IntN(max(1, len(f.data)-f.synced))
+		if err := os.WriteFile(path, f.data[:kept], 0o666); err != nil {
 			return err
 		}
 	}
