@@ -36,7 +36,7 @@ func row(from, to float64, depth func(x float64) float64) (stations []grid.Point
 
 func TestEachRecipeImagesAReflectorAtItsDepth(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../docs/recipes.md")
+	page, err := os.ReadFile("../docs/surveys.md")
 	rtmtest.Must(t, err)
 	towed, hill := func(float64) float64 { return 10 }, func(x float64) float64 { return 120 - 100*math.Sin(x/500) }
 	surveys := map[string]struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Limits of a configuration, which docs/limits.md lists.
+// Limits of a configuration, which docs/formats.md lists.
 const (
 	largestFile   = 16 << 20  // bytes: room to list 100,000 files
 	longestPath   = 4095      // bytes, as on Linux

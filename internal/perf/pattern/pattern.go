@@ -2,7 +2,7 @@
 //
 // It knows nothing of the program that was traced. Each thread's sends and receives are a text, which is
 // parted into strands of letters that occur together. A strand's maximal repeats give its loop, and the
-// rounds of that loop grow across their messages into instances. docs/tracing.md gives the method in full.
+// rounds of that loop grow across their messages into instances. docs/slow-runs.md gives the method in full.
 package pattern
 
 import (

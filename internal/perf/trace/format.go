@@ -10,7 +10,7 @@ import (
 )
 
 // A rank file is a line with the magic word and the version, a line of JSON, and records.
-// docs/tracing.md describes them.
+// docs/formats.md describes them.
 const (
 	magic    = "rtm-trace"
 	version  = 1

@@ -19,7 +19,7 @@ const (
 	Slurm = "slurm"
 )
 
-// A Target is one table of targets.toml; docs/launching.md explains each key.
+// A Target is one table of targets.toml; docs/commands.md explains each key.
 // A key with a "for" tag belongs to those kinds alone. A zero leaves the choice to sizing.
 type Target struct {
 	Name string `toml:"-"`

@@ -67,7 +67,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestManualHasEveryKey(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/launching.md")
+	manual, err := os.ReadFile("../../../../docs/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}
