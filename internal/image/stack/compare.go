@@ -22,61 +22,80 @@ func DisplayValue(value string) string {
 	return strings.Replace(value, ", size 0", "", 1)
 }
 
-// Differences lists all that forbids adding the shots of a to those of b.
-func Differences(a, b Manifest) (list []Difference) {
-	note := func(name, inA, inB string) {
-		if inA != inB {
-			list = append(list, Difference{name, DisplayValue(cmp.Or(inA, "unset")), DisplayValue(cmp.Or(inB, "unset"))})
+// Differences lists every reason why the shots of a cannot be added to those of b: the settings in
+// their fingerprints, their grids, and their components.
+func Differences(a, b Manifest) []Difference {
+	var list []Difference
+	compare := func(name, inA, inB string) {
+		if inA == inB {
+			return
 		}
+		list = append(list, Difference{
+			Name: name,
+			A:    DisplayValue(cmp.Or(inA, "unset")),
+			B:    DisplayValue(cmp.Or(inB, "unset")),
+		})
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(a.Fingerprint)), maps.Keys(b.Fingerprint))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		note(name, a.Fingerprint[name], b.Fingerprint[name])
+		compare(name, a.Fingerprint[name], b.Fingerprint[name])
 	}
+	// Only the coarsest difference of the grids is listed.
 	switch {
 	case a.Grid.String() != b.Grid.String():
-		note("the image grid", a.Grid.String(), b.Grid.String())
+		compare("the image grid", a.Grid.String(), b.Grid.String())
 	case a.Grid.Spacing != b.Grid.Spacing:
-		note("the image spacing", fmt.Sprint(a.Grid.Spacing), fmt.Sprint(b.Grid.Spacing))
+		compare("the image spacing", fmt.Sprint(a.Grid.Spacing), fmt.Sprint(b.Grid.Spacing))
 	case a.Grid != b.Grid:
-		note("the image's place on the map", describeFrame(a.Grid.Frame), describeFrame(b.Grid.Frame))
+		compare("the image's place on the map", describeFrame(a.Grid.Frame), describeFrame(b.Grid.Frame))
 	}
-	note("the list of components", strings.Join(a.Components, ", "), strings.Join(b.Components, ", "))
+	compare("the list of components", strings.Join(a.Components, ", "), strings.Join(b.Components, ", "))
 	return list
 }
 
-// Compatible returns an error unless the stacks may be summed: they must have
-// the same grid, components and fingerprint, and share no shot. A shot is known
-// by its ID, and also by its number and traces, since a corrected source position changes the ID.
+// Compatible returns an error unless the stacks may be summed. They must have the same grid,
+// components and fingerprint, and must share no shot.
 func Compatible(stacks ...*Stack) error {
+	// A shot is looked up both by its ID and by its number and traces, because correcting the
+	// position of its source changes its ID.
 	holder := map[Shot]*Stack{}
 	for _, s := range stacks {
-		var reasons []string
-		for _, d := range Differences(stacks[0].manifest, s.manifest) {
-			reasons = append(reasons, fmt.Sprintf("%s is %s in %s but %s in %s", d.Name, d.A, stacks[0].dir, d.B, s.dir))
-		}
-		if reasons != nil {
-			return fmt.Errorf("%s. Only stacks migrated with the same settings can be summed", strings.Join(reasons, "; "))
+		if err := checkSameSettings(stacks[0], s); err != nil {
+			return err
 		}
 		for _, shot := range s.manifest.Shots {
-			if other := cmp.Or(holder[shot.byID()], holder[shot.byTraces()]); other != nil {
-				return fmt.Errorf("shot %d (%s) is in both %s and %s, and would be counted twice: leave one of them out",
-					shot.Number, shot.ID, other.dir, s.dir)
+			if other := cmp.Or(holder[shot.idKey()], holder[shot.tracesKey()]); other != nil {
+				return fmt.Errorf("shot %d (%s) is in both %s and %s, and would be counted twice: "+
+					"leave one of them out", shot.Number, shot.ID, other.dir, s.dir)
 			}
 		}
 		for _, shot := range s.manifest.Shots {
-			holder[shot.byID()], holder[shot.byTraces()] = s, s
+			holder[shot.idKey()] = s
+			holder[shot.tracesKey()] = s
 		}
 	}
 	return nil
 }
 
-func (s Shot) byID() Shot     { return Shot{ID: s.ID} }
-func (s Shot) byTraces() Shot { return Shot{Number: s.Number, Digest: s.Digest} }
+func (s Shot) idKey() Shot     { return Shot{ID: s.ID} }
+func (s Shot) tracesKey() Shot { return Shot{Number: s.Number, Digest: s.Digest} }
+
+func checkSameSettings(a, b *Stack) error {
+	var reasons []string
+	for _, d := range Differences(a.manifest, b.manifest) {
+		reasons = append(reasons, fmt.Sprintf("%s is %s in %s but %s in %s", d.Name, d.A, a.dir, d.B, b.dir))
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s. Only stacks migrated with the same settings can be summed",
+		strings.Join(reasons, "; "))
+}
 
 // describeFrame says where a grid lies on the map.
 func describeFrame(f grid.Frame) string {
-	return fmt.Sprintf("the origin (%.12g, %.12g) at depth %.12g with x along (%g, %g) and y along (%g, %g)",
+	return fmt.Sprintf("the origin (%.12g, %.12g) at depth %.12g "+
+		"with x along (%g, %g) and y along (%g, %g)",
 		f.Origin[grid.X], f.Origin[grid.Y], f.Origin[grid.Z], f.X[0], f.X[1], f.Y[0], f.Y[1])
 }

@@ -15,10 +15,14 @@ import (
 	"rtm.example/rtm/internal/sys/disk"
 )
 
-const manifestPrefix = "rtm-manifest."
+const (
+	manifestPrefix = "rtm-manifest."
+	partialPrefix  = "rtm-partial."
+)
 
-// ownFile matches the names of the files that this package makes, and so may delete.
-var ownFile = regexp.MustCompile(`^rtm-(manifest\.[1-9]\d{0,11}|tiles\.[0-9a-f]{16}\.\d+|partial\.[0-9a-f]{16})$`)
+// ownFile matches the names of the files that this package makes, and may therefore delete.
+var ownFile = regexp.MustCompile(
+	`^rtm-(manifest\.[1-9]\d{0,11}|tiles\.[0-9a-f]{16}\.\d+|partial\.[0-9a-f]{16})$`)
 
 // Owns reports whether a name is that of one of a stack's files.
 func Owns(name string) bool { return ownFile.MatchString(name) }
@@ -31,9 +35,10 @@ func NewName() string {
 	return fmt.Sprintf("%x", b)
 }
 
-// A Folder holds saves. Files is needed only to change it.
+// A Folder holds the saves of one stack.
 type Folder struct {
-	Dir   string
+	Dir string
+	// Files is needed only by the methods that change the folder.
 	Files disk.FS
 }
 
@@ -41,14 +46,15 @@ func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
 func manifestName(save int) string { return manifestPrefix + strconv.Itoa(save) }
 
-// Names returns the names of the stack's files, the manifests first. A folder that does not exist has none.
+// Names returns the names of the stack's files, with the manifests first. A folder that does not
+// exist has none.
 func (f Folder) Names() (names []string, err error) {
 	entries, err := os.ReadDir(f.Dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
 	for _, e := range entries {
-		if ownFile.MatchString(e.Name()) && !e.IsDir() {
+		if Owns(e.Name()) && !e.IsDir() {
 			names = append(names, e.Name())
 		}
 	}
@@ -64,7 +70,7 @@ func (f Folder) Paths() []string {
 	return paths
 }
 
-// Saves returns the numbers of the manifests present, newest first.
+// Saves returns the numbers of the folder's saves, newest first.
 func (f Folder) Saves() (saves []int, err error) {
 	names, err := f.Names()
 	for _, name := range names {
@@ -76,34 +82,56 @@ func (f Folder) Saves() (saves []int, err error) {
 	return saves, err
 }
 
+// ReadSaves calls read with the folder's saves, newest first. A running job may remove a save while
+// it is being read, so if read fails and the saves have changed, ReadSaves calls it again.
+func (f Folder) ReadSaves(read func(saves []int) error) error {
+	saves, err := f.Saves()
+	if err != nil {
+		return err
+	}
+	for {
+		readErr := read(saves)
+		if readErr == nil {
+			return nil
+		}
+		current, err := f.Saves()
+		if err != nil || slices.Equal(current, saves) {
+			return readErr
+		}
+		saves = current
+	}
+}
+
 // Manifest reads the manifest of one save.
 func (f Folder) Manifest(save int) (Manifest, error) {
-	path := f.path(manifestName(save))
-	file, err := readManifest(path)
+	m, err := readManifest(f.path(manifestName(save)))
 	if err != nil {
 		return Manifest{}, err
 	}
-	m, err := decode(path, file)
 	m.Save = save
-	return m, err
+	return m, nil
 }
 
-// Commit makes m, whose packs are written and synced, the folder's newest save, and returns it as stored.
+// Commit makes m the folder's newest save, and returns it as it is stored. Its packs must already
+// be written and synced.
 func (f Folder) Commit(m Manifest) (Manifest, error) {
 	saves, err := f.Saves()
 	if err != nil {
 		return m, err
 	}
-	m.Version, m.Tile, m.Save = Version, m.ImageTile(), slices.Max(append(saves, 0))+1
+	m.Version = formatVersion
+	m.Tile = m.ImageTile()
+	m.Save = slices.Max(append(saves, 0)) + 1
 	file, err := m.encode()
 	if err != nil {
 		return m, err
 	}
-	partial := f.path("rtm-partial." + NewName())
+	partial := f.path(partialPrefix + NewName())
 	if err := disk.Write(f.Files, partial, bytes.NewReader(file)); err != nil {
 		return m, err
 	}
-	if err := f.Files.SyncDir(f.Dir); err != nil { // the packs' names must not be lost while the manifest's survives
+	// Without this sync, a crash could keep the manifest's name and lose those of its packs.
+	if err := f.Files.SyncDir(f.Dir); err != nil {
 		return m, err
 	}
 	if err := f.Files.Rename(partial, f.path(manifestName(m.Save))); err != nil {
@@ -112,7 +140,7 @@ func (f Folder) Commit(m Manifest) (Manifest, error) {
 	return m, f.Files.SyncDir(f.Dir)
 }
 
-// Files returns the names of the files of a stored save.
+// Files returns the names of the files of a stored save: its manifest, and its packs.
 func (m Manifest) Files() []string {
 	names := []string{manifestName(m.Save)}
 	for _, p := range m.Packs {
@@ -134,10 +162,15 @@ func (f Folder) RemoveExcept(keep ...Manifest) error {
 	if err != nil {
 		return err
 	}
-	unsynced := false
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return needed[name] }) {
-		manifest := strings.HasPrefix(name, manifestPrefix)
-		if unsynced && !manifest { // no manifest may outlive its packs
+	afterManifest := false
+	for _, name := range names {
+		if needed[name] {
+			continue
+		}
+		// Names lists the manifests first. Their removal is synced before that of any pack, so
+		// that no crash can leave a manifest without its packs.
+		isManifest := strings.HasPrefix(name, manifestPrefix)
+		if afterManifest && !isManifest {
 			if err := f.Files.SyncDir(f.Dir); err != nil {
 				return err
 			}
@@ -145,17 +178,19 @@ func (f Folder) RemoveExcept(keep ...Manifest) error {
 		if err := disk.RemoveIfExists(f.Files, f.path(name)); err != nil {
 			return err
 		}
-		unsynced = manifest
+		afterManifest = isManifest
 	}
 	return nil
 }
 
-// Import makes a save of another folder the newest of this one, and returns it as stored.
+// Import makes the save m of another folder the newest save of this one. It returns the manifest
+// as it is stored.
 func (f Folder) Import(from string, m Manifest) (Manifest, error) {
 	for _, p := range m.Packs {
-		// An interrupted import may have left a pack of this name, in use: replace it atomically.
-		partial := f.path("rtm-partial." + NewName())
-		if err := f.duplicate(filepath.Join(from, p.name()), partial); err != nil {
+		// An interrupted import may have left a pack of this name, to which a manifest refers.
+		// Renaming replaces it without a moment in which it is missing.
+		partial := f.path(partialPrefix + NewName())
+		if err := f.linkOrCopy(filepath.Join(from, p.name()), partial); err != nil {
 			return m, err
 		}
 		if err := f.Files.Rename(partial, f.path(p.name())); err != nil {
@@ -165,9 +200,9 @@ func (f Folder) Import(from string, m Manifest) (Manifest, error) {
 	return f.Commit(m)
 }
 
-// duplicate links a file, or copies it where links cannot reach.
-func (f Folder) duplicate(from, to string) error {
-	if f.Files.Link(from, to) == nil {
+// linkOrCopy makes a hard link to a file or, if it cannot, a copy.
+func (f Folder) linkOrCopy(from, to string) error {
+	if err := f.Files.Link(from, to); err == nil {
 		return nil
 	}
 	source, err := os.Open(from)

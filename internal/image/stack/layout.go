@@ -1,13 +1,3 @@
-// Package stack holds sums of shot images as sparse tiles on the global image
-// grid, in memory and on disk. It knows nothing of ranks.
-//
-// On disk a stack is a folder of files that never change once written:
-//
-//	rtm-manifest.N          save N: the grid, fingerprint and shots, and where each tile lies
-//	rtm-tiles.BATCH.WRITER  a pack: the tiles that one writer produced in one save
-//	rtm-partial.NAME        a file not yet renamed into place
-//
-// The manifest with the highest N is the stack. Other files in the folder are never touched.
 package stack
 
 import (
@@ -16,6 +6,7 @@ import (
 	"rtm.example/rtm/grid"
 )
 
+// cellBytes is the size of a cell, which is a float32.
 const cellBytes = 4
 
 // A Layout lists the components of a stack, such as the image and the illumination. Each has a
@@ -88,7 +79,8 @@ func (l Layout) covering(component int, b grid.Box) iter.Seq[int] {
 	c := l[component]
 	b = b.Intersect(grid.Box{Max: c.Shape})
 	for a, edge := range c.Tile {
-		b.Min[a], b.Max[a] = b.Min[a]/edge, (b.Max[a]+edge-1)/edge
+		b.Min[a] /= edge
+		b.Max[a] = (b.Max[a] + edge - 1) / edge
 	}
 	first := l[:component].tiles()
 	n := c.tileCounts()

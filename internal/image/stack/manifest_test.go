@@ -18,7 +18,7 @@ func FuzzManifest(f *testing.F) {
 	}
 	f.Add(saved[bytes.IndexByte(saved, '\n')+1:])
 	f.Fuzz(func(t *testing.T, body []byte) {
-		m, err := decode("manifest", append(fmt.Appendf(nil, header, Version, crc32.ChecksumIEEE(body)), body...))
+		m, err := decode("manifest", append(fmt.Appendf(nil, header, formatVersion, crc32.ChecksumIEEE(body)), body...))
 		if err != nil {
 			return
 		}

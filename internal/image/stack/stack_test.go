@@ -24,16 +24,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// A pile is a stack on disk beside its dense sum.
-type pile struct {
+// A fixture is a stack on disk beside its dense sum.
+type fixture struct {
 	stack.Folder
 	stack.Manifest
 	writer *stack.Writer
 	dense  [2]grid.Block
 }
 
-func newPile(t *testing.T, shape, tile grid.Index) *pile {
-	p := &pile{Folder: stack.Folder{Dir: t.TempDir(), Files: &disktest.FS{}}, Manifest: stack.Manifest{
+func newFixture(t *testing.T, shape, tile grid.Index) *fixture {
+	p := &fixture{Folder: stack.Folder{Dir: t.TempDir(), Files: &disktest.FS{}}, Manifest: stack.Manifest{
 		Grid: grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{1, 1, 1}}, Components: []string{"image", "illumination"},
 		Fingerprint: map[string]string{"propagation.order": "8"}, Tile: tile,
 	}}
@@ -43,13 +43,14 @@ func newPile(t *testing.T, shape, tile grid.Index) *pile {
 }
 
 // save adds a shot of random whole numbers on a box, by way of a message.
-func (p *pile) save(t *testing.T, r *rand.Rand, shot int, box grid.Box) {
+func (p *fixture) save(t *testing.T, r *rand.Rand, shot int, box grid.Box) {
 	t.Helper()
 	sent, received := stack.NewTiles(p.Layout()), stack.NewTiles(p.Layout())
 	for c, dense := range p.dense {
 		b := grid.NewBlock(box)
 		for i := range box.All() {
-			if b.Data[b.Offset(i)] = float32(r.IntN(100)); dense.Box.Contains(i) {
+			b.Data[b.Offset(i)] = float32(r.IntN(100))
+			if dense.Box.Contains(i) {
 				dense.Data[dense.Offset(i)] += b.At(i)
 			}
 		}
@@ -67,7 +68,7 @@ func (p *pile) save(t *testing.T, r *rand.Rand, shot int, box grid.Box) {
 	must(t, p.RemoveExcept(p.Manifest))
 }
 
-func (p *pile) open(t *testing.T) *stack.Stack {
+func (p *fixture) open(t *testing.T) *stack.Stack {
 	t.Helper()
 	s, err := stack.Open(p.Dir)
 	must(t, err)
@@ -75,12 +76,13 @@ func (p *pile) open(t *testing.T) *stack.Stack {
 	return s
 }
 
-func (p *pile) check(t *testing.T, s *stack.Stack, box grid.Box) {
+func (p *fixture) check(t *testing.T, s *stack.Stack, box grid.Box) {
 	t.Helper()
 	for c, dense := range p.dense {
 		got, want := grid.NewBlock(box), grid.NewBlock(box)
 		want.Copy(dense)
-		if must(t, s.Add(c, got)); !slices.Equal(got.Data, want.Data) {
+		must(t, s.Add(c, got))
+		if !slices.Equal(got.Data, want.Data) {
 			t.Fatalf("component %d differs on %v, with %v tiles of a %v grid", c, box, p.Tile, p.Grid.Shape)
 		}
 	}
@@ -98,7 +100,7 @@ func TestAnyBoxReadsAsTheDenseSum(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 30 {
 		shape := grid.Index{1 + r.IntN(20), 1 + r.IntN(6), 1 + r.IntN(20)}
-		p := newPile(t, shape, grid.Index{1 + r.IntN(8), 1 + r.IntN(8), 2 + r.IntN(8)})
+		p := newFixture(t, shape, grid.Index{1 + r.IntN(8), 1 + r.IntN(8), 2 + r.IntN(8)})
 		for shot := range 6 {
 			p.save(t, r, shot, randomBox(r, shape))
 		}
@@ -113,7 +115,7 @@ func TestAnyBoxReadsAsTheDenseSum(t *testing.T) {
 func TestFolderStaysBoundedOverManySaves(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for _, width := range []func(shot int) int{func(int) int { return 1 }, func(shot int) int { return 60 - shot }} {
-		p := newPile(t, grid.Index{60, 4, 16}, grid.Index{1, 4, 16})
+		p := newFixture(t, grid.Index{60, 4, 16}, grid.Index{1, 4, 16})
 		for shot := range 60 {
 			p.save(t, r, shot, p.Grid.Box().Slab(grid.X, shot, shot+width(shot)))
 			entries, err := os.ReadDir(p.Dir)
@@ -131,10 +133,11 @@ func TestFolderStaysBoundedOverManySaves(t *testing.T) {
 }
 
 func TestNoDamagedByteIsReadAsGood(t *testing.T) {
-	p := newPile(t, grid.Index{3, 2, 2}, grid.Index{2, 2, 2})
+	p := newFixture(t, grid.Index{3, 2, 2}, grid.Index{2, 2, 2})
 	p.save(t, rand.New(rand.NewPCG(3, 3)), 1, p.Grid.Box())
 	paths, err := filepath.Glob(filepath.Join(p.Dir, "*"))
-	if must(t, err); len(paths) != 2 {
+	must(t, err)
+	if len(paths) != 2 {
 		t.Fatalf("the stack's files are %v", paths)
 	}
 	for _, path := range paths {
@@ -159,7 +162,7 @@ func TestNoDamagedByteIsReadAsGood(t *testing.T) {
 }
 
 func TestForeignManifestsAreRefused(t *testing.T) {
-	p := newPile(t, grid.Index{3, 2, 2}, grid.Index{2, 2, 2})
+	p := newFixture(t, grid.Index{3, 2, 2}, grid.Index{2, 2, 2})
 	p.save(t, rand.New(rand.NewPCG(4, 4)), 1, p.Grid.Box())
 	path := filepath.Join(p.Dir, "rtm-manifest.1")
 	good, err := os.ReadFile(path)
@@ -185,7 +188,7 @@ func TestForeignManifestsAreRefused(t *testing.T) {
 
 func TestOnlyLikeStacksOfDifferentShotsMerge(t *testing.T) {
 	made := func(shot int, change func(m *stack.Manifest)) *stack.Stack {
-		p := newPile(t, grid.Index{3, 2, 2}, grid.Index{shot, 2, 2})
+		p := newFixture(t, grid.Index{3, 2, 2}, grid.Index{shot, 2, 2})
 		change(&p.Manifest)
 		p.save(t, rand.New(rand.NewPCG(5, 5)), shot, p.Grid.Box())
 		return p.open(t)

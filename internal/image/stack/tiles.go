@@ -8,15 +8,18 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A Part is a piece of one component of a shot's image, in global indices.
+// A Part is one rank's piece of a component of a shot's image.
 type Part struct {
+	// Component is an index into the [Layout].
 	Component int
-	Block     grid.Block
+	// Block holds the values. Its box is in the indices of the whole component.
+	Block grid.Block
 }
 
-// Tiles is a sparse sum in memory.
+// Tiles is a sum of shot images in memory. It holds only the tiles that a shot has reached.
 type Tiles struct {
 	layout Layout
+	// blocks holds the tiles by their numbers.
 	blocks map[int]grid.Block
 	bytes  int
 }
@@ -35,15 +38,15 @@ func (t *Tiles) Add(p Part) error {
 	}
 	for tile := range t.layout.covering(p.Component, p.Block.Box) {
 		if _, ok := t.blocks[tile]; !ok {
-			t.absorb(tile, grid.NewBlock(t.layout.box(tile)))
+			t.addWhole(tile, grid.NewBlock(t.layout.box(tile)))
 		}
 		Accumulate(t.blocks[tile], p.Block)
 	}
 	return nil
 }
 
-// absorb adds a whole tile, and may keep its memory.
-func (t *Tiles) absorb(tile int, b grid.Block) {
+// addWhole adds a whole tile. It may keep b's memory, which the caller must not use again.
+func (t *Tiles) addWhole(tile int, b grid.Block) {
 	if sum, ok := t.blocks[tile]; ok {
 		Accumulate(sum, b)
 		return
@@ -52,24 +55,26 @@ func (t *Tiles) absorb(tile int, b grid.Block) {
 	t.bytes += cellBytes * len(b.Data)
 }
 
-// Split moves each tile into the one of n sums that pick chooses, and leaves t empty.
+// Split divides the tiles among n sums, and leaves t empty. The function pick gives each tile's sum.
 func (t *Tiles) Split(n int, pick func(tile int) int) []*Tiles {
 	sums := make([]*Tiles, n)
 	for i := range sums {
 		sums[i] = NewTiles(t.layout)
 	}
 	for tile, b := range t.blocks {
-		sums[pick(tile)].absorb(tile, b)
+		sums[pick(tile)].addWhole(tile, b)
 	}
 	*t = *NewTiles(t.layout)
 	return sums
 }
 
-// Encode returns the tiles as a message: each one's number, then its values.
+// Encode returns the tiles as a message for another rank. Each tile is its number, as a varint,
+// and then its values, as little-endian float32.
 func (t *Tiles) Encode() []byte {
 	message := make([]byte, 0, t.bytes+binary.MaxVarintLen64*len(t.blocks))
 	for tile, b := range t.blocks {
-		message = appendValues(binary.AppendUvarint(message, uint64(tile)), b.Data)
+		message = binary.AppendUvarint(message, uint64(tile))
+		message = appendValues(message, b.Data)
 	}
 	return message
 }
@@ -77,22 +82,22 @@ func (t *Tiles) Encode() []byte {
 // AddEncoded adds the tiles of a message made by [Tiles.Encode] with the same layout.
 func (t *Tiles) AddEncoded(message []byte) error {
 	for len(message) > 0 {
-		tile, head := binary.Uvarint(message)
-		if head <= 0 {
+		tile, numberBytes := binary.Uvarint(message)
+		if numberBytes <= 0 {
 			return errors.New("a message of tiles is malformed")
 		}
 		b := grid.NewBlock(t.layout.box(int(tile)))
-		n, err := binary.Decode(message[head:], binary.LittleEndian, b.Data)
+		valueBytes, err := binary.Decode(message[numberBytes:], binary.LittleEndian, b.Data)
 		if err != nil {
 			return fmt.Errorf("a message of tiles is cut short: %w", err)
 		}
-		t.absorb(int(tile), b)
-		message = message[head+n:]
+		t.addWhole(int(tile), b)
+		message = message[numberBytes+valueBytes:]
 	}
 	return nil
 }
 
 func appendValues(b []byte, values []float32) []byte {
-	b, _ = binary.Append(b, binary.LittleEndian, values) // fails only for types of no fixed size
+	b, _ = binary.Append(b, binary.LittleEndian, values) // Only a type of no fixed size is an error.
 	return b
 }
