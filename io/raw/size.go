@@ -6,36 +6,45 @@ import (
 	"strings"
 )
 
-// A SizeError says that a file has Size bytes, where its Shape needs Want.
+// A SizeError says that the file at Path has Size bytes, although its Shape needs Want bytes.
 type SizeError struct {
 	Path       string
 	Shape      []int
 	Want, Size int64
 }
 
+// Error gives both sizes, and the likely cause of their difference.
 func (e *SizeError) Error() string {
-	return fmt.Sprintf("%s has %d bytes, but the shape %s of float32 needs %d; %s", e.Path, e.Size, list(e.Shape), e.Want, e.cause())
+	return fmt.Sprintf("%s has %d bytes, but the shape %s of float32 needs %d; %s",
+		e.Path, e.Size, formatShape(e.Shape), e.Want, e.likelyCause())
 }
 
-func (e *SizeError) cause() string {
-	traces := e.Want / 4 / int64(e.Shape[len(e.Shape)-1])
+// likelyCause recognises the sizes that the array would have in other formats and shapes.
+func (e *SizeError) likelyCause() string {
+	const (
+		fileHeaders   = 3600 // bytes at the start of a SEG-Y file
+		traceHeader   = 240  // bytes before each trace of SEG-Y or SU
+		recordMarkers = 8    // bytes around each record of a sequential Fortran file
+	)
+	traces := e.Want / valueSize / int64(e.Shape[len(e.Shape)-1])
 	switch e.Size {
 	case 0:
 		return "the file is empty, so copy it again"
 	case 2 * e.Want:
 		return "it probably holds float64, so save it as float32 or as .npy"
-	case e.Want + 3600 + 240*traces:
+	case e.Want + fileHeaders + traceHeader*traces:
 		return "it is probably SEG-Y, so give it the extension .sgy"
-	case e.Want + 240*traces:
+	case e.Want + traceHeader*traces:
 		return "it probably has SU trace headers, so give it the extension .su"
-	case e.Want + 8, e.Want + 8*traces:
+	case e.Want + recordMarkers, e.Want + recordMarkers*traces:
 		return "it probably has Fortran record markers, so write it with stream access"
 	}
-	for k, n := range e.Shape {
-		if plane := e.Want / int64(n); e.Size%plane == 0 {
+	for axis, n := range e.Shape {
+		planeSize := e.Want / int64(n)
+		if e.Size%planeSize == 0 {
 			fitting := slices.Clone(e.Shape)
-			fitting[k] = int(e.Size / plane)
-			return fmt.Sprintf("the shape %s would fit", list(fitting))
+			fitting[axis] = int(e.Size / planeSize)
+			return fmt.Sprintf("the shape %s would fit", formatShape(fitting))
 		}
 	}
 	if e.Size < e.Want {
@@ -44,4 +53,5 @@ func (e *SizeError) cause() string {
 	return "the file may have a header"
 }
 
-func list(shape []int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }
+// formatShape writes a shape as run.toml does, as in "[5, 7]".
+func formatShape(shape []int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }

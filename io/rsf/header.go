@@ -16,15 +16,18 @@ import (
 )
 
 const (
-	separator = "\f\f\x04" // between a header and the samples that follow it
-	maxHeader = 4 << 20    // bytes
-	maxAxes   = 9
+	// endOfHeader separates a header from samples that follow it in the same file.
+	endOfHeader   = "\f\f\x04"
+	maxHeaderSize = 4 << 20 // bytes
+	maxAxes       = 9
 )
 
-// A header is the last value given to each key. Every program that touches a file appends to its header.
+// A header holds the key=value entries of an RSF header. Every program that processes a file appends
+// to its header, so the last value of a key is the one that counts.
 type header struct {
 	values map[string]string
-	end    int64 // where the samples start, or 0 if none follow
+	// samplesOffset is where the samples start in the header's own file, or 0 if none follow it.
+	samplesOffset int64
 }
 
 func readHeader(path string) (header, error) {
@@ -33,38 +36,39 @@ func readHeader(path string) (header, error) {
 		return header{}, err
 	}
 	defer f.Close()
-	text, err := bufio.NewReader(io.LimitReader(f, maxHeader)).ReadBytes(separator[2])
+	lastByte := endOfHeader[len(endOfHeader)-1]
+	text, err := bufio.NewReader(io.LimitReader(f, maxHeaderSize)).ReadBytes(lastByte)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return header{}, err
 	}
+
 	h := header{values: map[string]string{}}
-	if bytes.HasSuffix(text, []byte(separator)) {
-		h.end = int64(len(text))
-	} else if int64(len(text)) < f.Size {
-		return header{}, fmt.Errorf("%s is not an RSF header, which is text of at most %d MiB; name the header, not its binary", path, maxHeader>>20)
+	switch {
+	case bytes.HasSuffix(text, []byte(endOfHeader)):
+		h.samplesOffset = int64(len(text))
+	case int64(len(text)) < f.Size:
+		return header{}, fmt.Errorf("%s is not an RSF header, which is text of at most %d MiB; "+
+			"name the header, not its binary", path, maxHeaderSize>>20)
 	}
-	pair := regexp.MustCompile(`(?:^|[\s\x{feff}])(\w+)=(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))`)
-	for _, m := range pair.FindAllSubmatch(text, -1) {
+	// An entry follows a blank or a byte order mark. Its value is in double quotes, in single quotes
+	// or bare, so only one of the last three groups captures anything.
+	entry := regexp.MustCompile(`(?:^|[\s\x{feff}])(\w+)=(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))`)
+	for _, m := range entry.FindAllSubmatch(text, -1) {
 		h.values[string(m[1])] = string(m[2]) + string(m[3]) + string(m[4])
 	}
 	return h, nil
 }
 
-func (h header) axes() (axes []Axis, err error) {
+// axes returns the axes from n1 to the last one that is longer than 1.
+func (h header) axes() ([]Axis, error) {
 	if _, ok := h.values["n1"]; !ok {
-		return nil, errors.New("it has no n1=, so it is not an RSF header; write each entry as key=value, with no spaces")
+		return nil, errors.New("it has no n1=, so it is not an RSF header; " +
+			"write each entry as key=value, with no spaces")
 	}
+	var axes []Axis
 	for k := 1; k <= maxAxes; k++ {
-		digit := strconv.Itoa(k)
-		a := Axis{Label: h.values["label"+digit], Unit: h.values["unit"+digit]}
-		n := cmp.Or(h.values["n"+digit], "1")
-		if a.N, err = strconv.Atoi(n); err != nil || a.N < 1 {
-			return nil, fmt.Errorf("n%d=%.40q is not a length; correct the header", k, n)
-		}
-		if a.Origin, err = h.number("o" + digit); err != nil {
-			return nil, err
-		}
-		if a.Step, err = h.number("d" + digit); err != nil {
+		a, err := h.axis(k)
+		if err != nil {
 			return nil, err
 		}
 		axes = append(axes, a)
@@ -75,24 +79,54 @@ func (h header) axes() (axes []Axis, err error) {
 	return axes, nil
 }
 
+// axis returns the axis that nk, ok, dk, labelk and unitk describe, where k counts from 1.
+func (h header) axis(k int) (Axis, error) {
+	digit := strconv.Itoa(k)
+	length := cmp.Or(h.values["n"+digit], "1")
+	n, err := strconv.Atoi(length)
+	if err != nil || n < 1 {
+		return Axis{}, fmt.Errorf("n%d=%.40q is not a length; correct the header", k, length)
+	}
+	origin, err := h.number("o" + digit)
+	if err != nil {
+		return Axis{}, err
+	}
+	step, err := h.number("d" + digit)
+	if err != nil {
+		return Axis{}, err
+	}
+	return Axis{N: n, Origin: origin, Step: step, Label: h.values["label"+digit], Unit: h.values["unit"+digit]}, nil
+}
+
+// number returns the finite value of a key, or 0 if the header lacks the key.
 func (h header) number(key string) (float64, error) {
 	v, err := strconv.ParseFloat(cmp.Or(h.values[key], "0"), 64)
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil || !finite(v) {
 		return 0, fmt.Errorf("%s=%.40q is not a number such as 12.5; correct the header", key, h.values[key])
 	}
 	return v, nil
 }
 
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// sampleType parses data_format, which is a form and a C type, as in "native_float". The native form
+// is taken to be little-endian, and XDR is big-endian.
 func (h header) sampleType() (packed.Type, error) {
+	types := map[string]packed.Type{
+		"float":  {Kind: packed.Float, Size: 4},
+		"double": {Kind: packed.Float, Size: 8},
+		"char":   {Kind: packed.Signed, Size: 1},
+		"uchar":  {Kind: packed.Unsigned, Size: 1},
+		"short":  {Kind: packed.Signed, Size: 2},
+		"int":    {Kind: packed.Signed, Size: 4},
+		"long":   {Kind: packed.Signed, Size: 8},
+	}
 	format := cmp.Or(h.values["data_format"], "native_float")
 	form, name, _ := strings.Cut(format, "_")
-	t, ok := map[string]packed.Type{
-		"float": {Kind: packed.Float, Size: 4}, "double": {Kind: packed.Float, Size: 8},
-		"char": {Kind: packed.Signed, Size: 1}, "uchar": {Kind: packed.Unsigned, Size: 1},
-		"short": {Kind: packed.Signed, Size: 2}, "int": {Kind: packed.Signed, Size: 4}, "long": {Kind: packed.Signed, Size: 8},
-	}[name]
+	t, ok := types[name]
 	if !ok || form != "native" && form != "xdr" {
-		return t, fmt.Errorf("data_format=%.40q is not real binary numbers; convert it with sfdd form=native type=float", format)
+		return packed.Type{}, fmt.Errorf("data_format=%.40q is not real binary numbers; "+
+			"convert it with sfdd form=native type=float", format)
 	}
 	t.Little = form == "native"
 	return t, nil

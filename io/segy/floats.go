@@ -1,145 +1,164 @@
 package segy
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"rtm.example/rtm/internal/sys/packed"
 )
 
-// The sample format codes of the two kinds of 4-byte float.
-const ibmCode, ieeeCode = 1, 5
+// Miscoded reports whether the samples are IEEE floats under the format code of IBM floats, or the
+// reverse. Reads then decode them as what they are, and File.Warnings says so.
+func (f *File) Miscoded() bool { return f.sample.Kind != sampleType(f.Format).Kind }
 
-// floatEvidence is what some samples show of their kind of float. Either kind reads as plausible numbers under the
-// other's code, with wrong amplitudes.
-//
-// Bits 20-23 of a word are its digit. In an IBM float that is the first hexadecimal digit of the fraction, which is
-// never 0 once normalised, and is rarer the greater it is. In IEEE floats it is the exponent's last bit and three bits
-// of the mantissa, so that 0 and 8 are the commonest digits, at about one word in twelve each.
-type floatEvidence struct {
-	words     map[uint64]bool // distinct ones
-	digits    [16]int         // how many of those have each digit
-	exponents map[uint64]bool // the signs and exponents of those with the digit 1
+// ReadAsStated makes later reads decode floats as the format code says, even if the file is
+// [File.Miscoded]. The values are then those that other programs show.
+func (f *File) ReadAsStated() { f.sample.Kind = sampleType(f.Format).Kind }
 
-	// Under the wrong reading a trace has a kink wherever the words' exponent changes.
-	crossings map[[3]uint64]bool // distinct triples of neighbours within which it does
-	favour    float64            // the sum over those of the kink as IBM floats, less that as IEEE floats
-}
-
-// settleFloatKind reads the samples as the other kind of float where they prove the format code wrong.
-func (f *File) settleFloatKind() error {
-	if f.Format != ibmCode && f.Format != ieeeCode {
+// detectFloatFormat corrects the kind of float where the samples prove bytes 3225-3226 wrong. Either
+// kind decodes to plausible numbers under the other's code, but with wrong amplitudes.
+func (f *File) detectFloatFormat() error {
+	if f.Format != formatIBM && f.Format != formatIEEE {
 		return nil
 	}
-	e, err := f.gatherFloatEvidence()
+	stats, err := f.collectFloatStats()
 	if err != nil {
 		return err
 	}
-	const corrected = "%s: its sample format is %d, but the samples are %s floats, and are migrated as such"
+	const corrected = "its sample format is %d, but the samples are %s floats, and are migrated as such"
 	switch {
-	case f.Format == ieeeCode && e.provesIBM():
+	case f.Format == formatIEEE && stats.provesIBM():
 		f.sample.Kind = packed.IBM
-		f.Warnings = append(f.Warnings, fmt.Sprintf(corrected, f.file.Name(), ieeeCode, "IBM"))
-	case f.Format == ibmCode && e.provesIEEE():
+		f.warn(corrected, formatIEEE, "IBM")
+	case f.Format == formatIBM && stats.provesIEEE():
 		f.sample.Kind = packed.Float
-		f.Warnings = append(f.Warnings, fmt.Sprintf(corrected, f.file.Name(), ibmCode, "IEEE"))
-	case f.Format == ibmCode && e.allowsIEEE():
-		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: its samples are read as IBM floats, as its sample format says, "+
-			"but many are not normalised; if they are IEEE floats, set bytes 3225-3226 to %d", f.file.Name(), ieeeCode))
+		f.warn(corrected, formatIBM, "IEEE")
+	case f.Format == formatIBM && stats.allowsIEEE():
+		f.warn("its samples are read as IBM floats, as its sample format says, but many are not normalised; "+
+			"if they are IEEE floats, set bytes 3225-3226 to %d", formatIEEE)
 	}
 	return nil
 }
 
-// Miscoded reports whether the samples have proved to be another kind of float than the format code says.
-func (f *File) Miscoded() bool {
-	stated, _ := sampleType(f.Format)
-	return f.sample.Kind != stated
+// floatStats holds two statistics of some 32-bit samples, which tell IBM floats from IEEE floats.
+//
+// The first is a histogram of bits 20-23, called the leading digit here. In an IBM float they are the
+// first hexadecimal digit of the fraction. That is never 0 once normalised, and is rarer the greater
+// it is. In an IEEE float they are the last bit of the exponent and three bits of the mantissa, so 0
+// and 8 are the commonest values, at about one word in twelve each.
+//
+// The second is smoothness. A trace that is decoded as the wrong kind has a kink wherever the
+// exponent changes from one sample to the next.
+type floatStats struct {
+	// words is the set of distinct samples, and digits counts them by their leading digit.
+	words  map[uint64]bool
+	digits [16]int
+	// exponents is the set of first bytes (sign and IBM exponent) of the words with leading digit 1.
+	exponents map[uint64]bool
+
+	// triples is the set of distinct runs of three samples within which the exponent changes.
+	triples map[[3]uint64]bool
+	// kinkDifference is the sum over the triples of the kink as IBM floats minus the kink as IEEE
+	// floats. It is positive if the traces are smoother as IEEE floats.
+	kinkDifference float64
 }
 
-// ReadAsStated makes later reads decode floats as the format code says, even where the samples prove it wrong.
-func (f *File) ReadAsStated() { f.sample.Kind, _ = sampleType(f.Format) }
+// threshold returns the kinkDifference that chance reaches in less than one file in a thousand.
+func (s *floatStats) threshold() float64 { return 1.5 * math.Sqrt(float64(len(s.triples))) }
 
-// clearly returns a favour that chance reaches less than once in a thousand files.
-func (e *floatEvidence) clearly() float64 { return 1.5 * math.Sqrt(float64(len(e.crossings))) }
+func (s *floatStats) smootherAsIBM() bool  { return s.kinkDifference < -s.threshold() }
+func (s *floatStats) smootherAsIEEE() bool { return s.kinkDifference > s.threshold() }
 
-// provesIBM reports whether the digit 0 is absent, and either the traces are clearly smoother as IBM floats,
-// or their values fill several powers of 16.
-func (e *floatEvidence) provesIBM() bool {
-	const many = 300 // so many IEEE floats of varied size all miss the digit 0 with a chance of 10⁻¹¹
-	varied := len(e.words) >= many && e.digits[1] > len(e.words)/30 && len(e.exponents) >= 3
-	return e.digits[0] == 0 && (e.favour < -e.clearly() || varied && e.favour <= e.clearly())
+// provesIBM reports whether the leading digit is never 0, and either the traces are smoother as IBM
+// floats, or many values that span several powers of 16 are no smoother as IEEE floats.
+func (s *floatStats) provesIBM() bool {
+	// The chance that this many IEEE floats of varied size all miss the digit 0 is 10⁻¹¹.
+	const many = 300
+	varied := len(s.words) >= many && s.digits[1] > len(s.words)/30 && len(s.exponents) >= 3
+	return s.digits[0] == 0 && (s.smootherAsIBM() || varied && !s.smootherAsIEEE())
 }
 
-// allowsIEEE reports whether the digit 0 is common, and the traces are not clearly smoother as IBM floats.
-// Some old recorders wrote IBM floats without normalising them, so this alone is no proof.
-func (e *floatEvidence) allowsIEEE() bool {
-	return e.digits[0] > len(e.words)/30 && e.favour >= -e.clearly()
+// allowsIEEE reports whether the leading digit 0 is common, and the traces are no smoother as IBM
+// floats. Some old recorders wrote IBM floats without normalising them, so this alone is no proof.
+func (s *floatStats) allowsIEEE() bool {
+	return s.digits[0] > len(s.words)/30 && !s.smootherAsIBM()
 }
 
-// provesIEEE reports whether the traces are also clearly smoother as IEEE floats or, as noise is rough either way,
-// whether the digits grow commoner from 7 to 8 by three standard deviations.
-func (e *floatEvidence) provesIEEE() bool {
-	under, over := float64(e.digits[6]+e.digits[7]), float64(e.digits[8]+e.digits[9])
-	return e.allowsIEEE() && (e.favour > e.clearly() || over-under > 3*math.Sqrt(over+under))
+// provesIEEE reports whether allowsIEEE holds and the traces are smoother as IEEE floats. Noise is
+// rough either way, so it is also enough that the leading digits 8 and 9 outnumber 6 and 7 by three
+// standard deviations.
+func (s *floatStats) provesIEEE() bool {
+	below := float64(s.digits[6] + s.digits[7])
+	above := float64(s.digits[8] + s.digits[9])
+	return s.allowsIEEE() && (s.smootherAsIEEE() || above-below > 3*math.Sqrt(above+below))
 }
 
-// gatherFloatEvidence reads the middle of a few traces that are spread over the file.
-func (f *File) gatherFloatEvidence() (*floatEvidence, error) {
-	const mostTraces, mostSamples = 16, 2048
-	e := &floatEvidence{words: map[uint64]bool{}, exponents: map[uint64]bool{}, crossings: map[[3]uint64]bool{}}
-	n, traces := min(f.Samples, mostSamples), min(f.Traces, mostTraces)
-	b, words := make([]byte, 4*n), make([]uint64, n)
+// collectFloatStats reads the middle of a few traces that are spread over the file.
+func (f *File) collectFloatStats() (*floatStats, error) {
+	const maxTraces, maxSamples = 16, 2048
+	stats := &floatStats{
+		words:     map[uint64]bool{},
+		exponents: map[uint64]bool{},
+		triples:   map[[3]uint64]bool{},
+	}
+	traces := min(f.Traces, maxTraces)
+	n := min(f.Samples, maxSamples)
+	b := make([]byte, 4*n)
+	words := make([]uint64, n)
 	ibm, ieee := make([]float32, n), make([]float32, n)
-	for i := 0; i < traces && len(e.words) < mostSamples; i++ {
+	for i := 0; i < traces && len(stats.words) < maxSamples; i++ {
 		trace := int64((2*i + 1) * f.Traces / (2 * traces))
-		if err := f.file.Fill(b, f.start+trace*f.stride(f.Samples)+f.stride((f.Samples-n)/2)); err != nil {
+		offset := f.firstTrace + trace*f.traceSize(f.Samples) + f.traceSize((f.Samples-n)/2)
+		if err := f.file.Fill(b, offset); err != nil {
 			return nil, err
 		}
 		packed.Type{Kind: packed.IBM, Size: 4, Little: f.LittleEndian}.Decode(ibm, b)
 		packed.Type{Kind: packed.Float, Size: 4, Little: f.LittleEndian}.Decode(ieee, b)
 		for k := range words {
 			words[k] = f.sample.Bits(b[4*k:])
-			e.addWord(words[k])
+			stats.addWord(words[k])
 			if k >= 2 {
-				e.addNeighbours([3]uint64(words[k-2:]), ibm[k-2:], ieee[k-2:])
+				stats.addTriple([3]uint64(words[k-2:]), ibm[k-2:], ieee[k-2:])
 			}
 		}
 	}
-	return e, nil
+	return stats, nil
 }
 
-func exponentOf(word uint64) uint64 { return word >> 24 & 0x7f }
+// ibmExponent returns bits 24-30 of a word. In an IEEE float they are all but the exponent's last.
+func ibmExponent(word uint64) uint64 { return word >> 24 & 0x7f }
 
-// vanishes reports whether a word is zero or an underflow, which tell nothing.
-func vanishes(word uint64) bool { return word&0xffffff == 0 || exponentOf(word) == 0 }
+// isZero reports whether a word is zero or an underflow. Such words say nothing about their kind.
+func isZero(word uint64) bool { return word&0xffffff == 0 || ibmExponent(word) == 0 }
 
-func (e *floatEvidence) addWord(word uint64) {
-	if vanishes(word) || e.words[word] {
+func (s *floatStats) addWord(word uint64) {
+	if isZero(word) || s.words[word] {
 		return
 	}
 	digit := word >> 20 & 0xf
-	e.words[word] = true
-	e.digits[digit]++
+	s.words[word] = true
+	s.digits[digit]++
 	if digit == 1 {
-		e.exponents[word>>24] = true
+		s.exponents[word>>24] = true
 	}
 }
 
-// addNeighbours adds three consecutive words, whose values under each reading start ibm and ieee.
-func (e *floatEvidence) addNeighbours(w [3]uint64, ibm, ieee []float32) {
-	level := exponentOf(w[0]) == exponentOf(w[1]) && exponentOf(w[1]) == exponentOf(w[2])
-	if level || slices.ContainsFunc(w[:], vanishes) || e.crossings[w] {
+// addTriple adds three consecutive words. The slices ibm and ieee start with their decoded values.
+func (s *floatStats) addTriple(w [3]uint64, ibm, ieee []float32) {
+	sameExponent := ibmExponent(w[0]) == ibmExponent(w[1]) && ibmExponent(w[1]) == ibmExponent(w[2])
+	if sameExponent || slices.ContainsFunc(w[:], isZero) || s.triples[w] {
 		return
 	}
-	if favour := kink(ibm) - kink(ieee); !math.IsNaN(favour) {
-		e.crossings[w] = true
-		e.favour += favour
+	if difference := kink(ibm) - kink(ieee); !math.IsNaN(difference) {
+		s.triples[w] = true
+		s.kinkDifference += difference
 	}
 }
 
-// kink measures the first three values from 0, for a straight line, to 1, for a step or a spike.
+// kink measures how sharply the first three values bend: 0 for a straight line, and 1 for a step or
+// a spike.
 func kink(v []float32) float64 {
-	before, after := float64(v[1])-float64(v[0]), float64(v[2])-float64(v[1])
+	before := float64(v[1]) - float64(v[0])
+	after := float64(v[2]) - float64(v[1])
 	return math.Abs(after-before) / (math.Abs(after) + math.Abs(before))
 }

@@ -34,7 +34,7 @@ func TestFloatsAreReadAsWhatTheyAre(t *testing.T) {
 			{1, normalised, ""}, {5, ieeeWord, ""}, {1, ieeeWord, "are IEEE floats"}, {5, normalised, "are IBM floats"},
 			{1, func(v float64) uint32 { return ibmWord(v, 1) }, "as IBM floats|"},
 		} {
-			b := draft{samples: samples, binary: map[int]any{3225: c.code}}.bytes()
+			b := testFile{samples: samples, binary: map[int]any{3225: c.code}}.bytes()
 			header, want := append([]byte{}, b[3600:3840]...), make([]float64, traces*samples)
 			b = b[:3600]
 			for k := range want {
@@ -54,12 +54,12 @@ func TestFloatsAreReadAsWhatTheyAre(t *testing.T) {
 				}
 			}
 			phrase, optional := strings.CutSuffix(c.warning, "|")
-			said := strings.Join(f.Warnings, "\n")
-			if said == "" && (optional || phrase == "") {
+			warnings := strings.Join(f.Warnings, "\n")
+			if warnings == "" && (optional || phrase == "") {
 				continue
 			}
-			if phrase == "" || !strings.Contains(said, phrase) {
-				t.Errorf("%s under code %d: the warning is %q, want %q", name, c.code, said, phrase)
+			if phrase == "" || !strings.Contains(warnings, phrase) {
+				t.Errorf("%s under code %d: the warning is %q, want %q", name, c.code, warnings, phrase)
 			}
 		}
 	}

@@ -1,11 +1,7 @@
-// Package segy reads and writes SEG-Y files whose traces all have one length.
-//
-// Byte positions count from 1, as in the standard (SEG-Y revision 2.1, tables 2
-// and 3). Revisions 0 to 2.1 are read, in either byte order and in every sample
-// format but the obsolete 4. Files are written as revision 1, in IEEE floats.
 package segy
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -13,74 +9,40 @@ import (
 	"rtm.example/rtm/internal/sys/packed"
 )
 
-const (
-	textBytes   = 3200
-	fileBytes   = 3600 // the textual and binary file headers
-	headerBytes = 240
-)
-
-// A Field is the position of a trace header field's first byte.
-// Any field of the standard header may be named by its position.
-type Field int
-
-// The fields that place a trace.
-const (
-	SequenceInLine     Field = 1
-	FieldRecord        Field = 9
-	Channel            Field = 13
-	CDP                Field = 21
-	Identification     Field = 29
-	Offset             Field = 37
-	ReceiverElevation  Field = 41
-	SourceElevation    Field = 45 // of the surface at the source
-	SourceDepth        Field = 49 // below that surface
-	ReceiverWaterDepth Field = 65
-	ElevationScalar    Field = 69
-	CoordinateScalar   Field = 71
-	SourceX            Field = 73
-	SourceY            Field = 77
-	ReceiverX          Field = 81
-	ReceiverY          Field = 85
-	CoordinateUnits    Field = 89
-	Delay              Field = 109
-	SampleCount        Field = 115
-	sampleInterval     Field = 117
-	weightingFactor    Field = 169
-	CDPX               Field = 181
-	CDPY               Field = 185
-	Inline             Field = 189
-	Crossline          Field = 193
-	TimeScalar         Field = 215
-)
-
-// size is that of the standard. It leaves bytes 233-240 unassigned, and other programs read them as two words.
-func (f Field) size() int {
-	if f < 29 || 37 <= f && f < 69 || 73 <= f && f < 89 || 181 <= f && f < 201 || f == 205 || f == 225 || f == 233 || f == 237 {
-		return 4
-	}
-	return 2
-}
-
-func (f Field) unsigned() bool { return f == SampleCount || f == sampleInterval }
-
 // A Header is a standard trace header. The zero value has every field 0.
 type Header struct {
-	raw       [headerBytes]byte
-	extension *[headerBytes]byte // trace header extension 1, if the trace has one
-	little    bool
-	bare      bool // from an SU file, whose bytes 181-240 are its own
-	moved     *[headerBytes]Place
+	raw          [traceHeaderSize]byte
+	littleEndian bool
+
+	// extension is trace header extension 1, or nil if the trace has none.
+	extension *[traceHeaderSize]byte
+	// fromSU is set if the header comes from an SU file, which has its own use for bytes 181-240.
+	fromSU bool
+	// remapped is nil unless [File.Remap] has moved some fields.
+	remapped *remapTable
 }
+
+// asExtension returns b if it is trace header extension 1, and nil otherwise. The extension has its
+// name in bytes 233-240, in ASCII or in EBCDIC.
+func asExtension(b []byte) *[traceHeaderSize]byte {
+	const asciiName, ebcdicName = "SEG00001", "\xe2\xc5\xc7\xf0\xf0\xf0\xf0\xf1"
+	if bytes.HasSuffix(b, []byte(asciiName)) || bytes.HasSuffix(b, []byte(ebcdicName)) {
+		return (*[traceHeaderSize]byte)(b)
+	}
+	return nil
+}
+
+func (h *Header) isRemapped(f Field) bool { return h.remapped != nil && h.remapped[f].Size != 0 }
 
 // place returns where this header keeps a field.
 func (h *Header) place(f Field) Place {
-	if h.moved != nil && h.moved[f].Size != 0 {
-		return h.moved[f]
+	if h.isRemapped(f) {
+		return h.remapped[f]
 	}
 	return Place{int(f), f.size()}
 }
 
-// Get returns a field as it is stored, from where [File.Remap] says it is.
+// Get returns a field as it is stored, with no scalar applied. It follows [File.Remap].
 func (h *Header) Get(f Field) int {
 	v := h.At(h.place(f))
 	if f.unsigned() {
@@ -89,56 +51,73 @@ func (h *Header) Get(f Field) int {
 	return v
 }
 
-// At returns the signed integer at a place that passes [Place.Check].
-// If the place has no size, it has that of the standard's field there.
+// At returns the signed integer at a place, which must pass [Place.Check].
+// A place with no size takes the size of the standard's field that starts there.
 func (h *Header) At(p Place) int {
 	b := h.raw[p.Byte-1:]
-	switch size := p.or(Field(p.Byte)).Size; {
-	case size == 4 && h.little:
+	size := p.withDefaultSize(Field(p.Byte)).Size
+	switch {
+	case size == 4 && h.littleEndian: // Indexing a survey spends much of its time in these two cases.
 		return int(int32(binary.LittleEndian.Uint32(b)))
 	case size == 4:
 		return int(int32(binary.BigEndian.Uint32(b)))
-	default:
-		return int(packed.Type{Size: size, Little: h.little}.Int(b))
 	}
+	return int(packed.Type{Size: size, Little: h.littleEndian}.Int(b))
 }
 
-// Set stores a field, or reports that the value does not fit.
+// Set stores a field. It returns an error if the value does not fit the field's bytes.
 func (h *Header) Set(f Field, v int) error {
 	p := h.place(f)
-	n := p.Size
-	low := -1 << (8*n - 1)
+	bits := 8 * p.Size
+	low := -1 << (bits - 1)
 	if f.unsigned() {
 		low = 0
 	}
-	if n < 8 && (v < low || v >= low+1<<(8*n)) {
+	if bits < 64 && (v < low || v >= low+1<<bits) {
 		return fmt.Errorf("%d does not fit bytes %v of a trace header", v, p)
 	}
-	for i := range n {
-		at := n - 1 - i
-		if h.little {
+	for i := range p.Size {
+		at := p.Size - 1 - i
+		if h.littleEndian {
 			at = i
 		}
 		h.raw[p.Byte-1+at] = byte(v >> (8 * i))
 	}
-	h.extension = nil // or it could overrule the new value
+	h.extension = nil // Its old value would take precedence over the new one.
 	return nil
 }
 
-// Live reports whether the trace holds seismic data: identification code 0, 1 or 11.
+// SetAll stores several fields. It returns an error if a value does not fit.
+func (h *Header) SetAll(values map[Field]int) error {
+	for f, v := range values {
+		if err := h.Set(f, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Live reports whether the trace holds seismic data. Its identification code (bytes 29-30) is then
+// 0 (unknown), 1 (time-domain seismic data) or 11 (seismic pressure sensor).
 func (h *Header) Live() bool {
 	code := h.Get(Identification)
 	return code == 0 || code == 1 || code == 11
 }
 
-// Angular reports whether the coordinates are flagged as angles (seconds of arc, degrees,
-// or DDDMMSS), and if so whether x and y could be a longitude and a latitude.
-// Files in metres are often flagged wrongly.
+// Angular reports whether bytes 89-90 flag the coordinates as angles, and if so whether x and y are
+// within the range of a longitude and a latitude. The second result matters because files in metres
+// are often flagged wrongly.
 func (h *Header) Angular(x, y float64) (flagged, possible bool) {
-	code := h.Get(CoordinateUnits)
-	if code < 2 || code > 4 {
+	var degree float64 // the coordinate that stands for one degree
+	switch h.Get(CoordinateUnits) {
+	case 2: // seconds of arc
+		degree = 3600
+	case 3: // decimal degrees
+		degree = 1
+	case 4: // degrees, minutes and seconds, written as DDDMMSS
+		degree = 10000
+	default:
 		return false, false
 	}
-	degree := [...]float64{2: 3600, 3: 1, 4: 10000}[code]
 	return true, math.Abs(x) <= 360*degree && math.Abs(y) <= 90*degree
 }

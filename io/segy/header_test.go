@@ -24,8 +24,8 @@ func first(t *testing.T, f *segy.File, read func(*segy.Header) float64) (v float
 }
 
 // extended has a source x of 12.3 in the standard header, and finer lengths in a second one of that name.
-func extended(little bool, name string) draft {
-	return draft{samples: 5, little: little, extra: 240, binary: map[int]any{3501: int8(2), 3507: int16(1)}, trace: map[int]any{
+func extended(little bool, name string) testFile {
+	return testFile{samples: 5, little: little, extra: 240, binary: map[int]any{3501: int8(2), 3507: int16(1)}, trace: map[int]any{
 		71: int16(-10), 73: int32(123), 77: int32(456), 201: int16(789),
 		240 + 33: -8.25, 240 + 57: 5.5, 240 + 89: 1200.5, 240 + 97: 12.3456, 240 + 121: 6477000.125, 240 + 169: 7.75, 240 + 233: []byte(name),
 	}}
@@ -79,7 +79,7 @@ func TestTextIsReadInEitherCodeAndIsFitForATerminal(t *testing.T) {
 	ascii := "C 1 CLIENT\x1b[2J\a@ sea" + strings.Repeat(" ", 3000)
 	ebcdic, _ := charmap.CodePage037.NewEncoder().String(ascii)
 	for _, text := range []string{ascii, ebcdic} {
-		f := open(t, save(t, draft{samples: 5, binary: map[int]any{1: []byte(text)}}.bytes()))
+		f := open(t, save(t, testFile{samples: 5, binary: map[int]any{1: []byte(text)}}.bytes()))
 		if want := "C 1 CLIENT [2J @ sea"; len(f.Text) != 40 || f.Text[0] != want {
 			t.Errorf("got %q, want 40 lines from %q", f.Text, want)
 		}
@@ -87,7 +87,7 @@ func TestTextIsReadInEitherCodeAndIsFitForATerminal(t *testing.T) {
 }
 
 func TestTrailersAreNotTraces(t *testing.T) {
-	b := draft{samples: 5, binary: map[int]any{3501: int8(2), 3529: int32(5)}}.bytes()
+	b := testFile{samples: 5, binary: map[int]any{3501: int8(2), 3529: int32(5)}}.bytes()
 	if f := open(t, save(t, append(b, make([]byte, 5*3200)...))); f.Traces != 3 {
 		t.Errorf("got %d traces, want 3", f.Traces)
 	}
@@ -95,7 +95,7 @@ func TestTrailersAreNotTraces(t *testing.T) {
 
 func TestCountsThatTheFileCannotHoldAllocateNothing(t *testing.T) {
 	for at, count := range map[int]any{3269: uint32(1<<32 - 1), 3505: int16(32767), 3507: uint16(65535), 3521: uint64(1 << 62), 3529: int32(1<<31 - 1)} {
-		path := save(t, draft{samples: 5, binary: map[int]any{3501: int8(2), at: count}, trace: map[int]any{115: int16(0)}}.bytes())
+		path := save(t, testFile{samples: 5, binary: map[int]any{3501: int8(2), at: count}, trace: map[int]any{115: int16(0)}}.bytes())
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, err := segy.Open(path)

@@ -13,9 +13,9 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// A draft is a file built without the package: three traces, of which
+// A testFile is a file built without the package: three traces, of which
 // trace i has the field record i + 7 and the samples 10·i + k.
-type draft struct {
+type testFile struct {
 	little        bool
 	samples       int
 	binary, trace map[int]any // by byte position, over the defaults
@@ -23,7 +23,7 @@ type draft struct {
 	extra         int         // bytes after each trace header
 }
 
-func (d draft) bytes() []byte {
+func (d testFile) bytes() []byte {
 	var order binary.ByteOrder = binary.BigEndian
 	if d.little {
 		order = binary.LittleEndian
@@ -68,7 +68,7 @@ func open(t *testing.T, path string) *segy.File {
 }
 
 type layout struct {
-	draft
+	testFile
 	interval float64
 	warnings int
 }
@@ -78,20 +78,20 @@ func layouts() map[string]layout {
 	page := func(s string) string { return s + strings.Repeat(" ", 3200-len(s)) }
 	const endInEBCDIC = "\x4d\x4d\xe2\xc5\xc7\x7a\x40\xc5\x95\x84\xe3\x85\xa7\xa3\x5d\x5d"
 	return map[string]layout{
-		"big-endian":           {draft{samples: 5}, 2000, 0},
-		"little-endian":        {draft{samples: 5, little: true}, 2000, 0},
-		"unsigned sampling":    {draft{samples: 60000, binary: at{3217: uint16(40000)}, trace: at{117: uint16(40000)}}, 40000, 0},
-		"stale trace count":    {draft{samples: 5, trace: at{115: int16(9)}}, 2000, 1},
-		"stale count fits too": {draft{samples: 5, trace: at{115: int16(255)}}, 2000, 1},
-		"stale binary header":  {draft{samples: 5, binary: at{3217: int16(4000), 3221: int16(255)}}, 2000, 2},
-		"blank binary header":  {draft{samples: 5, binary: at{3217: int16(0), 3221: int16(0)}}, 2000, 0},
-		"junk before rev 2":    {draft{samples: 5, binary: at{3269: int32(77), 3507: int16(9), 3521: int64(5), 3529: int32(1)}}, 2000, 0},
-		"counted text":         {draft{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
-		"ASCII end stanza":     {draft{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
-		"EBCDIC end stanza":    {draft{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
-		"revision 2.0 count":   {draft{samples: 5, extra: 240, trace: at{473: []byte("SEG00001")}, binary: at{3501: int8(2), 3507: int32(1)}}, 2000, 0},
-		"survey type":          {draft{samples: 5, binary: at{3501: int8(2), 3509: int16(1)}}, 2000, 0},
-		"revision 2": {draft{samples: 5, extra: 240, text: "pad", trace: at{117: int16(0)},
+		"big-endian":           {testFile{samples: 5}, 2000, 0},
+		"little-endian":        {testFile{samples: 5, little: true}, 2000, 0},
+		"unsigned sampling":    {testFile{samples: 60000, binary: at{3217: uint16(40000)}, trace: at{117: uint16(40000)}}, 40000, 0},
+		"stale trace count":    {testFile{samples: 5, trace: at{115: int16(9)}}, 2000, 1},
+		"stale count fits too": {testFile{samples: 5, trace: at{115: int16(255)}}, 2000, 1},
+		"stale binary header":  {testFile{samples: 5, binary: at{3217: int16(4000), 3221: int16(255)}}, 2000, 2},
+		"blank binary header":  {testFile{samples: 5, binary: at{3217: int16(0), 3221: int16(0)}}, 2000, 0},
+		"junk before rev 2":    {testFile{samples: 5, binary: at{3269: int32(77), 3507: int16(9), 3521: int64(5), 3529: int32(1)}}, 2000, 0},
+		"counted text":         {testFile{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
+		"ASCII end stanza":     {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
+		"EBCDIC end stanza":    {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
+		"revision 2.0 count":   {testFile{samples: 5, extra: 240, trace: at{473: []byte("SEG00001")}, binary: at{3501: int8(2), 3507: int32(1)}}, 2000, 0},
+		"survey type":          {testFile{samples: 5, binary: at{3501: int8(2), 3509: int16(1)}}, 2000, 0},
+		"revision 2": {testFile{samples: 5, extra: 240, text: "pad", trace: at{117: int16(0)},
 			binary: at{3501: int8(2), 3221: int16(1), 3269: int32(5), 3273: 62.5, 3507: int16(1), 3521: int64(3603)}}, 62.5, 0},
 	}
 }
@@ -129,7 +129,7 @@ func TestEachSampleFormatHasItsSizeAndSign(t *testing.T) {
 		8: {minusTwo[7:], -2}, 3: {minusTwo[6:], -2}, 7: {minusTwo[5:], -2}, 2: {minusTwo[4:], -2}, 9: {minusTwo, -2},
 		16: {large[:1], 0x1p7}, 11: {large[:2], 0x1p15}, 15: {large[:3], 0x1p23}, 10: {large[:4], 0x1p31}, 12: {large, 0x1p63},
 	} {
-		b := draft{samples: 1, binary: map[int]any{3225: code}}.bytes()[:3840]
+		b := testFile{samples: 1, binary: map[int]any{3225: code}}.bytes()[:3840]
 		got := make([]float32, 1)
 		if err := open(t, save(t, append(b, c.sample...))).Read(got, 0, 0, 1); err != nil || got[0] != c.want {
 			t.Errorf("format %d: got %v, %v; want %g", code, got, err, c.want)
@@ -138,17 +138,17 @@ func TestEachSampleFormatHasItsSizeAndSign(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	with := func(at int, v any) []byte { return draft{samples: 5, binary: map[int]any{at: v}}.bytes() }
+	with := func(at int, v any) []byte { return testFile{samples: 5, binary: map[int]any{at: v}}.bytes() }
 	for want, b := range map[string][]byte{
 		"0 bytes": nil, "format 4": with(3225, int16(4)), "EndText": with(3505, int16(-1)), "no trace follows": with(3505, int16(900)),
-		"2 whole traces of 5 samples and 247 bytes": draft{samples: 5}.bytes()[:3600+747], "a sample count": draft{}.bytes(),
-		"gunzip": []byte("\x1f\x8b\x08"), "tail -c +129": append(fmt.Appendf(nil, "%-128s", "   1SY1.0RECORD"), draft{samples: 5}.bytes()...),
+		"2 whole traces of 5 samples and 247 bytes": testFile{samples: 5}.bytes()[:3600+747], "a sample count": testFile{}.bytes(),
+		"gunzip": []byte("\x1f\x8b\x08"), "tail -c +129": append(fmt.Appendf(nil, "%-128s", "   1SY1.0RECORD"), testFile{samples: 5}.bytes()...),
 	} {
 		if _, err := segy.Open(save(t, b)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "line.sgy") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	uneven := draft{samples: 5}.bytes()
+	uneven := testFile{samples: 5}.bytes()
 	uneven[3600+250+115] = 4
 	if err := open(t, save(t, uneven)).Scan(0, 3, func(int, *segy.Header) error { return nil }); err == nil || !strings.Contains(err.Error(), "trace 2 has 4") {
 		t.Errorf("traces of different lengths: got %v", err)
@@ -157,9 +157,9 @@ func TestRefusals(t *testing.T) {
 
 func TestTracesOfSeveralLengthsAreToldFromACutFile(t *testing.T) {
 	file := func(code int16, counts ...int) (b []byte) {
-		b = draft{samples: 200}.bytes()[:3600]
+		b = testFile{samples: 200}.bytes()[:3600]
 		for _, n := range counts {
-			d := draft{samples: n}
+			d := testFile{samples: n}
 			if n != 200 {
 				d.trace = map[int]any{29: code}
 			}

@@ -7,57 +7,84 @@ import (
 	"strings"
 )
 
-// A Place is where a trace header holds a signed integer. A Size of 0 stands for the field's standard size.
+// A Place is where a trace header holds a signed integer: Size bytes from Byte, which counts from 1.
+// A Size of 0 stands for the size that the standard gives the field.
 type Place struct{ Byte, Size int }
 
-func (p Place) or(standard Field) Place {
+// withDefaultSize returns p, with the standard size of f if p has no size of its own.
+func (p Place) withDefaultSize(f Field) Place {
 	if p.Size == 0 {
-		p.Size = standard.size()
+		p.Size = f.size()
 	}
 	return p
 }
 
-// String formats p as "73-76".
+// String formats p as a range of bytes, such as "73-76".
 func (p Place) String() string {
-	return fmt.Sprintf("%d-%d", p.Byte, p.Byte+p.or(Field(p.Byte)).Size-1)
+	size := p.withDefaultSize(Field(p.Byte)).Size
+	return fmt.Sprintf("%d-%d", p.Byte, p.Byte+size-1)
 }
 
-// Check reports whether an integer of that size lies within the standard header.
+// Check returns an error unless p is 1, 2, 4 or 8 bytes within the standard trace header.
 func (p Place) Check() error {
-	size := p.or(Field(p.Byte)).Size
+	size := p.withDefaultSize(Field(p.Byte)).Size
 	if !slices.Contains([]int{1, 2, 4, 8}, size) {
 		return fmt.Errorf("the size is %d; give 1, 2, 4 or 8 bytes", size)
 	}
-	if p.Byte < 1 || p.Byte > headerBytes-size+1 {
-		return fmt.Errorf("%d bytes from byte %d are not in the trace header; give a first byte from 1 to %d", size, p.Byte, headerBytes-size+1)
+	lastStart := traceHeaderSize - size + 1
+	if p.Byte < 1 || p.Byte > lastStart {
+		return fmt.Errorf("%d bytes from byte %d are not in the trace header; "+
+			"give a first byte from 1 to %d", size, p.Byte, lastStart)
 	}
 	return nil
 }
 
-// A Remap gives, by name, the fields that a file keeps elsewhere than the standard says. The names are field_record,
-// identification, offset, receiver_elevation, source_elevation, source_depth, water_depth (at the receiver), elevation_scalar,
-// coordinate_scalar, source_x, source_y, receiver_x, receiver_y, coordinate_units, delay, time_scalar, cdp_x, cdp_y, inline and crossline.
+// A Remap gives the places of the fields that a file does not keep where the standard puts them.
+//
+// Its keys are field_record, identification, offset, receiver_elevation, source_elevation,
+// source_depth, water_depth (at the receiver), elevation_scalar, coordinate_scalar, source_x,
+// source_y, receiver_x, receiver_y, coordinate_units, delay, time_scalar, cdp_x, cdp_y, inline and
+// crossline.
 type Remap map[string]Place
+
+// A remapTable is a Remap indexed by [Field], for speed. A field that has not moved has the size 0.
+type remapTable [traceHeaderSize]Place
 
 func fieldsByName() map[string]Field {
 	return map[string]Field{
-		"field_record": FieldRecord, "identification": Identification, "offset": Offset,
-		"receiver_elevation": ReceiverElevation, "source_elevation": SourceElevation, "source_depth": SourceDepth, "water_depth": ReceiverWaterDepth,
-		"elevation_scalar": ElevationScalar, "coordinate_scalar": CoordinateScalar, "coordinate_units": CoordinateUnits,
-		"source_x": SourceX, "source_y": SourceY, "receiver_x": ReceiverX, "receiver_y": ReceiverY,
-		"delay": Delay, "time_scalar": TimeScalar, "cdp_x": CDPX, "cdp_y": CDPY, "inline": Inline, "crossline": Crossline,
+		"field_record":       FieldRecord,
+		"identification":     Identification,
+		"offset":             Offset,
+		"receiver_elevation": ReceiverElevation,
+		"source_elevation":   SourceElevation,
+		"source_depth":       SourceDepth,
+		"water_depth":        ReceiverWaterDepth,
+		"elevation_scalar":   ElevationScalar,
+		"coordinate_scalar":  CoordinateScalar,
+		"source_x":           SourceX,
+		"source_y":           SourceY,
+		"receiver_x":         ReceiverX,
+		"receiver_y":         ReceiverY,
+		"coordinate_units":   CoordinateUnits,
+		"delay":              Delay,
+		"cdp_x":              CDPX,
+		"cdp_y":              CDPY,
+		"inline":             Inline,
+		"crossline":          Crossline,
+		"time_scalar":        TimeScalar,
 	}
 }
 
-// Check reports a name that is not known, or a place that is not in the header.
+// Check returns an error for a name that is not known, or a place that is not in the header.
 func (r Remap) Check() error {
 	fields := fieldsByName()
 	for _, name := range slices.Sorted(maps.Keys(r)) {
 		f, ok := fields[name]
 		if !ok {
-			return fmt.Errorf("no field is named %q; the names are %s", name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			known := strings.Join(slices.Sorted(maps.Keys(fields)), ", ")
+			return fmt.Errorf("no field is named %q; the names are %s", name, known)
 		}
-		if err := r[name].or(f).Check(); err != nil {
+		if err := r[name].withDefaultSize(f).Check(); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -65,15 +92,20 @@ func (r Remap) Check() error {
 }
 
 // Remap makes the headers of later scans read their fields from the places in r.
+// It replaces any earlier remap.
 func (f *File) Remap(r Remap) error {
-	if err := r.Check(); err != nil || len(r) == 0 {
-		f.moved = nil
+	f.remapped = nil
+	if err := r.Check(); err != nil {
 		return err
 	}
-	f.moved = new([headerBytes]Place)
+	if len(r) == 0 {
+		return nil
+	}
+	f.remapped = new(remapTable)
 	fields := fieldsByName()
 	for name, p := range r {
-		f.moved[fields[name]] = p.or(fields[name])
+		field := fields[name]
+		f.remapped[field] = p.withDefaultSize(field)
 	}
 	return nil
 }

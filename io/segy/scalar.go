@@ -7,7 +7,8 @@ import (
 	"rtm.example/rtm/internal/sys/packed"
 )
 
-// A Scalar scales header fields: a positive one multiplies, a negative one divides, and 0 means 1.
+// A Scalar turns the integers of a trace header into real values, as bytes 69-70, 71-72 and 215-216
+// do. A positive scalar multiplies, a negative one divides by its magnitude, and 0 means 1.
 type Scalar int
 
 // Apply returns the value that a stored integer stands for.
@@ -21,8 +22,8 @@ func (s Scalar) Apply(stored int) float64 {
 // Store returns the integer that stands for the value nearest to v.
 func (s Scalar) Store(v float64) int { return int(math.Round(v / s.Apply(1))) }
 
-// FinestScalar returns the most precise scalar with which four-byte fields hold
-// lengths up to the given magnitude, to one unit or better.
+// FinestScalar returns the most precise scalar with which four-byte fields hold lengths up to the
+// given magnitude. It returns an error if they do not fit even as whole units.
 func FinestScalar(magnitude float64) (Scalar, error) {
 	for _, s := range [...]Scalar{-10000, -1000, -100, -10, 1} {
 		if magnitude < s.Apply(math.MaxInt32) {
@@ -32,49 +33,54 @@ func FinestScalar(magnitude float64) (Scalar, error) {
 	return 0, fmt.Errorf("a length of %g does not fit a SEG-Y trace header", magnitude)
 }
 
-// Coordinate returns a map coordinate with the trace's scalar applied, in the file's unit.
-func (h *Header) Coordinate(f Field) float64 { return h.Scaled(f, Scalar(h.Get(CoordinateScalar))) }
+// Coordinate returns a map coordinate in the file's unit of length, with the trace's coordinate
+// scalar (bytes 71-72) applied.
+func (h *Header) Coordinate(f Field) float64 {
+	return h.Scaled(f, Scalar(h.Get(CoordinateScalar)))
+}
 
-// Scaled returns a length with a scalar of the caller's choice. In revision 2, a value that is not zero
-// in trace header extension 1 stands instead, unscaled, unless the field was remapped.
+// Scaled returns a coordinate, elevation or depth with a scalar of the caller's choice applied.
+//
+// From revision 2 on, trace header extension 1 may repeat the field as an 8-byte float. A value
+// there that is not zero is returned in its stead, unscaled, unless the field was remapped.
 func (h *Header) Scaled(f Field, s Scalar) float64 {
-	if at := f.extended(); h.extension != nil && at != 0 && (h.moved == nil || h.moved[f].Size == 0) {
-		if v := math.Float64frombits(packed.Type{Size: 8, Little: h.little}.Bits(h.extension[at-1:])); v != 0 {
+	at := f.extensionByte()
+	if h.extension != nil && at != 0 && !h.isRemapped(f) {
+		bits := packed.Type{Size: 8, Little: h.littleEndian}.Bits(h.extension[at-1:])
+		if v := math.Float64frombits(bits); v != 0 {
 			return v
 		}
 	}
 	return s.Apply(h.Get(f))
 }
 
-// extended returns the position of a length's float64 in trace header extension 1 (table 3), or 0.
-func (f Field) extended() int {
-	switch {
-	case f == ReceiverElevation:
-		return 33
-	case SourceElevation <= f && f <= ReceiverWaterDepth:
-		return 49 + 2*int(f-SourceElevation)
-	case SourceX <= f && f <= ReceiverY:
-		return 97 + 2*int(f-SourceX)
-	case f == CDPX || f == CDPY:
-		return 161 + 2*int(f-CDPX)
-	}
-	return 0
-}
+// Start returns the recording delay (bytes 109-110) with the time scalar applied. That is the time
+// of the first sample in milliseconds or, in a depth section, its depth.
+func (h *Header) Start() float64 { return h.timeScalar().Apply(h.Get(Delay)) }
 
-// Start returns the recording delay: the time of the first sample in milliseconds, or its depth.
-// A time scalar that is not a power of ten is ignored, since revision 0 left its bytes free. SU has none.
-func (h *Header) Start() float64 {
-	s := Scalar(h.Get(TimeScalar))
-	if m := max(s, -s); m != 10 && m != 100 && m != 1000 && m != 10000 || h.bare && h.place(TimeScalar).Byte == int(TimeScalar) {
-		s = 1
+// timeScalar returns the scalar in bytes 215-216, or 1 where those bytes hold something else. They
+// do in SU, and may in revision 0, which left them unassigned; so only a power of ten is believed.
+func (h *Header) timeScalar() Scalar {
+	if h.fromSU && h.place(TimeScalar).Byte == int(TimeScalar) {
+		return 1
 	}
-	return s.Apply(h.Get(Delay))
+	s := Scalar(h.Get(TimeScalar))
+	switch max(s, -s) {
+	case 10, 100, 1000, 10000:
+		return s
+	}
+	return 1
 }
 
 // SetStart is the inverse of [Header.Start]. It refuses a value that would have to be rounded.
 func (h *Header) SetStart(v float64) error {
 	for _, s := range [...]Scalar{1, -10, -100, -1000, -10000, 10, 100, 1000, 10000} {
-		if stored := s.Store(v); math.Abs(s.Apply(stored)-v) < 1e-6 && h.Set(Delay, stored) == nil {
+		stored := s.Store(v)
+		exact := math.Abs(s.Apply(stored)-v) < 1e-6
+		if !exact {
+			continue
+		}
+		if err := h.Set(Delay, stored); err == nil {
 			return h.Set(TimeScalar, int(s))
 		}
 	}

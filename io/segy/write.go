@@ -7,92 +7,79 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/charmap"
 )
 
-// An Encoder writes the parts of a file whose lengths are in metres. It keeps no state,
-// so traces may go to a stream in order, or each to its [Encoder.Offset] in any order.
+// An Encoder writes the parts of a file whose lengths are in metres. It keeps no state, so traces
+// may be written to a stream in order, or each at its [Encoder.Offset] in any order.
 type Encoder struct {
-	Samples  int // per trace
-	Interval int // microseconds, or millimetres in depth
-
+	// Samples is the number of samples in each trace.
+	Samples int
+	// Interval is the sample interval in microseconds or, in a depth section, in millimetres.
+	Interval int
+	// LittleEndian chooses the byte order. Standard SEG-Y of revision 1 is big-endian.
 	LittleEndian bool
-	Bare         bool // no file headers: an SU file
+	// Bare leaves the file headers out, as in SU.
+	Bare bool
 }
 
-// Check reports whether the sample count and interval fit the format.
+// Check returns an error unless the sample count and interval fit their two-byte fields.
 func (e Encoder) Check() error {
 	if e.Samples < 1 || e.Samples > math.MaxUint16 {
 		return fmt.Errorf("SEG-Y and SU hold 1 to 65535 samples per trace, not %d", e.Samples)
 	}
 	if e.Interval < 1 || e.Interval > math.MaxUint16 {
-		return fmt.Errorf("SEG-Y and SU hold a sample interval of 1 to 65535 microseconds or millimetres, not %d", e.Interval)
+		return fmt.Errorf("SEG-Y and SU hold a sample interval of 1 to 65535 microseconds or millimetres, "+
+			"not %d", e.Interval)
 	}
 	return nil
 }
 
-// Offset returns where a trace starts, which is also the size of a file with that many traces.
+// Offset returns where a trace starts in the file. That is also the size of a file with that many
+// traces.
 func (e Encoder) Offset(trace int) int64 {
-	at := int64(trace) * (headerBytes + 4*int64(e.Samples))
+	offset := int64(trace) * (traceHeaderSize + 4*int64(e.Samples))
 	if e.Bare {
-		return at
+		return offset
 	}
-	return fileBytes + at
+	return fileHeaderSize + offset
 }
 
-func (e Encoder) order() binary.ByteOrder {
+func (e Encoder) byteOrder() binary.ByteOrder {
 	if e.LittleEndian {
 		return binary.LittleEndian
 	}
 	return binary.BigEndian
 }
 
-// WriteHeaders writes the textual and binary file headers, unless the file is bare. Lines of text are wrapped at 76
-// characters and cut after 38 lines; characters outside printable ASCII become question marks.
+// WriteHeaders writes the textual and the binary file header, unless the file is bare. The text is
+// wrapped at 76 characters, cut after 38 lines, and stored in EBCDIC. Characters outside printable
+// ASCII become question marks.
 func (e Encoder) WriteHeaders(w io.Writer, text []string) error {
-	if err := e.Check(); err != nil || e.Bare {
+	if err := e.Check(); err != nil {
 		return err
 	}
-	var b [fileBytes]byte
-	for i, r := range cards(text) {
-		b[i], _ = charmap.CodePage037.EncodeRune(r) // the code page has all of ASCII
+	if e.Bare {
+		return nil
 	}
-	const ieee, metres = 5, 1
-	b[atRevision-1] = 1
-	for at, v := range map[int]int{atInterval: e.Interval, atSamples: e.Samples, atFormat: ieee, atUnits: metres, atFixedLength: 1} {
-		e.order().PutUint16(b[at-1:], uint16(v))
+	var h fileHeader
+	for i, r := range formatText(text) {
+		h[i], _ = charmap.CodePage037.EncodeRune(r) // The code page has all of ASCII.
 	}
-	_, err := w.Write(b[:])
+	h[majorRevisionByte-1] = 1
+	put := func(first, value int) { e.byteOrder().PutUint16(h[first-1:], uint16(value)) }
+	put(intervalByte, e.Interval)
+	put(sampleCountByte, e.Samples)
+	put(formatByte, formatIEEE)
+	put(unitsByte, unitsMetres)
+	put(fixedLengthByte, 1)
+	_, err := w.Write(h[:])
 	return err
 }
 
-// cards lays text out as 40 numbered lines of 80 ASCII characters.
-func cards(text []string) string {
-	const width, free = 76, 38
-	var lines []string
-	for _, line := range text {
-		line = strings.Map(func(r rune) rune {
-			if r < ' ' || r > '~' {
-				return '?'
-			}
-			return r
-		}, line)
-		for ; len(line) > width; line = line[width:] {
-			lines = append(lines, line[:width])
-		}
-		lines = append(lines, line)
-	}
-	lines = slices.Concat(lines, make([]string, free))[:free]
-	var all strings.Builder
-	for i, line := range append(lines, "SEG Y REV1", "END TEXTUAL HEADER") {
-		fmt.Fprintf(&all, "C%2d %-*s", i+1, width, line)
-	}
-	return all.String()
-}
-
-// WriteTrace writes one trace, with the encoder's sample count and interval in its header.
+// WriteTrace writes one trace. It puts the encoder's sample count and interval in bytes 115-118 of
+// the header.
 func (e Encoder) WriteTrace(w io.Writer, h Header, samples []float32) error {
 	if len(samples) != e.Samples {
 		return fmt.Errorf("a trace has %d samples, but the file's have %d", len(samples), e.Samples)
@@ -100,35 +87,27 @@ func (e Encoder) WriteTrace(w io.Writer, h Header, samples []float32) error {
 	if err := errors.Join(h.Set(SampleCount, e.Samples), h.Set(sampleInterval, e.Interval)); err != nil {
 		return err
 	}
-	if e.Bare && !h.bare && h.Start() != float64(h.Get(Delay)) {
-		return fmt.Errorf("SU holds a recording delay of whole milliseconds up to 32767, not %g; write SEG-Y", h.Start())
+	if e.Bare && !h.fromSU && h.Start() != float64(h.Get(Delay)) { // SU has no time scalar.
+		return fmt.Errorf("SU holds a recording delay of whole milliseconds up to 32767, not %g; "+
+			"write SEG-Y", h.Start())
 	}
-	for f, size := Field(1), 0; h.little != e.LittleEndian && f < headerBytes; f += Field(size) {
-		if size = f.size(); e.Bare && f > 200 {
-			size = suSize(f)
-		}
-		slices.Reverse(h.raw[f-1:][:size])
+	if h.littleEndian != e.LittleEndian {
+		e.swapBytes(&h.raw)
 	}
 	if _, err := w.Write(h.raw[:]); err != nil {
 		return err
 	}
-	return binary.Write(w, e.order(), samples)
+	return binary.Write(w, e.byteOrder(), samples)
 }
 
-// suSize returns the size of one of SU's own fields: seven of four bytes from byte 181, then two bytes each.
-func suSize(f Field) int {
-	if f < 209 {
-		return 4
-	}
-	return 2
-}
-
-// SetAll stores several fields, or reports a value that does not fit.
-func (h *Header) SetAll(values map[Field]int) error {
-	for f, v := range values {
-		if err := h.Set(f, v); err != nil {
-			return err
+// swapBytes reverses the bytes of each field of a trace header.
+func (e Encoder) swapBytes(header *[traceHeaderSize]byte) {
+	for f := Field(1); f < traceHeaderSize; {
+		size := f.size()
+		if e.Bare {
+			size = f.sizeInSU()
 		}
+		slices.Reverse(header[f-1:][:size])
+		f += Field(size)
 	}
-	return nil
 }

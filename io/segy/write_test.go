@@ -16,7 +16,7 @@ import (
 
 func TestWrittenBytesFollowTheStandard(t *testing.T) {
 	var h segy.Header // taken from a little-endian file, so that writing must turn it
-	source := open(t, save(t, draft{samples: 1, little: true, trace: map[int]any{71: int16(-100), 181: int32(-2)}}.bytes()))
+	source := open(t, save(t, testFile{samples: 1, little: true, trace: map[int]any{71: int16(-100), 181: int32(-2)}}.bytes()))
 	if err := source.Scan(0, 1, func(_ int, read *segy.Header) error { h = *read; return nil }); err != nil {
 		t.Fatal(err)
 	}
