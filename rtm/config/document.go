@@ -11,89 +11,92 @@ import (
 	"rtm.example/rtm/internal/sys/bounded"
 )
 
-// A keyError is a fault in one key. Its text names the key.
-type keyError struct{ key, text string }
+// A document is the text of a run.toml. It is kept after parsing, to say on which line an error is.
+type document struct{ path, text string }
 
-func (e keyError) Error() string { return e.text }
-
-// refuse returns the error for a value that is not what key allows.
-func refuse(key string, value any, allowed string) error {
-	return keyError{key, fmt.Sprintf("%s is %s, but must be %s", key, show(value), allowed)}
+// parseTOML returns the document's tables as the TOML library parses them.
+func (d document) parseTOML() (map[string]any, error) {
+	if excess, ok := errors.AsType[*bounded.TOMLError](bounded.CheckTOML(d.text)); ok {
+		return nil, fmt.Errorf("%s:%d: %s", d.path, excess.Line, excess.Reason)
+	}
+	var tables map[string]any
+	if _, err := toml.Decode(d.text, &tables); err != nil {
+		return nil, d.syntaxError(err)
+	}
+	return tables, nil
 }
 
-func keyOf(err error) string {
-	e, _ := errors.AsType[keyError](err)
-	return e.key
+// syntaxError rewords an error of the TOML parser, with the faulty line and a remedy.
+func (d document) syntaxError(err error) error {
+	e, ok := errors.AsType[toml.ParseError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", d.path, err)
+	}
+	// The parser's own line number is one too high where a line ends too soon, so count from the offset.
+	offset := min(max(e.Position.Start, 0), len(d.text))
+	n := 1 + strings.Count(d.text[:offset], "\n")
+	line := abridge(strings.TrimSpace(d.linesFrom(n)[0]))
+	return fmt.Errorf("%s:%d: cannot read `%.120s`: %s", d.path, n, line, remedyFor(line, abridge(e.Message)))
 }
 
-// A file is a configuration's text, kept to tell where an error is.
-type file struct{ path, text string }
-
-// locate puts the file before err, and the line if the key is written there.
-func (f file) locate(err error) error {
-	n := f.lineOf(keyOf(err))
+// withPosition puts the document's path before an error, and also the line if its key is written there.
+func (d document) withPosition(err error) error {
+	n := d.lineOf(keyOf(err))
 	if n == 0 {
-		return fmt.Errorf("%s: %w", f.path, err)
+		return fmt.Errorf("%s: %w", d.path, err)
 	}
-	// Decimal commas in a list are valid TOML, and show as a list that is too long: [7,5, 7,5].
-	if regexp.MustCompile(`\d,\d+,\s+-?\d|\d,\s+-?\d+,\d`).MatchString(f.entry(n)) {
-		return fmt.Errorf("%s:%d: %w; %s", f.path, n, err, usePoint)
+	// Decimal commas in a list, as in [7,5, 7,5], are valid TOML, and show as a list that is too long.
+	decimalCommas := regexp.MustCompile(`\d,\d+,\s+-?\d|\d,\s+-?\d+,\d`)
+	if decimalCommas.MatchString(d.entryAt(n)) {
+		return fmt.Errorf("%s:%d: %w; %s", d.path, n, err, usePoint)
 	}
-	return fmt.Errorf("%s:%d: %w", f.path, n, err)
+	return fmt.Errorf("%s:%d: %w", d.path, n, err)
 }
 
-// A probe fails to decode, since the TOML library tells a key's position only in an error.
-type probe struct{}
-
-func (*probe) UnmarshalTOML(any) error { return errors.ErrUnsupported }
-
-// lineOf returns the line on which a dotted key is written, or 0.
-func (f file) lineOf(key string) int {
+// lineOf returns the line on which a dotted key is written, or 0 if it is not in the document.
+func (d document) lineOf(key string) int {
 	var value toml.Primitive
-	meta, err := toml.Decode(f.text, &value)
+	meta, err := toml.Decode(d.text, &value)
+	if err != nil {
+		return 0
+	}
 	for name := range strings.SplitSeq(key, ".") {
 		var table map[string]toml.Primitive
-		if err != nil || meta.PrimitiveDecode(value, &table) != nil {
+		if err := meta.PrimitiveDecode(value, &table); err != nil {
 			return 0
 		}
-		var ok bool
-		if value, ok = table[name]; !ok {
+		entry, ok := table[name]
+		if !ok {
 			return 0
 		}
+		value = entry
 	}
-	e, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, new(probe)))
-	return min(e.Position.Line, 1+strings.Count(f.text, "\n"))
+	e, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, new(undecodable)))
+	return min(e.Position.Line, 1+strings.Count(d.text, "\n"))
 }
 
-func (f file) line(n int) string {
-	lines := strings.Split(f.text, "\n")
-	return strings.TrimSpace(lines[min(n, len(lines))-1])
-}
+// An undecodable always fails to decode. The TOML library reveals a key's position only in an error.
+type undecodable struct{}
 
-// entry returns line n and, where a list goes on, the lines up to the one that closes it. Comments are left out.
-func (f file) entry(n int) string {
-	var all strings.Builder
-	open := 0
-	for _, line := range strings.Split(f.text, "\n")[n-1:] {
+func (*undecodable) UnmarshalTOML(any) error { return errors.ErrUnsupported }
+
+// linesFrom returns the lines from line n on, where the first line is 1.
+func (d document) linesFrom(n int) []string { return strings.Split(d.text, "\n")[n-1:] }
+
+// entryAt returns line n without its comment. If the line opens a list, the lines up to the end of
+// that list are included.
+func (d document) entryAt(n int) string {
+	var entry strings.Builder
+	openBrackets := 0
+	for _, line := range d.linesFrom(n) {
 		line, _, _ = strings.Cut(line, "#")
-		all.WriteString(line + "\n")
-		if open += strings.Count(line, "[") - strings.Count(line, "]"); open <= 0 {
+		entry.WriteString(line + "\n")
+		openBrackets += strings.Count(line, "[") - strings.Count(line, "]")
+		if openBrackets <= 0 {
 			break
 		}
 	}
-	return all.String()
-}
-
-// syntax explains an error from the TOML parser.
-func (f file) syntax(err error) error {
-	e, ok := errors.AsType[toml.ParseError](err)
-	if !ok {
-		return fmt.Errorf("%s: %w", f.path, err)
-	}
-	// The parser's own line number is one too high where a line ends too soon.
-	n := 1 + strings.Count(f.text[:min(max(e.Position.Start, 0), len(f.text))], "\n")
-	line, message := bounded.Abridge(f.line(n), longestShown), bounded.Abridge(e.Message, longestShown)
-	return fmt.Errorf("%s:%d: cannot read `%.120s`: %s", f.path, n, line, cure(line, message))
+	return entry.String()
 }
 
 const (
@@ -102,19 +105,25 @@ const (
 	useSlashes  = "write paths with forward slashes, not backslashes"
 )
 
-// cure returns the remedy for a common slip in a line that does not parse, or else the fallback.
-func cure(line, fallback string) string {
+// remedyFor recognises the common mistakes in a line that does not parse, and says how to correct
+// them. It returns fallback for any other line.
+func remedyFor(line, fallback string) string {
+	const fancyBlanksAndHyphens = "\u00a0\u202f−–"
+	// These match "delay = 0,1" or "spacing = [7,5; 7,5]", and "vp = vp.sgy" or "datum = 10m".
+	decimalComma := regexp.MustCompile(`=\s*-?\d+,\d+([eE][-+]?\d+)?\s*($|[,}])|\d,\d+\s*;|;\s*-?\d+,\d`)
+	unquotedText := regexp.MustCompile(`^[\w.]+\s*=\s*[^\s"'\[{]*[\pL/][^\s"']*\s*$`)
+
 	line, _, _ = strings.Cut(line, "#")
 	switch {
 	case strings.ContainsAny(line, curlyQuotes):
 		return `use straight quotes ("), not curly ones`
 	case strings.Contains(line, `\`):
 		return useSlashes
-	case regexp.MustCompile(`=\s*-?\d+,\d+([eE][-+]?\d+)?\s*($|[,}])|\d,\d+\s*;|;\s*-?\d+,\d`).MatchString(line):
+	case decimalComma.MatchString(line):
 		return usePoint + `, and a list in brackets with commas`
-	case strings.ContainsAny(line, "\u00a0\u202f−–"):
+	case strings.ContainsAny(line, fancyBlanksAndHyphens):
 		return "retype it with plain blanks and hyphens, in place of a word processor's"
-	case regexp.MustCompile(`^[\w.]+\s*=\s*[^\s"'\[{]*[\pL/][^\s"']*\s*$`).MatchString(line):
+	case unquotedText.MatchString(line):
 		return fallback + `; text goes in double quotes, and numbers take no unit`
 	}
 	return fallback

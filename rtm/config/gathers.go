@@ -4,27 +4,36 @@ import (
 	"cmp"
 	"math"
 	"path/filepath"
-	"strings"
 )
 
-// Gathers asks for common-image gathers. What is left zero takes its default; see [Config.GathersWanted].
+// Gathers is the [gathers] table, which asks for common-image gathers. A field that is left zero
+// takes its default; see [Config.GathersWanted].
 type Gathers struct {
-	Kind     string    `toml:"kind"`     // "angle" or "offset"
-	Bins     []float64 `toml:"bins"`     // first centre, last centre and step, in degrees or metres
-	Every    Count     `toml:"every"`    // samples of the image between lines, along x and y
-	X        []float64 `toml:"x"`        // the range of the lines, in metres as on the image's picture; empty means all
-	Y        []float64 `toml:"y"`        // the same along y
-	Azimuths Count     `toml:"azimuths"` // sectors of 180°, in 3D
-	File     string    `toml:"file"`     // format by extension
+	// Kind is "angle" or "offset".
+	Kind string `toml:"kind"`
+	// Bins is the centre of the first bin, that of the last, and the step, in degrees or metres.
+	Bins []float64 `toml:"bins"`
+	// Every is the number of image samples from one gather to the next, along x and along y.
+	Every Count `toml:"every"`
+	// X and Y are the ranges of positions that get gathers, in the metres of the image's picture.
+	// An empty list is the whole axis.
+	X []float64 `toml:"x"`
+	Y []float64 `toml:"y"`
+	// Azimuths is the number of sectors into which 180° of azimuth are divided, in 3D.
+	Azimuths Count `toml:"azimuths"`
+	// File is the path of the gathers, whose extension chooses their format.
+	File string `toml:"file"`
 }
 
-// GathersWanted returns [gathers] with its defaults filled in, or nil if there is no such table.
+// GathersWanted returns the [gathers] table with its defaults filled in, or nil if there is none.
 func (c Config) GathersWanted() *Gathers {
 	if c.Gathers == nil {
 		return nil
 	}
 	g := *c.Gathers
-	g.Kind, g.Every, g.Azimuths = cmp.Or(g.Kind, "angle"), cmp.Or(g.Every, 10), cmp.Or(g.Azimuths, 1)
+	g.Kind = cmp.Or(g.Kind, "angle")
+	g.Every = cmp.Or(g.Every, 10)
+	g.Azimuths = cmp.Or(g.Azimuths, 1)
 	g.File = cmp.Or(g.File, filepath.Join(filepath.Dir(c.Output.Image), "gathers.sgy"))
 	if g.Bins == nil && g.Kind == "angle" {
 		g.Bins = []float64{0, 60, 4}
@@ -32,34 +41,43 @@ func (c Config) GathersWanted() *Gathers {
 	return &g
 }
 
-// PicturePath returns where the gathers' picture goes: gathers.png for gathers.sgy.
-func (g Gathers) PicturePath() string {
-	return strings.TrimSuffix(g.File, filepath.Ext(g.File)) + ".png"
-}
+// PicturePath returns where the gathers' picture goes, which is gathers.png for gathers.sgy.
+func (g Gathers) PicturePath() string { return withExtension(g.File, ".png") }
 
 func (g *Gathers) check() error {
 	if g == nil {
 		return nil
 	}
 	const allowedRange = "the first and last position in metres, such as [1000, 4000]"
-	span := func(r []float64) bool { return len(r) == 0 || len(r) == 2 && every(r, finite) && r[0] <= r[1] }
-	b := g.Bins
-	regular := len(b) == 3 && every(b, finite) && 0 <= b[0] && b[0] <= b[1] && b[2] > 0 && math.Abs(math.Remainder(b[1]-b[0], b[2])) < 1e-6*b[2]
+	isRange := func(r []float64) bool {
+		return len(r) == 0 || len(r) == 2 && every(r, finite) && r[0] <= r[1]
+	}
 	return cmp.Or(
 		oneOf("gathers.kind", g.Kind, "angle", "offset"),
-		required(b != nil, "gathers.bins", "the first centre, the last and the step, in metres, such as [100, 3100, 200]"),
-		want(regular, "gathers.bins", b, "a first centre of 0 or more, a last one a whole number of steps on, and the step, such as [0, 60, 4]"),
-		want(!regular || g.Kind != "angle" || b[1] <= 90, "gathers.bins", b, `angles of at most 90 degrees, or metres with gathers.kind = "offset"`),
+		g.checkBins(),
 		want(g.Every > 0, "gathers.every", g.Every, allowedCount),
-		want(span(g.X), "gathers.x", g.X, allowedRange),
-		want(span(g.Y), "gathers.y", g.Y, allowedRange),
-		want(g.Azimuths > 0 && g.Azimuths <= 180, "gathers.azimuths", g.Azimuths, "a whole number from 1 to 180"))
+		want(isRange(g.X), "gathers.x", g.X, allowedRange),
+		want(isRange(g.Y), "gathers.y", g.Y, allowedRange),
+		want(g.Azimuths > 0 && g.Azimuths <= 180, "gathers.azimuths", g.Azimuths,
+			"a whole number from 1 to 180"),
+	)
 }
 
-// WithLaplacian reports whether the image is filtered by −∇²: by default, unless the condition is inverse scattering.
-func (i Imaging) WithLaplacian() bool {
-	if i.Laplacian != nil {
-		return *i.Laplacian
+func (g *Gathers) checkBins() error {
+	const key = "gathers.bins"
+	if g.Bins == nil {
+		return missing(key, "the first centre, the last and the step, in metres, such as [100, 3100, 200]")
 	}
-	return i.Condition != "inverse-scattering"
+	const allowed = "a first centre of 0 or more, a last one a whole number of steps on, and the step, " +
+		"such as [0, 60, 4]"
+	if len(g.Bins) != 3 || !every(g.Bins, finite) {
+		return badValue(key, g.Bins, allowed)
+	}
+	first, last, step := g.Bins[0], g.Bins[1], g.Bins[2]
+	wholeSteps := step > 0 && math.Abs(math.Remainder(last-first, step)) < 1e-6*step
+	if first < 0 || last < first || !wholeSteps {
+		return badValue(key, g.Bins, allowed)
+	}
+	return want(g.Kind != "angle" || last <= 90, key, g.Bins,
+		`angles of at most 90 degrees, or metres with gathers.kind = "offset"`)
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,45 +9,58 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-const allowedPlace = "a first byte such as 181, or a table such as { byte = 181, size = 2 }"
-
-// decodeHeaders adds the entries of [data.headers] or [model.headers] to those that r has.
-func decodeHeaders(key string, value any, r *segy.Remap) error {
+// decodeHeaders adds the entries of [data.headers] or [model.headers] to those that remap has.
+func decodeHeaders(key string, value any, remap *segy.Remap) error {
 	entries, ok := value.(map[string]any)
 	if !ok {
-		return refuse(key, value, "a table of fields and their first bytes, such as { source_x = 181 }")
+		return badValue(key, value, "a table of fields and their first bytes, such as { source_x = 181 }")
 	}
-	all := segy.Remap{}
-	maps.Copy(all, *r)
+	merged := segy.Remap{}
+	maps.Copy(merged, *remap)
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		var p struct {
-			Byte int `toml:"byte"`
-			Size int `toml:"size"`
+		place, err := decodePlace(joinKey(key, name), entries[name], merged[name])
+		if err != nil {
+			return err
 		}
-		p.Byte, p.Size = all[name].Byte, all[name].Size
-		entry := entries[name]
-		if b, ok := entry.(bare); ok {
-			entry = b.value
-		}
-		if n, ok := integer(entry); ok {
-			p.Byte, p.Size = n, 0
-		} else if decodeTable(join(key, name), entry, reflect.ValueOf(&p).Elem()) != nil {
-			return refuse(join(key, name), entry, allowedPlace)
-		}
-		all[name] = segy.Place(p)
+		merged[name] = place
 	}
-	*r = all
+	*remap = merged
 	return nil
 }
 
-// checkHeaders refuses a field that is not among those that the table's reader uses, or a place outside the header.
-func checkHeaders(key string, r segy.Remap, used ...string) error {
-	for _, name := range slices.Sorted(maps.Keys(r)) {
+// A placeTable is a [segy.Place] with the names of its keys.
+type placeTable struct {
+	Byte int `toml:"byte"`
+	Size int `toml:"size"`
+}
+
+// decodePlace decodes a first byte, or a table of byte and size. What a table leaves out is taken
+// from the earlier place, so that an override can change the size alone.
+func decodePlace(key string, value any, earlier segy.Place) (segy.Place, error) {
+	if u, ok := value.(unquoted); ok {
+		value = u.value
+	}
+	if first, ok := toInt(value); ok {
+		return segy.Place{Byte: first}, nil
+	}
+	table := placeTable(earlier)
+	if err := decodeTable(key, value, reflect.ValueOf(&table).Elem()); err != nil {
+		const allowed = "a first byte such as 181, or a table such as { byte = 181, size = 2 }"
+		return segy.Place{}, badValue(key, value, allowed)
+	}
+	return segy.Place(table), nil
+}
+
+// checkHeaders refuses a place outside the trace header, and a field that is not among those that
+// the table's reader uses.
+func checkHeaders(table string, remap segy.Remap, used ...string) error {
+	for _, name := range slices.Sorted(maps.Keys(remap)) {
+		key := joinKey(table, name)
 		if !slices.Contains(used, name) {
-			return keyError{join(key, name), fmt.Sprintf("unknown key %s; the keys of [%s] are %s", join(key, name), key, strings.Join(used, ", "))}
+			return keyErrorf(key, "unknown key %s; the keys of [%s] are %s", key, table, strings.Join(used, ", "))
 		}
-		if err := (segy.Remap{name: r[name]}).Check(); err != nil {
-			return keyError{join(key, name), key + "." + err.Error()}
+		if err := (segy.Remap{name: remap[name]}).Check(); err != nil {
+			return keyErrorf(key, "%s.%v", table, err) // The error starts with the field's name.
 		}
 	}
 	return nil

@@ -1,102 +1,97 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-
-	"rtm.example/rtm/internal/sys/bounded"
 )
 
-// fields maps the keys of a table, or of a pointer to one, to the indices of its fields. Other types have none.
-func fields(t reflect.Type) map[string]int {
-	index := map[string]int{}
-	if t = target(t); t.Kind() == reflect.Struct {
-		for i := range t.NumField() {
-			if name := t.Field(i).Tag.Get("toml"); name != "" && name != "-" {
-				index[name] = i
-			}
+// The keys of run.toml are not listed anywhere. This file derives them from the toml tags of [Config].
+
+// fieldIndices maps the keys of a table to the indices of its struct's fields. The type may be a
+// pointer to the struct. A type that is not a table gives an empty map.
+func fieldIndices(t reflect.Type) map[string]int {
+	indices := map[string]int{}
+	t = indirect(t)
+	if t.Kind() != reflect.Struct {
+		return indices
+	}
+	for i := range t.NumField() {
+		if name := t.Field(i).Tag.Get("toml"); name != "" && name != "-" {
+			indices[name] = i
 		}
 	}
-	return index
+	return indices
 }
 
-func target(t reflect.Type) reflect.Type {
+// indirect returns the type that t points to, or t itself if it is not a pointer.
+func indirect(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Pointer {
 		return t.Elem()
 	}
 	return t
 }
 
-func isTable(t reflect.Type) bool   { return len(fields(t)) > 0 }
-func names(t reflect.Type) []string { return slices.Sorted(maps.Keys(fields(t))) }
-func join(table, name string) string {
-	return strings.TrimPrefix(table+"."+name, ".")
-}
+func isTable(t reflect.Type) bool { return len(fieldIndices(t)) > 0 }
 
-// walk visits every key and table below t.
-func walk(table string, t reflect.Type, visit func(table, name string, t reflect.Type)) {
-	for _, name := range names(t) {
-		field := target(t).Field(fields(t)[name]).Type
-		visit(table, name, field)
-		walk(join(table, name), field, visit)
+// keyNames returns the sorted keys of a table.
+func keyNames(t reflect.Type) []string { return slices.Sorted(maps.Keys(fieldIndices(t))) }
+
+// joinKey returns a dotted key, such as "model.vp". The top-level table has the name "".
+func joinKey(table, name string) string { return strings.TrimPrefix(table+"."+name, ".") }
+
+// walkKeys visits every key and table within the table that has the given name and type.
+func walkKeys(table string, t reflect.Type, visit func(table, name string, t reflect.Type)) {
+	indices := fieldIndices(t)
+	for _, name := range keyNames(t) {
+		fieldType := indirect(t).Field(indices[name]).Type
+		visit(table, name, fieldType)
+		walkKeys(joinKey(table, name), fieldType, visit)
 	}
 }
 
-// unknown returns the error for a name that the table of type t lacks. It offers the known key that is fewest edits
-// away, where being in another table counts as an edit and a half, and completing a name in its own table as one edit.
-func unknown(table, name string, value any, t reflect.Type) error {
-	_, wantTable := value.(map[string]any)
-	nearest, least := "", math.MaxInt
-	walk("", reflect.TypeFor[Config](), func(otherTable, other string, t reflect.Type) {
-		cost := 2 * levenshtein.ComputeDistance(strings.ToLower(name), other)
-		if otherTable != table {
-			cost += 3 + strings.Count(otherTable, ".") // model.vp is likelier than model.axes.vp
-		} else if strings.HasPrefix(other, strings.ToLower(name)) {
-			cost = min(cost, 2)
-		}
-		if cost < least && (isTable(t) || !wantTable || table != "") {
-			nearest, least = join(otherTable, other), cost
-		}
-	})
-	key, kind, place := join(table, name), "key", "The keys of ["+table+"]"
-	if table == "" {
-		place = "The tables"
-	}
-	if wantTable {
+// unknownKey returns the error for a name that the table of type t does not have.
+func unknownKey(table, name string, value any, t reflect.Type) error {
+	_, valueIsTable := value.(map[string]any)
+	kind := "key"
+	if valueIsTable {
 		kind = "table"
 	}
-	return keyError{key, fmt.Sprintf("unknown %s %s; did you mean %s? %s are %s", kind, key, nearest, place, strings.Join(names(t), ", "))}
+	listed := "The keys of [" + table + "]"
+	if table == "" {
+		listed = "The tables"
+	}
+	key := joinKey(table, name)
+	suggestion := nearestKey(table, name, valueIsTable && table == "")
+	return keyErrorf(key, "unknown %s %s; did you mean %s? %s are %s",
+		kind, key, suggestion, listed, strings.Join(keyNames(t), ", "))
 }
 
-// longestShown is the most bytes of a value that a message quotes.
-const longestShown = 400
-
-// show writes a value for a message, leaving out the middle of a long one.
-func show(value any) string { return bounded.Abridge(format(value), longestShown) }
-
-// format writes a value much as TOML does.
-func format(value any) string {
-	if s, ok := value.(fmt.Stringer); ok {
-		return s.String()
-	}
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.String:
-		return strconv.Quote(v.String())
-	case reflect.Map:
-		return "a table"
-	case reflect.Slice, reflect.Array:
-		parts := make([]string, v.Len())
-		for i := range parts {
-			parts[i] = format(v.Index(i).Interface())
+// nearestKey returns the known key that is the fewest edits from a name in a table. Being in another
+// table counts as an edit and a half, and completing the name within its own table as one edit.
+func nearestKey(table, name string, tablesOnly bool) string {
+	const editCost, otherTableCost = 2, 3
+	name = strings.ToLower(name)
+	nearest, lowestCost := "", math.MaxInt
+	walkKeys("", reflect.TypeFor[Config](), func(knownTable, known string, t reflect.Type) {
+		if tablesOnly && !isTable(t) {
+			return
 		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	}
-	return fmt.Sprint(value)
+		cost := editCost * levenshtein.ComputeDistance(name, known)
+		switch {
+		case knownTable != table:
+			// Nesting costs a little more, since model.vp is likelier than model.axes.vp.
+			cost += otherTableCost + strings.Count(knownTable, ".")
+		case strings.HasPrefix(known, name):
+			cost = min(cost, editCost)
+		}
+		if cost < lowestCost {
+			nearest, lowestCost = joinKey(knownTable, known), cost
+		}
+	})
+	return nearest
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,69 +8,112 @@ import (
 	"unicode"
 )
 
-// anchor makes absolute the paths that are not yet so.
-func (c *Config) anchor(folder string) error {
-	var err error
-	resolve := func(key string, path *string, escape *strings.Replacer) {
-		if path != nil && *path != "" && err == nil {
-			*path, err = absolute(key, *path, folder, escape)
-		}
-	}
-	plain, glob := strings.NewReplacer(), strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`)
+// A pathKey is a key whose value is a path. The pointer may be nil, and the path empty.
+type pathKey struct {
+	key  string
+	path *string
+}
+
+// pathKeys lists every path in the configuration.
+func (c *Config) pathKeys() []pathKey {
+	var keys []pathKey
+	add := func(key string, path *string) { keys = append(keys, pathKey{key, path}) }
 	for _, p := range c.Model.properties() {
-		if p.Property != nil {
-			resolve(p.key, &p.Path, plain)
+		if p.isFile() {
+			add(p.key, &p.Path)
 		}
 	}
-	if strings.EqualFold(c.Model.Surface, Stations) {
-		c.Model.Surface = Stations
-	} else {
-		resolve("model.surface", &c.Model.Surface, plain)
+	if c.Model.Surface != Stations {
+		add("model.surface", &c.Model.Surface)
 	}
 	for i := range c.Data.Files {
-		resolve("data.files", &c.Data.Files[i], glob)
+		add("data.files", &c.Data.Files[i])
+	}
+	if c.Source.File() != "" {
+		add("source.wavelet", &c.Source.Wavelet)
+	}
+	add("compute.scratch", &c.Compute.Scratch)
+	add("compute.topology", &c.Compute.Topology)
+	add("output.image", &c.Output.Image)
+	add("output.report", &c.Output.Report)
+	add("output.work", &c.Output.Work)
+	add("output.stack", c.Output.Stack)
+	add("output.trace", &c.Output.Trace)
+	add("output.shot_images", &c.Output.ShotImages)
+	add("output.shots", &c.Output.Shots)
+	if c.Gathers != nil {
+		add("gathers.file", &c.Gathers.File)
+	}
+	return keys
+}
+
+// resolvePaths makes every path absolute, taking relative ones to start at folder.
+func (c *Config) resolvePaths(folder string) error {
+	// The words that may stand in place of a path are recognised in any case.
+	if strings.EqualFold(c.Model.Surface, Stations) {
+		c.Model.Surface = Stations
 	}
 	if name := strings.ToLower(c.Source.Wavelet); name == Ricker || name == Ormsby {
 		c.Source.Wavelet = name
-	} else {
-		resolve("source.wavelet", &c.Source.Wavelet, plain)
 	}
-	resolve("compute.scratch", &c.Compute.Scratch, plain)
-	resolve("compute.topology", &c.Compute.Topology, plain)
-	resolve("output.image", &c.Output.Image, plain)
-	resolve("output.report", &c.Output.Report, plain)
-	resolve("output.work", &c.Output.Work, plain)
-	resolve("output.stack", c.Output.Stack, plain)
-	resolve("output.trace", &c.Output.Trace, plain)
-	resolve("output.shot_images", &c.Output.ShotImages, plain)
-	resolve("output.shots", &c.Output.Shots, plain)
-	if c.Gathers != nil {
-		resolve("gathers.file", &c.Gathers.File, plain)
+	for _, k := range c.pathKeys() {
+		if valueOrZero(k.path) == "" {
+			continue
+		}
+		if err := checkPath(k.key, *k.path); err != nil {
+			return err
+		}
+		path, err := absolutePath(k.key, *k.path, folder)
+		if err != nil {
+			return err
+		}
+		*k.path = path
 	}
-	return err
+	return nil
 }
 
-// absolute joins path to the folder where it starts, passing that folder's name through escape.
-func absolute(key, path, folder string, escape *strings.Replacer) (string, error) {
-	var err error
+func checkPath(key, path string) error {
+	// In double quotes, TOML turns the \n of a Windows path such as "shots\new.sgy" into a newline.
+	fromWindows := strings.Contains(path, `\`) && !filepath.IsAbs(path) ||
+		strings.ContainsFunc(path, unicode.IsControl)
 	switch {
-	case len(path) > longestPath:
-		return "", refuse(key, path, fmt.Sprintf("a path of at most %d bytes", longestPath))
-	case strings.Contains(path, `\`) && !filepath.IsAbs(path) || strings.ContainsFunc(path, unicode.IsControl): // as from "shots\new.sgy"
-		return "", keyError{key, fmt.Sprintf("%s is %q; %s", key, path, useSlashes)}
+	case len(path) > maxPathLength:
+		return badValue(key, path, fmt.Sprintf("a path of at most %d bytes", maxPathLength))
+	case fromWindows:
+		return keyErrorf(key, "%s is %q; %s", key, path, useSlashes)
 	case key == "output.image" && strings.HasSuffix(path, "/"):
-		return "", refuse(key, path, allowedImage)
+		return badValue(key, path, allowedImage)
+	}
+	return nil
+}
+
+// absolutePath joins a relative path to folder or, if it starts with "~/", to the home folder.
+func absolutePath(key, path, folder string) (string, error) {
+	switch {
 	case filepath.IsAbs(path):
 		return path, nil
 	case path == "~" || strings.HasPrefix(path, "~/"):
-		if folder, err = os.UserHomeDir(); err != nil {
-			return "", keyError{key, fmt.Sprintf("%s is %q, but %v; write the path in full", key, path, err)}
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", keyErrorf(key, "%s is %q, but %v; write the path in full", key, path, err)
 		}
+		folder = home
 		path = path[1:]
 	case strings.HasPrefix(filepath.Clean(path)+"/", "../"):
-		// The parent of a link to a folder is the parent of its target.
-		resolved, _ := filepath.EvalSymlinks(folder)
-		folder = cmp.Or(resolved, folder)
+		// The parent of a link to a folder is the parent of its target, which Join does not know.
+		if target, err := filepath.EvalSymlinks(folder); err == nil {
+			folder = target
+		}
 	}
-	return filepath.Join(escape.Replace(folder), path), nil
+	if key == "data.files" { // These are patterns, in which the folder's name must match only itself.
+		folder = escapeGlob(folder)
+	}
+	return filepath.Join(folder, path), nil
+}
+
+func escapeGlob(name string) string {
+	if !strings.ContainsAny(name, `*?[\`) {
+		return name // Building a Replacer for each of a million files would be slow.
+	}
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`).Replace(name)
 }

@@ -131,10 +131,10 @@ func TestBadSet(t *testing.T) {
 // A key that is added later is covered too.
 func TestNoKeyTakesNaN(t *testing.T) {
 	path := write(t, t.TempDir()+"/run.toml", everyKey)
-	walk("", reflect.TypeFor[Config](), func(table, name string, field reflect.Type) {
-		key := join(table, name)
+	walkKeys("", reflect.TypeFor[Config](), func(table, name string, field reflect.Type) {
+		key := joinKey(table, name)
 		for _, value := range []string{"nan", "[nan]", "[1, nan]", "[[0, nan]]", "[1, 2, 3, nan]"} {
-			if text := target(field).Kind() == reflect.String || key == "data.files"; !text || value != "nan" {
+			if text := indirect(field).Kind() == reflect.String || key == "data.files"; !text || value != "nan" {
 				refused(t, path, key+" is |NaN|must be", key+"="+value)
 			}
 		}
