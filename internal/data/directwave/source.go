@@ -4,84 +4,113 @@ import (
 	"math"
 	"math/cmplx"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Source is what the fading and the phase of the direct wave say of its source.
+// A Source is what the geometrical spreading and the phase of the direct wave say about its source.
 type Source struct {
-	Line     bool // as in 2D modelling; every real source is a point
-	Certain  bool // its fading and its phase both say so
-	Reversed bool // if Certain: the traces hold the wavelet upside down
-	Ghosted  bool // if Certain: its reflection from the sea surface follows it closely, and nearly cancels it
+	// Line is set for a line source, as in 2D modelling. Every real source is a point.
+	Line bool
+	// Certain is set if the spreading and the phase both give the same answer. The next two fields
+	// have a meaning only then.
+	Certain bool
+	// Reversed is set if the traces have the opposite polarity to the wavelet.
+	Reversed bool
+	// Ghosted is set if the reflection from the sea surface follows the direct wave closely, and nearly
+	// cancels it.
+	Ghosted bool
 }
 
-// outweighs reports whether s rests on better evidence than another. A point source is only the default.
+// outweighs reports whether s rests on better evidence than another. An uncertain point source is only
+// the default, and so counts for less than an uncertain line source.
 func (s Source) outweighs(other Source) bool { return s.Certain || s.Line && !other.Certain }
 
-// sourceOf tells a line source from a point source by the direct wave, which peaks at that time.
+// classifySource tells a line source from a point source by the direct wave, which is at the lag peak.
 //
-//	source                 fades with the distance r as   phase against the wavelet
-//	line                   r^−0.5                         −45°, or a little less near the source
-//	line, and its ghost    r^−1.5                         +45°
-//	point                  r^−1                           0°
-//	point, and its ghost   r^−2                           +90°
+//	source              amplitude at the distance r   phase relative to the wavelet
+//	line                r^−0.5                        −45°, or a little less near the source
+//	line, with ghost    r^−1.5                        +45°
+//	point               r^−1                          0°
+//	point, with ghost   r^−2                          +90°
 //
-// A gain changes the first, and a wrong wavelet the second. So one of the two alone shows
-// a line source only if it holds more exactly than it would in a real record.
-func (s search) sourceOf(traces []aligned, peak float64) Source {
+// A gain changes the amplitudes, and a wrong wavelet changes the phase. So either one alone shows a
+// line source only if it holds more exactly than it would in field data.
+func (s search) classifySource(traces []alignedTrace, peak float64) Source {
 	const (
-		linePhase  = 40   // degrees
-		phaseError = 16   // degrees
-		coherent   = 0.96 // the length of the mean of the traces' unit phasors
-		exact      = 0.01 // the scatter of a modelled wave; that of a real one is some per cent
+		linePhase      = 40   // degrees
+		phaseTolerance = 16   // degrees
+		minCoherence   = 0.96 // the magnitude of the mean phasor
+		synthetic      = 0.01 // the scatter of modelled data; that of field data is several per cent
 	)
-	lag := min(s.index(peak), s.lags.Count-2)
-	power, scatter := decay(traces, lag)
-	mean, between := meanPhasor(traces, lag), (peak-s.lags.Time(lag))/s.lags.Interval
-	phase := (cmplx.Phase(mean) + between*cmplx.Phase(meanPhasor(traces, lag+1)/mean)) * 180 / math.Pi
-	fades := func(as, within float64) bool { return math.Abs(power-as) < within }
-	turned := func(degrees float64) bool { return math.Abs(math.Remainder(phase-degrees, 180)) < phaseError } // in either polarity
+	lag := min(s.nearestLag(peak), s.lags.Count-2)
+	power, scatter := fitSpreading(traces, lag)
+	phase, coherence := s.phaseAt(traces, lag, peak)
+
+	hasPower := func(want, tolerance float64) bool { return math.Abs(power-want) < tolerance }
+	hasPhase := func(degrees float64) bool { // in either polarity
+		return math.Abs(math.Remainder(phase-degrees, 180)) < phaseTolerance
+	}
 	certain := func(kind Source, degrees float64) Source {
-		kind.Certain, kind.Reversed = true, math.Abs(math.Remainder(phase-degrees, 360)) > 90
+		kind.Certain = true
+		kind.Reversed = math.Abs(math.Remainder(phase-degrees, 360)) > 90
 		return kind
 	}
-	// Reflections from a shallow sea floor, and refractions, can give the wave of a line source any other fading and mean phase.
-	// They also turn its phase from trace to trace.
-	alone := cmplx.Abs(mean) > coherent
+	// Refractions, and reflections from a shallow sea floor, can give a line source's wave any other
+	// spreading and mean phase. They give themselves away by turning the phase from trace to trace.
+	isolated := coherence > minCoherence
+
 	switch {
-	case fades(-0.45, 0.35) && turned(-linePhase): // a speed that rises with depth makes it fade more slowly
+	case hasPower(-0.45, 0.35) && hasPhase(-linePhase): // A velocity gradient slows the decay.
 		return certain(Source{Line: true}, -linePhase)
-	case alone && fades(-1, 0.2) && turned(0):
+	case isolated && hasPower(-1, 0.2) && hasPhase(0):
 		return certain(Source{}, 0)
-	case alone && fades(-1.5, 0.2) && turned(linePhase):
+	case isolated && hasPower(-1.5, 0.2) && hasPhase(linePhase):
 		return certain(Source{Line: true, Ghosted: true}, linePhase)
-	case alone && fades(-2, 0.3) && turned(90):
+	case isolated && hasPower(-2, 0.3) && hasPhase(90):
 		return certain(Source{Ghosted: true}, 90)
-	case scatter < exact && fades(-0.5, 0.1) && !turned(0), // of another wavelet
-		1-cmplx.Abs(mean) < exact && turned(-linePhase): // gained
+	case scatter < synthetic && hasPower(-0.5, 0.1) && !hasPhase(0): // modelled with another wavelet
+		return Source{Line: true}
+	case 1-coherence < synthetic && hasPhase(-linePhase): // modelled, and then gained
 		return Source{Line: true}
 	}
 	return Source{}
 }
 
-// decay fits amplitude ∝ distance^power, with a strength for each gather. scatter is the RMS misfit of the logarithm.
-func decay(traces []aligned, lag int) (power, scatter float64) {
-	var x, y []float64
-	for first := 0; first < len(traces); {
-		begin := len(x)
-		for gather := traces[first].gather; first < len(traces) && traces[first].gather == gather; first++ {
-			if t := traces[first]; t.Distance > 0 && t.values[lag] != 0 {
-				x, y = append(x, math.Log(t.Distance)), append(y, math.Log(cmplx.Abs(t.values[lag])))
-			}
+// phaseAt returns the mean phase of the traces in degrees, interpolated to a time between the samples
+// lag and lag + 1. The coherence is the magnitude of their mean phasor at lag.
+func (s search) phaseAt(traces []alignedTrace, lag int, time float64) (degrees, coherence float64) {
+	mean := meanPhasor(traces, lag)
+	advance := cmplx.Phase(meanPhasor(traces, lag+1) / mean)
+	fraction := (time - s.lags.Time(lag)) / s.lags.Interval
+	return (cmplx.Phase(mean) + fraction*advance) * 180 / math.Pi, cmplx.Abs(mean)
+}
+
+// fitSpreading fits amplitude = strength · distance^power to the envelopes at a lag, by least squares
+// on the logarithms. Each gather has a strength of its own. The scatter is the RMS misfit of the
+// logarithm.
+func fitSpreading(traces []alignedTrace, lag int) (power, scatter float64) {
+	var x, y []float64 // the logarithms of distance and of amplitude
+	gatherStart := 0
+	for i, t := range traces {
+		if t.Distance > 0 && t.values[lag] != 0 {
+			x = append(x, math.Log(t.Distance))
+			y = append(y, math.Log(cmplx.Abs(t.values[lag])))
 		}
-		meanX, meanY := stat.Mean(x[begin:], nil), stat.Mean(y[begin:], nil)
-		for i := begin; i < len(x); i++ {
-			x[i], y[i] = x[i]-meanX, y[i]-meanY
+		if i == len(traces)-1 || traces[i+1].gather != t.gather {
+			// Removing each gather's means removes its strength.
+			subtractMean(x[gatherStart:])
+			subtractMean(y[gatherStart:])
+			gatherStart = len(x)
 		}
 	}
 	_, power = stat.LinearRegression(x, y, nil, true)
+	var sumOfSquares float64
 	for i := range x {
-		scatter += (y[i] - power*x[i]) * (y[i] - power*x[i])
+		misfit := y[i] - power*x[i]
+		sumOfSquares += misfit * misfit
 	}
-	return power, math.Sqrt(scatter / float64(len(x)))
+	return power, math.Sqrt(sumOfSquares / float64(len(x)))
 }
+
+func subtractMean(values []float64) { floats.AddConst(-stat.Mean(values, nil), values) }

@@ -18,8 +18,8 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// settled writes a shot in a new folder with an empty cache, and waits until its time stamp can be trusted.
-func settled(t *testing.T) survey.Options {
+// savedAndAged writes a shot in a new folder with an empty cache, and waits until its time stamp can be trusted.
+func savedAndAged(t *testing.T) survey.Options {
 	t.Chdir(t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("TMPDIR", t.TempDir())
@@ -28,7 +28,7 @@ func settled(t *testing.T) survey.Options {
 }
 
 func indexPath(s *survey.Survey) string {
-	return filepath.Join(os.Getenv("XDG_CACHE_HOME"), "rtm", "index", s.Table.Name)
+	return filepath.Join(os.Getenv("XDG_CACHE_HOME"), "rtm", "index", s.IndexFile.Name)
 }
 
 func stat(t *testing.T, path string) os.FileInfo {
@@ -39,7 +39,7 @@ func stat(t *testing.T, path string) os.FileInfo {
 }
 
 func TestTheCacheServesUntilAFileChanges(t *testing.T) {
-	o := settled(t)
+	o := savedAndAged(t)
 	first := index(t, o, section())
 	made, written := stat(t, indexPath(first)), stat(t, "shot.sgy").ModTime()
 	if again := index(t, o, section()); !reflect.DeepEqual(again, first) || !os.SameFile(made, stat(t, indexPath(first))) {
@@ -57,7 +57,7 @@ func TestTheCacheServesUntilAFileChanges(t *testing.T) {
 }
 
 func TestOtherKeysGetAnotherIndex(t *testing.T) {
-	o := settled(t)
+	o := savedAndAged(t)
 	index(t, o, section())
 	o.CoordinateScalar = 2
 	moved := section()
@@ -68,7 +68,7 @@ func TestOtherKeysGetAnotherIndex(t *testing.T) {
 }
 
 func TestADamagedIndexIsMadeAnew(t *testing.T) {
-	o := settled(t)
+	o := savedAndAged(t)
 	want := index(t, o, section())
 	whole, err := os.ReadFile(indexPath(want))
 	must(t, err)
@@ -77,7 +77,7 @@ func TestADamagedIndexIsMadeAnew(t *testing.T) {
 		flipped[at] ^= 0x10
 		for _, damaged := range [][]byte{flipped, whole[:at]} {
 			must(t, os.WriteFile(indexPath(want), damaged, 0o666))
-			if got := index(t, o, section()); !reflect.DeepEqual(got, want) || !slices.Equal(marks(t, got, 0), []float32{10, 20}) {
+			if got := index(t, o, section()); !reflect.DeepEqual(got, want) || !slices.Equal(receiverXs(t, got, 0), []float32{10, 20}) {
 				t.Fatalf("with damage at byte %d: got %+v", at, got)
 			}
 		}
@@ -85,22 +85,22 @@ func TestADamagedIndexIsMadeAnew(t *testing.T) {
 }
 
 func TestAHostWithAnotherCacheReadsTheShots(t *testing.T) {
-	s := index(t, settled(t), section())
+	s := index(t, savedAndAged(t), section())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	release, err := s.Hold(t.Context())
 	must(t, errors.Join(err, os.Remove(indexPath(s))))
-	if got := marks(t, s, 0); !slices.Equal(got, []float32{10, 20}) {
+	if got := receiverXs(t, s, 0); !slices.Equal(got, []float32{10, 20}) {
 		t.Errorf("got %v", got)
 	}
 	must(t, release())
 }
 
 func TestWithoutAHomeOnlyTheUsersOwnTemporaryFolderServes(t *testing.T) {
-	o := settled(t)
+	o := savedAndAged(t)
 	file, err := filepath.Abs("shot.sgy")
 	must(t, err)
 	t.Setenv("XDG_CACHE_HOME", file)
-	if got := marks(t, index(t, o, section()), 0); len(got) != 2 {
+	if got := receiverXs(t, index(t, o, section()), 0); len(got) != 2 {
 		t.Errorf("got %v", got)
 	}
 	spare, old := filepath.Join(os.TempDir(), fmt.Sprint("rtm-index-", os.Getuid())), time.Now().AddDate(-1, 0, 0)
@@ -125,7 +125,7 @@ func TestMoreFilesThanMayBeOpen(t *testing.T) {
 	}
 	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &lowered))
 	defer func() { must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) }()
-	if got := marks(t, index(t, survey.Options{Files: []string{"*.sgy"}}, section()), 0); !slices.Equal(got, want) {
+	if got := receiverXs(t, index(t, survey.Options{Files: []string{"*.sgy"}}, section()), 0); !slices.Equal(got, want) {
 		t.Errorf("got %d traces, or in another order", len(got))
 	}
 }
@@ -146,7 +146,7 @@ func TestShuffledTracesAreAllFoundInTheirOrder(t *testing.T) {
 	must(t, errors.Join(err, os.WriteFile("shuffled.sgy", out.Bytes(), 0o666)))
 	s := index(t, survey.Options{Files: []string{"shuffled.sgy"}}, section())
 	for _, shot := range []int{0, 17, shots - 1} {
-		if got := marks(t, s, shot); !slices.Equal(got, want[shot]) {
+		if got := receiverXs(t, s, shot); !slices.Equal(got, want[shot]) {
 			t.Errorf("shot %d: got %d traces, want %d in the file's order", shot, len(got), len(want[shot]))
 		}
 	}
@@ -162,7 +162,7 @@ func TestAShotBeyondFourGigabytes(t *testing.T) {
 	var h segy.Header
 	_, err = f.Seek(e.Offset(17000), 0)
 	must(t, errors.Join(err, h.SetAll(trace(5, 100, 10)), e.WriteTrace(f, h, samples), f.Close()))
-	if got := marks(t, index(t, survey.Options{Files: []string{"large.sgy"}, Shots: "5"}, section()), 0); !slices.Equal(got, []float32{7}) {
+	if got := receiverXs(t, index(t, survey.Options{Files: []string{"large.sgy"}, Shots: "5"}, section()), 0); !slices.Equal(got, []float32{7}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -180,7 +180,7 @@ func FuzzStoredIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
 		from := int(at) % len(whole)
 		must(t, os.WriteFile(indexPath(want), slices.Concat(whole[:from], patch, whole[min(from+len(patch), len(whole)):]), 0o666))
-		if got := index(t, o, section()); !reflect.DeepEqual(got.Shots, want.Shots) || !slices.Equal(marks(t, got, 0), []float32{10, 20}) {
+		if got := index(t, o, section()); !reflect.DeepEqual(got.Shots, want.Shots) || !slices.Equal(receiverXs(t, got, 0), []float32{10, 20}) {
 			t.Errorf("got %+v", got)
 		}
 	})

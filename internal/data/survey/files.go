@@ -1,8 +1,6 @@
 package survey
 
 import (
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -10,33 +8,35 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"rtm.example/rtm/internal/sys/atomicfile"
-	"rtm.example/rtm/internal/sys/watch"
 )
 
-// expand returns the files that paths and globs name, each once however it is linked.
-func expand(patterns []string) ([]string, error) {
+// expandPatterns returns the files that some paths and glob patterns name. A file that has several
+// names, through links, is returned once.
+func expandPatterns(patterns []string) ([]string, error) {
 	if len(patterns) == 0 {
 		return nil, errors.New("no file is named; list the SEG-Y or SU files of shots")
 	}
+	type fileID struct{ device, inode uint64 }
+	seen := map[fileID]bool{}
 	var files []string
-	seen := map[[2]uint64]bool{}
 	for _, pattern := range patterns {
-		paths, err := match(pattern)
+		paths, err := expandPattern(pattern)
 		if err != nil {
 			return nil, err
 		}
 		for _, path := range paths {
 			if slices.Contains([]string{".rsf", ".hh", ".npy"}, extension(path)) {
-				return nil, fmt.Errorf("%s is in a format that is not read for shots; convert it to SEG-Y or SU", path)
+				return nil, fmt.Errorf("%s is in a format that is not read for shots; "+
+					"convert it to SEG-Y or SU", path)
 			}
-			var info syscall.Stat_t
-			if err := syscall.Stat(path, &info); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
+			info, err := stat(path)
+			if err != nil {
+				return nil, err
 			}
-			if id := [2]uint64{uint64(info.Dev), info.Ino}; !seen[id] { //nolint:unconvert // the type of Dev depends on the system
+			id := fileID{uint64(info.Dev), info.Ino} //nolint:unconvert // the type of Dev depends on the system
+			if !seen[id] {
 				seen[id] = true
 				files = append(files, path)
 			}
@@ -45,11 +45,13 @@ func expand(patterns []string) ([]string, error) {
 	return files, nil
 }
 
-// match returns the pattern itself if it names a file, and else the files that it matches as a glob.
-func match(pattern string) ([]string, error) {
-	if info, err := os.Stat(pattern); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder; name its files, as in %s", pattern, filepath.Join(pattern, "*.sgy"))
-	} else if err == nil {
+// expandPattern returns the pattern itself if it names a file, and otherwise the files that match it.
+func expandPattern(pattern string) ([]string, error) {
+	if info, err := os.Stat(pattern); err == nil {
+		if info.IsDir() {
+			return nil, fmt.Errorf("%s is a folder; name its files, as in %s",
+				pattern, filepath.Join(pattern, "*.sgy"))
+		}
 		return []string{pattern}, nil
 	}
 	paths, err := atomicfile.Glob(pattern)
@@ -62,26 +64,12 @@ func match(pattern string) ([]string, error) {
 	return paths, nil
 }
 
-// stamp digests what the file system says of the files. The time of the last change of status cannot be set back, as the time
-// of modification can. If that is so recent that another change could leave it as it is, the digest is zero.
-func stamp(ctx context.Context, files []string) (digest, error) {
-	hash := sha256.New()
-	for _, path := range files {
-		var info syscall.Stat_t
-		if err := syscall.Stat(path, &info); err != nil {
-			return digest{}, fmt.Errorf("%s: %w", path, err)
-		}
-		tick := 20 * time.Millisecond
-		if info.Ctim.Nsec == 0 { // the file system keeps whole seconds
-			tick = 2 * time.Second
-		}
-		if time.Since(time.Unix(info.Ctim.Unix())).Abs() < tick {
-			return digest{}, nil
-		}
-		fmt.Fprintln(hash, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano())
-		watch.From(ctx).Advance(0, 1)
+func stat(path string) (syscall.Stat_t, error) {
+	var info syscall.Stat_t
+	if err := syscall.Stat(path, &info); err != nil {
+		return info, fmt.Errorf("%s: %w", path, err)
 	}
-	return digest(hash.Sum(nil)), nil
+	return info, nil
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

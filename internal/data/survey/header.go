@@ -10,106 +10,146 @@ import (
 	"rtm.example/rtm/io/su"
 )
 
-// A fate is what a trace's header alone decides.
-type fate uint8
+// A status says whether a trace's header allows it to be used, or why not.
+type status uint8
 
 const (
-	usable   fate = iota
-	dead          // or auxiliary, or with a position that is no number
-	unpicked      // by data.select
-	dry           // on the sea floor, with no water depth
-	motion        // not marked as pressure, where the pressure traces are picked by their mark
-	fates
+	usable status = iota
+	// dead is a dead or auxiliary trace, or one whose position is not a finite number.
+	dead
+	// unselected is a trace that data.select does not pick.
+	unselected
+	// noWaterDepth is a trace whose receiver is to lie on the sea floor, but has no water depth.
+	noWaterDepth
+	// notPressure is a component other than pressure, in data whose pressure traces are marked.
+	notPressure
+	statusCount
 )
 
-// A row is what a header says, in map coordinates and SI units.
-type row struct {
-	fate
-	pressure         bool // marked so
-	number           int  // field record; 0 in a reciprocal survey
+// A traceInfo is a decoded trace header, in map positions, metres and seconds.
+type traceInfo struct {
+	status status
+	// pressure is set if bytes 29-30 mark the trace as that of a pressure sensor.
+	pressure bool
+	// number is the field record number, or 0 in a reciprocal survey.
+	number           int
 	source, receiver grid.Point
 	start, interval  float64
 }
 
-func (r *row) key() shotKey { return keyOf(r.number, r.source) }
+// openFile opens s.Files[file], with the survey's remap of the headers.
+func (s *Survey) openFile(file int) (*segy.File, error) { return s.open(s.Files[file]) }
 
-// open opens one of the survey's files.
-func (s *Survey) open(file int) (*segy.File, error) {
-	f, err := su.OpenAny(s.Files[file])
+func (r *Reading) open(path string) (*segy.File, error) {
+	f, err := su.OpenAny(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Remap(s.Remap); err != nil {
+	if err := f.Remap(r.Remap); err != nil {
 		f.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
-// decode reads a header. Depths follow the standard, and the sea's surface has the elevation 0:
+// unitLength returns the unit of the lengths in a file's headers, in metres.
+func (r *Reading) unitLength(f *segy.File) float64 { return cmp.Or(r.UnitLength, f.UnitLength()) }
+
+func (r *Reading) coordinateScalar(h *segy.Header) segy.Scalar {
+	return cmp.Or(r.CoordinateScalar, segy.Scalar(h.Get(segy.CoordinateScalar)))
+}
+
+// decodeHeader returns a trace's geometry and status. Depths follow the standard, with the sea
+// surface at the elevation 0:
 //
-//	source z   = datum − surface elevation + source depth
-//	receiver z = datum − group elevation, or on the sea floor datum + water depth
-func (s *Survey) decode(f *segy.File, h *segy.Header) row {
-	const pressureSensor = 11
-	d, m := &s.Depths, cmp.Or(s.UnitLength, f.UnitLength())
-	xy, z := s.coordinateScalar(h), segy.Scalar(h.Get(segy.ElevationScalar))
-	r := row{
-		fate: s.pick(h), pressure: h.Get(segy.Identification) == pressureSensor, number: h.Get(segy.FieldRecord),
-		start: h.Start() / 1e3, interval: f.IntervalOf(h) / 1e6,
-		source: grid.Point{h.Scaled(segy.SourceX, xy) * m, h.Scaled(segy.SourceY, xy) * m,
-			d.Source.or(d.Datum - d.upward(h.Scaled(segy.SourceElevation, z)*m) + h.Scaled(segy.SourceDepth, z)*m)},
-		receiver: grid.Point{h.Scaled(segy.ReceiverX, xy) * m, h.Scaled(segy.ReceiverY, xy) * m,
-			d.Receiver.or(d.Datum - d.upward(h.Scaled(segy.ReceiverElevation, z)*m))},
+//	source z   = datum − surface elevation (bytes 45-48) + source depth (bytes 49-52)
+//	receiver z = datum − receiver elevation (bytes 41-44)
+//	receiver z = datum + water depth (bytes 65-68), for receivers on the sea floor
+func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
+	const pressureSensor = 11 // the trace identification code
+	d := &s.Depths
+	unit := s.unitLength(f)
+	xyScalar := s.coordinateScalar(h)
+	zScalar := segy.Scalar(h.Get(segy.ElevationScalar))
+	xy := func(field segy.Field) float64 { return h.Scaled(field, xyScalar) * unit }
+	z := func(field segy.Field) float64 { return h.Scaled(field, zScalar) * unit }
+
+	sourceDepth := d.Datum - d.upward(z(segy.SourceElevation)) + z(segy.SourceDepth)
+	receiverDepth := d.Datum - d.upward(z(segy.ReceiverElevation))
+	info := traceInfo{
+		status:   s.selectStatus(h),
+		pressure: h.Get(segy.Identification) == pressureSensor,
+		number:   h.Get(segy.FieldRecord),
+		source:   grid.Point{xy(segy.SourceX), xy(segy.SourceY), d.Source.apply(sourceDepth)},
+		receiver: grid.Point{xy(segy.ReceiverX), xy(segy.ReceiverY), d.Receiver.apply(receiverDepth)},
+		start:    h.Start() / 1e3,
+		interval: f.IntervalOf(h) / 1e6,
 	}
 	if d.OnSeaFloor {
-		water := h.Scaled(segy.ReceiverWaterDepth, z) * m
-		if r.receiver[grid.Z] = d.Datum + water; water <= 0 {
-			r.fate = cmp.Or(r.fate, dry)
+		water := z(segy.ReceiverWaterDepth)
+		info.receiver[grid.Z] = d.Datum + water
+		if info.status == usable && water <= 0 {
+			info.status = noWaterDepth
 		}
 	}
-	for a := range r.source {
-		if !finite(r.source[a] - r.receiver[a]) {
-			r.fate = cmp.Or(r.fate, dead)
+	for a := range info.source {
+		if info.status == usable && !finite(info.source[a]-info.receiver[a]) {
+			info.status = dead
 		}
 	}
 	if s.Reciprocal {
-		r.number, r.source, r.receiver = 0, r.receiver, r.source
+		info.number = 0
+		info.source, info.receiver = info.receiver, info.source
 	}
-	return r
+	return info
 }
 
-func (s *Survey) coordinateScalar(h *segy.Header) segy.Scalar {
-	return cmp.Or(s.CoordinateScalar, segy.Scalar(h.Get(segy.CoordinateScalar)))
-}
-
-// pick applies data.select. Whoever selects by the identification code has said which codes are live.
-func (s *Survey) pick(h *segy.Header) fate {
-	selecting := len(s.Select.Values) > 0
+// selectStatus applies data.select, and then tells live traces from dead ones.
+func (r *Reading) selectStatus(h *segy.Header) status {
+	selecting := len(r.Select.Values) > 0
 	switch {
-	case selecting && !slices.Contains(s.Select.Values, h.At(s.Select.Place)):
-		return unpicked
-	case h.Live() || selecting && s.Select.Place.Byte == cmp.Or(s.Remap["identification"].Byte, int(segy.Identification)):
+	case selecting && !slices.Contains(r.Select.Values, h.At(r.Select.Place)):
+		return unselected
+	case h.Live() || selecting && r.selectsByIdentification():
 		return usable
 	}
 	return dead
 }
 
-// units is what some headers say of their coordinates' units.
-type units struct {
-	angular   bool // some trace is flagged as being in degrees
-	projected bool // some such trace cannot be
+// selectsByIdentification reports whether data.select reads the trace identification code. A user
+// who selects by that code has thereby said which codes are live.
+func (r *Reading) selectsByIdentification() bool {
+	return r.Select.Place.Byte == cmp.Or(r.Remap["identification"].Byte, int(segy.Identification))
 }
 
-// noteUnits looks for proof that coordinates flagged as angles are lengths: they are
-// out of range, or the distance between them is the offset, which is always a length.
-func (s *Survey) noteUnits(u *units, h *segy.Header) {
-	if flagged, _ := h.Angular(0, 0); !flagged || u.projected || s.UnitLength != 0 {
+// An angleEvidence is what some headers show about coordinates that bytes 89-90 flag as angles.
+type angleEvidence struct {
+	// flagged is set if some trace has that flag.
+	flagged bool
+	// disproved is set if the coordinates of such a trace are lengths all the same.
+	disproved bool
+}
+
+// add looks in one header for proof that flagged coordinates are lengths. Either they are out of the
+// range of angles, or the distance between them is the offset, which is always a length.
+func (e *angleEvidence) add(r *Reading, h *segy.Header) {
+	if e.disproved || r.UnitLength != 0 {
 		return
 	}
-	at := func(f segy.Field) float64 { return h.Scaled(f, s.coordinateScalar(h)) }
-	sx, sy, gx, gy := at(segy.SourceX), at(segy.SourceY), at(segy.ReceiverX), at(segy.ReceiverY)
-	_, possible := h.Angular(max(math.Abs(sx), math.Abs(gx)), max(math.Abs(sy), math.Abs(gy)))
+	if flagged, _ := h.Angular(0, 0); !flagged {
+		return
+	}
+	scalar := r.coordinateScalar(h)
+	sx, sy := h.Scaled(segy.SourceX, scalar), h.Scaled(segy.SourceY, scalar)
+	gx, gy := h.Scaled(segy.ReceiverX, scalar), h.Scaled(segy.ReceiverY, scalar)
+	_, inRange := h.Angular(max(math.Abs(sx), math.Abs(gx)), max(math.Abs(sy), math.Abs(gy)))
 	offset := math.Abs(float64(h.Get(segy.Offset)))
-	u.angular, u.projected = true, !possible || math.Abs(math.Hypot(gx-sx, gy-sy)-offset) < offset/100
+	matchesOffset := math.Abs(math.Hypot(gx-sx, gy-sy)-offset) < offset/100
+	e.flagged = true
+	e.disproved = !inRange || matchesOffset
+}
+
+func (e *angleEvidence) merge(other angleEvidence) {
+	e.flagged = e.flagged || other.flagged
+	e.disproved = e.disproved || other.disproved
 }

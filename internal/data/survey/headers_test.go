@@ -14,8 +14,8 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// keyed returns the options of a run.toml that reads the files, with more keys of [data].
-func keyed(t *testing.T, files []string, keys string) survey.Options {
+// optionsWithKeys returns the options of a run.toml that reads the files, with more keys of [data].
+func optionsWithKeys(t *testing.T, files []string, keys string) survey.Options {
 	t.Helper()
 	text := "model.vp = 'vp.sgy'\nsource.peak_frequency = 10\n[data]\nfiles = ['" + strings.Join(files, "', '") + "']\n" + keys
 	must(t, os.WriteFile("run.toml", []byte(text), 0o666))
@@ -24,8 +24,8 @@ func keyed(t *testing.T, files []string, keys string) survey.Options {
 	return survey.OptionsOf(c.Data)
 }
 
-// marks returns the receiver x header that each trace of a shot carries in its samples.
-func marks(t *testing.T, s *survey.Survey, shot int) (all []float32) {
+// receiverXs returns the receiver x header that each trace of a shot carries in its samples.
+func receiverXs(t *testing.T, s *survey.Survey, shot int) (all []float32) {
 	t.Helper()
 	for _, trace := range read(t, s, shot).Traces {
 		all = append(all, trace.Samples[1])
@@ -33,7 +33,7 @@ func marks(t *testing.T, s *survey.Survey, shot int) (all []float32) {
 	return all
 }
 
-func TestKeysOverrideHeadersThatLie(t *testing.T) {
+func TestKeysOverrideWrongHeaders(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for keys, c := range map[string]struct {
 		trace            fields
@@ -49,7 +49,7 @@ func TestKeysOverrideHeadersThatLie(t *testing.T) {
 		"select = {byte=29, values=[12]}": {trace(1, 1, 2, fields{segy.Identification: 12}), grid.Point{1, 0, 5}, grid.Point{2, 0, 8}},
 		"gather = 'receiver'":             {trace(1, 1, 2), grid.Point{2, 0, 8}, grid.Point{1, 0, 5}},
 	} {
-		g := read(t, index(t, keyed(t, save(t, "shot.sgy", c.trace), keys), section()), 0)
+		g := read(t, index(t, optionsWithKeys(t, save(t, "shot.sgy", c.trace), keys), section()), 0)
 		if !near(g.Source, c.source) || !near(g.Traces[0].Receiver, c.receiver) {
 			t.Errorf("%s: got %+v", keys, g)
 		}
@@ -90,7 +90,7 @@ func TestOneComponentOfFourIsMigrated(t *testing.T) {
 		{[]int{1, 1, 1, 1}, "select = { byte = 13, values = [9] }", 3, ""},
 		{[]int{12, 13, 11, 14}, "select = { byte = 29, values = [12] }", 0, ""},
 	} {
-		s := index(t, keyed(t, save(t, "nodes.sgy", components(c.codes...)...), c.keys), section())
+		s := index(t, optionsWithKeys(t, save(t, "nodes.sgy", components(c.codes...)...), c.keys), section())
 		if g := read(t, s, 0); len(g.Traces) != 3 || slices.ContainsFunc(g.Traces, func(r survey.Trace) bool { return r.Samples[2] != c.component }) {
 			t.Errorf("%v %s: got %+v", c.codes, c.keys, g)
 		}
@@ -98,15 +98,15 @@ func TestOneComponentOfFourIsMigrated(t *testing.T) {
 	}
 }
 
-func TestRefusalsNameTheKeyThatCures(t *testing.T) {
+func TestRefusalsNameTheKeyToSet(t *testing.T) {
 	t.Chdir(t.TempDir())
 	four, twin := save(t, "four.sgy", components(1, 1, 1, 1)...), save(t, "z.sgy", components(1)...)
 	for words, o := range map[string]survey.Options{
-		"several traces|data.select":        keyed(t, four, ""),
-		"z.sgy|p.sgy|twice|data.select":     keyed(t, append(twin, save(t, "p.sgy", components(1)...)...), ""),
-		"none of the 12|13-16 hold 0 to 9":  keyed(t, four, "select = { byte = 13, values = [7] }"),
-		"65-68|data.headers.water_depth":    keyed(t, twin, "receiver_depth = 'water-depth'"),
-		"numbered by position, from 1 to 3": keyed(t, twin, "gather = 'receiver'\nshots = '101'"),
+		"several traces|data.select":        optionsWithKeys(t, four, ""),
+		"z.sgy|p.sgy|twice|data.select":     optionsWithKeys(t, append(twin, save(t, "p.sgy", components(1)...)...), ""),
+		"none of the 12|13-16 hold 0 to 9":  optionsWithKeys(t, four, "select = { byte = 13, values = [7] }"),
+		"65-68|data.headers.water_depth":    optionsWithKeys(t, twin, "receiver_depth = 'water-depth'"),
+		"numbered by position, from 1 to 3": optionsWithKeys(t, twin, "gather = 'receiver'\nshots = '101'"),
 	} {
 		_, err := survey.Index(t.Context(), o, section())
 		wantError(t, err, words)
@@ -116,14 +116,14 @@ func TestRefusalsNameTheKeyThatCures(t *testing.T) {
 func TestReceiverGathersCollectTracesFromEveryShot(t *testing.T) {
 	t.Chdir(t.TempDir())
 	files := append(save(t, "a.sgy", trace(1, 100, 700), trace(1, 100, 300)), save(t, "b.sgy", trace(2, 200, 300), trace(2, 200, 700), trace(3, 400, 700))...)
-	s := index(t, keyed(t, files, "gather = 'receiver'"), section())
-	if len(s.Shots) != 2 || !slices.Equal(marks(t, s, 0), []float32{300, 300}) || !slices.Equal(marks(t, s, 1), []float32{700, 700, 700}) {
+	s := index(t, optionsWithKeys(t, files, "gather = 'receiver'"), section())
+	if len(s.Shots) != 2 || !slices.Equal(receiverXs(t, s, 0), []float32{300, 300}) || !slices.Equal(receiverXs(t, s, 1), []float32{700, 700, 700}) {
 		t.Fatalf("got %+v", s.Shots)
 	}
 	if g := read(t, s, 1); g.Source != (grid.Point{700, 0, 8}) || g.Traces[2].Receiver != (grid.Point{400, 0, 5}) {
 		t.Errorf("got %+v", g)
 	}
-	more := index(t, keyed(t, append(files, save(t, "c.sgy", trace(4, 500, 50))...), "gather = 'receiver'"), section())
+	more := index(t, optionsWithKeys(t, append(files, save(t, "c.sgy", trace(4, 500, 50))...), "gather = 'receiver'"), section())
 	if was, is := s.Shots[1], more.Shots[2]; is.ID != was.ID {
 		t.Errorf("another node changed the identity %q to %q", was.ID, is.ID)
 	}
@@ -138,7 +138,7 @@ func TestSEGYAndBothOrdersOfSUMix(t *testing.T) {
 		e := segy.Encoder{Samples: 3, Interval: 4000, Bare: true, LittleEndian: name == "little.su"}
 		must(t, errors.Join(h.SetAll(trace(1, 100, x)), e.WriteTrace(&out, h, []float32{0, float32(x), 0}), os.WriteFile(name, out.Bytes(), 0o666)))
 	}
-	if s := index(t, survey.Options{Files: []string{"*"}}, section()); len(s.Shots) != 1 || !slices.Equal(marks(t, s, 0), []float32{10, 20, 30}) {
+	if s := index(t, survey.Options{Files: []string{"*"}}, section()); len(s.Shots) != 1 || !slices.Equal(receiverXs(t, s, 0), []float32{10, 20, 30}) {
 		t.Errorf("got %+v", s.Shots)
 	}
 }

@@ -92,10 +92,10 @@ func index(t *testing.T, o survey.Options, model grid.Grid) *survey.Survey {
 	t.Helper()
 	s, err := survey.Index(t.Context(), o, model)
 	must(t, err)
-	return sent(t, s)
+	return throughGob(t, s)
 }
 
-func sent(t *testing.T, s *survey.Survey) (received *survey.Survey) {
+func throughGob(t *testing.T, s *survey.Survey) (received *survey.Survey) {
 	t.Helper()
 	var wire bytes.Buffer
 	must(t, errors.Join(gob.NewEncoder(&wire).Encode(s), gob.NewDecoder(&wire).Decode(&received)))

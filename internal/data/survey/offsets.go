@@ -10,33 +10,49 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// Offsets compares the offsets that headers state with the distances between their coordinates.
-// It keeps the traces of each coordinate scalar apart, so that one shot with a wrong scalar is not lost among many right ones.
+// Offsets compares the offsets that trace headers state, in bytes 37-40, with the distances between
+// their coordinates. The offset has no scalar, so this finds a wrong coordinate scalar or unit.
+//
+// The traces of each coordinate scalar are summed apart, so that one shot with a wrong scalar is not
+// lost among many right ones. The zero value is ready to use.
 type Offsets struct {
 	byScalar map[segy.Scalar]*offsetSums
 }
 
-// offsetSums are sums over the traces that state an offset, in metres.
+// offsetSums holds sums over the traces that state an offset, in metres.
 type offsetSums struct {
-	stated, horizontal float64
-	converted          float64 // the stated ones, taken as metres in a file in feet and as feet in any other
-	slant, inline      float64 // the other distances that are written as offsets: in wells, and along a 2D line
+	// stated is the offset in the header.
+	stated float64
+	// inOtherUnit is that offset if it was written in metres in a file of feet, or the reverse.
+	inOtherUnit float64
+	// horizontal is the distance between the coordinates, which is what the offset should be.
+	horizontal float64
+	// slant and inline are what is often written instead: the distance with the depths included, for
+	// receivers in a well, and the distance along a 2D line.
+	slant, inline float64
 }
 
-// Add counts a trace, in a file with that unit of length. Its stations are in the model's coordinates, or else the map's.
+// Add adds a trace from a file whose unit of length is unit metres. The source and the receiver are
+// local positions if there is a model, and otherwise map positions.
 func (o *Offsets) Add(h *segy.Header, source, receiver grid.Point, unit float64) {
 	stated := math.Abs(float64(h.Get(segy.Offset))) * unit
 	if stated == 0 {
 		return
 	}
-	dx, dy, dz := receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y], receiver[grid.Z]-source[grid.Z]
-	const foot = 0.3048
-	converted := stated * foot
-	if unit == foot {
-		converted = stated / foot
+	inOtherUnit := stated * metresPerFoot
+	if unit == metresPerFoot {
+		inOtherUnit = stated / metresPerFoot
 	}
-	sums := o.sumsOf(segy.Scalar(h.Get(segy.CoordinateScalar)))
-	sums.add(offsetSums{stated, math.Sqrt(dx*dx + dy*dy), converted, math.Sqrt(dx*dx + dy*dy + dz*dz), math.Abs(dx)})
+	dx := receiver[grid.X] - source[grid.X]
+	dy := receiver[grid.Y] - source[grid.Y]
+	dz := receiver[grid.Z] - source[grid.Z]
+	o.sumsOf(segy.Scalar(h.Get(segy.CoordinateScalar))).add(offsetSums{
+		stated:      stated,
+		inOtherUnit: inOtherUnit,
+		horizontal:  math.Sqrt(dx*dx + dy*dy),
+		slant:       math.Sqrt(dx*dx + dy*dy + dz*dz),
+		inline:      math.Abs(dx),
+	})
 }
 
 func (o *Offsets) sumsOf(scalar segy.Scalar) *offsetSums {
@@ -57,59 +73,72 @@ func (o *Offsets) merge(other Offsets) {
 	}
 }
 
-func (o Offsets) total() (total offsetSums) {
-	for _, scalar := range slices.Sorted(maps.Keys(o.byScalar)) {
+func (o Offsets) scalars() []segy.Scalar { return slices.Sorted(maps.Keys(o.byScalar)) }
+
+func (o Offsets) total() offsetSums {
+	var total offsetSums
+	for _, scalar := range o.scalars() {
 		total.add(*o.byScalar[scalar])
 	}
 	return total
 }
 
-func (s *offsetSums) add(t offsetSums) {
-	*s = offsetSums{s.stated + t.stated, s.horizontal + t.horizontal, s.converted + t.converted, s.slant + t.slant, s.inline + t.inline}
+func (s *offsetSums) add(other offsetSums) {
+	s.stated += other.stated
+	s.inOtherUnit += other.inOtherUnit
+	s.horizontal += other.horizontal
+	s.slant += other.slant
+	s.inline += other.inline
 }
 
-// agree reports whether the coordinates bear the offsets out, to within that share of them.
+// agree reports whether the stated offsets match one of the distances, within a relative tolerance.
+// Offsets that match closely in the other unit agree too, since they also confirm the coordinates.
 func (s *offsetSums) agree(tolerance float64) bool {
-	const exact = 0.01
-	near := func(distance float64) bool { return math.Abs(distance/s.stated-1) <= tolerance }
-	inOtherUnit := math.Abs(s.horizontal/s.converted-1) <= exact // that too shows the unit of the coordinates to be right
-	return near(s.horizontal) || near(s.slant) || near(s.inline) || inOtherUnit
+	const closely = 0.01
+	matches := func(distance float64) bool { return math.Abs(distance/s.stated-1) <= tolerance }
+	matchesInOtherUnit := math.Abs(s.horizontal/s.inOtherUnit-1) <= closely
+	return matches(s.horizontal) || matches(s.slant) || matches(s.inline) || matchesInOtherUnit
 }
 
-// Agree reports whether there are offsets, and on the whole the coordinates bear them out.
+// Agree reports whether the headers state offsets, and their sum agrees with the coordinates.
 func (o Offsets) Agree() bool {
-	const tolerance = 0.1 // offsets are whole numbers, and may be nominal
+	const tolerance = 0.1 // Offsets are whole numbers, and may be nominal.
 	total := o.total()
 	return total.agree(tolerance)
 }
 
-// Mismatch says how the offsets contradict the coordinates, or returns "" if they do not.
+// Mismatch returns a message that says how the offsets contradict the coordinates, or "" if they do
+// not.
 func (o Offsets) Mismatch() string {
-	const (
-		fault = "the coordinates put receivers %.4g times as far from their sources as the offsets in bytes 37-40 do. " +
-			"Correct the coordinates with data.coordinate_scalar, data.length_units or data.headers; if they are right and the offsets wrong, set data.ignore_offsets = true"
-		gross = 0.8 // a wrong scalar is off by a factor of ten, and a few nominal offsets by far less
-	)
-	for _, scalar := range slices.Sorted(maps.Keys(o.byScalar)) {
-		if sums := o.byScalar[scalar]; len(o.byScalar) > 1 && !sums.agree(gross) {
-			return fmt.Sprintf("in the traces whose coordinate scalar is %d, "+fault, scalar, sums.horizontal/sums.stated)
+	const message = "the coordinates put receivers %.4g times as far from their sources " +
+		"as the offsets in bytes 37-40 do. " +
+		"Correct the coordinates with data.coordinate_scalar, data.length_units or data.headers; " +
+		"if they are right and the offsets wrong, set data.ignore_offsets = true"
+	// A wrong scalar is off by a factor of ten, and the nominal offsets of a few traces by far less.
+	const grossTolerance = 0.8
+	for _, scalar := range o.scalars() {
+		sums := o.byScalar[scalar]
+		if len(o.byScalar) > 1 && !sums.agree(grossTolerance) {
+			return fmt.Sprintf("in the traces whose coordinate scalar is %d, "+message,
+				scalar, sums.horizontal/sums.stated)
 		}
 	}
 	if total := o.total(); total.stated > 0 && !o.Agree() {
-		return fmt.Sprintf(fault, total.horizontal/total.stated)
+		return fmt.Sprintf(message, total.horizontal/total.stated)
 	}
 	return ""
 }
 
-// checkOffsets refuses files whose offsets contradict their coordinates, since nothing tells which of the two is wrong.
-// A key that says how to scale the coordinates settles that too, but may itself be the slip, and so draws a warning.
-func (s *Survey) checkOffsets(t *tally, o Options) error {
-	switch {
-	case t.OffsetDoubt == "" || o.IgnoreOffsets:
-	case o.CoordinateScalar != 0 || o.UnitLength != 0:
-		s.warn("%s", t.OffsetDoubt)
-	default:
-		return fmt.Errorf("data.files: %s", t.OffsetDoubt)
+// checkOffsets refuses files whose offsets contradict their coordinates, since nothing shows which of
+// the two is wrong. If the user has set the scalar or the unit, that decides for the coordinates. The
+// setting may itself be the mistake, though, so the mismatch is still a warning.
+func (s *Survey) checkOffsets(mismatch string, o Options) error {
+	if mismatch == "" || o.IgnoreOffsets {
+		return nil
 	}
+	if o.CoordinateScalar == 0 && o.UnitLength == 0 {
+		return fmt.Errorf("data.files: %s", mismatch)
+	}
+	s.warn("%s", mismatch)
 	return nil
 }

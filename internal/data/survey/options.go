@@ -8,29 +8,44 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// Options are the keys of the [data] table that say which traces there are, and where.
+const metresPerFoot = 0.3048
+
+// Options are the keys of the [data] table that say which traces there are, and where they were
+// recorded.
 type Options struct {
-	Files                      []string // paths or globs
-	Shots                      string   // "all", or field record numbers such as "101-104,110"
-	Datum                      float64  // elevation of z = 0
-	ElevationsDown             bool     // the files store depths as positive elevations
-	SourceDepth, ReceiverDepth *float64 // override the headers
-	OnSeaFloor                 bool     // receivers lie at their water depth
-	IgnoreOffsets              bool     // the coordinates are right even where the stated offsets contradict them
+	// Files lists paths or glob patterns.
+	Files []string
+	// Shots is "all", or field record numbers and ranges such as "101-104,110".
+	Shots string
+	// Datum is the elevation of z = 0, in metres.
+	Datum float64
+	// ElevationsDown is set if the files store depths as positive elevations.
+	ElevationsDown bool
+	// SourceDepth and ReceiverDepth override the headers unless they are nil.
+	SourceDepth, ReceiverDepth *float64
+	// OnSeaFloor puts each receiver at its water depth.
+	OnSeaFloor bool
+	// IgnoreOffsets trusts the coordinates even where the offsets in the headers contradict them.
+	IgnoreOffsets bool
 	Reading
 }
 
-// A Reading says how to take headers that cannot be taken at their word. The zero value follows the standard.
+// A Reading says how to read trace headers that depart from the standard, and which traces to take.
+// The zero value follows the standard, and takes all live traces.
 type Reading struct {
-	Remap            segy.Remap
-	UnitLength       float64     // in metres; 0 means the file's
-	CoordinateScalar segy.Scalar // 0 means each trace's
-	Select           Select
-	// Reciprocal swaps each trace's source and receiver, so that a Shot is the traces of one receiver.
+	// Remap locates the fields that are not where the standard puts them.
+	Remap segy.Remap
+	// UnitLength is the headers' unit of length in metres. Zero takes each file's own.
+	UnitLength float64
+	// CoordinateScalar overrides bytes 71-72. Zero takes each trace's own.
+	CoordinateScalar segy.Scalar
+	// Select picks traces by a header field.
+	Select Select
+	// Reciprocal swaps each trace's source and receiver, so that a Shot is a common-receiver gather.
 	Reciprocal bool
 }
 
-// A Select picks the traces that hold one of some values at a place. With no values it picks all.
+// A Select picks the traces whose header holds one of Values at Place. With no values it picks all.
 type Select struct {
 	Place  segy.Place
 	Values []int
@@ -38,38 +53,58 @@ type Select struct {
 
 // OptionsOf returns the options in a [data] table that has been checked.
 func OptionsOf(d config.Data) Options {
-	o := Options{Files: d.Files, Shots: d.Shots, Datum: d.Datum, ElevationsDown: d.Elevations == "down", SourceDepth: d.SourceDepth}
-	o.IgnoreOffsets = d.IgnoreOffsets
-	o.Remap, o.UnitLength, o.Reciprocal = d.Headers, map[string]float64{"m": 1, "ft": 0.3048}[d.LengthUnits], d.Gather == "receiver"
-	if depth := d.ReceiverDepth; depth != nil {
-		if o.OnSeaFloor = depth.Water; !depth.Water {
-			o.ReceiverDepth = &depth.Metres
-		}
+	o := Options{
+		Files:          d.Files,
+		Shots:          d.Shots,
+		Datum:          d.Datum,
+		ElevationsDown: d.Elevations == "down",
+		SourceDepth:    d.SourceDepth,
+		IgnoreOffsets:  d.IgnoreOffsets,
+		Reading: Reading{
+			Remap:      d.Headers,
+			UnitLength: map[string]float64{"m": 1, "ft": metresPerFoot}[d.LengthUnits],
+			Reciprocal: d.Gather == "receiver",
+		},
+	}
+	switch depth := d.ReceiverDepth; {
+	case depth == nil:
+	case depth.Water:
+		o.OnSeaFloor = true
+	default:
+		o.ReceiverDepth = &depth.Metres
 	}
 	if d.CoordinateScalar != nil {
-		o.CoordinateScalar = segy.Scalar(cmp.Or(*d.CoordinateScalar, 1))
+		o.CoordinateScalar = segy.Scalar(cmp.Or(*d.CoordinateScalar, 1)) // In SEG-Y, 0 means 1.
 	}
 	if s := d.Select; s != nil {
-		o.Select = Select{segy.Place{Byte: s.Byte, Size: s.Size}, s.Values}
+		o.Select = Select{Place: segy.Place{Byte: s.Byte, Size: s.Size}, Values: s.Values}
 	}
 	return o
 }
 
-// Depths turns the elevations in headers into depths. It holds the overrides of [Options]
-// by value, because gob turns a pointer to zero into nil.
+// Depths holds the fields of [Options] that turn the elevations in headers into depths. It keeps the
+// overrides by value, because gob would turn a pointer to zero into nil.
 type Depths struct {
 	Datum                      float64
 	ElevationsDown, OnSeaFloor bool
 	Source, Receiver           Override
 }
 
-// An Override is a depth that replaces the headers' if it is Set.
+// An Override is a depth that replaces the one in the headers, if Set is true.
 type Override struct {
 	Set   bool
 	Depth float64
 }
 
-func (o Override) or(depth float64) float64 {
+func overrideOf(depth *float64) Override {
+	if depth == nil {
+		return Override{}
+	}
+	return Override{Set: true, Depth: *depth}
+}
+
+// apply returns the override if it is set, and otherwise the depth from the headers.
+func (o Override) apply(depth float64) float64 {
 	if o.Set {
 		return o.Depth
 	}
@@ -77,22 +112,23 @@ func (o Override) or(depth float64) float64 {
 }
 
 func depthsOf(o Options) (Depths, error) {
-	override := func(p *float64) Override {
-		if p == nil {
-			return Override{}
-		}
-		return Override{true, *p}
+	d := Depths{
+		Datum:          o.Datum,
+		ElevationsDown: o.ElevationsDown,
+		OnSeaFloor:     o.OnSeaFloor,
+		Source:         overrideOf(o.SourceDepth),
+		Receiver:       overrideOf(o.ReceiverDepth),
 	}
-	d := Depths{o.Datum, o.ElevationsDown, o.OnSeaFloor, override(o.SourceDepth), override(o.ReceiverDepth)}
-	for key, v := range map[string]float64{"datum": d.Datum, "source_depth": d.Source.Depth, "receiver_depth": d.Receiver.Depth} {
+	byKey := map[string]float64{"datum": d.Datum, "source_depth": d.Source.Depth, "receiver_depth": d.Receiver.Depth}
+	for key, v := range byKey {
 		if !finite(v) {
-			return d, fmt.Errorf("data.%s is %g; give a finite number of metres", key, v)
+			return Depths{}, fmt.Errorf("data.%s is %g; give a finite number of metres", key, v)
 		}
 	}
 	return d, nil
 }
 
-// upward converts between a header's elevation and one that is positive upward.
+// upward converts an elevation as the headers store it into one that is positive upward, or back.
 func (d Depths) upward(elevation float64) float64 {
 	if d.ElevationsDown {
 		return -elevation

@@ -1,36 +1,41 @@
 package survey
 
 import (
-	"cmp"
-
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
 )
 
-// A Probe is one open file, whose headers it reads as [Index] does, with no model to judge them by.
+// A Probe is one open file, whose headers it decodes as [Index] does. It needs no model, and so
+// serves to inspect a file before there is a run.
 type Probe struct {
 	*segy.File
 	survey Survey
 }
 
-// OpenProbe opens a file with the options that concern headers. Sources stay sources, whatever o.Reciprocal is.
-func OpenProbe(path string, o Options) (_ *Probe, err error) {
-	p := &Probe{survey: Survey{Files: []string{path}, Reading: o.Reading}}
-	p.survey.Reciprocal = false
-	if p.survey.Depths, err = depthsOf(o); err == nil {
-		p.File, err = p.survey.open(0)
+// OpenProbe opens a file with the options that concern headers. It ignores o.Reciprocal, so sources
+// stay sources.
+func OpenProbe(path string, o Options) (*Probe, error) {
+	depths, err := depthsOf(o)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	o.Reciprocal = false
+	f, err := o.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Probe{File: f, survey: Survey{Reading: o.Reading, Depths: depths}}, nil
 }
 
-// Stations returns a trace's source and receiver as map x, map y and depth, and whether the trace is used.
+// Stations returns the map positions of a trace's source and receiver, and whether the trace would
+// be used.
 func (p *Probe) Stations(h *segy.Header) (source, receiver grid.Point, used bool) {
-	r := p.survey.decode(p.File, h)
-	return r.source, r.receiver, r.fate == usable
+	info := p.survey.decodeHeader(p.File, h)
+	return info.source, info.receiver, info.status == usable
 }
 
-// Metres returns the length of the file's unit.
-func (p *Probe) Metres() float64 { return cmp.Or(p.survey.UnitLength, p.UnitLength()) }
+// Metres returns the unit of the file's lengths in metres, after data.length_units.
+func (p *Probe) Metres() float64 { return p.survey.unitLength(p.File) }
 
-// Scalar returns the scalar of a trace's map coordinates.
+// Scalar returns the scalar of a trace's map coordinates, after data.coordinate_scalar.
 func (p *Probe) Scalar(h *segy.Header) segy.Scalar { return p.survey.coordinateScalar(h) }

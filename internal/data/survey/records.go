@@ -8,36 +8,65 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/io/su"
 )
 
-// ChooseRecords has shots written in the format that path names, if it can hold them. The byte order
-// is "big", "little" or, for the format's usual one, "auto". It does not look at the file system.
-func (s *Survey) ChooseRecords(path, byteOrder string) (err error) {
-	if e := extension(path); e != ".sgy" && e != ".segy" && e != ".su" {
+// ChooseRecords sets the format in which modelled shot records are written, from the extension of
+// path. It returns an error if that format cannot hold the survey. The byte order is "big", "little",
+// or "auto" for the format's usual one. It does not touch the file system.
+func (s *Survey) ChooseRecords(path, byteOrder string) error {
+	if !slices.Contains([]string{".sgy", ".segy", ".su"}, extension(path)) {
 		return fmt.Errorf("%s: shots are written as SEG-Y or SU; end the name in .sgy, .segy or .su", path)
 	}
-	if s.Records, err = s.encoder(path); err != nil {
+	e, err := s.encoderFor(path)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if byteOrder != "auto" {
-		s.Records.LittleEndian = byteOrder == "little"
+		e.LittleEndian = byteOrder == "little"
 	}
-	if s.Records.Bare && s.OddStart != 0 {
-		return fmt.Errorf("%s: SU holds a recording delay of whole milliseconds up to 32767, not %g; end the name in .sgy", path, 1e3*s.OddStart)
+	if e.Bare && s.OddStart != 0 {
+		return fmt.Errorf("%s: SU holds a recording delay of whole milliseconds up to 32767, not %g; "+
+			"end the name in .sgy", path, 1e3*s.OddStart)
 	}
-	if _, err := s.scalarsFor(regionOf(s.Model).onMap()); err != nil {
+	if _, err := s.scalarsFor(regionOf(s.Model).mapBounds()); err != nil {
 		return fmt.Errorf("%s: %w; move model.origin and data.datum nearer to zero", path, err)
 	}
+	s.Records = e
 	return nil
 }
 
-// CreateRecords makes a file of the chosen format, under any name, with a place for each shot.
-// The caller renames it once [Survey.WriteRecords] has filled every place.
+// encoderFor returns the encoder for the format that path names, if it can hold the traces' sampling.
+func (s *Survey) encoderFor(path string) (segy.Encoder, error) {
+	sampling := s.Samplings[0]
+	if len(s.Samplings) > 1 {
+		other := s.Samplings[1]
+		return segy.Encoder{}, fmt.Errorf("one file cannot hold traces of %d samples every %g s "+
+			"and of %d every %g s; model each kind of data.files in a run of its own",
+			sampling.Count, sampling.Interval, other.Count, other.Interval)
+	}
+	remedy := "resample data.files"
+	if s.Layout != nil {
+		remedy = "change survey.interval or survey.duration"
+	}
+	microseconds := sampling.Interval * 1e6
+	e := su.EncoderFor(path, sampling.Count, int(math.Round(microseconds)))
+	if math.Abs(microseconds-float64(e.Interval)) > 1e-6 {
+		return segy.Encoder{}, fmt.Errorf("SEG-Y and SU hold a sample interval of whole microseconds, "+
+			"not %g s; %s", sampling.Interval, remedy)
+	}
+	if err := e.Check(); err != nil {
+		return segy.Encoder{}, fmt.Errorf("%w; %s", err, remedy)
+	}
+	return e, nil
+}
+
+// CreateRecords creates a file in the chosen format, with room for every shot. The path may be a
+// temporary name, which the caller changes once [Survey.WriteRecords] has written all the shots.
 func (s *Survey) CreateRecords(path string) error {
-	e := s.Records
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -45,57 +74,40 @@ func (s *Survey) CreateRecords(path string) error {
 	if err != nil {
 		return err
 	}
-	err = e.WriteHeaders(f, []string{
+	err = s.Records.WriteHeaders(f, []string{
 		"Modelled shot records. Lengths in metres.",
 		"Bytes: field record 9, source X/Y 73 77, receiver X/Y 81 85, scalar 71,",
 		"receiver elevation 41, surface elevation 45, source depth 49, scalar 69.",
 	})
-	return errors.Join(err, f.Truncate(e.Offset(s.traces())), f.Sync(), f.Close())
+	size := s.Records.Offset(s.traceCount())
+	return errors.Join(err, f.Truncate(size), f.Sync(), f.Close())
 }
 
-// WriteRecords writes s.Shots[shot] to its place in a file from [Survey.CreateRecords].
-// The gather is the one from [Survey.Geometry], with samples. Shots may be written
-// in any order, by several processes at once.
+// WriteRecords writes s.Shots[shot] at its offset in a file from [Survey.CreateRecords]. The gather is
+// the one from [Survey.Geometry], with samples added. Shots may be written in any order, and by
+// several processes at once.
 func (s *Survey) WriteRecords(path string, shot int, g *Gather) error {
-	e := s.Records
-	traces, err := s.mapTraces(shot, nil)
+	// The headers get the original map positions, and not the gather's, which may be projected.
+	traces, err := s.tracesOnMap(shot, noTraces)
 	if err != nil {
 		return err
 	}
+	number := s.Shots[shot].Number
 	if len(g.Traces) != len(traces) {
-		return fmt.Errorf("%s: shot %d has a place for %d traces, not %d", path, s.Shots[shot].Number, len(traces), len(g.Traces))
+		return fmt.Errorf("%s: shot %d has a place for %d traces, not %d", path, number, len(traces), len(g.Traces))
 	}
 	for i := range traces {
 		traces[i].Samples = g.Traces[i].Samples
 	}
+
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	w := bufio.NewWriterSize(io.NewOffsetWriter(f, e.Offset(s.Shots[shot].Preceding)), 1<<20)
-	if err := errors.Join(s.writeShot(w, e, &s.Shots[shot], traces), f.Sync(), f.Close()); err != nil {
-		return fmt.Errorf("writing shot %d to %s: %w", s.Shots[shot].Number, path, err)
+	offset := s.Records.Offset(s.Shots[shot].Preceding)
+	w := bufio.NewWriterSize(io.NewOffsetWriter(f, offset), 1<<20)
+	if err := errors.Join(s.writeShot(w, &s.Shots[shot], traces), f.Sync(), f.Close()); err != nil {
+		return fmt.Errorf("writing shot %d to %s: %w", number, path, err)
 	}
 	return nil
-}
-
-func (s *Survey) encoder(path string) (segy.Encoder, error) {
-	a := s.Samplings[0]
-	if len(s.Samplings) > 1 {
-		b := s.Samplings[1]
-		return segy.Encoder{}, fmt.Errorf("one file cannot hold traces of %d samples every %g s and of %d every %g s; model each kind of data.files in a run of its own",
-			a.Count, a.Interval, b.Count, b.Interval)
-	}
-	cure := "resample data.files"
-	if s.Layout != nil {
-		cure = "change survey.interval or survey.duration"
-	}
-	e := su.EncoderFor(path, a.Count, int(math.Round(a.Interval*1e6)))
-	if math.Abs(a.Interval*1e6-float64(e.Interval)) > 1e-6 {
-		return e, fmt.Errorf("SEG-Y and SU hold a sample interval of whole microseconds, not %g s; %s", a.Interval, cure)
-	}
-	if err := e.Check(); err != nil {
-		return e, fmt.Errorf("%w; %s", err, cure)
-	}
-	return e, nil
 }

@@ -1,42 +1,53 @@
 package survey
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
 	"rtm.example/rtm/grid"
 )
 
-// A region is the model's extent, with the slack that rounded coordinates need.
+// A region is the box that the model fills. It runs from 0 to extent in local coordinates.
 type region struct {
-	dims          int
-	frame         grid.Frame
-	extent, slack grid.Point
-	onLine        float64 // m; a receiver that lies no farther beside its source is only off by rounded coordinates
+	dims   int
+	frame  grid.Frame
+	extent grid.Point
+	// margin is how far outside the box a station still counts as inside, since headers round their
+	// coordinates. A 2D model has no limit across its line.
+	margin grid.Point
+	// crossLineTolerance is the largest cross-line offset that is put down to such rounding, in metres.
+	crossLineTolerance float64
 }
 
-func regionOf(g grid.Grid) region {
-	const depthSlack = 0.01
-	sideSlack := func(a int) float64 { return min(1, g.Spacing[a]/10) } // headers may hold whole metres
-	r := region{g.Dims, g.Frame, g.Extent(), grid.Point{sideSlack(grid.X), sideSlack(grid.Y), depthSlack}, wobbleOn(g) / 5}
-	if g.Dims == 2 {
-		r.slack[grid.Y] = math.Inf(1)
+func regionOf(model grid.Grid) region {
+	const depthMargin = 0.01
+	// Headers may hold their horizontal coordinates in whole metres.
+	sideMargin := func(axis int) float64 { return min(1, model.Spacing[axis]/10) }
+	r := region{
+		dims:               model.Dims,
+		frame:              model.Frame,
+		extent:             model.Extent(),
+		margin:             grid.Point{sideMargin(grid.X), sideMargin(grid.Y), depthMargin},
+		crossLineTolerance: sourceToleranceOn(model) / 5,
+	}
+	if model.Dims == 2 {
+		r.margin[grid.Y] = math.Inf(1)
 	}
 	return r
 }
 
-// holds reports whether a local position is in the model or straight above it.
-func (r region) holds(p grid.Point) bool {
+// contains reports whether a local position is in the model or straight above it. A station above
+// the model is kept so that the survey can be refused for it, since its datum is probably wrong.
+func (r region) contains(p grid.Point) bool {
 	for a := range p {
-		if p[a] > r.extent[a]+r.slack[a] || a != grid.Z && p[a] < -r.slack[a] {
+		if p[a] > r.extent[a]+r.margin[a] || a != grid.Z && p[a] < -r.margin[a] {
 			return false
 		}
 	}
 	return true
 }
 
-// clamp returns the point of the model nearest to a local position, which in 2D is its projection.
+// clamp returns the point of the model that is nearest to a local position. In 2D that projects the
+// position onto the model's line.
 func (r region) clamp(p grid.Point) grid.Point {
 	for a := range p {
 		p[a] = max(0, min(p[a], r.extent[a]))
@@ -44,62 +55,21 @@ func (r region) clamp(p grid.Point) grid.Point {
 	return p
 }
 
-// aside returns how far a receiver lies beside its source, across a 2D model's line. Both are in local coordinates.
-func (r region) aside(source, receiver grid.Point) float64 {
-	across := receiver[grid.Y] - source[grid.Y]
-	if r.dims == 3 || math.Abs(across) <= r.onLine {
+// crossLineOffset returns how far a receiver lies from its source across a 2D model's line, with its
+// sign. Both are local positions. It returns 0 in 3D.
+func (r region) crossLineOffset(source, receiver grid.Point) float64 {
+	offset := receiver[grid.Y] - source[grid.Y]
+	if r.dims == 3 || math.Abs(offset) <= r.crossLineTolerance {
 		return 0
 	}
-	return across
+	return offset
 }
 
-// onMap returns the model's bounds in map coordinates.
-func (r region) onMap() (b bounds) {
-	e := r.extent
-	for _, corner := range [...]grid.Point{{}, {e[grid.X], 0}, {0, e[grid.Y]}, e} {
+// mapBounds returns the bounds of the model in map positions.
+func (r region) mapBounds() bounds {
+	var b bounds
+	for _, corner := range [...]grid.Point{{}, {r.extent[grid.X], 0}, {0, r.extent[grid.Y]}, r.extent} {
 		b.include(r.frame.Map(corner))
 	}
 	return b
-}
-
-// bounds is the smallest box around some points. The zero value holds none.
-type bounds struct {
-	Low, High grid.Point
-	Any       bool
-}
-
-func (b *bounds) include(p grid.Point) {
-	if !b.Any {
-		*b = bounds{p, p, true}
-	}
-	for a := range p {
-		b.Low[a], b.High[a] = min(b.Low[a], p[a]), max(b.High[a], p[a])
-	}
-}
-
-func (b *bounds) merge(c bounds) {
-	if c.Any {
-		b.include(c.Low)
-		b.include(c.High)
-	}
-}
-
-// reach returns the largest magnitudes of a map coordinate and of a depth.
-func (b bounds) reach() (coordinate, depth float64) {
-	far := func(a int) float64 { return max(-b.Low[a], b.High[a]) }
-	return max(far(grid.X), far(grid.Y)), far(grid.Z)
-}
-
-// String formats b as "x 0 to 12000, y 0, z 0 to 3000 m".
-func (b bounds) String() string {
-	var parts []string
-	for a, name := range [...]string{"x", "y", "z"} {
-		low, high := math.Round(b.Low[a]*100)/100+0, math.Round(b.High[a]*100)/100+0 // adding zero clears the sign of −0
-		part := fmt.Sprintf("%s %.12g", name, low)
-		if high != low {
-			part += fmt.Sprintf(" to %.12g", high)
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, ", ") + " m"
 }

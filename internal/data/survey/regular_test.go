@@ -28,7 +28,7 @@ func TestRegularLineIsMeasuredAsTheModelIs(t *testing.T) {
 		model.Frame = frame
 		s, err := survey.Regular(streamer(), "1,4", model)
 		must(t, err)
-		g := read(t, sent(t, s), 0)
+		g := read(t, throughGob(t, s), 0)
 		last := g.Traces[len(g.Traces)-1]
 		if len(s.Shots) != 1 || len(s.Warnings) != 1 || !near(g.Source, source) || !near(last.Receiver, grid.Point{0, 0, source[grid.Z] + 2}) || last.Count != 351 {
 			t.Errorf("%d shots, warnings %q, gather %+v", len(s.Shots), s.Warnings, g)

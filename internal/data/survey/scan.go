@@ -13,102 +13,128 @@ import (
 )
 
 const (
-	openFiles   = 16 // enough to hide a file server's latency
-	batchTraces = 4096
+	// parallelReads is enough to hide the latency of a file server.
+	parallelReads   = 16
+	tracesPerBatch  = 4096
+	traceHeaderSize = 240 // bytes
 )
 
-// A layout is what a file's first headers say of all its traces.
-type layout struct {
+// A fileInfo is what the first headers of a file say about all its traces.
+type fileInfo struct {
 	traces, samples int
-	unsigned        bool
-	miscoded        bool
-	warnings        []string
+	// unsigned and miscoded are as in [Shot].
+	unsigned, miscoded bool
+	warnings           []string
 }
 
-// A batch is the headers of consecutive traces of one file.
-type batch struct {
-	file, first int
-	rows        []row
-	units
-	offsets Offsets
-	values  span // of the field that data.select reads
-	done    chan error
-}
-
-// layouts opens every file, so that a broken one is refused before the long pass begins.
-func (s *Survey) layouts(ctx context.Context) ([]layout, error) {
-	all, errs := make([]layout, len(s.Files)), make([]error, len(s.Files))
+// describeFiles opens every file, so that a broken one is refused before the long scan begins.
+func (s *Survey) describeFiles(ctx context.Context) ([]fileInfo, error) {
+	infos := make([]fileInfo, len(s.Files))
+	errs := make([]error, len(s.Files)) // The first broken file is reported, whichever fails first.
 	var group errgroup.Group
-	group.SetLimit(openFiles)
+	group.SetLimit(parallelReads)
 	for i := range s.Files {
 		group.Go(func() error {
-			all[i], errs[i] = s.layout(ctx, i)
+			infos[i], errs[i] = s.describeFile(ctx, i)
 			return nil
 		})
 	}
 	_ = group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
-	return all, nil
+	return infos, nil
 }
 
-func (s *Survey) layout(ctx context.Context, file int) (layout, error) {
+func (s *Survey) describeFile(ctx context.Context, file int) (fileInfo, error) {
 	if err := ctx.Err(); err != nil {
-		return layout{}, err
+		return fileInfo{}, err
 	}
-	f, err := s.open(file)
+	f, err := s.openFile(file)
 	if err != nil {
-		return layout{}, err
+		return fileInfo{}, err
 	}
 	defer f.Close()
-	watch.From(ctx).Advance(0, 240)
+	watch.From(ctx).Advance(0, traceHeaderSize)
+
+	path := s.Files[file]
 	switch {
 	case f.Interval == 0:
-		err = fmt.Errorf("%s: no header gives a sample interval; set bytes 117-118 of the trace headers, in microseconds", s.Files[file])
-	case f.Samples > maxCount:
-		err = fmt.Errorf("%s has %d samples in a trace, and may have %d; cut it into shot records", s.Files[file], f.Samples, maxCount)
-	case f.Traces > math.MaxUint32:
-		err = fmt.Errorf("%s has %d traces, and a file may have %d; split it", s.Files[file], f.Traces, math.MaxUint32)
+		return fileInfo{}, fmt.Errorf("%s: no header gives a sample interval; "+
+			"set bytes 117-118 of the trace headers, in microseconds", path)
+	case f.Samples > maxSamples:
+		return fileInfo{}, fmt.Errorf("%s has %d samples in a trace, and may have %d; "+
+			"cut it into shot records", path, f.Samples, maxSamples)
+	case f.Traces > math.MaxUint32: // A run holds trace numbers in 32 bits.
+		return fileInfo{}, fmt.Errorf("%s has %d traces, and a file may have %d; split it",
+			path, f.Traces, math.MaxUint32)
 	}
-	return layout{f.Traces, f.Samples, f.UnsignedBits() > 0, f.Miscoded(), f.Warnings}, err
+	return fileInfo{
+		traces:   f.Traces,
+		samples:  f.Samples,
+		unsigned: f.UnsignedBits() > 0,
+		miscoded: f.Miscoded(),
+		warnings: f.Warnings,
+	}, nil
 }
 
-// scan reads all headers once, several batches at a time, whether they are in one file or many.
-// It passes the batches to use in the files' order, so the result is always the same.
-func (s *Survey) scan(ctx context.Context, files []layout, use func(*batch) error) error {
+// A batch is the decoded headers of consecutive traces of one file, from the trace first on.
+type batch struct {
+	file, first int
+	traces      []traceInfo
+
+	// angles and offsets hold what the usable traces show about their coordinates.
+	angles  angleEvidence
+	offsets Offsets
+	// unselected is the range of the values that data.select found in the traces it did not pick.
+	unselected intRange
+
+	// done receives the result of reading the batch.
+	done chan error
+}
+
+// scan reads all trace headers once, several batches at a time, whether they are in one file or in
+// many. It passes the batches to consume in the order of the files, so the result is reproducible.
+func (s *Survey) scan(ctx context.Context, files []fileInfo, consume func(*batch) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	idle, reading := make(chan *batch, openFiles), make(chan *batch, openFiles)
-	for range openFiles {
+	// A fixed set of batches goes round from idle to started and back, which bounds the memory.
+	idle := make(chan *batch, parallelReads)
+	started := make(chan *batch, parallelReads)
+	for range parallelReads {
 		idle <- &batch{}
 	}
+
+	start := func(file, first, n int) error {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case b := <-idle:
+			*b = batch{file: file, first: first, traces: b.traces[:0], done: make(chan error, 1)}
+			started <- b
+			group.Go(func() error {
+				b.done <- s.readBatch(ctx, b, n)
+				return nil
+			})
+			return nil
+		}
+	}
 	group.Go(func() error {
-		defer close(reading)
-		for file, l := range files {
-			for first := 0; first < l.traces; first += batchTraces {
-				select {
-				case <-ctx.Done():
-					return ctx.Err()
-				case b := <-idle:
-					*b = batch{file: file, first: first, rows: b.rows[:0], done: make(chan error, 1)}
-					reading <- b
-					group.Go(func() error {
-						b.done <- s.fill(ctx, b, min(batchTraces, l.traces-first))
-						return nil
-					})
+		defer close(started)
+		for file, info := range files {
+			for first := 0; first < info.traces; first += tracesPerBatch {
+				if err := start(file, first, min(tracesPerBatch, info.traces-first)); err != nil {
+					return err
 				}
 			}
 		}
 		return nil
 	})
 	group.Go(func() error {
-		for b := range reading {
+		for b := range started {
 			if err := <-b.done; err != nil {
 				return err
 			}
-			if err := use(b); err != nil {
+			if err := consume(b); err != nil {
 				return err
 			}
 			idle <- b
@@ -118,26 +144,30 @@ func (s *Survey) scan(ctx context.Context, files []layout, use func(*batch) erro
 	return group.Wait()
 }
 
-func (s *Survey) fill(ctx context.Context, b *batch, traces int) error {
-	f, err := s.open(b.file)
+// readBatch fills a batch with the headers of n traces.
+func (s *Survey) readBatch(ctx context.Context, b *batch, n int) error {
+	f, err := s.openFile(b.file)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	pulse := watch.From(ctx)
-	return f.Scan(b.first, traces, func(trace int, h *segy.Header) error {
-		r := s.decode(f, h)
-		switch b.rows = append(b.rows, r); r.fate {
+	const tracesPerHeartbeat = 256
+	heartbeat := watch.From(ctx)
+	frame, unit := &s.Model.Frame, s.unitLength(f)
+	return f.Scan(b.first, n, func(trace int, h *segy.Header) error {
+		info := s.decodeHeader(f, h)
+		b.traces = append(b.traces, info)
+		switch info.status {
 		case usable:
-			s.noteUnits(&b.units, h)
-			b.offsets.Add(h, s.Model.Frame.Local(r.source), s.Model.Frame.Local(r.receiver), cmp.Or(s.UnitLength, f.UnitLength()))
-		case unpicked:
-			b.values.include(h.At(s.Select.Place))
+			b.angles.add(&s.Reading, h)
+			b.offsets.Add(h, frame.Local(info.source), frame.Local(info.receiver), unit)
+		case unselected:
+			b.unselected.include(h.At(s.Select.Place))
 		}
-		if trace%256 != 0 {
+		if trace%tracesPerHeartbeat != 0 {
 			return nil
 		}
-		pulse.Advance(0, 256*240) // the headers' bytes
+		heartbeat.Advance(0, tracesPerHeartbeat*traceHeaderSize)
 		return ctx.Err()
 	})
 }

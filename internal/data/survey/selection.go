@@ -3,7 +3,6 @@ package survey
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -11,13 +10,31 @@ import (
 	"strings"
 )
 
-// A selection is ranges of field record numbers, in order of their first. Nil selects every record.
+// Selects parses a value of data.shots, and returns a test of whether it names a shot's number.
+func Selects(shots string) (func(number int) bool, error) {
+	chosen, err := parseSelection(shots)
+	if err != nil {
+		return nil, err
+	}
+	return chosen.has, nil
+}
+
+// A selection is the parsed form of data.shots: ranges of field record numbers, sorted by their low
+// ends. The ranges may overlap. A nil selection selects every record.
 type selection []recordRange
 
-// A recordRange is the field record numbers from low to high, inclusive.
+// A recordRange is the field record numbers from low to high inclusive.
 type recordRange struct {
 	low, high int
-	reach     int // the highest number in this range and those before it
+	// highest is the greatest high of this range and of those before it in its selection.
+	highest int
+}
+
+func (r recordRange) String() string {
+	if r.low == r.high {
+		return strconv.Itoa(r.low)
+	}
+	return fmt.Sprintf("%d-%d", r.low, r.high)
 }
 
 func parseSelection(text string) (selection, error) {
@@ -33,43 +50,38 @@ func parseSelection(text string) (selection, error) {
 		low, errLow := strconv.Atoi(strings.TrimSpace(from))
 		high, errHigh := strconv.Atoi(strings.TrimSpace(to))
 		if errLow != nil || errHigh != nil || high < low {
-			return nil, fmt.Errorf(`data.shots is %.200q; give "all", or field record numbers and ascending ranges such as "101-104,110"`, text)
+			return nil, fmt.Errorf(`data.shots is %.200q; give "all", `+
+				`or field record numbers and ascending ranges such as "101-104,110"`, text)
 		}
 		s = append(s, recordRange{low: low, high: high})
 	}
 	slices.SortStableFunc(s, func(a, b recordRange) int { return cmp.Compare(a.low, b.low) })
-	reach := math.MinInt
+	highest := math.MinInt
 	for i := range s {
-		reach = max(reach, s[i].high)
-		s[i].reach = reach
+		highest = max(highest, s[i].high)
+		s[i].highest = highest
 	}
 	return s, nil
 }
 
+// has reports whether a number is selected, by binary search.
 func (s selection) has(number int) bool {
-	begun := sort.Search(len(s), func(i int) bool { return s[i].low > number })
-	return s == nil || begun > 0 && s[begun-1].reach >= number
+	if s == nil {
+		return true
+	}
+	started := sort.Search(len(s), func(i int) bool { return s[i].low > number }) // ranges with low ≤ number
+	return started > 0 && s[started-1].highest >= number
 }
 
-// check requires each number or range to match one of the records, of which there are some.
-func (s selection) check(records map[int]bool) error {
-	numbers := slices.Sorted(maps.Keys(records))
+// check requires each range to hold at least one of the survey's record numbers. Those must be
+// sorted and distinct, and there must be some.
+func (s selection) check(numbers []int) error {
 	for _, r := range s {
-		if i, _ := slices.BinarySearch(numbers, r.low); i < len(numbers) && numbers[i] <= r.high {
-			continue
+		i, _ := slices.BinarySearch(numbers, r.low)
+		if i == len(numbers) || numbers[i] > r.high {
+			return fmt.Errorf("data.shots: no live shot has the field record number %s; "+
+				"choose among the %d records from %d to %d", r, len(numbers), numbers[0], numbers[len(numbers)-1])
 		}
-		item := strconv.Itoa(r.low)
-		if r.high != r.low {
-			item += "-" + strconv.Itoa(r.high)
-		}
-		return fmt.Errorf("data.shots: no live shot has the field record number %s; choose among the %d records from %d to %d",
-			item, len(numbers), numbers[0], numbers[len(numbers)-1])
 	}
 	return nil
-}
-
-// Selects returns a test of whether data.shots names a number.
-func Selects(shots string) (func(number int) bool, error) {
-	chosen, err := parseSelection(shots)
-	return chosen.has, err
 }

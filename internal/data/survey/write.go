@@ -9,61 +9,88 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-type scalars struct{ coordinate, elevation segy.Scalar }
-
-func (s *Survey) scalarsFor(b bounds) (sc scalars, err error) {
-	coordinate, depth := b.reach()
-	if sc.coordinate, err = segy.FinestScalar(coordinate); err != nil {
-		return sc, err
-	}
-	sc.elevation, err = segy.FinestScalar(depth + math.Abs(s.Depths.Datum))
-	return sc, err
-}
-
-// writeShot writes headers that [Survey.decode] inverts. The surface at the source is the datum.
-func (s *Survey) writeShot(w *bufio.Writer, e segy.Encoder, shot *Shot, traces []Trace) error {
-	var b bounds
-	b.include(shot.MapSource)
+// writeShot writes and flushes the traces of a shot, whose receivers are map positions.
+func (s *Survey) writeShot(w *bufio.Writer, shot *Shot, traces []Trace) error {
+	var stations bounds
+	stations.include(shot.MapSource)
 	for _, t := range traces {
-		b.include(t.Receiver)
+		stations.include(t.Receiver)
 	}
-	sc, err := s.scalarsFor(b)
+	sc, err := s.scalarsFor(stations)
 	if err != nil {
 		return err
 	}
-	d, xy, z := s.Depths, sc.coordinate.Store, sc.elevation.Store
 	for i, t := range traces {
-		source, p, water := shot.MapSource, t.Receiver, 0
-		if s.Reciprocal {
-			source, p = p, source
-		}
-		if d.OnSeaFloor {
-			water = z(p[grid.Z] - d.Datum)
-		}
-		var h segy.Header
-		err := errors.Join(h.SetStart(t.Start*1e3), h.SetAll(map[segy.Field]int{
-			segy.SequenceInLine: (shot.Preceding+i)%math.MaxInt32 + 1, segy.FieldRecord: shot.Number, segy.Channel: i + 1,
-			segy.Identification: 1, segy.CoordinateUnits: 1, segy.Offset: s.offset(source, p),
-			segy.CoordinateScalar: int(sc.coordinate), segy.ElevationScalar: int(sc.elevation),
-			segy.SourceX: xy(source[grid.X]), segy.SourceY: xy(source[grid.Y]), segy.ReceiverX: xy(p[grid.X]), segy.ReceiverY: xy(p[grid.Y]),
-			segy.SourceElevation: z(d.upward(d.Datum)), segy.SourceDepth: z(source[grid.Z]),
-			segy.ReceiverElevation: z(d.upward(d.Datum - p[grid.Z])), segy.ReceiverWaterDepth: water,
-		}))
+		h, err := s.encodeHeader(shot, i, t, sc)
 		if err != nil {
 			return err
 		}
-		if err := e.WriteTrace(w, h, t.Samples); err != nil {
+		if err := s.Records.WriteTrace(w, h, t.Samples); err != nil {
 			return err
 		}
 	}
 	return w.Flush()
 }
 
-// offset returns the horizontal distance in whole metres between two map positions.
-// On a 2D line it is negative behind the source.
-func (s *Survey) offset(source, receiver grid.Point) int {
+// scalars holds the scalars for bytes 71-72 and 69-70 of a trace header.
+type scalars struct{ coordinate, elevation segy.Scalar }
+
+// scalarsFor returns the most precise scalars with which headers hold some map positions.
+func (s *Survey) scalarsFor(b bounds) (scalars, error) {
+	maxCoordinate, maxDepth := b.maxMagnitudes()
+	coordinate, err := segy.FinestScalar(maxCoordinate)
+	if err != nil {
+		return scalars{}, err
+	}
+	elevation, err := segy.FinestScalar(maxDepth + math.Abs(s.Depths.Datum))
+	if err != nil {
+		return scalars{}, err
+	}
+	return scalars{coordinate: coordinate, elevation: elevation}, nil
+}
+
+// encodeHeader returns the header of trace i of a shot. It is the inverse of [Survey.decodeHeader],
+// with the surface at the source taken to be the datum.
+func (s *Survey) encodeHeader(shot *Shot, i int, t Trace, sc scalars) (segy.Header, error) {
+	d := s.Depths
+	xy, z := sc.coordinate.Store, sc.elevation.Store
+	source, receiver := shot.MapSource, t.Receiver
+	if s.Reciprocal {
+		source, receiver = receiver, source
+	}
+	waterDepth := 0
+	if d.OnSeaFloor {
+		waterDepth = z(receiver[grid.Z] - d.Datum)
+	}
+	fields := map[segy.Field]int{
+		segy.SequenceInLine:     (shot.Preceding+i)%math.MaxInt32 + 1,
+		segy.FieldRecord:        shot.Number,
+		segy.Channel:            i + 1,
+		segy.Identification:     1, // seismic data
+		segy.Offset:             s.headerOffset(source, receiver),
+		segy.ReceiverElevation:  z(d.upward(d.Datum - receiver[grid.Z])),
+		segy.SourceElevation:    z(d.upward(d.Datum)),
+		segy.SourceDepth:        z(source[grid.Z]),
+		segy.ReceiverWaterDepth: waterDepth,
+		segy.ElevationScalar:    int(sc.elevation),
+		segy.CoordinateScalar:   int(sc.coordinate),
+		segy.SourceX:            xy(source[grid.X]),
+		segy.SourceY:            xy(source[grid.Y]),
+		segy.ReceiverX:          xy(receiver[grid.X]),
+		segy.ReceiverY:          xy(receiver[grid.Y]),
+		segy.CoordinateUnits:    1, // lengths
+	}
+	var h segy.Header
+	err := errors.Join(h.SetStart(t.Start*1e3), h.SetAll(fields))
+	return h, err
+}
+
+// headerOffset returns the value for bytes 37-40: the horizontal distance between two map positions,
+// in whole metres. On a 2D line it is negative for a receiver at a smaller local x than its source.
+func (s *Survey) headerOffset(source, receiver grid.Point) int {
 	distance := int(math.Round(math.Hypot(receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y])))
-	if f := s.Model.Frame; s.Model.Dims == 2 && f.Local(receiver)[grid.X] < f.Local(source)[grid.X] {
+	frame := s.Model.Frame
+	if s.Model.Dims == 2 && frame.Local(receiver)[grid.X] < frame.Local(source)[grid.X] {
 		return -distance
 	}
 	return distance
