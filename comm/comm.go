@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-// Any, given as the sender, makes Recv accept a message from any rank.
+// Any is the sender that makes Recv accept a message from any rank.
 const Any = -1
 
 // MaxTag is the largest tag. Tags run from 0, and the MPI standard guarantees no more than this.

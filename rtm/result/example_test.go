@@ -72,7 +72,8 @@ func ExampleReport_Write() {
 // This reads part of what rtm plan -json prints.
 func ExamplePlan() {
 	const text = `{"version": 1, "wavefields": [
-		{"name": "memory", "fits": false, "seconds": 50}, {"name": "disk", "fits": true, "seconds": 70}]}`
+		{"name": "snapshots", "fits": false, "seconds": 50},
+		{"name": "checkpoints", "fits": true, "seconds": 70}]}`
 	var plan result.Plan
 	if err := json.Unmarshal([]byte(text), &plan); err != nil {
 		log.Fatal(err)
@@ -81,8 +82,8 @@ func ExamplePlan() {
 		fmt.Println(w.Name, w.Fits)
 	}
 	// Output:
-	// memory false
-	// disk true
+	// snapshots false
+	// checkpoints true
 }
 
 // This reads part of what rtm bench -json prints.

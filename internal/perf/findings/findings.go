@@ -1,7 +1,8 @@
 // Package findings names the causes of a slow run, from its report.
 //
-// Each rule estimates what a cause took from each shot group. Time that an earlier
-// rule has explained is left out of the later ones, so a cause is not named again by its effects.
+// Each rule estimates the seconds that one cause took from each shot group. Time that an earlier
+// rule has explained is left out of the later ones, so that a cause is not named again by its
+// effects. For example, the neighbours of a slow rank wait for it, but are not blamed for waiting.
 package findings
 
 import (
@@ -12,11 +13,13 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// What a cause must cost to be worth a finding.
+// A cause is reported only if it costs at least minSeconds, and a certain share of the run.
 const (
-	leastSeconds = 1.0
-	faultShare   = 0.05 // of the run, for what a sound machine does not do at all
-	excessShare  = 0.15 // for what every run has some of
+	minSeconds = 1.0
+	// faultShare applies to what a healthy machine does not do at all, such as having a slow rank.
+	faultShare = 0.05
+	// excessShare applies to what every run has some of, such as reading its input.
+	excessShare = 0.15
 )
 
 // Find returns the findings of a run, costliest first, and never nil. The trace may be nil.
@@ -24,76 +27,116 @@ func Find(r *result.Report, trace *result.Trace) []result.Finding {
 	if r.Counters == nil || len(r.Counters.Ranks) == 0 {
 		return []result.Finding{}
 	}
-	u := newRun(r)
-	u.slowRanks()
-	u.slowLinks()
-	u.unevenSplit()
-	u.slowInput()
+	a := newAnalysis(r)
+	a.findSlowRanks()
+	a.findSlowLinks()
+	a.findUnevenSplit()
+	a.findSlowInput()
 	if trace != nil {
-		u.lateSenders(trace.Delays)
+		a.findLateSenders(trace.Delays)
 	}
-	u.borderWait()
-	u.lastShot()
-	u.slowReplay()
-	u.slowOutput()
-	u.slowViews()
-	slices.SortStableFunc(u.found, func(a, b result.Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	return u.found
+	a.findBorderWait()
+	a.findIdleGroups()
+	a.findSlowReplay()
+	a.findSlowOutput()
+	a.findSlowViews()
+	slices.SortStableFunc(a.found, func(f, g result.Finding) int { return cmp.Compare(g.Seconds, f.Seconds) })
+	return a.found
 }
 
-// A run is a report under examination.
-type run struct {
-	*result.Report
+// An analysis holds a report, and what the rules have found in it so far.
+type analysis struct {
+	report *result.Report
 	ranks  []result.Rank
-	groups [][]int   // their ranks
-	ends   []float64 // of each group's last shot
+	// groups lists the ranks of each shot group, and ends holds when its last shot ended.
+	groups [][]int
+	ends   []float64
 	found  []result.Finding
 
-	slowness []float64 // by rank: how many times slower than its peers, or 1
-	spare    []float64 // by rank: seconds of waiting that the split explains
-	linkLoss []float64 // by group: seconds of waiting that slow links explain
+	// imbalanceWait holds each rank's seconds of waiting that an uneven split explains.
+	imbalanceWait []float64
+	// slowness says how many times slower than its peers each rank is, or is 1.
+	// findSlowRanks sets it.
+	slowness []float64
+	// linkLoss holds each group's seconds of waiting that slow links explain.
+	// findSlowLinks sets it.
+	linkLoss []float64
 }
 
-func newRun(r *result.Report) *run {
-	u := &run{Report: r, ranks: r.Counters.Ranks, found: []result.Finding{}}
-	for i, rank := range u.ranks {
-		for len(u.groups) <= rank.Group {
-			u.groups, u.ends = append(u.groups, nil), append(u.ends, r.Counters.Start)
+func newAnalysis(r *result.Report) *analysis {
+	a := &analysis{report: r, ranks: r.Counters.Ranks, found: []result.Finding{}}
+	for i, rank := range a.ranks {
+		for len(a.groups) <= rank.Group {
+			a.groups = append(a.groups, nil)
+			a.ends = append(a.ends, r.Counters.Start)
 		}
-		u.groups[rank.Group] = append(u.groups[rank.Group], i)
+		a.groups[rank.Group] = append(a.groups[rank.Group], i)
 	}
 	for _, s := range r.Counters.Shots {
-		u.ends[s.Group] = max(u.ends[s.Group], float64(s.Start+s.Seconds))
+		a.ends[s.Group] = max(a.ends[s.Group], float64(s.Start+s.Seconds))
 	}
-	u.spare = u.spareTimes()
-	return u
+	a.imbalanceWait = a.imbalanceWaits()
+	return a
 }
 
-// note adds a finding if it costs that share of the run, and reports whether it does.
-func (u *run) note(share float64, f result.Finding) bool {
-	f.Seconds = min(f.Seconds, u.Seconds)
-	if !(f.Seconds >= max(leastSeconds, share*u.Seconds)) {
-		return false
+// add records a finding if it costs at least that share of the run, and reports whether it does.
+func (a *analysis) add(share float64, f result.Finding) bool {
+	total := a.report.Seconds
+	f.Seconds = min(f.Seconds, total)
+	costly := f.Seconds >= max(minSeconds, share*total) // false for NaN
+	if costly {
+		f.Text += fmt.Sprintf("; %.0f%% of the run", 100*f.Seconds/total)
+		a.found = append(a.found, f)
 	}
-	f.Text += fmt.Sprintf("; %.0f%% of the run", 100*f.Seconds/u.Seconds)
-	u.found = append(u.found, f)
-	return true
+	return costly
 }
 
-// cost returns by how much the run is longer for what each group has lost. The
-// queue spreads a loss over all groups, unless it falls on the one that ends last.
-func (u *run) cost(losses []float64) float64 {
-	cured := 0.0
+// cost returns how much longer the run is because each group lost those seconds. The shot queue
+// spreads a loss over all groups, unless it falls on the group that ends last.
+func (a *analysis) cost(losses []float64) float64 {
+	endWithoutLoss := 0.0
 	for g, loss := range losses {
-		cured = max(cured, u.ends[g]-loss)
+		endWithoutLoss = max(endWithoutLoss, a.ends[g]-loss)
 	}
-	return max(mean(losses), slices.Max(u.ends)-cured)
+	return max(mean(losses), slices.Max(a.ends)-endWithoutLoss)
 }
 
-// byGroup returns f of each group's ranks, or 0 if it has none.
-func (u *run) byGroup(f func(ranks []int) float64) []float64 {
-	values := make([]float64, len(u.groups))
-	for g, ranks := range u.groups {
+// A metric gives a number for each rank, such as its seconds in some phase.
+type metric func(rank int) float64
+
+// timeIn returns the metric of the seconds spent in those phases.
+func (a *analysis) timeIn(phases ...result.Phase) metric {
+	return func(rank int) (seconds float64) {
+		for _, p := range phases {
+			seconds += float64(a.ranks[rank].Seconds[p])
+		}
+		return seconds
+	}
+}
+
+// correctedTimeIn is like timeIn, but gives the time that a rank would have taken if it were as
+// fast as its peers.
+func (a *analysis) correctedTimeIn(phases ...result.Phase) metric {
+	return func(rank int) float64 { return a.timeIn(phases...)(rank) / a.slowness[rank] }
+}
+
+func (a *analysis) computeTime(rank int) float64 {
+	return a.timeIn(result.Forward, result.Backward, result.Replay)(rank)
+}
+
+func (a *analysis) waitTime(rank int) float64 { return a.timeIn(result.Wait)(rank) }
+
+func (a *analysis) work(rank int) float64 { return float64(a.ranks[rank].Work) }
+
+// ofGroup returns the metric that gives each rank the value of its group.
+func (a *analysis) ofGroup(values []float64) metric {
+	return func(rank int) float64 { return values[a.ranks[rank].Group] }
+}
+
+// byGroup returns f of each group's ranks. A group without ranks gets 0.
+func (a *analysis) byGroup(f func(ranks []int) float64) []float64 {
+	values := make([]float64, len(a.groups))
+	for g, ranks := range a.groups {
 		if len(ranks) > 0 {
 			values[g] = f(ranks)
 		}
@@ -101,28 +144,19 @@ func (u *run) byGroup(f func(ranks []int) float64) []float64 {
 	return values
 }
 
-// in returns what gives a rank's seconds in the phases.
-func (u *run) in(phases ...result.Phase) func(rank int) float64 {
-	return func(rank int) (seconds float64) {
-		for _, p := range phases {
-			seconds += float64(u.ranks[rank].Seconds[p])
-		}
-		return seconds
-	}
+// maxByGroup returns the largest value of a metric in each group, or 0 if that is negative.
+func (a *analysis) maxByGroup(m metric) []float64 {
+	return a.byGroup(func(ranks []int) float64 { return max(slices.Max(each(ranks, m)), 0) })
 }
 
-func (u *run) computing(rank int) float64 {
-	return u.in(result.Forward, result.Backward, result.Replay)(rank)
-}
-
-// chief returns the ranks that have at least half as much of something as the one that has most.
-func (u *run) chief(amount func(rank int) float64) (ranks []int) {
-	most := 0.0
-	for rank := range u.ranks {
-		most = max(most, amount(rank))
+// worstRanks returns the ranks whose metric is at least half of the largest, if that is positive.
+func (a *analysis) worstRanks(m metric) (ranks []int) {
+	largest := 0.0
+	for rank := range a.ranks {
+		largest = max(largest, m(rank))
 	}
-	for rank := range u.ranks {
-		if most > 0 && amount(rank) >= most/2 {
+	for rank := range a.ranks {
+		if largest > 0 && m(rank) >= largest/2 {
 			ranks = append(ranks, rank)
 		}
 	}

@@ -7,72 +7,88 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// slower is the least ratio of speeds that is not put down to the shape of a rank's cells.
-const slower = 1.3
+// slowRatio is the least ratio of speeds for which a rank is called slow. A smaller one may come
+// from the shape of the rank's subdomain.
+const slowRatio = 1.3
 
-// A speed is cells per second, counted plainly and weighted by their cost. The weights
-// are estimates, so a rank is only as slow as it is by both counts.
+// A speed is cell updates per second, both counted plainly and weighted by their cost.
 type speed struct{ cells, work float64 }
 
-func (u *run) speed(rank int) speed {
-	return speed{float64(u.ranks[rank].Cells) / u.computing(rank), float64(u.ranks[rank].Work) / u.computing(rank)}
+// over returns how many times faster s is than t. The weights are only estimates, so it takes the
+// smaller of the two ratios.
+func (s speed) over(t speed) float64 { return min(s.cells/t.cells, s.work/t.work) }
+
+func (a *analysis) speed(rank int) speed {
+	seconds := a.computeTime(rank)
+	return speed{float64(a.ranks[rank].Cells) / seconds, a.work(rank) / seconds}
 }
 
-func (u *run) usualSpeed(ranks []int) speed {
+// usualSpeed returns the median speed of those of the ranks that have one.
+func (a *analysis) usualSpeed(ranks []int) speed {
+	ranks = filter(ranks, a.hasSpeed)
 	return speed{
-		median(each(ranks, func(r int) float64 { return u.speed(r).cells })),
-		median(each(ranks, func(r int) float64 { return u.speed(r).work })),
+		upperMedian(each(ranks, func(r int) float64 { return a.speed(r).cells })),
+		upperMedian(each(ranks, func(r int) float64 { return a.speed(r).work })),
 	}
 }
 
-func (s speed) over(t speed) float64 { return min(s.cells/t.cells, s.work/t.work) }
-
-// busy returns those of a group that compute at least half as long as any. The others
-// hold nobody up, and their speed says more of a step's fixed costs than of their hardware.
-func (u *run) busy(ranks []int) []int {
-	longest := slices.Max(append(each(ranks, u.computing), 0))
-	return slices.DeleteFunc(slices.Clone(ranks), func(r int) bool { return u.computing(r) < longest/2 })
+// hasSpeed reports whether a rank computed anything, so that its speed is defined.
+func (a *analysis) hasSpeed(rank int) bool {
+	return a.ranks[rank].Cells > 0 && a.work(rank) > 0 && a.computeTime(rank) > 0
 }
 
-func (u *run) worked(ranks []int) []int {
-	return slices.DeleteFunc(slices.Clone(ranks), func(r int) bool { return u.ranks[r].Cells <= 0 || u.ranks[r].Work <= 0 || u.computing(r) <= 0 })
+// busyRanks returns the ranks of a group that compute at least half as long as any. The others
+// hold nobody up, and their speed says more about a step's fixed costs than about their hardware.
+func (a *analysis) busyRanks(ranks []int) []int {
+	longest := slices.Max(append(each(ranks, a.computeTime), 0))
+	return filter(ranks, func(r int) bool { return a.computeTime(r) >= longest/2 })
 }
 
-// slowRanks finds those that update fewer cells per second than their group does, or than all ranks do.
-func (u *run) slowRanks() {
-	u.slowness = slices.Repeat([]float64{1}, len(u.ranks))
-	overall, peers := u.usualSpeed(u.worked(slices.Concat(u.groups...))), "its group"
-	lost := make([]float64, len(u.ranks))
-	losses := u.byGroup(func(ranks []int) (loss float64) {
-		usual := u.usualSpeed(u.worked(ranks))
-		most := slices.Max(each(ranks, func(r int) float64 { return float64(u.ranks[r].Work) }))
-		for _, r := range u.worked(u.busy(ranks)) {
-			ratio := usual.over(u.speed(r))
-			if among := overall.over(u.speed(r)); ratio < slower && among >= slower {
-				ratio, peers = among, "the others"
+// findSlowRanks finds the ranks that update fewer cells per second than their group does, or than
+// all ranks do.
+func (a *analysis) findSlowRanks() {
+	a.slowness = slices.Repeat([]float64{1}, len(a.ranks))
+	overall := a.usualSpeed(slices.Concat(a.groups...))
+	comparedWith := "its group"
+	lost := make([]float64, len(a.ranks))
+	losses := a.byGroup(func(ranks []int) (loss float64) {
+		usual := a.usualSpeed(ranks)
+		mostWork := slices.Max(each(ranks, a.work))
+		for _, r := range filter(a.busyRanks(ranks), a.hasSpeed) {
+			ratio := usual.over(a.speed(r))
+			if overallRatio := overall.over(a.speed(r)); ratio < slowRatio && overallRatio >= slowRatio {
+				ratio = overallRatio
+				comparedWith = "the others"
 			}
-			if ratio >= slower {
-				// It costs only the time beyond what the largest share of the work takes at the usual speed.
-				u.slowness[r], lost[r] = ratio, max(u.computing(r)*(1-most/float64(u.ranks[r].Work)/ratio), 0)
+			if ratio >= slowRatio {
+				a.slowness[r] = ratio
+				// It costs only the time beyond what the largest piece takes at the usual speed.
+				lost[r] = max(a.computeTime(r)*(1-mostWork/a.work(r)/ratio), 0)
 				loss = max(loss, lost[r])
 			}
 		}
-		if sound := slices.DeleteFunc(slices.Clone(ranks), func(r int) bool { return lost[r] > 0 }); len(sound) > 0 {
-			loss = min(loss, mean(each(sound, u.in(result.Wait))))
+		// A group has lost no more than the time for which its other ranks waited.
+		if healthy := filter(ranks, func(r int) bool { return lost[r] == 0 }); len(healthy) > 0 {
+			loss = min(loss, mean(each(healthy, a.waitTime)))
 		}
 		return loss
 	})
-	ranks := u.chief(func(r int) float64 { return min(lost[r], losses[u.ranks[r].Group]) })
+
+	ranks := a.worstRanks(func(r int) float64 { return min(lost[r], a.ofGroup(losses)(r)) })
 	if len(ranks) == 0 {
 		return
 	}
-	most := slices.Max(each(ranks, func(r int) float64 { return u.slowness[r] }))
-	text := fmt.Sprintf("%s computes %.1f× slower than %s", u.who(ranks...), most, peers)
+	slowest := slices.Max(each(ranks, func(r int) float64 { return a.slowness[r] }))
+	text := fmt.Sprintf("%s computes %.1f× slower than %s", a.nameRanks(ranks...), slowest, comparedWith)
 	if len(ranks) > 1 {
-		text = fmt.Sprintf("%s compute up to %.1f× slower than the others", u.who(ranks...), most)
+		text = fmt.Sprintf("%s compute up to %.1f× slower than the others", a.nameRanks(ranks...), slowest)
 	}
-	u.note(faultShare, result.Finding{
-		Kind: "slow-rank", Text: text, Ranks: ranks, Seconds: u.cost(losses),
-		Cure: "Look there for other programs, a throttled or shared device, or ranks bound to the same cores; or leave the host out of the job.",
+	a.add(faultShare, result.Finding{
+		Kind:    "slow-rank",
+		Ranks:   ranks,
+		Seconds: a.cost(losses),
+		Text:    text,
+		Cure: "Look there for other programs, a throttled or shared device, or ranks bound to the same cores; " +
+			"or leave the host out of the job.",
 	})
 }

@@ -7,54 +7,69 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// unevenSplit finds groups in which some ranks have more to compute than the rest:
-// over the whole run, or in turns, as the active cells pass from one to another.
-func (u *run) unevenSplit() {
-	fair := u.fairly(result.Forward, result.Backward, result.Replay)
-	extra, most := make([]float64, len(u.ranks)), 0.0
-	lasting := u.byGroup(func(ranks []int) float64 {
-		times := each(ranks, fair)
+// findUnevenSplit finds load imbalance within a group. It is static if some ranks have more to
+// compute over the whole run. It is dynamic if the ranks take turns at having more, as the active
+// region passes from one to another.
+func (a *analysis) findUnevenSplit() {
+	computing := a.correctedTimeIn(result.Forward, result.Backward, result.Replay)
+	// extra holds each rank's seconds of computing beyond its group's mean, and worstRatio is the
+	// largest ratio of any rank's time to that mean.
+	extra := make([]float64, len(a.ranks))
+	worstRatio := 0.0
+	static := a.byGroup(func(ranks []int) float64 {
+		times := each(ranks, computing)
 		even := mean(times)
 		for i, r := range ranks {
 			extra[r] = times[i] - even
 		}
 		if even > 0 {
-			most = max(most, slices.Max(times)/even)
+			worstRatio = max(worstRatio, slices.Max(times)/even)
 		}
-		return min(slices.Max(times)-even, mean(each(ranks, u.in(result.Wait))))
+		return min(slices.Max(times)-even, mean(each(ranks, a.waitTime)))
 	})
-	stepwise := u.byGroup(func(ranks []int) float64 {
-		return max(lasting[u.ranks[ranks[0]].Group], mean(each(ranks, func(r int) float64 { return u.spare[r] })))
+	total := a.byGroup(func(ranks []int) float64 {
+		stepByStep := mean(each(ranks, func(r int) float64 { return a.imbalanceWait[r] }))
+		return max(a.ofGroup(static)(ranks[0]), stepByStep)
 	})
+
 	f := result.Finding{
-		Kind: "uneven-split", Ranks: u.chief(func(r int) float64 { return extra[r] }), Seconds: u.cost(stepwise),
-		Cure: "Lower compute.ranks_per_shot, if the memory allows: the cells that matter to a shot lie mostly near its source.",
+		Kind:    "uneven-split",
+		Ranks:   a.worstRanks(func(r int) float64 { return extra[r] }),
+		Seconds: a.cost(total),
+		Cure: "Lower compute.ranks_per_shot, if the memory allows: " +
+			"the cells that matter to a shot lie mostly near its source.",
 	}
-	if f.Seconds > 2*u.cost(lasting) {
-		worst := u.groups[slices.Index(stepwise, slices.Max(stepwise))]
-		f.Ranks = u.chief(func(r int) float64 { return stepwise[u.ranks[r].Group] })
-		f.Text = fmt.Sprintf("the ranks of a shot take turns: in a time step the busiest has %.1f× a fair share of the work",
-			float64(u.ranks[worst[0]].Pace)/mean(each(worst, func(r int) float64 { return float64(u.ranks[r].Work) })))
-	} else if len(f.Ranks) > 0 {
-		f.Text = fmt.Sprintf("shots are split unevenly: %s %s up to %.1f× a fair share of the work", u.who(f.Ranks...), verb(len(f.Ranks), "get"), most)
+	switch {
+	case f.Seconds > 2*a.cost(static): // mostly dynamic
+		worst := a.groups[slices.Index(total, slices.Max(total))]
+		ratio := float64(a.ranks[worst[0]].Pace) / mean(each(worst, a.work))
+		f.Ranks = a.worstRanks(a.ofGroup(total))
+		f.Text = fmt.Sprintf("the ranks of a shot take turns: "+
+			"in a time step the busiest has %.1f× a fair share of the work", ratio)
+	case len(f.Ranks) > 0:
+		f.Text = fmt.Sprintf("shots are split unevenly: %s %s up to %.1f× a fair share of the work",
+			a.nameRanks(f.Ranks...), verb(len(f.Ranks), "get"), worstRatio)
 	}
-	u.note(excessShare, f)
+	a.add(excessShare, f)
 }
 
-// spareTimes returns, by rank, how long it waited only because another of its group had more cells in a step.
-func (u *run) spareTimes() []float64 {
-	spare := make([]float64, len(u.ranks))
-	for _, ranks := range u.groups {
-		if usual := u.usualSpeed(u.worked(u.busy(ranks))).work; usual > 0 {
+// imbalanceWaits returns how long each rank waited only because another rank of its group had more
+// work in a step. That is the time that Pace − Work takes at the group's usual speed.
+func (a *analysis) imbalanceWaits() []float64 {
+	waits := make([]float64, len(a.ranks))
+	for _, ranks := range a.groups {
+		if usual := a.usualSpeed(a.busyRanks(ranks)).work; usual > 0 {
 			for _, r := range ranks {
-				spare[r] = min(max(float64(u.ranks[r].Pace-u.ranks[r].Work), 0)/usual, u.in(result.Wait)(r))
+				shortfall := max(float64(a.ranks[r].Pace-a.ranks[r].Work), 0)
+				waits[r] = min(shortfall/usual, a.waitTime(r))
 			}
 		}
 	}
-	return spare
+	return waits
 }
 
-// held returns the part of a rank's waiting that the split does not explain, were it as fast as its peers.
-func (u *run) held(rank int) float64 {
-	return (u.in(result.Wait)(rank) - u.spare[rank]) / u.slowness[rank]
+// unexplainedWait returns the part of a rank's waiting that an uneven split does not explain,
+// corrected for the rank's own slowness.
+func (a *analysis) unexplainedWait(rank int) float64 {
+	return (a.waitTime(rank) - a.imbalanceWait[rank]) / a.slowness[rank]
 }

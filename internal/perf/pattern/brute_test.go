@@ -40,7 +40,7 @@ func bruteBody(repeats map[string]int) (best string) {
 	return best
 }
 
-func spelt(s []int32) (text string) {
+func asLetters(s []int32) (text string) {
 	for _, c := range s {
 		text += string('a' + c)
 	}
@@ -66,7 +66,7 @@ func TestMaximalRepeatsAgreeWithBruteForce(t *testing.T) {
 	for range 400 {
 		k := 1 + r.IntN(5)
 		s := loops(r, k, r.IntN(60))
-		text, got := spelt(s), map[string]int{}
+		text, got := asLetters(s), map[string]int{}
 		for found := range maximalRepeats(s, k) {
 			got[text[found.at:found.at+found.length]] += int(found.count)
 		}
@@ -74,7 +74,7 @@ func TestMaximalRepeatsAgreeWithBruteForce(t *testing.T) {
 		if !maps.Equal(got, want) {
 			t.Fatalf("in %q found %v, want %v", text, got, want)
 		}
-		if got, want := spelt(body(s, k)), bruteBody(want); got != want {
+		if got, want := asLetters(loopBody(s, k)), bruteBody(want); got != want {
 			t.Fatalf("the loop of %q is %q, want %q", text, got, want)
 		}
 	}
@@ -97,7 +97,8 @@ func brutePatterns(ranks int, messages []channel) []int {
 	for rank := range ranks {
 		text := "" // a letter is the first message on its channel
 		for i, m := range messages {
-			if join(i, slices.Index(messages, m)); m.from == rank || m.to == rank {
+			join(i, slices.Index(messages, m))
+			if m.from == rank || m.to == rank {
 				text += string(rune(slices.Index(messages, m)))
 			}
 		}
@@ -129,12 +130,12 @@ func TestMessagesFallIntoThePatternsThatBruteForceFinds(t *testing.T) {
 		}
 		q := newSequences(s.read(t))
 		got, ends := make([]int, len(messages)), 0
-		for _, family := range q.instances() {
+		for _, instances := range q.instancesByCluster() {
 			var members []int
-			for _, turn := range slices.Concat(family...) {
-				l := q.lanes[turn.lane]
-				for _, op := range l.ops[turn.from:turn.to] {
-					members = append(members, number[[2]int{int(l.rank), int(op)}])
+			for _, it := range slices.Concat(instances...) {
+				th := q.threads[it.thread]
+				for _, op := range th.ops[it.from:it.to] {
+					members = append(members, number[[2]int{int(th.rank), int(op)}])
 				}
 			}
 			for _, i := range members {

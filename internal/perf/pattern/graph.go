@@ -2,56 +2,64 @@ package pattern
 
 import "slices"
 
-// A graph gives, for each rank of a pattern, the others that it sends to or receives from.
+// A graph gives, for each rank of a pattern, the other ranks that it sends to or receives from.
 type graph map[int][]int
 
 func newGraph(edges map[[2]int32]bool) graph {
 	g := graph{}
 	for e := range edges {
 		if a, b := int(e[0]), int(e[1]); a != b {
-			g[a], g[b] = append(g[a], b), append(g[b], a)
+			g[a] = append(g[a], b)
+			g[b] = append(g[b], a)
 		}
 	}
 	return g
 }
 
-// kind names the shape of a connected graph.
+// kind names the shape of a connected graph, for result.Pattern.Kind.
 func (g graph) kind() string {
-	ends, most := 0, 0
+	degreeSum, maxDegree := 0, 0
 	for _, peers := range g {
-		ends, most = ends+len(peers), max(most, len(peers))
+		degreeSum += len(peers)
+		maxDegree = max(maxDegree, len(peers))
 	}
-	switch n, acyclic := len(g), ends == 2*(len(g)-1); {
+	n, edges := len(g), degreeSum/2
+	acyclic := edges == n-1
+	complete := edges == n*(n-1)/2
+	switch {
 	case n == 2:
 		return "pair"
-	case acyclic && most == 2:
+	case acyclic && maxDegree == 2:
 		return "chain"
-	case acyclic && most == n-1:
+	case acyclic && maxDegree == n-1:
 		return "star"
 	case acyclic:
 		return "tree"
-	case most == 2:
+	case maxDegree == 2:
 		return "ring"
-	case most <= 6 && ends < n*(n-1) && g.squared():
+	case maxDegree <= 6 && !complete && g.isLattice():
 		return "stencil"
 	}
 	return "graph"
 }
 
-// squared reports whether the graph is locally a grid: each edge is a side
-// of a square, and no two ranks have more than two neighbours in common.
-func (g graph) squared() bool {
+// isLattice reports whether the graph is locally a rectangular grid: each edge is a side of a
+// square, and no two ranks have more than two neighbours in common.
+func (g graph) isLattice() bool {
 	for a, peers := range g {
-		paths := map[int]int{} // of two steps from a
+		// paths counts the paths of two edges from a to each rank.
+		paths := map[int]int{}
 		for _, b := range peers {
 			for _, c := range g[b] {
-				if paths[c]++; c != a && paths[c] > 2 {
+				paths[c]++
+				if c != a && paths[c] > 2 {
 					return false
 				}
 			}
 		}
+		oppositeCorner := func(c int) bool { return c != a && paths[c] == 2 }
 		for _, b := range peers {
-			if !slices.ContainsFunc(g[b], func(c int) bool { return c != a && paths[c] == 2 }) {
+			if !slices.ContainsFunc(g[b], oppositeCorner) {
 				return false
 			}
 		}

@@ -9,92 +9,122 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// A measure is what one instance cost.
-type measure struct {
-	of              instance
-	start, length   time.Duration
-	bytes           int
-	messages, blame int32 // the rank that began its longest wait, or else took longest
+// A measurement is the time and the traffic of one instance.
+type measurement struct {
+	instance instance
+	// start is the time of its first event, and length is the time of its longest iteration.
+	start, length time.Duration
+	bytes         int
+	messages      int32
+	// origin is the rank that caused its longest stall, or else the rank that took longest.
+	origin int32
 }
 
-// began returns when a turn's time starts. A thread that runs aside may listen for
-// hours at no cost, so for it only the time since the message was sent counts.
-func (q *sequences) began(t turn) time.Duration {
-	l := q.lanes[t.lane]
-	o := &q.Ranks[l.rank].Ops[l.ops[t.from]]
-	switch other := q.Partner(o); {
-	case o.Thread == 0 || o.Is(trace.Send):
-		return o.Post
-	case other == nil:
-		return o.Ended
-	default:
-		return min(max(o.Post, other.Post), o.Ended)
+// startOf returns when an iteration's time starts. A background thread may listen for hours at no
+// cost, so its first receive counts only from when the message was sent.
+func (q *sequences) startOf(it segment) time.Duration {
+	th := q.threads[it.thread]
+	op := &q.Ranks[th.rank].Ops[th.ops[it.from]]
+	if op.Thread == trace.MainThread || op.Is(trace.Send) {
+		return op.Post
 	}
+	partner := q.Partner(op)
+	if partner == nil {
+		return op.Ended
+	}
+	return min(max(op.Post, partner.Post), op.Ended)
 }
 
-// measure times an instance, and adds its waits to its pattern's.
-func (a *analysis) measure(in instance, p *tally) measure {
-	m, longest := measure{of: in, start: a.began(in[0]), length: -1}, &stall{}
-	for _, t := range in {
-		l := a.lanes[t.lane]
-		r, began, ended := &a.Ranks[l.rank], a.began(t), time.Duration(0)
-		for _, i := range l.ops[t.from:t.to] {
-			o := &r.Ops[i]
-			if ended = max(ended, o.Ended); o.Is(trace.Send) || o.Partner < 0 {
-				m.messages, m.bytes = m.messages+1, m.bytes+int(o.Bytes)
+// measure times an instance, and adds its waits and stalls to its pattern's totals.
+func (a *analysis) measure(in instance, p *patternTotals) measurement {
+	m := measurement{instance: in, start: a.startOf(in[0]), length: -1}
+	var longest *stall
+	for _, it := range in {
+		th := a.threads[it.thread]
+		var end time.Duration
+		for _, i := range th.ops[it.from:it.to] {
+			op := &a.Ranks[th.rank].Ops[i]
+			end = max(end, op.Ended)
+			// A message counts at its send, or at its receive if the trace lacks the send.
+			if op.Is(trace.Send) || op.Partner < 0 {
+				m.messages++
+				m.bytes += int(op.Bytes)
 			}
-			if o.Thread == 0 {
-				p.waited += o.Ended - o.Began
-				p.phases[r.Names[a.blame.schedules[l.rank].during(o.Began, o.Ended)]] += o.Ended - o.Began
+			if op.Thread == trace.MainThread {
+				a.addWait(p, th.rank, op)
 			}
-			if n := a.blame.stallOf[l.rank][i]; n > 0 {
-				s := &a.blame.stalls[l.rank][n-1]
-				if p.delays.add(a.blame, l.rank, s); s.length > longest.length {
+			if s := a.stalls.stallOf(th.rank, i); s != nil {
+				p.delays.add(a.stalls, th.rank, s)
+				if longest == nil || s.length > longest.length {
 					longest = s
 				}
 			}
 		}
-		if m.start = min(m.start, began); ended-began > m.length {
-			m.length, m.blame = ended-began, l.rank
+		start := a.startOf(it)
+		m.start = min(m.start, start)
+		if end-start > m.length {
+			m.length = end - start
+			m.origin = th.rank
 		}
 	}
-	if longest.length > 0 {
-		m.blame = longest.origin
+	if longest != nil {
+		m.origin = longest.origin
 	}
 	return m
 }
 
-func medianOf(ms []measure, value func(measure) time.Duration) time.Duration {
-	values := make([]time.Duration, len(ms))
-	for i, m := range ms {
+// addWait adds the time for which an op blocked its rank to the pattern's totals.
+func (a *analysis) addWait(p *patternTotals, rank int32, op *trace.Op) {
+	phase := a.stalls.phases[rank].during(op.Began, op.Ended)
+	p.waited += op.Ended - op.Began
+	p.phases[a.Ranks[rank].Names[phase]] += op.Ended - op.Began
+}
+
+// medianOf returns the median of a value over the measurements, or the lower of two middle ones.
+func medianOf(all []measurement, value func(measurement) time.Duration) time.Duration {
+	values := make([]time.Duration, len(all))
+	for i, m := range all {
 		values[i] = value(m)
 	}
 	slices.Sort(values)
 	return values[(len(values)-1)/2]
 }
 
-// strays returns the instances that took over twice the median, and over eight
-// median absolute deviations more, slowest first. It counts instances in the order of ms.
-func strays(ms []measure, median time.Duration) (all []result.Stray) {
-	spread := medianOf(ms, func(m measure) time.Duration { return (m.length - median).Abs() })
-	for i, m := range ms {
-		if m.length > median+max(median, 8*spread) {
-			all = append(all, result.Stray{Instance: i, Start: m.start.Seconds(), Seconds: m.length.Seconds(), Origin: int(m.blame)})
+// strays returns the outliers, slowest first. An outlier took more than twice the median time, and
+// exceeded it by more than eight median absolute deviations. Instances are numbered as in all.
+func strays(all []measurement, median time.Duration) (outliers []result.Stray) {
+	deviation := medianOf(all, func(m measurement) time.Duration { return (m.length - median).Abs() })
+	for i, m := range all {
+		if m.length > median+max(median, 8*deviation) {
+			outliers = append(outliers, result.Stray{
+				Instance: i,
+				Start:    m.start.Seconds(),
+				Seconds:  m.length.Seconds(),
+				Origin:   int(m.origin),
+			})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b result.Stray) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	return all
+	slices.SortStableFunc(outliers, func(a, b result.Stray) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return outliers
 }
 
-// typical returns the instance of median time among those with the most messages, and their mean bytes.
-func typical(ms []measure) (_ measure, bytes int) {
-	most := slices.MaxFunc(ms, func(a, b measure) int { return cmp.Compare(a.messages, b.messages) }).messages
+// typical looks at the instances that have the most messages. It returns the one of median time,
+// and their mean size in bytes.
+func typical(all []measurement) (example measurement, meanBytes int) {
+	var most int32
+	for _, m := range all {
+		most = max(most, m.messages)
+	}
 	var fullest []int32
-	for i, m := range ms {
+	bytes := 0
+	for i, m := range all {
 		if m.messages == most {
-			fullest, bytes = append(fullest, int32(i)), bytes+m.bytes
+			fullest = append(fullest, int32(i))
+			bytes += m.bytes
 		}
 	}
-	slices.SortFunc(fullest, func(i, j int32) int { return cmp.Or(cmp.Compare(ms[i].length, ms[j].length), cmp.Compare(i, j)) })
-	return ms[fullest[(len(fullest)-1)/2]], bytes / len(fullest)
+	slices.SortFunc(fullest, func(i, j int32) int {
+		return cmp.Or(cmp.Compare(all[i].length, all[j].length), cmp.Compare(i, j))
+	})
+	return all[fullest[(len(fullest)-1)/2]], bytes / len(fullest)
 }

@@ -3,6 +3,7 @@ package pattern
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -10,52 +11,60 @@ import (
 	"rtm.example/rtm/internal/perf/trace"
 )
 
-// A schedule says what a rank was doing at any time. Where phases overlap, the one that began last counts.
-type schedule []change
+// A phaseTimeline says what a rank was doing at any time. It lists the changes of phase in order.
+// Where phases overlap, the one that began last counts.
+type phaseTimeline []phaseChange
 
-type change struct {
-	at   time.Duration
+type phaseChange struct {
+	at time.Duration
+	// name is an index into the rank's Names. It is 0, the empty name, outside all phases.
 	name int32
 }
 
-func newSchedule(phases []trace.Span) (s schedule) {
-	var open []trace.Span
+func newPhaseTimeline(phases []trace.Span) (timeline phaseTimeline) {
+	var open []trace.Span // a stack, with the phase that counts on top
+	topEndsBy := func(t time.Duration) bool { return len(open) > 0 && open[len(open)-1].Ended <= t }
 	closeUntil := func(t time.Duration) {
-		for len(open) > 0 && open[len(open)-1].Ended <= t {
-			c := change{at: open[len(open)-1].Ended}
-			for len(open) > 0 && open[len(open)-1].Ended <= c.at {
+		for topEndsBy(t) {
+			change := phaseChange{at: open[len(open)-1].Ended}
+			for topEndsBy(change.at) {
 				open = open[:len(open)-1]
 			}
 			if len(open) > 0 {
-				c.name = open[len(open)-1].Name
+				change.name = open[len(open)-1].Name
 			}
-			s = append(s, c)
+			timeline = append(timeline, change)
 		}
 	}
-	for _, p := range slices.SortedFunc(slices.Values(phases), func(a, b trace.Span) int {
+	outerFirst := func(a, b trace.Span) int {
 		return cmp.Or(cmp.Compare(a.Began, b.Began), cmp.Compare(b.Ended, a.Ended))
-	}) {
+	}
+	for _, p := range slices.SortedFunc(slices.Values(phases), outerFirst) {
 		closeUntil(p.Began)
-		s, open = append(s, change{p.Began, p.Name}), append(open, p)
+		timeline = append(timeline, phaseChange{p.Began, p.Name})
+		open = append(open, p)
 	}
-	closeUntil(1<<63 - 1)
-	return s
+	closeUntil(math.MaxInt64)
+	return timeline
 }
 
-// during returns the name of the phase in the middle of an interval, or 0.
-func (s schedule) during(from, to time.Duration) int32 {
-	if i := sort.Search(len(s), func(i int) bool { return s[i].at > from+(to-from)/2 }); i > 0 {
-		return s[i-1].name
+// during returns the name of the phase in the middle of an interval.
+func (p phaseTimeline) during(from, to time.Duration) int32 {
+	middle := from + (to-from)/2
+	next := sort.Search(len(p), func(i int) bool { return p[i].at > middle })
+	if next == 0 {
+		return 0
 	}
-	return 0
+	return p[next-1].name
 }
 
-// A ballot adds up time by phase.
-type ballot map[string]time.Duration
+// phaseTimes adds up time by the name of the phase.
+type phaseTimes map[string]time.Duration
 
-func (b ballot) winner() (best string) {
-	for i, name := range slices.Sorted(maps.Keys(b)) {
-		if i == 0 || b[name] > b[best] {
+// longest returns the phase with the most time. A tie goes to the first in alphabetical order.
+func (p phaseTimes) longest() (best string) {
+	for i, name := range slices.Sorted(maps.Keys(p)) {
+		if i == 0 || p[name] > p[best] {
 			best = name
 		}
 	}

@@ -127,7 +127,8 @@ func TestGroupsThatDoTheSameAreCopiesOfOnePattern(t *testing.T) {
 		s.exchange([][2]int{{0, 1}, {2, 3}, {4, 5}}, 1, s.jitter)
 	}
 	p := tagged(t, Analyse(s.read(t)), 1)
-	if wantPattern(t, p, "pair", 6, 30, 2); p.Copies != 3 {
+	wantPattern(t, p, "pair", 6, 30, 2)
+	if p.Copies != 3 {
 		t.Errorf("%d copies", p.Copies)
 	}
 }
@@ -138,7 +139,8 @@ func TestTheRestIsAnalysedWithoutARank(t *testing.T) {
 		stencil(3, 3, 1, 1)(s)
 	}
 	found := Analyse(s.read(t, 4))
-	if wantPattern(t, tagged(t, found, 1), "stencil", 9, 20, 24); !slices.Equal(found.Missing, []string{"rank-00004.trace"}) {
+	wantPattern(t, tagged(t, found, 1), "stencil", 9, 20, 24)
+	if !slices.Equal(found.Missing, []string{"rank-00004.trace"}) {
 		t.Errorf("missing %v", found.Missing)
 	}
 }
@@ -154,12 +156,14 @@ func TestASlowInstanceStraysAndNamesItsOrigin(t *testing.T) {
 	p := tagged(t, Analyse(s.read(t)), 1)
 	var instances []int
 	for _, stray := range p.Strays {
-		if instances = append(instances, stray.Instance); stray.Origin != 4 || stray.Seconds < 0.015 {
+		instances = append(instances, stray.Instance)
+		if stray.Origin != 4 || stray.Seconds < 0.015 {
 			t.Errorf("stray %+v", stray)
 		}
 	}
 	// The delay crosses one rank in each step.
-	if slices.Sort(instances); p.StrayCount != 4 || !slices.Equal(instances, []int{31, 32, 33, 34}) || p.TypicalSeconds > 0.0013 {
+	slices.Sort(instances)
+	if p.StrayCount != 4 || !slices.Equal(instances, []int{31, 32, 33, 34}) || p.TypicalSeconds > 0.0013 {
 		t.Errorf("%d strays from a typical %g s: %+v", p.StrayCount, p.TypicalSeconds, p.Strays)
 	}
 	if d := p.Delays[0]; d.Origin != 4 || d.Phase != "read" || !slices.Equal(d.Ranks, []int{0, 1, 2, 3, 5}) {

@@ -7,116 +7,152 @@ import (
 	"rtm.example/rtm/internal/perf/trace"
 )
 
-// A lane is one thread of one rank: its finished sends and receives, in order.
-type lane struct {
+// A thread lists the finished sends and receives of one goroutine, as indices into its rank's Ops.
+// They are in the order posted, until iterations sorts them by cluster.
+type thread struct {
 	rank int32
 	ops  []int32
 }
 
-// A symbol is what stays the same when a program repeats a send or a receive. Sizes may change.
-type symbol struct {
+// A signature is what stays the same when a program repeats a send or a receive. The size of the
+// message may change.
+type signature struct {
 	peer int32
 	tag  uint16
 	send bool
 }
 
-func symbolOf(o *trace.Op) symbol {
-	if o.Is(trace.Wildcard) {
-		return symbol{comm.Any, o.Tag, false}
+func signatureOf(op *trace.Op) signature {
+	if op.Is(trace.Wildcard) {
+		return signature{comm.Any, op.Tag, false}
 	}
-	return symbol{o.Peer, o.Tag, o.Is(trace.Send)}
+	return signature{op.Peer, op.Tag, op.Is(trace.Send)}
 }
 
-// sequences are the lanes of a trace, with the symbols of all lanes numbered as letters.
+// noSymbol is the symbol of an op that never finished, and so is in no thread.
+const noSymbol = -1
+
+// sequences holds the threads of a trace as strings of symbols. A symbol is a number that stands
+// for one signature on one thread.
 type sequences struct {
 	*trace.Trace
-	lanes   []lane
-	letter  [][]int32 // by rank and op; −1 for an op in no lane
-	letters sets      // those of one pattern share a set
+	threads []thread
+	// symbols holds the symbol of each op, by rank and op.
+	symbols [][]int32
+	// clusters has one set for the symbols of each pattern.
+	clusters unionFind
 }
 
-// newSequences spells out each lane, and joins the letters that their order or a message ties together.
 func newSequences(t *trace.Trace) *sequences {
-	q := &sequences{Trace: t, letter: make([][]int32, len(t.Ranks))}
-	for rank, r := range t.Ranks {
-		q.letter[rank] = make([]int32, len(r.Ops))
-		first, place := len(q.lanes), map[uint8]int{}
-		for i := range r.Ops {
-			if q.letter[rank][i] = -1; !r.Ops[i].Is(trace.Finished) {
-				continue
-			}
-			n, ok := place[r.Ops[i].Thread]
-			if !ok {
-				n = len(q.lanes)
-				place[r.Ops[i].Thread], q.lanes = n, append(q.lanes, lane{rank: int32(rank)})
-			}
-			q.lanes[n].ops = append(q.lanes[n].ops, int32(i))
-		}
-		for _, l := range q.lanes[first:] {
-			q.spell(l)
+	q := &sequences{Trace: t, symbols: make([][]int32, len(t.Ranks))}
+	for rank := range t.Ranks {
+		for _, th := range q.addThreads(rank) {
+			q.assignSymbols(th)
 		}
 	}
+	// The two ends of a message belong to one pattern.
 	for rank, r := range t.Ranks {
 		for i := range r.Ops {
-			if o, a := &r.Ops[i], q.letter[rank][i]; a >= 0 && o.Partner >= 0 && q.letter[o.Peer][o.Partner] >= 0 {
-				q.letters.join(a, q.letter[o.Peer][o.Partner])
+			mine, theirs := q.symbols[rank][i], q.partnerSymbol(&r.Ops[i])
+			if mine != noSymbol && theirs != noSymbol {
+				q.clusters.join(mine, theirs)
 			}
 		}
 	}
 	return q
 }
 
-// Two letters belong to one pattern if one follows the other in a third of the rarer one's occurrences,
-// which noise does not, and in an eighth of the commoner one's, which the steps of an outer loop
-// do not. The gap between the two shares lets a loop skip some of its messages.
-const rarerShare, commonerShare = 3, 8
-
-// spell numbers a lane's symbols, and ties them. The pieces of a message, which
-// are posted one after another with no wait between, count once.
-func (q *sequences) spell(l lane) {
-	ops, alphabet := q.Ranks[l.rank].Ops, map[symbol]int32{}
-	base, last, busy := int32(len(q.letters)), int32(-1), time.Duration(0)
-	counts, pairs := []int{}, map[[2]int32]int{}
-	for _, i := range l.ops {
-		c, ok := alphabet[symbolOf(&ops[i])]
-		if !ok {
-			c, counts = q.letters.add(), append(counts, 0)
-			alphabet[symbolOf(&ops[i])] = c
-		}
-		if c != last || ops[i].Post >= busy {
-			counts[c-base]++
-			pairs[[2]int32{last, c}]++
-		}
-		q.letter[l.rank][i], last, busy = c, c, max(busy, ops[i].Ended)
+// partnerSymbol returns the symbol of the other end of an op's message, or noSymbol.
+func (q *sequences) partnerSymbol(op *trace.Op) int32 {
+	if op.Partner < 0 {
+		return noSymbol
 	}
-	for pair, n := range pairs {
-		if n < 2 {
+	return q.symbols[op.Peer][op.Partner]
+}
+
+// addThreads divides a rank's finished ops into threads, and returns those threads.
+func (q *sequences) addThreads(rank int) []thread {
+	ops := q.Ranks[rank].Ops
+	q.symbols[rank] = make([]int32, len(ops))
+	first := len(q.threads)
+	threadByName := map[uint8]int{}
+	for i := range ops {
+		q.symbols[rank][i] = noSymbol
+		if !ops[i].Is(trace.Finished) {
 			continue
 		}
-		if a, b := counts[pair[0]-base], counts[pair[1]-base]; rarerShare*n >= min(a, b) && commonerShare*n >= max(a, b) {
-			q.letters.join(pair[0], pair[1])
+		n, ok := threadByName[ops[i].Thread]
+		if !ok {
+			n = len(q.threads)
+			threadByName[ops[i].Thread] = n
+			q.threads = append(q.threads, thread{rank: int32(rank)})
+		}
+		q.threads[n].ops = append(q.threads[n].ops, int32(i))
+	}
+	return q.threads[first:]
+}
+
+// assignSymbols gives a thread's ops their symbols, and clusters those that often follow one
+// another. A long message goes in pieces that are posted with no wait between, and counts once.
+func (q *sequences) assignSymbols(th thread) {
+	ops := q.Ranks[th.rank].Ops
+	alphabet := map[signature]int32{}
+	firstSymbol := int32(len(q.clusters))
+	var counts []int // by symbol, from firstSymbol
+	pairs := map[[2]int32]int{}
+	previous := int32(noSymbol)
+	var busyUntil time.Duration
+	for _, i := range th.ops {
+		op := &ops[i]
+		symbol, ok := alphabet[signatureOf(op)]
+		if !ok {
+			symbol = q.clusters.add()
+			alphabet[signatureOf(op)] = symbol
+			counts = append(counts, 0)
+		}
+		q.symbols[th.rank][i] = symbol
+		if symbol != previous || op.Post >= busyUntil {
+			counts[symbol-firstSymbol]++
+			pairs[[2]int32{previous, symbol}]++
+		}
+		previous = symbol
+		busyUntil = max(busyUntil, op.Ended)
+	}
+	for pair, n := range pairs {
+		// The pair that starts with noSymbol occurs only once.
+		if n >= 2 && belongTogether(n, counts[pair[0]-firstSymbol], counts[pair[1]-firstSymbol]) {
+			q.clusters.join(pair[0], pair[1])
 		}
 	}
 }
 
-// sets are disjoint sets of numbers. Each number leads to a smaller one of its set, or to itself.
-type sets []int32
+// belongTogether reports whether two symbols, which occur a and b times and follow one another n
+// times, are in one pattern. They must be adjacent in a third of the rarer one's occurrences, which
+// rules out noise, and in an eighth of the commoner one's, which rules out the steps of an outer
+// loop. The gap between the two fractions lets a loop skip some of its messages.
+func belongTogether(n, a, b int) bool { return 3*n >= min(a, b) && 8*n >= max(a, b) }
 
-func (s *sets) add() int32 {
-	*s = append(*s, int32(len(*s)))
-	return int32(len(*s) - 1)
+// A unionFind holds disjoint sets of the numbers from 0. Each entry points to a smaller number of
+// its set, or to itself.
+type unionFind []int32
+
+// add returns a new number, which is in a set of its own.
+func (u *unionFind) add() int32 {
+	n := int32(len(*u))
+	*u = append(*u, n)
+	return n
 }
 
 // find returns the least number in a's set.
-func (s sets) find(a int32) int32 {
-	for s[a] != a {
-		s[a] = s[s[a]]
-		a = s[a]
+func (u unionFind) find(a int32) int32 {
+	for u[a] != a {
+		u[a] = u[u[a]]
+		a = u[a]
 	}
 	return a
 }
 
-func (s sets) join(a, b int32) {
-	a, b = s.find(a), s.find(b)
-	s[max(a, b)] = min(a, b)
+func (u unionFind) join(a, b int32) {
+	a, b = u.find(a), u.find(b)
+	u[max(a, b)] = min(a, b)
 }

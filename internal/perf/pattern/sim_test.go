@@ -68,7 +68,8 @@ func (s *sim) post(rank int, c channel) *transfer {
 		s.noise = chance
 	}
 	t, opposite := &transfer{channel: c, rank: rank, at: s.now[rank]}, channel{c.from, c.to, c.tag, !c.send}
-	if s.now[rank] += 10; c.send {
+	s.now[rank] += 10
+	if c.send {
 		t.number = s.out[rank].Send(t.at, c.to, c.tag, 100)
 	} else {
 		t.number = s.out[rank].Receive(t.at, c.from, c.tag)
@@ -137,7 +138,8 @@ func lattice(nx, ny, nz int) (links [][2]int) {
 
 func (s *sim) end(t testing.TB) {
 	for _, w := range s.out {
-		if w.End(); w.Flush() != nil {
+		w.End()
+		if w.Flush() != nil {
 			t.Fatal(w.Flush())
 		}
 	}

@@ -12,52 +12,68 @@ import (
 	"rtm.example/rtm/internal/sys/tags"
 )
 
-const (
-	roundTrips = 16
-)
+// roundTrips is how often a rank asks its parent for the time in one synchronisation.
+const roundTrips = 16
 
-// A Fix says that when a rank's clock read At, rank 0's read At + Offset ± Error.
-type Fix struct{ At, Offset, Error time.Duration }
+// replyBytes is the size of the parent's reply: its estimate of rank 0's time, and the bound on
+// that estimate's error, each in nanoseconds as a little-endian uint64.
+const replyBytes = 16
 
-// align compares this rank's clock, which counts from origin, with rank 0's. Every rank must call it.
-// The time passes down a binomial tree, so that thousands of ranks do not queue at one.
-func align(ctx context.Context, c comm.Comm, origin time.Time) (fix Fix, err error) {
+// A ClockOffset says that when a rank's clock read At, rank 0's read At + Offset ± Error.
+type ClockOffset struct{ At, Offset, Error time.Duration }
+
+// measureOffset compares this rank's clock, which counts from origin, with rank 0's. Every rank must
+// call it. The time passes down a binomial tree, so that thousands of ranks do not queue at one.
+func measureOffset(ctx context.Context, c comm.Comm, origin time.Time) (offset ClockOffset, err error) {
 	rank, size := c.Place()
-	below := bits.Len(uint(size - 1))
-	if fix.At = time.Since(origin); rank > 0 {
-		below = bits.TrailingZeros(uint(rank))
-		fix, err = ask(ctx, c, rank&(rank-1), origin)
-	}
-	for bit := below - 1; bit >= 0 && err == nil; bit-- {
-		if child := rank + 1<<bit; child < size {
-			err = answer(ctx, c, child, origin, fix)
+	offset.At = time.Since(origin)
+	levels := bits.Len(uint(size - 1)) // of the tree below this rank
+	if rank > 0 {
+		levels = bits.TrailingZeros(uint(rank))
+		offset, err = askTime(ctx, c, rank&(rank-1), origin)
+		if err != nil {
+			return offset, err
 		}
 	}
-	return fix, err
+	for level := levels - 1; level >= 0; level-- {
+		child := rank + 1<<level
+		if child >= size {
+			continue
+		}
+		if err := serveTime(ctx, c, child, origin, offset); err != nil {
+			return offset, err
+		}
+	}
+	return offset, nil
 }
 
-// ask reads the parent's clock in the quickest of several round trips. The reading
-// was made during the trip, so half the trip bounds the error (Cristian's method).
-func ask(ctx context.Context, c comm.Comm, parent int, origin time.Time) (Fix, error) {
-	best, reply := Fix{Error: math.MaxInt64}, make([]byte, 16)
+// askTime reads the parent's clock several times, and keeps the quickest round trip. The reading
+// was made during the trip, so half of the trip bounds its error (Cristian 1989).
+func askTime(ctx context.Context, c comm.Comm, parent int, origin time.Time) (ClockOffset, error) {
+	best := ClockOffset{Error: math.MaxInt64}
+	reply := make([]byte, replyBytes)
 	for range roundTrips {
 		began := time.Since(origin)
-		receive, send := c.Recv(parent, tags.TraceClock, reply), c.Send(parent, tags.TraceClock, []byte{0})
-		_, received := receive.Wait(ctx)
+		receive := c.Recv(parent, tags.TraceClock, reply)
+		send := c.Send(parent, tags.TraceClock, []byte{0})
+		_, receiveErr := receive.Wait(ctx)
 		half := (time.Since(origin) - began) / 2
-		if _, sent := send.Wait(ctx); received != nil || sent != nil {
-			return best, errors.Join(received, sent)
+		_, sendErr := send.Wait(ctx)
+		if err := errors.Join(receiveErr, sendErr); err != nil {
+			return best, err
 		}
-		reading, inherited := time.Duration(binary.LittleEndian.Uint64(reply)), time.Duration(binary.LittleEndian.Uint64(reply[8:]))
-		if half+inherited < best.Error {
-			best = Fix{At: began + half, Offset: reading - began - half, Error: half + inherited}
+		reading := time.Duration(binary.LittleEndian.Uint64(reply))
+		parentError := time.Duration(binary.LittleEndian.Uint64(reply[8:]))
+		if half+parentError < best.Error {
+			best = ClockOffset{At: began + half, Offset: reading - began - half, Error: half + parentError}
 		}
 	}
 	return best, nil
 }
 
-func answer(ctx context.Context, c comm.Comm, child int, origin time.Time, own Fix) error {
-	b := make([]byte, 16)
+// serveTime answers a child's askTime, with this rank's estimate of rank 0's time.
+func serveTime(ctx context.Context, c comm.Comm, child int, origin time.Time, own ClockOffset) error {
+	b := make([]byte, replyBytes)
 	for range roundTrips {
 		if _, err := c.Recv(child, tags.TraceClock, b).Wait(ctx); err != nil {
 			return err
@@ -71,16 +87,17 @@ func answer(ctx context.Context, c comm.Comm, child int, origin time.Time, own F
 	return nil
 }
 
-// retime moves a rank's events to rank 0's clock, with the drift between its first fix and its last.
-// It returns the bound on the error.
-func (r *Rank) retime(fixes []Fix) time.Duration {
-	if len(fixes) == 0 {
+// correctTimes moves a rank's events to rank 0's clock. It takes the offset to drift linearly from
+// its first measurement to its last. It returns the bound on the error.
+func (r *Rank) correctTimes(offsets []ClockOffset) time.Duration {
+	if len(offsets) == 0 {
 		return 0
 	}
-	first, last, drift := fixes[0], fixes[len(fixes)-1], 0.0
+	first, last := offsets[0], offsets[len(offsets)-1]
+	drift := 0.0
 	if last.At > first.At {
 		drift = float64(last.Offset-first.Offset) / float64(last.At-first.At)
 	}
-	r.instants(func(t *time.Duration) { *t += first.Offset + time.Duration(drift*float64(*t-first.At)) })
+	r.visitTimes(func(t *time.Duration) { *t += first.Offset + time.Duration(drift*float64(*t-first.At)) })
 	return max(first.Error, last.Error)
 }

@@ -12,39 +12,55 @@ import (
 	"rtm.example/rtm/comm"
 )
 
-// Limits on what a file may claim, so that a damaged one costs little.
+// These limit what a file may claim, so that a damaged one costs little.
 const (
-	mostRanks = 1 << 20
-	longest   = int64(10 * 365 * 24 * time.Hour)
+	maxRanks    = 1 << 20
+	maxDuration = int64(10 * 365 * 24 * time.Hour)
 )
 
-// readHeader reports whether a file begins as a rank's does. The only error is an unknown version.
+// readHeader reads the two lines of text at the start of a rank file. It returns false if they are
+// not those of a trace. The only error is a format version that is unknown.
 func readHeader(in *bufio.Reader) (h Header, ok bool, err error) {
-	var found int
-	line, cut := in.ReadSlice('\n')
-	if n, _ := fmt.Sscanf(string(line), magic+" %d", &found); n == 0 || cut != nil {
-		return h, false, nil //nolint:nilerr // the caller names the file as missing
+	fileVersion, ok := readVersion(in)
+	if !ok {
+		return h, false, nil
 	}
-	if found != version {
-		return h, false, fmt.Errorf("trace format version %d is unknown to this rtm, which reads version %d; use the rtm that wrote it", found, version)
+	if fileVersion != version {
+		return h, false, fmt.Errorf("trace format version %d is unknown to this rtm, which reads version %d; "+
+			"use the rtm that wrote it", fileVersion, version)
 	}
-	line, cut = in.ReadSlice('\n')
-	return h, cut == nil && json.Unmarshal(line, &h) == nil && 0 <= h.Rank && h.Rank < h.Ranks && h.Ranks <= mostRanks, nil
+	line, readErr := in.ReadSlice('\n')
+	parsed := readErr == nil && json.Unmarshal(line, &h) == nil
+	return h, parsed && 0 <= h.Rank && h.Rank < h.Ranks && h.Ranks <= maxRanks, nil
 }
 
-// A decoder reads records until one is cut short or makes no sense.
+func readVersion(in *bufio.Reader) (fileVersion int, ok bool) {
+	line, err := in.ReadSlice('\n')
+	if err != nil {
+		return 0, false
+	}
+	_, err = fmt.Sscanf(string(line), magic+" %d", &fileVersion)
+	return fileVersion, err == nil
+}
+
+// A decoder reads the records of one file, until one is cut short or makes no sense.
 type decoder struct {
+	// Rank and offsets receive what is read.
 	Rank
-	fixes []Fix
+	offsets []ClockOffset
 
-	in    *bufio.Reader
+	in *bufio.Reader
+	// ranks is the number of ranks in the job.
 	ranks int64
-	at    time.Duration
-	bad   bool
-	room  int // for more events; negative once there are too many
+	// at is the time of the current record.
+	at time.Duration
+	// bad is set by the first field that is invalid. The record that holds it is dropped.
+	bad bool
+	// room is how many more events fit in memory. It is negative once there are too many.
+	room int
 }
 
-// value reads a number that must lie from lo to hi.
+// value reads a field, which must lie from lo to hi. The next methods read fields of certain types.
 func (d *decoder) value(lo, hi int64) int64 {
 	v, err := binary.ReadVarint(d.in)
 	if err != nil || v < lo || v > hi {
@@ -54,7 +70,7 @@ func (d *decoder) value(lo, hi int64) int64 {
 	return v
 }
 
-func (d *decoder) duration(lo int64) time.Duration { return time.Duration(d.value(lo, longest)) }
+func (d *decoder) duration(lo int64) time.Duration { return time.Duration(d.value(lo, maxDuration)) }
 func (d *decoder) name() int32                     { return int32(d.value(0, int64(len(d.Names)-1))) }
 func (d *decoder) tag() uint16                     { return uint16(d.value(0, comm.MaxTag)) }
 func (d *decoder) peer(lo int64) int32             { return int32(d.value(lo, d.ranks-1)) }
@@ -62,43 +78,42 @@ func (d *decoder) bytes(lo int64) int32 {
 	return int32(min(d.value(lo, math.MaxInt64), math.MaxInt32))
 }
 
-// keep appends v if its record was whole.
-func keep[T any](d *decoder, to *[]T, v T) {
+// appendIfValid appends v to a list, unless its record was invalid.
+func appendIfValid[T any](d *decoder, list *[]T, v T) {
 	if !d.bad {
-		*to = append(*to, v)
+		*list = append(*list, v)
 		d.room--
 	}
 }
 
-// records reads them all, and reports whether the file is whole.
-func (d *decoder) records() bool {
+// readRecords reads all the records, and reports whether the file is whole.
+func (d *decoder) readRecords() bool {
 	for !d.bad && d.room >= 0 {
-		kind, _ := d.in.ReadByte()
-		d.at += d.duration(-longest)
-		d.bad = d.bad || d.at.Abs() > time.Duration(longest)
-		o := Op{Post: d.at, Done: d.at, Began: d.at, Ended: d.at, Partner: -1}
+		kind, _ := d.in.ReadByte() // at the end of the file this is 0, which is no kind
+		d.at += d.duration(-maxDuration)
+		if d.at.Abs() > time.Duration(maxDuration) {
+			d.bad = true
+		}
 		switch kind {
 		case kindSend:
-			o.Flags, o.Peer, o.Tag, o.Bytes = Send, d.peer(0), d.tag(), d.bytes(0)
-			keep(d, &d.Ops, o)
+			d.readSend()
 		case kindReceive:
-			if o.Peer, o.Tag = d.peer(comm.Any), d.tag(); o.Peer == comm.Any {
-				o.Flags = Wildcard
-			}
-			keep(d, &d.Ops, o)
+			d.readReceive()
 		case kindWait:
-			d.wait()
+			d.readWait()
 		case kindName:
-			text := make([]byte, d.value(0, longestName))
-			_, err := io.ReadFull(d.in, text)
-			d.bad = d.bad || err != nil
-			keep(d, &d.Names, string(text))
+			d.readName()
 		case kindPhase:
-			keep(d, &d.Phases, Span{d.at, d.at + d.duration(0), d.name(), 0})
+			appendIfValid(d, &d.Phases, d.readSpan())
 		case kindCollective:
-			keep(d, &d.Collectives, Span{d.at, d.at + d.duration(0), d.name(), int32(d.tag())})
+			span := d.readSpan()
+			span.Tag = int32(d.tag())
+			appendIfValid(d, &d.Collectives, span)
 		case kindClock:
-			keep(d, &d.fixes, Fix{d.at, d.duration(-longest), d.duration(0)})
+			offset := ClockOffset{At: d.at}
+			offset.Offset = d.duration(-maxDuration)
+			offset.Error = d.duration(0)
+			appendIfValid(d, &d.offsets, offset)
 		case kindEnd:
 			return !d.bad
 		default:
@@ -108,22 +123,71 @@ func (d *decoder) records() bool {
 	return false
 }
 
-func (d *decoder) wait() {
-	blocked, back, took := d.duration(0), d.value(1, int64(len(d.Ops))), d.duration(0)
-	from, bytes, thread := d.peer(comm.Any), d.bytes(-1), d.name()
+// newOp returns an op that is posted at the current time, and is still pending.
+func (d *decoder) newOp() Op {
+	return Op{Post: d.at, Done: d.at, Began: d.at, Ended: d.at, Partner: -1}
+}
+
+func (d *decoder) readSend() {
+	o := d.newOp()
+	o.Flags = Send
+	o.Peer = d.peer(0)
+	o.Tag = d.tag()
+	o.Bytes = d.bytes(0)
+	appendIfValid(d, &d.Ops, o)
+}
+
+func (d *decoder) readReceive() {
+	o := d.newOp()
+	o.Peer = d.peer(comm.Any)
+	o.Tag = d.tag()
+	if o.Peer == comm.Any {
+		o.Flags = Wildcard
+	}
+	appendIfValid(d, &d.Ops, o)
+}
+
+func (d *decoder) readName() {
+	text := make([]byte, d.value(0, maxNameBytes))
+	if _, err := io.ReadFull(d.in, text); err != nil {
+		d.bad = true
+	}
+	appendIfValid(d, &d.Names, string(text))
+}
+
+func (d *decoder) readSpan() Span {
+	length := d.duration(0)
+	return Span{Began: d.at, Ended: d.at + length, Name: d.name()}
+}
+
+// readWait completes the op that was waited for.
+func (d *decoder) readWait() {
+	blocked := d.duration(0)
+	back := d.value(1, int64(len(d.Ops))) // 1 is the latest op
+	took := d.duration(0)
+	from := d.peer(comm.Any)
+	bytes := d.bytes(failedBytes)
+	thread := d.name()
 	if d.bad {
 		return
 	}
 	o := &d.Ops[len(d.Ops)-int(back)]
-	if d.bad = o.Is(Finished|Failed) || d.at < o.Post || bytes >= 0 && o.Is(Wildcard) && from < 0; d.bad {
+	failed := bytes == failedBytes
+	lacksSender := !failed && o.Is(Wildcard) && from < 0
+	if o.Is(Finished|Failed) || d.at < o.Post || lacksSender {
+		d.bad = true
 		return
 	}
-	o.Began, o.Ended, o.Thread = d.at, d.at+blocked, uint8(min(thread, math.MaxUint8))
-	if o.Done = min(o.Post+took, o.Ended); bytes < 0 {
+	o.Began = d.at
+	o.Ended = d.at + blocked
+	o.Done = min(o.Post+took, o.Ended)
+	o.Thread = uint8(min(thread, math.MaxUint8))
+	if failed {
 		o.Flags |= Failed
 		return
 	}
-	if o.Flags |= Finished; !o.Is(Send) {
+	o.Flags |= Finished
+	if !o.Is(Send) {
 		o.Bytes = bytes
 	}
 	if o.Is(Wildcard) {

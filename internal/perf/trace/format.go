@@ -16,8 +16,11 @@ const (
 	version  = 1
 	fileGlob = "rank-*.trace"
 
-	bufferBytes = 256 << 10
-	longestName = 255
+	bufferBytes  = 256 << 10
+	maxNameBytes = 255
+
+	// failedBytes stands in a wait's record for the size of a message that failed.
+	failedBytes = -1
 )
 
 // FileName returns the name of a rank's file.
@@ -25,13 +28,14 @@ func FileName(rank int) string { return fmt.Sprintf("rank-%05d.trace", rank) }
 
 // A Header says whose events a file holds.
 type Header struct {
-	Run   time.Time `json:"run"` // when rank 0 began the trace, which tells runs apart
+	// Run is when rank 0 began the trace. It tells the files of different runs apart.
+	Run   time.Time `json:"run"`
 	Rank  int       `json:"rank"`
 	Ranks int       `json:"ranks"`
 	Host  string    `json:"host"`
 }
 
-// The kinds of record. None is 0, which is what a file system leaves after a crash.
+// These are the kinds of record. None is 0, since a crash may leave zeros at the end of a file.
 const (
 	kindSend = 1 + iota
 	kindReceive
@@ -43,11 +47,14 @@ const (
 	kindEnd
 )
 
-// A Writer encodes one rank's file. Times are on that rank's clock. Errors stick until Flush.
+// A Writer encodes one rank's file. Times are on that rank's clock. Errors are kept until Flush.
 type Writer struct {
-	out     *bufio.Writer
-	last    time.Duration // of the last record
-	posts   int
+	out *bufio.Writer
+	// last is the time of the last record, from which the next one's is counted.
+	last time.Duration
+	// requests counts the sends and receives so far.
+	requests int
+	// names holds the number of each name that has been defined.
 	names   map[string]int64
 	scratch [1 + 8*binary.MaxVarintLen64]byte
 }
@@ -60,6 +67,7 @@ func NewWriter(to io.Writer, h Header) *Writer {
 	return w
 }
 
+// record writes the kind, the time since the last record, and the fields, as zigzag varints.
 func (w *Writer) record(kind byte, at time.Duration, values ...int64) {
 	b := binary.AppendVarint(append(w.scratch[:0], kind), int64(at-w.last))
 	for _, v := range values {
@@ -77,7 +85,8 @@ func (w *Writer) name(s string) int64 {
 	n, ok := w.names[s]
 	if !ok {
 		n = int64(len(w.names) + 1)
-		w.names[s], s = n, s[:min(len(s), longestName)]
+		w.names[s] = n
+		s = s[:min(len(s), maxNameBytes)]
 		w.record(kindName, w.last, int64(len(s)))
 		_, _ = w.out.WriteString(s)
 	}
@@ -87,32 +96,38 @@ func (w *Writer) name(s string) int64 {
 // Send records the start of a send, and returns its number among the requests.
 func (w *Writer) Send(at time.Duration, to, tag, bytes int) int {
 	w.record(kindSend, at, int64(to), int64(tag), int64(bytes))
-	w.posts++
-	return w.posts - 1
+	w.requests++
+	return w.requests - 1
 }
 
-// Receive records the start of a receive, which may be from any rank, and returns its number among the requests.
+// Receive records the start of a receive, which may be from any rank, and returns its number
+// among the requests.
 func (w *Writer) Receive(at time.Duration, from, tag int) int {
 	w.record(kindReceive, at, int64(from), int64(tag))
-	w.posts++
-	return w.posts - 1
+	w.requests++
+	return w.requests - 1
 }
 
-// A Wait is how a request ended.
+// A Wait says how a request ended.
 type Wait struct {
 	Began, Ended time.Duration
-	Took         time.Duration // from the start of the request to its completion
-	From, Bytes  int           // of a receive
-	Failed       bool
-	Thread       string // "" for the main one
+	// Took is the time from the start of the request to its completion.
+	Took time.Duration
+	// From and Bytes describe the message that a receive got.
+	From, Bytes int
+	Failed      bool
+	// Thread names the goroutine that waited. It is "" for the main one.
+	Thread string
 }
 
-// Wait records the wait for a request.
+// Wait records the wait for the request with that number.
 func (w *Writer) Wait(request int, e Wait) {
 	if e.Failed {
-		e.Bytes = -1
+		e.Bytes = failedBytes
 	}
-	w.record(kindWait, e.Began, int64(e.Ended-e.Began), int64(w.posts-request), int64(e.Took), int64(e.From), int64(e.Bytes), w.name(e.Thread))
+	thread := w.name(e.Thread)
+	w.record(kindWait, e.Began,
+		int64(e.Ended-e.Began), int64(w.requests-request), int64(e.Took), int64(e.From), int64(e.Bytes), thread)
 }
 
 // Phase records a span of work.
@@ -126,7 +141,7 @@ func (w *Writer) Collective(name string, tag int, began, ended time.Duration) {
 }
 
 // Clock records a comparison with rank 0's clock.
-func (w *Writer) Clock(f Fix) { w.record(kindClock, f.At, int64(f.Offset), int64(f.Error)) }
+func (w *Writer) Clock(c ClockOffset) { w.record(kindClock, c.At, int64(c.Offset), int64(c.Error)) }
 
 // End marks the file as whole.
 func (w *Writer) End() { w.record(kindEnd, w.last) }

@@ -29,12 +29,15 @@ func Read(dir string) (*Trace, error) {
 	return t, nil
 }
 
-// Limits of a trace, all of which is held in memory.
+// A whole trace is held in memory, so its size is limited.
 const (
-	largestTrace  = 4 << 30 // bytes in all its files
-	bytesPerEvent = 200     // of memory, with the analysis
+	// maxTraceBytes limits the size of all its files together.
+	maxTraceBytes = 4 << 30
+	// bytesPerEvent is the memory that an event takes, including its analysis.
+	bytesPerEvent = 200
 )
 
+// traceFewerShots is the advice for a trace that is too large.
 const traceFewerShots = "trace fewer shots, with data.shots"
 
 // ReadFS is [Read] for a folder that need not be on a disk.
@@ -45,87 +48,111 @@ func ReadFS(folder fs.FS) (*Trace, error) {
 
 // read loads a trace if it can be analysed in that many bytes of memory.
 func read(folder fs.FS, memory int) (*Trace, error) {
-	f := files{folder, bufio.NewReaderSize(nil, 16<<10)}
-	names, err := f.list()
+	r := &reader{folder: folder, in: bufio.NewReaderSize(nil, 16<<10), room: memory / bytesPerEvent}
+	names, err := r.list()
 	if err != nil {
 		return nil, err
 	}
-	run, err := f.latest(names)
+	run, err := r.latestRun(names)
 	if err != nil {
 		return nil, err
 	}
 	t := &Trace{Run: run.Run, Ranks: make([]Rank, run.Ranks)}
-	var spare []Op // grows to the largest rank's, so that each rank gets an exact copy
-	room := memory / bytesPerEvent
 	for rank := range t.Ranks {
-		name, found := FileName(rank), false
-		if _, listed := slices.BinarySearch(names, name); !listed {
-			t.Missing = append(t.Missing, name)
+		if _, listed := slices.BinarySearch(names, FileName(rank)); !listed {
+			t.Missing = append(t.Missing, FileName(rank))
 			continue
 		}
-		err := f.open(name, func(h Header) {
-			if found = h.Run.Equal(run.Run) && h.Rank == rank && h.Ranks == run.Ranks; !found {
-				return
-			}
-			d := decoder{Rank: Rank{Host: h.Host, Names: []string{""}, Ops: spare[:0]}, in: f.in, ranks: int64(h.Ranks), room: room}
-			if !d.records() {
-				t.Cut = append(t.Cut, name)
-			}
-			if room = d.room; room < 0 {
-				return
-			}
-			t.ClockError = max(t.ClockError, d.retime(d.fixes))
-			spare, d.Ops = d.Ops, slices.Clone(d.Ops)
-			t.Ranks[rank] = d.Rank
-		})
-		if err != nil {
+		if err := r.readRank(t, rank); err != nil {
 			return nil, err
 		}
-		if room < 0 {
-			return nil, fmt.Errorf("it has over %s events, which is all that can be analysed in %s of memory; use a larger machine, or %s",
+		if r.room < 0 {
+			return nil, fmt.Errorf("it has over %s events, which is all that can be analysed in %s of memory; "+
+				"use a larger machine, or %s",
 				humanize.Comma(int64(memory/bytesPerEvent)), humanize.IBytes(uint64(memory)), traceFewerShots)
 		}
-		if !found {
-			t.Missing = append(t.Missing, name)
-		}
 	}
-	t.countFromFirst()
-	t.match()
+	t.startAtZero()
+	t.matchMessages()
 	return t, nil
 }
 
-type files struct {
+// A reader reads the rank files of a folder, one at a time.
+type reader struct {
 	folder fs.FS
 	in     *bufio.Reader
+	// room is how many more events fit in memory. It is negative once there are too many.
+	room int
+	// scratch is where a rank's ops are decoded. Each rank gets a copy of exactly the right size.
+	scratch []Op
 }
 
-// list returns the names of the rank files, in order. It leaves out pipes and devices, which might never end.
-func (f files) list() ([]string, error) {
-	matches, _ := fs.Glob(f.folder, fileGlob) // the pattern is sound
+// readRank adds a rank's file to t, or names it as missing if it is not from t's run.
+func (r *reader) readRank(t *Trace, rank int) error {
+	name := FileName(rank)
+	found := false
+	err := r.open(name, func(h Header) {
+		found = h.Run.Equal(t.Run) && h.Rank == rank && h.Ranks == len(t.Ranks)
+		if found {
+			r.decodeRank(t, h)
+		}
+	})
+	if !found {
+		t.Missing = append(t.Missing, name)
+	}
+	return err
+}
+
+// decodeRank adds the records of the open file, which has that header, to t.
+func (r *reader) decodeRank(t *Trace, h Header) {
+	d := decoder{
+		Rank:  Rank{Host: h.Host, Names: []string{""}, Ops: r.scratch[:0]},
+		in:    r.in,
+		ranks: int64(h.Ranks),
+		room:  r.room,
+	}
+	if whole := d.readRecords(); !whole {
+		t.Cut = append(t.Cut, FileName(h.Rank))
+	}
+	r.room = d.room
+	if r.room < 0 {
+		return
+	}
+	t.ClockError = max(t.ClockError, d.correctTimes(d.offsets))
+	r.scratch = d.Ops
+	d.Ops = slices.Clone(d.Ops)
+	t.Ranks[h.Rank] = d.Rank
+}
+
+// list returns the names of the rank files, in order. It leaves out pipes and devices, which
+// might never end.
+func (r *reader) list() ([]string, error) {
+	matches, _ := fs.Glob(r.folder, fileGlob) // only a malformed pattern is an error
 	var names []string
 	var size int64
 	for _, name := range matches {
-		if info, err := fs.Stat(f.folder, name); err == nil && info.Mode().IsRegular() {
+		if info, err := fs.Stat(r.folder, name); err == nil && info.Mode().IsRegular() {
 			names = append(names, name)
 			size += info.Size()
 		}
 	}
-	if err := bounded.CheckSize("the trace", size, largestTrace); err != nil {
+	if err := bounded.CheckSize("the trace", size, maxTraceBytes); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, traceFewerShots)
 	}
 	slices.Sort(names)
 	return names, nil
 }
 
-// open calls use, with f.in at the first record, if the file can be read as a rank's.
-func (f files) open(name string, use func(Header)) error {
-	file, err := f.folder.Open(name)
+// open calls use with a file's header, and with r.in at its first record. It does nothing if the
+// file cannot be read as a rank file.
+func (r *reader) open(name string, use func(Header)) error {
+	file, err := r.folder.Open(name)
 	if err != nil {
 		return nil //nolint:nilerr // the caller names the file as missing
 	}
 	defer file.Close()
-	f.in.Reset(file)
-	h, ok, err := readHeader(f.in)
+	r.in.Reset(file)
+	h, ok, err := readHeader(r.in)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -135,29 +162,35 @@ func (f files) open(name string, use func(Header)) error {
 	return nil
 }
 
-// latest returns a header of the latest run.
-func (f files) latest(names []string) (run Header, err error) {
+// latestRun returns a header of the latest run that has a file in the folder.
+func (r *reader) latestRun(names []string) (run Header, err error) {
 	for _, name := range names {
-		if err := f.open(name, func(h Header) {
+		err := r.open(name, func(h Header) {
 			if name == FileName(h.Rank) && (run.Ranks == 0 || h.Run.After(run.Run)) {
 				run = h
 			}
-		}); err != nil {
+		})
+		if err != nil {
 			return run, err
 		}
 	}
 	if run.Ranks == 0 {
-		return run, fmt.Errorf("no readable rank file, such as %s; name the folder that output.trace named", FileName(0))
+		return run, fmt.Errorf("no readable rank file, such as %s; "+
+			"name the folder that output.trace named", FileName(0))
 	}
 	return run, nil
 }
 
-func (t *Trace) countFromFirst() {
+// startAtZero shifts all times so that the first event is at 0, and sets t.Length.
+func (t *Trace) startAtZero() {
 	first := time.Duration(math.MaxInt64)
 	for i := range t.Ranks {
-		t.Ranks[i].instants(func(at *time.Duration) { first = min(first, *at) })
+		t.Ranks[i].visitTimes(func(at *time.Duration) { first = min(first, *at) })
 	}
 	for i := range t.Ranks {
-		t.Ranks[i].instants(func(at *time.Duration) { *at -= first; t.Length = max(t.Length, *at) })
+		t.Ranks[i].visitTimes(func(at *time.Duration) {
+			*at -= first
+			t.Length = max(t.Length, *at)
+		})
 	}
 }

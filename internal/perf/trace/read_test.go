@@ -54,19 +54,20 @@ func TestAFileCutAnywhereIsReadUpToItsLastWholeRecord(t *testing.T) {
 		}
 	}
 	read, err := ReadFS(fstest.MapFS{FileName(1): {Data: append(b.Bytes()[:ends[2]], make([]byte, 4096)...)}})
-	if must(t, err); read.Events() != 2 || !slices.Equal(read.Cut, name) {
+	must(t, err)
+	if read.Events() != 2 || !slices.Equal(read.Cut, name) {
 		t.Errorf("with a tail of zeros: %+v", read)
 	}
 }
 
-func TestDriftIsTakenOutBetweenTwoFixes(t *testing.T) {
+func TestDriftIsTakenOutBetweenTwoOffsets(t *testing.T) {
 	const s = time.Second
 	read, err := ReadFS(fstest.MapFS{
 		FileName(0): encode(t, Header{Ranks: 2}, func(w *Writer) { w.Phase("read", 500*s, 750*s) }),
 		FileName(1): encode(t, Header{Rank: 1, Ranks: 2}, func(w *Writer) { // 60 s ahead, and gaining 0.1%
-			w.Clock(Fix{At: 60 * s, Offset: -60 * s})
+			w.Clock(ClockOffset{At: 60 * s, Offset: -60 * s})
 			w.Phase("read", 560*s+s/2, 810*s+3*s/4)
-			w.Clock(Fix{At: 1061 * s, Offset: -61 * s})
+			w.Clock(ClockOffset{At: 1061 * s, Offset: -61 * s})
 		}),
 	})
 	must(t, err)

@@ -1,4 +1,3 @@
-// Package trace records what each rank sends, receives and waits for, and reads it back.
 package trace
 
 import (
@@ -14,19 +13,22 @@ import (
 	"rtm.example/rtm/internal/sys/access"
 )
 
-// flushEvery bounds what a killed job loses.
+// flushEvery is how often the buffer is written out. It bounds what a killed job loses.
 const flushEvery = 500 * time.Millisecond
 
 // A Recorder writes one rank's trace. The nil Recorder records nothing.
 // Its methods may be called from many goroutines at once.
 type Recorder struct {
-	origin time.Time // of this rank's clock
+	// origin is the zero of this rank's clock.
+	origin time.Time
 	file   *os.File
 
-	mu      sync.Mutex
-	out     *Writer
-	flusher *time.Timer // nil once closed
-	free    []*request
+	mu  sync.Mutex
+	out *Writer
+	// flusher is nil once the recorder is closed.
+	flusher *time.Timer
+	// free holds finished requests for reuse, so that a time step allocates nothing.
+	free []*request
 }
 
 // Files returns the names of the rank files in a folder.
@@ -63,29 +65,32 @@ func (r *Recorder) flush() {
 	}
 }
 
-// Align compares the ranks' clocks, with tag 901. Every rank calls it before
-// recording, and again after it so that drift can be taken out.
+// Align compares this rank's clock with rank 0's. Every rank calls it before recording, and again
+// afterwards so that the drift of its clock can be corrected.
 func (r *Recorder) Align(ctx context.Context, world comm.Comm) error {
-	fix, err := align(ctx, world, r.origin)
-	if err == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.out.Clock(fix)
+	offset, err := measureOffset(ctx, world, r.origin)
+	if err != nil {
+		return err
 	}
-	return err
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.out.Clock(offset)
+	return nil
 }
 
 // Phase records a span of work. Spans may overlap, and come in any order.
 // Only the first use of a name allocates.
 func (r *Recorder) Phase(name string, began, ended time.Time) {
-	if r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.out.Phase(name, began.Sub(r.origin), ended.Sub(r.origin))
+	if r == nil {
+		return
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.out.Phase(name, began.Sub(r.origin), ended.Sub(r.origin))
 }
 
-// Close ends the file, and returns the first error in writing it. Later events, and later calls, are ignored.
+// Close ends the file, and returns the first error in writing it.
+// Later events, and later calls, are ignored.
 func (r *Recorder) Close() error {
 	if r == nil {
 		return nil

@@ -86,7 +86,7 @@ func TestEachEventIsReadAsItHappened(t *testing.T) {
 				_, _ = c.Recv(2, 7, nil).Wait(ended) // withdrawn, so the message goes to the next
 				receive := c.Recv(comm.Any, 7, nil)
 				time.Sleep(3 * s)
-				_, err = receive.Wait(Aside(t.Context(), "server"))
+				_, err = receive.Wait(Background(t.Context(), "server"))
 			case 2:
 				time.Sleep(s)
 				if _, err = c.Send(0, 7, make([]byte, 5)).Wait(t.Context()); err != nil {
@@ -144,7 +144,7 @@ func exchanger(t testing.TB) (*Recorder, func()) {
 	r, err := Create(t.TempDir(), Header{Ranks: 2}, access.Limit{})
 	must(t, err)
 	t.Cleanup(func() { _ = r.Close() })
-	c, ctx, now := r.Comm(&instant{}), Aside(t.Context(), "server"), time.Now()
+	c, ctx, now := r.Comm(&instant{}), Background(t.Context(), "server"), time.Now()
 	return r, func() {
 		send, receive := c.Send(1, 1, nil), c.Recv(1, 1, nil)
 		_, _ = receive.Wait(ctx)

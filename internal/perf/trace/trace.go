@@ -1,55 +1,80 @@
+// Package trace records what each rank sends, receives and waits for, and reads it back.
+//
+// A [Recorder] wraps a rank's comm.Comm, and writes one file (format.go) on that rank's own clock.
+// [Read] loads the files of all ranks, moves them to rank 0's clock (clock.go), and matches each
+// send with its receive. Package pattern analyses the resulting [Trace].
 package trace
 
 import "time"
 
-// A Trace is the events of all ranks, on rank 0's clock, counted from the first.
+// A Trace holds the events of all ranks. Its times are on rank 0's clock, from the first event.
 type Trace struct {
-	Run          time.Time // as in the Header
-	Ranks        []Rank    // one without a file is empty
+	// Run is when rank 0 began the trace.
+	Run time.Time
+	// Ranks has an entry for each rank. That of a rank without a file is empty.
+	Ranks []Rank
+	// Missing names the files that could not be used, and Cut those that end early.
 	Missing, Cut []string
-	Length       time.Duration
-	ClockError   time.Duration
+	// Length is the time of the last event.
+	Length time.Duration
+	// ClockError bounds the error of any rank's times.
+	ClockError time.Duration
 }
 
-// A Rank is the events of one file.
+// A Rank holds the events of one rank's file.
 type Rank struct {
-	Host                string
-	Names               []string // of threads, phases and collectives; the first is ""
-	Ops                 []Op     // in the order posted
+	Host string
+	// Names holds the names of threads, phases and collectives. The first is "".
+	Names []string
+	// Ops lists the sends and receives, in the order posted.
+	Ops                 []Op
 	Phases, Collectives []Span
 }
 
-// An Op is a send or a receive, with the wait for it.
-type Op struct {
-	Post, Done   time.Duration // of the transfer
-	Began, Ended time.Duration // of the wait; if there was none, all four times are the same
+// MainThread is the Thread of an op that was not waited for in a [Background] context.
+const MainThread = 0
 
-	Peer    int32 // comm.Any for a receive that never learnt its sender
-	Partner int32 // the other end among the peer's Ops, or −1
+// An Op is a send or a receive, with the wait for it. If it was never waited for, all four of its
+// times are the same.
+type Op struct {
+	// Post and Done are when the transfer was started and when it completed.
+	Post, Done time.Duration
+	// Began and Ended are when the wait for it began and ended.
+	Began, Ended time.Duration
+
+	// Peer is the other rank. It is comm.Any for a receive that never learnt its sender.
+	Peer int32
+	// Partner is the index of the message's other end among the peer's Ops, or −1.
+	Partner int32
 	Bytes   int32
 	Tag     uint16
-	Thread  uint8 // an index into Names; 0 is the main one
-	Flags   Flags
+	// Thread is the index of the waiting goroutine's name in the rank's Names.
+	Thread uint8
+	Flags  Flags
 }
 
 // Flags describe an Op.
 type Flags uint8
 
-// An Op with neither Finished nor Failed was pending when the file ended.
+// An Op that is neither Finished nor Failed was pending when its file ended.
 const (
-	Send     Flags = 1 << iota
-	Wildcard       // a receive from any rank
+	// Send marks a send. An Op without it is a receive.
+	Send Flags = 1 << iota
+	// Wildcard marks a receive from any rank.
+	Wildcard
+	// Finished marks an Op whose wait succeeded, and Failed one whose wait returned an error.
 	Finished
 	Failed
 )
 
-// Is reports whether the Op has one of the flags.
+// Is reports whether the Op has at least one of the flags.
 func (o *Op) Is(f Flags) bool { return o.Flags&f != 0 }
 
-// A Span is a phase or a collective.
+// A Span is the interval of a phase or a collective.
 type Span struct {
 	Began, Ended time.Duration
-	Name, Tag    int32
+	// Name is an index into the rank's Names. Only a collective has a Tag.
+	Name, Tag int32
 }
 
 // Partner returns the other end of a message, or nil if the trace lacks it.
@@ -68,8 +93,8 @@ func (t *Trace) Events() (n int) {
 	return n
 }
 
-// instants visits every time in a rank's events.
-func (r *Rank) instants(visit func(*time.Duration)) {
+// visitTimes calls visit with every time in a rank's events, which it may change.
+func (r *Rank) visitTimes(visit func(*time.Duration)) {
 	for i := range r.Ops {
 		o := &r.Ops[i]
 		visit(&o.Post)
@@ -85,35 +110,50 @@ func (r *Rank) instants(visit func(*time.Duration)) {
 	}
 }
 
-// match joins sends to receives. Messages with the same sender, receiver and tag arrive in the order sent.
-func (t *Trace) match() {
-	type channel struct{ from, to, tag int32 }
+// A channel holds messages that arrive in the order sent.
+type channel struct{ from, to, tag int32 }
+
+// sendsByChannel lists each channel's sends in order, as indices into the sender's Ops.
+func (t *Trace) sendsByChannel() map[channel]*[]int32 {
 	sends := map[channel]*[]int32{}
 	for rank, r := range t.Ranks {
 		for i := range r.Ops {
-			if o := &r.Ops[i]; o.Is(Send) {
-				c := channel{int32(rank), o.Peer, int32(o.Tag)}
-				queue := sends[c]
-				if queue == nil {
-					queue = new([]int32)
-					sends[c] = queue
-				}
-				*queue = append(*queue, int32(i))
-			}
-		}
-	}
-	for rank, r := range t.Ranks {
-		for i := range r.Ops {
 			o := &r.Ops[i]
-			if o.Is(Send | Failed) { // a receive that fails was withdrawn
+			if !o.Is(Send) {
 				continue
 			}
-			if queue := sends[channel{o.Peer, int32(rank), int32(o.Tag)}]; queue != nil && len(*queue) > 0 {
-				o.Partner, *queue = (*queue)[0], (*queue)[1:]
-				send := t.Partner(o)
-				if send.Partner = int32(i); o.Is(Finished) { // only a clock's error lets a message arrive before it left
-					t.ClockError = max(t.ClockError, (send.Post-o.Ended)/2)
-				}
+			c := channel{int32(rank), o.Peer, int32(o.Tag)}
+			queue := sends[c]
+			if queue == nil {
+				queue = new([]int32)
+				sends[c] = queue
+			}
+			*queue = append(*queue, int32(i))
+		}
+	}
+	return sends
+}
+
+// matchMessages makes the nth send and the nth receive of each channel partners.
+func (t *Trace) matchMessages() {
+	sends := t.sendsByChannel()
+	for rank, r := range t.Ranks {
+		for i := range r.Ops {
+			receive := &r.Ops[i]
+			if receive.Is(Send | Failed) { // a receive that failed was withdrawn
+				continue
+			}
+			queue := sends[channel{receive.Peer, int32(rank), int32(receive.Tag)}]
+			if queue == nil || len(*queue) == 0 {
+				continue
+			}
+			receive.Partner = (*queue)[0]
+			*queue = (*queue)[1:]
+			send := t.Partner(receive)
+			send.Partner = int32(i)
+			if receive.Is(Finished) {
+				// Only the errors of two clocks can make a message seem to arrive before it left.
+				t.ClockError = max(t.ClockError, (send.Post-receive.Ended)/2)
 			}
 		}
 	}

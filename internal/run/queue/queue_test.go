@@ -25,7 +25,8 @@ func drain(t *testing.T, groups, shots int, do func(ctx context.Context, shot in
 	tasks, ctx := errgroup.WithContext(t.Context())
 	for rank, c := range comm.Local(groups) {
 		q, g := plan, groups-1-rank
-		if q.World = c; rank == 0 {
+		q.World = c
+		if rank == 0 {
 			tasks.Go(func() error {
 				return q.Serve(ctx, func(reports []queue.Report) {
 					for _, r := range reports {

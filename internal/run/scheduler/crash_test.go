@@ -37,7 +37,8 @@ func TestEveryInterruptionResumesToTheSameStack(t *testing.T) {
 	for seed := uint64(0); total < 180 || seed < 2; seed++ {
 		for step := 1; ; step++ {
 			files := &disktest.FS{FailAt: step, NoLinks: seed%2 == 1}
-			if interrupt(t, seed, files); files.Failed() == "" {
+			interrupt(t, seed, files)
+			if files.Failed() == "" {
 				break
 			}
 			cuts[files.Failed()]++

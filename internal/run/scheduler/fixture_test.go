@@ -236,7 +236,8 @@ func (f *fixture) run(t *testing.T, work *restart.Work) (scheduler.Outcome, erro
 		unmatched += counts[r].sent.Load() - counts[r].received.Load()
 		f.busiest = max(f.busiest, int(counts[r].sent.Load()+counts[r].received.Load()))
 	}
-	if must(t, ctx.Err()); unmatched != 0 {
+	must(t, ctx.Err())
+	if unmatched != 0 {
 		t.Fatalf("there were %d more sends than receives", unmatched)
 	}
 	return outcomes[0], errs[0]

@@ -74,7 +74,7 @@ func (r *runner) runGoroutines(ctx context.Context) error {
 	r.running, r.halt = context.WithCancel(ctx)
 	defer r.halt()
 	start := func(name string, f func(context.Context) error) {
-		background.Go(func() error { return f(trace.Aside(ctx, name)) })
+		background.Go(func() error { return f(trace.Background(ctx, name)) })
 	}
 
 	q := queue.Queue{World: r.job.World, Groups: r.job.Groups, Shots: r.pass.Shots}

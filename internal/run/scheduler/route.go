@@ -129,7 +129,9 @@ func (p *routePlan) join(nodes [][]int) []int {
 
 // exchange sends this rank's tiles to their slots in the parent, and returns the sum of the tiles
 // whose slot is this rank. It calls received with the size of each message that arrives.
-func (h hop) exchange(ctx context.Context, c comm.Comm, tiles *stack.Tiles, received func(bytes int)) (*stack.Tiles, error) {
+func (h hop) exchange(
+	ctx context.Context, c comm.Comm, tiles *stack.Tiles, received func(bytes int),
+) (*stack.Tiles, error) {
 	rank, _ := c.Place()
 	shares := tiles.Split(len(h.To), func(tile int) int { return slot(keyOf(tile), h.Width) - h.First })
 	sum := tiles // which Split has emptied

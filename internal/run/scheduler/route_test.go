@@ -25,7 +25,8 @@ func TestTileLeavesEachHostAndSwitchOnce(t *testing.T) {
 			for r := range holders {
 				h := routes[r][level]
 				to := h.To[slot(keyOf(tile), h.Width)-h.First]
-				if next[to] = true; switches[to] != switches[r] {
+				next[to] = true
+				if switches[to] != switches[r] {
 					offSwitch++
 				} else if hosts[to] != hosts[r] {
 					offHost++
@@ -38,7 +39,8 @@ func TestTileLeavesEachHostAndSwitchOnce(t *testing.T) {
 		}
 		root := plan.owner(tile)
 		// A switch's ten hosts meet in two nodes of five, and a tile may leave each node too.
-		if roots[root] = true; len(holders) != 1 || !holders[root] || offSwitch != 4 || offHost > 5*(10+2)+1 {
+		roots[root] = true
+		if len(holders) != 1 || !holders[root] || offSwitch != 4 || offHost > 5*(10+2)+1 {
 			t.Fatalf("tile %d ends on %v, not %d, or crosses %d uplinks and %d host links", tile, holders, root, offSwitch, offHost)
 		}
 	}

@@ -133,11 +133,13 @@ func TestStopsAtRandomMomentsLoseAndDoubleNothing(t *testing.T) {
 			return nil
 		})
 		o, err := f.resume(t)
-		if done += o.Done; err != nil || o.Stopped != (done < f.shots) || done > 0 && len(f.stacked(t, f.dir)) != done {
+		done += o.Done
+		if err != nil || o.Stopped != (done < f.shots) || done > 0 && len(f.stacked(t, f.dir)) != done {
 			t.Fatalf("with %d shots done, got %+v, %v", done, o, err)
 		}
 	}
-	if f.expect(t, f.dir, f.all()); stops < 2 {
+	f.expect(t, f.dir, f.all())
+	if stops < 2 {
 		t.Error("no run was stopped")
 	}
 }
@@ -209,7 +211,8 @@ func TestWorkFolderThatARankCannotSeeIsRefused(t *testing.T) {
 	f := newFixture(t, newSurvey(9, 4), cluster(12, 1))
 	private := t.TempDir()
 	f.tweak = func(rank int, job *settings) {
-		if job.Do = nil; rank >= 8 {
+		job.Do = nil
+		if rank >= 8 {
 			job.Dir = private
 		}
 	}
@@ -285,7 +288,8 @@ func TestRankAtWorkOrAtTheDiskIsNotWaiting(t *testing.T) {
 	f.before(func(context.Context, int, int) error { busy(); return nil })
 	_, err := f.resume(t)
 	must(t, err)
-	if busy(); heartbeat.bytes.Load() == 0 {
+	busy()
+	if heartbeat.bytes.Load() == 0 {
 		t.Error("no bytes were reported")
 	}
 }

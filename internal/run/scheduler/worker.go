@@ -145,7 +145,9 @@ func (r *runner) callDo(ctx context.Context, cancel context.CancelFunc, shot int
 
 // agreeOnStatus merges the group's statuses of a shot on the leader, which enters the shot in a
 // save, and returns the result on all ranks of the group.
-func (r *runner) agreeOnStatus(ctx context.Context, shot int, identity stack.Shot, mine shotStatus) (shotStatus, error) {
+func (r *runner) agreeOnStatus(
+	ctx context.Context, shot int, identity stack.Shot, mine shotStatus,
+) (shotStatus, error) {
 	r.markWaitForGroup()
 	status, err := comm.Reduce(ctx, r.group, tags.ShotStatus, mine, shotStatus.merge)
 	if err != nil {

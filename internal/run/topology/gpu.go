@@ -5,8 +5,8 @@ import "rtm.example/rtm/internal/sys/nvml"
 // nvLinkBandwidth is the bytes per second that one link of NVLink 2 to 4 carries each way.
 const nvLinkBandwidth = 25e9
 
-// gpus describes each of a host's GPUs in the GPU fields of a Rank.
-func gpus(cards []nvml.GPU) []Rank {
+// describeGPUs returns a Rank for each of a host's GPUs, with only the fields about the GPU set.
+func describeGPUs(cards []nvml.GPU) []Rank {
 	var all []Rank
 	for _, card := range cards {
 		r := Rank{GPU: card.UUID, Near: card.NearCores, NVLink: map[string]float64{}}

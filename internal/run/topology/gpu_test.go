@@ -40,11 +40,11 @@ func shuffled(wires func(int) []int) (ranks []Rank) {
 	for _, core := range cores {
 		cpus[fmt.Sprintf("cpu%d/node%d", core, core/64)] = &fstest.MapFile{}
 	}
-	all := gpus(eightGPUs(wires))
+	all := describeGPUs(eightGPUs(wires))
 	for i := range all {
 		r := all[i/2+i%2*4]
 		r.Host, r.Cores = "a", cores
-		r.NUMA = r.numa(cpus)
+		r.NUMA = r.numaNode(cpus)
 		ranks = append(ranks, r)
 	}
 	return ranks
@@ -82,7 +82,7 @@ func TestRanksShareTheCoresNearTheirGPUs(t *testing.T) {
 }
 
 func TestAMissingDriverOrGPUDoesNoHarm(t *testing.T) {
-	if all := gpus(nil); all != nil {
+	if all := describeGPUs(nil); all != nil {
 		t.Errorf("found %v without a driver", all)
 	}
 	name, _ := os.Hostname()

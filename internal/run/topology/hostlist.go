@@ -1,33 +1,39 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 )
 
-// Limits of host lists, so that a slip in a range cannot exhaust memory.
+// These limit host lists, so that a typing error in a range cannot exhaust memory.
 const (
-	mostNames    = 1 << 20 // in one list, and in all the lists of a file together
-	longestName  = 255     // bytes, as in the DNS
-	mostBrackets = 8       // pairs in one name
+	// maxNames limits the names in one list, and in all the lists of a file together.
+	maxNames = 1 << 20
+	// maxNameBytes limits the bytes in a name, as the DNS does.
+	maxNameBytes = 255
+	// maxBrackets limits the pairs of brackets in one name.
+	maxBrackets = 8
 )
 
 var (
-	listItem  = regexp.MustCompile(`([^,\[\]]|\[[^\[\]]*\])+`)
+	// listItem matches one item of a list: the text up to a comma that is outside brackets.
+	listItem = regexp.MustCompile(`([^,\[\]]|\[[^\[\]]*\])+`)
+	// listRange matches a number, or a range such as 01-04, inside brackets.
 	listRange = regexp.MustCompile(`^(\d{1,9})(?:-(\d{1,9}))?$`)
 
-	errManyNames = fmt.Errorf("there are over %d names; check the ranges", mostNames)
+	errManyNames = fmt.Errorf("there are over %d names; check the ranges", maxNames)
 )
 
 // Hostlist expands a Slurm list such as "login,rack[1-2]n[08-10,15]".
-// A number keeps the width of its range's first.
+// Each number is padded with zeros to the width of the first in its range.
 func Hostlist(list string) ([]string, error) {
 	if list == "" {
 		return nil, nil
 	}
-	if strings.Count(list, ",") >= mostNames {
+	if strings.Count(list, ",") >= maxNames {
 		return nil, errManyNames
 	}
 	if strings.Trim(listItem.ReplaceAllString(list, ""), ",") != "" {
@@ -35,7 +41,7 @@ func Hostlist(list string) ([]string, error) {
 	}
 	var names []string
 	for _, item := range listItem.FindAllString(list, -1) {
-		more, err := expand(item, mostNames-len(names))
+		more, err := expand(item, maxNames-len(names))
 		if err != nil {
 			return nil, fmt.Errorf("in %.80q, %w", item, err)
 		}
@@ -46,8 +52,9 @@ func Hostlist(list string) ([]string, error) {
 
 // expand returns the names that one item of a list stands for, if there are no more than limit.
 func expand(item string, limit int) ([]string, error) {
-	if strings.Count(item, "[") > mostBrackets {
-		return nil, fmt.Errorf("there are over %d pairs of brackets; write ranges like n[01-04,7]", mostBrackets)
+	if strings.Count(item, "[") > maxBrackets {
+		return nil, fmt.Errorf("there are over %d pairs of brackets; "+
+			"write ranges like n[01-04,7]", maxBrackets)
 	}
 	names := []string{""}
 	for rest := item; rest != ""; {
@@ -55,7 +62,8 @@ func expand(item string, limit int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if names, err = appendEach(names, endings); err != nil {
+		names, err = appendEach(names, endings)
+		if err != nil {
 			return nil, err
 		}
 		rest = after
@@ -63,8 +71,8 @@ func expand(item string, limit int) ([]string, error) {
 	return names, nil
 }
 
-// leadingPart returns what the start of an item stands for, which is its text before any bracket or else the
-// numbers in its first brackets, and the rest of the item.
+// leadingPart splits an item into its start and the rest. The start is the text before any bracket,
+// which gives one choice, or else the first pair of brackets, which gives a choice for each number.
 func leadingPart(item string, limit int) (choices []string, rest string, err error) {
 	if limit < 1 {
 		return nil, "", errManyNames
@@ -74,35 +82,42 @@ func leadingPart(item string, limit int) (choices []string, rest string, err err
 	}
 	ranges, rest, _ := strings.Cut(item[1:], "]")
 	for r := range strings.SplitSeq(ranges, ",") {
-		ends := listRange.FindStringSubmatch(r)
-		if ends == nil {
-			return nil, "", fmt.Errorf("%.40q is not a number or a range like 01-04", r)
-		}
-		first, _ := strconv.Atoi(ends[1])
-		last := first
-		if ends[2] != "" {
-			last, _ = strconv.Atoi(ends[2])
-		}
-		if last < first {
-			return nil, "", fmt.Errorf("the range %q runs backward; swap its ends", r)
+		first, last, width, err := parseRange(r)
+		if err != nil {
+			return nil, "", err
 		}
 		if len(choices)+last-first >= limit {
 			return nil, "", errManyNames
 		}
 		for i := first; i <= last; i++ {
-			choices = append(choices, fmt.Sprintf("%0*d", len(ends[1]), i))
+			choices = append(choices, fmt.Sprintf("%0*d", width, i))
 		}
 	}
 	return choices, rest, nil
 }
 
-// appendEach returns each name with each ending.
+// parseRange parses a number or a range. The width is the number of digits in its first number.
+func parseRange(text string) (first, last, width int, err error) {
+	ends := listRange.FindStringSubmatch(text)
+	if ends == nil {
+		return 0, 0, 0, fmt.Errorf("%.40q is not a number or a range like 01-04", text)
+	}
+	first, _ = strconv.Atoi(ends[1]) // listRange admits only numbers that fit
+	last, _ = strconv.Atoi(cmp.Or(ends[2], ends[1]))
+	if last < first {
+		return 0, 0, 0, fmt.Errorf("the range %q runs backward; swap its ends", text)
+	}
+	return first, last, len(ends[1]), nil
+}
+
+// appendEach returns every combination of a name with an ending.
 func appendEach(names, endings []string) ([]string, error) {
 	longer := make([]string, 0, len(names)*len(endings))
 	for _, name := range names {
 		for _, ending := range endings {
-			if len(name)+len(ending) > longestName {
-				return nil, fmt.Errorf("a name is over %d bytes long; put commas between the names", longestName)
+			if len(name)+len(ending) > maxNameBytes {
+				return nil, fmt.Errorf("a name is over %d bytes long; "+
+					"put commas between the names", maxNameBytes)
 			}
 			longer = append(longer, name+ending)
 		}

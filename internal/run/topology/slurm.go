@@ -16,49 +16,60 @@ type slurmSwitch struct {
 	hosts, switches []string
 }
 
-// mostLevels bounds the switches above a host. Real networks have up to four.
-const mostLevels = 32
+// maxLevels bounds the switches above a host. Real networks have up to four.
+const maxLevels = 32
 
 // readSlurm reads a topology.conf of switches or blocks. Where a fat tree
 // gives a host or switch several parents, the first one stands for all.
 func (f *fabric) readSlurm(text []byte) error {
-	if err := bounded.CheckSize("it", int64(len(text)), largestSlurm); err != nil {
+	if err := bounded.CheckSize("it", int64(len(text)), maxSlurmBytes); err != nil {
 		return fmt.Errorf("%w; %s", err, giveTopology)
 	}
-	var lines []slurmSwitch
-	switches := map[string]*node{}
-	listed := 0
-	for number, line := range joinedLines(string(text)) {
-		s, err := parseSwitch(line)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
-		}
-		if s.name == "" {
-			continue
-		}
-		if switches[s.name] != nil {
-			return fmt.Errorf("line %d: the switch %.80q is defined twice; join its lines", number, s.name)
-		}
-		listed += len(s.hosts) + len(s.switches)
-		if listed > mostNames {
-			return fmt.Errorf("up to line %d, %w", number, errManyNames)
-		}
-		lines, switches[s.name] = append(lines, s), &node{name: switchName(s.name)}
+	lines, switches, err := parseSlurm(string(text))
+	if err != nil {
+		return err
 	}
 	for _, s := range lines {
 		for _, name := range s.hosts {
-			f.add(&node{name: name, parent: switches[s.name]})
+			f.addHost(&node{name: name, parent: switches[s.name]})
 		}
-		if err := s.adopt(switches); err != nil {
+		if err := s.linkChildren(switches); err != nil {
 			return err
 		}
 	}
-	for _, s := range lines { // a switch may have been given more ancestors after it adopted its children
+	// The depth is checked again, since a switch may have got more ancestors after its own line.
+	for _, s := range lines {
 		if _, err := s.ancestry(switches); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// parseSlurm returns the lines that define switches, and a node for each switch by its name.
+func parseSlurm(text string) (lines []slurmSwitch, switches map[string]*node, err error) {
+	switches = map[string]*node{}
+	names := 0
+	for number, line := range joinedLines(text) {
+		s, err := parseSwitch(line)
+		if err != nil {
+			return nil, nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		if s.name == "" {
+			continue
+		}
+		if switches[s.name] != nil {
+			return nil, nil, fmt.Errorf("line %d: the switch %.80q is defined twice; join its lines",
+				number, s.name)
+		}
+		names += len(s.hosts) + len(s.switches)
+		if names > maxNames {
+			return nil, nil, fmt.Errorf("up to line %d, %w", number, errManyNames)
+		}
+		lines = append(lines, s)
+		switches[s.name] = &node{name: switchName(s.name)}
+	}
+	return lines, switches, nil
 }
 
 // joinedLines yields the lines of a topology.conf with their numbers. It leaves out comments,
@@ -87,17 +98,17 @@ func joinedLines(text string) iter.Seq2[int, string] {
 func (s slurmSwitch) ancestry(switches map[string]*node) ([]*node, error) {
 	var nodes []*node
 	for above := switches[s.name]; above != nil; above = above.parent {
-		if len(nodes) == mostLevels {
-			return nil, fmt.Errorf("the switch %.80q is over %d levels deep; list only a switch's children in Switches",
-				s.name, mostLevels)
+		if len(nodes) == maxLevels {
+			return nil, fmt.Errorf("the switch %.80q is over %d levels deep; "+
+				"list only a switch's children in Switches", s.name, maxLevels)
 		}
 		nodes = append(nodes, above)
 	}
 	return nodes, nil
 }
 
-// adopt makes s the parent of those of its switches that have none.
-func (s slurmSwitch) adopt(switches map[string]*node) error {
+// linkChildren makes s the parent of the switches that it lists, unless they already have one.
+func (s slurmSwitch) linkChildren(switches map[string]*node) error {
 	ancestry, err := s.ancestry(switches)
 	if err != nil {
 		return err
@@ -105,7 +116,8 @@ func (s slurmSwitch) adopt(switches map[string]*node) error {
 	for _, name := range s.switches {
 		below := switches[name]
 		if below == nil {
-			return fmt.Errorf("the switch %.80q lists the switch %q, which has no SwitchName line; add one", s.name, name)
+			return fmt.Errorf("the switch %.80q lists the switch %q, which has no SwitchName line; add one",
+				s.name, name)
 		}
 		if slices.Contains(ancestry, below) {
 			return fmt.Errorf("the switch %q is below itself; list only a switch's children in Switches", name)
@@ -130,15 +142,18 @@ func parseSwitch(line string) (s slurmSwitch, err error) {
 			hosts = value
 		case "switches":
 			switches = value
-		case "linkspeed", "blocksizes": // the first has no unit, and the second only guides the scheduler
+		case "linkspeed", "blocksizes":
+			// These are ignored. The first has no unit, and the second only guides Slurm itself.
 		default:
 			return s, fmt.Errorf("%.40q is not SwitchName=, Nodes= or Switches=; %s", field, giveTopology)
 		}
 	}
-	if s.hosts, err = Hostlist(hosts); err != nil {
+	s.hosts, err = Hostlist(hosts)
+	if err != nil {
 		return s, err
 	}
-	if s.switches, err = Hostlist(switches); err != nil {
+	s.switches, err = Hostlist(switches)
+	if err != nil {
 		return s, err
 	}
 	if s.name == "" && len(s.hosts)+len(s.switches) > 0 {

@@ -50,7 +50,8 @@ func TestALateReceiverDelaysOnlyASendThatIsNotBuffered(t *testing.T) {
 		s := newSim(2, 1)
 		s.buffered = buffered
 		s.work(1, "save", time.Second)
-		if s.pass(0, 1, 1); buffered {
+		s.pass(0, 1, 1)
+		if buffered {
 			wantDelays(t, s)
 		} else {
 			wantDelays(t, s, result.Delay{Kind: "late receiver", Origin: 1, Host: "n1", Phase: "save", Ranks: []int{0}, Count: 1, Seconds: 1, Path: []int{0, 1}})
@@ -58,7 +59,7 @@ func TestALateReceiverDelaysOnlyASendThatIsNotBuffered(t *testing.T) {
 	}
 }
 
-func TestAThreadThatListensAsideIsNotDelayed(t *testing.T) {
+func TestABackgroundThreadThatListensIsNotDelayed(t *testing.T) {
 	s := newSim(2, 1)
 	s.thread = "server"
 	for range 3 {
@@ -84,7 +85,8 @@ func TestOneSlowRankOfAStencilGetsTheBlameForAll(t *testing.T) {
 		}
 		ranks, blamed, all := map[int]bool{}, 0.0, 0.0
 		for _, d := range Analyse(s.read(t)).Delays {
-			if all += d.Seconds; d.Origin == slow && d.Phase == "compute" && d.Path[len(d.Path)-1] == slow {
+			all += d.Seconds
+			if d.Origin == slow && d.Phase == "compute" && d.Path[len(d.Path)-1] == slow {
 				blamed += d.Seconds
 				for _, rank := range d.Ranks {
 					ranks[rank] = true
