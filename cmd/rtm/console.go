@@ -10,15 +10,21 @@ import (
 	"golang.org/x/term"
 )
 
-// A console shows log lines and progress: a bar on a terminal, and plain lines otherwise.
+// A console prints log lines and progress. Progress is a bar on a terminal, and an occasional line
+// of text anywhere else. A console is safe for concurrent use.
 type console struct {
-	mu       sync.Mutex
 	file     *os.File
-	writer   *logWriter // to the file
 	terminal bool
-	bar      *progressbar.ProgressBar
-	began    time.Time // of the run in progress; zero between runs
-	shown    time.Time
+
+	mu sync.Mutex
+	// writer writes to file without ever blocking for long.
+	writer *logWriter
+	// bar is nil unless a progress bar is on the screen.
+	bar *progressbar.ProgressBar
+	// began is when the current run first reported progress. It is zero between runs.
+	began time.Time
+	// lastShown is when progress was last printed.
+	lastShown time.Time
 }
 
 func newConsole(f *os.File) *console {
@@ -29,14 +35,20 @@ func newConsole(f *os.File) *console {
 func (c *console) log(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear() // there is nowhere to report a failure of stderr
-	}
+	c.eraseBar()
 	fmt.Fprintln(c.writer, "rtm:", printable(line))
 }
 
+// warn prints each warning on a line of its own.
+func (c *console) warn(warnings ...string) {
+	for _, warning := range warnings {
+		c.log("warning: " + warning)
+	}
+}
+
+// progress shows how many shots are done, and estimates the time that remains from the fraction of
+// the work that is done. It limits how often it prints, so it may be called at any rate.
 func (c *console) progress(done, total int, fraction float64) {
-	const resolution = 1000
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
@@ -44,42 +56,74 @@ func (c *console) progress(done, total int, fraction float64) {
 		if done == total {
 			return
 		}
-		c.began, c.shown = now, now
+		c.began, c.lastShown = now, now
 	}
-	elapsed, pause := now.Sub(c.began), 100*time.Millisecond
-	if !c.terminal {
-		pause = min(max(elapsed/4, 2*time.Second), 5*time.Minute)
-	}
+	elapsed := now.Sub(c.began)
 	if done == total {
-		c.end()
-		fmt.Fprintf(c.writer, "rtm: %d of %d shots done in %v\n", done, total, rounded(elapsed.Seconds()))
+		c.resetProgress()
+		fmt.Fprintf(c.writer, "rtm: %d of %d shots done in %v\n",
+			done, total, roundDuration(elapsed.Seconds()))
 		return
 	}
-	if now.Sub(c.shown) < pause || fraction == 0 || c.writer.stalled() {
+	if now.Sub(c.lastShown) < c.progressInterval(elapsed) || fraction == 0 || c.writer.stalled() {
 		return
 	}
-	c.shown = now
-	text := fmt.Sprintf("%d of %d shots done, ETA %v", done, total, rounded(elapsed.Seconds()*(1-fraction)/fraction))
-	if !c.terminal {
-		fmt.Fprintf(c.writer, "rtm: %2.0f%%, %s\n", 100*fraction, text)
+	c.lastShown = now
+	remaining := roundDuration(elapsed.Seconds() * (1 - fraction) / fraction)
+	text := fmt.Sprintf("%d of %d shots done, ETA %v", done, total, remaining)
+	if c.terminal {
+		c.drawBar(fraction, text)
 		return
 	}
+	fmt.Fprintf(c.writer, "rtm: %2.0f%%, %s\n", 100*fraction, text)
+}
+
+// progressInterval returns the least time between two displays of progress. In a log file it grows
+// with the elapsed time, so that a long run does not fill the file.
+func (c *console) progressInterval(elapsed time.Duration) time.Duration {
+	if c.terminal {
+		return 100 * time.Millisecond
+	}
+	return min(max(elapsed/4, 2*time.Second), 5*time.Minute)
+}
+
+// drawBar draws the progress bar, followed by the text. The caller holds c.mu.
+func (c *console) drawBar(fraction float64, text string) {
+	const resolution = 1000
 	if c.bar == nil {
-		c.bar = progressbar.NewOptions(resolution, progressbar.OptionSetWriter(c.writer), progressbar.OptionSetWidth(30),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+		c.bar = progressbar.NewOptions(resolution,
+			progressbar.OptionSetWriter(c.writer),
+			progressbar.OptionSetWidth(30),
+			progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	c.bar.Describe(text)
-	_ = c.bar.Set(int(fraction * resolution))
+	_ = c.bar.Set(int(fraction * resolution)) // There is nowhere to report a failure of stderr.
 }
 
-// clear removes the bar.
-func (c *console) clear() {
+// eraseBar takes the progress bar off the screen until it is next drawn. The caller holds c.mu.
+func (c *console) eraseBar() {
+	if c.bar != nil {
+		_ = c.bar.Clear() // There is nowhere to report a failure of stderr.
+	}
+}
+
+// resetProgress erases the bar and forgets the current run. The caller holds c.mu.
+func (c *console) resetProgress() {
+	c.eraseBar()
+	c.bar = nil
+	c.began = time.Time{}
+}
+
+// endProgress removes the progress bar of a run that ended early.
+func (c *console) endProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.end()
+	c.resetProgress()
 }
 
-// flush waits until the log is written. Once stop is closed, it waits only a moment longer.
+// flush waits until the log is written. Once stop is closed, it waits at most logTimeout longer.
 func (c *console) flush(stop <-chan struct{}) {
 	c.mu.Lock()
 	written := c.writer.written
@@ -91,26 +135,6 @@ func (c *console) flush(stop <-chan struct{}) {
 	}
 	select {
 	case <-written:
-	case <-time.After(logPatience):
+	case <-time.After(logTimeout):
 	}
-}
-
-func (c *console) end() {
-	if c.bar != nil {
-		_ = c.bar.Clear()
-	}
-	c.bar, c.began = nil, time.Time{}
-}
-
-// rounded returns a duration with no more digits than an estimate deserves.
-func rounded(seconds float64) time.Duration {
-	const century = 3e9
-	d := time.Duration(min(seconds, century) * float64(time.Second))
-	switch {
-	case d < 10*time.Second:
-		return d.Round(100 * time.Millisecond)
-	case d < time.Hour:
-		return d.Round(time.Second)
-	}
-	return d.Round(time.Minute)
 }

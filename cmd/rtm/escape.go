@@ -7,12 +7,14 @@ import (
 	"unicode"
 )
 
-// printable writes as \uXXXX what a terminal would obey instead of showing, but keeps tabs and line ends.
-// That escape is JSON's too, so a document keeps its meaning.
+// printable replaces each control character of s, other than tabs and line ends, with \uXXXX.
+// Names and text in any output may come from users' files, and must not be able to send commands
+// to a terminal. JSON has the same escape, so a JSON document keeps its meaning.
 func printable(s string) string {
 	var safe strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		control := unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		if control && r != '\n' && r != '\t' {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
@@ -21,10 +23,10 @@ func printable(s string) string {
 	return safe.String()
 }
 
-// escaped passes on only what is [printable]. Names and text in any output may come from users' files.
-type escaped struct{ io.Writer }
+// An escapingWriter applies [printable] to everything that is written to it.
+type escapingWriter struct{ io.Writer }
 
-func (e escaped) Write(b []byte) (int, error) {
+func (e escapingWriter) Write(b []byte) (int, error) {
 	if _, err := io.WriteString(e.Writer, printable(string(b))); err != nil {
 		return 0, err
 	}

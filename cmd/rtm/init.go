@@ -13,8 +13,9 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-func initialise(flags *flag.FlagSet, p *process) action {
-	out, model := flags.String("out", "run.toml", "the `file` to write, which must not exist"), gridFlags(flags)
+func initCommand(flags *flag.FlagSet, p *process) action {
+	out := flags.String("out", "run.toml", "the `file` to write, which must not exist")
+	model := gridFlags(flags)
 	return func(ctx context.Context, files []string) error {
 		if p.rank > 0 {
 			return nil
@@ -23,15 +24,22 @@ func initialise(flags *flag.FlagSet, p *process) action {
 		if err != nil {
 			return engine.Refusal(err)
 		}
-		p.warn(guesses)
-		c, err := config.Load(*out, nil)
-		if err == nil {
-			_, err = rtm.Plan(ctx, c, 0, rtm.Options{})
-		}
-		if err != nil {
+		p.console.warn(guesses...)
+		if err := checkDraft(ctx, *out); err != nil {
 			return engine.Refusal(fmt.Errorf("wrote %s, which needs editing before it runs: %w", *out, err))
 		}
-		p.console.log(fmt.Sprintf("wrote %s; read it, and then look at: rtm plan -config %s -plot plan.png", *out, shellescape.Quote(*out)))
+		p.console.log(fmt.Sprintf("wrote %s; read it, and then look at: rtm plan -config %s -plot plan.png",
+			*out, shellescape.Quote(*out)))
 		return nil
 	}
+}
+
+// checkDraft returns the error with which a migration would refuse the configuration at path.
+func checkDraft(ctx context.Context, path string) error {
+	c, err := config.Load(path, nil)
+	if err != nil {
+		return err
+	}
+	_, err = rtm.Plan(ctx, c, 0, rtm.Options{})
+	return err
 }

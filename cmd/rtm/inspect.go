@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -15,45 +14,61 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-func inspectFile(flags *flag.FlagSet, p *process) action {
-	var view inspect.View
-	asJSON, keys, plot := jsonFlag(flags), readingFlags(flags), plotFlags(flags, "a gather or slices of the volume", &view.Record)
-	listFlag(flags, &view.At, "at", "draw the slices of a 3D volume through `X,Y,Z` (default the middle)")
+func inspectCommand(flags *flag.FlagSet, p *process) action {
+	asJSON := jsonFlag(flags)
+	load := readingFlags(flags)
+	plot := plotFlags(flags, "a gather or slices of the volume")
+	var at []float64
+	listFlag(flags, &at, "at", "draw the slices of a 3D volume through `X,Y,Z` (default the middle)")
 	return func(ctx context.Context, files []string) error {
-		c, err := keys()
-		o := inspect.Options{Model: c.Model, Data: c.Data}
-		if err = cmp.Or(err, checkPlot(*plot, view.Record != nil || view.At != nil)); err == nil && len(files) != 1 {
-			err = fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files))
-		}
-		if err != nil || p.rank > 0 {
-			return engine.Refusal(err)
-		}
-		s, err := inspect.File(ctx, files[0], o)
+		c, err := load()
 		if err != nil {
 			return engine.Refusal(err)
 		}
-		replacing := p.replacing(volume.Files(files[0])...)
-		replacing.Backups = engine.Backups(c, p.console.log).WithInputs(files...)
-		if err := drawFile(ctx, s, o, view, *plot, replacing); err != nil {
-			return err
+		if err := checkPlot(plot.path, plot.shot != nil || at != nil); err != nil {
+			return engine.Refusal(err)
 		}
-		defer p.warn(s.Warnings) // last, where they are seen
+		if len(files) != 1 {
+			return engine.Refusal(fmt.Errorf("name one file, not %d: rtm inspect FILE", len(files)))
+		}
+		if p.rank > 0 {
+			return nil
+		}
+		summary, err := inspect.File(ctx, files[0], readingOptions(c))
+		if err != nil {
+			return engine.Refusal(err)
+		}
+		if plot.path != "" {
+			view := inspect.View{Record: plot.shot, At: at}
+			if err := p.plotFile(ctx, summary, c, view, plot.path); err != nil {
+				return err
+			}
+		}
+		defer p.console.warn(summary.Warnings...) // They come last, so that they stay on the screen.
 		if *asJSON {
-			return printJSON(p.out, s)
+			return printJSON(p.out, summary)
 		}
-		return s.WriteText(p.out)
+		return summary.WriteText(p.out)
 	}
 }
 
-// readingFlags declares those that say how to read a file, and returns what gathers them.
+// readingFlags declares the flags that say how to read a file. It returns a function that combines
+// their values into a configuration, in which -shape and -spacing override the keys of -config.
 func readingFlags(flags *flag.FlagSet) func() (config.Config, error) {
-	path, sets, given := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`"), settings(flags), gridFlags(flags)
+	path := flags.String("config", "", "read with the [model] and [data] keys of this TOML `file`")
+	sets := setFlag(flags)
+	given := gridFlags(flags)
 	return func() (c config.Config, err error) {
-		c = config.Default()
-		if *path != "" {
+		switch {
+		case *path != "":
 			c, err = config.Load(*path, *sets)
-		} else if len(*sets) > 0 {
+		case len(*sets) > 0:
 			err = errors.New("-set changes the keys of -config; add that, or make the file with `rtm init`")
+		default:
+			c = config.Default()
+		}
+		if err != nil {
+			return c, err
 		}
 		if given.Shape != nil {
 			c.Model.Shape = given.Shape
@@ -61,27 +76,33 @@ func readingFlags(flags *flag.FlagSet) func() (config.Config, error) {
 		if given.Spacing != nil {
 			c.Model.Spacing = given.Spacing
 		}
-		return c, err
+		return c, nil
 	}
 }
 
-func drawFile(ctx context.Context, s *inspect.Summary, o inspect.Options, view inspect.View, path string, replacing atomicfile.Options) error {
-	if path == "" {
-		return nil
+func readingOptions(c config.Config) inspect.Options {
+	return inspect.Options{Model: c.Model, Data: c.Data}
+}
+
+// plotFile draws a view of the inspected file, and writes it to the PNG file at path.
+func (p *process) plotFile(
+	ctx context.Context, s *inspect.Summary, c config.Config, view inspect.View, path string,
+) error {
+	// SameFile is false if either file is missing, so the errors do not matter.
+	input, _ := os.Stat(s.File)
+	output, _ := os.Stat(path)
+	if os.SameFile(input, output) {
+		return engine.Refusal(fmt.Errorf(
+			"-plot: %s is the input, and would be overwritten; choose another name", path))
 	}
-	out, _ := os.Stat(path)
-	if in, _ := os.Stat(s.File); os.SameFile(in, out) {
-		return engine.Refusal(fmt.Errorf("-plot: %s is the input, and would be overwritten; choose another name", path))
-	}
-	figure, err := s.Figure(ctx, o, view)
-	if err = cmp.Or(err, atomicfile.Check(path)); err != nil {
+	figure, err := s.Figure(ctx, readingOptions(c), view)
+	if err != nil {
 		return engine.Refusal(err)
 	}
-	return atomicfile.Replace(path, replacing, figure.WritePNG)
-}
-
-func (p *process) warn(warnings []string) {
-	for _, warning := range warnings {
-		p.console.log("warning: " + warning)
+	if err := atomicfile.Check(path); err != nil {
+		return engine.Refusal(err)
 	}
+	options := p.replaceOptions(volume.Files(s.File)...)
+	options.Backups = engine.Backups(c, p.console.log).Sparing(s.File)
+	return atomicfile.Replace(path, options, figure.WritePNG)
 }

@@ -14,14 +14,17 @@ import (
 	"rtm.example/rtm/internal/tool/launch"
 )
 
-// A jobEnd is the failure of a job that was waited for. Its exit status becomes this command's.
-type jobEnd struct{ job *launch.Job }
+// A jobFailure is the error of waiting for a job that did not succeed. The command exits with the
+// job's own status.
+type jobFailure struct{ job *launch.Job }
 
-func (e jobEnd) Error() string {
-	return fmt.Sprintf("%s ended with status %d (%s); its log is %s", e.job.Name, e.job.Last.Status, e.job.Last.Phase, e.job.LogPath())
+func (e jobFailure) Error() string {
+	j := e.job
+	return fmt.Sprintf("%s ended with status %d (%s); its log is %s",
+		j.Name, j.Last.Status, j.Last.Phase, j.LogPath())
 }
 
-func jobs(flags *flag.FlagSet, p *process) action {
+func jobsCommand(flags *flag.FlagSet, p *process) action {
 	asJSON := jsonFlag(flags)
 	return func(ctx context.Context, arguments []string) error {
 		records, err := launch.UserRecords()
@@ -29,82 +32,102 @@ func jobs(flags *flag.FlagSet, p *process) action {
 			return engine.Refusal(err)
 		}
 		if len(arguments) == 0 || slices.Equal(arguments, []string{"list"}) {
-			all, err := records.List()
-			return errors.Join(err, p.list(ctx, records, all, *asJSON))
+			jobs, unreadable := records.List()
+			return errors.Join(unreadable, p.listJobs(ctx, records, jobs, *asJSON))
 		}
 		verb := arguments[0]
-		if len(arguments) != 2 || !slices.Contains([]string{"show", "log", "wait", "cancel", "fetch", "forget"}, verb) || *asJSON && verb != "show" {
-			return engine.Refusal(errors.New("write `rtm jobs [-json]`, `rtm jobs show JOB [-json]`, or `rtm jobs log|wait|cancel|fetch|forget JOB`"))
+		known := slices.Contains([]string{"show", "log", "wait", "cancel", "fetch", "forget"}, verb)
+		if len(arguments) != 2 || !known || *asJSON && verb != "show" {
+			return engine.Refusal(errors.New("write `rtm jobs [-json]`, `rtm jobs show JOB [-json]`, " +
+				"or `rtm jobs log|wait|cancel|fetch|forget JOB`"))
 		}
 		j, err := records.Find(arguments[1])
 		if err != nil {
 			return engine.Refusal(err)
 		}
 		if verb != "log" && verb != "forget" {
-			j.Revive(ctx)
+			j.DetectRestart(ctx)
 		}
 		switch verb {
 		case "show":
-			if err = p.list(ctx, records, []*launch.Job{j}, *asJSON); !*asJSON {
-				fmt.Fprintf(p.out, "\nRanks  %d\nLog    %s\nImage  %s\n", j.Ranks, j.LogPath(), j.Outputs[0])
-			}
-			return err
+			return p.showJob(ctx, records, j, *asJSON)
 		case "log":
-			text, err := j.Log(ctx, 0)
-			_, failure := io.WriteString(p.out, text)
-			return errors.Join(err, failure)
+			return p.printJobLog(ctx, j)
 		case "wait":
-			return p.await(ctx, records, j)
+			return p.awaitJob(ctx, records, j)
 		case "cancel":
 			return j.Cancel(ctx)
 		case "fetch":
-			return p.fetch(ctx, j)
+			return p.fetchResults(ctx, j)
 		}
 		return records.Forget(j)
 	}
 }
 
-// list shows the jobs. One whose target does not answer is shown as last seen, and its error returned.
-func (p *process) list(ctx context.Context, records launch.Records, all []*launch.Job, asJSON bool) (err error) {
-	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
-	if !asJSON {
-		fmt.Fprintln(w, "JOB\tTARGET\tID\tNODES\tSUBMITTED\tSTATE\tPROGRESS")
-	}
-	for _, j := range all {
-		failure := j.Refresh(ctx)
-		if failure == nil {
-			failure = records.Save(j)
-		} else {
-			j.Last.Progress = "as last seen; the target does not answer"
-		}
-		if err = errors.Join(err, failure); !asJSON {
-			fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", j.Name, j.Target, j.ID, j.Nodes, j.Submitted.Local().Format(time.DateTime), j.Last.Phase, j.Last.Progress)
-		}
-	}
+// listJobs prints the current state of the jobs. If a job's target does not answer, it prints the
+// last known state of that job, and returns the error at the end.
+func (p *process) listJobs(ctx context.Context, records launch.Records, jobs []*launch.Job, asJSON bool) error {
+	refreshErr := refreshJobs(ctx, records, jobs)
 	if asJSON {
-		return errors.Join(err, printJSON(p.out, append([]*launch.Job{}, all...)))
+		list := append([]*launch.Job{}, jobs...) // An empty list must print as [], not null.
+		return errors.Join(refreshErr, printJSON(p.out, list))
 	}
-	return errors.Join(err, w.Flush())
+	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "JOB\tTARGET\tID\tNODES\tSUBMITTED\tSTATE\tPROGRESS")
+	for _, j := range jobs {
+		submitted := j.Submitted.Local().Format(time.DateTime)
+		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n",
+			j.Name, j.Target, j.ID, j.Nodes, submitted, j.Last.Phase, j.Last.Progress)
+	}
+	return errors.Join(refreshErr, w.Flush())
 }
 
-// await follows a job to its end, and fetches its results.
-func (p *process) await(ctx context.Context, records launch.Records, j *launch.Job) error {
-	if err := j.Wait(ctx, escaped{p.console.file}); err != nil {
+// refreshJobs asks each job's target for its state, and saves that in the job's record.
+func refreshJobs(ctx context.Context, records launch.Records, jobs []*launch.Job) error {
+	var errs []error
+	for _, j := range jobs {
+		if err := j.Refresh(ctx); err != nil {
+			j.Last.Progress = "as last seen; the target does not answer"
+			errs = append(errs, err)
+			continue
+		}
+		errs = append(errs, records.Save(j))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *process) showJob(ctx context.Context, records launch.Records, j *launch.Job, asJSON bool) error {
+	err := p.listJobs(ctx, records, []*launch.Job{j}, asJSON)
+	if !asJSON {
+		fmt.Fprintf(p.out, "\nRanks  %d\nLog    %s\nImage  %s\n", j.Ranks, j.LogPath(), j.Outputs[0])
+	}
+	return err
+}
+
+func (p *process) printJobLog(ctx context.Context, j *launch.Job) error {
+	text, readErr := j.Log(ctx, 0)
+	_, writeErr := io.WriteString(p.out, text)
+	return errors.Join(readErr, writeErr)
+}
+
+// awaitJob prints a job's log until the job ends, and then fetches its results.
+func (p *process) awaitJob(ctx context.Context, records launch.Records, j *launch.Job) error {
+	if err := j.Wait(ctx, escapingWriter{p.console.file}); err != nil {
 		return fmt.Errorf("%w. The job may still be running: follow it with `rtm jobs wait %s`", err, j.Name)
 	}
 	if err := records.Save(j); err != nil {
 		return err
 	}
 	if j.Last.Phase != launch.Done {
-		return jobEnd{j}
+		return jobFailure{j}
 	}
-	return p.fetch(ctx, j)
+	return p.fetchResults(ctx, j)
 }
 
-func (p *process) fetch(ctx context.Context, j *launch.Job) error {
-	err := j.FetchResults(ctx, p.console.log)
-	if err == nil {
-		p.console.log("the image is " + j.Outputs[0])
+func (p *process) fetchResults(ctx context.Context, j *launch.Job) error {
+	if err := j.FetchResults(ctx, p.console.log); err != nil {
+		return err
 	}
-	return err
+	p.console.log("the image is " + j.Outputs[0])
+	return nil
 }

@@ -6,14 +6,16 @@ import (
 	"time"
 )
 
-// logPatience is how long a command waits for the reader of its log before it goes on.
-const logPatience = time.Second
+// logTimeout is how long a command waits for the reader of its log before it goes on.
+const logTimeout = time.Second
 
-// A logWriter keeps a reader that has stopped, as at the end of a full pipe, from holding up a run.
-// What cannot be written waits in memory, in order. Only one goroutine may use it at a time.
+// A logWriter writes a log without letting a blocked destination, such as a full pipe, hold up the
+// run. Text that cannot be written yet waits in memory, in order. Only one goroutine may use a
+// logWriter at a time.
 type logWriter struct {
-	to      io.Writer
-	written chan struct{} // closed once all that was given so far is written
+	to io.Writer
+	// written is closed once all the text given so far has been written.
+	written chan struct{}
 }
 
 func newLogWriter(to io.Writer) *logWriter {
@@ -35,7 +37,9 @@ func (w *logWriter) stalled() bool {
 // Write never fails, since there is nowhere to report a failure of the log.
 func (w *logWriter) Write(p []byte) (int, error) {
 	wasStalled := w.stalled()
-	text, earlier, written := slices.Clone(p), w.written, make(chan struct{})
+	text := slices.Clone(p)
+	earlier := w.written
+	written := make(chan struct{})
 	w.written = written
 	go func() {
 		<-earlier
@@ -45,7 +49,7 @@ func (w *logWriter) Write(p []byte) (int, error) {
 	if !wasStalled {
 		select {
 		case <-written:
-		case <-time.After(logPatience):
+		case <-time.After(logTimeout):
 		}
 	}
 	return len(p), nil

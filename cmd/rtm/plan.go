@@ -2,54 +2,34 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
 	"rtm.example/rtm/internal/run/engine"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
-func jsonFlag(flags *flag.FlagSet) *bool { return flags.Bool("json", false, "print JSON") }
-
-func printJSON(w io.Writer, v any) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", "  ")
-	return e.Encode(v)
-}
-
-func planFor(ctx context.Context, p *process, load func(context.Context) (config.Config, error), ranks int, discard bool, d engine.Drawing) (*result.Plan, error) {
-	const most = 1 << 20
-	c, err := load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if ranks < 0 || ranks > most {
-		return nil, engine.Refusal(fmt.Errorf("-ranks %d must be from 1 to %d", ranks, most))
-	}
-	if err := checkPlot(d.Path, d.Shot != nil); err != nil {
-		return nil, engine.Refusal(err)
-	}
-	return engine.PlanAndDraw(ctx, c, ranks, engine.Options{World: p.world, Log: p.console.log, DiscardState: discard}, d)
-}
-
-func plan(flags *flag.FlagSet, p *process) action {
-	load, asJSON, discard := configured(flags, p), jsonFlag(flags), discardFlag(flags)
-	ranks := flags.Int("ranks", 0, "plan for `N` ranks on hosts like this one, with a rank for each GPU or else for each host")
-	var shot *int
-	plot := plotFlags(flags, "the survey over the model, and one shot with its predicted direct wave,", &shot)
+func planCommand(flags *flag.FlagSet, p *process) action {
+	load := configFlags(flags, p)
+	asJSON := jsonFlag(flags)
+	discard := discardFlag(flags)
+	ranks := flags.Int("ranks", 0,
+		"plan for `N` ranks on hosts like this one, with a rank for each GPU or else for each host")
+	plot := plotFlags(flags, "the survey over the model, and one shot with its predicted direct wave,")
 	return func(ctx context.Context, _ []string) error {
-		planned, err := planFor(ctx, p, load, *ranks, *discard, engine.Drawing{Path: *plot, Shot: shot})
+		c, err := load(ctx)
+		if err != nil {
+			return err
+		}
+		planned, err := p.plan(ctx, c, *ranks, *discard, *plot)
 		if err != nil || p.rank > 0 {
 			return err
 		}
-		p.warn(planned.Warnings)
+		p.console.warn(planned.Warnings...)
 		if *asJSON {
 			return printJSON(p.out, planned)
 		}
@@ -57,69 +37,104 @@ func plan(flags *flag.FlagSet, p *process) action {
 	}
 }
 
+// plan plans a run on the given number of ranks, or on the running ones if that is 0. It also
+// draws the plan if plot has a path. Every rank must call it.
+func (p *process) plan(
+	ctx context.Context, c config.Config, ranks int, discard bool, plot plotOptions,
+) (*result.Plan, error) {
+	const maxRanks = 1 << 20
+	if ranks < 0 || ranks > maxRanks {
+		return nil, engine.Refusal(fmt.Errorf("-ranks %d must be from 1 to %d", ranks, maxRanks))
+	}
+	if err := checkPlot(plot.path, plot.shot != nil); err != nil {
+		return nil, engine.Refusal(err)
+	}
+	options := engine.Options{World: p.world, Log: p.console.log, DiscardState: discard}
+	return engine.PlanAndDraw(ctx, c, ranks, options, engine.Drawing{Path: plot.path, Shot: plot.shot})
+}
+
 func printPlan(out io.Writer, p *result.Plan) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "Physics\t%s%s\n", p.Physics, map[bool]string{true: ", under a free surface"}[p.FreeSurface])
-	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n", product("%d", p.Shape), product("%.5g", p.Spacing), p.Order)
-	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
-	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
-	traces := humanize.Comma(int64(p.Traces))
-	if p.TracesEstimated {
-		traces = "about " + traces
-	}
-	fmt.Fprintf(w, "Shots\t%s, with %s traces; %d already saved\n", humanize.Comma(int64(p.Shots)), traces, p.ShotsResumed)
-	if p.ShotsOutOfReach > 0 {
-		fmt.Fprintf(w, "\t%s more are out of reach of imaging.window\n", humanize.Comma(int64(p.ShotsOutOfReach)))
-	}
-	if g := p.Gathers; g != nil {
-		fmt.Fprintf(w, "Gathers\t%s by %s, of %d traces each; %s\n", humanize.Comma(int64(g.Count)), g.Kind, g.Traces, size(g.Bytes))
-	}
-	fmt.Fprintf(w, "Device\t%s: %s; threads per rank: %d\n", p.Device, p.DeviceName, p.Threads)
-	fmt.Fprintf(w, "Ranks\t%d; shot groups: %d, of %d each, cut %s\n", p.Ranks, p.Ranks/p.RanksPerShot, p.RanksPerShot, product("%d", p.Cuts))
-	if b := p.Bottleneck; b != nil {
-		fmt.Fprintf(w, "Groups\t%s\n", abridged(p.Groups))
-		fmt.Fprintf(w, "Bottleneck\t%s, %.3g Gb/s, from rank %d on %s to rank %d on %s; %.3g ms per exchange\n",
-			b.Kind, b.Gbps, b.Ranks[0], b.Hosts[0], b.Ranks[1], b.Hosts[1], 1e3*b.ExchangeSeconds)
-	}
-	fmt.Fprintf(w, "Memory\t%s per rank\n", size(p.MemoryBytes))
-	fmt.Fprintf(w, "Time\tabout %v, from nominal speeds\n\n", rounded(p.Seconds))
-	fmt.Fprintln(w, "Wavefield\tmemory\tGPU memory\tdisk\tlargest shot\t")
-	for _, o := range p.Wavefields {
-		name, verdict := o.Name, ""
-		if o.SnapshotBits > 0 {
-			name += fmt.Sprintf(", %d-bit", o.SnapshotBits)
-		}
-		if o.Name == p.Wavefield && o.SnapshotBits == p.SnapshotBits {
-			verdict = "chosen"
-		} else if !o.Fits {
-			verdict = "does not fit"
-		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%v\t%s\n", name, size(o.MemoryBytes), size(o.DeviceMemoryBytes), size(o.DiskBytes), rounded(o.Seconds), verdict)
-	}
+	printPropagation(w, p)
+	printShots(w, p)
+	printResources(w, p)
+	fmt.Fprintln(w)
+	printWavefields(w, p)
 	return w.Flush()
 }
 
-func size(bytes int) string {
-	if bytes == 0 {
-		return "-"
+// printPropagation prints the wave equation and how it is discretised.
+func printPropagation(w io.Writer, p *result.Plan) {
+	physics := p.Physics
+	if p.FreeSurface {
+		physics += ", under a free surface"
 	}
-	return humanize.IBytes(uint64(bytes))
+	fmt.Fprintf(w, "Physics\t%s\n", physics)
+	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n",
+		formatAxes("%d", p.Shape), formatAxes("%.5g", p.Spacing), p.Order)
+	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
+	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
 }
 
-func product[T any](format string, values []T) string {
-	words := make([]string, len(values))
-	for i, v := range values {
-		words[i] = fmt.Sprintf(format, v)
+// printShots prints how many shots are read, and how many image gathers are written.
+func printShots(w io.Writer, p *result.Plan) {
+	traces := formatCount(p.Traces)
+	if p.TracesEstimated {
+		traces = "about " + traces
 	}
-	return strings.Join(words, " × ")
+	fmt.Fprintf(w, "Shots\t%s, with %s traces; %d already saved\n",
+		formatCount(p.Shots), traces, p.ShotsResumed)
+	if p.ShotsOutOfReach > 0 {
+		fmt.Fprintf(w, "\t%s more are out of reach of imaging.window\n", formatCount(p.ShotsOutOfReach))
+	}
+	if g := p.Gathers; g != nil {
+		fmt.Fprintf(w, "Gathers\t%s by %s, of %d traces each; %s\n",
+			formatCount(g.Count), g.Kind, g.Traces, formatBytes(g.Bytes))
+	}
 }
 
-// abridged lists the ranks of the first groups.
-func abridged(groups [][]int) string {
-	const most = 70
-	text := strings.TrimSuffix(strings.TrimPrefix(fmt.Sprint(groups[:min(len(groups), most)]), "["), "]")
-	if len(text) > most {
-		text = text[:strings.LastIndex(text[:most], " ")] + " … (-json lists them all)"
+// printResources prints the devices, ranks, memory and time that the run takes.
+func printResources(w io.Writer, p *result.Plan) {
+	fmt.Fprintf(w, "Device\t%s: %s; threads per rank: %d\n", p.Device, p.DeviceName, p.Threads)
+	fmt.Fprintf(w, "Ranks\t%d; shot groups: %d, of %d each, cut %s\n",
+		p.Ranks, p.Ranks/p.RanksPerShot, p.RanksPerShot, formatAxes("%d", p.Cuts))
+	if b := p.Bottleneck; b != nil {
+		fmt.Fprintf(w, "Groups\t%s\n", formatGroups(p.Groups))
+		fmt.Fprintf(w, "Bottleneck\t%s, %.3g Gb/s, from rank %d on %s to rank %d on %s; %.3g ms per exchange\n",
+			b.Kind, b.Gbps, b.Ranks[0], b.Hosts[0], b.Ranks[1], b.Hosts[1], 1e3*b.ExchangeSeconds)
+	}
+	fmt.Fprintf(w, "Memory\t%s per rank\n", formatBytes(p.MemoryBytes))
+	fmt.Fprintf(w, "Time\tabout %v, from nominal speeds\n", roundDuration(p.Seconds))
+}
+
+// printWavefields prints the cost of each way to recover the source wavefield in the backward pass.
+func printWavefields(w io.Writer, p *result.Plan) {
+	fmt.Fprintln(w, "Wavefield\tmemory\tGPU memory\tdisk\tlargest shot\t")
+	for _, option := range p.Wavefields {
+		name := option.Name
+		if option.SnapshotBits > 0 {
+			name += fmt.Sprintf(", %d-bit", option.SnapshotBits)
+		}
+		var remark string
+		switch {
+		case option.Name == p.Wavefield && option.SnapshotBits == p.SnapshotBits:
+			remark = "chosen"
+		case !option.Fits:
+			remark = "does not fit"
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%v\t%s\n", name,
+			formatBytes(option.MemoryBytes), formatBytes(option.DeviceMemoryBytes),
+			formatBytes(option.DiskBytes), roundDuration(option.Seconds), remark)
+	}
+}
+
+// formatGroups lists the ranks of as many shot groups as fit on a line, as in "[0 1] [2 3]".
+func formatGroups(groups [][]int) string {
+	const width = 70
+	text := fmt.Sprint(groups[:min(len(groups), width)])
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
+	if len(text) > width {
+		text = text[:strings.LastIndex(text[:width], " ")] + " … (-json lists them all)"
 	}
 	return text
 }

@@ -50,22 +50,22 @@ func twoLeaves(from, to, _, bytes int) (time.Duration, bool) {
 	return 30*time.Microsecond + time.Duration(bytes)*1000, true
 }
 
-func onHosts(n int) (members []member) {
+func onHosts(n int) (infos []rankInfo) {
 	for h := range n {
-		members = append(members, member{Where: topology.Rank{Host: fmt.Sprint("n", h), Cores: []int{0, 1}}, Online: 2})
+		infos = append(infos, rankInfo{Where: topology.Rank{Host: fmt.Sprint("n", h), Cores: []int{0, 1}}, Online: 2})
 	}
-	return members
+	return infos
 }
 
-// simulate examines the members on a virtual clock, and returns the report and what the ranks wrote.
-func simulate(t *testing.T, members []member, family string, w wire) (report *Report, stderr string) {
+// simulate examines the ranks on a virtual clock, and returns the report and what the ranks wrote.
+func simulate(t *testing.T, infos []rankInfo, family string, w wire) (report *Report, stderr string) {
 	synctest.Test(t, func(t *testing.T) {
 		var ranks sync.WaitGroup
-		lines, errs := make([]bytes.Buffer, len(members)), make([]error, len(members))
-		for rank, c := range comm.Local(len(members)) {
+		lines, errs := make([]bytes.Buffer, len(infos)), make([]error, len(infos))
+		for rank, c := range comm.Local(len(infos)) {
 			ranks.Go(func() {
 				var r *Report
-				r, errs[rank] = examine(t.Context(), wired{c, w}, mpi.Library{Family: family}, Options{Stderr: &lines[rank]}, members[rank])
+				r, errs[rank] = examine(t.Context(), wired{c, w}, mpi.Library{Family: family}, Options{Stderr: &lines[rank]}, infos[rank])
 				if r != nil {
 					if report = r; r.MustAbort {
 						c.Abort(errors.New("aborted"))
@@ -98,15 +98,15 @@ func wantText(t *testing.T, r *Report, phrases ...string) {
 }
 
 func TestTheReportMeasuresTheNetworkAndServesAsATopology(t *testing.T) {
-	members := onHosts(4)
-	r, stderr := simulate(t, members, "MPICH", twoLeaves)
+	infos := onHosts(4)
+	r, stderr := simulate(t, infos, "MPICH", twoLeaves)
 	wantText(t, r, "leaf 1: n0, n2\n    within: 79.9 Mbit/s, 10.1 µs\n    uplink: 7.9 Mbit/s, 31.0 µs", "leaf 2: n1, n3", "No problems", "UCX_NET_DEVICES")
 	text, _ := json.Marshal(r)
 	file := filepath.Join(t.TempDir(), "doctor.json")
 	if err := os.WriteFile(file, text, 0o600); err != nil || stderr != "" || r.MustAbort {
 		t.Fatal(err, stderr, r.MustAbort)
 	}
-	net, err := topology.New([]topology.Rank{members[0].Where, members[1].Where, members[2].Where}, file)
+	net, err := topology.New([]topology.Rank{infos[0].Where, infos[1].Where, infos[2].Where}, file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,9 +125,9 @@ func losing(lost func(from, to, tag int) bool) wire {
 }
 
 func TestHostsCutOffFromTheStartAreNamed(t *testing.T) {
-	members := onHosts(4)
-	members[0].Srun = "n[0-3]"
-	r, stderr := simulate(t, members, "Open MPI", losing(func(from, to, _ int) bool { return from%2 != to%2 }))
+	infos := onHosts(4)
+	infos[0].SrunHosts = "n[0-3]"
+	r, stderr := simulate(t, infos, "Open MPI", losing(func(from, to, _ int) bool { return from%2 != to%2 }))
 	wantText(t, r, "cannot reach the hosts n1, n3.", "Ranks 1, 3 never answered", "leaf 1: n0, n2")
 	if !r.MustAbort || strings.Count(stderr, "\n") != 2 || !strings.Contains(stderr, "host n1 (rank 1)") || !strings.Contains(stderr, "host n3 (rank 3)") {
 		t.Errorf("MustAbort is %v, and the ranks wrote %q", r.MustAbort, stderr)
@@ -150,14 +150,14 @@ func TestABrokenRouteAndASlowHostAreNamed(t *testing.T) {
 	}
 }
 
-func TestIdleCoresGetTheirLaunchersCure(t *testing.T) {
+func TestIdleCoresGetTheirLaunchersRemedy(t *testing.T) {
 	for _, c := range [][3]string{{"Open MPI", "", " --bind-to none"}, {"MPICH", "", " -bind-to none"}, {"Intel MPI", "", "I_MPI_PIN=0"}, {"MPICH", "a", "--cpus-per-task"}} {
-		var members []member
+		var infos []rankInfo
 		for rank, cores := range [][]int{{0, 1, 2}, {4}, {4}} {
 			gpu := Device{API: "cuda", Name: "card", GPU: true, UUID: fmt.Sprint(rank / 2), Memory: 80 << 30}
-			members = append(members, member{Where: topology.Rank{Host: "a", Cores: cores}, Online: 8, Srun: c[1], Devices: []Device{gpu}})
+			infos = append(infos, rankInfo{Where: topology.Rank{Host: "a", Cores: cores}, Online: 8, SrunHosts: c[1], Devices: []Device{gpu}})
 		}
-		r, _ := simulate(t, members, c[0], twoLeaves)
+		r, _ := simulate(t, infos, c[0], twoLeaves)
 		wantText(t, r, c[2], "8 cores, 4 idle", "ranks: 3, bound to cores [0-2], [4]", "cuda: card, 80 GiB", "one rank for each GPU", "no CUDA support")
 	}
 }

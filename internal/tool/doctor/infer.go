@@ -6,136 +6,194 @@ import (
 
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
+	"gonum.org/v1/gonum/stat"
 
 	"rtm.example/rtm/internal/run/topology"
 )
 
 const (
-	clearGap  = 1.5 // the ratio between two classes of route; measurements closer than this are alike
-	noFluke   = 8   // routes above a gap that noise would not put there
-	crowding  = 10  // how far other streams may hold a sound host below its uplink's best
-	slowRatio = 2   // of the usual bandwidth to a slow host's
+	// minGap is the least ratio between the routes within a switch and those between switches.
+	// Measurements that differ by less count as alike.
+	minGap = 1.5
+	// minFastRoutes is a number of routes above a gap that noise alone would not produce.
+	minFastRoutes = 8
+	// slowFactor is how far a host must fall below the median bandwidth to be reported as slow.
+	slowFactor = 2
+	// contentionFactor is how far other streams may hold a healthy host below its uplink's best rate.
+	contentionFactor = 10
 )
 
-// sets numbers the hosts so that those that seem to share a leaf switch have the same number.
+// clusters returns a cluster number for each host. Hosts that seem to share a leaf switch have the
+// same number.
 //
-// It looks, from the best route down, for a clear gap in bandwidth and then in latency, and
-// joins the hosts of the routes above it. The gap is believed if over nine in ten routes within
-// the sets are above it; and, for a final answer, if many routes are or most hosts have company.
-// With no such gap all hosts are one set.
-func (f *findings) sets(final bool) []int {
-	for _, merit := range []func(sample) float64{
-		func(s sample) float64 { return s.Bandwidth },
-		func(s sample) float64 { return 1 / s.Latency },
-	} {
-		ranked := slices.SortedFunc(slices.Values(f.samples), func(a, b sample) int { return cmp.Compare(merit(b), merit(a)) })
-		for near := 1; near < len(ranked); near++ {
-			if merit(ranked[near-1]) < clearGap*merit(ranked[near]) {
-				continue
-			}
-			set, against := f.join(ranked[:near]), 0
-			for _, s := range ranked[near:] {
-				if set[s.pair[0]] == set[s.pair[1]] {
-					against++
-				}
-			}
-			if 9*against < near && (!final || near >= noFluke || 2*accompanied(set) > f.hosts-len(f.silent)) {
-				return set
-			}
+// Routes within a switch are faster than routes between switches. So clusters looks for a clear gap
+// in bandwidth or, failing that, in latency, and joins the hosts of the routes above the gap.
+// Without such a gap all the hosts form one cluster. A final answer needs more evidence than one
+// that only guides the next round.
+func (m *measurements) clusters(final bool) []int {
+	if len(m.samples) == 0 && !final {
+		return m.singletons()
+	}
+	byBandwidth := func(s sample) float64 { return s.Bandwidth }
+	byLatency := func(s sample) float64 { return 1 / s.Latency }
+	for _, speed := range []func(sample) float64{byBandwidth, byLatency} {
+		if clusterOf, ok := m.clustersAboveGap(speed, final); ok {
+			return clusterOf
 		}
 	}
-	if len(f.samples) == 0 && !final {
-		return f.join(nil)
-	}
-	return make([]int, f.hosts)
+	return make([]int, m.hosts)
 }
 
-// join numbers the sets of hosts that the samples connect.
-func (f *findings) join(samples []sample) []int {
+// clustersAboveGap returns the clusters for the first credible gap in speed, from the fastest route
+// down. A gap is credible if more than nine in ten of the routes within its clusters are above it.
+// For a final answer, many routes must also be above it, or most hosts must share their cluster.
+func (m *measurements) clustersAboveGap(speed func(sample) float64, final bool) (clusterOf []int, ok bool) {
+	fastestFirst := func(a, b sample) int { return cmp.Compare(speed(b), speed(a)) }
+	ranked := slices.SortedFunc(slices.Values(m.samples), fastestFirst)
+	answering := m.hosts - len(m.silent)
+	for i := 1; i < len(ranked); i++ {
+		if speed(ranked[i-1]) < minGap*speed(ranked[i]) {
+			continue
+		}
+		fast, slow := ranked[:i], ranked[i:]
+		clusterOf = m.components(fast)
+		slowWithin := 0
+		for _, s := range slow {
+			if clusterOf[s.pair[0]] == clusterOf[s.pair[1]] {
+				slowWithin++
+			}
+		}
+		if 9*slowWithin >= len(fast) {
+			continue
+		}
+		if !final || len(fast) >= minFastRoutes || 2*countSharing(clusterOf) > answering {
+			return clusterOf, true
+		}
+	}
+	return nil, false
+}
+
+// components numbers the connected components of the graph whose nodes are the hosts, and whose
+// edges are the given routes. It returns each host's number.
+func (m *measurements) components(routes []sample) []int {
 	g := simple.NewUndirectedGraph()
-	for h := range f.hosts {
+	for h := range m.hosts {
 		g.AddNode(simple.Node(h))
 	}
-	for _, s := range samples {
+	for _, s := range routes {
 		g.SetEdge(simple.Edge{F: simple.Node(s.pair[0]), T: simple.Node(s.pair[1])})
 	}
-	set := make([]int, f.hosts)
+	clusterOf := make([]int, m.hosts)
 	for number, component := range topo.ConnectedComponents(g) {
 		for _, h := range component {
-			set[h.ID()] = number
+			clusterOf[h.ID()] = number
 		}
 	}
-	return set
+	return clusterOf
 }
 
-// accompanied counts the hosts that are not alone in their sets.
-func accompanied(set []int) (n int) {
-	size := make([]int, len(set))
-	for _, s := range set {
-		size[s]++
+// singletons puts each host in a cluster of its own.
+func (m *measurements) singletons() []int { return m.components(nil) }
+
+// countSharing counts the hosts that are not alone in their clusters.
+func countSharing(clusterOf []int) (n int) {
+	size := make([]int, len(clusterOf))
+	for _, cluster := range clusterOf {
+		size[cluster]++
 	}
-	for _, s := range set {
-		n += min(size[s]-1, 1)
+	for _, cluster := range clusterOf {
+		if size[cluster] > 1 {
+			n++
+		}
 	}
 	return n
 }
 
-func better(a, b topology.Speed) topology.Speed {
-	return topology.Speed{Bandwidth: max(a.Bandwidth, b.Bandwidth), Latency: min(cmp.Or(a.Latency, b.Latency), b.Latency)}
+// bestOf returns the higher bandwidth and the lower latency. The first speed may be zero, for none.
+func bestOf(a, b topology.Speed) topology.Speed {
+	return topology.Speed{
+		Bandwidth: max(a.Bandwidth, b.Bandwidth),
+		Latency:   min(cmp.Or(a.Latency, b.Latency), b.Latency),
+	}
 }
 
-// leaves returns the inferred leaf switches, in the order of their first hosts, and whether
-// every two of them were compared. If not, one switch may appear as several.
-func (f *findings) leaves(names []string) (leaves []topology.Leaf, complete bool) {
-	set := f.sets(true)
-	ports, uplinks, outlets := make([]topology.Speed, f.hosts), make([]topology.Speed, f.hosts), make([]float64, f.hosts)
-	flows := map[[3]int]float64{} // by set, round and direction
-	for _, s := range f.samples {
-		for end, h := range s.pair {
-			ports[h] = better(ports[h], s.Speed)
-			if flow := [3]int{set[h], s.round, end}; set[s.pair[0]] != set[s.pair[1]] {
-				flows[flow] += s.Bandwidth
-				uplinks[set[h]], outlets[set[h]] = better(uplinks[set[h]], s.Speed), max(outlets[set[h]], flows[flow])
-			}
+// leaves returns the inferred leaf switches, in the order of their first hosts. It also reports
+// whether every two of them were compared. If they were not, one switch may appear as several.
+func (m *measurements) leaves(names []string) (leaves []topology.Leaf, complete bool) {
+	clusterOf := m.clusters(true)
+	ports := make([]topology.Speed, m.hosts)
+	for _, s := range m.samples {
+		for _, h := range s.pair {
+			ports[h] = bestOf(ports[h], s.Speed)
 		}
 	}
-	position := map[int]int{}
-	for _, h := range f.answering() {
-		if _, seen := position[set[h]]; !seen {
-			position[set[h]] = len(leaves)
-			leaves = append(leaves, topology.Leaf{Uplink: uplinks[set[h]], Outlet: outlets[set[h]]})
+	uplinks, outlets := m.uplinks(clusterOf)
+	leafOf := map[int]int{} // It maps a cluster to its index in leaves.
+	for _, h := range m.answeringHosts() {
+		cluster := clusterOf[h]
+		if _, seen := leafOf[cluster]; !seen {
+			leafOf[cluster] = len(leaves)
+			leaves = append(leaves, topology.Leaf{Uplink: uplinks[cluster], Outlet: outlets[cluster]})
 		}
-		leaf := &leaves[position[set[h]]]
+		leaf := &leaves[leafOf[cluster]]
 		leaf.Hosts = append(leaf.Hosts, topology.Port{Name: names[h], Speed: ports[h]})
 	}
-	uncompared, _ := f.match(f.answering(), set)
+	uncompared, _ := m.pairUp(m.answeringHosts(), clusterOf)
 	return leaves, len(uncompared) == 0
 }
 
-// slowHosts returns the hosts whose best bandwidth is far below the usual, the median of all hosts' best.
-// If the leaves are incomplete a sound host may never have met a neighbour, so it is held only to a crowded uplink's rate.
-func slowHosts(leaves []topology.Leaf, complete bool) (slow []topology.Port, usual float64) {
+// uplinks measures the routes that leave or enter each cluster. It returns the best speed of a
+// single stream, and the highest total bandwidth of the streams that ran in one direction at once.
+func (m *measurements) uplinks(clusterOf []int) (single []topology.Speed, total []float64) {
+	type flow struct{ cluster, round, direction int }
+	sums := map[flow]float64{}
+	single = make([]topology.Speed, m.hosts)
+	total = make([]float64, m.hosts)
+	for _, s := range m.samples {
+		if clusterOf[s.pair[0]] == clusterOf[s.pair[1]] {
+			continue
+		}
+		for direction, h := range s.pair {
+			cluster := clusterOf[h]
+			f := flow{cluster, s.round, direction}
+			sums[f] += s.Bandwidth
+			single[cluster] = bestOf(single[cluster], s.Speed)
+			total[cluster] = max(total[cluster], sums[f])
+		}
+	}
+	return single, total
+}
+
+// slowHosts returns the hosts whose best bandwidth is far below the median over all hosts, and that
+// median. If the leaves are incomplete, a healthy host may never have been paired with one under
+// its own switch. Hosts are then compared with the rate of a congested uplink instead.
+func slowHosts(leaves []topology.Leaf, complete bool) (slow []topology.Port, median float64) {
 	var ports []topology.Port
-	var best []float64
+	var bandwidths []float64
 	for _, leaf := range leaves {
-		for _, h := range leaf.Hosts {
-			ports = append(ports, h)
+		for _, port := range leaf.Hosts {
+			ports = append(ports, port)
 			switch {
 			case !complete:
-				best = append(best, leaf.Uplink.Bandwidth)
-			case h.Bandwidth > 0:
-				best = append(best, h.Bandwidth)
+				bandwidths = append(bandwidths, leaf.Uplink.Bandwidth)
+			case port.Bandwidth > 0:
+				bandwidths = append(bandwidths, port.Bandwidth)
 			}
 		}
 	}
-	if len(best) == 0 {
+	if len(bandwidths) == 0 {
 		return nil, 0
 	}
-	slices.Sort(best)
-	usual = best[(len(best)-1)/2]
-	least := usual / slowRatio
+	slices.Sort(bandwidths)
+	median = stat.Quantile(0.5, stat.Empirical, bandwidths, nil)
+	threshold := median / slowFactor
 	if !complete {
-		least = usual / crowding
+		threshold = median / contentionFactor
 	}
-	return slices.DeleteFunc(ports, func(p topology.Port) bool { return p.Bandwidth == 0 || p.Bandwidth >= least }), usual
+	for _, port := range ports {
+		if port.Bandwidth > 0 && port.Bandwidth < threshold {
+			slow = append(slow, port)
+		}
+	}
+	return slow, median
 }

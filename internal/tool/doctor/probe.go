@@ -10,76 +10,102 @@ import (
 )
 
 const (
-	pings         = 20
-	firstTransfer = 256 << 10 // bytes
-	lastTransfer  = 16 << 20
-	longEnough    = 300 * time.Millisecond // for transfers to show a link's rate rather than its buffers
+	// pings is the number of one-byte round trips, of which the shortest gives the latency.
+	pings = 20
+	// The transfers that measure bandwidth double in size from the first to the largest, in bytes.
+	firstTransfer   = 256 << 10
+	largestTransfer = 16 << 20
+	// transferTime is long enough for the transfers to show the link's rate, not its buffers'.
+	transferTime = 300 * time.Millisecond
 )
 
-// probe plays this rank's side in measuring the route to a peer.
-func probe(ctx context.Context, c comm.Comm, o order, timeout time.Duration) result {
+// probe carries out this rank's part in measuring the route to a peer.
+func probe(ctx context.Context, c comm.Comm, req request, timeout time.Duration) reply {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	r := route{c, o.Peer, tags.DoctorProbe(o.Round), make([]byte, lastTransfer), make([]byte, 1)}
-	if !o.Lead {
-		r.answer(ctx)
-	} else if bandwidth, latency, err := r.lead(ctx); err == nil {
-		return result{o.Round, bandwidth, latency}
+	p := prober{
+		comm: c, peer: req.Peer, tag: tagFirstProbe + req.Round%probeTags,
+		data: make([]byte, largestTransfer), ack: make([]byte, 1),
 	}
-	return result{Round: o.Round}
+	if !req.Lead {
+		p.acknowledge(ctx)
+		return reply{Round: req.Round}
+	}
+	bandwidth, latency, err := p.lead(ctx)
+	if err != nil {
+		return reply{Round: req.Round}
+	}
+	return reply{Round: req.Round, Bandwidth: bandwidth, Latency: latency}
 }
 
-// On a route the leader sends messages, and the peer acknowledges each with a byte. An empty one is the last.
-type route struct {
-	c         comm.Comm
+// A prober is one end of a route. The leading end sends messages, and the other end acknowledges
+// each with one byte. An empty message ends the probe.
+type prober struct {
+	comm      comm.Comm
 	peer, tag int
 	data, ack []byte
 }
 
-func (r route) answer(ctx context.Context) {
+// acknowledge answers the leading end's messages until the last one, or until an error.
+func (p prober) acknowledge(ctx context.Context) {
 	for {
-		m, err := r.c.Recv(r.peer, r.tag, r.data).Wait(ctx)
-		if err == nil {
-			_, err = r.c.Send(r.peer, r.tag, r.ack).Wait(ctx)
+		m, err := p.comm.Recv(p.peer, p.tag, p.data).Wait(ctx)
+		if err != nil {
+			return
 		}
+		_, err = p.comm.Send(p.peer, p.tag, p.ack).Wait(ctx)
 		if err != nil || len(m.Data) == 0 {
 			return
 		}
 	}
 }
 
-// lead returns bytes per second and the one-way latency in seconds.
-func (r route) lead(ctx context.Context) (bandwidth, latency float64, err error) {
-	ping, err := r.quickest(ctx, 1, pings)
+// lead measures the route's bandwidth in bytes per second, and its one-way latency in seconds.
+func (p prober) lead(ctx context.Context) (bandwidth, latency float64, err error) {
+	latency, err = p.latency(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
-	// The first transfer is not timed: it fills the buffers and spends any allowance for bursts.
-	_, err = r.quickest(ctx, firstTransfer, 1)
-	bytes, start := 0, time.Now()
-	for size := firstTransfer; err == nil && time.Since(start) < longEnough; size = min(2*size, lastTransfer) {
-		_, err = r.quickest(ctx, size, 1)
-		bytes += size
+	bandwidth, err = p.bandwidth(ctx)
+	if err != nil {
+		return 0, 0, err
 	}
-	bandwidth = float64(bytes) / time.Since(start).Seconds()
-	if err == nil {
-		_, err = r.quickest(ctx, 0, 1)
-	}
-	return bandwidth, ping.Seconds() / 2, err
+	return bandwidth, latency, p.roundTrip(ctx, 0)
 }
 
-// quickest returns the least time, in that many tries, to send some bytes and have them acknowledged.
-func (r route) quickest(ctx context.Context, bytes, tries int) (time.Duration, error) {
-	least := time.Duration(math.MaxInt64)
-	for range tries {
+func (p prober) latency(ctx context.Context) (float64, error) {
+	shortest := time.Duration(math.MaxInt64)
+	for range pings {
 		start := time.Now()
-		if _, err := r.c.Send(r.peer, r.tag, r.data[:bytes]).Wait(ctx); err != nil {
+		if err := p.roundTrip(ctx, 1); err != nil {
 			return 0, err
 		}
-		if _, err := r.c.Recv(r.peer, r.tag, r.ack).Wait(ctx); err != nil {
-			return 0, err
-		}
-		least = min(least, max(1, time.Since(start)))
+		shortest = min(shortest, max(time.Nanosecond, time.Since(start)))
 	}
-	return least, nil
+	return shortest.Seconds() / 2, nil
+}
+
+func (p prober) bandwidth(ctx context.Context) (float64, error) {
+	// The first transfer is not timed: it fills the buffers, and uses up any allowance for bursts.
+	if err := p.roundTrip(ctx, firstTransfer); err != nil {
+		return 0, err
+	}
+	bytes := 0
+	start := time.Now()
+	for size := firstTransfer; time.Since(start) < transferTime; size = min(2*size, largestTransfer) {
+		if err := p.roundTrip(ctx, size); err != nil {
+			return 0, err
+		}
+		bytes += size
+	}
+	return float64(bytes) / time.Since(start).Seconds(), nil
+}
+
+// roundTrip sends that many bytes, and waits for the acknowledgement.
+func (p prober) roundTrip(ctx context.Context, bytes int) error {
+	if _, err := p.comm.Send(p.peer, p.tag, p.data[:bytes]).Wait(ctx); err != nil {
+		return err
+	}
+	_, err := p.comm.Recv(p.peer, p.tag, p.ack).Wait(ctx)
+	return err
 }

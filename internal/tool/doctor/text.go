@@ -12,7 +12,7 @@ import (
 	"rtm.example/rtm/internal/run/topology"
 )
 
-// WriteText writes the report for a person. Hosts that are alike share an entry.
+// WriteText writes the report as plain text.
 func (r *Report) WriteText(w io.Writer) error {
 	var b strings.Builder
 	if r.MPI == nil {
@@ -20,17 +20,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	} else {
 		fmt.Fprintf(&b, "MPI: %s, %d ranks\n  %s\n  %s\n", r.MPI.Family, r.Ranks, r.MPI.Version, r.MPI.Path)
 	}
-	var kinds []string
-	names := map[string][]string{}
-	for _, h := range r.Hosts {
-		kind := h.describe()
-		if names[kind] = append(names[kind], h.Name); len(names[kind]) == 1 {
-			kinds = append(kinds, kind)
-		}
-	}
-	for _, kind := range kinds {
-		fmt.Fprintf(&b, "\n%s\n%s", few(names[kind]), kind)
-	}
+	r.writeHosts(&b)
 	if r.Rounds > 0 {
 		r.writeNetwork(&b)
 	}
@@ -43,24 +33,43 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
+// writeHosts describes the hosts. Those with the same description share one entry.
+func (r *Report) writeHosts(b *strings.Builder) {
+	var descriptions []string
+	names := map[string][]string{}
+	for _, h := range r.Hosts {
+		description := h.describe()
+		if names[description] == nil {
+			descriptions = append(descriptions, description)
+		}
+		names[description] = append(names[description], h.Name)
+	}
+	for _, description := range descriptions {
+		fmt.Fprintf(b, "\n%s\n%s", formatList(names[description]), description)
+	}
+}
+
+// describe returns indented lines about the host's hardware and ranks, without its name.
 func (h Host) describe() string {
 	var masks []string
 	for _, rank := range h.Ranks {
-		masks = append(masks, "["+ranges(rank.Cores)+"]")
+		masks = append(masks, "["+formatRanges(rank.Cores)+"]")
 	}
-	text := fmt.Sprintf("  %s: %d cores, %d idle; %.0f GiB usable\n  ranks: %d, bound to cores %s\n",
-		h.Processor, h.Cores, h.Idle, float64(h.Memory)/humanize.GiByte, len(h.Ranks), few(slices.Compact(masks)))
+	var b strings.Builder
+	fmt.Fprintf(&b, "  %s: %d cores, %d idle; %.0f GiB usable\n",
+		h.Processor, h.Cores, h.Idle, float64(h.Memory)/humanize.GiByte)
+	fmt.Fprintf(&b, "  ranks: %d, bound to cores %s\n", len(h.Ranks), formatList(slices.Compact(masks)))
 	for _, d := range h.Devices {
-		text += fmt.Sprintf("  %s: %s, %s", d.API, d.Name, humanize.IBytes(uint64(d.Memory)))
+		fmt.Fprintf(&b, "  %s: %s, %s", d.API, d.Name, humanize.IBytes(uint64(d.Memory)))
 		if !d.GPU {
-			text += " (not a GPU)"
+			b.WriteString(" (not a GPU)")
 		}
-		text += "\n"
+		b.WriteString("\n")
 	}
-	for _, why := range h.NoDevices {
-		text += "  " + why + "\n"
+	for _, reason := range h.NoDevices {
+		fmt.Fprintf(&b, "  %s\n", reason)
 	}
-	return text
+	return b.String()
 }
 
 func (r *Report) writeNetwork(b *strings.Builder) {
@@ -69,14 +78,15 @@ func (r *Report) writeNetwork(b *strings.Builder) {
 		var names []string
 		var best topology.Speed
 		for _, h := range leaf.Hosts {
-			names, best = append(names, h.Name), better(best, h.Speed)
+			names = append(names, h.Name)
+			best = bestOf(best, h.Speed)
 		}
-		fmt.Fprintf(b, "  leaf %d: %s\n", i+1, few(names))
+		fmt.Fprintf(b, "  leaf %d: %s\n", i+1, formatList(names))
 		if len(names) > 1 && best.Bandwidth > 0 {
-			fmt.Fprintf(b, "    within: %s, %.1f µs\n", rate(best.Bandwidth), best.Latency*1e6)
+			fmt.Fprintf(b, "    within: %s\n", formatSpeed(best))
 		}
 		if leaf.Uplink.Bandwidth > 0 {
-			fmt.Fprintf(b, "    uplink: %s, %.1f µs\n", rate(leaf.Uplink.Bandwidth), leaf.Uplink.Latency*1e6)
+			fmt.Fprintf(b, "    uplink: %s\n", formatSpeed(leaf.Uplink))
 		}
 	}
 }
@@ -87,29 +97,37 @@ func writeList(b *strings.Builder, title string, items []string) {
 	}
 }
 
-func rate(bytesPerSecond float64) string { return humanize.SIWithDigits(8*bytesPerSecond, 1, "bit/s") }
-
-// few joins the first names of a list, and counts the rest.
-func few(names []string) string {
-	const most = 16
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+func formatSpeed(s topology.Speed) string {
+	return fmt.Sprintf("%s, %.1f µs", formatBandwidth(s.Bandwidth), s.Latency*1e6)
 }
 
-// ranges formats ascending numbers as "0-3, 8".
-func ranges(numbers []int) string {
+func formatBandwidth(bytesPerSecond float64) string {
+	return humanize.SIWithDigits(8*bytesPerSecond, 1, "bit/s")
+}
+
+// formatList joins the first items of a list with commas, and counts the rest.
+func formatList(items []string) string {
+	const shown = 16
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// formatRanges formats ascending numbers as in "0-3, 8".
+func formatRanges(numbers []int) string {
 	var runs []string
-	for first, last := 0, 0; last < len(numbers); last++ {
-		if last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+	first := 0
+	for last, n := range numbers {
+		if last+1 < len(numbers) && numbers[last+1] == n+1 {
 			continue
 		}
 		run := strconv.Itoa(numbers[first])
 		if last > first {
-			run += "-" + strconv.Itoa(numbers[last])
+			run += "-" + strconv.Itoa(n)
 		}
-		runs, first = append(runs, run), last+1
+		runs = append(runs, run)
+		first = last + 1
 	}
-	return few(runs)
+	return formatList(runs)
 }

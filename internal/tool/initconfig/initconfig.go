@@ -1,4 +1,9 @@
-// Package initconfig writes a first run.toml from what the files of a survey say.
+// Package initconfig drafts a first run.toml from the headers and the traces of a survey's files.
+// It implements rtm init.
+//
+// It decides what each file holds (inputs.go), estimates the frequency (draft.go), positions the
+// stations in the model (stations.go), and measures the direct wave (source.go). Whatever it has to
+// guess becomes a CHECK comment at the top of the file, whose text is in run.toml.tmpl.
 package initconfig
 
 import (
@@ -21,10 +26,11 @@ import (
 )
 
 //go:embed run.toml.tmpl
-var form string
+var runTemplate string
 
-// Write makes the file at path, unless there is one, and returns what in it the user must check.
-// Of model it takes the shape and the spacing. Its errors are all bad input, and leave no file.
+// Write drafts a configuration for the files, and writes it to path, which must not exist. It
+// returns the guesses that the user must check. From model it takes only the shape and the spacing.
+// Every error means bad input, and leaves no file behind.
 func Write(ctx context.Context, path string, files []string, model config.Model) (checks []string, err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return nil, fmt.Errorf("%s exists, and is not overwritten; move it, or name another file with -out", path)
@@ -36,7 +42,11 @@ func Write(ctx context.Context, path string, files []string, model config.Model)
 	if err != nil {
 		return nil, err
 	}
-	in, err := sort(ctx, files, model)
+	summaries, err := inspectFiles(ctx, files, model)
+	if err != nil {
+		return nil, err
+	}
+	in, err := classify(summaries)
 	if err != nil {
 		return nil, err
 	}
@@ -47,52 +57,57 @@ func Write(ctx context.Context, path string, files []string, model config.Model)
 	if err := d.fitSource(ctx, path); err != nil {
 		return nil, err
 	}
-	text, err := d.text()
+	text, err := d.render()
 	if err != nil {
 		return nil, err
 	}
-	return d.Checks, create(path, text, access.OfSources(files...))
+	// The draft shows where the survey lies, so it is no more readable than the survey's files.
+	return d.Checks, createNew(path, text, access.OfSources(files...))
 }
 
-// text returns the draft as a run.toml.
-func (d *draft) text() ([]byte, error) {
+// render returns the draft as the text of a run.toml.
+func (d *draft) render() ([]byte, error) {
+	functions := template.FuncMap{"toml": tomlValue, "comment": tomlComment}
+	t := template.Must(template.New("").Funcs(functions).Parse(runTemplate))
 	var text bytes.Buffer
-	t := template.Must(template.New("").Funcs(template.FuncMap{"toml": value, "comment": comment}).Parse(form))
 	err := t.Execute(&text, d)
 	return text.Bytes(), err
 }
 
-// create writes a file that does not exist, even if another process makes it meanwhile.
-// It tells where the survey lies, so it is no more readable than the files that it describes.
-func create(path string, text []byte, limit access.Limit) error {
+// createNew writes a new file. It fails if the file exists, even if another process has just made it.
+func createNew(path string, text []byte, readers access.Limit) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	f, err := limit.Create(path)
+	f, err := readers.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(text)
-	if err = errors.Join(err, f.Close()); err != nil {
+	_, writeErr := f.Write(text)
+	if err := errors.Join(writeErr, f.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
 }
 
-func value(v any) (string, error) {
+func tomlValue(v any) (string, error) {
 	text, err := toml.Marshal(v)
 	return string(text), err
 }
 
-// comment wraps text in comment lines, from which nothing in it can break out.
-func comment(text string) string {
-	const width = 116
-	lines := []string{"#"}
-	for _, word := range strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
-		if last := lines[len(lines)-1]; len(last)+len(word) > width && len(last) > len("#  ") {
-			lines = append(lines, "#  ")
+// tomlComment wraps text into comment lines. It drops control characters, so that a file name with
+// a line break in it cannot end the comment.
+func tomlComment(text string) string {
+	const width, continuation = 116, "#  "
+	isSeparator := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	var lines []string
+	line := "#"
+	for _, word := range strings.FieldsFunc(strings.ToValidUTF8(text, "?"), isSeparator) {
+		if len(line)+len(word) > width && len(line) > len(continuation) {
+			lines = append(lines, line)
+			line = continuation
 		}
-		lines[len(lines)-1] += " " + word
+		line += " " + word
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, line), "\n")
 }

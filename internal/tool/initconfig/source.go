@@ -8,49 +8,76 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// source is the keys that are read from the direct wave.
-type source struct {
-	Measured    bool // the traces hold a direct wave
-	Delay       float64
+// sourceKeys holds the keys that are measured from the direct wave.
+type sourceKeys struct {
+	// Measured is true if the traces hold a direct wave. Otherwise the other fields are defaults.
+	Measured bool
+	// Delay is the time of the wavelet's peak, in seconds.
+	Delay float64
+	// PointSource is true if a 2D line was shot with point sources, as it is in the field. It is
+	// false for the line sources of 2D modelling, and for a 3D survey.
 	PointSource bool
-	Reversed    bool
-	Certain     bool // the direct wave proves the last two
-	FreeSurface bool // the direct wave is followed by its ghost
+	// Reversed is true if the direct wave has the opposite polarity to the wavelet.
+	Reversed bool
+	// FreeSurface is true if the direct wave is followed by its ghost.
+	FreeSurface bool
 }
 
-// fitSource plans a migration with the draft as it stands, which is to be saved at path, and takes the delay
-// and the kind of source from its direct wave. A 2D line is taken for a field line unless that wave shows a line source.
+// fitSource fills in the source's keys. It plans a migration with the draft as it stands, as if it
+// were saved at path, since planning measures the direct wave. A 2D line is taken for a field line
+// unless its direct wave is that of a line source.
 func (d *draft) fitSource(ctx context.Context, path string) error {
-	text, err := d.text()
+	text, err := d.render()
 	if err != nil {
 		return err
 	}
-	d.PointSource = d.Line
-	p, err := planOf(ctx, path, string(text))
-	switch {
-	case err != nil: // the caller's own check of the draft names the cause
-		d.check("the direct wave was not measured, since the draft does not run yet. Once it does, `rtm plan` says if source.delay is wrong")
-	case p.DirectWave == nil:
-		d.check("no direct wave was found in the traces, so source.delay is a guess. Check it with `rtm plan -plot`, or by the depth of a known reflector")
-	default:
-		wave := p.DirectWave
-		d.source = source{Measured: true, Delay: p.FittedDelay(config.Source{}), PointSource: d.Line && !wave.Line, Reversed: wave.Reversed, Certain: wave.Certain}
-		d.FreeSurface = !d.Land && p.LacksFreeSurface()
-		if d.FreeSurface {
-			d.check("the direct wave is followed by its ghost, so propagation.free_surface is true. Remove that key if the reflections have been deghosted")
-		}
-		if wave.Rough {
-			d.check("other waves overlap the direct wave, so source.delay may be a third of a period off. Check it by the depth of a known reflector")
-		}
+	d.PointSource = d.Is2D
+	p, err := planText(ctx, path, string(text))
+	if err != nil {
+		// The caller plans the written file too, and reports the error then.
+		d.addCheck("the direct wave was not measured, since the draft does not run yet. " +
+			"Once it does, `rtm plan` says if source.delay is wrong")
+		return ctx.Err()
 	}
-	if err == nil && d.Line && !d.Certain {
-		taken := map[bool]string{true: "shot in the field", false: "modelled in 2D"}[d.PointSource]
-		d.check("the line is taken to be %s, which its traces do not prove. data.point_source is true for a field line, and false for one that was modelled in 2D", taken)
+	if p.DirectWave == nil {
+		d.addCheck("no direct wave was found in the traces, so source.delay is a guess. " +
+			"Check it with `rtm plan -plot`, or by the depth of a known reflector")
+	} else {
+		d.useDirectWave(p)
+	}
+	proven := p.DirectWave != nil && p.DirectWave.Certain
+	if d.Is2D && !proven {
+		assumed := "modelled in 2D"
+		if d.PointSource {
+			assumed = "shot in the field"
+		}
+		d.addCheck("the line is taken to be %s, which its traces do not prove. data.point_source is true "+
+			"for a field line, and false for one that was modelled in 2D", assumed)
 	}
 	return ctx.Err()
 }
 
-func planOf(ctx context.Context, path, text string) (*plan.Plan, error) {
+func (d *draft) useDirectWave(p *plan.Plan) {
+	wave := p.DirectWave
+	d.sourceKeys = sourceKeys{
+		Measured:    true,
+		Delay:       p.FittedDelay(config.Source{}),
+		PointSource: d.Is2D && !wave.Line,
+		Reversed:    wave.Reversed,
+		FreeSurface: !d.Land && p.LacksFreeSurface(),
+	}
+	if d.FreeSurface {
+		d.addCheck("the direct wave is followed by its ghost, so propagation.free_surface is true. " +
+			"Remove that key if the reflections have been deghosted")
+	}
+	if wave.Rough {
+		d.addCheck("other waves overlap the direct wave, so source.delay may be a third of a period off. " +
+			"Check it by the depth of a known reflector")
+	}
+}
+
+// planText plans the configuration in text, as if it had been read from path.
+func planText(ctx context.Context, path, text string) (*plan.Plan, error) {
 	c, err := config.Parse(path, text, nil)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,8 @@ type array interface {
 	Close() error
 }
 
-// openArray opens a raw file whose shape is not given as one long trace.
+// openArray opens an array file. The shape applies only to a raw file, which is read as one long
+// trace if the shape is nil.
 func openArray(path string, shape []int) (array, error) {
 	switch formatOf(path) {
 	case "rsf":
@@ -28,21 +29,25 @@ func openArray(path string, shape []int) (array, error) {
 	case "npy":
 		return npy.Open(path)
 	}
-	if shape == nil {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		if size := info.Size(); info.IsDir() {
-			return nil, fmt.Errorf("%s is a folder; name a file in it", path)
-		} else if size == 0 || size%4 != 0 {
-			return nil, fmt.Errorf("%s has %d bytes, so it is not raw float32; if it is SEG-Y, SU, RSF or NumPy, end its name in .sgy, .su, .rsf or .npy", path, size)
-		}
-		shape = []int{int(info.Size() / 4)}
+	if shape != nil {
+		return raw.Open(path, shape)
 	}
-	return raw.Open(path, shape)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
+	}
+	bytes := info.Size()
+	if bytes == 0 || bytes%4 != 0 {
+		return nil, fmt.Errorf("%s has %d bytes, so it is not raw float32; if it is SEG-Y, SU, RSF or "+
+			"NumPy, end its name in .sgy, .su, .rsf or .npy", path, bytes)
+	}
+	return raw.Open(path, []int{int(bytes / 4)})
 }
 
+// readArray fills in the summary of an RSF, .npy or raw file, which always holds a volume.
 func (s *Summary) readArray(ctx context.Context, o Options) error {
 	a, err := openArray(s.File, o.Model.Shape)
 	if err != nil {
@@ -53,56 +58,86 @@ func (s *Summary) readArray(ctx context.Context, o Options) error {
 	if len(shape) == 0 || product(shape) == 0 {
 		return fmt.Errorf("%s has the shape %v, and so no traces; save the array again", s.File, shape)
 	}
-	s.Shape, s.Samples, s.Traces = shape, shape[len(shape)-1], product(shape[:len(shape)-1])
-	var t tally
+	s.Shape = shape
+	s.Samples = shape[len(shape)-1]
+	s.Traces = product(shape[:len(shape)-1])
+
+	var stats sampleStats
 	var swapped bool
 	err = eachChunk(ctx, a, func(values []float32) {
-		swapped = swapped || t.count == 0 && s.Format == "raw" && speedsIfSwapped(values)
-		t.add(values)
+		if stats.count == 0 && s.Format == "raw" {
+			swapped = areSwappedVelocities(values)
+		}
+		stats.add(values)
 	})
 	if err != nil {
 		return err
 	}
-	s.adopt(t)
-	if s.Kind = Volume; t.speeds() || swapped {
+	s.setValues(stats)
+	s.Kind = Volume
+	if stats.couldBeVelocity() || swapped {
 		s.Kind = Velocity
 	}
 	if s.Format == "raw" && o.Model.Shape == nil {
-		s.warn("it is read as raw little-endian float32, which has no shape of its own; give -shape NX,NZ or NX,NY,NZ. If it is SEG-Y or SU, end its name in .sgy or .su")
+		s.warn("it is read as raw little-endian float32, which has no shape of its own; give -shape NX,NZ " +
+			"or NX,NY,NZ. If it is SEG-Y or SU, end its name in .sgy or .su")
 		return nil
 	}
-	if err := s.place(o.Model); err != nil && s.Format == "rsf" && s.Kind == Velocity {
+	// Of these formats only RSF stores a spacing, so only there is the lack of a grid a fault.
+	if err := s.findGrid(o.Model); err != nil && s.Format == "rsf" && s.Kind == Velocity {
 		s.warn("%v", err)
 	}
 	s.checkVelocity(ctx, o)
 	return nil
 }
 
-// speedsIfSwapped reports whether values are velocities of the other byte order, which only a raw file cannot flag.
-func speedsIfSwapped(values []float32) bool {
-	return !slices.ContainsFunc(values, func(v float32) bool {
-		v = math.Float32frombits(bits.ReverseBytes32(math.Float32bits(v)))
-		return !(0.1 < v && v < 30_000)
-	})
+// areSwappedVelocities reports whether the values would all be velocities, in km/s, m/s or ft/s, if
+// they were read in the other byte order. A raw file does not record its byte order.
+func areSwappedVelocities(values []float32) bool {
+	for _, v := range values {
+		swapped := math.Float32frombits(bits.ReverseBytes32(math.Float32bits(v)))
+		plausible := 0.1 < swapped && swapped < 30_000
+		if !plausible {
+			return false
+		}
+	}
+	return true
 }
 
-// eachChunk visits all the samples of an array, in order.
+// eachChunk visits all the samples of an array in order, at most chunkSamples at a time.
 func eachChunk(ctx context.Context, a array, visit func([]float32)) error {
-	shape, axis := a.Shape(), 0 // a chunk is a range on that axis, and all of those after it
-	for product(shape[axis+1:]) > chunk {
+	// A chunk covers one index of each axis before this one, a range of this axis, and all of each
+	// later axis.
+	shape := a.Shape()
+	axis := 0
+	for product(shape[axis+1:]) > chunkSamples {
 		axis++
 	}
-	slab, first, size := product(shape[axis+1:]), make([]int, len(shape)), slices.Clone(shape)
-	values := make([]float32, min(chunk, product(shape)))
-	for done := 0; done < product(shape) && ctx.Err() == nil; done += size[axis] * slab {
+	total := product(shape)
+	perIndex := product(shape[axis+1:])
+	first := make([]int, len(shape))
+	size := slices.Clone(shape)
+	buffer := make([]float32, min(chunkSamples, total))
+	for done := 0; done < total && ctx.Err() == nil; {
 		for k := range axis + 1 {
-			first[k], size[k] = done/product(shape[k+1:])%shape[k], 1
+			first[k] = done / product(shape[k+1:]) % shape[k]
+			size[k] = 1
 		}
-		size[axis] = min(chunk/slab, shape[axis]-first[axis])
-		if err := a.Read(values[:size[axis]*slab], first, size); err != nil {
+		size[axis] = min(chunkSamples/perIndex, shape[axis]-first[axis])
+		chunk := buffer[:size[axis]*perIndex]
+		if err := a.Read(chunk, first, size); err != nil {
 			return err
 		}
-		visit(values[:size[axis]*slab])
+		visit(chunk)
+		done += len(chunk)
 	}
 	return ctx.Err()
+}
+
+func product(lengths []int) int {
+	n := 1
+	for _, length := range lengths {
+		n *= length
+	}
+	return n
 }

@@ -1,33 +1,42 @@
 package inspect
 
 import (
+	"maps"
 	"slices"
 
 	"rtm.example/rtm/io/segy"
 )
 
-// fields are the ranges of trace header fields where the standard puts them, whatever the keys remap.
-type fields []Field
+// fieldRanges holds the range of each trace header field that the summary lists. It reads the fields
+// at the bytes where the SEG-Y standard puts them, even if the configuration remaps them.
+type fieldRanges []Field
 
-// newFields lists those that identify or place a trace, and the bytes where contractors tend to keep their own.
-// The names are those of [data.headers] and [model.headers], where there is one.
-func newFields(bare bool) fields {
-	all := fields{}
-	for at, name := range map[int]string{
-		1: "sequence", 9: "field_record", 13: "channel", 17: "source_point", 21: "cdp", 25: "cdp_trace", 29: "identification", 37: "offset",
-		41: "receiver_elevation", 45: "source_elevation", 49: "source_depth", 53: "receiver_datum", 57: "source_datum",
-		61: "source_water_depth", 65: "water_depth", 69: "elevation_scalar", 71: "coordinate_scalar",
-		73: "source_x", 77: "source_y", 81: "receiver_x", 85: "receiver_y", 89: "coordinate_units", 103: "total_static", 109: "delay",
-		181: "cdp_x", 185: "cdp_y", 189: "inline", 193: "crossline", 197: "shotpoint", 215: "time_scalar", 233: "", 237: "",
-	} {
-		if !bare || at <= 180 { // SU keeps floats of its own in the rest
-			all = append(all, Field{Byte: at, Name: name})
+// newFieldRanges lists the fields that identify or position a trace, and the unassigned bytes
+// 233-240, where contractors tend to keep their own. A field has its name in [data.headers] or
+// [model.headers], if it has one there. An SU file uses the bytes after 180 for floats of its own.
+func newFieldRanges(su bool) fieldRanges {
+	const lastSharedByte = 180
+	names := map[int]string{
+		1: "sequence", 9: "field_record", 13: "channel", 17: "source_point", 21: "cdp", 25: "cdp_trace",
+		29: "identification", 37: "offset",
+		41: "receiver_elevation", 45: "source_elevation", 49: "source_depth",
+		53: "receiver_datum", 57: "source_datum", 61: "source_water_depth", 65: "water_depth",
+		69: "elevation_scalar", 71: "coordinate_scalar",
+		73: "source_x", 77: "source_y", 81: "receiver_x", 85: "receiver_y", 89: "coordinate_units",
+		103: "total_static", 109: "delay",
+		181: "cdp_x", 185: "cdp_y", 189: "inline", 193: "crossline", 197: "shotpoint", 215: "time_scalar",
+		233: "", 237: "",
+	}
+	var fields fieldRanges
+	for _, firstByte := range slices.Sorted(maps.Keys(names)) {
+		if !su || firstByte <= lastSharedByte {
+			fields = append(fields, Field{Byte: firstByte, Name: names[firstByte]})
 		}
 	}
-	slices.SortFunc(all, func(a, b Field) int { return a.Byte - b.Byte })
-	return all
+	return fields
 }
 
+// place returns the field's bytes. A named field has its standard size, and any other has 4 bytes.
 func (f Field) place() segy.Place {
 	if f.Name == "" {
 		return segy.Place{Byte: f.Byte, Size: 4}
@@ -35,12 +44,13 @@ func (f Field) place() segy.Place {
 	return segy.Place{Byte: f.Byte}
 }
 
-func (all fields) add(h *segy.Header) {
-	for i := range all {
-		all[i].Range.Include(float64(h.At(all[i].place())))
+func (fields fieldRanges) add(h *segy.Header) {
+	for i := range fields {
+		fields[i].Range.Include(float64(h.At(fields[i].place())))
 	}
 }
 
-func (all fields) used() []Field {
-	return slices.DeleteFunc(slices.Clone(all), func(f Field) bool { return f.Range.zero() })
+// nonZero returns the fields that are not 0 in every trace.
+func (fields fieldRanges) nonZero() []Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return f.Range.isZero() })
 }

@@ -10,96 +10,137 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// A pick is a live trace that is drawn.
-type pick struct {
+// A gatherTrace is a live trace that was chosen for drawing. Its samples are read later.
+type gatherTrace struct {
+	// index is the trace's position in the file, from 0.
 	index            int
 	source, receiver grid.Point
 	picture.Trace
 }
 
-// gatherRows draws one field record in the file's order or, if records are not gathers, the first traces.
+// gatherRows draws the traces of one field record in the file's order, and below them the stations
+// and the spectrum. If record is nil it takes the middle record or, where the records are too small
+// to be gathers, the first traces of the file.
 func (s *Summary) gatherRows(ctx context.Context, o Options, record *int) ([]picture.Row, error) {
-	const fewest = 8 // traces that make a gather
+	const minFold = 8
 	f, err := openTraces(s.File, o)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	v, heading := s.Survey, "The first traces"
-	if record == nil && v != nil && s.Traces-s.Dead >= fewest*len(v.Records) {
+	if v := s.Survey; record == nil && v != nil && s.Traces-s.Dead >= minFold*len(v.Records) {
 		record = &v.Records[len(v.Records)/2]
 	}
-	picks, err := f.choose(ctx, record)
-	if err != nil {
-		return nil, err
-	}
+	heading := "The first traces"
 	if record != nil {
 		heading = fmt.Sprint("Field record ", *record)
 	}
-	if len(picks) == 0 {
-		return nil, fmt.Errorf("%s: %s: no live trace to draw; `rtm inspect` without -plot lists the field records", s.File, heading)
+	chosen, err := f.chooseTraces(ctx, record)
+	if err != nil {
+		return nil, err
 	}
-	var traces []picture.Trace
-	for k, p := range picks {
-		if k%(len(picks)/(picture.MaxTraces+1)+1) == 0 {
-			p.X, p.Samples = float64(k+1), make([]float32, min(f.Samples, 1<<16))
-			if err := f.Read(p.Samples, p.index, 0, len(p.Samples)); err != nil {
-				return nil, err
-			}
-			traces = append(traces, p.Balanced())
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("%s: %s: no live trace to draw; `rtm inspect` without -plot lists the field records",
+			s.File, heading)
+	}
+	traces, err := f.readForDrawing(chosen)
+	if err != nil {
+		return nil, err
+	}
+	verticalLabel := "Time (s)"
+	if s.Kind == Velocity || !(s.Interval > 0) {
+		verticalLabel = "Sample"
+		for i := range traces {
+			traces[i].Start = 0
+			traces[i].Interval = 1
 		}
 	}
-	down := map[bool]string{true: "Time (s)", false: "Sample"}[s.timed()]
-	for i := 0; i < len(traces) && !s.timed(); i++ {
-		traces[i].Start, traces[i].Interval = 0, 1
-	}
-	rows := []picture.Row{{Plots: []picture.Plot{picture.Gather(heading+"; every trace scaled to the same energy", "Live trace", down, traces)}, Height: 560}}
-	if v != nil {
-		rows = append(rows, v.row(picks))
+	plot := picture.Gather(heading+"; every trace scaled to the same energy", "Live trace", verticalLabel, traces)
+	rows := []picture.Row{{Plots: []picture.Plot{plot}, Height: 560}}
+	if s.Survey != nil {
+		rows = append(rows, s.Survey.row(chosen))
 	}
 	return rows, nil
 }
 
-func (s *Summary) timed() bool { return s.Kind != Velocity && s.Interval > 0 }
-
-func (f traceFile) choose(ctx context.Context, record *int) (picks []pick, err error) {
-	const most = 1 << 20
+// chooseTraces returns the live traces of a field record, or the first ones if record is nil.
+func (f traceFile) chooseTraces(ctx context.Context, record *int) (chosen []gatherTrace, err error) {
+	limit := 1 << 20
+	if record == nil {
+		limit = picture.MostTraces
+	}
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
-		source, receiver, used := f.Stations(h)
-		if used && len(picks) < most && (record == nil && len(picks) < picture.MaxTraces || record != nil && h.Get(segy.FieldRecord) == *record) {
-			picks = append(picks, pick{trace, source, receiver, picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}})
+		source, receiver, live := f.Stations(h)
+		if live && len(chosen) < limit && (record == nil || h.Get(segy.FieldRecord) == *record) {
+			timing := picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}
+			chosen = append(chosen, gatherTrace{trace, source, receiver, timing})
 		}
 		return ctx.Err()
 	})
-	return picks, err
+	return chosen, err
 }
 
-// row draws the stations on the map, or a straight line of them in section, beside the spectrum.
-func (s *Survey) row(picks []pick) picture.Row {
-	var sources, receivers []grid.Point
-	for _, p := range picks {
-		sources, receivers = append(sources, p.source), append(receivers, p.receiver)
+// readForDrawing reads as many of the traces as a picture can show, evenly spaced, and scales each
+// to the same energy.
+func (f traceFile) readForDrawing(chosen []gatherTrace) (traces []picture.Trace, err error) {
+	const maxSamples = 1 << 16
+	stride := len(chosen)/(picture.MostTraces+1) + 1
+	for i := 0; i < len(chosen); i += stride {
+		t := chosen[i]
+		t.X = float64(i + 1)
+		t.Samples = make([]float32, min(f.Samples, maxSamples))
+		if err := f.Read(t.Samples, t.index, 0, len(t.Samples)); err != nil {
+			return nil, err
+		}
+		traces = append(traces, t.Balanced())
 	}
-	across, down, names := grid.X, grid.Y, [...]string{"Map x (m)", "Map y (m)", "Depth (m)"}
+	return traces, nil
+}
+
+// row draws the stations beside the spectrum.
+func (s *Survey) row(gather []gatherTrace) picture.Row {
+	plots := []picture.Plot{s.stationPlot(gather)}
+	if f := s.Spectrum; f != nil {
+		nyquist := f.Step * float64(len(f.Amplitude)-1)
+		curve := picture.Curve{Colour: picture.Black, Step: f.Step, Amplitude: f.Amplitude}
+		plots = append(plots, picture.Spectrum(min(2*f.High+f.Step, nyquist), curve))
+	}
+	return picture.Row{Plots: plots, Height: 400}
+}
+
+// stationPlot draws all the sources and receivers, and highlights those of one gather. The plot is
+// a map or, if every station has the same y, a vertical section.
+func (s *Survey) stationPlot(gather []gatherTrace) picture.Plot {
+	var sources, receivers []grid.Point
+	for _, t := range gather {
+		sources = append(sources, t.source)
+		receivers = append(receivers, t.receiver)
+	}
 	extent := s.Extent()
+	vertical := grid.Y
 	if extent[grid.Y].Span() == 0 {
-		down = grid.Z
+		vertical = grid.Z
+	}
+	ruler := func(axis int) picture.Ruler {
+		labels := [...]string{"Map x (m)", "Map y (m)", "Depth (m)"}
+		return picture.Around(labels[axis], extent[axis].Min, extent[axis].Max)
 	}
 	marks := func(name string, shape picture.Shape, colour picture.Colour, points []grid.Point) picture.Marks {
 		m := picture.Marks{Name: name, Shape: shape, Colour: colour}
 		for _, p := range points {
-			m.Points = append(m.Points, picture.XY{X: p[across], Y: p[down]})
+			m.Points = append(m.Points, picture.XY{X: p[grid.X], Y: p[vertical]})
 		}
 		return m
 	}
-	ruler := func(a int) picture.Ruler { return picture.RulerAround(names[a], extent[a].Min, extent[a].Max) }
-	plots := []picture.Plot{{Axes: picture.Axes{Heading: "Stations", Across: ruler(across), Down: ruler(down), Upward: down == grid.Y}, Marks: []picture.Marks{
-		marks("Receivers", picture.Dots, picture.Navy, s.receivers), marks("This gather's receivers", picture.Discs, picture.Green, receivers),
-		marks("Sources", picture.Triangles, picture.Red, s.sources), marks("This gather's source", picture.Rings, picture.Black, slices.Compact(sources)),
-	}}}
-	if f := s.Spectrum; f != nil {
-		highest := min(2*f.High+f.Step, f.Step*float64(len(f.Amplitude)-1))
-		plots = append(plots, picture.Spectrum(highest, picture.Curve{Colour: picture.Black, Step: f.Step, Amplitude: f.Amplitude}))
+	return picture.Plot{
+		Axes: picture.Axes{
+			Heading: "Stations", Across: ruler(grid.X), Down: ruler(vertical), Upward: vertical == grid.Y,
+		},
+		Marks: []picture.Marks{
+			marks("Receivers", picture.Dots, picture.Navy, s.receivers),
+			marks("This gather's receivers", picture.Discs, picture.Green, receivers),
+			marks("Sources", picture.Triangles, picture.Red, s.sources),
+			marks("This gather's source", picture.Rings, picture.Black, slices.Compact(sources)),
+		},
 	}
-	return picture.Row{Plots: plots, Height: 400}
 }

@@ -7,17 +7,19 @@ import (
 	"strconv"
 )
 
-// A Number is written to JSON as null if it is not finite, and with an exponent
-// if it is huge, where some readers would take a row of digits for an integer and overflow.
+// A Number is a float64 that any JSON reader can take. It is written as null if it is not finite.
+// A huge one has an exponent, since some readers take a long row of digits for an integer, and
+// overflow.
 type Number float64
 
 // MarshalJSON implements [json.Marshaler].
 func (n Number) MarshalJSON() ([]byte, error) {
-	format := byte('g')
-	switch size := math.Abs(float64(n)); {
-	case !(size <= math.MaxFloat64):
+	magnitude := math.Abs(float64(n))
+	if math.IsNaN(magnitude) || math.IsInf(magnitude, 0) {
 		return []byte("null"), nil
-	case 1 <= size && size < 1<<53:
+	}
+	format := byte('g')
+	if 1 <= magnitude && magnitude < 1<<53 {
 		format = 'f'
 	}
 	return strconv.AppendFloat(nil, float64(n), format, -1, 64), nil
@@ -26,17 +28,18 @@ func (n Number) MarshalJSON() ([]byte, error) {
 // A Range is the least and the greatest of some values. The zero value holds none.
 type Range struct {
 	Min, Max float64
-	any      bool
+	nonEmpty bool
 }
 
 // Include widens r to hold the values.
 func (r *Range) Include(values ...float64) {
 	for _, v := range values {
-		if !r.any {
-			*r = Range{v, v, true}
-		} else if v < r.Min {
+		switch {
+		case !r.nonEmpty:
+			*r = Range{Min: v, Max: v, nonEmpty: true}
+		case v < r.Min:
 			r.Min = v
-		} else if v > r.Max {
+		case v > r.Max:
 			r.Max = v
 		}
 	}
@@ -50,11 +53,12 @@ func (r Range) MarshalJSON() ([]byte, error) {
 // Span returns the length of r.
 func (r Range) Span() float64 { return r.Max - r.Min }
 
-func (r Range) zero() bool { return r.Min == 0 && r.Max == 0 }
+func (r Range) isZero() bool { return r.Min == 0 && r.Max == 0 }
 
 // String formats r as "0 to 12.5", to the thousandth.
 func (r Range) String() string {
-	low, high := math.Round(r.Min*1e3)/1e3+0, math.Round(r.Max*1e3)/1e3+0
+	round := func(v float64) float64 { return math.Round(v*1e3)/1e3 + 0 } // Adding zero turns −0 into 0.
+	low, high := round(r.Min), round(r.Max)
 	if low == high {
 		return fmt.Sprintf("%.12g", low)
 	}

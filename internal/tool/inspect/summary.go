@@ -1,8 +1,8 @@
-// Package inspect summarises and draws a seismic file, through the readers that a migration uses.
 package inspect
 
 import (
 	"fmt"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/model/volume"
@@ -11,35 +11,46 @@ import (
 // A Kind is what a file seems to hold.
 type Kind string
 
-// The kinds.
 const (
-	Shots    Kind = "shots"    // traces whose headers place sources and receivers apart
-	Velocity Kind = "velocity" // a volume whose values could be speeds
-	Volume   Kind = "volume"   // any other: an image, or another property of the rock
-	Traces   Kind = "traces"   // whose headers give them no place
+	// Shots are traces whose headers put the sources and the receivers at different positions.
+	Shots Kind = "shots"
+	// Velocity is a volume whose values could be velocities.
+	Velocity Kind = "velocity"
+	// Volume is any other volume, such as an image or a model of density or anisotropy.
+	Volume Kind = "volume"
+	// Traces are traces whose headers position them neither as shots nor as a volume.
+	Traces Kind = "traces"
 )
 
-// A Summary is what `rtm inspect -json` prints. Fields are only ever added.
+// A Summary describes one file. It is what rtm inspect -json prints, so fields are only ever added.
 type Summary struct {
 	Version int    `json:"version"`
 	File    string `json:"file"`
-	Format  string `json:"format"` // "segy", "su", "rsf", "npy" or "raw"
-	Kind    Kind   `json:"kind"`
-	Traces  int    `json:"traces"`  // dead or not
-	Samples int    `json:"samples"` // in each
+	// Format is "segy", "su", "rsf", "npy" or "raw".
+	Format string `json:"format"`
+	Kind   Kind   `json:"kind"`
+	// Traces counts all the traces, dead ones included. Samples is the length of each.
+	Traces  int `json:"traces"`
+	Samples int `json:"samples"`
 	Values
-	*Headers // of SEG-Y and SU
+	// Headers is nil unless the file is SEG-Y or SU.
+	*Headers
 
-	Shape    []int     `json:"shape,omitempty"`   // of a volume, by axis
-	Spacing  []float64 `json:"spacing,omitempty"` // m, if the file or the keys give it
-	Origin   []float64 `json:"origin,omitempty"`  // map x, map y and depth of the first sample
+	// Shape is the number of samples along each axis of a volume.
+	Shape []int `json:"shape,omitempty"`
+	// Spacing is in metres. It is nil unless the file or the options give it.
+	Spacing []float64 `json:"spacing,omitempty"`
+	// Origin is the map x, map y and depth of the first sample.
+	Origin   []float64 `json:"origin,omitempty"`
 	Warnings []string  `json:"warnings"`
 
-	Grid      *grid.Grid `json:"-"` // nil unless Spacing is known
-	described volume.Description
+	// Grid and description are set only if Spacing is.
+	Grid        *grid.Grid `json:"-"`
+	description volume.Description
 }
 
-// Values describe the samples. All but the count are of the finite ones.
+// Values describe the samples of a file. Min, Max and SumAbs leave out NaN and infinite samples,
+// and NonFinite counts those.
 type Values struct {
 	Min       Number `json:"min"`
 	Max       Number `json:"max"`
@@ -47,21 +58,29 @@ type Values struct {
 	NonFinite int    `json:"non_finite"`
 }
 
-// Headers are what the headers of a SEG-Y or SU file say.
+// Headers summarise the file header and the trace headers of a SEG-Y or SU file.
 type Headers struct {
-	Interval     float64  `json:"interval_us"`
-	ByteOrder    string   `json:"byte_order"`
-	SampleFormat int      `json:"sample_format"` // SEG-Y's code
-	Feet         bool     `json:"feet"`
-	First        Stations `json:"first"`
-	Last         Stations `json:"last"`
-	Dead         int      `json:"dead_traces"` // with those that are auxiliary or not selected
-	Fields       []Field  `json:"fields"`      // those that are not 0 throughout
-	Text         []string `json:"text,omitempty"`
-	Survey       *Survey  `json:"survey,omitempty"` // of shots
+	// Interval is the sample interval as stored, which for time data is in microseconds.
+	Interval  float64 `json:"interval_us"`
+	ByteOrder string  `json:"byte_order"`
+	// SampleFormat is SEG-Y's data sample format code, from bytes 3225-3226.
+	SampleFormat int  `json:"sample_format"`
+	Feet         bool `json:"feet"`
+	// First and Last hold the coordinates of the file's first and last traces.
+	First Stations `json:"first"`
+	Last  Stations `json:"last"`
+	// Dead counts the traces that are dead, auxiliary or excluded by data.select.
+	Dead int `json:"dead_traces"`
+	// Fields lists the trace header fields that are not 0 in every trace.
+	Fields []Field `json:"fields"`
+	// Text holds the lines of the textual header.
+	Text []string `json:"text,omitempty"`
+	// Survey is nil unless the file holds shots.
+	Survey *Survey `json:"survey,omitempty"`
 }
 
-// Stations are a trace's source and receiver coordinates, scaled, in the file's unit.
+// Stations are the coordinates of a trace's source (S) and receiver group (G), in the file's unit
+// of length, with the coordinate scalar applied.
 type Stations struct {
 	SX Number `json:"sx"`
 	SY Number `json:"sy"`
@@ -69,8 +88,9 @@ type Stations struct {
 	GY Number `json:"gy"`
 }
 
-// A Field is the range of a trace header field, as stored.
+// A Field is a trace header field, with the range of its stored values.
 type Field struct {
+	// Byte is the field's first byte, counted from 1.
 	Byte  int    `json:"byte"`
 	Name  string `json:"name,omitempty"`
 	Range Range  `json:"range"`
@@ -78,4 +98,13 @@ type Field struct {
 
 func (s *Summary) warn(format string, values ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, values...))
+}
+
+// addWarnings adds those of the warnings that the summary does not have yet.
+func (s *Summary) addWarnings(warnings []string) {
+	for _, w := range warnings {
+		if !slices.Contains(s.Warnings, w) {
+			s.Warnings = append(s.Warnings, w)
+		}
+	}
 }

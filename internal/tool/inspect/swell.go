@@ -9,42 +9,48 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// swellCorner is the frequency, in hertz, that parts the swell from the signal.
+// swellCorner is the frequency in hertz that separates swell noise from the signal.
 const swellCorner = 3.5
 
-// refitAboveSwell fits the Ricker wavelet again without the low frequencies, if they hold swell noise.
+// refitAboveSwell fits the Ricker wavelet again without the low frequencies, if they hold swell
+// noise. The sample interval is in seconds.
 //
-// A wavelet of a few hertz has its energy there too. Its arrivals are brief, whereas swell lasts for the whole record.
-// So the low frequencies count as swell only if they are steadier than the rest, which is to say that their kurtosis is lower.
+// A wavelet of a few hertz also has its energy at those frequencies. But its arrivals are brief,
+// whereas swell lasts for the whole record. So the low frequencies count as swell only if they are
+// steadier than the rest, which is to say that their kurtosis is lower.
 func (s *Spectrum) refitAboveSwell(traces [][]float32, interval float64) {
-	const leastShare = 0.1 // of the energy; less hardly moves the fit
-	var fastParts [][]float32
-	var slowShare, excessKurtosis float64 // sums over the traces
+	const minShare = 0.1 // Swell with a smaller share of the energy hardly moves the fit.
+	var highPassed [][]float32
+	var lowShareSum, kurtosisGapSum float64
 	for _, trace := range traces {
-		fast := make([]float64, len(trace))
-		for i, v := range trace {
-			fast[i] = float64(v)
-		}
-		floats.AddConst(-stat.Mean(fast, nil), fast)
-		slow := signal.LowFrequencyPart(fast, interval, swellCorner)
-		energy := floats.Dot(fast, fast)
-		floats.Sub(fast, slow)
-		excess := stat.ExKurtosis(fast, nil) - stat.ExKurtosis(slow, nil)
-		if math.IsNaN(excess) { // the trace is constant, or not finite
+		high := convert[float64](trace)
+		floats.AddConst(-stat.Mean(high, nil), high)
+		energy := floats.Dot(high, high)
+		low := signal.SlowPart(high, interval, swellCorner)
+		floats.Sub(high, low)
+		kurtosisGap := stat.ExKurtosis(high, nil) - stat.ExKurtosis(low, nil)
+		if math.IsNaN(kurtosisGap) { // The trace is constant, or not finite.
 			continue
 		}
-		slowShare += floats.Dot(slow, slow) / energy
-		excessKurtosis += excess
-		fastPart := make([]float32, len(fast))
-		for i, v := range fast {
-			fastPart[i] = float32(v)
-		}
-		fastParts = append(fastParts, fastPart)
+		lowShareSum += floats.Dot(low, low) / energy
+		kurtosisGapSum += kurtosisGap
+		highPassed = append(highPassed, convert[float32](high))
 	}
-	if slowShare <= leastShare*float64(len(fastParts)) || excessKurtosis <= 0 {
+	if lowShareSum <= minShare*float64(len(highPassed)) || kurtosisGapSum <= 0 {
 		return
 	}
-	if above := NewSpectrum(fastParts, interval); above != nil && above.Ricker > 2*swellCorner {
-		s.Ricker, s.Swell = above.Ricker, true
+	above := NewSpectrum(highPassed, interval)
+	if above != nil && above.Ricker > 2*swellCorner {
+		s.Ricker = above.Ricker
+		s.Swell = true
 	}
+}
+
+// convert copies samples to another precision.
+func convert[To, From float32 | float64](samples []From) []To {
+	converted := make([]To, len(samples))
+	for i, v := range samples {
+		converted[i] = To(v)
+	}
+	return converted
 }

@@ -12,16 +12,13 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// describe finds the grid that a migration would give the file as model.vp.
-func (s *Summary) describe(m config.Model) (volume.Description, error) {
-	return volume.Describe(earth.Source(s.asVelocity(m), "model.vp", config.Property{Path: s.File}))
-}
-
-// asVelocity returns the keys with the file as the only parameter. If they name it as another, it keeps that one's axes.
+// asVelocity returns the [model] table with this file as model.vp, and no other property. If the
+// table names the file as another property, the file keeps that property's order of axes.
 func (s *Summary) asVelocity(m config.Model) config.Model {
-	own, _ := os.Stat(s.File) // a file that is missing is the same as none
+	own, _ := os.Stat(s.File) // SameFile is false if either file is missing.
 	for key, path := range m.Files() {
-		if named, _ := os.Stat(path); key != "model.surface" && os.SameFile(own, named) {
+		named, _ := os.Stat(path)
+		if key != "model.surface" && os.SameFile(own, named) {
 			m.Axes.VP = m.Axes.Of(key)
 		}
 	}
@@ -30,26 +27,31 @@ func (s *Summary) asVelocity(m config.Model) config.Model {
 	return m
 }
 
-// place fills in the grid, or says why the file has none.
-func (s *Summary) place(m config.Model) error {
-	d, err := s.describe(m)
+// findGrid fills in the grid that a migration would give the file as model.vp, or returns the
+// reason why the file has none.
+func (s *Summary) findGrid(m config.Model) error {
+	d, err := volume.Describe(earth.Source(s.asVelocity(m), "model.vp", config.Property{Path: s.File}))
 	if err != nil {
 		return err
 	}
 	g := d.Grid
-	s.Grid, s.Shape, s.Spacing, s.Origin = &g, grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing), g.Frame.Origin[:]
-	s.described = d
-	s.addNew(d.Warnings)
-	s.addNew(d.Ambiguities)
+	s.Grid = &g
+	s.Shape = grid.PerAxis(g.Dims, g.Shape)
+	s.Spacing = grid.PerAxis(g.Dims, g.Spacing)
+	s.Origin = g.Frame.Origin[:]
+	s.description = d
+	s.addWarnings(d.Warnings)
+	s.addWarnings(d.Doubts)
 	return nil
 }
 
-// checkVelocity warns of what a migration would say of the values. A volume with no grid is measured in cells.
+// checkVelocity loads the file as a migration would, and adds that migration's warnings or refusal.
+// A volume without a grid is given cells of 1 m.
 func (s *Summary) checkVelocity(ctx context.Context, o Options) {
-	if s.Kind != Velocity || len(s.Shape) < 2 || o.Glance > 0 {
+	if s.Kind != Velocity || len(s.Shape) < 2 || o.MaxTraces > 0 {
 		return
 	}
-	if len(s.described.Ambiguities) > 0 { // a migration stops at those, and place has shown them
+	if len(s.description.Doubts) > 0 { // A migration stops at those, and findGrid has added them.
 		return
 	}
 	m := s.asVelocity(o.Model)
@@ -57,15 +59,8 @@ func (s *Summary) checkVelocity(ctx context.Context, o Options) {
 		m.Spacing = slices.Repeat([]float64{1}, len(s.Shape))
 	}
 	model, err := earth.Load(ctx, m, runtime.GOMAXPROCS(0))
-	if s.addNew(model.Warnings); err != nil {
+	s.addWarnings(model.Warnings)
+	if err != nil {
 		s.warn("as a velocity model it would be refused: %v", err)
-	}
-}
-
-func (s *Summary) addNew(warnings []string) {
-	for _, w := range warnings {
-		if !slices.Contains(s.Warnings, w) {
-			s.Warnings = append(s.Warnings, w)
-		}
 	}
 }

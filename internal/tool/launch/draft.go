@@ -24,54 +24,63 @@ import (
 
 // A Request asks for a migration on a target.
 type Request struct {
-	File         string   // run.toml
-	Sets         []string // its overrides
-	Target       target.Target
-	Deadline     time.Duration     // 0 for none
-	DiscardState bool              // once, before the job is queued
-	Log          func(line string) // is told of backups; may be nil
+	// File is the path of the run.toml, and Sets holds the values of -set that override it.
+	File   string
+	Sets   []string
+	Target target.Target
+	// Deadline is the time in which the job should finish, or 0 if there is none.
+	Deadline time.Duration
+	// DiscardState moves the saved shots to a backup. That happens once, before the job is queued,
+	// and not each time that Slurm restarts it.
+	DiscardState bool
+	// Log receives a line about each backup. It may be nil.
+	Log func(line string)
 }
 
-// A Draft is a job that is checked and sized, but not submitted.
+// A Draft is a job that has been checked and sized, but not submitted.
 type Draft struct {
-	Job          *Job
-	Size         sizing.Size
-	Shots, Saved int // in all, and known to be saved already
+	Job  *Job
+	Size sizing.Size
+	// Shots counts all the shots, and Saved counts those that are known to be migrated already.
+	Shots, Saved int
 	Warnings     []string
-	Script       string
+	// Script is the text of the job's bash script.
+	Script string
 
 	request Request
 	config  config.Config
 	plan    *plan.Plan
-	paths   paths
-	readers access.Limit // of the inputs, and of the results that the job will replace
-	self    string       // this program, if the job runs it
+	paths   runPaths
+	// readers says who may read all of the inputs, and the results that the job will replace.
+	readers access.Limit
+	// executable is the path of this program. It is empty if the target has an rtm of its own.
+	executable string
 }
 
-// Prepare checks the inputs, sizes the job and writes its script. It changes nothing, and does not reach the target.
-func Prepare(ctx context.Context, r Request) (_ *Draft, err error) {
-	d, t := &Draft{request: r}, r.Target
-	if d.config, err = config.Load(r.File, r.Sets); err != nil {
+// Prepare checks the inputs, sizes the job and makes its script. It changes no file, and does not
+// contact the target.
+func Prepare(ctx context.Context, r Request) (*Draft, error) {
+	c, err := config.Load(r.File, r.Sets)
+	if err != nil {
 		return nil, err
 	}
-	if err := d.makePlan(ctx); err != nil {
+	p, err := planRemainingShots(ctx, r, c)
+	if err != nil {
 		return nil, err
 	}
-	if d.Size, err = sizing.Choose(ctx, d.plan, d.config.Compute, t, r.Deadline); err != nil {
+	size, err := sizing.Choose(ctx, p, c.Compute, r.Target, r.Deadline)
+	if err != nil {
 		return nil, err
 	}
-	d.Shots, d.Saved, d.Warnings, d.paths = len(d.plan.Survey.Shots), len(d.plan.Resumed), d.plan.Summary.Warnings, pathsOf(d.config)
-	d.Job = &Job{
-		Version: recordVersion, Host: shell.Host{SSH: t.SSH, Options: t.SSHOptions}, Target: t.Name, Kind: t.Kind, Root: t.Folder,
-		Outputs: d.paths.results(d.config), Nodes: d.Size.Nodes, Ranks: d.Size.Ranks,
+	d := &Draft{
+		Size: size, Shots: len(p.Survey.Shots), Saved: len(p.Resumed), Warnings: p.Summary.Warnings,
+		request: r, config: c, plan: p, paths: pathsOf(c),
+		readers: plan.Readers(plan.Migrate, c).And(engine.ResultReaders(plan.Migrate, c)),
 	}
-	d.Job.Name, d.Job.Folder = identify(d.config.Output.Image)
-	if backups := d.config.Output.Backups; backups.Limited {
-		d.Job.Backups = &backups.Count
-	}
-	d.readers = plan.Readers(plan.Migrate, d.config).And(engine.ResultReaders(plan.Migrate, d.config))
-	if t.Binary == "" && t.Container == "" {
-		if d.self, err = os.Executable(); err != nil {
+	d.Job = d.newJob()
+	if t := r.Target; t.Binary == "" && t.Container == "" {
+		d.executable, err = os.Executable()
+		if err != nil {
 			return nil, fmt.Errorf("%w; set %s.binary", err, t.Name)
 		}
 	}
@@ -79,64 +88,100 @@ func Prepare(ctx context.Context, r Request) (_ *Draft, err error) {
 	return d, err
 }
 
-// makePlan plans the shots that are left. A remote work folder is out of sight, so there all count.
-func (d *Draft) makePlan(ctx context.Context) (err error) {
-	task, work := plan.Migrate, d.config.Output.WorkPath()
-	if d.config.Survey != nil {
-		task = plan.Preview // a survey can be sized before it is shot; Submit refuses it
+// planRemainingShots plans the shots that are not saved yet. The work folder of a remote target
+// cannot be read from here, so for such a target it plans them all.
+func planRemainingShots(ctx context.Context, r Request, c config.Config) (*plan.Plan, error) {
+	task := plan.Migrate
+	if c.Survey != nil {
+		task = plan.Preview // A survey can be sized before it is shot, although Submit refuses it.
 	}
-	if d.plan, err = plan.Make(ctx, task, d.config, runtime.GOMAXPROCS(0)); err != nil || d.request.DiscardState || d.request.Target.SSH != "" {
-		return err
+	p, err := plan.Make(ctx, task, c, runtime.GOMAXPROCS(0))
+	if err != nil {
+		return nil, err
 	}
-	saved, err := restart.Inspect(work, d.plan.Manifest)
-	if err == nil {
-		d.plan.Resumed, err = d.plan.Stacked(saved, work)
+	if r.DiscardState || r.Target.SSH != "" {
+		return p, nil
 	}
-	return err
+	work := c.Output.WorkPath()
+	saved, err := restart.Inspect(work, p.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	p.Resumed, err = p.Stacked(saved, work)
+	return p, err
 }
 
-// privateLog reports whether only the user may read the job's folder. Its log can quote the target's setup and environment.
+func (d *Draft) newJob() *Job {
+	t := d.request.Target
+	j := &Job{
+		Version: recordVersion,
+		Host:    shell.Host{SSH: t.SSH, Options: t.SSHOptions},
+		Target:  t.Name, Kind: t.Kind, Root: t.Folder,
+		Outputs: d.paths.results(d.config),
+		Nodes:   d.Size.Nodes, Ranks: d.Size.Ranks,
+	}
+	j.Name, j.Folder = identify(d.config.Output.Image)
+	if backups := d.config.Output.Backups; backups.Limited {
+		j.Backups = &backups.Count
+	}
+	return j
+}
+
+// privateLog reports whether only the user may read the job's folder. That is needed if the target
+// has setup lines or environment variables, since the log can quote them.
 func (d *Draft) privateLog() bool {
 	t := d.request.Target
 	return len(t.Setup) > 0 || len(t.Environment) > 0
 }
 
-// privateResults reports whether only the user may read what the job writes. A job on this machine sees the
-// permissions of the user's files by itself, but groups and private folders here mean nothing on another.
+// privateResults reports whether only the user may read what the job writes. A job on this machine
+// derives that from the permissions of its inputs. A remote one cannot, since the groups and the
+// private folders of this machine mean nothing there.
 func (d *Draft) privateResults() bool { return d.Job.SSH != "" && !d.readers.Public() }
 
-// command returns the folder where the job runs, and its rtm command.
-// Over ssh, a -set for each path points it at the copy.
+// command returns the folder in which the job runs, and the words of its rtm command.
 func (d *Draft) command() (folder string, words []string, err error) {
-	j, file, sets := d.Job, d.config.File, d.request.Sets
-	if folder = filepath.Dir(file); len(sets) > 0 { // their relative paths start at the current folder
-		if folder, err = os.Getwd(); err != nil {
+	j := d.Job
+	file := d.config.File
+	sets := d.request.Sets
+	folder = filepath.Dir(file)
+	if len(sets) > 0 { // A relative path in -set starts at the current folder.
+		folder, err = os.Getwd()
+		if err != nil {
 			return "", nil, err
 		}
 	}
 	if j.SSH != "" {
-		folder, file = j.file(""), j.file(configFile)
-		links := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`).Replace(j.file(shotsDir)) + "/*"
-		sets = append(slices.Clone(sets), assignment("data.files", links))
-		for _, n := range slices.Concat(d.paths.inputs, d.paths.outputs) {
-			sets = append(sets, assignment(n.key, j.there(n.path)))
-		}
+		folder = j.file("")
+		file = j.file(configFile)
+		sets = slices.Concat(sets, d.remotePathSets())
 		if _, err := config.Load(d.config.File, sets); err != nil && d.config.Survey == nil {
 			return "", nil, fmt.Errorf("a path cannot be used on %s: %w", j.SSH, err)
 		}
 	}
-	words = []string{cmp.Or(d.request.Target.Binary, "rtm"), "-config", file}
-	if d.self != "" {
-		words[0] = j.there(d.self)
+	program := cmp.Or(d.request.Target.Binary, "rtm")
+	if d.executable != "" {
+		program = j.targetPath(d.executable)
 	}
+	words = []string{program, "-config", file}
 	for _, set := range sets {
 		words = append(words, "-set", set)
 	}
 	return folder, words, nil
 }
 
-// assignment returns the value for -set that gives a key a text. A JSON string is a TOML string too.
+// remotePathSets returns the values of -set that point each path key at its copy on the target.
+func (d *Draft) remotePathSets() []string {
+	escapeGlob := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`)
+	sets := []string{assignment("data.files", escapeGlob.Replace(d.Job.file(shotsDir))+"/*")}
+	for _, p := range slices.Concat(d.paths.inputs, d.paths.outputs) {
+		sets = append(sets, assignment(p.key, d.Job.targetPath(p.path)))
+	}
+	return sets
+}
+
+// assignment returns the value of -set that gives a key a string.
 func assignment(key, text string) string {
-	quoted, _ := json.Marshal(text)
+	quoted, _ := json.Marshal(text) // A JSON string is a TOML string too.
 	return key + "=" + string(quoted)
 }

@@ -1,7 +1,12 @@
-// Package launch starts a migration on a target, and follows it there.
+// Package launch starts a migration on a target, such as a Slurm cluster, and follows it there.
+// It implements rtm submit and rtm jobs.
 //
-// A job is a bash script in a folder beside the image. What becomes of it is read from that folder
-// and from Slurm, so nothing of rtm's has to keep running on the machine that submitted it.
+// [Prepare] checks the inputs, sizes the job and writes its script. [Draft.Submit] copies the
+// files to the target if it is reached over ssh, and starts the script. The methods of [Job] then
+// follow it, cancel it and fetch its results.
+//
+// A job is a bash script in a folder beside the image. Its state is read from that folder and from
+// Slurm, so no process has to keep running on the machine that submitted it.
 package launch
 
 import (
@@ -16,46 +21,64 @@ import (
 	"rtm.example/rtm/internal/tool/launch/shell"
 )
 
-// The files in a job's folder.
+// These are the files in a job's folder.
 const (
 	scriptFile = "job.sh"
 	logFile    = "log"
-	statusFile = "status"   // the exit status of the last run that ended
-	pidFile    = "pid"      // without Slurm: the script's process and host
-	savesFile  = "saves"    // with Slurm: the work folder's saves as each run began, a line each
-	cancelFile = "cancel"   // present once the user has cancelled
-	configFile = "run.toml" // over ssh: a copy of the configuration
-	shotsDir   = "shots"    // over ssh: a link to each of data.files
+	// statusFile holds the exit status of the script's last run.
+	statusFile = "status"
+	// pidFile holds the script's process ID and host. A Slurm job has none.
+	pidFile = "pid"
+	// savesFile has a line for each run of a Slurm job, which lists the saves that it began with.
+	savesFile = "saves"
+	// cancelFile exists once the user has cancelled the job.
+	cancelFile = "cancel"
+	// configFile is a copy of the configuration, and shotsDir holds a link to each of data.files.
+	// They exist only on a target that is reached over ssh.
+	configFile = "run.toml"
+	shotsDir   = "shots"
 )
 
-// A Job is the record of one submission. Its paths are those of the submitting machine.
+// A Job is the record of one submission. Its paths, other than Root, are those of the submitting
+// machine.
 type Job struct {
 	Version int `json:"version"`
 	shell.Host
-	Name      string    `json:"name"`
-	Target    string    `json:"target"`
-	Kind      string    `json:"kind"`
-	ID        string    `json:"id"`             // Slurm's, or the script's process
-	Root      string    `json:"root,omitempty"` // over ssh: the folder there that stands for / here
-	Folder    string    `json:"folder"`
-	Outputs   []string  `json:"outputs"`           // the image first
-	Backups   *int      `json:"backups,omitempty"` // output.backups, unless it is "all"
+	// Name identifies the job to the user. It is derived from the path of the image.
+	Name string `json:"name"`
+	// Target and Kind are the name and the kind of the target in targets.toml.
+	Target string `json:"target"`
+	Kind   string `json:"kind"`
+	// ID is Slurm's job ID or, without Slurm, the process ID of the script.
+	ID string `json:"id"`
+	// Root is the folder on a remote target under which the local paths are mirrored.
+	// It is empty if the target is not reached over ssh.
+	Root string `json:"root,omitempty"`
+	// Folder holds the script and the log.
+	Folder string `json:"folder"`
+	// Outputs lists the results, of which the image is the first.
+	Outputs []string `json:"outputs"`
+	// Backups is output.backups, or nil if that is "all".
+	Backups   *int      `json:"backups,omitempty"`
 	Nodes     int       `json:"nodes"`
 	Ranks     int       `json:"ranks"`
 	Submitted time.Time `json:"submitted"`
-	Last      State     `json:"last"` // as last seen
+	// Last is the job's state when it was last checked.
+	Last State `json:"last"`
 }
 
-// identify returns the name and folder of the job that writes an image. The same image always gives the same job.
+// identify returns the name and the folder of the job that writes an image. The same image always
+// gives the same name, which is how a second submission finds the first.
 func identify(image string) (name, folder string) {
 	stem := strings.TrimSuffix(filepath.Clean(image), filepath.Ext(image))
-	plain := strings.Trim(regexp.MustCompile(`\W+`).ReplaceAllString(filepath.Base(stem), "-"), "-")
+	readable := strings.Trim(regexp.MustCompile(`\W+`).ReplaceAllString(filepath.Base(stem), "-"), "-")
 	sum := sha256.Sum256([]byte(access.Resolve(stem)))
-	return strings.TrimPrefix(fmt.Sprintf("%.24s-%x", plain, sum[:4]), "-"), stem + ".job"
+	name = strings.TrimPrefix(fmt.Sprintf("%.24s-%x", readable, sum[:4]), "-")
+	return name, stem + ".job"
 }
 
-// there returns what the target calls a path.
-func (j *Job) there(path string) string {
+// targetPath converts a path on the submitting machine to the matching path on the target.
+func (j *Job) targetPath(path string) string {
 	if j.Root == "" {
 		return path
 	}
@@ -63,10 +86,15 @@ func (j *Job) there(path string) string {
 }
 
 // file returns the path, on the target, of a file in the job's folder.
-func (j *Job) file(name string) string { return j.there(filepath.Join(j.Folder, name)) }
+func (j *Job) file(name string) string { return j.targetPath(filepath.Join(j.Folder, name)) }
 
-// LogPath returns where the log is, with its host if that is another.
-func (j *Job) LogPath() string { return strings.TrimPrefix(j.SSH+":"+j.file(logFile), ":") }
+// LogPath returns the path of the log, in the form host:path if the target is reached over ssh.
+func (j *Job) LogPath() string {
+	if j.SSH == "" {
+		return j.file(logFile)
+	}
+	return j.SSH + ":" + j.file(logFile)
+}
 
-// queueName is what Slurm and ps call the job.
+// queueName returns the name under which squeue and ps list the job.
 func (j *Job) queueName() string { return "rtm-" + j.Name }

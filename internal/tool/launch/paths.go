@@ -13,41 +13,52 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// A named is a path and the key that names it.
-type named struct{ key, path string }
+// A keyedPath is a path, with the key of run.toml that holds it.
+type keyedPath struct{ key, path string }
 
-// paths are the files of a run.
-type paths struct {
-	inputs, outputs []named  // by keys that hold one path
-	shots           []string // what data.files matches, in order
+// runPaths lists the files that a configuration names.
+type runPaths struct {
+	// inputs and outputs come from the keys that hold a single path.
+	inputs, outputs []keyedPath
+	// shots holds the files that data.files matches, in order.
+	shots []string
 }
 
-// pathsOf needs no list of keys: loading makes every path absolute, and no other text begins with a slash.
-// The tables that describe the problem and the machine name inputs, and the rest outputs.
-func pathsOf(c config.Config) (p paths) {
-	walk("", reflect.ValueOf(c), func(key, path string) {
-		table, _, _ := strings.Cut(key, ".")
-		switch {
-		case key == "compute.scratch": // a folder of the target's
-		case slices.Contains([]string{"model", "data", "source", "compute"}, table):
-			p.inputs = append(p.inputs, named{key, path})
+// pathsOf finds the files of a configuration. It needs no list of keys, so a new key needs no change
+// here: loading makes every path absolute, and no other value begins with a slash. The tables that
+// describe the problem and the machine name inputs, and the other tables name outputs.
+func pathsOf(c config.Config) (p runPaths) {
+	walkPaths("", reflect.ValueOf(c), func(key, path string) {
+		if key == "compute.scratch" { // This is a folder on the target, and is not copied.
+			return
+		}
+		switch table, _, _ := strings.Cut(key, "."); table {
+		case "model", "data", "source", "compute":
+			p.inputs = append(p.inputs, keyedPath{key, path})
 		default:
-			p.outputs = append(p.outputs, named{key, path})
+			p.outputs = append(p.outputs, keyedPath{key, path})
 		}
 	})
 	for _, pattern := range c.Data.Files {
-		matches := []string{pattern}
-		if !isFile(pattern) {
-			matches, _ = atomicfile.Glob(pattern) // planning has checked it
+		if isFile(pattern) {
+			p.shots = append(p.shots, pattern)
+			continue
 		}
-		p.shots = append(p.shots, slices.DeleteFunc(matches, func(path string) bool { return !isFile(path) })...)
+		matches, _ := atomicfile.Glob(pattern) // Planning has checked the pattern.
+		for _, path := range matches {
+			if isFile(path) {
+				p.shots = append(p.shots, path)
+			}
+		}
 	}
 	return p
 }
 
-// walk visits each absolute path below v. A field without a key of its own, as in a Property, has its parent's.
-func walk(key string, v reflect.Value, visit func(key, path string)) {
-	switch v = reflect.Indirect(v); v.Kind() {
+// walkPaths visits each absolute path in v, which is the value of the given key. A field without a
+// key of its own, as in a [config.Property], has its parent's key.
+func walkPaths(key string, v reflect.Value, visit func(key, path string)) {
+	v = reflect.Indirect(v)
+	switch v.Kind() {
 	case reflect.String:
 		if filepath.IsAbs(v.String()) {
 			visit(key, v.String())
@@ -55,7 +66,7 @@ func walk(key string, v reflect.Value, visit func(key, path string)) {
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if name := v.Type().Field(i).Tag.Get("toml"); name != "-" {
-				walk(strings.Trim(key+"."+name, "."), v.Field(i), visit)
+				walkPaths(strings.Trim(key+"."+name, "."), v.Field(i), visit)
 			}
 		}
 	}
@@ -66,8 +77,8 @@ func isFile(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// read returns every file that the run reads.
-func (p paths) read() []string {
+// inputFiles returns every file that the run reads, including the data file behind an RSF header.
+func (p runPaths) inputFiles() []string {
 	files := slices.Clone(p.shots)
 	for _, in := range p.inputs {
 		files = append(files, volume.Files(in.path)...)
@@ -75,8 +86,8 @@ func (p paths) read() []string {
 	return files
 }
 
-// results returns what a finished run leaves, the image first.
-func (p paths) results(c config.Config) []string {
+// results returns the files and folders that a finished migration leaves. The image is the first.
+func (p runPaths) results(c config.Config) []string {
 	o := c.Output
 	files := []string{o.Image, o.PicturePath(), o.ReportPath(), o.StackPath(), o.SnapshotPath()}
 	if g := c.GathersWanted(); g != nil {
@@ -90,15 +101,18 @@ func (p paths) results(c config.Config) []string {
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
-// folders returns the fewest folders that hold all the files, and the targets of those that are links.
-func folders(files []string) []string {
-	var all, outermost []string
+// enclosingFolders returns the folders of the files and of the targets of any links among them. It
+// leaves out a folder that lies inside another.
+func enclosingFolders(files []string) []string {
+	var all []string
 	for _, file := range files {
 		all = append(all, filepath.Dir(file), filepath.Dir(access.Resolve(file)))
 	}
 	slices.Sort(all)
+	var outermost []string
 	for _, folder := range slices.Compact(all) {
-		if !slices.ContainsFunc(outermost, func(outer string) bool { return strings.HasPrefix(folder, outer+"/") }) {
+		encloses := func(outer string) bool { return strings.HasPrefix(folder, outer+"/") }
+		if !slices.ContainsFunc(outermost, encloses) {
 			outermost = append(outermost, folder)
 		}
 	}

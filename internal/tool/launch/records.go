@@ -18,13 +18,14 @@ import (
 	"rtm.example/rtm/internal/sys/bounded"
 )
 
-// recordVersion covers a job's record and the files in its folder. Version 1 differs only in that it has no backups.
+// recordVersion is the version of the format of a job's record, and of the files in its folder.
+// Version 1 differs only in that it lacks the field backups.
 const recordVersion = 2
 
-// Records is a folder that holds each job's latest submission, as NAME.json.
+// Records is the path of a folder that holds the latest submission of each job, as NAME.json.
 type Records string
 
-// UserRecords returns rtm/jobs in $XDG_STATE_HOME, by default ~/.local/state.
+// UserRecords returns the folder rtm/jobs in $XDG_STATE_HOME, which by default is ~/.local/state.
 func UserRecords() (Records, error) {
 	state := os.Getenv("XDG_STATE_HOME")
 	if state == "" {
@@ -44,16 +45,19 @@ func (r Records) Save(j *Job) error {
 	if other, err := r.read(j.Name); err == nil && other.Submitted.After(j.Submitted) {
 		return nil
 	}
-	// A record repeats the ssh host and options of targets.toml.
-	return atomicfile.WriteWithin(access.Private(), r.path(j.Name), func(w io.Writer) error { return json.NewEncoder(w).Encode(j) })
+	// A record is private, since it repeats the ssh host and options of targets.toml.
+	return atomicfile.WriteWithin(access.Private(), r.path(j.Name), func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(j)
+	})
 }
 
-// Forget removes a job's record, and nothing on its target.
+// Forget removes a job's record. It changes nothing on the job's target.
 func (r Records) Forget(j *Job) error { return os.Remove(r.path(j.Name)) }
 
 func (r Records) read(name string) (*Job, error) {
-	const largestRecord = 1 << 20 // bytes
-	text, err := bounded.ReadFile(r.path(name), largestRecord)
+	const maxBytes = 1 << 20
+	path := r.path(name)
+	text, err := bounded.ReadFile(path, maxBytes)
 	if errors.Is(err, bounded.ErrTooLarge) {
 		return nil, fmt.Errorf("%w, so it is not a job's record; delete it", err)
 	}
@@ -61,11 +65,13 @@ func (r Records) read(name string) (*Job, error) {
 		return nil, err
 	}
 	j := new(Job)
-	switch err = json.Unmarshal(text, j); {
-	case j.Version > recordVersion:
-		return nil, fmt.Errorf("%s has version %d, but this rtm reads version %d; use a newer rtm", r.path(name), j.Version, recordVersion)
+	err = json.Unmarshal(text, j)
+	switch {
+	case j.Version > recordVersion: // This comes first, since a newer record may not decode.
+		return nil, fmt.Errorf("%s has version %d, but this rtm reads version %d; use a newer rtm",
+			path, j.Version, recordVersion)
 	case err != nil || j.Version < 1 || j.Name != name || len(j.Outputs) == 0:
-		return nil, fmt.Errorf("%s is not a job's record; delete it", r.path(name))
+		return nil, fmt.Errorf("%s is not a job's record; delete it", path)
 	}
 	return j, nil
 }
@@ -76,42 +82,52 @@ func (r Records) List() (jobs []*Job, err error) {
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
+	errs := []error{err}
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			j, failure := r.read(name)
-			if err = errors.Join(err, failure); failure == nil {
-				jobs = append(jobs, j)
-			}
+		name, ok := strings.CutSuffix(entry.Name(), ".json")
+		if !ok {
+			continue
 		}
+		j, err := r.read(name)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		jobs = append(jobs, j)
 	}
 	slices.SortFunc(jobs, func(a, b *Job) int { return a.Submitted.Compare(b.Submitted) })
-	return jobs, err
+	return jobs, errors.Join(errs...)
 }
 
-// Find returns the one job that has this ID, or whose name begins so.
+// Find returns the one job whose ID is name, or whose name begins with it.
 func (r Records) Find(name string) (*Job, error) {
-	jobs, err := r.List()
-	switch jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return j.ID != name && !strings.HasPrefix(j.Name, name) }); len(jobs) {
+	jobs, unreadable := r.List()
+	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return j.ID != name && !strings.HasPrefix(j.Name, name) })
+	switch len(jobs) {
 	case 0:
-		return nil, cmp.Or(err, fmt.Errorf("there is no job %q; `rtm jobs` lists them", name))
+		return nil, cmp.Or(unreadable, fmt.Errorf("there is no job %q; `rtm jobs` lists them", name))
 	case 1:
 		return jobs[0], nil
 	}
-	return nil, fmt.Errorf("%q fits %d jobs, such as %s and %s; give the whole name", name, len(jobs), jobs[0].Name, jobs[1].Name)
+	return nil, fmt.Errorf("%q fits %d jobs, such as %s and %s; give the whole name",
+		name, len(jobs), jobs[0].Name, jobs[1].Name)
 }
 
-// lock keeps a second submission of a job out while the first is staged, until the file is closed.
-// Where the file system has no locks, the work folder's lease still stops the second job as it starts.
+// lock prevents a second submission of the job until the returned file is closed. If the file system
+// has no locks, the lease on the work folder still stops the second job when it starts.
 func (r Records) lock(name string) (*os.File, error) {
 	if err := os.MkdirAll(string(r), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot keep the list of jobs: %w; set XDG_STATE_HOME to a folder that can be written", err)
+		return nil, fmt.Errorf("cannot keep the list of jobs: %w; "+
+			"set XDG_STATE_HOME to a folder that can be written", err)
 	}
 	f, err := os.Create(filepath.Join(string(r), name+".lock"))
 	if err != nil {
 		return nil, err
 	}
-	if errors.Is(unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
-		return nil, errors.Join(fmt.Errorf("%s is already being submitted by another command; wait for that one", name), f.Close())
+	err = unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		busy := fmt.Errorf("%s is already being submitted by another command; wait for that one", name)
+		return nil, errors.Join(busy, f.Close())
 	}
 	return f, nil
 }

@@ -19,38 +19,83 @@ import (
 //go:embed job.sh.tmpl
 var scriptTemplate string
 
+// scriptValues holds the values that job.sh.tmpl writes. Its paths are those of the target.
+type scriptValues struct {
+	Target target.Target
+	Slurm  bool
+	// Directives holds the #SBATCH options, already quoted.
+	Directives []string
+
+	// JobFolder holds the script's own files, which have the next four names.
+	JobFolder                                  string
+	LogFile, StatusFile, SavesFile, CancelFile string
+	// OutputFolders lists the other folders that must exist before the run starts.
+	OutputFolders []string
+	// WorkFolder is output.work, and RunFolder is the current folder of the ranks.
+	WorkFolder, RunFolder string
+	// PrivateLog and PrivateResults are true if only the user may read those files.
+	PrivateLog, PrivateResults bool
+
+	// Hosts names the host of each rank. It is nil unless mpirun starts the ranks.
+	Hosts []string
+	// MapByNode is true if some host has a single rank.
+	MapByNode bool
+	// Forwarded lists the variables that Open MPI must pass to other hosts, separated by semicolons.
+	Forwarded string
+	// The ranks start with Launcher, which is already quoted, then Container, and then Command.
+	Launcher           string
+	Container, Command []string
+}
+
+// script returns the text of the job's bash script.
 func (d *Draft) script() (string, error) {
-	folder, command, err := d.command()
+	runFolder, command, err := d.command()
 	if err != nil {
 		return "", err
 	}
 	j, t := d.Job, d.request.Target
-	written := slices.Concat(j.Outputs, []string{j.Folder, d.config.Output.WorkPath()})
-	made := []string{j.file("")}
-	for _, file := range written {
-		if dir := j.there(filepath.Dir(file)); !slices.Contains(made, dir) && dir != filepath.Dir(made[0]) {
-			made = append(made, dir)
-		}
+	work := d.config.Output.WorkPath()
+	written := slices.Concat(j.Outputs, []string{j.Folder, work})
+	values := scriptValues{
+		Target: t, Slurm: t.Kind == target.Slurm, Directives: d.sbatchDirectives(),
+		JobFolder: j.file(""),
+		LogFile:   logFile, StatusFile: statusFile, SavesFile: savesFile, CancelFile: cancelFile,
+		OutputFolders: j.parentFolders(written), WorkFolder: j.targetPath(work), RunFolder: runFolder,
+		PrivateLog: d.privateLog(), PrivateResults: d.privateResults(),
+		Hosts: d.rankHosts(), MapByNode: d.Size.Ranks < 2*d.Size.Nodes,
+		Forwarded: strings.Join(d.forwardedVariables(), ";"),
+		Launcher:  d.launcher(command[0]), Container: d.container(written, runFolder), Command: command,
+	}
+	functions := template.FuncMap{
+		"word":  shell.Words,
+		"words": func(words []string) string { return shell.Words(words...) },
 	}
 	var text strings.Builder
-	functions := template.FuncMap{"word": shell.Words, "words": func(words []string) string { return shell.Words(words...) }}
-	err = template.Must(template.New(scriptFile).Funcs(functions).Parse(scriptTemplate)).Execute(&text, map[string]any{
-		"Target": t, "Slurm": t.Kind == target.Slurm, "Directives": d.directives(), "Spread": d.Size.Ranks < 2*d.Size.Nodes,
-		"Job": j.file(""), "Made": made[1:], "Work": j.there(d.config.Output.WorkPath()), "Folder": folder,
-		"Log": logFile, "Status": statusFile, "Saves": savesFile, "Cancel": cancelFile,
-		"PrivateLog": d.privateLog(), "PrivateResults": d.privateResults(), "Forwarded": strings.Join(d.forwarded(), ";"),
-		"Hosts": d.slots(), "Launcher": d.launcher(command[0]), "Container": d.container(written, folder), "Command": command,
-	})
+	err = template.Must(template.New(scriptFile).Funcs(functions).Parse(scriptTemplate)).Execute(&text, values)
 	return text.String(), err
 }
 
-// directives returns the #SBATCH options, quoted as sbatch reads them: like a shell, but with \ an escape inside quotes too.
-func (d *Draft) directives() []string {
+// parentFolders returns the folders on the target that hold the paths. It leaves out the job's own
+// folder and its parent, which the script makes in any case.
+func (j *Job) parentFolders(paths []string) (folders []string) {
+	own := j.file("")
+	for _, path := range paths {
+		dir := j.targetPath(filepath.Dir(path))
+		if dir != own && dir != filepath.Dir(own) && !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
+		}
+	}
+	return folders
+}
+
+// sbatchDirectives returns the #SBATCH options, quoted as sbatch reads them. It reads them as a shell
+// would, except that a backslash is an escape inside single quotes too.
+func (d *Draft) sbatchDirectives() []string {
 	t, s := d.request.Target, d.Size
-	var all []string
+	var options []string
 	add := func(option string, value any) {
 		if text := fmt.Sprint(value); text != "" {
-			all = append(all, "--"+option+"="+text)
+			options = append(options, "--"+option+"="+text)
 		}
 	}
 	add("job-name", d.Job.queueName())
@@ -72,46 +117,60 @@ func (d *Draft) directives() []string {
 	if t.Shared {
 		add("mem", fmt.Sprint(t.MemoryPerNode>>20, "M"))
 	} else {
-		all = append(all, "--exclusive", "--mem=0")
+		options = append(options, "--exclusive", "--mem=0")
 	}
-	add("time", clock(s.Wall(t)))
-	if count, wait := s.Switches(t); s.Nodes > 1 {
-		add("switches", fmt.Sprint(count, "@", clock(wait)))
+	add("time", slurmTime(s.Wall(t)))
+	if s.Nodes > 1 {
+		count, wait := s.Switches(t)
+		add("switches", fmt.Sprint(count, "@", slurmTime(wait)))
 	}
 	add("signal", fmt.Sprint("B:USR1@", int(t.SaveBefore.Seconds())))
-	log := strings.ReplaceAll(d.Job.file(logFile), "%", "%%")
-	if strings.ContainsAny(log, "\\\n\r") {
-		log = "/dev/null" // Slurm cannot spell it. The script opens the log itself, so only Slurm's own notices are lost.
+	options = append(options, "--requeue", "--open-mode=append", "--output="+slurmOutput(d.Job.file(logFile)))
+	options = append(options, t.SbatchOptions...)
+	for i, option := range options {
+		options[i] = strings.ReplaceAll(shell.Words(option), `\`, `\\`)
 	}
-	all = slices.Concat(all, []string{"--requeue", "--open-mode=append", "--output=" + log}, t.SbatchOptions)
-	for i, option := range all {
-		all[i] = strings.ReplaceAll(shell.Words(option), `\`, `\\`)
-	}
-	return all
+	return options
 }
 
-func clock(d time.Duration) string {
+// slurmTime writes a duration as hours:minutes:seconds.
+func slurmTime(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d:%02d", int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60)
 }
 
-// slots returns the host of each rank for mpirun. A line per rank is the one kind of host file that every MPI reads.
-// The file is a temporary one, since Open MPI 5 would split the job's folder at a comma.
-func (d *Draft) slots() (hosts []string) {
-	t, s := d.request.Target, d.Size
-	if t.Kind == target.Local {
-		t.Hosts = []string{"localhost"}
+// slurmOutput returns the value of --output that names the log. If Slurm cannot express the path, it
+// returns /dev/null. The script opens the log itself, so only Slurm's own notices are then lost.
+func slurmOutput(log string) string {
+	if strings.ContainsAny(log, "\\\n\r") {
+		return "/dev/null"
 	}
-	if t.Kind != target.Slurm && (t.Kind != target.Local || s.Ranks > 1) {
-		for rank := range s.Ranks {
-			hosts = append(hosts, t.Hosts[rank*s.Nodes/s.Ranks])
-		}
+	return strings.ReplaceAll(log, "%", "%%")
+}
+
+// rankHosts returns the host of each rank, or nil if the job does not use mpirun.
+//
+// The script writes these to a host file, since a line for each rank is the one format that every
+// MPI reads. That is a temporary file, because Open MPI 5 would split a path in the job's folder at
+// a comma.
+func (d *Draft) rankHosts() (hosts []string) {
+	t, s := d.request.Target, d.Size
+	if t.Kind == target.Slurm || t.Kind == target.Local && s.Ranks <= 1 {
+		return nil
+	}
+	available := t.Hosts
+	if t.Kind == target.Local {
+		available = []string{"localhost"}
+	}
+	for rank := range s.Ranks {
+		hosts = append(hosts, available[rank*s.Nodes/s.Ranks])
 	}
 	return hosts
 }
 
-// forwarded returns the variables that Open MPI must be told to give to other hosts. It gets their names alone, since every
-// user can read a command line. It refuses this list beside its option -x, so then launcher uses that instead.
-func (d *Draft) forwarded() []string {
+// forwardedVariables returns the variables to list in Open MPI's mca_base_env_list, which passes
+// them to other hosts. Only names are listed, since every user can read a command line. Open MPI
+// refuses that list together with its option -x, so if the target uses -x, mpirunWords does too.
+func (d *Draft) forwardedVariables() []string {
 	t := d.request.Target
 	if t.Kind != target.Hosts || slices.Contains(t.LauncherOptions, "-x") {
 		return nil
@@ -119,66 +178,100 @@ func (d *Draft) forwarded() []string {
 	return slices.Sorted(maps.Keys(t.Environment))
 }
 
-// launcher returns the bash that starts the ranks. One rank on a workstation needs no MPI.
+// launcher returns the bash that goes before the program to start it on every rank. It is empty for
+// a single rank on a workstation, which needs no MPI.
 func (d *Draft) launcher(program string) string {
-	t, s := d.request.Target, d.Size
-	words := []string{shell.Words(t.Launcher), "-np", strconv.Itoa(s.Ranks), `-machinefile "$hosts"`}
 	switch {
-	case t.Kind == target.Slurm:
-		cpus, binding := "$SLURM_CPUS_PER_TASK", "cores"
-		if t.CoresPerNode == 0 {
-			cpus = fmt.Sprintf("$((SLURM_CPUS_ON_NODE / %d))", s.RanksPerNode)
-		}
-		if s.GPUs > 0 {
-			binding = "none" // each rank binds itself near its GPU
-		}
-		words = []string{"srun --kill-on-bad-exit", `--cpus-per-task="` + cpus + `"`, "--cpu-bind=" + binding, "--distribution=block:block"}
-		if t.MPI != "" {
-			words = append(words, shell.Words("--mpi="+t.MPI))
-		}
-	case d.slots() == nil:
-		return ""
+	case d.request.Target.Kind == target.Slurm:
+		return strings.Join(d.srunWords(), " ")
+	case d.rankHosts() != nil:
+		return strings.Join(d.mpirunWords(program), " ")
+	}
+	return ""
+}
+
+// srunWords returns the srun command, in pieces that are already quoted.
+func (d *Draft) srunWords() []string {
+	t, s := d.request.Target, d.Size
+	cpus := "$SLURM_CPUS_PER_TASK"
+	if t.CoresPerNode == 0 {
+		cpus = fmt.Sprintf("$((SLURM_CPUS_ON_NODE / %d))", s.RanksPerNode)
+	}
+	binding := "cores"
+	if s.GPUs > 0 {
+		binding = "none" // Each rank binds itself to the cores near its GPU.
+	}
+	words := []string{
+		"srun --kill-on-bad-exit", `--cpus-per-task="` + cpus + `"`, "--cpu-bind=" + binding,
+		"--distribution=block:block",
+	}
+	if t.MPI != "" {
+		words = append(words, shell.Words("--mpi="+t.MPI))
 	}
 	if len(t.LauncherOptions) > 0 {
 		words = append(words, shell.Words(t.LauncherOptions...))
 	}
-	if t.Kind == target.Hosts { // Open MPI gives other hosts none of the environment
-		if slices.Contains(t.LauncherOptions, "-x") {
-			for _, name := range slices.Sorted(maps.Keys(t.Environment)) {
-				words = append(words, "-x", name)
-			}
-		}
-		words = append(words, `env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"`)
-		if strings.Contains(program, "=") { // env would take it for one more variable
-			words = append(words, `sh -c 'exec "$@"' sh`)
-		}
-	}
-	return strings.Join(words, " ")
+	return words
 }
 
-// container returns the words that run a rank in the target's image, with the job's files in sight.
-func (d *Draft) container(written []string, folder string) []string {
+// mpirunWords returns the mpirun command, in pieces that are already quoted.
+func (d *Draft) mpirunWords(program string) []string {
+	t := d.request.Target
+	words := []string{shell.Words(t.Launcher), "-np", strconv.Itoa(d.Size.Ranks), `-machinefile "$hosts"`}
+	if len(t.LauncherOptions) > 0 {
+		words = append(words, shell.Words(t.LauncherOptions...))
+	}
+	if t.Kind != target.Hosts {
+		return words
+	}
+	// By default, Open MPI passes none of the environment to other hosts.
+	if slices.Contains(t.LauncherOptions, "-x") {
+		for _, name := range slices.Sorted(maps.Keys(t.Environment)) {
+			words = append(words, "-x", name)
+		}
+	}
+	words = append(words, `env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH-}"`)
+	if strings.Contains(program, "=") { // The env command would take the path for another variable.
+		words = append(words, `sh -c 'exec "$@"' sh`)
+	}
+	return words
+}
+
+// container returns the words that run a rank inside the target's Apptainer image, or nil if it has
+// none. They mount every folder that the job reads or writes.
+func (d *Draft) container(written []string, runFolder string) []string {
 	t := d.request.Target
 	if t.Container == "" {
 		return nil
 	}
-	words, bound := []string{"apptainer", "exec", "--pwd", folder}, []string{t.Folder}
+	words := []string{"apptainer", "exec", "--pwd", runFolder}
 	if d.Size.GPUs > 0 {
 		words = append(words, "--nv")
 	}
+	folders := []string{t.Folder}
 	if t.SSH == "" {
-		bound = folders(slices.Concat(d.paths.read(), written, []string{d.config.File, filepath.Join(folder, "*")}))
+		others := []string{d.config.File, filepath.Join(runFolder, "*")}
+		folders = enclosingFolders(slices.Concat(d.paths.inputFiles(), written, others))
 	}
 	if scratch := d.config.Compute.Scratch; scratch != "" {
-		bound = append(bound, scratch)
+		folders = append(folders, scratch)
 	}
-	for _, path := range slices.DeleteFunc(bound, func(path string) bool { return path == "/" }) {
-		var mount strings.Builder // --bind would split a path at a comma or colon, while --mount is a line of CSV
-		_ = csv.NewWriter(&mount).WriteAll([][]string{{"type=bind", "src=" + path, "dst=" + path}})
-		words = append(words, "--mount", strings.TrimSuffix(mount.String(), "\n"))
+	for _, folder := range folders {
+		if folder != "/" {
+			words = append(words, "--mount", bindMount(folder))
+		}
 	}
 	for _, bind := range t.Binds {
 		words = append(words, "--bind", bind)
 	}
 	return slices.Concat(words, t.ContainerOptions, []string{t.Container})
+}
+
+// bindMount returns the value of --mount that shows a folder at its own path. That value is a line
+// of CSV, so it can hold any path, whereas --bind would split a path at a comma or a colon.
+func bindMount(folder string) string {
+	var line strings.Builder
+	fields := []string{"type=bind", "src=" + folder, "dst=" + folder}
+	_ = csv.NewWriter(&line).WriteAll([][]string{fields}) // Writing to memory cannot fail.
+	return strings.TrimSuffix(line.String(), "\n")
 }

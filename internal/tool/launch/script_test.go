@@ -19,8 +19,8 @@ func TestEveryNamedFileIsStaged(t *testing.T) {
 	c.File, c.Output.Image, c.Compute.Topology, c.Compute.Scratch = "/a/run.toml", "/a/image.sgy", "/b/topology.conf", "/nvme"
 	c.Model.VP.Path, c.Model.Density, c.Model.Tilt = "/a/vp.sgy", &config.Property{Path: "/c/rho.sgy"}, &config.Property{Constant: 10}
 	p := pathsOf(c)
-	want := []named{{"model.vp", "/a/vp.sgy"}, {"model.density", "/c/rho.sgy"}, {"compute.topology", "/b/topology.conf"}}
-	if !slices.Equal(p.inputs, want) || !slices.Equal(p.outputs, []named{{"output.image", "/a/image.sgy"}}) {
+	want := []keyedPath{{"model.vp", "/a/vp.sgy"}, {"model.density", "/c/rho.sgy"}, {"compute.topology", "/b/topology.conf"}}
+	if !slices.Equal(p.inputs, want) || !slices.Equal(p.outputs, []keyedPath{{"output.image", "/a/image.sgy"}}) {
 		t.Errorf("the paths are %+v", p)
 	}
 }

@@ -12,117 +12,178 @@ import (
 	"rtm.example/rtm/internal/tool/launch/target"
 )
 
-// The phases of a job.
+// These are the phases of a job. Only a queued or running job has not ended.
 const (
 	Queued    = "queued"
 	Running   = "running"
 	Done      = "done"
 	Failed    = "failed"
-	Stopped   = "stopped" // with its finished shots saved
+	Stopped   = "stopped" // The job saved its finished shots, and can be resumed.
 	Cancelled = "cancelled"
 )
 
-// The exit statuses of rtm that a job without one of its own is given.
+// These are exit statuses of rtm. A job that left no status of its own is given one of them.
 const (
 	statusFailed  = 1
 	statusStopped = 75
 )
 
-// A State is how a job stands.
+// A State describes how far a job has got.
 type State struct {
-	Phase    string `json:"phase"`
-	Status   int    `json:"status"`   // the exit status, once it has ended
-	Progress string `json:"progress"` // why it waits, or the last that rtm logged, or else the log's last line
+	Phase string `json:"phase"`
+	// Status is the exit status of a job that has ended.
+	Status int `json:"status"`
+	// Progress says why a queued job is waiting. For any other job it is the last line that rtm
+	// logged or, failing that, the last line of the log.
+	Progress string `json:"progress"`
 }
 
-// Ended reports whether the job will run no more.
+// Ended reports whether the job is neither queued nor running.
 func (s State) Ended() bool { return s.Phase != Queued && s.Phase != Running }
 
-// Refresh brings Last up to date. It does not reach the target for a job that has ended.
+// Refresh brings j.Last up to date. It does not contact the target if the job has already ended.
 func (j *Job) Refresh(ctx context.Context) error {
 	if j.Last.Ended() {
 		return nil
 	}
-	state, err := j.state(ctx)
-	if err == nil {
-		j.Last = state
+	state, err := j.queryState(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	j.Last = state
+	return nil
 }
 
-// Revive notices that an unfinished job's script was started again by hand, and is running or done.
-// If the target does not answer, the end that was last seen stands.
-func (j *Job) Revive(ctx context.Context) {
+// DetectRestart updates j.Last if the job had ended unfinished, and its script was then started
+// again by hand. If the target does not answer, j.Last stays as it is.
+func (j *Job) DetectRestart(ctx context.Context) {
 	if !j.Last.Ended() || j.Last.Phase == Done {
 		return
 	}
-	if state, err := j.state(ctx); err == nil && (!state.Ended() || state.Phase == Done) {
+	state, err := j.queryState(ctx)
+	if err == nil && (!state.Ended() || state.Phase == Done) {
 		j.Last = state
 	}
 }
 
-// state asks whether the job is alive before it reads the files, so that one that has ended has written them.
-func (j *Job) state(ctx context.Context) (State, error) {
-	slurm, alive, err := j.alive(ctx)
+// queryState asks the target for the job's state. It asks whether the job is alive before it reads
+// the job's files, so that a job that has ended has finished writing them.
+func (j *Job) queryState(ctx context.Context) (State, error) {
+	queryActivity := j.queryProcess
+	if j.Kind == target.Slurm {
+		queryActivity = j.querySlurm
+	}
+	a, err := queryActivity(ctx)
 	if err != nil {
 		return State{}, err
 	}
-	out, err := j.Run(ctx, shell.Line(`cd %s 2>/dev/null || exit 0
-echo "$(cat %s 2>/dev/null)"; echo "$(ls %s 2>/dev/null)"; tail -n 200 %[4]s 2>/dev/null | grep -a '^rtm: ' | tail -n 1 | grep -a . || tail -n 1 %[4]s 2>/dev/null || true`, j.file(""), statusFile, cancelFile, logFile))
+	files, err := j.readFiles(ctx)
 	if err != nil {
 		return State{}, err
 	}
-	lines := strings.Split(out+"\n\n", "\n")
-	status, unwritten := strconv.Atoi(lines[0])
-	s := State{Phase: alive.Phase, Progress: strings.TrimPrefix(lines[2], "rtm: ")}
+	progress := files.progress
 	switch {
-	case alive.Phase == Queued:
-		return alive, nil
-	case alive.Phase == Running:
-	case slurm == "COMPLETED" || unwritten == nil && status == 0:
-		s.Phase = Done
-	case slurm == "CANCELLED" || lines[1] != "":
-		s.Phase, s.Status = Cancelled, statusStopped
-	case unwritten != nil:
-		s.Phase, s.Status, s.Progress = Failed, statusFailed, strings.TrimSpace("it ended without an exit status "+slurm)
-	case status == statusStopped:
-		s.Phase, s.Status = Stopped, status
-	default:
-		s.Phase, s.Status = Failed, status
+	case a.phase == Queued:
+		return State{Phase: Queued, Progress: a.reason}, nil
+	case a.phase == Running:
+		return State{Phase: Running, Progress: progress}, nil
+	case a.slurmEnd == "COMPLETED" || files.hasStatus && files.status == 0:
+		return State{Phase: Done, Progress: progress}, nil
+	case a.slurmEnd == "CANCELLED" || files.cancelled:
+		return State{Phase: Cancelled, Status: statusStopped, Progress: progress}, nil
+	case !files.hasStatus:
+		progress = strings.TrimSpace("it ended without an exit status " + a.slurmEnd)
+		return State{Phase: Failed, Status: statusFailed, Progress: progress}, nil
+	case files.status == statusStopped:
+		return State{Phase: Stopped, Status: statusStopped, Progress: progress}, nil
 	}
-	return s, nil
+	return State{Phase: Failed, Status: files.status, Progress: progress}, nil
 }
 
-// alive returns the state of a job of this name that is queued or running, and otherwise
-// Slurm's last word on this one, if it remembers. It learns the ID of a job that it finds alive.
-func (j *Job) alive(ctx context.Context) (slurm string, s State, err error) {
-	if j.Kind != target.Slurm {
-		out, err := j.Run(ctx, shell.Line(`read -r pid host 2>/dev/null <%s || exit 0
-[ "$host" = "$HOSTNAME" ] || [ -e %[2]s ] || { echo "the job was started on $host; ask there, or if that host is gone, delete" %[1]s >&2; exit 1; }
-if grep -qszxF %[3]s "/proc/$pid/cmdline"; then echo "$pid"; fi`, j.file(pidFile), j.file(statusFile), j.queueName()))
-		if out != "" {
-			j.ID, s.Phase = strings.TrimSpace(out), Running
-		}
-		return "", s, err
+// An activity is what Slurm, or the target's list of processes, knows about a job.
+type activity struct {
+	// phase is Queued or Running, or empty if the job is neither.
+	phase string
+	// reason says why a queued job is waiting.
+	reason string
+	// slurmEnd is Slurm's final state for a job that has ended, if Slurm still remembers it.
+	slurmEnd string
+}
+
+// queryProcess looks for the script's process on a target without Slurm. If it is running, its
+// process ID is stored in j.ID.
+func (j *Job) queryProcess(ctx context.Context) (activity, error) {
+	const command = `read -r pid host 2>/dev/null <%[1]s || exit 0
+[ "$host" = "$HOSTNAME" ] || [ -e %[2]s ] || {
+	echo "the job was started on $host; ask there, or if that host is gone, delete" %[1]s >&2; exit 1; }
+if grep -qszxF %[3]s "/proc/$pid/cmdline"; then echo "$pid"; fi`
+	pid, err := j.Run(ctx, shell.Line(command, j.file(pidFile), j.file(statusFile), j.queueName()))
+	if err != nil || pid == "" {
+		return activity{}, err
 	}
-	out, err := j.Run(ctx, shell.Words("squeue", "--noheader", "--all", "--states=all", "--name="+j.queueName(), "--format=%i %T %r")+` --user="$(id -u)"`)
-	ended := []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
-	for _, field := range regexp.MustCompile(`(?m)^(\d+) (\w+) (.*)$`).FindAllStringSubmatch(out, -1) {
-		switch id, state, reason := field[1], field[2], field[3]; {
+	j.ID = strings.TrimSpace(pid)
+	return activity{phase: Running}, nil
+}
+
+// querySlurm looks for a Slurm job of this name. If one is queued or running, its ID is stored in
+// j.ID, since the script may have been submitted again by hand.
+func (j *Job) querySlurm(ctx context.Context) (a activity, err error) {
+	command := shell.Words("squeue", "--noheader", "--all", "--states=all",
+		"--name="+j.queueName(), "--format=%i %T %r")
+	out, err := j.Run(ctx, command+` --user="$(id -u)"`)
+	if err != nil {
+		return a, err
+	}
+	finalStates := []string{
+		"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED",
+		"NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT",
+	}
+	for _, match := range regexp.MustCompile(`(?m)^(\d+) (\w+) (.*)$`).FindAllStringSubmatch(out, -1) {
+		id, state, reason := match[1], match[2], match[3]
+		switch {
 		case state == "RUNNING" || state == "COMPLETING":
 			j.ID = id
-			return "", State{Phase: Running}, nil
-		case !slices.Contains(ended, state):
+			return activity{phase: Running}, nil
+		case !slices.Contains(finalStates, state):
 			j.ID = id
-			return "", State{Phase: Queued, Progress: fmt.Sprintf("%s (%s)", state, reason)}, nil
+			return activity{phase: Queued, reason: fmt.Sprintf("%s (%s)", state, reason)}, nil
 		case id == j.ID:
-			slurm = state
+			a.slurmEnd = state
 		}
 	}
-	return slurm, s, err
+	return a, nil
 }
 
-// Cancel ends the job for good. Its saved shots stay, for the next submission to resume from.
+// jobFiles holds what the files in a job's folder say about its state.
+type jobFiles struct {
+	// status is the script's exit status. It is valid only if hasStatus is true.
+	status    int
+	hasStatus bool
+	cancelled bool
+	progress  string
+}
+
+func (j *Job) readFiles(ctx context.Context) (jobFiles, error) {
+	// The command prints three lines: the status, the name of the cancel file, and the progress.
+	const command = `cd %[1]s 2>/dev/null || exit 0
+echo "$(cat %[2]s 2>/dev/null)"
+echo "$(ls %[3]s 2>/dev/null)"
+tail -n 200 %[4]s 2>/dev/null | grep -a '^rtm: ' | tail -n 1 | grep -a . || tail -n 1 %[4]s 2>/dev/null || true`
+	out, err := j.Run(ctx, shell.Line(command, j.file(""), statusFile, cancelFile, logFile))
+	if err != nil {
+		return jobFiles{}, err
+	}
+	lines := strings.Split(out+"\n\n", "\n")
+	status, statusErr := strconv.Atoi(lines[0])
+	return jobFiles{
+		status: status, hasStatus: statusErr == nil,
+		cancelled: lines[1] != "",
+		progress:  strings.TrimPrefix(lines[2], "rtm: "),
+	}, nil
+}
+
+// Cancel ends the job, and keeps it from being requeued. Its saved shots stay, so that the next
+// submission resumes from them.
 func (j *Job) Cancel(ctx context.Context) error {
 	if err := j.Refresh(ctx); err != nil {
 		return err
@@ -130,13 +191,14 @@ func (j *Job) Cancel(ctx context.Context) error {
 	if j.Last.Ended() {
 		return fmt.Errorf("%s has already ended: %s", j.Name, j.Last.Phase)
 	}
-	// Slurm's own scancel leaves no time to save, so a running job is asked to stop, and the mark keeps it from requeueing.
-	command := shell.Line("kill -TERM %s", j.ID)
+	mark := shell.Line("again=$(ls %[1]s 2>/dev/null); touch %[1]s\n", j.file(cancelFile))
+	stop := shell.Line("kill -TERM %s", j.ID)
 	if j.Kind == target.Slurm {
-		command = shell.Line(`if [ "$(squeue --noheader --jobs=%[1]s --format=%%T)" = RUNNING ] && [ ! "$again" ]
+		// A plain scancel leaves no time to save, so the first request only signals a running job.
+		stop = shell.Line(`if [ "$(squeue --noheader --jobs=%[1]s --format=%%T)" = RUNNING ] && [ ! "$again" ]
 then scontrol update JobId=%[1]s Requeue=0 && scancel --batch --signal=USR1 %[1]s
 else scancel %[1]s; fi`, j.ID)
 	}
-	_, err := j.Run(ctx, shell.Line("again=$(ls %[1]s 2>/dev/null); touch %[1]s\n", j.file(cancelFile))+command)
+	_, err := j.Run(ctx, mark+stop)
 	return err
 }

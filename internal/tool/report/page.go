@@ -16,49 +16,66 @@ import (
 )
 
 //go:embed page
-var files embed.FS
+var pageFiles embed.FS
 
-// A page is what the templates see. All that users wrote reaches it as plain strings, which html/template escapes.
+// A page is the value that the templates are executed with. Text from the run's files reaches them
+// only as plain strings, which html/template escapes.
 type page struct {
 	*Run
 	Style  template.CSS
 	Script template.JS
-	sets   [][]int
+	// sets holds the ranks of each button that has been written so far.
+	sets [][]int
 }
 
 // WriteHTML writes the page, as one file that needs no other.
 func (r *Run) WriteHTML(w io.Writer) error {
-	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"count": count, "plural": plural, "duration": duration, "size": size, "energy": energy, "rankList": rankList, "draw": draw,
-		"metricFor": metricFor, "one": func(rank int) []int { return []int{rank} },
-		"product": func(n []int) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(n), "[]"), " ", " × ") },
-	}).ParseFS(files, "page/*.html")
+	functions := template.FuncMap{
+		"count":     formatCount,
+		"plural":    plural,
+		"duration":  formatDuration,
+		"size":      formatBytes,
+		"energy":    formatEnergy,
+		"shape":     formatShape,
+		"rankList":  formatRanks,
+		"diagram":   newDiagram,
+		"metricFor": metricFor,
+		"listOf":    func(rank int) []int { return []int{rank} },
+	}
+	t, err := template.New("page.html").Funcs(functions).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, &page{Run: r, Style: template.CSS(joined("page/*.css")), Script: template.JS(joined("page/*.js")), sets: [][]int{}})
+	return t.Execute(w, &page{
+		Run:    r,
+		Style:  template.CSS(concatenate("page/*.css")),
+		Script: template.JS(concatenate("page/*.js")),
+	})
 }
 
-func joined(pattern string) string {
+// concatenate joins the embedded files that match a pattern, in the order of their names.
+func concatenate(pattern string) string {
 	var all strings.Builder
-	names, _ := fs.Glob(files, pattern) // embedded files cannot fail
+	names, _ := fs.Glob(pageFiles, pattern) // Reading embedded files cannot fail.
 	for _, name := range names {
-		text, _ := files.ReadFile(name)
+		text, _ := pageFiles.ReadFile(name)
 		all.Write(text)
 	}
 	return all.String()
 }
 
-// Title names the report, or else the trace.
+// Title returns the name of the report's file or, without one, of the trace's folder.
 func (p *page) Title() string { return filepath.Base(cmp.Or(p.Path, p.Folder)) }
 
-// Policy forbids the page the network, and any script but its own.
+// Policy returns the Content-Security-Policy, which lets the page use no network and run no script
+// but its own.
 func (p *page) Policy() string {
 	sum := sha256.Sum256([]byte(p.Script))
-	return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; " +
+		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Picture returns the quick look, or "".
+// Picture returns the quick look as a data URL, or "" if there is none.
 func (p *page) Picture() template.URL {
 	if p.picture == nil {
 		return ""
@@ -66,36 +83,50 @@ func (p *page) Picture() template.URL {
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.picture))
 }
 
-// Set returns the number by which a button names its ranks to the script.
-func (p *page) Set(ranks []int) int {
+// AddSet stores the ranks that a button selects, and returns their index in the script's data.
+func (p *page) AddSet(ranks []int) int {
 	p.sets = append(p.sets, append([]int{}, ranks...))
 	return len(p.sets) - 1
 }
 
-// Share returns a time as a percentage of the run's.
+// Share returns a time as a percentage of the whole run's time.
 func (p *page) Share(seconds float64) string {
 	return fmt.Sprintf("%.0f%%", 100*seconds/max(p.Report.Seconds, seconds, 1e-9))
 }
 
-// Patterns returns the costliest patterns: as many as anyone reads.
-func (p *page) Patterns() []result.Pattern { return p.Trace.Patterns[:min(len(p.Trace.Patterns), 24)] }
+// Patterns returns the communication patterns to draw, which are the costliest ones.
+func (p *page) Patterns() []result.Pattern {
+	const shown = 24
+	return p.Trace.Patterns[:min(len(p.Trace.Patterns), shown)]
+}
 
-// Delays returns the costliest delays.
-func (p *page) Delays() []result.Delay { return p.Trace.Delays[:min(len(p.Trace.Delays), 8)] }
+// Delays returns the delays to list, which are the costliest ones.
+func (p *page) Delays() []result.Delay {
+	const shown = 8
+	return p.Trace.Delays[:min(len(p.Trace.Delays), shown)]
+}
 
-// Data must follow the last call of Set. It is base64, which is safe as it stands.
+// Data returns the script's data. The template must call it after its last call of AddSet.
+// The result is base64, which needs no escaping.
 func (p *page) Data() (template.HTML, error) {
-	d := newData(p.Report.Counters, p.Trace)
-	d.Sets = p.sets
-	text, err := d.packed()
+	text, err := newScriptData(p.Report.Counters, p.Trace, p.sets).encode()
 	return template.HTML(text), err
 }
 
-// metricFor names the metric that shows a kind of finding best.
+// metricFor names the metric that best shows a kind of finding.
 func metricFor(kind string) string {
-	return cmp.Or(map[string]string{
-		"slow-rank": "speed", "uneven-split": "cells", "slow-link": "link rate", "border-wait": "wait", "few-shots": "idle",
-		"oversized-shot": "shot time", "slow-input": "read", "slow-output": "save", "slow-replay": "replay", "late-sender": "waiting caused",
-		"slow-views": "view",
-	}[kind], "computing")
+	metrics := map[string]string{
+		"slow-rank":      "speed",
+		"uneven-split":   "cells",
+		"slow-link":      "link rate",
+		"border-wait":    "wait",
+		"few-shots":      "idle",
+		"oversized-shot": "shot time",
+		"slow-input":     "read",
+		"slow-output":    "save",
+		"slow-replay":    "replay",
+		"late-sender":    "waiting caused",
+		"slow-views":     "view",
+	}
+	return cmp.Or(metrics[kind], "computing")
 }

@@ -22,11 +22,11 @@ func wantError(t *testing.T, err error, part string) {
 func TestWhatIsNotARunReportIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "r.json")
 	for text, want := range map[string]string{
-		`{"version": 2, "ranks": "many"}`:     "r.json: its format version is 2, and this rtm reads version 1",
+		`{"version": 2, "ranks": "many"}`:     "r.json: the report has format version 2, and this release reads up to 1",
 		`{"version": 1, "shots_migrated": 3,`: "not a whole run report",
 		``:                                    "not a whole run report",
-		`{"version": 1, "gpts": 3}`:           "JSON, but not a run report",
-		`{"shots_migrated": 3}`:               "JSON, but not a run report",
+		`{"version": 1, "gpts": 3}`:           "not a run report, since it lacks a version or counters",
+		`{"shots_migrated": 3}`:               "not a run report, since it lacks a version or counters",
 	} {
 		must(t, os.WriteFile(path, []byte(text), 0o666))
 		_, err := Open(path)
@@ -36,13 +36,14 @@ func TestWhatIsNotARunReportIsRefused(t *testing.T) {
 
 func TestAReportWhoseIndicesLeadNowhereIsRefused(t *testing.T) {
 	for want, damage := range map[string]func(*result.Report){
-		"counters for 3":         func(r *result.Report) { r.Counters.Ranks = r.Counters.Ranks[1:] },
-		"a finding names a rank": func(r *result.Report) { r.Findings[0].Ranks = []int{4} },
-		"rank 1 has a neighbour": func(r *result.Report) { r.Counters.Ranks[1].Neighbours[0].Rank = -1 },
-		"rank 2 has the piece":   func(r *result.Report) { r.Counters.Ranks[2].Piece = []int{1} },
-		"rank 3 is of group -1":  func(r *result.Report) { r.Counters.Ranks[3].Group = -1 },
-		"shot 101 is of group 2": func(r *result.Report) { r.Counters.Shots[0].Group = 2 },
-		"shot 102 has the edges": func(r *result.Report) { r.Counters.Shots[1].Edges[1] = nil },
+		"5 ranks, and counters for 4":      func(r *result.Report) { r.Ranks++ },
+		"of 3 has the neighbour 3":         func(r *result.Report) { r.Counters.Ranks = r.Counters.Ranks[1:] },
+		"a finding names a rank":           func(r *result.Report) { r.Findings[0].Ranks = []int{4} },
+		"rank 1 of 4 has the neighbour -1": func(r *result.Report) { r.Counters.Ranks[1].Neighbours[0].Rank = -1 },
+		"rank 2 has the piece":             func(r *result.Report) { r.Counters.Ranks[2].Piece = []int{1} },
+		"rank 3 of 4 is in group -1":       func(r *result.Report) { r.Counters.Ranks[3].Group = -1 },
+		"shot 101 ran on group 2":          func(r *result.Report) { r.Counters.Shots[0].Group = 2 },
+		"shot 102 has the edges":           func(r *result.Report) { r.Counters.Shots[1].Edges[1] = nil },
 	} {
 		r := simulate(2, []int{2, 1}, 2, 0)
 		damage(r)

@@ -1,4 +1,5 @@
-// Package launchtest runs real Slurm and ssh daemons for tests, out of the machine's sight.
+// Package launchtest runs real Slurm and ssh daemons for tests, in namespaces that isolate them
+// from the rest of the machine.
 package launchtest
 
 import (
@@ -13,40 +14,47 @@ import (
 	"rtm.example/rtm/internal/testutil/need"
 )
 
+// insideVariable is the environment variable that holds the test's name in its isolated run.
 const insideVariable = "RTM_TEST_ISOLATED"
 
-// Isolate runs the calling top-level test again in new network, mount, host name and process namespaces,
-// and reports whether this is that second run. The daemons listen on every address and leave
-// children behind; there nothing can reach them, and all end with the test.
+// Isolate runs the calling top-level test again in new network, mount, host name and process
+// namespaces, and reports whether this is that second run. The daemons listen on every address and
+// leave child processes behind. In the namespaces nothing can reach them, and they end with the test.
 //
 // Inside, the names n1 and n2 are loopback addresses, and Open MPI talks over TCP.
 // It skips the test unless RTM_TEST_LONG=1.
 func Isolate(t *testing.T) (inside bool) {
 	if os.Getenv(insideVariable) == t.Name() {
-		furnish(t)
+		setUpNamespaces(t)
 		return true
 	}
 	if os.Getenv("RTM_TEST_LONG") != "1" {
 		t.Skip("set RTM_TEST_LONG=1 to run tests with Slurm and sshd")
 	}
-	for _, program := range []string{"ip", "munged", "slurmctld", "slurmd", "sbatch", "sshd", "ssh", "rsync", "mpirun.openmpi"} {
+	programs := []string{"ip", "munged", "slurmctld", "slurmd", "sbatch", "sshd", "ssh", "rsync", "mpirun.openmpi"}
+	for _, program := range programs {
 		_, err := exec.LookPath(program)
 		need.Have(t, err == nil, program+", from the packages in .ci/packages.d/launch")
 	}
 	unshare := []string{"--net", "--uts", "--pid", "--mount-proc", "--kill-child"}
-	need.Have(t, os.Geteuid() == 0 && exec.Command("unshare", append(unshare, "true")...).Run() == nil, "root, with leave to make namespaces")
+	permitted := os.Geteuid() == 0 && exec.Command("unshare", append(unshare, "true")...).Run() == nil
+	need.Have(t, permitted, "root, with permission to make namespaces")
 	// The shell is process 1, and reaps the orphans.
-	cmd := exec.CommandContext(t.Context(), "unshare", append(unshare, "bash", "-c", `"$@"; exit`, "init", os.Args[0], "-test.v", "-test.timeout=8m", "-test.run=^"+t.Name()+"$")...)
+	arguments := append(unshare, "bash", "-c", `"$@"; exit`, "init",
+		os.Args[0], "-test.v", "-test.timeout=8m", "-test.run=^"+t.Name()+"$")
+	cmd := exec.CommandContext(t.Context(), "unshare", arguments...)
 	cmd.Env = append(os.Environ(), insideVariable+"="+t.Name())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil {
+	t.Logf("%s", out)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return false
 }
 
-func furnish(t *testing.T) {
+// setUpNamespaces gives the new namespaces a host name, an /etc/hosts, an empty /run and a network.
+func setUpNamespaces(t *testing.T) {
 	hosts := Write(t, t.TempDir(), "hosts", "127.0.0.1 localhost login\n127.0.0.11 n1\n127.0.0.12 n2\n")
 	// Slurm resolves no name without a second IPv4 address, and Open MPI ignores the loopback.
 	Run(t, "sh", "-ec", `hostname login
@@ -80,17 +88,20 @@ func Write(t *testing.T, dir, name, text string) string {
 	return path
 }
 
-// Await polls until something holds, and fails the test if it never does.
+// Await polls until a condition holds. After 90 s it fails the test, saying what it waited for.
 func Await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(50 * time.Millisecond) {
+	deadline := time.Now().Add(90 * time.Second)
+	for !holds() {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		time.Sleep(50 * time.Millisecond)
 	}
 }
 
-// daemon keeps a program running until the test ends, and shows the end of its output if the test failed.
+// daemon keeps a program running until the test ends. If the test failed, it logs the end of the
+// program's output.
 func daemon(t *testing.T, program string, arguments ...string) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	if err != nil {
@@ -102,7 +113,8 @@ func daemon(t *testing.T, program string, arguments ...string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		_, _ = cmd.Wait(), log.Close() // it was killed
+		_ = cmd.Wait() // The end of the test's context has killed it.
+		_ = log.Close()
 		if t.Failed() {
 			t.Logf("%s %q:\n%s", program, arguments, Run(t, "tail", "-n", "15", log.Name()))
 		}

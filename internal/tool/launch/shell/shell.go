@@ -1,4 +1,5 @@
-// Package shell runs commands and copies files on this machine, or on another through the user's own ssh.
+// Package shell runs commands and copies files, either on this machine or on another through the
+// user's own ssh and rsync.
 package shell
 
 import (
@@ -13,16 +14,17 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
-// A Host is where commands run. The zero value is this machine.
+// A Host is a machine on which commands run. The zero value is this machine.
 type Host struct {
+	// SSH is the destination for ssh, such as "user@host". Options are further arguments for ssh.
 	SSH     string   `json:"ssh,omitempty"`
 	Options []string `json:"ssh_options,omitempty"`
 }
 
-// Words quotes each word for bash, and joins them.
+// Words quotes each word for bash, and joins them with spaces.
 func Words(words ...string) string { return shellescape.QuoteCommand(words) }
 
-// Line is like fmt.Sprintf, with each value quoted as one word.
+// Line is like [fmt.Sprintf], but quotes each value for bash as one word.
 func Line(format string, words ...string) string {
 	quoted := make([]any, len(words))
 	for i, word := range words {
@@ -31,54 +33,77 @@ func Line(format string, words ...string) string {
 	return fmt.Sprintf(format, quoted...)
 }
 
-// Run runs lines of bash and returns what they print. An error gives the command and what it said.
+// Run runs lines of bash, and returns their standard output. An error quotes the command and its
+// standard error.
 //
-// The lines travel on standard input, out of reach of a remote account's own shell, which may be csh.
-// There they run in a login shell, since sites put Slurm on the path in /etc/profile; a mark ends its greetings.
+// The lines go to bash on its standard input, so that a remote account's own shell, which may be
+// csh, never parses them. Over ssh they run in a login shell, since sites put Slurm on the path in
+// /etc/profile. A marker line separates their output from whatever that profile prints.
 func (h Host) Run(ctx context.Context, lines string) (string, error) {
-	const mark = "-- rtm --"
-	words, shown := []string{"bash", "-s"}, lines
+	const marker = "-- rtm --"
+	command := []string{"bash", "-s"}
+	description := lines
 	if h.SSH != "" {
-		words = slices.Concat(h.ssh(), []string{h.SSH, "bash -l -s"})
-		shown = Words(words[:len(words)-1]...) + " " + lines
+		login := append(h.sshCommand(), h.SSH)
+		description = Words(login...) + " " + lines
+		command = append(login, "bash -l -s")
 	}
-	out, err := run(ctx, words, fmt.Sprintf("{ echo '%s'\n%s\n} </dev/null\n", mark, lines), shown)
-	_, out, marked := strings.Cut(out, mark+"\n")
-	if err == nil && !marked {
-		err = fmt.Errorf("`%s` did not run; check that the account's profile does not replace the shell", shown)
+	input := fmt.Sprintf("{ echo '%s'\n%s\n} </dev/null\n", marker, lines)
+	out, err := run(ctx, command, input, description)
+	if err != nil {
+		return "", err
 	}
-	return out, err
+	_, out, found := strings.Cut(out, marker+"\n")
+	if !found {
+		return "", fmt.Errorf("`%s` did not run; check that the account's profile does not replace the shell",
+			description)
+	}
+	return out, nil
 }
 
-func (h Host) ssh() []string { return append([]string{"ssh"}, h.Options...) }
+func (h Host) sshCommand() []string { return append([]string{"ssh"}, h.Options...) }
 
-// Send copies the named files from a folder here to one there, making the folders between, with more options for rsync.
+// Send copies the named files from a local folder to a folder on the host, which it makes if need
+// be. The options are further arguments for rsync.
 func (h Host) Send(ctx context.Context, from, to string, names []string, options ...string) error {
-	return h.rsync(ctx, Line("mkdir -p %[1]s && cd %[1]s && rsync", to), names, append(options, from+"/", h.SSH+":."))
+	remote := Line("mkdir -p %[1]s && cd %[1]s && rsync", to)
+	return h.rsync(ctx, remote, names, append(options, from+"/", h.SSH+":."))
 }
 
-// Fetch copies the named files, if they exist, from a folder there to one here, with more options for rsync.
+// Fetch copies those of the named files that exist from a folder on the host to a local folder. The
+// options are further arguments for rsync.
 func (h Host) Fetch(ctx context.Context, from, to string, names []string, options ...string) error {
-	return h.rsync(ctx, Line("cd %s && rsync", from), names, append(options, "--ignore-missing-args", h.SSH+":.", to+"/"))
+	remote := Line("cd %s && rsync", from)
+	return h.rsync(ctx, remote, names, append(options, "--ignore-missing-args", h.SSH+":.", to+"/"))
 }
 
-// rsync gives no remote path as an argument, where wildcards are expanded whatever the quoting.
+// rsync copies the named files. The remote command changes to the folder before it starts rsync,
+// since rsync expands wildcards in a remote path however that is quoted.
 func (h Host) rsync(ctx context.Context, remote string, names, arguments []string) error {
-	words := append([]string{"rsync", "--recursive", "--times", "--from0", "--files-from=-", "--rsh", Words(h.ssh()...), "--rsync-path", remote}, arguments...)
+	command := []string{
+		"rsync", "--recursive", "--times", "--from0", "--files-from=-",
+		"--rsh", Words(h.sshCommand()...), "--rsync-path", remote,
+	}
+	command = append(command, arguments...)
 	var list strings.Builder
 	for _, name := range names {
-		list.WriteString("/" + strings.TrimPrefix(name, "/") + "\x00") // without the slash, # or ; would begin a comment
+		// Without the slash, a name that begins with # or ; would be taken for a comment.
+		list.WriteString("/" + strings.TrimPrefix(name, "/") + "\x00")
 	}
-	_, err := run(ctx, words, list.String(), Words(words...))
+	_, err := run(ctx, command, list.String(), Words(command...))
 	return err
 }
 
-func run(ctx context.Context, words []string, input, shown string) (string, error) {
-	var out, complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &out, &complaint
+// run runs a local command with the given standard input. An error calls it by the description.
+func run(ctx context.Context, command []string, input, description string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("`%s` failed: %s", shown, cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+		reason := cmp.Or(strings.TrimSpace(stderr.String()), err.Error())
+		return "", fmt.Errorf("`%s` failed: %s", description, reason)
 	}
-	return out.String(), nil
+	return stdout.String(), nil
 }

@@ -16,56 +16,73 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// What is assumed of a node where its target is silent, in bytes.
+// These sizes, in bytes, are assumed where the target does not give its own.
 const (
-	memoryPerCore = 4 << 30
-	memoryPerGPU  = 40 << 30
-	residentCPU   = 30 << 20 // of a rank before any shot
-	residentGPU   = 300 << 20
+	assumedMemoryPerCore = 4 << 30
+	assumedMemoryPerGPU  = 40 << 30
 )
 
-// A Node is what a job may use of each of a target's machines. Sizes are in bytes.
+// These are the bytes that a rank occupies before it starts any shot, without and with a GPU.
+const (
+	residentCPU = 30 << 20
+	residentGPU = 300 << 20
+)
+
+// A Node describes what a job may use of each of a target's machines.
 type Node struct {
-	Cores, GPUs        int
-	Memory, Card, Disk int
-	Assumed            string // the keys that had to be guessed, in words
+	Cores, GPUs int
+	// Memory and Disk are the bytes of the whole node. GPUMemory is the bytes of each GPU.
+	Memory, GPUMemory, Disk int
+	// Assumed lists the keys that had to be guessed, with their values, for a message.
+	Assumed string
 }
 
-// describe completes the target's account of its nodes. Only a target that is this machine is measured.
-func describe(t target.Target, c config.Compute) (Node, error) {
-	n := Node{Cores: t.CoresPerNode, GPUs: t.GPUsPerNode, Memory: int(t.MemoryPerNode), Card: int(t.MemoryPerGPU), Disk: int(t.ScratchPerNode)}
+// describeNode completes the target's description of its nodes. It measures a target that is this
+// machine, and makes assumptions about any other.
+func describeNode(t target.Target, c config.Compute) (Node, error) {
+	n := Node{
+		Cores: t.CoresPerNode, GPUs: t.GPUsPerNode,
+		Memory: int(t.MemoryPerNode), GPUMemory: int(t.MemoryPerGPU), Disk: int(t.ScratchPerNode),
+	}
 	if t.Kind == target.Local && t.SSH == "" {
 		if err := n.measure(c); err != nil {
 			return n, err
 		}
 	}
-	if c.Device == "cpu" {
-		n.GPUs = 0
-	} else if c.Device == "cuda" && n.GPUs == 0 {
+	if c.Device == "cuda" && n.GPUs == 0 {
 		return n, fmt.Errorf(`compute.device is "cuda", but the target %s has no GPUs; set its gpus_per_node`, t.Name)
 	}
-	var guesses []string
-	guess := func(value *int, key string, assumed int, text string) {
-		if *value == 0 {
-			*value, guesses = assumed, append(guesses, key+" = "+text)
-		}
+	if c.Device == "cpu" {
+		n.GPUs = 0
 	}
-	cores := max(len(host.Cores()), n.GPUs)
-	guess(&n.Cores, "cores_per_node", cores, fmt.Sprint(cores))
-	if n.GPUs > 0 {
-		guess(&n.Card, "memory_per_gpu", memoryPerGPU, humanize.IBytes(memoryPerGPU))
-	}
-	memory := n.Cores*memoryPerCore + n.GPUs*n.Card
-	guess(&n.Memory, "memory_per_node", memory, humanize.IBytes(uint64(memory)))
-	n.Assumed = strings.Join(guesses, ", ")
+	n.assumeTheRest()
 	return n, nil
 }
 
-// measure fills what is zero from this machine.
+// assumeTheRest guesses the cores and the memory if they are still zero, and records its guesses.
+func (n *Node) assumeTheRest() {
+	var guesses []string
+	if n.Cores == 0 {
+		n.Cores = max(len(host.Cores()), n.GPUs)
+		guesses = append(guesses, fmt.Sprint("cores_per_node = ", n.Cores))
+	}
+	if n.GPUs > 0 && n.GPUMemory == 0 {
+		n.GPUMemory = assumedMemoryPerGPU
+		guesses = append(guesses, "memory_per_gpu = "+humanize.IBytes(assumedMemoryPerGPU))
+	}
+	if n.Memory == 0 {
+		n.Memory = n.Cores*assumedMemoryPerCore + n.GPUs*n.GPUMemory
+		guesses = append(guesses, "memory_per_node = "+humanize.IBytes(uint64(n.Memory)))
+	}
+	n.Assumed = strings.Join(guesses, ", ")
+}
+
+// measure fills in the fields that are zero with the values of this machine.
 func (n *Node) measure(c config.Compute) error {
 	cores := host.Cores()
+	n.Cores = cmp.Or(n.Cores, host.Threads(cores, [][]int{cores}))
 	memory, _ := host.Memory()
-	n.Cores, n.Memory = cmp.Or(n.Cores, host.Threads(cores, [][]int{cores})), cmp.Or(n.Memory, memory)
+	n.Memory = cmp.Or(n.Memory, memory)
 	if free, inMemory, err := host.Disk(cmp.Or(c.Scratch, os.TempDir())); err == nil && !inMemory {
 		n.Disk = cmp.Or(n.Disk, free)
 	}
@@ -79,13 +96,14 @@ func (n *Node) measure(c config.Compute) error {
 	if choice.GPU == nil {
 		return nil
 	}
-	n.GPUs, n.Card = choice.Cards, cmp.Or(n.Card, choice.GPU.Info().Free)
+	n.GPUs = choice.Cards
+	n.GPUMemory = cmp.Or(n.GPUMemory, choice.GPU.Info().Free)
 	return choice.GPU.Close()
 }
 
-// machine returns what each of that many ranks has, with perNode of them on a node.
+// machine returns the resources of each rank, in a job of that many ranks with perNode on a node.
 func (n Node) machine(ranks, perNode int, c config.Compute) (m plan.Machine, err error) {
-	const usable = 0.9 // as a run takes of what it finds free
+	const usable = 0.9 // A run likewise takes this fraction of what it finds free.
 	share := func(bytes, ranks int) int { return int(usable*float64(bytes)) / ranks }
 	m = plan.Machine{
 		Device: "cpu", Threads: cmp.Or(int(c.Threads), max(n.Cores/perNode, 1)), Resident: residentCPU,
@@ -93,13 +111,16 @@ func (n Node) machine(ranks, perNode int, c config.Compute) (m plan.Machine, err
 		Disk: share(n.Disk, perNode), Scratch: "the target's scratch_per_node",
 	}
 	if n.GPUs > 0 {
-		m.Device, m.Resident, m.Card = "cuda", residentGPU, share(n.Card, ceil(perNode, n.GPUs))
+		m.Device = "cuda"
+		m.Resident = residentGPU
+		m.Card = share(n.GPUMemory, ceilDiv(perNode, n.GPUs))
 	}
 	if c.Memory > 0 {
-		m.Memory, m.MemoryOrigin = int(c.Memory), "compute.memory"
+		m.Memory = int(c.Memory)
+		m.MemoryOrigin = "compute.memory"
 	}
 	m.Network, err = topology.Assume(ranks, perNode, c.Topology)
 	return m, err
 }
 
-func ceil(a, b int) int { return (a + b - 1) / b }
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -87,19 +87,19 @@ func TestCountsAreReconciled(t *testing.T) {
 		on      target.Target
 		node    Node
 		perShot int
-		want    span // zero for a refusal
+		want    nodeCounts // zero for a refusal
 	}{
-		"a rank per GPU":        {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64, GPUs: 8}, 0, span{1, 9, 1, 8}},
-		"a rank per 16 cores":   {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64}, 0, span{1, 9, 1, 4}},
-		"whole groups":          {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64, GPUs: 4}, 6, span{3, 9, 3, 4}},
-		"a group on a desk":     {target.Target{Kind: target.Local}, Node{Cores: 8}, 4, span{1, 1, 1, 4}},
-		"fixed ranks":           {target.Target{Kind: target.Slurm, MaxNodes: 9, Ranks: 5}, Node{Cores: 2}, 0, span{3, 3, 1, 2}},
-		"ranks over hosts":      {target.Target{Kind: target.Hosts, Hosts: []string{"a", "b"}, Ranks: 6}, Node{Cores: 8}, 0, span{2, 2, 1, 3}},
-		"more nodes than hosts": {target.Target{Kind: target.Hosts, Hosts: []string{"a"}, Nodes: 2}, Node{Cores: 8}, 0, span{}},
-		"more nodes than ranks": {target.Target{Kind: target.Slurm, MaxNodes: 9, Nodes: 3, Ranks: 2}, Node{Cores: 8}, 0, span{}},
+		"a rank per GPU":        {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64, GPUs: 8}, 0, nodeCounts{1, 9, 1, 8}},
+		"a rank per 16 cores":   {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64}, 0, nodeCounts{1, 9, 1, 4}},
+		"whole groups":          {target.Target{Kind: target.Slurm, MaxNodes: 9}, Node{Cores: 64, GPUs: 4}, 6, nodeCounts{3, 9, 3, 4}},
+		"a group on one host":   {target.Target{Kind: target.Local}, Node{Cores: 8}, 4, nodeCounts{1, 1, 1, 4}},
+		"fixed ranks":           {target.Target{Kind: target.Slurm, MaxNodes: 9, Ranks: 5}, Node{Cores: 2}, 0, nodeCounts{3, 3, 1, 2}},
+		"ranks over hosts":      {target.Target{Kind: target.Hosts, Hosts: []string{"a", "b"}, Ranks: 6}, Node{Cores: 8}, 0, nodeCounts{2, 2, 1, 3}},
+		"more nodes than hosts": {target.Target{Kind: target.Hosts, Hosts: []string{"a"}, Nodes: 2}, Node{Cores: 8}, 0, nodeCounts{}},
+		"more nodes than ranks": {target.Target{Kind: target.Slurm, MaxNodes: 9, Nodes: 3, Ranks: 2}, Node{Cores: 8}, 0, nodeCounts{}},
 	} {
-		got, err := allowed(c.on, c.node, c.perShot)
-		if (err != nil) != (c.want == span{}) || err == nil && got != c.want {
+		got, err := allowedCounts(c.on, c.node, c.perShot)
+		if (err != nil) != (c.want == nodeCounts{}) || err == nil && got != c.want {
 			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, c.want)
 		}
 	}
@@ -111,12 +111,12 @@ func TestSearchAgreesWithTryingEveryCount(t *testing.T) {
 		if nodes < 6 {
 			return Size{}, errors.New("too little memory")
 		}
-		return Size{Nodes: nodes, Ranks: nodes, RanksPerShot: 1, Estimate: time.Duration(ceil(shots, nodes))}, nil
+		return Size{Nodes: nodes, Ranks: nodes, RanksPerShot: 1, Estimate: time.Duration(ceilDiv(shots, nodes))}, nil
 	}
-	r := span{least: 3, most: 700, step: 3}
+	r := nodeCounts{min: 3, max: 700, step: 3}
 	for limit := time.Duration(2); limit < 200; limit++ {
 		want := 6
-		for time.Duration(ceil(shots, want)) > limit {
+		for time.Duration(ceilDiv(shots, want)) > limit {
 			want += r.step
 		}
 		if s, err := r.fewest(limit, shots, try); err != nil || s.Nodes != want {

@@ -1,36 +1,39 @@
-// The run's data, and the ways to group and name its ranks. The files of this folder are joined into one script.
-/* exported unpack, groupBy, span, amount, plural, rankName */
+// This file declares the run's data, and has helpers to group and summarise it.
+// The scripts of this folder are joined into one, so they share their top-level names.
+/* exported decodeData, groupBy, minMax, sum */
 
 /**
+ * A Metric is a quantity by which the ranks can be coloured. It matches metric in metrics.go.
  * @typedef {object} Metric
  * @property {string} name
- * @property {string} about
+ * @property {string} about The description in the legend.
  * @property {string} unit
- * @property {boolean} rate whether low figures are the bad ones, and 0 means unknown
- * @property {number} slight the least figure that may take the darkest colour
- * @property {number[]} ranks
- * @property {number[]} [links]
- * @property {number[]} [shots]
+ * @property {boolean} rate True if low values are the bad ones. A rate of 0 is unknown.
+ * @property {number} minTop The least value at which the colour scale may end.
+ * @property {number[]} ranks A value for each rank.
+ * @property {number[]} [links] A value for each link.
+ * @property {number[]} [shots] A value for each shot.
  */
 
 /**
  * @typedef {object} Shot
- * @property {number} number
- * @property {number[]} source on the map
- * @property {number[][] | null} edges of its subdomains, by axis
- * @property {number} group
+ * @property {number} number The field record number.
+ * @property {number[]} source The map x and y of the source, in metres.
+ * @property {number[][] | null} edges The edges of the subdomains along each axis, in metres.
+ * @property {number} group The shot group that ran it.
  * @property {number} seconds
  * @property {boolean} [failed]
  */
 
 /**
- * @typedef {object} Data As data.go writes it.
+ * Data matches scriptData in data.go, which explains each field.
+ * @typedef {object} Data
  * @property {string[]} switches
  * @property {string[]} hosts
  * @property {string[]} devices
  * @property {number[]} groups
- * @property {number[][]} pieces by axis x, y, z, then by rank
- * @property {number[][]} ends by end, then by link
+ * @property {number[][]} pieces Indexed by axis (x, y, z), and then by rank.
+ * @property {number[][]} ends Indexed by end (0 or 1), and then by link.
  * @property {number[]} bytes
  * @property {Shot[]} shots
  * @property {number[]} origin
@@ -42,51 +45,55 @@
  * @property {number[][]} sets
  */
 
-/** @param {string} packed @returns {Promise<Data>} */
-function unpack(packed) {
-  const text = atob(packed), bytes = new Uint8Array(text.length);
+/**
+ * Decodes the data from base64, gzip and JSON.
+ * @param {string} encoded
+ * @returns {Promise<Data>}
+ */
+function decodeData(encoded) {
+  const text = atob(encoded);
+  const bytes = new Uint8Array(text.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(json).json();
 }
 
-/** @template T, K @param {Iterable<T>} items @param {(item: T) => K} key @returns {Map<K, T[]>} */
-function groupBy(items, key) {
+/**
+ * Returns the items that have each key, with the keys in order of first appearance.
+ * @template T, K
+ * @param {Iterable<T>} items
+ * @param {(item: T) => K} keyOf
+ * @returns {Map<K, T[]>}
+ */
+function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
-    const k = key(item), group = groups.get(k);
+    const key = keyOf(item);
+    const group = groups.get(key);
     if (group) group.push(item);
-    else groups.set(k, [item]);
+    else groups.set(key, [item]);
   }
   return groups;
 }
 
-/** The least and the greatest figure. @template T @param {T[]} items @param {(item: T) => number} figure */
-function span(items, figure) {
-  let least = Infinity, most = -Infinity;
+/**
+ * Returns the least and the greatest value of the items. It ignores NaN.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => number} valueOf
+ */
+function minMax(items, valueOf) {
+  let min = Infinity;
+  let max = -Infinity;
   for (const item of items) {
-    const v = figure(item);
-    if (v < least) least = v;
-    if (v > most) most = v;
+    const v = valueOf(item);
+    if (v < min) min = v;
+    if (v > max) max = v;
   }
-  return [least, most];
+  return [min, max];
 }
 
-/** Three digits and a unit. @param {number} v @param {string} unit */
-function amount(v, unit) {
-  if (Number.isNaN(v)) return "unknown";
-  if (unit === "s" && v >= 300) return v >= 7200 ? `${(v / 3600).toFixed(1)} h` : `${Number((v / 60).toPrecision(3))} min`;
-  const power = v > 0 ? Math.max(-2, Math.min(6, Math.floor(Math.log10(Number(v.toPrecision(3))) / 3))) : 0;
-  return `${Number((v / 1000 ** power).toPrecision(3))} ${["µ", "m", "", "k", "M", "G", "T", "P", "E"][power + 2]}${unit}`.trim();
-}
-
-/** @param {number} n @param {string} noun */
-function plural(n, noun) {
-  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-}
-
-/** "rank 5 on n3", "ranks 0–3 on 2 hosts" or "12 ranks on n1". @param {Data} data @param {number[]} ranks */
-function rankName(data, ranks) {
-  const [first, last] = span(ranks, (r) => r), hosts = new Set(ranks.map((r) => data.hosts[r]));
-  const run = last - first + 1 === ranks.length ? `ranks ${first}–${last}` : ranks.length <= 4 ? `ranks ${ranks.join(", ")}` : plural(ranks.length, "rank");
-  return `${first === last ? `rank ${first}` : run} on ${hosts.size === 1 ? data.hosts[first] : plural(hosts.size, "host")}`;
+/** @template T @param {T[]} items @param {(item: T) => number} valueOf */
+function sum(items, valueOf) {
+  return items.reduce((total, item) => total + valueOf(item), 0);
 }

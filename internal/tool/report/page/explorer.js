@@ -1,58 +1,80 @@
-// What the reader has chosen, and how the views follow it.
+// This file holds the reader's choices, and keeps the views in step with them.
 /* exported Explorer */
 
+/** An Explorer holds the chosen metric, the selected ranks and the zoom. */
 class Explorer {
-  /** @param {Data} data @param {string} metric */
+  /** @param {Data} data @param {string} metric The name of the metric to show first. */
   constructor(data, metric) {
     this.data = data;
     this.metric = data.metrics[data.phases];
-    /** The ranks in view are the last; zooming out returns to the one before. */
+    /** Each zoom pushes a list of ranks. The last list holds the ranks in view. */
     this.scopes = [[...data.groups.keys()]];
     /** @type {Set<number>} */
     this.selected = new Set();
-    /** The shots last clicked. @type {number[]} */
-    this.shots = [];
-    /** @type {Record<string, Sheet>} */
-    this.sheets = {};
+    /** These are the indices of the shots that were last clicked. @type {number[]} */
+    this.clickedShots = [];
+    /** This is the index of the shot whose subdomains are drawn, or −1. */
+    this.shownShot = -1;
+    /** The views are keyed by the ids of their SVG elements. @type {Record<string, View>} */
+    this.views = {};
     /** @type {Members} */
     this.members = new Map();
-    this.shown = -1;
-    this.choose(metric);
-    this.scale = new Scale(this.metric, [], false);
+    this.chooseMetric(metric);
+    this.scale = new ColourScale(this.metric, [], false);
     this.layOut();
   }
 
+  /** Returns the ranks in view. */
   get scope() {
     return this.scopes[this.scopes.length - 1];
   }
 
-  /** Takes a metric, if the run has it. @param {string | undefined} name */
-  choose(name) {
+  /** Switches to the named metric, if the run has it. @param {string | undefined} name */
+  chooseMetric(name) {
     this.metric = this.data.metrics.find((m) => m.name === name) ?? this.metric;
   }
 
-  /** Selects ranks, zooming out until they are in view. @param {number[]} ranks @param {number[]} shots */
+  selectedInView() {
+    return this.scope.filter((r) => this.selected.has(r));
+  }
+
+  /**
+   * Selects ranks, and zooms out until they are all in view.
+   * @param {number[]} ranks @param {number[]} shots
+   */
   select(ranks, shots = []) {
     this.selected = new Set(ranks);
-    this.shots = shots;
+    this.clickedShots = shots;
     const depth = this.scopes.length;
-    while (this.scopes.length > 1 && this.scope.filter((r) => this.selected.has(r)).length < this.selected.size) this.scopes.pop();
+    while (this.scopes.length > 1 && this.selectedInView().length < this.selected.size) {
+      this.scopes.pop();
+    }
     if (this.scopes.length < depth) this.layOut();
     else this.paint();
   }
 
-  /** What zooming in would show: the selection or, for a lone rank or link, its shot group. */
-  closer() {
-    const groups = new Set([...this.selected].map((r) => this.data.groups[r]));
-    const ranks = this.scope.filter((r) => (this.selected.size > 2 ? this.selected.has(r) : groups.has(this.data.groups[r])));
-    if (ranks.length < this.scope.length) return ranks;
-    // The group is all there is, so go by nearness within it.
-    const [first] = this.selected, near = this.scope.filter((r) => this.selected.has(r) || this.data.pieces.every((p) => Math.abs(p[r] - p[first]) <= 1));
-    return this.selected.size <= 2 && this.scope.length > 64 && near.length < this.scope.length ? near : [];
+  /**
+   * Returns the ranks that zooming in would show, or none if it would change nothing. They are the
+   * selection or, if that is a single rank or link, its shot group.
+   */
+  zoomTarget() {
+    const { data, scope, selected } = this;
+    if (selected.size > 2) {
+      const ranks = this.selectedInView();
+      return ranks.length < scope.length ? ranks : [];
+    }
+    const groups = new Set([...selected].map((r) => data.groups[r]));
+    const sameGroup = scope.filter((r) => groups.has(data.groups[r]));
+    if (sameGroup.length < scope.length) return sameGroup;
+    // Only that group is in view. If it is large, zoom to the adjacent subdomains.
+    const [first] = selected;
+    const adjacent = scope.filter((r) =>
+      selected.has(r) || data.pieces.every((piece) => Math.abs(piece[r] - piece[first]) <= 1));
+    return scope.length > 64 && adjacent.length < scope.length ? adjacent : [];
   }
 
   zoomIn() {
-    const ranks = this.closer();
+    const ranks = this.zoomTarget();
     if (ranks.length === 0) return;
     this.scopes.push(ranks);
     if (ranks.length === this.selected.size) this.selected.clear();
@@ -64,46 +86,86 @@ class Explorer {
     this.layOut();
   }
 
+  /** Draws the views again for the ranks in view. The map is drawn by updateMap. */
   layOut() {
     this.members = groupBy(this.scope, (r) => this.data.groups[r]);
-    this.sheets = { graph: drawGraph(this.data, this.scope), tree: drawTree(this.data, this.scope) };
+    this.views = { graph: drawGraph(this.data, this.scope), tree: drawTree(this.data, this.scope) };
     this.paint();
   }
 
-  /** Draws the subdomains of the shot that was clicked, or else of the longest that the worst of these ranks ran. @param {number[]} ranks */
-  followShot(ranks) {
-    const { shots, groups } = this.data, inView = [...shots.keys()].filter((i) => this.members.has(shots[i].group));
-    const worst = span(ranks, (r) => this.metric.ranks[r] || (this.metric.rate ? NaN : 0))[this.metric.rate ? 0 : 1];
-    const group = groups[ranks.find((r) => this.metric.ranks[r] === worst) ?? ranks[0]];
-    const candidates = [inView.filter((i) => this.shots.includes(i)), inView.filter((i) => shots[i].group === group), inView].find((c) => c.length > 0);
-    const shown = candidates?.reduce((a, b) => (shots[b].seconds > shots[a].seconds ? b : a)) ?? -1;
-    if (!this.sheets.map || shown !== this.shown) this.sheets.map = drawMap(this.data, this.members, inView, shown);
-    this.shown = shown;
+  /** Returns the rank with the worst value of the metric. @param {number[]} ranks */
+  worstRank(ranks) {
+    const { rate, ranks: values } = this.metric;
+    const [min, max] = minMax(ranks, (r) => values[r] || (rate ? NaN : 0));
+    const worst = rate ? min : max;
+    return ranks.find((r) => values[r] === worst) ?? ranks[0];
   }
 
-  paint() {
-    const { data, scope, selected } = this, chosen = scope.filter((r) => selected.has(r)), focus = chosen.length > 0 ? chosen : scope;
-    const scale = new Scale(this.metric, scope, /** @type {HTMLSelectElement} */ (byId("statistic")).value === "mean");
-    this.scale = scale;
-    this.followShot(focus);
-    /** @type {Map<number[], boolean>} */
-    const seen = new Map();
-    const touched = (/** @type {number[]} */ part) => seen.get(part) ?? seen.set(part, part.some((r) => selected.has(r))).get(part);
-    for (const mark of Object.values(this.sheets).flatMap((s) => s.marks)) {
-      const v = scale.figure(mark);
-      mark.node.style.setProperty("--colour", scale.colour(v));
-      mark.node.style.setProperty("--label", scale.badness(v) > 0.6 ? "#fff" : "#1c2430");
-      mark.node.classList.toggle("selected", mark.links && chosen.length > 1 ? mark.parts.every(touched) : mark.parts.some(touched));
+  /**
+   * Draws the map with the subdomains of one shot: the longest of those that were clicked, or else
+   * of those that the worst of the given ranks ran, or else of all in view.
+   * @param {number[]} ranks
+   */
+  updateMap(ranks) {
+    const { shots, groups } = this.data;
+    const inView = [...shots.keys()].filter((i) => this.members.has(shots[i].group));
+    const worstGroup = groups[this.worstRank(ranks)];
+    const clicked = inView.filter((i) => this.clickedShots.includes(i));
+    const ofWorstGroup = inView.filter((i) => shots[i].group === worstGroup);
+    const candidates = [clicked, ofWorstGroup, inView].find((list) => list.length > 0);
+    const shown = candidates?.reduce((a, b) => (shots[b].seconds > shots[a].seconds ? b : a)) ?? -1;
+    if (!this.views.map || shown !== this.shownShot) {
+      this.views.map = drawMap(this.data, this.members, inView, shown);
     }
-    drawLegend(scale);
+    this.shownShot = shown;
+  }
+
+  /** Updates all that depends on the metric or on the selection. */
+  paint() {
+    const { data, scope } = this;
+    const chosen = this.selectedInView();
+    const focus = chosen.length > 0 ? chosen : scope;
+    const statistic = /** @type {HTMLSelectElement} */ (byId("statistic")).value;
+    this.scale = new ColourScale(this.metric, scope, statistic === "mean");
+    this.updateMap(focus);
+    this.paintMarks(chosen.length > 1);
+    drawLegend(this.scale);
     drawPhases(data, [[this.scopes.length > 1 ? "In view" : "All ranks", scope], ["Selected", chosen]]);
-    drawTable(data, scale, focus);
+    drawTable(data, this.scale, focus);
+    this.updateControls(chosen);
+  }
+
+  /** @param {boolean} several True if several ranks are selected. A link then needs both ends. */
+  paintMarks(several) {
+    const { scale, selected } = this;
+    /** @type {Map<number[], boolean>} */
+    const cache = new Map();
+    const anySelected = (/** @type {number[]} */ part) => {
+      if (!cache.has(part)) cache.set(part, part.some((r) => selected.has(r)));
+      return cache.get(part);
+    };
+    for (const mark of Object.values(this.views).flatMap((view) => view.marks)) {
+      const v = scale.valueFor(mark);
+      mark.node.style.setProperty("--colour", scale.colour(v));
+      mark.node.style.setProperty("--label", scale.severity(v) > 0.6 ? "#fff" : "#1c2430");
+      const on = mark.links && several ? mark.parts.every(anySelected) : mark.parts.some(anySelected);
+      mark.node.classList.toggle("selected", on);
+    }
+  }
+
+  /** Updates the status line and the buttons. @param {number[]} chosen The selected ranks. */
+  updateControls(chosen) {
+    const { data, scope } = this;
+    const zoomed = this.scopes.length > 1;
     byId("explore").classList.toggle("selecting", chosen.length > 0);
     byId("explore").classList.toggle("everything", chosen.length === scope.length);
-    byId("selection").textContent = (this.scopes.length > 1 ? `Zoomed to ${rankName(data, scope)}. ` : "") +
-      (chosen.length > 0 ? `Selected: ${rankName(data, chosen)}.` : "Click to select in all three views, shift-click to add, double-click to zoom in.");
-    byId("zoom").toggleAttribute("disabled", this.closer().length === 0);
-    byId("back").toggleAttribute("disabled", this.scopes.length === 1);
+    const zoom = zoomed ? `Zoomed to ${describeRanks(data, scope)}. ` : "";
+    const selection = chosen.length > 0
+      ? `Selected: ${describeRanks(data, chosen)}.`
+      : "Click to select in all three views, shift-click to add, double-click to zoom in.";
+    byId("selection").textContent = zoom + selection;
+    byId("zoom").toggleAttribute("disabled", this.zoomTarget().length === 0);
+    byId("back").toggleAttribute("disabled", !zoomed);
     byId("clear").toggleAttribute("disabled", chosen.length === 0);
   }
 }

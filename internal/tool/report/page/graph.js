@@ -1,92 +1,175 @@
-// The communication graph: ranks lie as their subdomains do, a tile for each shot group, and borders join them.
-/* exported drawGraph, blocks */
+// This file draws the communication graph. Each shot group has a tile, in which its ranks are laid
+// out like their subdomains. Lines join the ranks that exchange borders.
+/* exported drawGraph, mergeIntoBlocks */
 
 /**
- * How many pieces along each axis one node must stand for, for there to be few enough.
- * @param {number[]} counts of pieces, by axis @param {number} most nodes
+ * A GraphNode is one circle, which stands for one rank or for a block of them.
+ * @typedef {{ranks: number[], x: number, y: number, name: () => string}} GraphNode
  */
-function blocks(counts, most) {
-  const block = counts.map(() => 1);
+
+/**
+ * Merges adjacent subdomains into blocks, until there are few enough blocks to draw. It returns the
+ * subdomains per block and the number of blocks, along each axis.
+ * @param {number[]} pieces The number of subdomains along each axis.
+ * @param {number} maxBlocks
+ */
+function mergeIntoBlocks(pieces, maxBlocks) {
+  const blockSize = pieces.map(() => 1);
   for (;;) {
-    const n = counts.map((c, a) => Math.ceil(c / block[a]));
-    if (n.reduce((p, c) => p * c) <= Math.max(most, 1)) return { block, n };
-    const longest = Math.max(...n);
-    block[n[1] === longest ? 1 : n.lastIndexOf(longest)] *= 2; // y has the least room
+    const counts = pieces.map((n, axis) => Math.ceil(n / blockSize[axis]));
+    if (counts.reduce((a, b) => a * b) <= Math.max(maxBlocks, 1)) return { blockSize, counts };
+    // Of equally long axes, y is halved first, since it has the least room in the drawing.
+    const longest = Math.max(...counts);
+    blockSize[counts[1] === longest ? 1 : counts.lastIndexOf(longest)] *= 2;
   }
 }
 
 /**
- * Where a group's nodes lie, in steps between neighbours. With three axes cut, y recedes at a slant.
- * @param {number[]} n nodes along x, y, z
+ * Projects a group's nodes onto the page, in units of the distance between neighbours. The result
+ * has the projection's size, the least gap between nodes, and a function that places a node.
+ * @param {number[]} counts The number of nodes along x, y and z.
  */
-function lattice(n) {
-  const solid = n.every((c) => c > 1), [dx, dy] = solid ? [0.72 / n[1], 0.6 / n[1]] : n[0] === 1 && n[2] > 1 ? [1, 0] : [0, 1];
+function projectLattice([nx, ny, nz]) {
+  // (dx, dy) is one step along y. If all three axes are split, y recedes at a slant.
+  const oblique = nx > 1 && ny > 1 && nz > 1;
+  let [dx, dy] = [0, 1];
+  if (oblique) [dx, dy] = [0.72 / ny, 0.6 / ny];
+  else if (nx === 1 && nz > 1) [dx, dy] = [1, 0];
   return {
-    width: n[0] + (n[1] - 1) * dx,
-    height: n[2] + (n[1] - 1) * dy,
-    gap: solid ? Math.hypot(dx, dy) * 1.25 : 1,
-    at: (/** @type {number[]} */ [x, y, z]) => [0.5 + x + y * dx, 0.5 + z + (n[1] - 1 - y) * dy],
+    width: nx + (ny - 1) * dx,
+    height: nz + (ny - 1) * dy,
+    gap: oblique ? Math.hypot(dx, dy) * 1.25 : 1,
+    at: (/** @type {number[]} */ [x, y, z]) => [0.5 + x + y * dx, 0.5 + z + (ny - 1 - y) * dy],
   };
 }
 
-/** @param {Data} data @param {number[]} scope */
-function drawGraph(data, scope) {
-  const sheet = new Sheet("graph");
-  const groups = [...groupBy(scope, (r) => data.groups[r])].sort((a, b) => a[0] - b[0]);
-  const bounds = data.pieces.map((piece) => span(scope, (r) => piece[r]));
-  const { block, n } = blocks(bounds.map(([least, most]) => most - least + 1), 256 / groups.length);
-  const merged = Math.ceil(groups.length / 1024), tiles = Math.ceil(groups.length / merged), shape = lattice(n);
-
-  const fit = (/** @type {number} */ columns) => Math.min(SIZE / columns / shape.width, SIZE / Math.ceil(tiles / columns) / shape.height);
+/**
+ * Arranges the tiles in the grid that lets them be largest.
+ * @param {number} tiles
+ * @param {number[]} counts The number of nodes of a tile along x, y and z.
+ */
+function layOutTiles(tiles, counts) {
+  const lattice = projectLattice(counts);
+  const stepFor = (/** @type {number} */ columns) =>
+    Math.min(SIZE / columns / lattice.width, SIZE / Math.ceil(tiles / columns) / lattice.height);
   let columns = 1;
-  for (let c = 2; c <= tiles; c++) if (fit(c) > fit(columns)) columns = c;
-  const rows = Math.ceil(tiles / columns), framed = n.some((c) => c > 1), pad = framed && tiles > 1 ? 0.88 : 1;
-  const step = Math.min(fit(columns), 190) * pad, w = (step * shape.width) / pad, h = (step * shape.height) / pad;
-  const radius = Math.min(22, step * shape.gap * (framed ? 0.33 : 0.44));
+  for (let c = 2; c <= tiles; c++) {
+    if (stepFor(c) > stepFor(columns)) columns = c;
+  }
+  const rows = Math.ceil(tiles / columns);
+  const framed = counts.some((n) => n > 1);
+  const fill = framed && tiles > 1 ? 0.88 : 1; // The nodes fill this fraction of a tile's side.
+  const step = Math.min(stepFor(columns), 190) * fill;
+  const width = (step * lattice.width) / fill;
+  const height = (step * lattice.height) / fill;
+  return {
+    framed, step, width, height,
+    radius: Math.min(22, step * lattice.gap * (framed ? 0.33 : 0.44)),
+    /** Returns the top left corner of a tile. @param {number} tile */
+    corner: (tile) => [
+      (SIZE - columns * width) / 2 + (tile % columns) * width,
+      (SIZE - rows * height) / 2 + Math.floor(tile / columns) * height,
+    ],
+    /** Returns the centre of a node. @param {number[]} corner @param {number[]} block */
+    centre([left, top], block) {
+      const [x, y] = lattice.at(block);
+      return [left + (width * (1 - fill)) / 2 + x * step, top + (height * (1 - fill)) / 2 + y * step];
+    },
+  };
+}
 
-  /** @type {{ranks: number[], x: number, y: number, name: () => string}[]} */
+/**
+ * Draws a tile for each shot group, or for each few if there are many, and places its nodes.
+ * @param {View} view @param {Data} data @param {number[]} scope
+ */
+function drawTiles(view, data, scope) {
+  const maxNodes = 256;
+  const maxTiles = 1024;
+  const groups = [...groupBy(scope, (r) => data.groups[r])].sort((a, b) => a[0] - b[0]);
+  const bounds = data.pieces.map((piece) => minMax(scope, (r) => piece[r]));
+  const pieces = bounds.map(([min, max]) => max - min + 1);
+  const { blockSize, counts } = mergeIntoBlocks(pieces, maxNodes / groups.length);
+  const blockOf = (/** @type {number} */ r) =>
+    blockSize.map((size, axis) => Math.floor((data.pieces[axis][r] - bounds[axis][0]) / size));
+  const blockNumber = (/** @type {number} */ r) =>
+    blockOf(r).reduce((number, index, axis) => number * counts[axis] + index, 0);
+  const groupsPerTile = Math.ceil(groups.length / maxTiles);
+  const tiles = Math.ceil(groups.length / groupsPerTile);
+  const layout = layOutTiles(tiles, counts);
+
+  /** @type {GraphNode[]} */
   const nodes = [];
-  const nodeOf = new Int32Array(data.groups.length).fill(-1);
   for (let tile = 0; tile < tiles; tile++) {
-    const members = groups.slice(tile * merged, (tile + 1) * merged), ranks = members.flatMap((g) => g[1]);
-    const left = (SIZE - columns * w) / 2 + (tile % columns) * w, top = (SIZE - rows * h) / 2 + Math.floor(tile / columns) * h;
-    const name = () => (members.length > 1 ? `groups ${members[0][0]}–${members[members.length - 1][0]}` : `group ${members[0][0]}`);
-    const place = (/** @type {number} */ r) => block.map((b, a) => Math.floor((data.pieces[a][r] - bounds[a][0]) / b));
-    if (framed) sheet.draw("rect", { class: "frame", x: left + 2, y: top + 2, width: w - 4, height: h - 4, rx: 5 });
-    if (framed && step > 60) sheet.draw("text", { x: left + 8, y: top + 11 }, name());
-    for (const part of groupBy(ranks, (r) => place(r).reduce((key, p, a) => key * n[a] + p, 0)).values()) {
-      const [x, y] = shape.at(place(part[0]));
-      for (const r of part) nodeOf[r] = nodes.length;
-      nodes.push({ ranks: part, x: left + (w * (1 - pad)) / 2 + x * step, y: top + (h * (1 - pad)) / 2 + y * step, name });
+    const members = groups.slice(tile * groupsPerTile, (tile + 1) * groupsPerTile);
+    const first = members[0][0];
+    const last = members[members.length - 1][0];
+    const name = () => (members.length > 1 ? `groups ${first}–${last}` : `group ${first}`);
+    const [left, top] = layout.corner(tile);
+    if (layout.framed) {
+      const box = { x: left + 2, y: top + 2, width: layout.width - 4, height: layout.height - 4 };
+      view.draw("rect", { class: "frame", ...box, rx: 5 });
+      if (layout.step > 60) view.draw("text", { x: left + 8, y: top + 11 }, name());
+    }
+    for (const ranks of groupBy(members.flatMap((group) => group[1]), blockNumber).values()) {
+      const [x, y] = layout.centre([left, top], blockOf(ranks[0]));
+      nodes.push({ ranks, x, y, name });
     }
   }
+  return { nodes, groupsPerTile, radius: layout.radius, framed: layout.framed };
+}
 
+/**
+ * Draws a line between each two nodes whose ranks exchange borders, and returns how many it drew.
+ * @param {View} view @param {Data} data @param {GraphNode[]} nodes @param {number} radius
+ */
+function drawLinks(view, data, nodes, radius) {
+  const nodeOf = new Int32Array(data.groups.length).fill(-1);
+  nodes.forEach((node, i) => {
+    for (const r of node.ranks) nodeOf[r] = i;
+  });
   const ends = (/** @type {number} */ link) => [nodeOf[data.ends[0][link]], nodeOf[data.ends[1][link]]];
-  const crossing = [...data.bytes.keys()].filter((link) => {
+  const visible = [...data.bytes.keys()].filter((link) => {
     const [a, b] = ends(link);
     return a >= 0 && b >= 0 && a !== b;
   });
-  const edges = [...groupBy(crossing, (link) => Math.min(...ends(link)) * nodes.length + Math.max(...ends(link))).values()]
-    .map((links) => ({ links, bytes: links.reduce((sum, link) => sum + data.bytes[link], 0) }));
-  const heaviest = span(edges, (e) => e.bytes)[1] || 1;
+  const byEnds = groupBy(visible, (link) => Math.min(...ends(link)) * nodes.length + Math.max(...ends(link)));
+  const edges = [...byEnds.values()].map((links) => ({ links, bytes: sum(links, (i) => data.bytes[i]) }));
+  const maxBytes = minMax(edges, (edge) => edge.bytes)[1] || 1;
+  // A large line is drawn over a wider grey one, so that it shows even when its colour is pale.
+  const outlined = radius > 8;
   for (const { links, bytes } of edges) {
     const [a, b] = ends(links[0]).map((i) => nodes[i]);
-    const name = () => `${plural(links.length, "link")}, ${amount(bytes, "B")}`;
+    const line = { x1: a.x, y1: a.y, x2: b.x, y2: b.y };
+    const name = () => `${plural(links.length, "link")}, ${formatAmount(bytes, "B")}`;
     const parts = data.ends.map((end) => links.map((link) => end[link]));
-    const line = { x1: a.x, y1: a.y, x2: b.x, y2: b.y }, node = sheet.mark("line", { ...line, class: radius > 8 ? "casing" : "" }, { parts, links, name });
-    if (radius > 8) svg(node, "line", line); // over its casing, which shows a pale line's course
-    node.style.setProperty("--width", `${0.8 + (radius * 0.25 * bytes) / heaviest}px`);
+    const mark = view.mark("line", { ...line, class: outlined ? "outline" : "" }, { parts, links, name });
+    if (outlined) addSVG(mark, "line", line);
+    mark.style.setProperty("--width", `${0.8 + (radius * 0.25 * bytes) / maxBytes}px`);
   }
+  return edges.length;
+}
+
+/** @param {Data} data @param {number[]} scope The ranks in view. */
+function drawGraph(data, scope) {
+  const view = new View("graph");
+  const { nodes, groupsPerTile, radius, framed } = drawTiles(view, data, scope);
+  const lines = drawLinks(view, data, nodes, radius);
   for (const { ranks, x, y, name } of nodes) {
-    const node = sheet.mark("circle", { cx: x, cy: y, r: radius }, { parts: [ranks], name }), label = String(ranks[0]);
-    if (ranks.length === 1 && radius > 2 + 3 * label.length) svg(node, "text", { x, y, class: "middle" }, label);
+    const mark = view.mark("circle", { cx: x, cy: y, r: radius }, { parts: [ranks], name });
+    const label = String(ranks[0]);
+    const labelFits = radius > 2 + 3 * label.length;
+    if (ranks.length === 1 && labelFits) addSVG(mark, "text", { x, y, class: "middle" }, label);
   }
 
-  const each = span(nodes, (node) => node.ranks.length)[1];
-  sheet.note.textContent = [
-    each === 1 ? "A circle is a rank." : framed ? `A circle is a block of up to ${plural(each, "rank")}.` : `A circle is ${merged > 1 ? `${merged} shot groups` : "a shot group"}, of ${plural(each, "rank")}.`,
-    edges.length > 0 ? "Lines are borders, wider for more bytes; wait and link rate colour them." : "",
-    data.bytes.length === 0 ? "Shots are not split, so no borders are exchanged." : each > 1 ? "Zoom in for the borders within." : "",
-  ].join(" ");
-  return sheet;
+  const perNode = minMax(nodes, (node) => node.ranks.length)[1];
+  const groups = groupsPerTile > 1 ? `${groupsPerTile} shot groups` : "a shot group";
+  const notes = [];
+  if (perNode === 1) notes.push("A circle is a rank.");
+  else if (framed) notes.push(`A circle is a block of up to ${plural(perNode, "rank")}.`);
+  else notes.push(`A circle is ${groups}, of ${plural(perNode, "rank")}.`);
+  if (lines > 0) notes.push("Lines are borders, wider for more bytes; wait and link rate colour them.");
+  if (data.bytes.length === 0) notes.push("Shots are not split, so no borders are exchanged.");
+  else if (perNode > 1) notes.push("Zoom in for the borders within.");
+  view.note.textContent = notes.join(" ");
+  return view;
 }

@@ -1,57 +1,104 @@
-// The hardware tree, from the outermost switch on the left to the rank on the right.
+// This file draws the hardware tree, from the outermost switch on the left to the ranks on the
+// right. The height of each part is proportional to the number of its ranks.
 /* exported drawTree */
 
-/** @typedef {{names: string[], ranks: number[]}} Branch One part of the machine, or siblings too thin to draw apart. */
+/**
+ * A Level is one column of the tree.
+ * @typedef {object} Level
+ * @property {string} title
+ * @property {number} weight Its width, relative to the other levels.
+ * @property {(rank: number) => string} nameOf Returns the name of the part that holds a rank.
+ * @property {boolean} [common] True if a single part holds every rank in view.
+ */
 
-/** @param {Data} data @param {number[]} scope */
-function drawTree(data, scope) {
-  const sheet = new Sheet("tree"), top = 18, thinnest = 5;
-  const paths = new Map([...new Set(scope.map((r) => data.switches[r]))].map((s) => [s, s ? s.split(".") : []]));
-  /** @type {{title: string, weight: number, of: (rank: number) => string, trunk?: boolean}[]} */
-  const levels = [
-    ...Array.from({ length: span([...paths.values()], (p) => p.length)[1] }, (_, depth) => (
-      { title: "switch", weight: 1, of: (/** @type {number} */ r) => paths.get(data.switches[r])?.[depth] ?? "unknown" })),
-    { title: "host", weight: 1.2, of: (r) => data.hosts[r] },
-    { title: "device", weight: 1.2, of: (r) => data.devices[r] },
-    { title: "rank", weight: 0.7, of: String },
-  ];
-  // The part that holds everything in view tells nothing apart, so it is narrow and has no colour.
-  for (const level of levels) {
-    if (level.title !== "switch" || scope.some((r) => level.of(r) !== level.of(scope[0]))) break;
-    Object.assign(level, { trunk: true, weight: 0.36 });
+/**
+ * A Branch is one part of the machine, or several siblings that are too thin to draw apart.
+ * @typedef {{names: string[], ranks: number[]}} Branch
+ */
+
+const MIN_BRANCH_HEIGHT = 5;
+const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+/**
+ * Returns a level for each tier of switches, and then the hosts, devices and ranks.
+ * @param {Data} data @param {number[]} scope @returns {Level[]}
+ */
+function treeLevels(data, scope) {
+  // A rank's switch is a path from the outermost one, such as "spine0.leaf2".
+  const switches = [...new Set(scope.map((r) => data.switches[r]))];
+  const paths = new Map(switches.map((name) => [name, name ? name.split(".") : []]));
+  const tiers = minMax([...paths.values()], (path) => path.length)[1];
+  /** @type {Level[]} */
+  const levels = [];
+  let common = true;
+  for (let tier = 0; tier < tiers; tier++) {
+    const nameOf = (/** @type {number} */ r) => paths.get(data.switches[r])?.[tier] ?? "unknown";
+    // A switch above every rank in view distinguishes none of them, so it is drawn narrow and grey.
+    common &&= scope.every((r) => nameOf(r) === nameOf(scope[0]));
+    levels.push({ title: "switch", weight: common ? 0.36 : 1, nameOf, common });
   }
-  const perRank = Math.min((SIZE - top) / scope.length, 140), perWeight = SIZE / levels.reduce((sum, l) => sum + l.weight, 0);
-  const byName = new Intl.Collator("en", { numeric: true }).compare;
+  levels.push(
+    { title: "host", weight: 1.2, nameOf: (r) => data.hosts[r] },
+    { title: "device", weight: 1.2, nameOf: (r) => data.devices[r] },
+    { title: "rank", weight: 0.7, nameOf: String },
+  );
+  return levels;
+}
+
+/**
+ * Splits a branch into its parts at the next level, and merges those that are too thin to draw.
+ * @param {Branch} parent @param {Level} level @param {number} rankHeight @returns {Branch[]}
+ */
+function splitBranch(parent, level, rankHeight) {
+  const children = [...groupBy(parent.ranks, level.nameOf)];
+  if (parent.ranks.length * rankHeight < 2 * MIN_BRANCH_HEIGHT) {
+    return [{ names: children.map(([name]) => name), ranks: parent.ranks }];
+  }
+  // Devices stay in the order of their ranks.
+  if (level.title !== "device") children.sort((a, b) => compareNames(a[0], b[0]));
+  /** @type {Branch[]} */
+  const branches = [];
+  for (const [name, ranks] of children) {
+    let branch = branches.at(-1);
+    if (!branch || branch.ranks.length * rankHeight >= MIN_BRANCH_HEIGHT) {
+      branch = { names: [], ranks: [] };
+      branches.push(branch);
+    }
+    branch.names.push(name);
+    for (const r of ranks) branch.ranks.push(r);
+  }
+  return branches;
+}
+
+/** @param {Data} data @param {number[]} scope The ranks in view. */
+function drawTree(data, scope) {
+  const view = new View("tree");
+  const top = 18;
+  const levels = treeLevels(data, scope);
+  const rankHeight = Math.min((SIZE - top) / scope.length, 140);
+  const widthPerWeight = SIZE / sum(levels, (level) => level.weight);
 
   /** @type {Branch[]} */
   let branches = [{ names: [""], ranks: scope }];
-  let x = 0, gathered = false;
+  let x = 0;
+  let merged = false;
   for (const level of levels) {
-    branches = branches.flatMap((parent) => {
-      const children = [...groupBy(parent.ranks, level.of)];
-      if (parent.ranks.length * perRank < 2 * thinnest) return [{ names: children.map((c) => c[0]), ranks: parent.ranks }];
-      /** @type {Branch[]} */
-      const kept = [];
-      for (const [name, ranks] of level.title === "device" ? children : children.sort((a, b) => byName(a[0], b[0]))) {
-        if (kept.length === 0 || kept[kept.length - 1].ranks.length * perRank >= thinnest) kept.push({ names: [], ranks: [] });
-        const branch = kept[kept.length - 1];
-        branch.names.push(name);
-        for (const r of ranks) branch.ranks.push(r);
-      }
-      return kept;
-    });
-    const width = level.weight * perWeight;
-    sheet.draw("text", { x: x + width / 2, y: 7, class: "middle" }, level.title);
+    branches = branches.flatMap((parent) => splitBranch(parent, level, rankHeight));
+    const width = level.weight * widthPerWeight;
+    view.draw("text", { x: x + width / 2, y: 7, class: "middle" }, level.title);
     let y = top;
     for (const { names, ranks } of branches) {
-      const label = names.length > 1 ? `${names[0]} and ${(names.length - 1).toLocaleString("en")} more` : names[0];
-      const meaning = { parts: [ranks], name: () => (level.title === "rank" ? "" : `${level.title} ${label}`) };
-      sheet.cell([x, y, width - 3, ranks.length * perRank], label, meaning, level.trunk);
-      y += ranks.length * perRank;
-      gathered ||= names.length > 1;
+      const others = names.length - 1;
+      const label = others > 0 ? `${names[0]} and ${others.toLocaleString("en")} more` : names[0];
+      const name = () => (level.title === "rank" ? "" : `${level.title} ${label}`);
+      const height = ranks.length * rankHeight;
+      view.cell([x, y, width - 3, height], label, { parts: [ranks], name }, level.common);
+      y += height;
+      merged ||= others > 0;
     }
     x += width;
   }
-  sheet.note.textContent = `Each part holds those to its right.${gathered ? " Thin ones are drawn together; zoom in to part them." : ""}`;
-  return sheet;
+  view.note.textContent = "Each part holds those to its right." +
+    (merged ? " Thin ones are drawn together; zoom in to separate them." : "");
+  return view;
 }

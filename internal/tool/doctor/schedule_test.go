@@ -18,9 +18,9 @@ type simulation struct {
 	slow   []int   // hosts with 0.1 GB/s ports
 }
 
-func (n simulation) run(t *testing.T) (f findings, leaves []topology.Leaf, complete bool) {
+func (n simulation) run(t *testing.T) (f measurements, leaves []topology.Leaf, complete bool) {
 	r := rand.New(rand.NewPCG(5, 5))
-	f = survey(len(n.leaf), func(round int, pairs []pair) (samples []sample, _ []int) {
+	f = measureNetwork(len(n.leaf), func(round int, pairs []pair) (samples []sample, _ []int) {
 		busy, leaving := map[int]bool{}, map[int]float64{}
 		for _, p := range pairs {
 			if busy[p[0]] || busy[p[1]] || p[0] == p[1] {
@@ -101,9 +101,9 @@ func TestTooManyScatteredLeavesAreSplitButNeverMixed(t *testing.T) {
 func TestSlowHostsAreNamedAndUplinksMeasured(t *testing.T) {
 	n := simulation{leaf: layouts(24, 3)["alternate"], uplink: 2e9, far: 1, slow: []int{7}}
 	_, leaves, complete := n.run(t)
-	slow, usual := slowHosts(leaves, complete)
-	if len(slow) != 1 || slow[0].Name != "7" || math.Abs(usual/10e9-1) > 0.1 || len(leaves) != 4 || n.mixed(leaves) {
-		t.Fatalf("slow %v against %g, in %v", slow, usual, leaves)
+	slow, median := slowHosts(leaves, complete)
+	if len(slow) != 1 || slow[0].Name != "7" || math.Abs(median/10e9-1) > 0.1 || len(leaves) != 4 || n.mixed(leaves) {
+		t.Fatalf("slow %v against %g, in %v", slow, median, leaves)
 	}
 	if got := leaves[0].Outlet; got < 1.8e9 || got > 2*2.2e9 {
 		t.Errorf("the first leaf's uplinks carry %g bytes/s, want about 2e9", got)

@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"rtm.example/rtm/comm/mpi"
 	"rtm.example/rtm/internal/tool/doctor"
 )
 
-func examine(flags *flag.FlagSet, p *process) action {
-	asJSON, timeout := jsonFlag(flags), flags.Duration("timeout", 30*time.Second, "how long a host may stay silent")
+func doctorCommand(flags *flag.FlagSet, p *process) action {
+	asJSON := jsonFlag(flags)
+	timeout := flags.Duration("timeout", 30*time.Second, "how long to wait for a host to answer")
 	return func(ctx context.Context, _ []string) error {
-		p.timeout = max(2**timeout, time.Second)
+		p.timeout = max(2*(*timeout), time.Second)
+		// Calling join would wait for every rank, and so hang on the faults that are to be found.
 		if err := p.connect(); err != nil {
 			return err
 		}
@@ -36,17 +35,6 @@ func examine(flags *flag.FlagSet, p *process) action {
 		if report.MustAbort {
 			p.world.Abort(errors.New("some hosts are unreachable"))
 		}
-		return err
-	}
-}
-
-func version(_ *flag.FlagSet, p *process) action {
-	return func(context.Context, []string) error {
-		release := "(unknown)"
-		if info, ok := debug.ReadBuildInfo(); ok {
-			release = info.Main.Version
-		}
-		_, err := fmt.Fprintf(p.out, "rtm %s, %s, %s/%s\n", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return err
 	}
 }

@@ -20,7 +20,7 @@ func reply() result.Shape {
 }
 
 func TestNoMessageIsDrawnArrivingBeforeItLeaves(t *testing.T) {
-	if columns, n := order(reply()); fmt.Sprint(columns, n) != "[[0 1 2] [1 2]] 3" {
+	if columns, n := assignColumns(reply()); fmt.Sprint(columns, n) != "[[0 1 2] [1 2]] 3" {
 		t.Errorf("the steps are in columns %v of %d", columns, n)
 	}
 }
@@ -31,7 +31,7 @@ func TestReceivesPostedFirstAreStillPlaced(t *testing.T) {
 		Rows:   []result.Row{{Steps: steps}, {Steps: steps}},
 		Arrows: []result.Arrow{{From: [2]int{0, 1}, To: [2]int{1, 0}}, {From: [2]int{1, 1}, To: [2]int{0, 0}}},
 	}
-	if columns, n := order(s); fmt.Sprint(columns, n) != "[[0 1] [1 2]] 3" {
+	if columns, n := assignColumns(s); fmt.Sprint(columns, n) != "[[0 1] [1 2]] 3" {
 		t.Errorf("the steps are in columns %v of %d", columns, n)
 	}
 }

@@ -49,7 +49,7 @@ func TestSuspiciousHeadersAreNamed(t *testing.T) {
 	}
 }
 
-func TestTheKeysThatCureAWarningEndIt(t *testing.T) {
+func TestTheKeysThatAWarningNamesRemoveIt(t *testing.T) {
 	path := write(t, "a.sgy", encode(t, "a.sgy", rickers(30), func(_ int, h header) header {
 		return header{segy.CoordinateScalar: 1, segy.CDPX: h[segy.ReceiverX], segy.ReceiverX: 0, segy.ReceiverElevation: 9}
 	}))

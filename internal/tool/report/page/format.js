@@ -1,0 +1,41 @@
+// This file formats numbers and lists of ranks as text.
+/* exported formatAmount, plural, describeRanks */
+
+const SI_PREFIXES = ["µ", "m", "", "k", "M", "G", "T", "P", "E"];
+
+/** Rounds to three significant digits. @param {number} v */
+function threeDigits(v) {
+  return Number(v.toPrecision(3));
+}
+
+/**
+ * Writes three digits and a unit, as in "1.25 GB". Long times are in minutes or hours.
+ * @param {number} v @param {string} unit
+ */
+function formatAmount(v, unit) {
+  if (Number.isNaN(v)) return "unknown";
+  if (unit === "s" && v >= 7200) return `${(v / 3600).toFixed(1)} h`;
+  if (unit === "s" && v >= 300) return `${threeDigits(v / 60)} min`;
+  const thousands = v > 0 ? Math.floor(Math.log10(threeDigits(v)) / 3) : 0;
+  const power = Math.max(-2, Math.min(6, thousands));
+  return `${threeDigits(v / 1000 ** power)} ${SI_PREFIXES[power + 2]}${unit}`.trim();
+}
+
+/** Writes a count and its noun, as in "4,096 ranks". @param {number} n @param {string} noun */
+function plural(n, noun) {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/**
+ * Writes "rank 5 on n3", "ranks 0–3 on 2 hosts" or "12 ranks on n1".
+ * @param {Data} data @param {number[]} ranks
+ */
+function describeRanks(data, ranks) {
+  const [first, last] = minMax(ranks, (r) => r);
+  const hosts = new Set(ranks.map((r) => data.hosts[r]));
+  const where = hosts.size === 1 ? data.hosts[first] : plural(hosts.size, "host");
+  if (first === last) return `rank ${first} on ${where}`;
+  if (last - first + 1 === ranks.length) return `ranks ${first}–${last} on ${where}`;
+  if (ranks.length <= 4) return `ranks ${ranks.join(", ")} on ${where}`;
+  return `${plural(ranks.length, "rank")} on ${where}`;
+}
