@@ -103,6 +103,6 @@ func (p *process) plotFile(
 		return engine.Refusal(err)
 	}
 	options := p.replaceOptions(volume.Files(s.File)...)
-	options.Backups = engine.Backups(c, p.console.log).Sparing(s.File)
+	options.Backups = engine.Backups(c, p.console.log).WithInputs(s.File)
 	return atomicfile.Replace(path, options, figure.WritePNG)
 }

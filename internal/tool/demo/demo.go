@@ -119,10 +119,9 @@ func (k Kind) prepareInputs(
 
 // resumeMigration finishes the migration of a stopped demo, if there is one with the same settings.
 func resumeMigration(ctx context.Context, c config.Config, o rtm.Options) (resumed bool, err error) {
-	const tag = 1 // This is the tag that engine.Agree uses.
 	// If the work folder cannot be read, the migration reports that later.
 	saves, _ := stack.Folder{Dir: c.Output.WorkPath()}.Saves()
-	begun, err := comm.Broadcast(ctx, o.World, tag, len(saves) > 0)
+	begun, err := comm.Broadcast(ctx, o.World, tags.World, len(saves) > 0)
 	if err != nil || !begun {
 		return false, err
 	}

@@ -40,7 +40,9 @@ func TestOnlyADemosFolderIsReused(t *testing.T) {
 func TestTheImageShowsTheSalt(t *testing.T) {
 	rtmtest.Long(t)
 	const spacing, near = 5, 16 // m, and samples
-	inSalt := func(x float64, k int) float64 { return Kind{}.place(grid.Point{x, 0, float64(k) * spacing}).inSalt() }
+	inSalt := func(x float64, k int) float64 {
+		return Kind{}.locate(grid.Point{x, 0, float64(k) * spacing}).distanceIntoSalt()
+	}
 	folder := t.TempDir()
 	rtmtest.Must(t, run(t, folder, "output.spacing=[5, 5]"))
 	image := rtmtest.ReadSEGY(t, filepath.Join(folder, "image.sgy"))

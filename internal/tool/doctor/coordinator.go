@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // A coordinator is rank 0's side of the examination.
@@ -30,7 +31,7 @@ func (co *coordinator) collectHellos(ctx context.Context) {
 	var acknowledgements errgroup.Group
 	for len(co.ranks) < size {
 		wait, cancel := context.WithTimeout(ctx, co.timeout)
-		info, rank, err := comm.RecvValue[rankInfo](wait, co.comm, comm.Any, tagHello)
+		info, rank, err := comm.RecvValue[rankInfo](wait, co.comm, comm.Any, tags.DoctorHello)
 		cancel()
 		if err != nil {
 			break
@@ -63,8 +64,8 @@ func (co *coordinator) measureRound(ctx context.Context, round int, pairs []pair
 	rankOf := func(host int) int { return co.hosts[host][0] }
 	for _, p := range pairs {
 		leader, peer := rankOf(p[0]), rankOf(p[1])
-		sendAsync(ctx, co.comm, leader, tagRequest, request{Round: round, Peer: peer, Lead: true})
-		sendAsync(ctx, co.comm, peer, tagRequest, request{Round: round, Peer: leader})
+		sendAsync(ctx, co.comm, leader, tags.DoctorOrder, request{Round: round, Peer: peer, Lead: true})
+		sendAsync(ctx, co.comm, peer, tags.DoctorOrder, request{Round: round, Peer: leader})
 	}
 	replies := co.collectReplies(ctx, round, 2*len(pairs))
 	for _, p := range pairs {
@@ -85,7 +86,7 @@ func (co *coordinator) measureRound(ctx context.Context, round int, pairs []pair
 func (co *coordinator) collectReplies(ctx context.Context, round, expected int) map[int]reply {
 	replies := map[int]reply{}
 	for len(replies) < expected {
-		r, rank, err := comm.RecvValue[reply](ctx, co.comm, comm.Any, tagReply)
+		r, rank, err := comm.RecvValue[reply](ctx, co.comm, comm.Any, tags.DoctorResult)
 		if err != nil {
 			break
 		}
@@ -108,5 +109,5 @@ func (co *coordinator) releaseRanks(ctx context.Context) error {
 func (co *coordinator) send(ctx context.Context, rank int, req request) error {
 	ctx, cancel := context.WithTimeout(ctx, co.timeout)
 	defer cancel()
-	return comm.SendValue(ctx, co.comm, rank, tagRequest, req)
+	return comm.SendValue(ctx, co.comm, rank, tags.DoctorOrder, req)
 }

@@ -23,16 +23,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/comm/mpi"
-)
-
-// These are the tags of the doctor's messages.
-const (
-	tagHello   = 800
-	tagRequest = 801
-	tagReply   = 802
-	// Each round of probes has a tag of its own, so that a late message cannot spoil the next round.
-	tagFirstProbe = 810
-	probeTags     = 90
+	"rtm.example/rtm/internal/sys/tags"
 )
 
 // Options control an examination. They must be the same on every rank.
@@ -109,15 +100,15 @@ func serve(ctx context.Context, c comm.Comm, opt Options, me rankInfo) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(2*maxRounds(size)+10)*opt.Timeout, cutOff)
 	defer cancel()
 
-	sendAsync(ctx, c, 0, tagHello, me)
+	sendAsync(ctx, c, 0, tags.DoctorHello, me)
 	for {
-		req, _, err := comm.RecvValue[request](ctx, c, 0, tagRequest)
+		req, _, err := comm.RecvValue[request](ctx, c, 0, tags.DoctorOrder)
 		if err != nil || req.Done {
 			return err
 		}
 		warning.Stop()
 		if req.Round > 0 {
-			sendAsync(ctx, c, 0, tagReply, probe(ctx, c, req, opt.Timeout))
+			sendAsync(ctx, c, 0, tags.DoctorResult, probe(ctx, c, req, opt.Timeout))
 		}
 	}
 }

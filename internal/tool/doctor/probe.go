@@ -24,7 +24,7 @@ func probe(ctx context.Context, c comm.Comm, req request, timeout time.Duration)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	p := prober{
-		comm: c, peer: req.Peer, tag: tagFirstProbe + req.Round%probeTags,
+		comm: c, peer: req.Peer, tag: tags.DoctorProbe(req.Round),
 		data: make([]byte, largestTransfer), ack: make([]byte, 1),
 	}
 	if !req.Lead {

@@ -74,7 +74,9 @@ func newDraft(in inputs, model config.Model, folder string) (*draft, error) {
 }
 
 // MaxFrequency returns the default of propagation.max_frequency, in hertz.
-func (d *draft) MaxFrequency() float64 { return signal.Ricker{Frequency: d.Frequency}.Wavelet().Top }
+func (d *draft) MaxFrequency() float64 {
+	return signal.Ricker{Frequency: d.Frequency}.Wavelet().MaxFrequency
+}
 
 func (d *draft) addCheck(format string, values ...any) {
 	d.Checks = append(d.Checks, fmt.Sprintf(format, values...))

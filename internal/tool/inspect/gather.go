@@ -67,7 +67,7 @@ func (s *Summary) gatherRows(ctx context.Context, o Options, record *int) ([]pic
 func (f traceFile) chooseTraces(ctx context.Context, record *int) (chosen []gatherTrace, err error) {
 	limit := 1 << 20
 	if record == nil {
-		limit = picture.MostTraces
+		limit = picture.MaxTraces
 	}
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
 		source, receiver, live := f.Stations(h)
@@ -84,7 +84,7 @@ func (f traceFile) chooseTraces(ctx context.Context, record *int) (chosen []gath
 // to the same energy.
 func (f traceFile) readForDrawing(chosen []gatherTrace) (traces []picture.Trace, err error) {
 	const maxSamples = 1 << 16
-	stride := len(chosen)/(picture.MostTraces+1) + 1
+	stride := len(chosen)/(picture.MaxTraces+1) + 1
 	for i := 0; i < len(chosen); i += stride {
 		t := chosen[i]
 		t.X = float64(i + 1)
@@ -123,7 +123,7 @@ func (s *Survey) stationPlot(gather []gatherTrace) picture.Plot {
 	}
 	ruler := func(axis int) picture.Ruler {
 		labels := [...]string{"Map x (m)", "Map y (m)", "Depth (m)"}
-		return picture.Around(labels[axis], extent[axis].Min, extent[axis].Max)
+		return picture.RulerAround(labels[axis], extent[axis].Min, extent[axis].Max)
 	}
 	marks := func(name string, shape picture.Shape, colour picture.Colour, points []grid.Point) picture.Marks {
 		m := picture.Marks{Name: name, Shape: shape, Colour: colour}

@@ -121,11 +121,11 @@ func mergeNearby(folds map[shotKey]int) map[shotKey]int {
 	keys := slices.SortedFunc(maps.Keys(folds), func(a, b shotKey) int {
 		return cmp.Or(cmp.Compare(a.record, b.record), slices.Compare(a.source[:], b.source[:]))
 	})
-	trial := survey.NewGrouping(survey.Wobble, nil)
+	trial := survey.NewGrouping(survey.SourceTolerance, nil)
 	for _, key := range keys {
 		trial.Add(key.record, key.source)
 	}
-	grouping := survey.NewGrouping(survey.Wobble, trial.Review())
+	grouping := survey.NewGrouping(survey.SourceTolerance, trial.RefinedRules())
 	merged := map[shotKey]int{}
 	var firsts []shotKey
 	for _, key := range keys {

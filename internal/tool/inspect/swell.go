@@ -26,7 +26,7 @@ func (s *Spectrum) refitAboveSwell(traces [][]float32, interval float64) {
 		high := convert[float64](trace)
 		floats.AddConst(-stat.Mean(high, nil), high)
 		energy := floats.Dot(high, high)
-		low := signal.SlowPart(high, interval, swellCorner)
+		low := signal.LowFrequencyPart(high, interval, swellCorner)
 		floats.Sub(high, low)
 		kurtosisGap := stat.ExKurtosis(high, nil) - stat.ExKurtosis(low, nil)
 		if math.IsNaN(kurtosisGap) { // The trace is constant, or not finite.

@@ -41,7 +41,7 @@ func (s *Summary) findGrid(m config.Model) error {
 	s.Origin = g.Frame.Origin[:]
 	s.description = d
 	s.addWarnings(d.Warnings)
-	s.addWarnings(d.Doubts)
+	s.addWarnings(d.Ambiguities)
 	return nil
 }
 
@@ -51,7 +51,7 @@ func (s *Summary) checkVelocity(ctx context.Context, o Options) {
 	if s.Kind != Velocity || len(s.Shape) < 2 || o.MaxTraces > 0 {
 		return
 	}
-	if len(s.description.Doubts) > 0 { // A migration stops at those, and findGrid has added them.
+	if len(s.description.Ambiguities) > 0 { // A migration stops at those, and findGrid has added them.
 		return
 	}
 	m := s.asVelocity(o.Model)

@@ -68,8 +68,8 @@ func (c *headerScan) warnOfCoordinates(s *Summary) {
 			"and are read as lengths")
 	case c.flaggedAngular:
 		s.warn("the coordinates are in degrees (bytes 89-90); project the survey to the model's map coordinates")
-	case c.offsets.Doubt() != "" && !c.keys.IgnoreOffsets:
-		s.warn("%s", c.offsets.Doubt())
+	case c.offsets.Mismatch() != "" && !c.keys.IgnoreOffsets:
+		s.warn("%s", c.offsets.Mismatch())
 	}
 	if c.oddScalar != 0 {
 		s.warn("the coordinate scalar %d is not a power of ten; if it is junk, set data.coordinate_scalar",

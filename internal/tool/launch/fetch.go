@@ -202,7 +202,7 @@ func (d *download) commit() error {
 	}
 	// An earlier stack's manifest that stayed could be taken for the newest one.
 	for _, path := range d.obsolete {
-		if err := disk.Discard(disk.OS{}, path); err != nil {
+		if err := disk.RemoveIfExists(disk.OS{}, path); err != nil {
 			return err
 		}
 	}

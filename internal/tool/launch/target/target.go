@@ -19,7 +19,7 @@ const (
 	Slurm = "slurm" // A slurm target is a cluster whose jobs are submitted with sbatch.
 )
 
-// A Target is one table of targets.toml; docs/launching.md explains each key.
+// A Target is one table of targets.toml; docs/commands.md explains each key.
 // A key with a "for" tag applies only to the kinds that the tag lists. A count or a size of zero
 // leaves the choice to package sizing.
 type Target struct {
