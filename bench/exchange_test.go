@@ -47,7 +47,7 @@ func rank(ctx context.Context, modes []string) (err error) {
 		world = w
 	}
 	me, size := world.Place()
-	parts, err := wave.Split(bench.Scheme(grid.Index{768, 768, 768}, 8, "iso").Bare(), decomp.Cuts{size, 1, 1})
+	parts, err := wave.Split(bench.Scheme(grid.Index{768, 768, 768}, 8, "iso").Unpadded(), decomp.Cuts{size, 1, 1})
 	if err != nil {
 		return err
 	}

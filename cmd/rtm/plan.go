@@ -5,10 +5,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
 	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/tool/preview"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
@@ -50,7 +52,7 @@ func (p *process) plan(
 		return nil, engine.Refusal(err)
 	}
 	options := engine.Options{World: p.world, Log: p.console.log, DiscardState: discard}
-	return engine.PlanAndDraw(ctx, c, ranks, options, engine.Drawing{Path: plot.path, Shot: plot.shot})
+	return engine.PlanAndDraw(ctx, c, ranks, options, preview.Drawing(plot.path, plot.shot, filepath.Base(c.File)))
 }
 
 func printPlan(out io.Writer, p *result.Plan) error {

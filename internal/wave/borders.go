@@ -16,176 +16,192 @@ import (
 // ErrAbandoned says that another rank of the group gave up the shot.
 var ErrAbandoned = errors.New("another rank gave up the shot")
 
-// borders exchanges a part's faces with its neighbours.
+// borders is the halo exchange between a part and its neighbours.
 //
-// In each round a rank sends one message over every busy link and receives one. An
-// empty message closes a link, and a rank that gets one closes its others. So the
-// news that a shot has failed or been stopped spreads with no collective, and
-// every message that was sent is received.
+// In each round, a rank sends one message over every active link and receives one. An empty message
+// closes a link, and a rank that receives one closes its other links. So the news that a shot has
+// failed or was stopped spreads without a collective, and every message that was sent is received.
 type borders struct {
-	ctx     context.Context // never cancelled, since a round always ends
-	rig     *Runtime
+	// ctx is never cancelled, because a round always ends.
+	ctx     context.Context
+	runtime *Runtime
 	part    Part
 	links   []link
-	busy    []*link       // in this round
-	staging device.Pinned // nil if messages go straight from and to the device's buffers
+	// active lists the links of the present round.
+	active []*link
+	// staging is the host memory that a GPU's messages pass through. It is nil if they go straight
+	// from and to the device's buffers.
+	staging device.Pinned
 	err     error
 }
 
+// A link is the connection to the neighbour across one face.
 type link struct {
 	Face
-	out, in  []parcel       // by stage
-	requests []comm.Request // of a round: the send of each piece of a message, then the receive of each
+	// out and in hold the message of each stage.
+	out, in []message
+	// requests holds the send of each piece of the round's message, and then the receive of each.
+	requests []comm.Request
 	closed   bool
 }
 
-// A parcel is one message: the same cells of several fields, packed one after another.
-type parcel struct {
+// A message holds the same cells of several fields, one field after another.
+type message struct {
 	span   device.Span
 	cells  device.Layout
 	fields []int
-	at     int // in the staging memory
-	bytes  []byte
+	// stagingOffset is the message's first word in the staging memory.
+	stagingOffset int
+	// bytes is the memory that is handed to the communicator.
+	bytes []byte
 }
 
 func newBorders(ctx context.Context, r *Runtime, p Part) *borders {
-	b := &borders{ctx: ctx, rig: r, part: p}
+	b := &borders{ctx: ctx, runtime: r, part: p}
 	for _, f := range p.Faces {
 		b.links = append(b.links, link{Face: f, requests: make([]comm.Request, 2*b.pieces(f))})
 	}
 	return b
 }
 
-// pieces returns how many parts the messages across a face are sent in. Over TCP, MPI sends a larger
-// part only after a handshake, which waits behind the data going the other way and leaves the link idle.
-// A GPU's step is too short to pay for so many messages.
+// pieces returns how many pieces the messages across a face are sent in. Over TCP, MPI sends a
+// larger piece only after a handshake, which waits behind the data going the other way and leaves
+// the link idle. A GPU's step is too short to pay for so many messages, so it sends them whole.
 func (b *borders) pieces(f Face) (n int) {
 	const eagerWords = 15 << 10
-	if b.rig.async {
+	if b.runtime.async {
 		return 1
 	}
-	for _, stage := range b.part.System.Stages {
-		words := len(shared(b.part.System, stage, f.Axis)) * b.part.layer(f, 0, b.part.System.Stencil.Radius).Cells()
+	system := b.part.System
+	cells := b.part.layer(f, 0, system.Stencil.Radius).Cells()
+	for _, stage := range system.Stages {
+		words := len(exchangedFields(system, stage, f.Axis)) * cells
 		n = max(n, (words+eagerWords-1)/eagerWords)
 	}
 	return n
 }
 
-// allocate takes the buffers, and reports any failure of the arena so far.
-func (b *borders) allocate() (err error) {
-	reach := b.part.System.Stencil.Radius
-	var parcels []*parcel
+// allocate takes the messages' buffers. It also reports any earlier failure of the arena.
+func (b *borders) allocate() error {
+	var messages []*message
 	for i := range b.links {
 		l := &b.links[i]
-		l.out, l.in = b.parcels(l.Face, 0, reach), b.parcels(l.Face, -reach, 0)
+		l.out, l.in = b.part.allocateMessages(b.runtime.Arena, l.Face)
 		for stage := range l.out {
-			parcels = append(parcels, &l.out[stage], &l.in[stage])
+			messages = append(messages, &l.out[stage], &l.in[stage])
 		}
 	}
-	if err := b.rig.Arena.Err(); err != nil {
+	if err := b.runtime.Arena.Err(); err != nil {
 		return err
 	}
-	at := 0
-	for _, p := range parcels {
-		span := p.span
-		if span.Words == 0 {
-			continue
-		}
-		if words, ok := span.Host(); ok {
-			p.bytes = comm.Bytes(words)
-		} else if b.rig.Direct {
-			p.bytes = span.Address()
-		} else if b.staging, err = b.rig.stage(b.part.BorderWords()); err != nil {
-			return err
-		} else {
-			p.at, p.bytes = at, comm.Bytes(b.staging.Words()[at:][:span.Words])
-			at += span.Words
+
+	staged := 0
+	for _, m := range messages {
+		words, onHost := m.span.Host()
+		switch {
+		case m.span.Words == 0:
+		case onHost:
+			m.bytes = comm.Bytes(words)
+		case b.runtime.Direct:
+			m.bytes = m.span.Address()
+		default:
+			staging, err := b.runtime.stagingMemory(b.part.BorderWords())
+			if err != nil {
+				return err
+			}
+			b.staging = staging
+			m.stagingOffset = staged
+			m.bytes = comm.Bytes(staging.Words()[staged:][:m.span.Words])
+			staged += m.span.Words
 		}
 	}
 	return nil
 }
 
-// parcels returns each stage's message for the cells from depth lo to hi inside a face.
-func (b *borders) parcels(f Face, lo, hi int) (all []parcel) {
-	for _, stage := range b.part.System.Stages {
-		p := parcel{cells: device.Dense(b.part.layer(f, lo, hi)), fields: shared(b.part.System, stage, f.Axis)}
-		p.span = b.rig.Arena.Take(len(p.fields) * p.cells.Words)
-		all = append(all, p)
-	}
-	return all
-}
-
-// copy queues the copying of a parcel's cells from the fields, or into them.
-func (b *borders) copy(p *parcel, fields []device.Field, packing bool) {
-	for i, f := range p.fields {
-		to, from := fields[f], p.span.Place(p.cells, i*p.cells.Words)
+// copyCells queues the copying of a message's cells from the fields if packing, or else into them.
+func (b *borders) copyCells(m *message, fields []device.Field, packing bool) {
+	for i, f := range m.fields {
+		to, from := fields[f], m.span.Place(m.cells, i*m.cells.Words)
 		if packing {
 			to, from = from, to
 		}
-		b.rig.single.run(b.rig.border, device.Op{Kind: kernel.Copy, On: p.cells.Box, Fields: device.Fields{to, from}})
+		b.runtime.runOne(b.runtime.borderStream, device.Op{
+			Kind:   kernel.Copy,
+			On:     m.cells.Box,
+			Fields: device.Fields{kernel.To: to, kernel.From: from},
+		})
 	}
 }
 
-// pack begins a round on the faces that are busy, and queues the filling of a stage's messages.
-func (b *borders) pack(stage int, fields []device.Field, busy []bool) {
-	b.busy = b.busy[:0]
+// pack begins a round on the active faces, and queues the filling of a stage's outgoing messages.
+func (b *borders) pack(stage int, fields []device.Field, activeFaces []bool) {
+	b.active = b.active[:0]
 	for i := range b.links {
-		if busy[i] {
-			b.busy = append(b.busy, &b.links[i])
+		if activeFaces[i] {
+			b.active = append(b.active, &b.links[i])
 		}
 	}
-	for _, l := range b.busy {
+	stream := b.runtime.borderStream
+	for _, l := range b.active {
 		out := &l.out[stage]
-		if b.copy(out, fields, true); b.staging != nil {
-			b.rig.border.Download(b.staging, out.at, out.span)
+		b.copyCells(out, fields, true)
+		if b.staging != nil {
+			stream.Download(b.staging, out.stagingOffset, out.span)
 		}
 	}
-	b.rig.border.Mark(b.rig.sent)
+	stream.Mark(b.runtime.bordersPacked)
 }
 
-// start posts the messages once they are packed. By then the border stream has
-// also unpacked the last round, so its buffers are free.
+// start posts the sends and receives once the messages are packed. By then the border stream has
+// also unpacked the round before, so the buffers for receiving are free.
 func (b *borders) start(stage int) {
-	if b.err = b.rig.sent.Wait(); b.err != nil {
+	b.err = b.runtime.bordersPacked.Wait()
+	if b.err != nil {
 		return
 	}
-	b.rig.Borders.Post()
-	for _, l := range b.busy {
+	b.runtime.Borders.Post()
+	for _, l := range b.active {
 		b.post(l, l.out[stage].bytes, l.in[stage].bytes)
 	}
 }
 
 func (b *borders) post(l *link, out, in []byte) {
 	n := len(l.requests) / 2
-	for i := range n { // sends first, or a late rank's handshakes would cross in the wrong order
-		l.requests[i] = b.rig.Group.Send(l.Rank, tags.Border(l.Axis, l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
+	// The sends go first, or the handshakes of a late rank would cross in the wrong order.
+	for i := range n {
+		l.requests[i] = b.runtime.Group.Send(l.Rank, tags.Border(l.Axis, l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
 	}
 	for i := range n {
-		l.requests[n+i] = b.rig.Group.Recv(l.Rank, tags.Border(l.Axis, -l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
+		l.requests[n+i] = b.runtime.Group.Recv(l.Rank, tags.Border(l.Axis, -l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
 	}
 }
 
-// wait ends a link's round, and returns how long the slowest of its messages took.
+// wait ends a link's round, and returns how long the slowest of its messages took. It closes the
+// link if a message failed, or if the neighbour sent an empty one.
 func (b *borders) wait(l *link) (took time.Duration, err error) {
-	b.rig.Heartbeat.Waiting(comm.Any)
-	defer b.rig.Heartbeat.Resumed()
-	for i, r := range slices.Backward(l.requests) {
-		m, failure := r.Wait(b.ctx)
-		took, err = max(took, m.Took), cmp.Or(err, failure)
-		l.closed = l.closed || err != nil || i >= len(l.requests)/2 && len(m.Data) == 0
+	b.runtime.Heartbeat.Waiting(comm.Any)
+	defer b.runtime.Heartbeat.Resumed()
+	for i, request := range slices.Backward(l.requests) {
+		m, failure := request.Wait(b.ctx)
+		took = max(took, m.Took)
+		err = cmp.Or(err, failure)
+		isReceive := i >= len(l.requests)/2
+		if failure != nil || isReceive && len(m.Data) == 0 {
+			l.closed = true
+		}
 	}
 	return took, err
 }
 
-// complete waits for the messages, and queues their copying into the fields' halos.
+// complete waits for the round's messages, and queues their copying into the halos of the fields.
 func (b *borders) complete(stage int, fields []device.Field) error {
 	if b.err != nil {
 		return b.err
 	}
-	r := b.rig
+	r := b.runtime
 	r.Borders.Await()
 	defer r.Borders.Resume()
-	for _, l := range b.busy {
+	for _, l := range b.active {
 		took, err := b.wait(l)
 		if err != nil {
 			b.err = err
@@ -197,30 +213,33 @@ func (b *borders) complete(stage int, fields []device.Field) error {
 	if b.err != nil {
 		return b.err
 	}
-	for _, l := range b.busy {
+	for _, l := range b.active {
 		in := &l.in[stage]
 		if b.staging != nil {
-			r.border.Upload(in.span, b.staging, in.at)
+			r.borderStream.Upload(in.span, b.staging, in.stagingOffset)
 		}
-		b.copy(in, fields, false)
+		b.copyCells(in, fields, false)
 	}
-	r.border.Mark(r.done)
-	r.Stream.After(r.done)
+	r.borderStream.Mark(r.bordersUnpacked)
+	r.Stream.After(r.bordersUnpacked)
 	return nil
 }
 
-// close runs a last round of empty messages on the links that are open.
+// close runs a last round of empty messages on the links that are still open.
 func (b *borders) close() (err error) {
+	var open []*link
 	for i := range b.links {
-		if l := &b.links[i]; !l.closed {
-			b.post(l, []byte{}, nil)
+		if !b.links[i].closed {
+			open = append(open, &b.links[i])
 		}
 	}
-	for i := range b.links {
-		if l := &b.links[i]; !l.closed {
-			_, failure := b.wait(l)
-			l.closed, err = true, errors.Join(err, failure)
-		}
+	for _, l := range open {
+		b.post(l, []byte{}, nil)
+	}
+	for _, l := range open {
+		_, failure := b.wait(l)
+		l.closed = true
+		err = errors.Join(err, failure)
 	}
 	return err
 }

@@ -13,15 +13,15 @@ import (
 )
 
 // record returns the traces at the receivers, at every level, of a source at one point.
-func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Signals, receivers ...grid.Point) [][]float32 {
+func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
 	return recordIn(t, d, m, m.Rock, s, receivers...)
 }
 
-func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Properties) error, s wave.Signals, receivers ...grid.Point) [][]float32 {
+func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Properties) error, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
 	p := wavetest.Start(t, wavetest.Rig(t, d), wave.Whole(m.System()), rock)
-	e, err := p.Injector(s)
+	e, err := p.NewInjector(s)
 	wavetest.Must(t, err)
 	traces := make([][]float32, len(receivers))
 	wavetest.Must(t, p.Record(t.Context(), e, receivers, 1, s.Clock.Last+1, func(i int, series []float32) {

@@ -5,46 +5,52 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// A Part is one rank's share of a shot.
+// A Part is one rank's share of a shot's domain.
 type Part struct {
 	System physics.System
-	Own    grid.Box
-	Faces  []Face
+	// Own is the cells that this rank updates.
+	Own   grid.Box
+	Faces []Face
 }
 
-// A Face is a side of a part that a neighbour lies against.
+// A Face is a side of a part that another rank's part lies against.
 type Face struct {
-	Axis, Side int // Side is −1 or +1
-	Rank       int // in the group
+	// Side is −1 for the low end of the axis, and +1 for the high end.
+	Axis, Side int
+	// Rank is the neighbour's rank within the group.
+	Rank int
 }
 
 // Whole returns the part that is all of a system's domain.
 func Whole(s physics.System) Part { return Part{System: s, Own: s.Domain} }
 
-// Domain describes a system to the decomposition. Cuts in z lie between the
-// blocks of packed snapshots, which also keeps every rank's rows aligned.
+// Domain describes a system to the domain decomposition. Cuts in z lie between the blocks of packed
+// snapshots, which also keeps every rank's rows aligned in memory.
 func Domain(s physics.System) decomp.Domain {
 	fields := 0
 	for _, stage := range s.Stages {
-		fields += len(shared(s, stage, grid.X))
+		fields += len(exchangedFields(s, stage, grid.X))
 	}
 	return decomp.Domain{
-		Box: s.Domain, Interior: s.Interior, Reach: s.Stencil.Radius, Fields: fields,
-		LayerCost: physics.LayerCost * float64(len(s.Waves)) / s.CellCost, Lattice: grid.Index{grid.Z: kernel.Block},
+		Box:       s.Domain,
+		Interior:  s.Interior,
+		Reach:     s.Stencil.Radius,
+		Fields:    fields,
+		LayerCost: physics.CPMLCost * float64(len(s.Waves)) / s.CellCost,
+		Lattice:   grid.Index{grid.Z: kernel.Block},
 	}
 }
 
-// shared returns the fields whose borders along an axis a stage exchanges.
-func shared(s physics.System, stage physics.Stage, axis int) []int {
+// exchangedFields returns the fields whose borders along an axis are exchanged after a stage.
+func exchangedFields(s physics.System, stage physics.Stage, axis int) []int {
 	return slices.DeleteFunc(slices.Clone(stage.Shared), func(f int) bool { return s.Fields[f].Halo[axis] == 0 })
 }
 
-// Work returns the cost of a step on the part, in updates of an acoustic cell.
+// Work returns the cost of a time step on the part, in updates of an acoustic cell.
 func (p Part) Work() float64 { return p.System.CellCost * Domain(p.System).Cost(p.Own) }
 
 // Split returns the part of each rank of a group.
@@ -67,13 +73,13 @@ func Split(s physics.System, cuts decomp.Cuts) ([]Part, error) {
 	return parts, nil
 }
 
-// Lossless returns the same part of the system that can run backward.
+// Lossless returns the same part of the system without its CPML, which can run backward in time.
 func (p Part) Lossless() Part {
 	p.System = p.System.Lossless()
 	return p
 }
 
-// layer returns the cells from depth lo to hi inside a face; negative depths are outside it.
+// layer returns the cells that lie from lo to hi cells inside a face. Negative distances are outside it.
 func (p Part) layer(f Face, lo, hi int) grid.Box {
 	if f.Side < 0 {
 		return p.Own.Slab(f.Axis, p.Own.Min[f.Axis]+lo, p.Own.Min[f.Axis]+hi)
@@ -81,55 +87,17 @@ func (p Part) layer(f Face, lo, hi int) grid.Box {
 	return p.Own.Slab(f.Axis, p.Own.Max[f.Axis]-hi, p.Own.Max[f.Axis]-lo)
 }
 
-// inner returns the cells that are that many radii from every neighbour. With one, they can be updated while borders travel.
+// inner returns the cells that lie at least that many stencil radii from every neighbouring rank.
+// Cells that lie one radius away can be updated while the borders are being exchanged.
 func (p Part) inner(radii int) grid.Box {
 	inner := p.Own
+	radius := p.System.Stencil.Radius
 	for _, f := range p.Faces {
-		depth := p.System.Stencil.Radius
+		border := radius
 		if f.Axis == grid.Z {
-			depth = kernel.Block // a whole cache line costs no more than part of one
+			border = kernel.Block // A whole cache line costs no more than a part of one.
 		}
-		inner = inner.Intersect(p.layer(f, depth+(radii-1)*p.System.Stencil.Radius, p.Own.Size()[f.Axis]))
+		inner = inner.Intersect(p.layer(f, border+(radii-1)*radius, p.Own.Size()[f.Axis]))
 	}
 	return inner
-}
-
-func (p Part) layout(f physics.Field) device.Layout {
-	if f.Role == physics.Table {
-		return device.Dense(f.On)
-	}
-	return device.Padded(f.On.Intersect(p.Own), f.Halo)
-}
-
-func evolves(f physics.Field) bool { return f.Role == physics.Wave || f.Role == physics.Memory }
-
-// StateWords returns the device memory of one propagator, or of one checkpoint.
-func (p Part) StateWords() (words int) {
-	for _, f := range p.System.Fields {
-		if evolves(f) {
-			words += device.Footprint(p.layout(f).Words)
-		}
-	}
-	return words
-}
-
-// MediumWords returns the device memory that the propagators of a shot share.
-func (p Part) MediumWords() int {
-	words := p.BorderWords()
-	for _, f := range p.System.Fields {
-		if !evolves(f) {
-			words += device.Footprint(p.layout(f).Words)
-		}
-	}
-	return words
-}
-
-// BorderWords returns the size of the buffers for borders going out and coming in.
-func (p Part) BorderWords() (words int) {
-	for _, f := range p.Faces {
-		for _, stage := range p.System.Stages {
-			words += 2 * device.Footprint(len(shared(p.System, stage, f.Axis))*p.layer(f, 0, p.System.Stencil.Radius).Cells())
-		}
-	}
-	return words
 }

@@ -77,8 +77,8 @@ func TestTracesObeyReciprocity(t *testing.T) {
 }
 
 // whiteNoise returns signals at random points, below a depth, and their samples at each time step.
-func whiteNoise(r *rand.Rand, clock wave.Clock, count int, shallowest float64) (wave.Signals, [][]float32) {
-	s := wave.Signals{Clock: clock, Every: 1, Peak: 4}
+func whiteNoise(r *rand.Rand, clock wave.Clock, count int, shallowest float64) (wave.Sources, [][]float32) {
+	s := wave.Sources{Clock: clock, Every: 1, Peak: 4}
 	series := make([][]float32, count)
 	for i := range series {
 		at := grid.Point{40 + 100*r.Float64(), 45 + 90*r.Float64(), shallowest + 45*r.Float64()}
@@ -192,12 +192,12 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 	for factor, want := range map[float64]error{0.995: nil, 1.005: wave.ErrDiverged} {
 		m := wavetest.New(grid.Index{80, 1, 80}, grid.Point{10, 0, 7}, 8, 12, 3000, nil)
 		m.Step *= factor / 0.85
-		system := m.Bare()
+		system := m.Unpadded()
 		p := wavetest.Start(t, wavetest.Rig(t, devicetest.CPU(t)), wave.Whole(system), m.Rock)
 		s := m.Ricker(0.3, grid.Point{400, 0, 280})
-		e, err := p.Injector(s)
+		e, err := p.NewInjector(s)
 		wavetest.Must(t, errors.Join(err, p.Advance(t.Context(), 0, s.Clock.Last, e)))
-		if err := p.Check(e); !errors.Is(err, want) {
+		if err := p.CheckBounded(e); !errors.Is(err, want) {
 			t.Errorf("at %g of the bound: %v, want %v", factor, err, want)
 		}
 	}
@@ -207,7 +207,7 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		m := wavetest.New(grid.Index{300, 1, 200}, grid.Point{10, 0, 10}, 8, 12, 3000, nil)
 		p := wavetest.Start(t, wavetest.Rig(t, open(t)), wave.Whole(m.System()), m.Rock)
-		e, err := p.Injector(m.Ricker(1, grid.Point{405, 0, 283}))
+		e, err := p.NewInjector(m.Ricker(1, grid.Point{405, 0, 283}))
 		wavetest.Must(t, err)
 		if n := testing.AllocsPerRun(40, func() { _ = p.Step(t.Context(), 5, e) }); n > 0 {
 			t.Errorf("%g allocations in a step", n)

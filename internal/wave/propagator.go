@@ -1,6 +1,8 @@
 package wave
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"rtm.example/rtm/grid"
@@ -10,88 +12,99 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// A Propagator is one wavefield in a medium.
+// A Propagator is one wavefield in a medium, such as the source wavefield or a receiver wavefield.
 type Propagator struct {
 	*Medium
-	system  physics.System
-	fields  []device.Field
+	// system is the medium's system, or its lossless form in a reversible propagator.
+	system physics.System
+	// fields holds the device memory of each of the system's fields.
+	fields []device.Field
+
 	regions *active.Regions
-	course  course
-	ops     [3][]device.Op
-	mirrors []device.Op
+	cells   stepCells
+	steps   [2]compiledStep
+	// parity selects the compiled step. It changes whenever the time levels swap.
+	parity int
+	// ops is working memory for compiling.
+	ops []device.Op
 }
 
-// Propagator returns a wavefield at rest.
-func (m *Medium) Propagator() (*Propagator, error) { return m.propagator(m.System) }
+// NewPropagator returns a wavefield at rest.
+func (m *Medium) NewPropagator() (*Propagator, error) { return m.newPropagator(m.Part) }
 
-// Reversible returns a wavefield at rest that updates only the system's core.
-// Its caller supplies the cells around the core in every step.
-func (m *Medium) Reversible() (*Propagator, error) { return m.propagator(m.System.Lossless()) }
+// NewReversiblePropagator returns a wavefield at rest that has no CPML, and so can run backward in
+// time. It updates only the system's core, and its caller supplies the cells around that in every step.
+func (m *Medium) NewReversiblePropagator() (*Propagator, error) { return m.newPropagator(m.Lossless()) }
 
-func (m *Medium) propagator(s physics.System) (*Propagator, error) {
-	p := &Propagator{Medium: m, system: s, fields: slices.Clone(m.fields)}
-	p.Confine(nil)
-	for i, f := range s.Fields {
-		if evolves(f) {
-			p.fields[i] = m.Runtime.Arena.Field(m.layout(f))
-		}
-	}
+func (m *Medium) newPropagator(part Part) (*Propagator, error) {
+	p := &Propagator{Medium: m, system: part.System, fields: slices.Clone(m.fields)}
+	part.allocateState(m.Runtime.Arena, p.fields)
 	if err := m.Runtime.Arena.Err(); err != nil {
 		return nil, err
 	}
+	for i := range p.steps {
+		p.steps[i] = newCompiledStep(m.Runtime.Device)
+	}
+	p.Confine(nil)
 	p.Reset()
 	return p, nil
 }
 
-// Now returns the pressure at the current level. Its halo is up to date.
+// Now returns the pressure at the current time level. Its halo is up to date.
 func (p *Propagator) Now() device.Field { return p.fields[p.system.Waves[0].Now] }
 
-// Levels returns wavefield i of the system, where 0 is the pressure. A step
-// overwrites next, the level before the current one, with the one after.
+// Levels returns the two time levels of the system's wavefield i, where wavefield 0 is the pressure.
+// Before a step, next holds the level before the current one. The step overwrites it with the one after.
 func (p *Propagator) Levels(i int) (now, next device.Field) {
 	return p.fields[p.system.Waves[i].Now], p.fields[p.system.Waves[i].Next]
 }
 
-// UpdateCoefficient returns the coefficient that scales sources.
+// UpdateCoefficient returns (v·dt)², by which the leapfrog update multiplies the Laplacian and the sources.
 func (p *Propagator) UpdateCoefficient() device.Field { return p.fields[p.system.UpdateCoefficient] }
 
-// Turn swaps the two time levels, which reverses the direction of time and moves one level along it.
-func (p *Propagator) Turn() {
+// SwapLevels swaps the two time levels. Every step ends with it. Called between steps, it reverses
+// the direction of time and moves one level in the new direction.
+func (p *Propagator) SwapLevels() {
 	for _, w := range p.system.Waves {
 		p.fields[w.Now], p.fields[w.Next] = p.fields[w.Next], p.fields[w.Now]
 	}
+	p.parity = 1 - p.parity
 }
 
 // Reset puts the wavefield at rest.
 func (p *Propagator) Reset() {
 	for i, f := range p.system.Fields {
-		if evolves(f) {
-			p.zero(p.fields[i])
+		if f.Evolves() {
+			p.Zero(p.fields[i])
 		}
 	}
 }
 
-// Assume gives p the state of another propagator of the same medium, as far as p has its fields.
-func (p *Propagator) Assume(from *Propagator) {
+// CopyFrom gives p the state of another propagator of the same medium, in all the fields that p has.
+func (p *Propagator) CopyFrom(other *Propagator) {
 	for i, f := range p.system.Fields {
-		if evolves(f) {
-			p.Run(device.Op{Kind: kernel.Copy, On: p.fields[i].Box, Fields: device.Fields{p.fields[i], from.fields[i]}})
+		if f.Evolves() {
+			p.Run(device.Op{
+				Kind:   kernel.Copy,
+				On:     p.fields[i].Box,
+				Fields: device.Fields{kernel.To: p.fields[i], kernel.From: other.fields[i]},
+			})
 		}
 	}
 }
 
-// Run runs one op on the whole of its box, between steps.
-func (m *Medium) Run(op device.Op) { m.Runtime.single.run(m.Runtime.Stream, op) }
+// ErrDiverged says that a wavefield is not finite, or is larger than its sources can explain.
+var ErrDiverged = errors.New("the wavefield diverged")
 
-// A single holds the arguments of Stream.Run for one op, so that the call allocates nothing.
-type single struct {
-	on [1]grid.Box
-	op [1]device.Op
-}
-
-func (s *single) run(stream device.Stream, op device.Op) {
-	if !op.On.Empty() {
-		s.on[0], s.op[0] = op.On, op
-		stream.Run(s.on[:], s.op[:])
-	}
+// CheckBounded returns [ErrDiverged] if the wavefield has grown beyond anything that a stable
+// scheme could make of the sources.
+func (p *Propagator) CheckBounded(sources *Injector) error {
+	return device.Drain(p.Runtime.Stream, p.Now(), p.Own, func(b grid.Block) error {
+		for _, v := range b.Data {
+			if !(v <= sources.bound && v >= -sources.bound) { // This form also catches NaN.
+				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
+			}
+		}
+		return nil
+	})
 }

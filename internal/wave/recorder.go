@@ -5,52 +5,42 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/device/kernel"
 )
 
-// Record runs p from level 0 with the sources of e, and samples it at the points
-// on frames levels, every so many apart. It passes the series of each point that
-// touches this rank's cells to use. Where a point lies on a border, the series of
-// the ranks add up to its trace.
-func (p *Propagator) Record(ctx context.Context, e *Injector, points []grid.Point, every, frames int, use func(point int, series []float32)) error {
-	spots, numbers := touching(p.system.Scheme, points, p.Own)
-	probes := p.Runtime.table(probeTable(spots, p.Own))
-	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{frames, 1, len(spots)}}))
-	if err := p.Runtime.Arena.Err(); err != nil {
-		return err
-	}
-	for k := range frames {
-		if err := p.Advance(ctx, max(k-1, 0)*every, k*every, e); err != nil {
+// Record propagates the sources from time level 0, and records the pressure at the receivers. It
+// takes that many samples, every so many levels apart. It then passes the series of each receiver
+// that touches this rank's cells to use, which must not keep the slice. Where a receiver lies on a
+// border, the series of the ranks add up to its trace.
+func (p *Propagator) Record(ctx context.Context, sources *Injector, receivers []grid.Point, every, samples int,
+	use func(receiver int, series []float32),
+) error {
+	stations := p.Stations(receivers)
+	count := len(stations.Numbers)
+	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{samples, 1, count}}))
+	for k := range samples {
+		if err := p.Advance(ctx, max(k-1, 0)*every, k*every, sources); err != nil {
 			return err
 		}
-		p.Run(device.Op{
-			Kind: kernel.Sample, On: grid.Box{Max: grid.Index{len(spots), 1, 1}},
-			Fields: device.Fields{values.Plane(k), p.Now(), probes},
-		})
+		sampling := stations.Apply(values.Plane(k), p.Now())
+		if err := p.Runtime.Arena.Err(); err != nil {
+			return err
+		}
+		p.Run(sampling)
 	}
-	if err := p.Check(e); err != nil {
+	if err := p.CheckBounded(sources); err != nil {
 		return err
 	}
-	all, err := device.Fetch(p.Runtime.Stream, values, values.Box)
+
+	recorded, err := device.Fetch(p.Runtime.Stream, values, values.Box)
 	if err != nil {
 		return err
 	}
-	series := make([]float32, frames)
-	for i, point := range numbers {
+	series := make([]float32, samples)
+	for i, receiver := range stations.Numbers {
 		for k := range series {
-			series[k] = all.Data[k*len(spots)+i]
+			series[k] = recorded.Data[k*count+i]
 		}
-		use(point, series)
-	}
-	return nil
-}
-
-// Advance steps p forward from one level to a later one.
-func (p *Propagator) Advance(ctx context.Context, from, to int, e *Injector) error {
-	for n := from; n < to; n++ {
-		if err := p.Step(ctx, n, e); err != nil {
-			return err
-		}
+		use(receiver, series)
 	}
 	return nil
 }

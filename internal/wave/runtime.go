@@ -5,12 +5,14 @@ import (
 	"errors"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/perf/counters"
 	"rtm.example/rtm/internal/sys/watch"
 )
 
-// A Runtime is what one rank propagates with, shot after shot.
+// A Runtime is what one rank propagates with, shot after shot: its device, memory and streams, the
+// other ranks of its group, and the counters of its work.
 type Runtime struct {
 	Device device.Device
 	Arena  *device.Arena
@@ -19,26 +21,33 @@ type Runtime struct {
 	Group comm.Comm
 	// Direct says that the group can send from and to the device's own memory.
 	Direct bool
+
 	// Heartbeat, if not nil, is told of every step and of every wait for a neighbour.
 	Heartbeat *watch.Heartbeat
 	// Tick, if not nil, is called every few dozen steps.
 	Tick func()
-	// Steps and Cells count the time steps so far, and the cell updates in them.
+	// Steps and Cells count the time steps so far, and the cell updates in them. Work is the cost
+	// of those in updates of an acoustic cell.
 	Steps, Cells int
-	Work         float64 // the same in updates of an acoustic cell
+	Work         float64
 	Loads        counters.Loads
 	Stopwatch    *counters.Stopwatch
 	Borders      counters.Borders
 
-	async             bool
-	single            single
-	border            device.Stream
-	ready, sent, done device.Event
-	staging           device.Pinned
-	pace              [2]device.Event
+	// async says that the streams return before their work is done, as a GPU's do.
+	async bool
+	// borderStream computes and copies the cells that neighbours need, ahead of the main stream's work.
+	borderStream                               device.Stream
+	stageReady, bordersPacked, bordersUnpacked device.Event
+	staging                                    device.Pinned
+	// batchDone marks the ends of the last two batches of steps.
+	batchDone [2]device.Event
+	// oneBox and oneOp hold the arguments of runOne, so that it allocates nothing.
+	oneBox [1]grid.Box
+	oneOp  [1]device.Op
 }
 
-// NewRuntime prepares a device for shots that need up to that many words of its memory.
+// NewRuntime prepares a device for shots that need up to that many 4-byte words of its memory.
 func NewRuntime(d device.Device, words int) (*Runtime, error) {
 	main, err := d.Stream(false)
 	if err != nil {
@@ -50,15 +59,23 @@ func NewRuntime(d device.Device, words int) (*Runtime, error) {
 	}
 	stopwatch := counters.NewStopwatch(streamClock{main})
 	return &Runtime{
-		Stopwatch: stopwatch, Borders: counters.Borders{Watch: stopwatch},
-		Device: d, Arena: device.NewArena(d, words), Stream: main, border: border, async: d.Info().Async,
-		ready: main.Event(), sent: border.Event(), done: border.Event(), pace: [2]device.Event{main.Event(), main.Event()},
+		Device:          d,
+		Arena:           device.NewArena(d, words),
+		Stream:          main,
+		Stopwatch:       stopwatch,
+		Borders:         counters.Borders{Watch: stopwatch},
+		async:           d.Info().Async,
+		borderStream:    border,
+		stageReady:      main.Event(),
+		bordersPacked:   border.Event(),
+		bordersUnpacked: border.Event(),
+		batchDone:       [2]device.Event{main.Event(), main.Event()},
 	}, nil
 }
 
-// Close frees what the rig allocated, but not the device.
+// Close frees what the runtime allocated, but not the device.
 func (r *Runtime) Close() error {
-	err := errors.Join(r.Stream.Close(), r.border.Close())
+	err := errors.Join(r.Stream.Close(), r.borderStream.Close())
 	r.Arena.Close()
 	if r.staging != nil {
 		r.staging.Free()
@@ -66,17 +83,29 @@ func (r *Runtime) Close() error {
 	return err
 }
 
-// count ends a step. It keeps the host at most two batches of steps ahead of the
-// device, so that a failure or a request to stop is seen soon and the device never idles.
-func (r *Runtime) count(ctx context.Context, cells int, work float64) error {
+// runOne runs one operation on the whole of its box.
+func (r *Runtime) runOne(stream device.Stream, op device.Op) {
+	if op.On.Empty() {
+		return
+	}
+	r.oneBox[0] = op.On
+	r.oneOp[0] = op
+	stream.Run(r.oneBox[:], r.oneOp[:])
+}
+
+// endStep counts a step. It keeps the host at most two batches of steps ahead of the device, so that
+// a failure or a request to stop is seen soon, and yet the device never idles.
+func (r *Runtime) endStep(ctx context.Context, cells int, work float64) error {
 	const batch = 32
-	r.Steps, r.Cells, r.Work = r.Steps+1, r.Cells+cells, r.Work+work
+	r.Steps++
+	r.Cells += cells
+	r.Work += work
 	r.Loads.Add(work)
 	r.Heartbeat.Advance(1, 0)
 	if r.Steps%batch == 0 {
-		turn := r.Steps / batch % 2
-		r.Stream.Mark(r.pace[turn])
-		if err := r.pace[1-turn].Wait(); err != nil {
+		latest := r.Steps / batch % 2
+		r.Stream.Mark(r.batchDone[latest])
+		if err := r.batchDone[1-latest].Wait(); err != nil {
 			return err
 		}
 		if r.Tick != nil {
@@ -86,8 +115,8 @@ func (r *Runtime) count(ctx context.Context, cells int, work float64) error {
 	return context.Cause(ctx)
 }
 
-// stage returns pinned memory of at least that many words.
-func (r *Runtime) stage(words int) (device.Pinned, error) {
+// stagingMemory returns pinned host memory of at least that many words.
+func (r *Runtime) stagingMemory(words int) (device.Pinned, error) {
 	if r.staging != nil && len(r.staging.Words()) >= words {
 		return r.staging, nil
 	}

@@ -20,17 +20,17 @@ import (
 )
 
 // wavefield returns the last level of a split shot, put together.
-func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Signals, cuts decomp.Cuts) []float32 {
+func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Sources, cuts decomp.Cuts) []float32 {
 	whole := grid.NewBlock(m.System().Domain)
 	wavetest.Must(t, errors.Join(wavetest.Group(t, open, m.System(), cuts, func(medium *wave.Medium) error {
 		if err := medium.Load(m.Rock); err != nil {
 			return err
 		}
-		p, err := medium.Propagator()
+		p, err := medium.NewPropagator()
 		if err != nil {
 			return err
 		}
-		e, err := p.Injector(s)
+		e, err := p.NewInjector(s)
 		if err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
 			if err := medium.Load(m.Rock); err != nil {
 				return err
 			}
-			p, err := medium.Propagator()
+			p, err := medium.NewPropagator()
 			if err != nil {
 				return err
 			}

@@ -2,96 +2,81 @@ package wave
 
 import (
 	"context"
-	"slices"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/device/kernel"
-	"rtm.example/rtm/internal/wave/physics"
 )
 
-// Step advances the wavefield by one level, with the sources of e, if any, at
-// level n. Time has no direction here: a wavefield runs backward by counting n down.
-// The ops with are fused into the step; they may read current levels, and write next ones where the system does not.
-func (p *Propagator) Step(ctx context.Context, n int, e *Injector, with ...device.Op) error {
-	r, s, c := p.Runtime, &p.system, p.follow(n)
-	e.tune(r.Stream, n)
-	first, last := p.ops[0][:0], p.bind(p.ops[1][:0], s.Stages[1].Passes...)
-	for _, slope := range s.CPMLPsi {
-		if c.columns && slope.Axis == grid.Z {
-			last = p.bind(last, slope)
-		} else {
-			first = p.bind(first, slope)
+// Step advances the wavefield by one time step, with the sources of the injector at time level n.
+// The injector may be nil. The leapfrog scheme has no direction in time, so a caller runs a
+// wavefield backward by counting n down.
+//
+// The extra operations are fused into the step, which saves a pass over memory. They may read the
+// current time level, and may write the next one on cells that the system does not update.
+func (p *Propagator) Step(ctx context.Context, n int, sources *Injector, extra ...device.Op) error {
+	cells := p.cellsOfStep(n)
+	step := p.compiledStep(cells, sources)
+	sources.interpolateAmplitudes(n)
+	p.Runtime.Stream.Execute(step.cpmlPsi, nil)
+
+	if len(p.system.Stages[fluxStage].Passes) > 0 {
+		// A fused pass finishes its cells at once, so the extra operations follow it there too.
+		var afterInner []device.Op
+		if cells.fused {
+			afterInner = extra
 		}
-	}
-	r.Stream.Run(c.all, first)
-	first, last = p.bind(first[:0], s.Stages[0].Passes...), append(e.inject(p.bind(last, s.CPMLZeta...), p), with...)
-	p.ops[0], p.ops[1] = first, last
-	inner := [2][]device.Op{first, last}
-	if c.fused {
-		p.ops[2] = append(p.bind(p.ops[2][:0], s.Fused...), last[len(s.Stages[1].Passes):]...)
-		inner = [2][]device.Op{p.ops[2], p.ops[2]}
-	}
-	if len(first) > 0 {
-		if err := p.stage(c, 0, first, inner[0]); err != nil {
+		if err := p.runStage(fluxStage, step, nil, afterInner); err != nil {
 			return err
 		}
 	}
-	if err := p.stage(c, 1, last, inner[1]); err != nil {
+	if err := p.runStage(updateStage, step, extra, extra); err != nil {
 		return err
 	}
-	p.Turn()
-	return r.count(ctx, c.cells, c.work)
+	p.SwapLevels()
+	return p.Runtime.endStep(ctx, cells.count, cells.work)
 }
 
-// Apply runs ops on the cells that the step from level n would update.
-func (p *Propagator) Apply(n int, ops ...device.Op) { p.Runtime.Stream.Run(p.follow(n).all, ops) }
-
-// stage runs one stage. If neighbours need its results, the outer cells come
-// first, on the border stream, and travel while the inner cells are computed.
-func (p *Propagator) stage(c *course, i int, outer, inner []device.Op) error {
-	r, b := p.Runtime, p.borders
-	if len(p.system.Stages[i].Shared) == 0 || !slices.Contains(c.busy, true) {
-		r.Stream.Run(c.outer[i], outer)
-		r.Stream.Run(c.inner[i], inner)
-	} else {
-		r.Stream.Mark(r.ready)
-		r.border.After(r.ready)
-		r.border.Run(c.outer[i], outer)
-		b.pack(i, p.fields, c.busy)
-		if r.async {
-			r.Stream.Run(c.inner[i], inner) // queued before the host waits for the borders
-			b.start(i)
-		} else {
-			b.start(i)
-			r.Stream.Run(c.inner[i], inner)
-		}
-		if err := b.complete(i, p.fields); err != nil {
+// Advance steps the wavefield forward from one time level to a later one.
+func (p *Propagator) Advance(ctx context.Context, from, to int, sources *Injector) error {
+	for n := from; n < to; n++ {
+		if err := p.Step(ctx, n, sources); err != nil {
 			return err
 		}
 	}
-	p.mirrors = p.mirrors[:0]
-	for _, m := range p.system.Stages[i].Mirrors {
-		p.mirrors = append(p.mirrors, device.Op{
-			Kind: kernel.Mirror, On: p.fields[m.Field].Box,
-			Fields: device.Fields{p.fields[m.Field]}, Taps: [kernel.Taps]float32{m.Sign}, Stride: m.Shift,
-		})
-	}
-	r.Stream.Run(c.tops[i], p.mirrors)
 	return nil
 }
 
-// bind appends to ops the passes, with the fields of this step.
-func (p *Propagator) bind(ops []device.Op, passes ...physics.Pass) []device.Op {
-	for _, pass := range passes {
-		ops = append(ops, device.Op{Kind: pass.Kind, On: pass.On.Intersect(p.Own), Axis: pass.Axis, Stencil: p.system.Stencil, Within: pass.Within})
-		op := &ops[len(ops)-1]
-		for i, f := range pass.Fields {
-			op.Fields[i] = p.fields[f]
-		}
-		if pass.Kind == kernel.FusedStep && p.system.FreeSurface {
-			op.Stride = 1
-		}
+// Apply runs operations on the cells that the step from time level n would update.
+func (p *Propagator) Apply(n int, ops ...device.Op) {
+	p.Runtime.Stream.Run(p.cellsOfStep(n).all, ops)
+}
+
+// runStage runs one stage of a step, with extra operations after those of its outer and its inner
+// cells. If neighbouring ranks need the results, the outer cells are computed first, on the border
+// stream, and are exchanged while the inner cells are computed.
+func (p *Propagator) runStage(stage int, step *compiledStep, afterOuter, afterInner []device.Op) error {
+	r, programs := p.Runtime, &step.stages[stage]
+	if len(p.system.Stages[stage].Shared) == 0 || !p.cells.exchanges() {
+		r.Stream.Execute(programs.outer, afterOuter)
+		r.Stream.Execute(programs.inner, afterInner)
+		r.Stream.Execute(programs.freeSurface, nil)
+		return nil
 	}
-	return ops
+
+	r.Stream.Mark(r.stageReady)
+	r.borderStream.After(r.stageReady)
+	r.borderStream.Execute(programs.outer, afterOuter)
+	p.borders.pack(stage, p.fields, p.cells.activeFaces)
+	if r.async {
+		// A GPU must have the inner cells in its queue before the host waits for the borders.
+		r.Stream.Execute(programs.inner, afterInner)
+		p.borders.start(stage)
+	} else {
+		p.borders.start(stage)
+		r.Stream.Execute(programs.inner, afterInner)
+	}
+	if err := p.borders.complete(stage, p.fields); err != nil {
+		return err
+	}
+	r.Stream.Execute(programs.freeSurface, nil)
+	return nil
 }

@@ -54,11 +54,11 @@ func (a *readahead) settle() *reading {
 // openTraces readies this rank to read any shot's traces.
 func (w *worker) openTraces(ctx context.Context) error {
 	w.heartbeat.Enter("opening the index of the traces")
-	release, err := w.Survey.Hold(watch.With(ctx, w.heartbeat))
+	release, err := w.plan.Survey.Hold(watch.With(ctx, w.heartbeat))
 	if err != nil {
 		return err
 	}
-	w.traces.read = w.Survey.Read
+	w.traces.read = w.plan.Survey.Read
 	w.later(release) // a read that outlives a halted job fails, and nobody waits for it
 	return nil
 }

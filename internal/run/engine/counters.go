@@ -10,9 +10,8 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/perf/counters"
 	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/energy"
-	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -24,7 +23,7 @@ type account struct {
 
 // runCounted runs a pass, and fills in w.account.
 func (w *worker) runCounted(ctx context.Context, s *scheduler.Scheduler, pass scheduler.Pass) (scheduler.Outcome, error) {
-	a, me, watch := &w.account, w.seats[w.rank], w.rig.Stopwatch
+	a, me, watch := &w.account, w.seats[w.rank], w.runtime.Stopwatch
 	pass.Saving = func() (done func()) {
 		was := watch.Enter(result.Save)
 		return func() { watch.Enter(was) }
@@ -46,12 +45,12 @@ func (w *worker) runCounted(ctx context.Context, s *scheduler.Scheduler, pass sc
 	a.Spend(watch.Lap())
 	a.closed = time.Now()
 
-	r, cuts := &a.Rank, w.Placement.Cuts
+	r, cuts := &a.Rank, w.plan.Placement.Cuts
 	r.Host, r.Switch, r.Device = me.Host, w.network.Switches(w.rank), cmp.Or(me.GPU, me.Device)
-	r.Group = slices.IndexFunc(w.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
-	r.Cells, r.Work, r.Neighbours = w.rig.Cells, float32(w.rig.Work), w.rig.Borders.Neighbours(w.Placement.Groups[r.Group])
+	r.Group = slices.IndexFunc(w.plan.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
+	r.Cells, r.Work, r.Neighbours = w.runtime.Cells, float32(w.runtime.Work), w.runtime.Borders.Neighbours(w.plan.Placement.Groups[r.Group])
 	if cuts.Pieces() > 1 {
-		r.Piece, a.Loads = grid.PerAxis(w.Scheme.Grid.Dims, cuts.Index(w.piece)), &w.rig.Loads
+		r.Piece, a.Loads = grid.PerAxis(w.plan.Scheme.Grid.Dims, cuts.Index(w.piece)), &w.runtime.Loads
 	}
 	return outcome, nil
 }
@@ -64,8 +63,8 @@ func measure(m *energy.Meter, into **energy.Reading) (done func()) {
 }
 
 // countShot times one shot, from reading it to stacking it.
-func (w *worker) countShot(index int, parts []wave.Part, do func() (scheduler.Result, error)) (scheduler.Result, error) {
-	a, watch, shot := &w.account, w.rig.Stopwatch, w.describeShot(index, parts)
+func (w *worker) countShot(index int, op *shot.Operator, do func() (scheduler.Result, error)) (scheduler.Result, error) {
+	a, watch, shot := &w.account, w.runtime.Stopwatch, w.describeShot(index, op.Parts())
 	clock := func() float32 { return float32(time.Since(a.opened).Seconds()) }
 	shot.Start = clock()
 	watch.Enter(result.Read)
@@ -88,17 +87,17 @@ func (w *worker) countShot(index int, parts []wave.Part, do func() (scheduler.Re
 }
 
 // describeShot returns where a shot lies and is cut, and how much work it is.
-func (w *worker) describeShot(index int, parts []wave.Part) result.Shot {
-	g, recorded, s := w.Scheme.Grid, w.Survey.Shots[index], w.Shot(index)
+func (w *worker) describeShot(index int, parts []grid.Box) result.Shot {
+	g, recorded, s := w.plan.Scheme.Grid, w.plan.Survey.Shots[index], w.plan.Shot(index)
 	shot := result.Shot{
 		Number: recorded.Number, Source: [2]float64(recorded.MapSource[:2]),
-		Work: float32(wave.Whole(parts[0].System).Work() * float64(s.Clock.Last)),
+		Work: float32(s.Mesh.StepWork() * float64(w.plan.Steps(s))),
 	}
 	for _, a := range grid.Axes(g.Dims) {
-		first, last := s.Window.Min[a], s.Window.Max[a]-1
-		edges := make([]float32, w.Placement.Cuts[a]+1)
+		first, last := s.Imaging.Window.Min[a], s.Imaging.Window.Max[a]-1
+		edges := make([]float32, w.plan.Placement.Cuts[a]+1)
 		for piece, p := range parts {
-			edges[w.Placement.Cuts.Index(piece)[a]] = float32(float64(min(max(p.Own.Min[a], first), last)) * g.Spacing[a])
+			edges[w.plan.Placement.Cuts.Index(piece)[a]] = float32(float64(min(max(p.Min[a], first), last)) * g.Spacing[a])
 		}
 		edges[len(edges)-1] = float32(float64(last) * g.Spacing[a])
 		shot.Edges = append(shot.Edges, edges)
@@ -108,17 +107,11 @@ func (w *worker) describeShot(index int, parts []wave.Part) result.Shot {
 
 // joinCounters makes the report's counters of all ranks' shares.
 func (w *worker) joinCounters(shares []counters.Share) *result.Counters {
-	g, a := w.Scheme.Grid, &w.account
+	g, a := w.plan.Scheme.Grid, &w.account
 	c := &result.Counters{
 		Start: a.opened.Sub(w.began).Seconds(), Seconds: a.closed.Sub(a.opened).Seconds(),
 		Origin: [2]float64(g.Frame.Origin[:2]), XAxis: g.Frame.X, YAxis: g.Frame.Y, Extent: grid.PerAxis(g.Dims, g.Extent()),
 	}
 	counters.Join(c, shares)
 	return c
-}
-
-// replay returns frame k of the source, and counts the time that it takes.
-func (w *worker) replay(ctx context.Context, source replay.Replay, k int) (replay.Snapshot, error) {
-	defer w.rig.Stopwatch.Enter(w.rig.Stopwatch.Enter(result.Replay))
-	return source.Snapshot(ctx, k)
 }

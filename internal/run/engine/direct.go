@@ -22,7 +22,7 @@ func (s *session) library() mpi.Library {
 // tryDirect lets borders go from and to GPU memory if every rank's MPI says that
 // it can, and a message round each group then arrives whole.
 func (w *worker) tryDirect(ctx context.Context) error {
-	if w.Placement.Cuts.Pieces() == 1 || w.Summary.Device != "cuda" {
+	if w.plan.Placement.Cuts.Pieces() == 1 || w.plan.Summary.Device != "cuda" {
 		return nil
 	}
 	all := func(mine bool) (ok bool, err error) {
@@ -42,7 +42,7 @@ func (w *worker) tryDirect(ctx context.Context) error {
 	}
 	both := device.Span{Buffer: buffer, Words: 2 * words}
 	var err error
-	if w.rig.Direct, err = all(w.passRound(ctx, both.Slice(0, words), both.Slice(words, words))); err == nil && !w.rig.Direct {
+	if w.runtime.Direct, err = all(w.passRound(ctx, both.Slice(0, words), both.Slice(words, words))); err == nil && !w.runtime.Direct {
 		w.say("warning: MPI reports CUDA support, but a test message from GPU memory failed; borders go through the host")
 	}
 	return err
@@ -57,12 +57,12 @@ func (w *worker) passRound(ctx context.Context, out, in device.Span) bool {
 		}
 		return v
 	}
-	n, stream, got := w.Placement.Cuts.Pieces(), w.rig.Stream, make([]float32, in.Words)
+	n, stream, got := w.plan.Placement.Cuts.Pieces(), w.runtime.Stream, make([]float32, in.Words)
 	stream.Write(out, pattern(w.piece))
 	stream.Write(in, got)
 	ready := stream.Wait()
 	previous := (w.piece + n - 1) % n
-	receive, send := w.rig.Group.Recv(previous, tags.Group, in.Address()), w.rig.Group.Send((w.piece+1)%n, tags.Group, out.Address())
+	receive, send := w.runtime.Group.Recv(previous, tags.Group, in.Address()), w.runtime.Group.Send((w.piece+1)%n, tags.Group, out.Address())
 	_, received := receive.Wait(ctx)
 	_, sent := send.Wait(ctx)
 	stream.Read(got, in)

@@ -14,6 +14,7 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
 
@@ -82,7 +83,7 @@ func (s *session) addGathers(outputs *atomicfile.Batch, image volume.Image, stac
 
 // weighted returns the stacks' gathers, weighted as their image is, at depths dz apart. It reads within one x plane at a time.
 func (s *session) weighted(set gathers.Set, stacks []*stack.Stack, dz float64) (imaging.Source, error) {
-	g, sum := stacks[0].Manifest().Grid, s.sum(stacks, plan.Gathers)
+	g, sum := stacks[0].Manifest().Grid, s.sum(stacks, shot.GathersComponent)
 	weight, err := s.filtered(g, stacks, func(b grid.Block) error {
 		for i := range b.Data {
 			b.Data[i] = 1
@@ -96,7 +97,7 @@ func (s *session) weighted(set gathers.Set, stacks []*stack.Stack, dz float64) (
 	return imaging.Resample(from, to, func(b grid.Block) (err error) {
 		if x := b.Box.Min[grid.X]; x != weights.Box.Min[grid.X] {
 			weights.Box = weights.Box.Slab(grid.X, x, x+1)
-			err = onLines(set, g, weight, weights.Box, func(line grid.Index, values []float32) {
+			err = set.ReadLines(g, weight, weights.Box, func(line grid.Index, values []float32) {
 				copy(weights.Row(line, len(values)), values)
 			})
 		}

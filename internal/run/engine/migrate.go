@@ -29,7 +29,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	}
 	pass := scheduler.Pass{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery, Files: disk.OS{Readers: k.State}}
 	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
-		return s.plan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
+		return s.makePlan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
 			if pass.Work, err = restart.Claim(pass.Dir, want, s.claiming(k, plan.Migrate)); err != nil {
 				return nil, err
 			}
@@ -69,7 +69,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 			}
 			r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
 			r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
-			return s.addImage(outputs, p.Image, pass.Dir)
+			return s.addImage(outputs, p.OutputGrid, pass.Dir)
 		},
 		commit: func(outputs *atomicfile.Batch) error { return pass.Work.Finish(c.Output.StackPath(), outputs) },
 	})
@@ -77,13 +77,13 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 
 // resume checks, on all ranks, that the stacked shots still have the traces that were migrated.
 func (w *worker) resume(ctx context.Context) (err error) {
-	if len(w.Resumed) == 0 {
+	if len(w.plan.Resumed) == 0 {
 		return nil
 	}
-	for i := w.rank; i < len(w.Resumed) && err == nil; i += w.size {
-		saved := w.Manifest.Shots[i]
-		w.enter("checking the traces", w.Resumed[i])
-		if g, failure := w.Survey.Read(w.Resumed[i]); failure != nil {
+	for i := w.rank; i < len(w.plan.Resumed) && err == nil; i += w.size {
+		saved := w.plan.Manifest.Shots[i]
+		w.enter("checking the traces", w.plan.Resumed[i])
+		if g, failure := w.plan.Survey.Read(w.plan.Resumed[i]); failure != nil {
 			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
 		} else if plan.Digest(g, w.threads) != saved.Digest {
 			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
@@ -93,17 +93,17 @@ func (w *worker) resume(ctx context.Context) (err error) {
 		}
 	}
 	if err = w.agree(ctx, Refusal(err)); err == nil {
-		w.say("resuming: kept %d of %s from %s", len(w.Resumed), count(len(w.Survey.Shots), "shot"), w.config.Output.WorkPath())
+		w.say("resuming: kept %d of %s from %s", len(w.plan.Resumed), count(len(w.plan.Survey.Shots), "shot"), w.config.Output.WorkPath())
 	}
 	return err
 }
 
 // unfinished returns why the image cannot be written yet, if there is a reason.
 func (w *worker) unfinished(o scheduler.Outcome) error {
-	saved, folder := o.Done+len(w.Resumed), w.config.Output.WorkPath()
+	saved, folder := o.Done+len(w.plan.Resumed), w.config.Output.WorkPath()
 	switch {
 	case o.Stopped:
-		return stopped(saved, len(w.Survey.Shots), folder)
+		return stopped(saved, len(w.plan.Survey.Shots), folder)
 	case saved == 0:
 		return fmt.Errorf("no shot could be migrated: %s", w.failures(o))
 	case len(o.Failed) > 0 && !w.config.Data.SkipFailed:
@@ -124,7 +124,7 @@ func (w *worker) failures(o scheduler.Outcome) string {
 	const most = 20
 	var numbers []string
 	for _, f := range o.Failed[:min(len(o.Failed), most)] {
-		numbers = append(numbers, fmt.Sprint(w.Survey.Shots[f.Shot].Number))
+		numbers = append(numbers, fmt.Sprint(w.plan.Survey.Shots[f.Shot].Number))
 	}
 	if len(o.Failed) > most {
 		numbers = append(numbers, "…")

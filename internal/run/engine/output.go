@@ -12,7 +12,7 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/plot/picture"
-	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
@@ -71,7 +71,7 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack, image imaging.So
 		image = imaging.Laplacian(g, image)
 	}
 	if s.config.Imaging.Illumination {
-		if image, err = imaging.Compensate(g, image, s.sum(stacks, plan.Illumination)); err != nil {
+		if image, err = imaging.Compensate(g, image, s.sum(stacks, shot.IlluminationComponent)); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +85,7 @@ func (s *session) filtered(to grid.Grid, stacks []*stack.Stack, image imaging.So
 func (s *session) add(outputs *atomicfile.Batch, to grid.Grid, stacks []*stack.Stack) (lines []string, err error) {
 	s.heartbeat.Enter("writing the image")
 	o := s.config.Output
-	image, err := s.filtered(to, stacks, s.sum(stacks, plan.Image), s.config.Imaging.WithLaplacian())
+	image, err := s.filtered(to, stacks, s.sum(stacks, shot.ImageComponent), s.config.Imaging.WithLaplacian())
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ type conclusion struct {
 
 // finish has rank 0 write the outputs and the report, and then replace the earlier ones, all together.
 func (w *worker) finish(ctx context.Context, o scheduler.Outcome, c conclusion) (*result.Report, error) {
-	t := tally{w.rig.Cells, w.rig.Borders.Bytes, w.rig.Borders.Exchanging, w.rig.Borders.Waiting, w.skipped, host.PeakMemory()}
+	t := tally{w.runtime.Cells, w.runtime.Borders.Bytes, w.runtime.Borders.Exchanging, w.runtime.Borders.Waiting, w.skipped, host.PeakMemory()}
 	var shares []counters.Share
 	if err := w.waiting(func() (err error) {
 		if t, err = comm.Reduce(ctx, w.World, tags.World, t, tally.plus); err == nil {
@@ -54,6 +54,9 @@ func (w *worker) finish(ctx context.Context, o scheduler.Outcome, c conclusion) 
 	}
 	var counted *result.Counters // stays on rank 0
 	r, err := fromFirst(ctx, w.session, func() (*result.Report, error) {
+		if len(o.Scalars) > skippedTraces {
+			t.Skipped += int(o.Scalars[skippedTraces])
+		}
 		r := w.report(o, t)
 		if t.Skipped > 0 {
 			w.say("warning: left out %s with NaN or infinite samples", count(t.Skipped, "trace"))
@@ -81,7 +84,7 @@ func (w *worker) finish(ctx context.Context, o scheduler.Outcome, c conclusion) 
 		if err := c.commit(outputs); err != nil {
 			return nil, err
 		}
-		w.sayIfPrivate(options.Sources, exclusive(w.Task, w.config)[0].Path)
+		w.sayIfPrivate(options.Sources, exclusive(w.plan.Task, w.config)[0].Path)
 		w.sayAll(notes)
 		for _, f := range r.Findings {
 			w.say("finding: %s. %s", f.Text, f.Cure)
@@ -109,16 +112,16 @@ func (w *worker) fromReport(file string) (string, error) {
 
 func (w *worker) report(o scheduler.Outcome, t tally) *result.Report {
 	r := &result.Report{
-		Setup: w.Summary.Setup, MPI: w.library().Version, TracesSkipped: t.Skipped,
+		Setup: w.plan.Summary.Setup, MPI: w.library().Version, TracesSkipped: t.Skipped,
 		CellUpdates: t.Cells, Saves: o.Saves, SaveSeconds: o.SaveSeconds, Traced: w.traced,
 	}
 	for _, f := range o.Failed {
-		r.ShotsFailed = append(r.ShotsFailed, result.FailedShot{Number: w.Survey.Shots[f.Shot].Number, Reason: f.Reason})
+		r.ShotsFailed = append(r.ShotsFailed, result.FailedShot{Number: w.plan.Survey.Shots[f.Shot].Number, Reason: f.Reason})
 	}
 	if t.Exchanging > 0 {
 		r.Border = &result.Border{
 			Bytes: t.BorderBytes, Gbps: 8e-9 * float64(t.BorderBytes) / t.Exchanging.Seconds(),
-			WaitSeconds: t.Waiting.Seconds() / float64(w.size), Direct: w.rig.Direct,
+			WaitSeconds: t.Waiting.Seconds() / float64(w.size), Direct: w.runtime.Direct,
 		}
 	}
 	return r

@@ -27,7 +27,7 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 		if err := s.checkKeys(ctx, folders, stacks); err != nil {
 			return false, Refusal(err)
 		}
-		to, err := plan.ImageGrid(stacks[0].Manifest().Grid, c.Output)
+		to, err := plan.OutputGrid(stacks[0].Manifest().Grid, c.Output)
 		if err == nil {
 			err = s.checkGathers(to, stacks[0].Manifest())
 		}

@@ -50,8 +50,8 @@ func (w *worker) beginTrace(ctx context.Context) (comm.Comm, error) {
 		return nil, err
 	}
 	world := w.trace.Comm(w.World)
-	group := slices.IndexFunc(w.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
-	w.rig.Group = comm.Subset(world, w.Placement.Groups[group])
+	group := slices.IndexFunc(w.plan.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
+	w.runtime.Group = comm.Subset(world, w.plan.Placement.Groups[group])
 	return world, w.alignClocks(ctx)
 }
 

@@ -11,18 +11,15 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/plot/picture"
-	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/backup"
 	"rtm.example/rtm/internal/sys/tags"
-	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -30,8 +27,10 @@ import (
 // can still fail on one rank, so the shares wait in files until the whole group has agreed on success.
 type viewer struct {
 	index  int
-	shot   plan.Shot
+	shot   shot.Spec
+	imaged grid.Box // the cells of this rank
 	frames []int
+	image  *share // nil without output.shot_images
 	shares []*share
 
 	scratch *atomicfile.Batch // holds the shares' folders, and is never committed
@@ -47,7 +46,7 @@ func (w *worker) beginViews() {
 	if w.rank > 0 {
 		return
 	}
-	for _, dir := range w.FoldersWithViews() {
+	for _, dir := range w.plan.FoldersWithViews() {
 		annex := backup.FolderOfBackups(dir)
 		w.later(func() error {
 			_ = os.Remove(annex) // if it is empty
@@ -66,75 +65,66 @@ func (w *worker) beginViews() {
 }
 
 // viewed is migrateShot, and then the writing of the shot's views.
-func (w *worker) viewed(ctx context.Context, m *wave.Medium, index int) (scheduler.Result, error) {
-	if !w.Views.Wanted() {
-		return w.migrateShot(ctx, m, index)
+func (w *worker) viewed(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {
+	if !w.plan.Views.Wanted() {
+		return w.migrateShot(ctx, op, index)
 	}
 	v := &w.viewer
 	if err := v.discard(); err != nil { // of a shot that failed
 		return scheduler.Result{}, err
 	}
-	v.index, v.shot = index, w.Shot(index)
-	v.frames = w.SnapshotFrames(v.shot)
-	r, err := w.migrateShot(ctx, m, index)
-	parts, watch := r.Parts, w.rig.Stopwatch
+	v.index, v.shot, v.imaged = index, w.plan.Shot(index), op.Imaged()
+	v.frames = w.plan.SnapshotFrames(v.shot)
+	r, err := w.migrateShot(ctx, op, index)
+	if err != nil {
+		return r, err
+	}
+	finish, stopwatch := r.Parts, w.runtime.Stopwatch
 	r.Parts = func(add func(stack.Part)) error {
-		keep := func(grid.Block) {}
-		if w.Views.Images != "" {
-			keep = w.share(w.Views.Images, "", "Unfiltered image", w.SnapshotSchedule(v.shot, m.Own).Box).add
+		if w.plan.Views.Images != "" {
+			v.image = w.share(w.plan.Views.Images, "", "Unfiltered image", v.imaged)
 		}
-		err := parts(func(p stack.Part) {
-			if add(p); p.Component == plan.Image {
-				defer watch.Enter(watch.Enter(result.View))
-				keep(p.Block)
-			}
-		})
-		defer watch.Enter(watch.Enter(result.View))
+		err := finish(add)
+		defer stopwatch.Enter(stopwatch.Enter(result.View))
 		return errors.Join(err, w.publish(context.WithoutCancel(ctx), err != nil), v.discard())
 	}
-	return r, err
+	return r, nil
 }
 
-// snapshot keeps the cells of the two wavefields at frame k, if output.snapshots asks for it. The receivers' is in the records' unit.
-func (w *worker) snapshot(k int, source replay.Snapshot, e *exposure) error {
-	v, box := &w.viewer, e.film.Box
-	if !slices.Contains(v.frames, k) {
+// keepShotImage keeps a slab of the shot's image, if output.shot_images asks for it.
+func (w *worker) keepShotImage(b grid.Block) {
+	if w.viewer.image == nil {
+		return
+	}
+	defer w.runtime.Stopwatch.Enter(w.runtime.Stopwatch.Enter(result.View))
+	w.viewer.image.add(b)
+}
+
+// keepSnapshots keeps this rank's cells of the two wavefields, if output.snapshots asks for their time.
+func (w *worker) keepSnapshots(wavefields shot.Wavefields) error {
+	if !slices.Contains(w.viewer.frames, wavefields.Snapshot) {
 		return nil
 	}
-	e.echoes[0].Apply(k*e.film.Every, source.Ops...)
-	defer w.rig.Stopwatch.Enter(w.rig.Stopwatch.Enter(result.View))
-	t := v.shot.Clock.Start + float64(k*e.film.Every)*v.shot.Clock.Step
-	digits := max(3, len(fmt.Sprint(int(2*w.Band.Limit)))) // that tell one frame from the next
-	keep := func(name string, scale float64, sum ...device.Field) error {
-		s := w.share(w.Views.Snapshots, fmt.Sprintf("-%s-%.*fs", name, digits, t), fmt.Sprintf("The %s wavefield at %.6g s", name, t), box)
-		return device.Drain(w.rig.Stream, sum[0], box, func(b grid.Block) error {
-			for _, f := range sum[1:] {
-				more, err := device.Fetch(w.rig.Stream, f, b.Box)
-				if err != nil {
-					return err
-				}
-				stack.Accumulate(b, more)
-			}
-			for i, p := range b.Data {
-				b.Data[i] = float32(float64(p) * scale)
-			}
+	defer w.runtime.Stopwatch.Enter(w.runtime.Stopwatch.Enter(result.View))
+	digits := max(3, len(fmt.Sprint(int(2*w.plan.Band.Limit)))) // They must tell one snapshot from the next.
+	keep := func(name string, read func(use func(grid.Block) error) error) error {
+		suffix := fmt.Sprintf("-%s-%.*fs", name, digits, wavefields.Time)
+		note := fmt.Sprintf("The %s wavefield at %.6g s", name, wavefields.Time)
+		s := w.share(w.plan.Views.Snapshots, suffix, note, w.viewer.imaged)
+		return read(func(b grid.Block) error {
 			s.add(b)
 			w.heartbeat.Advance(0, 4*len(b.Data))
 			return s.err
 		})
 	}
-	var receivers []device.Field
-	for _, r := range e.echoes {
-		receivers = append(receivers, r.Now())
-	}
-	return errors.Join(keep("source", w.Wavelet.Amplitude, source.Field), keep("receiver", e.unit, receivers...))
+	return errors.Join(keep("source", wavefields.ReadSource), keep("receiver", wavefields.ReadReceiver))
 }
 
 // share begins this rank's share of a view.
 func (w *worker) share(folder, suffix, note string, box grid.Box) *share {
 	v := &w.viewer
-	s := newShare(v.scratch, filepath.Join(folder, w.ViewName(v.index)+suffix+w.Views.Extension), box)
-	s.note = fmt.Sprintf("%s of shot %s", note, w.Survey.Shots[v.index].ID)
+	s := newShare(v.scratch, filepath.Join(folder, w.plan.ViewName(v.index)+suffix+w.plan.Views.Extension), box)
+	s.note = fmt.Sprintf("%s of shot %s", note, w.plan.Survey.Shots[v.index].ID)
 	v.shares = append(v.shares, s)
 	return s
 }
@@ -154,7 +144,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 	}
 	var all []offer
 	if failure := w.waiting(func() (err error) {
-		all, err = comm.Gather(ctx, w.rig.Group, tags.Group, mine)
+		all, err = comm.Gather(ctx, w.runtime.Group, tags.Group, mine)
 		return err
 	}); failure != nil {
 		return failure
@@ -162,7 +152,7 @@ func (w *worker) publish(ctx context.Context, failed bool) (err error) {
 	if w.piece == 0 && !slices.ContainsFunc(all, func(o offer) bool { return o.Failed }) {
 		err = w.writeViews(all)
 	}
-	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.rig.Group, tags.Group) }), err) // the shares must outlast the writing
+	return cmp.Or(w.waiting(func() error { return comm.Barrier(ctx, w.runtime.Group, tags.Group) }), err) // the shares must outlast the writing
 }
 
 // writeViews joins the pieces, and replaces the shot's earlier views all together.
@@ -184,7 +174,7 @@ func (w *worker) writeViews(all []offer) error {
 }
 
 func (w *worker) addView(outputs *atomicfile.Batch, path, note string, pieces []piece) error {
-	box, g := w.View(w.viewer.shot)
+	box, g := w.plan.View(w.viewer.shot)
 	look := picture.NewQuickLook(g, filepath.Base(path))
 	encoder := volume.Image{Grid: g, Notes: []string{note}}.Encoder(path, func(b grid.Block) error {
 		placed := b
@@ -203,7 +193,7 @@ func (w *worker) addView(outputs *atomicfile.Batch, path, note string, pieces []
 	if err := outputs.Write(path, encoder); err != nil {
 		return err
 	}
-	return outputs.Write(path[:len(path)-len(w.Views.Extension)]+".png", look.WritePNG)
+	return outputs.Write(path[:len(path)-len(w.plan.Views.Extension)]+".png", look.WritePNG)
 }
 
 // discard removes the shares.
@@ -211,6 +201,6 @@ func (v *viewer) discard() (err error) {
 	for _, s := range v.shares {
 		err = errors.Join(err, s.remove())
 	}
-	v.shares = nil
+	v.shares, v.image = nil, nil
 	return err
 }

@@ -15,28 +15,27 @@ import (
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/scheduler"
 	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/active"
 )
 
 // A worker is a rank that is ready to run the shots of a plan.
 type worker struct {
 	*session
-	*plan.Plan
+	plan    *plan.Plan
 	keeping keeping
-	rig     *wave.Runtime
+	runtime *wave.Runtime
 	piece   int // this rank's number in its group
 	model   *earth.Reader
 	traces  readahead
 	viewer  viewer
 	meter   meter
 	account account
-	skipped int // traces that were not finite
+	skipped int // traces of the resumed shots that were not finite
 }
 
 // newWorker announces the plan, and sets up this rank's group and device.
 func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*worker, error) {
 	s.announce(p)
-	w := &worker{session: s, Plan: p, keeping: k}
+	w := &worker{session: s, plan: p, keeping: k}
 	job := tune.Job{
 		Device: s.device, Threads: s.threads, Shape: grid.FromAxes(p.Summary.PartShape),
 		Dims: p.Scheme.Grid.Dims, Order: p.Scheme.Order, Density: p.Scheme.Density, Anisotropic: p.Scheme.Anisotropic,
@@ -45,8 +44,8 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*work
 		s.say("tuned to %v", t)
 	}
 	var err error
-	if w.rig, err = wave.NewRuntime(s.device, p.Words); err == nil {
-		s.later(w.rig.Close)
+	if w.runtime, err = wave.NewRuntime(s.device, p.Words); err == nil {
+		s.later(w.runtime.Close)
 		if w.model, err = p.Earth.Open(); err == nil {
 			s.later(w.model.Close)
 		}
@@ -59,13 +58,13 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*work
 	}
 	for _, ranks := range p.Placement.Groups {
 		if i := slices.Index(ranks, s.rank); i >= 0 {
-			w.piece, w.rig.Group = i, comm.Subset(s.World, ranks)
+			w.piece, w.runtime.Group = i, comm.Subset(s.World, ranks)
 		}
 	}
-	w.rig.Heartbeat = s.heartbeat
+	w.runtime.Heartbeat = s.heartbeat
 	if s.rank == 0 && s.Progress != nil {
 		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
-		w.rig.Tick = func() { w.meter.stepped(w.rig.Steps) }
+		w.runtime.Tick = func() { w.meter.stepped(w.runtime.Steps) }
 	}
 	debug.FreeOSMemory() // the shots run in the memory that indexing had
 	borrow(s, debug.SetMemoryLimit, s.heapLimit(p.Heap))
@@ -87,43 +86,27 @@ func (s *session) announce(p *plan.Plan) {
 }
 
 // run passes the plan's shots to do, on all ranks.
-func (w *worker) run(ctx context.Context, pass scheduler.Pass, do func(context.Context, *wave.Medium, int) (scheduler.Result, error)) (scheduler.Outcome, error) {
+func (w *worker) run(ctx context.Context, pass scheduler.Pass, do shotFunc) (scheduler.Outcome, error) {
 	world, err := w.beginTrace(ctx)
 	if err != nil {
 		return scheduler.Outcome{}, err
 	}
-	job := scheduler.Job{World: world, Groups: w.Placement.Groups, Stop: w.Stop, Heartbeat: w.heartbeat}
+	job := scheduler.Job{World: world, Groups: w.plan.Placement.Groups, Stop: w.Stop, Heartbeat: w.heartbeat}
 	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
 	for rank := range w.size {
 		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
 	}
-	pass.Shots = w.Queue
+	pass.Shots = w.plan.Queue
 	told := 0
 	pass.Progress = func(p scheduler.Progress) {
 		for ; told < len(p.Failed); told++ {
-			w.say("warning: shot %d failed: %s", w.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
+			w.say("warning: shot %d failed: %s", w.plan.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
 		}
 		w.meter.finished(p.Done + len(p.Failed))
 	}
-	pass.Do = func(ctx context.Context, shot int) (scheduler.Result, error) {
-		s := w.Shot(shot)
-		parts, err := wave.Split(w.System(s), w.Placement.Cuts)
-		if err != nil {
-			return scheduler.Result{}, err
-		}
-		w.meter.begin(w.rig.Steps, int(w.Passes*float64(s.Clock.Last)))
-		return w.countShot(shot, parts, func() (scheduler.Result, error) {
-			m := w.rig.Begin(ctx, parts[w.piece])
-			m.RegionFinder = w.RegionFinder(parts, w.rig.Group)
-			result, err := do(ctx, m, shot)
-			if failure := m.End(); failure != nil {
-				return result, failure
-			}
-			return result, classify(err)
-		})
-	}
+	pass.Do = func(ctx context.Context, index int) (scheduler.Result, error) { return w.runShot(ctx, index, do) }
 	outcome, err := w.runCounted(ctx, scheduler.New(job), pass)
-	w.rig.Arena.Close() // the image is filtered in the memory that the shots had
+	w.runtime.Arena.Close() // the image is filtered in the memory that the shots had
 	switch {
 	case err == nil:
 		err = w.endTrace(ctx)
@@ -134,15 +117,4 @@ func (w *worker) run(ctx context.Context, pass scheduler.Pass, do func(context.C
 		w.abort(err)
 	}
 	return outcome, err
-}
-
-// classify tells the crew which errors cost only the shot.
-func classify(err error) error {
-	switch {
-	case errors.Is(err, wave.ErrAbandoned), errors.Is(err, active.ErrWithdrawn):
-		return scheduler.ErrPeer
-	case errors.Is(err, wave.ErrDiverged):
-		return scheduler.ShotError{Err: err}
-	}
-	return err
 }

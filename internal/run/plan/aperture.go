@@ -5,7 +5,6 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
-	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/model/earth"
 )
 
@@ -71,22 +70,29 @@ func (p *Plan) span(s survey.Shot, axis int) (low, high float64) {
 	return s.Low[axis] - beyond(s.Low[axis]), s.High[axis] + beyond(s.High[axis])
 }
 
-// Taper returns the weight of a shot's image in the row from cell i. It falls to zero toward
-// the sides where the aperture cuts the model; a step there would show as a seam in the stack.
-func (p *Plan) Taper(s Shot, i grid.Index) float64 {
-	const narrowest, widest = 4, 24 // cells
-	g, weight := p.Scheme.Grid, 1.0
-	for _, a := range [...]int{grid.X, grid.Y} {
-		width := min(max(p.Aperture.Metres/g.Spacing[a]/2, narrowest), widest)
-		if p.Aperture.Auto {
-			width = autoFade
-		}
-		if s.Aperture.Min[a] > 0 {
-			weight *= signal.Ramp(float64(i[a]-s.Aperture.Min[a]+1), 0, width)
-		}
-		if s.Aperture.Max[a] < g.Shape[a] {
-			weight *= signal.Ramp(float64(s.Aperture.Max[a]-i[a]), 0, width)
+// apertureCells returns the cells of the propagation grid that lie within a shot's aperture.
+func (p *Plan) apertureCells(s survey.Shot) grid.Box {
+	g := p.Scheme.Grid
+	cells := g.Box()
+	for _, a := range grid.Axes(g.Dims)[:g.Dims-1] {
+		low, high := p.span(s, a)
+		end := float64(g.Shape[a] - 1)
+		first := min(max(math.Floor(low/g.Spacing[a]), 0), end)
+		last := min(math.Ceil(high/g.Spacing[a]), end)
+		cells = cells.Slab(a, int(first), int(last)+1)
+	}
+	return cells
+}
+
+// apertureTaperCells returns the width along x and y over which a shot's image fades out at the
+// edge of its aperture.
+func (p *Plan) apertureTaperCells() (widths [2]float64) {
+	const narrowest, widest = 4, 24
+	for a := range widths {
+		widths[a] = autoFade
+		if !p.Aperture.Auto {
+			widths[a] = min(max(p.Aperture.Metres/p.Scheme.Grid.Spacing[a]/2, narrowest), widest)
 		}
 	}
-	return weight
+	return widths
 }

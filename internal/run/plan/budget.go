@@ -9,10 +9,8 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/run/scheduler"
-	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/internal/wave/traveltime"
 	"rtm.example/rtm/rtm/result"
@@ -33,8 +31,8 @@ type budget struct {
 	*Plan
 	machine         Machine
 	wanted          string // compute.wavefield
-	shot            Shot
-	system          physics.System
+	shot            shot.Spec
+	farthestOffset  float64
 	traces, samples int
 }
 
@@ -47,83 +45,64 @@ type option struct {
 }
 
 func (p *Plan) newBudget(m Machine, wanted string) *budget {
-	b := &budget{Plan: p, machine: m, wanted: wanted}
-	b.shot, b.traces, b.samples = p.largest()
-	b.system = p.System(b.shot)
+	b := &budget{Plan: p, machine: m, wanted: wanted, farthestOffset: p.farthestOffset()}
+	b.shot, b.traces, b.samples = p.largestShot()
 	return b
 }
 
-// piece returns a part at least as large as any that the cuts make, and what it images.
-func (b *budget) piece(cuts decomp.Cuts) (wave.Part, replay.SnapshotSchedule) {
-	part, window := wave.Whole(b.system), b.shot.Window
-	for a, n := range wave.Domain(b.system).Largest(cuts).Size() {
-		part.Own.Max[a], window.Max[a] = part.Own.Min[a]+n, min(window.Max[a], window.Min[a]+n)
-		for range min(cuts[a]-1, 2) {
-			part.Faces = append(part.Faces, wave.Face{Axis: a})
-		}
+// shotCost returns what package shot needs for one rank's part of the largest shot.
+func (b *budget) shotCost(cuts decomp.Cuts) shot.Cost {
+	load := shot.Load{Cuts: cuts, GPU: b.machine.Device != "cpu", Traces: b.traces, FarthestOffset: b.farthestOffset}
+	if b.Task == Model {
+		return b.shot.ModellingCost(load)
 	}
-	return part, b.SnapshotSchedule(b.shot, window)
+	return b.shot.MigrationCost(load, b.ImagingCondition())
 }
 
-// fixed returns the device words and the heap bytes that every method needs.
-func (b *budget) fixed(part wave.Part, film replay.SnapshotSchedule) (words, heap int) {
-	const perTrace = 400  // bytes: its header, position and weights
-	const rockPlanes = 60 // of all the properties and coefficients, while they are resampled
-	series := b.shot.Clock.Axis(b.shot.Every).Count
-	points := part.PointWords(b.traces, series)
-	words = part.MediumWords() + part.StateWords() + points + part.PointWords(1, b.Source(b.shot, grid.Point{}).Clock.Axis(1).Count)
-	slab := min(max(device.SlabWords, part.Own.Slab(grid.X, 0, 1).Cells()), part.Own.Cells())
-	heap = b.traces*(4*b.samples+perTrace) + 4*(part.PointWords(b.traces, 0)+4*slab) + 2*perTrace*len(b.Survey.Shots)
+// inputBytes returns the host memory of what a rank reads for a shot, and of the views that it writes.
+func (b *budget) inputBytes(cost shot.Cost) int {
+	const perTrace = 400 // These bytes hold its header, position and weights.
+	bytes := b.traces*(4*b.samples+perTrace) + 2*perTrace*len(b.Survey.Shots)
 	if b.Task != Model && len(b.Survey.Shots) > 1 {
-		heap += b.traces * (4*b.samples + perTrace/4) // the next shot, read ahead
+		bytes += b.traces * (4*b.samples + perTrace/4) // The next shot is read ahead.
 	}
-	heap += b.Earth.MemoryBytes(float64(part.Own.Size()[grid.Y]) * b.Scheme.Grid.Spacing[grid.Y])
-	heap += b.viewBytes(b.shot)
 	if b.AutoMute {
-		heap += traveltime.Bytes
+		bytes += traveltime.Bytes
 	}
-	if b.Active {
-		heap += b.grain(b.machine.Device).Bytes(b.system.Domain)
-	}
-	if b.Scheme.Anisotropic {
-		heap += 4 * rockPlanes * part.Own.Slab(grid.X, 0, 1).Cells()
-	}
-	if b.Task == Model {
-		return words, heap + 3*4*b.traces*series
-	}
-	more, developing := b.imaging(part, film, points)
-	return words + 2*device.Footprint(film.Box.Cells()) + more, heap + developing
+	return bytes + b.Earth.MemoryBytes(cost.Width) + b.viewBytes(b.shot)
 }
 
 // tiles returns the bytes of unsaved tiles that a rank may keep, given a limit, and the most that it then holds.
-func (b *budget) tiles(film replay.SnapshotSchedule, limit int) (pending, peak int) {
+func (b *budget) tiles(cost shot.Cost, limit int) (pending, peak int) {
 	if b.Task == Model {
 		return 0, 0
 	}
-	image := b.Manifest.Layout()[Image]
-	shot, whole := 2*image.BytesTouched(film.Box.Size()), 2*image.Bytes() // with the illumination
-	ofShot, ofAll := b.gatherTiles(film)
-	shot, whole = shot+ofShot, whole+ofAll
+	var ofShot, whole int
+	for i, component := range b.Manifest.Layout() {
+		ofShot += component.BytesTouched(cost.StackedCells[i])
+		whole += component.Bytes()
+	}
 	pending = min(limit, whole)
-	if len(b.Survey.Shots) == 1 || pending < shot {
+	if len(b.Survey.Shots) == 1 || pending < ofShot {
 		pending = 0
 	}
-	return pending, pending + shot + min(scheduler.SaveBytes, 2*whole)
+	return pending, pending + ofShot + min(scheduler.SaveBytes, 2*whole)
 }
 
 // options returns each way to replay the source, or the one way to model.
 func (b *budget) options(cuts decomp.Cuts) []option {
+	cost := b.shotCost(cuts)
 	if b.Task == Model {
-		return []option{b.option(cuts, "", 0, 0)}
+		return []option{b.option(cost, "", 0, 0)}
 	}
 	ways := []replay.Method{{Kind: replay.Snapshots, Bits: replay.Packed}, {Kind: replay.Boundaries}, {Kind: replay.Checkpoints}}
-	if film := b.SnapshotSchedule(b.shot, b.shot.Window); 4*film.Count*film.Box.Cells() <= plainBytes {
+	if snapshots := b.shot.Snapshots(); 4*snapshots.Count*snapshots.Box.Cells() <= plainBytes {
 		ways = slices.Insert(ways, 0, replay.Method{Kind: replay.Snapshots, Bits: replay.Plain})
 	}
 	var all []option
 	for _, way := range ways {
-		o := b.option(cuts, way.Kind, way.Bits, b.machine.Memory/8)
-		if lean := b.option(cuts, way.Kind, way.Bits, 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
+		o := b.option(cost, way.Kind, way.Bits, b.machine.Memory/8)
+		if lean := b.option(cost, way.Kind, way.Bits, 0); !o.Fits || lean.Seconds < 0.95*o.Seconds {
 			o = lean // waiting for a save after each shot costs less
 		}
 		all = append(all, o)
@@ -131,17 +110,16 @@ func (b *budget) options(cuts decomp.Cuts) []option {
 	return all
 }
 
-func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option {
+func (b *budget) option(ofShot shot.Cost, kind string, bits, pending int) option {
 	m := b.machine
-	part, film := b.piece(cuts)
 	o := option{Wavefield: result.Wavefield{Name: kind, SnapshotBits: bits}}
-	words, heap := b.fixed(part, film)
+	words, heap := ofShot.DeviceWords, ofShot.HostBytes+b.inputBytes(ofShot)
 	var tiles int
-	o.pending, tiles = b.tiles(film, pending)
+	o.pending, tiles = b.tiles(ofShot, pending)
 	o.heap = heap + tiles + runtimeBytes/2
 	host := m.Resident + heap + tiles + runtimeBytes
 	if m.Device != "cpu" {
-		host += compilerBytes + 4*part.BorderWords()
+		host += compilerBytes + 4*ofShot.BorderWords
 	}
 	room := replay.Budget{Device: (m.Memory-host)/4 - words}
 	if m.Card > 0 {
@@ -150,11 +128,11 @@ func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option
 	if bits == replay.Plain {
 		room.Device = 1 << 60 // plain snapshots never spill, since packed ones move half the bytes
 	}
-	propagation := part.Work() * float64(b.shot.Clock.Last)
+	propagation := ofShot.Propagation
 	var cost replay.Cost
 	if kind != "" {
-		o.method, cost = replay.Fit(kind, bits, part, film, room)
-		cost.Work += float64(2*film.Count*film.Box.Cells()*b.echoes()) + float64(b.echoes()-1)*propagation // imaging
+		o.method, cost = ofShot.FitReplay(kind, bits, room)
+		cost.Work += ofShot.Imaging
 	}
 	o.words, o.DiskBytes, o.MemoryBytes = words+cost.Device, 4*cost.Disk, host+4*cost.Host
 	if m.Card > 0 {
@@ -169,7 +147,7 @@ func (b *budget) option(cuts decomp.Cuts, kind string, bits, pending int) option
 	o.Fits = o.MemoryBytes <= m.Memory && o.DeviceMemoryBytes <= m.Card && o.DiskBytes <= m.Disk
 	o.work = 1 + cost.Work/propagation
 	spilling := 2 * (float64(o.DiskBytes)/diskRate + 4*float64(cost.Host)/busRate)
-	computing := m.seconds(o.work*propagation, int(o.work*float64(b.shot.Clock.Last)))
+	computing := m.seconds(o.work*propagation, int(o.work*float64(b.Steps(b.shot))))
 	o.Seconds = max(computing, spilling) + min(computing, spilling)/4 // they overlap, but not for free
 	return o
 }
@@ -180,7 +158,7 @@ func (b *budget) indexing() int { return b.machine.Resident + runtimeBytes + b.S
 // output returns the memory that writing the image takes.
 func (b *budget) output() int {
 	const planes = 24 // that the filters keep
-	g := b.Scheme.Grid.Box()
+	g := b.ImageGrid.Box()
 	return b.resampling() + max(min(outputBytes, 3*runtimeBytes+5*4*g.Cells()), 3*runtimeBytes+planes*4*g.Slab(grid.X, 0, 1).Cells())
 }
 
@@ -188,7 +166,7 @@ func (b *budget) output() int {
 // of the output's size as its sinc spans along x: 12 samples of the coarser grid.
 func (b *budget) resampling() int {
 	const span, slabs = 12, 6 // the slabs are those being filtered and written, of a plane each when planes are large
-	from, to := b.Scheme.Grid, b.Image
+	from, to := b.ImageGrid, b.OutputGrid
 	if b.Task == Model || from == to {
 		return 0
 	}
@@ -224,7 +202,7 @@ func (b *budget) choose(cuts decomp.Cuts) (option, error) {
 
 func (b *budget) refuse(least option) error {
 	m, size := b.machine, func(bytes int) string { return humanize.IBytes(uint64(bytes)) }
-	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.system.Domain.Size()))
+	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.shot.Mesh.Domain().Box.Size()))
 	cure := "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture" + b.gathersCure()
 	switch writing := m.Resident + b.output(); {
 	case least.DeviceMemoryBytes > m.Card:
@@ -240,4 +218,21 @@ func (b *budget) refuse(least option) error {
 	}
 	return fmt.Errorf(`%s does not fit in %s of memory, and would spill %s to %s, where a rank may write %s (a tmpfs counts as memory); set compute.scratch, or compute.wavefield = "checkpoints"`,
 		shot, size(m.Memory), size(least.DiskBytes), m.Scratch, size(m.Disk))
+}
+
+// gathersCure says how much of a shot's memory its gathers take, to end a refusal with.
+func (b *budget) gathersCure() string {
+	set := b.Manifest.Gathers
+	if set == nil {
+		return ""
+	}
+	cost := b.shotCost(decomp.Cuts{1, 1, 1})
+	tiles := b.Manifest.Layout()[shot.GathersComponent].BytesTouched(cost.StackedCells[shot.GathersComponent])
+	cure := fmt.Sprintf(". Its gathers, %d of %d traces each, take %s over all its ranks",
+		cost.GatherLines, set.Traces(), humanize.IBytes(uint64(cost.FinishingBytes+tiles)))
+	if cost.ReceiverWavefields > 1 {
+		return cure + fmt.Sprintf(", with %d receiver wavefields; use fewer gathers.bins or gathers.azimuths, "+
+			"or a larger gathers.every", cost.ReceiverWavefields)
+	}
+	return cure + "; " + fewerGathers
 }

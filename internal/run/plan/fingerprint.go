@@ -1,31 +1,37 @@
 package plan
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 
+	"github.com/dustin/go-humanize/english"
+
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/image/gathers"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/rtm/config"
 )
 
-// The components of a stack.
-const (
-	Image = iota
-	Illumination
-	Gathers // only with [gathers]
-)
+// This file derives the fingerprint of saved state. A fingerprint holds every setting that changes a
+// shot's image or its modelled traces, so that a run resumes only from shots that it would compute
+// alike. Its words are stored, and so must stay the same in later releases. Each shot's own traces and
+// geometry are in its digest. A test fails for any key that is neither here nor declared harmless.
 
-// manifest describes the stack of this run. Its fingerprint holds every setting
-// that changes a shot's image, in words that must stay the same in later releases.
-// Each shot's own traces and geometry are in its digest.
-func (p *Plan) manifest(c config.Config) stack.Manifest {
+// manifest describes the stack of this run, which has those gathers if the set is not nil.
+func (p *Plan) manifest(c config.Config, set *gathers.Set) stack.Manifest {
 	m := stack.Manifest{
-		Grid:        p.Scheme.Grid,
-		Components:  []string{Image: "image", Illumination: "illumination"},
+		Grid:        p.ImageGrid,
+		Components:  shot.Components(set != nil),
+		Gathers:     set,
 		Surface:     p.Earth.Surface,
 		Lines:       p.Earth.Volume.Lines,
 		Fingerprint: settings(c),
+	}
+	if set != nil {
+		maps.Copy(m.Fingerprint, set.Fingerprint(m.Grid.Dims))
 	}
 	maps.Copy(m.Fingerprint, modelSettings(p.Earth))
 	m.Fingerprint["propagation.max_frequency"] = fmt.Sprint(p.Band.Limit)
@@ -34,6 +40,36 @@ func (p *Plan) manifest(c config.Config) stack.Manifest {
 		m.Fingerprint["source.wavelet"] = p.Wavelet.Name // by its content, since the file may move
 	}
 	return m
+}
+
+// modellingFingerprint returns the plan's fingerprint, with all else that decides the file of modelled
+// shots, apart from each shot's receivers.
+func (p *Plan) modellingFingerprint() map[string]string {
+	s := p.Survey
+	set := maps.Clone(p.Manifest.Fingerprint)
+	set["the method"] = fmt.Sprint(Method)
+	sources := sha256.New()
+	for _, shot := range s.Shots {
+		fmt.Fprintln(sources, shot.Number, shot.MapSource, shot.Traces)
+	}
+	set["the list of shots (from data.shots, and data.files or [survey])"] =
+		fmt.Sprintf("%s with the digest %.8x", english.Plural(len(s.Shots), "shot", ""), sources.Sum(nil))
+	set["the traces' sampling"] = fmt.Sprintf("%d samples every %g s", s.Samplings[0].Count, s.Samplings[0].Interval)
+	set["output.shots_byte_order"] = "big"
+	if s.Records.LittleEndian {
+		set["output.shots_byte_order"] = "little"
+	}
+	if l := s.Layout; l != nil {
+		set["survey.sources"] = describeArray(l.Sources)
+		set["survey.receivers"] = describeArray(l.Receivers)
+		set["survey.duration"] = fmt.Sprint(l.Duration)
+		set["survey.interval"] = fmt.Sprint(l.Interval)
+	}
+	return set
+}
+
+func describeArray(a survey.Array) string {
+	return fmt.Sprintf("{ first = %v, step = %v, count = %v, moving = %t }", a.First, a.Step, a.Count, a.Moving)
 }
 
 // modelSettings returns the part of the fingerprint that the model's files decide.
@@ -99,23 +135,4 @@ func orElse[T any](value *T, absent string) string {
 		return absent
 	}
 	return fmt.Sprint(*value)
-}
-
-// Stacked returns the index in the survey of each saved shot. It refuses one that the survey does not hold,
-// or that would be migrated differently today.
-func (p *Plan) Stacked(saved []stack.Shot, folder string) ([]int, error) {
-	index := p.shotIndex()
-	shots := make([]int, len(saved))
-	for i, s := range saved {
-		if why := p.outdated(s, index); why != "" {
-			return nil, fmt.Errorf("%s holds shot %d, which %s. Its state is kept, and `rtm stack` opens it; finish it with the rtm that began it, or start afresh with -discard-state",
-				folder, s.Number, why)
-		}
-		var ok bool
-		if shots[i], ok = index.find(s); !ok {
-			return nil, fmt.Errorf("%s holds shot %d (%s), which data.files and data.shots no longer give; restore them, or start afresh with -discard-state",
-				folder, s.Number, s.ID)
-		}
-	}
-	return shots, nil
 }

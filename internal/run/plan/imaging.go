@@ -2,41 +2,46 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"math"
 
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/image/gathers"
-	"rtm.example/rtm/internal/image/scattering"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
-// planImaging adds the imaging condition, the mirror and the gathers to a plan that has its manifest and image grid.
+// planImaging adds the imaging condition, the mirror, the gathers and the stack's manifest to a plan
+// that has its grids.
 func (p *Plan) planImaging(c config.Config) (err error) {
-	m := &p.Manifest
-	if p.Scattering = c.Imaging.Condition == "inverse-scattering"; c.Imaging.Mirror {
-		if p.Mirror, err = p.mirror(); err != nil {
+	p.Condition = c.Imaging.Condition
+	if c.Imaging.Mirror {
+		p.Mirror, err = p.mirror()
+		if err != nil {
 			return err
 		}
 	}
-	if m.Gathers, err = GatherSet(c, p.Image); m.Gathers == nil || err != nil {
+	set, err := GatherSet(c, p.OutputGrid)
+	if err != nil {
 		return err
 	}
-	m.Components = append(m.Components, "gathers")
-	maps.Copy(m.Fingerprint, m.Gathers.Fingerprint(m.Grid.Dims))
+	p.Manifest = p.manifest(c, set)
+	if set == nil {
+		return nil
+	}
 	return p.checkGathers(c)
 }
+
+const fewerGathers = "use a larger gathers.every, a narrower gathers.x, or fewer gathers.bins or gathers.azimuths"
 
 // checkGathers sizes the gathers, and refuses those that would be empty or that their disk has no room for.
 func (p *Plan) checkGathers(c config.Config) error {
 	set, g := p.Manifest.Gathers, p.Scheme.Grid
-	if set.Kind == gathers.Offset && set.First-set.Step/2 > p.farthest() {
-		return fmt.Errorf("gathers.bins = %v starts beyond every trace, since no offset exceeds %.0f m; lower its first entry", c.Gathers.Bins, p.farthest())
+	if set.Kind == gathers.Offset && set.First-set.Step/2 > p.farthestOffset() {
+		return fmt.Errorf("gathers.bins = %v starts beyond every trace, since no offset exceeds %.0f m; lower its first entry", c.Gathers.Bins, p.farthestOffset())
 	}
 	window, err := WindowBox(g, c.Imaging.Window)
 	if err != nil {
@@ -44,10 +49,10 @@ func (p *Plan) checkGathers(c config.Config) error {
 	}
 	if set.Within(g, window).Empty() {
 		return fmt.Errorf("none of the gathers' lines, %.4g m apart along x, lies in imaging.window = %v; widen it, lower gathers.every, or move the lines with gathers.x and gathers.y",
-			float64(set.Lines[grid.X].Every)*p.Image.Spacing[grid.X], c.Imaging.Window)
+			float64(set.Lines[grid.X].Every)*p.OutputGrid.Spacing[grid.X], c.Imaging.Window)
 	}
 	t := &result.Gathers{Kind: set.Kind, Count: set.Lines[grid.X].Count * set.Lines[grid.Y].Count, Traces: set.Traces()}
-	t.Bytes, p.Summary.Gathers = 4*t.Count*t.Traces*p.Image.Shape[grid.Z], t
+	t.Bytes, p.Summary.Gathers = 4*t.Count*t.Traces*p.OutputGrid.Shape[grid.Z], t
 	path := c.GathersWanted().File
 	if free, _, err := host.Disk(path); err == nil && t.Bytes > free {
 		return fmt.Errorf("gathers.file, %s, would take %s for %d gathers of %d traces each, and its disk has %s free; %s",
@@ -97,31 +102,4 @@ func lines(image grid.Grid, axis int, span []float64, every int) (gathers.Lines,
 		first, last = min(max(math.Round(from), 0), last), min(max(math.Round(to), 0), last)
 	}
 	return gathers.Lines{First: int(first), Every: every, Count: int(last-first)/every + 1, Spacing: h}, nil
-}
-
-// AngleSorter returns what measures angles for the plan's gathers.
-func (p *Plan) AngleSorter() *gathers.AngleSorter {
-	return gathers.NewAngleSorter(*p.Manifest.Gathers, p.Scheme.Grid, p.Earth.Slowest/p.Scheme.Frequency/2)
-}
-
-// Halo returns how far around a cell of a shot's correlation its image and gathers read.
-func (p *Plan) Halo() (halo grid.Index) {
-	const laplacian, sinc = 3, 6 // their reach in package imaging
-	g, set := p.Scheme.Grid, p.Manifest.Gathers
-	if p.Scattering {
-		halo = scattering.Reach(g.Dims)
-	}
-	if set == nil {
-		return halo
-	}
-	angles, _ := p.AngleSorter().Reach()
-	for _, a := range grid.Axes(g.Dims) {
-		if halo[a] += laplacian; a != grid.Z && p.Image.Spacing[a] != g.Spacing[a] {
-			halo[a] += 1 + int(math.Ceil(sinc*max(p.Image.Spacing[a]/g.Spacing[a], 1)))
-		}
-		if set.Kind == gathers.Angle {
-			halo[a] = max(halo[a], angles[a])
-		}
-	}
-	return halo
 }

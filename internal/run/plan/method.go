@@ -67,3 +67,22 @@ func (p *Plan) outdated(saved stack.Shot, index shotIndex) string {
 	}
 	return ""
 }
+
+// Stacked returns the index in the survey of each saved shot. It refuses one that the survey does not hold,
+// or that would be migrated differently today.
+func (p *Plan) Stacked(saved []stack.Shot, folder string) ([]int, error) {
+	index := p.shotIndex()
+	shots := make([]int, len(saved))
+	for i, s := range saved {
+		if why := p.outdated(s, index); why != "" {
+			return nil, fmt.Errorf("%s holds shot %d, which %s. Its state is kept, and `rtm stack` opens it; finish it with the rtm that began it, or start afresh with -discard-state",
+				folder, s.Number, why)
+		}
+		var ok bool
+		if shots[i], ok = index.find(s); !ok {
+			return nil, fmt.Errorf("%s holds shot %d (%s), which data.files and data.shots no longer give; restore them, or start afresh with -discard-state",
+				folder, s.Number, s.ID)
+		}
+	}
+	return shots, nil
+}

@@ -180,8 +180,8 @@ func same(a, b string) bool {
 	return access.Resolve(a) == access.Resolve(b)
 }
 
-// ImageGrid returns the grid on which a stack on g is written, if the image's format can hold it.
-func ImageGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
+// OutputGrid returns the grid on which a stack on g is written, if the image's format can hold it.
+func OutputGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
 	if len(o.Spacing) > 0 {
 		if g, err = respace(g, o.Spacing, "output.spacing"); err != nil {
 			return g, err

@@ -50,8 +50,9 @@ type Plan struct {
 	Views      Views
 	Active     bool           // steps skip the cells that cannot matter
 	Manifest   stack.Manifest // of the stack that is wanted
-	Image      grid.Grid      // that is written
-	Scattering bool           // the imaging condition is inverse scattering
+	ImageGrid  grid.Grid      // on which shots are stacked
+	OutputGrid grid.Grid      // on which the image is written
+	Condition  string         // the name of the imaging condition
 	Mirror     *Mirror        // nil without imaging.mirror
 
 	Resumed   []int // the survey's index of each of the manifest's shots
@@ -95,12 +96,12 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.checkRecords(); err != nil {
 		return nil, err
 	}
-	p.Manifest = p.manifest(c)
 	if p.Target = p.Scheme.Grid.Box(); task == Model {
+		p.Manifest = p.manifest(c, nil)
 		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
 	}
 	var err error
-	if p.Image, err = ImageGrid(p.Scheme.Grid, c.Output); err != nil {
+	if p.OutputGrid, err = OutputGrid(p.ImageGrid, c.Output); err != nil {
 		return nil, err
 	}
 	if err := p.planImaging(c); err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
@@ -49,12 +48,15 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 const nominalPasses = 2
 
 func (p *Plan) costs(b *budget) []decomp.Shot {
-	shots, d := make([]decomp.Shot, len(p.Survey.Shots)), wave.Domain(b.system)
+	shots := make([]decomp.Shot, len(p.Survey.Shots))
 	for i := range shots {
 		s := p.Shot(i)
-		d.Box, d.Interior = p.Scheme.Surround(s.Rock)
-		steps := nominalPasses * s.Clock.Last
-		shots[i] = decomp.Shot{Domain: d, Steps: steps, Seconds: b.machine.seconds(b.system.CellCost*d.Cost(d.Box)*float64(steps), steps)}
+		steps := nominalPasses * p.Steps(s)
+		shots[i] = decomp.Shot{
+			Domain:  s.Mesh.Domain(),
+			Steps:   steps,
+			Seconds: b.machine.seconds(s.Mesh.StepWork()*float64(steps), steps),
+		}
 	}
 	return shots
 }
@@ -82,10 +84,10 @@ func (p *Plan) summarise(b *budget, o option) {
 	s, m, cuts := &p.Summary, b.machine, p.Placement.Cuts
 	s.Ranks, s.RanksPerShot, s.Cuts = m.Network.Ranks(), cuts.Pieces(), grid.PerAxis(p.Scheme.Grid.Dims, cuts)
 	s.Device, s.DeviceName, s.Threads = m.Device, m.Name, m.Threads
-	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, wave.Domain(b.system).Largest(cuts).Size())
+	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, b.shot.Mesh.Domain().Largest(cuts).Size())
 	s.Wavefield, s.SnapshotBits = o.Name, o.SnapshotBits
 	s.MemoryBytes, s.DeviceMemoryBytes, s.DiskBytes = o.MemoryBytes, o.DeviceMemoryBytes, o.DiskBytes
-	s.Steps, s.Wavefields, s.Groups, s.Bottleneck = b.shot.Clock.Last, nil, nil, nil
+	s.Steps, s.Wavefields, s.Groups, s.Bottleneck = p.Steps(b.shot), nil, nil, nil
 	if p.Task != Model {
 		for _, other := range b.options(cuts) {
 			s.Wavefields = append(s.Wavefields, other.Wavefield)

@@ -37,6 +37,7 @@ func (p *Plan) discretise(c config.Config) error {
 	if p.Scheme.Step = step; c.Propagation.DispersionCorrection {
 		p.Dispersion = signal.Dispersion{Step: step, Origin: p.Wavelet.Delay}
 	}
+	p.ImageGrid = g
 	p.Aperture = newAperture(c.Imaging.Aperture, p.Earth, g.Spacing[grid.Z])
 	p.Summary.Setup = result.Setup{
 		Version: result.Version, Shape: grid.PerAxis(g.Dims, g.Shape), Spacing: grid.PerAxis(g.Dims, g.Spacing),

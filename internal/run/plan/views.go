@@ -14,6 +14,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/model/volume"
+	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/rtm/config"
@@ -65,11 +66,11 @@ func (v Views) checkApart(c config.Config) error {
 
 // View returns the cells in the views of a shot, and their grid. It starts at the top of the model, since SEG-Y cannot
 // hold every first depth. A format that holds no position gets the whole grid, so that its views can be laid over the image.
-func (p *Plan) View(s Shot) (grid.Box, grid.Grid) {
+func (p *Plan) View(s shot.Spec) (grid.Box, grid.Grid) {
 	g := p.Scheme.Grid
 	box := g.Box()
 	if slices.Contains([]string{".sgy", ".segy", ".su", ".rsf", ".hh"}, strings.ToLower(p.Views.Extension)) {
-		box = s.Window.Slab(grid.Z, 0, s.Window.Max[grid.Z]).Grow(grid.Index{1, 1, 1}).Intersect(box) // never a single sample wide
+		box = s.Imaging.Window.Slab(grid.Z, 0, s.Imaging.Window.Max[grid.Z]).Grow(grid.Index{1, 1, 1}).Intersect(box) // never a single sample wide
 	}
 	g.Shape, g.Frame.Origin = box.Size(), g.Frame.Map(g.Position(box.Min))
 	return box, g
@@ -116,8 +117,8 @@ func (p *Plan) viewsIn(dir string) (paths []string) {
 }
 
 // SnapshotFrames returns the frames of a shot that are nearest to output.snapshots, for the times that it lasts.
-func (p *Plan) SnapshotFrames(s Shot) (frames []int) {
-	film := p.SnapshotSchedule(s, s.Window)
+func (p *Plan) SnapshotFrames(s shot.Spec) (frames []int) {
+	film := s.Snapshots()
 	for _, t := range p.Views.Times {
 		if k := (t - s.Clock.Start) / (float64(film.Every) * s.Clock.Step); k < float64(film.Count+1) {
 			frames = append(frames, min(max(int(math.Round(k)), 1), film.Count))
@@ -166,7 +167,7 @@ func (p *Plan) checkViews() error {
 }
 
 // viewBytes returns the memory that writing a view takes: the picture, and a slab of the file and of a rank's share.
-func (p *Plan) viewBytes(s Shot) int {
+func (p *Plan) viewBytes(s shot.Spec) int {
 	if !p.Views.Wanted() {
 		return 0
 	}

@@ -44,7 +44,8 @@ func (p *Plan) aim(window [][2]float64) error {
 	if err != nil {
 		return err
 	}
-	p.Target = box.Grow(grid.Index{margin, margin, margin}).Grow(p.Halo()).Intersect(g.Box())
+	anyShot := p.Shot(0)
+	p.Target = box.Grow(grid.Index{margin, margin, margin}).Grow(anyShot.Halo(p.ImagingCondition())).Intersect(g.Box())
 	p.Target.Min[grid.Z] -= p.Target.Min[grid.Z] % kernel.Block // frames are packed in whole blocks
 	all := len(p.Survey.Shots)
 	p.Survey.Shots = slices.DeleteFunc(p.Survey.Shots, func(s survey.Shot) bool { return !p.reaches(s, box) })
@@ -63,5 +64,5 @@ func (p *Plan) reaches(s survey.Shot, box grid.Box) bool {
 		gap := max(lo[a]-x, x-hi[a], 0)
 		squared += gap * gap
 	}
-	return !p.extent(s).Aperture.Intersect(box).Empty() && math.Sqrt(squared) <= p.Earth.Fastest*(s.End-p.Wavelet.Start())
+	return !p.apertureCells(s).Intersect(box).Empty() && math.Sqrt(squared) <= p.Earth.Fastest*(s.End-p.Wavelet.Start())
 }

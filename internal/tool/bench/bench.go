@@ -31,7 +31,7 @@ func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
 	if t, found := job.ApplyCached(); found {
 		b.Tuning = t.String()
 	}
-	err = onNoise(ctx, job.Device, job.Threads, job.Scheme.Bare(), func(p *wave.Propagator) (err error) {
+	err = onNoise(ctx, job.Device, job.Threads, job.Scheme.Unpadded(), func(p *wave.Propagator) (err error) {
 		rate := func(step func() error) (float64, error) {
 			seconds, err := Time(p.Runtime, b.Steps, step)
 			return 1e-9 * float64(p.Own.Cells()) / seconds, err
@@ -106,7 +106,7 @@ func Noise(m *wave.Medium) (*wave.Propagator, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := m.Propagator()
+	p, err := m.NewPropagator()
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		const steps, warming = 100, 2
-		part := wave.Whole(Scheme(grid.Index{11, 9, 21}, 8, "iso").Bare())
+		part := wave.Whole(Scheme(grid.Index{11, 9, 21}, 8, "iso").Unpadded())
 		rig, err := wave.NewRuntime(open(t), part.MediumWords()+part.StateWords())
 		rtmtest.Must(t, err)
 		defer rig.Close()

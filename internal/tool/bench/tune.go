@@ -110,7 +110,7 @@ func search(ctx context.Context, job benchJob, g gauge, tell func(tune.Trial)) (
 		}
 		steps := int(math.Ceil(g.shortest.Seconds() / seconds))
 		best, err = job.Search(check, func() (float64, error) {
-			p.Confine(nil)                     // it charts its course anew
+			p.Confine(nil)                     // The next step is then compiled with the new tuning.
 			warm := repeat(p.Runtime, 1, step) // the layers' kernels are compiled at their first use
 			_, err := g.lap()
 			err = cmp.Or(warm, err, repeat(p.Runtime, steps, step))
@@ -125,7 +125,7 @@ func search(ctx context.Context, job benchJob, g gauge, tell func(tune.Trial)) (
 // layered returns the system whose domain, layers included, is about that shape.
 func layered(c physics.Scheme, shape grid.Index) physics.System {
 	rock := grid.Box{Max: shape}
-	domain, _ := c.Surround(rock)
+	domain, _ := c.Pad(rock)
 	for a, n := range domain.Size() {
 		rock.Max[a] = max(2*shape[a]-n, 1)
 	}
@@ -142,7 +142,7 @@ func checker(ctx context.Context, job benchJob) (func() error, error) {
 	c := job.Scheme
 	c.Grid.Shape = shape
 	steps := func(d device.Device) (values grid.Block, err error) {
-		err = onNoise(ctx, d, job.Threads, c.Bare(), func(p *wave.Propagator) (err error) {
+		err = onNoise(ctx, d, job.Threads, c.Unpadded(), func(p *wave.Propagator) (err error) {
 			if err = p.Advance(ctx, 0, 2, nil); err == nil {
 				values, err = device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
 			}

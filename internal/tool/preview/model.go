@@ -90,7 +90,7 @@ func (s scene) stations() (sources, receivers []grid.Point, err error) {
 
 // aperture returns the outline of what the shot images.
 func (s scene) aperture(v view) []grid.Point {
-	w := s.Shot(s.shot).Window
+	w := s.Shot(s.shot).Imaging.Window
 	low, high := v.grid.Position(w.Min), v.grid.Position(grid.Index{w.Max[0] - 1, w.Max[1] - 1, w.Max[2] - 1})
 	right, left := low, high
 	right[v.across], left[v.across] = high[v.across], low[v.across]

@@ -5,51 +5,89 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// acoustic is the constant-density equation, (1/v²) ∂²p/∂t² = ∇²p + f.
-func (s *System) acoustic() {
-	p := s.addWave()
-	s.pass(1, kernel.AcousticStep, p.Next, p.Now, s.UpdateCoefficient)
-	s.absorb(p, s.UpdateCoefficient)
-	s.CellCost, s.rocky = 1, s.Domain // the layers' terms hold for any velocity
-	gain, dt := s.UpdateCoefficient, s.Step
-	s.derive = func(_ grid.Index, rock *Properties, cells []int, rows [][]float32) {
-		for z, i := range cells {
-			rows[gain][z] = float32(square(float64(rock.VP[i]) * dt))
+// addAcoustic states the constant-density acoustic wave equation,
+//
+//	(1/v²) ∂²p/∂t² = ∇²p + source.
+func (s *System) addAcoustic() {
+	p := s.addWavefield()
+	s.addPass(UpdateStage, kernel.AcousticStep, []int{
+		kernel.StepNext:        p.Next,
+		kernel.StepNow:         p.Now,
+		kernel.StepCoefficient: s.UpdateCoefficient,
+	})
+	s.addCPML(p, s.UpdateCoefficient)
+	s.CellCost = 1
+	// This CPML holds for any velocity, so the true model continues through it.
+	s.modelCells = s.Domain
+
+	coefficient, dt := s.UpdateCoefficient, s.Step
+	s.coefficientRows = func(_ grid.Index, properties *Properties, entries []int, rows [][]float32) {
+		for z, i := range entries {
+			rows[coefficient][z] = float32(square(float64(properties.VP[i]) * dt))
 		}
 	}
 }
 
-// dense is the equation with the buoyancy b = 1/ρ: (b/v²) ∂²p/∂t² = ∇·(b∇p) + b·f.
-// In uniform density it has the solutions of acoustic.
-func (s *System) dense() {
-	p, inertia := s.addWave(), s.add(Coefficient, grid.Index{})
-	stiffness, f := s.flux(p)
-	s.pass(1, kernel.DensityStep, p.Next, p.Now, inertia, f[0], f[1], f[2])
-	s.fuse(p.Next, p.Now, inertia, stiffness)
-	s.absorb(p, s.UpdateCoefficient)
+// addVariableDensity states the acoustic wave equation with the buoyancy b = 1/ρ,
+//
+//	(b/v²) ∂²p/∂t² = ∇·(b∇p) + b·source.
+//
+// Where the density is uniform, it has the solutions of the constant-density equation.
+func (s *System) addVariableDensity() {
+	p := s.addWavefield()
+	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
+	buoyancy, flux := s.addFlux(p)
+	s.addPass(UpdateStage, kernel.DensityStep, []int{
+		kernel.StepNext:        p.Next,
+		kernel.StepNow:         p.Now,
+		kernel.StepCoefficient: divergenceCoefficient,
+		kernel.StepFluxX:       flux[grid.X],
+		kernel.StepFluxY:       flux[grid.Y],
+		kernel.StepFluxZ:       flux[grid.Z],
+	})
+	s.setFusedPass([]int{
+		kernel.FusedNextP:       p.Next,
+		kernel.FusedNowP:        p.Now,
+		kernel.FusedCoefficient: divergenceCoefficient,
+		kernel.FusedStiffnessP:  buoyancy,
+	})
+	s.addCPML(p, s.UpdateCoefficient)
 	s.CellCost = 3
-	gain, dt := s.UpdateCoefficient, s.Step
-	s.derive = func(_ grid.Index, rock *Properties, cells []int, rows [][]float32) {
-		for z, i := range cells {
-			g, b := square(float64(rock.VP[i])*dt), rock.buoyancy(i)
-			rows[gain][z], rows[inertia][z], rows[stiffness][z] = float32(g), float32(g/b), float32(b)
+
+	coefficient, dt := s.UpdateCoefficient, s.Step
+	s.coefficientRows = func(_ grid.Index, properties *Properties, entries []int, rows [][]float32) {
+		for z, i := range entries {
+			vdt2 := square(float64(properties.VP[i]) * dt)
+			b := properties.buoyancy(i)
+			rows[coefficient][z] = float32(vdt2)
+			rows[divergenceCoefficient][z] = float32(vdt2 / b)
+			rows[buoyancy][z] = float32(b)
 		}
 	}
 }
 
-// flux has the first stage find f = B∇u, with staggered differences, and returns the fields B and f.
-func (s *System) flux(u Levels) (stiffness int, f [3]int) {
-	var neighbours grid.Index
+// addFlux has the flux stage compute flux = stiffness·∇u with staggered differences, and returns
+// the fields of the stiffness and of the flux along each axis.
+func (s *System) addFlux(u Levels) (stiffness int, flux [3]int) {
+	// A flux lies between two cells and averages their stiffness, so that needs a halo of one cell.
+	var halo grid.Index
 	for _, a := range grid.Axes(s.Grid.Dims) {
-		neighbours[a] = 1
+		halo[a] = 1
 	}
-	stiffness = s.add(Coefficient, neighbours)
-	f = s.addAxial(Scratch)
-	s.pass(0, kernel.Flux, f[0], f[1], f[2], u.Now, stiffness)
+	stiffness = s.addField(Coefficient, halo)
+	flux = s.addVector(Scratch)
+	s.addPass(FluxStage, kernel.Flux, []int{
+		kernel.FluxX:         flux[grid.X],
+		kernel.FluxY:         flux[grid.Y],
+		kernel.FluxZ:         flux[grid.Z],
+		kernel.FluxNow:       u.Now,
+		kernel.FluxStiffness: stiffness,
+	})
 	for _, a := range grid.Axes(s.Grid.Dims) {
-		s.share(0, f[a], Mirror{Sign: 1, Shift: -1}) // cell −1's flux lies as far above the surface as cell 0's below
+		// The flux of cell −1 lies as far above a free surface as that of cell 0 lies below it.
+		s.share(FluxStage, Mirror{Field: flux[a], Sign: 1, Shift: -1})
 	}
-	return stiffness, f
+	return stiffness, flux
 }
 
 func square(x float64) float64 { return x * x }

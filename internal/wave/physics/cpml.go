@@ -7,53 +7,80 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// LayerCost is the work that each absorbing layer of each wavefield adds to a cell in it, in the units of CellCost.
-const LayerCost = 2.5
+// This file states the absorbing boundary, a convolutional perfectly matched layer (CPML) for the
+// second-order wave equation (Pasalic and McGarry 2010, SEG Expanded Abstracts). In a layer across
+// the axis x, the term ∂²p/∂x² becomes ∂²p/∂x² + ∂ψ/∂x + ζ. The CPML update of the two memory
+// variables in each time step is
+//
+//	ψ ← b·ψ + a·∂p/∂x
+//	ζ ← b·ζ + a·(∂²p/∂x² + ∂ψ/∂x)
+//
+// The kernels kernel.CPMLPsi and kernel.CPMLZeta carry it out. The terms of different axes add, so
+// edges and corners need no treatment of their own.
 
-// absorb adds the layers of every side to a wavefield, for which gain is v²·dt² there.
-func (s *System) absorb(u Levels, gain int) {
+// CPMLCost is the work that one layer of one wavefield adds to a cell in it, in the units of System.CellCost.
+const CPMLCost = 2.5
+
+// addCPML adds a layer on every side of a wavefield, whose coefficient is (v·dt)² in the layers.
+func (s *System) addCPML(u Levels, coefficient int) {
 	for _, axis := range grid.Axes(s.Grid.Dims) {
-		s.layer(u, gain, axis, s.live.Min[axis], s.Interior.Min[axis], -1)
-		s.layer(u, gain, axis, s.Interior.Max[axis], s.live.Max[axis], +1)
+		s.addCPMLSide(u, coefficient, axis, s.updated.Min[axis], s.Interior.Min[axis], -1)
+		s.addCPMLSide(u, coefficient, axis, s.Interior.Max[axis], s.updated.Max[axis], +1)
 	}
 }
 
-// layer adds a convolutional perfectly matched layer (Pasalic and McGarry 2010)
-// over cells lo to hi of an axis, on the low (−1) or high (+1) side. There
-// ∂²p becomes ∂²p + ∂ψ + ζ, where ψ and ζ are recursive convolutions of ∂p and of
-// ∂²p + ∂ψ. The terms of different axes add, so edges and corners need no case of their own.
-func (s *System) layer(u Levels, gain, axis, lo, hi, side int) {
+// addCPMLSide adds the layer over the cells lo to hi of an axis, on its low (−1) or high (+1) side.
+func (s *System) addCPMLSide(u Levels, coefficient, axis, lo, hi, side int) {
 	if lo == hi {
-		return
+		return // This side is a free surface.
 	}
-	var along grid.Index
-	along[axis] = s.Stencil.Radius
-	layer := s.live.Slab(axis, lo, hi)
-	felt := layer.Grow(along).Intersect(s.live) // ∂ψ reaches a radius into the interior
-	along[axis] *= 2
+	var radius, psiHalo grid.Index
+	radius[axis] = s.Stencil.Radius
+	psiHalo[axis] = 2 * s.Stencil.Radius
+	layer := s.updated.Slab(axis, lo, hi)
+	// The derivative of ψ reaches one stencil radius into the interior.
+	affected := layer.Grow(radius).Intersect(s.updated)
 
-	n := felt.Size()[axis]
-	table := make([]float32, 2*n)
+	// The damping profile has a in its first row and b in its second.
+	first, n := affected.Min[axis], affected.Size()[axis]
+	values := make([]float32, 2*n)
+	thickness := float64(hi - lo)
 	for i := lo; i < hi; i++ {
 		depth := i - lo + 1
 		if side < 0 {
 			depth = hi - i
 		}
-		at := i - felt.Min[axis]
-		table[at], table[n+at] = s.damping(float64(depth)/float64(hi-lo), float64(hi-lo)*s.Grid.Spacing[axis])
+		values[i-first], values[n+i-first] = s.cpmlWeights(float64(depth)/thickness, thickness*s.Grid.Spacing[axis])
 	}
-	profile := s.addOn(Table, grid.Box{Min: grid.Index{0, 0, felt.Min[axis]}, Max: grid.Index{2, 1, felt.Max[axis]}}, grid.Index{})
-	s.Fields[profile].Values = table
-	psi, zeta := s.addOn(Memory, layer, along), s.addOn(Memory, felt, grid.Index{})
-	s.CPMLPsi = append(s.CPMLPsi, Pass{Kind: kernel.CPMLPsi, Axis: axis, On: layer, Fields: []int{psi, u.Now, profile}})
-	s.CPMLZeta = append(s.CPMLZeta, Pass{Kind: kernel.CPMLZeta, Axis: axis, On: felt, Fields: []int{u.Next, u.Now, gain, psi, zeta, profile}})
+	profile := s.addFieldOn(Table, grid.Box{Min: grid.Index{0, 0, first}, Max: grid.Index{2, 1, first + n}}, grid.Index{})
+	s.Fields[profile].Values = values
+
+	psi := s.addFieldOn(Memory, layer, psiHalo)
+	zeta := s.addFieldOn(Memory, affected, grid.Index{})
+	s.CPMLPsi = append(s.CPMLPsi, Pass{Kind: kernel.CPMLPsi, Axis: axis, On: layer, Arguments: []int{
+		kernel.PsiMemory:  psi,
+		kernel.PsiNow:     u.Now,
+		kernel.PsiProfile: profile,
+	}})
+	s.CPMLZeta = append(s.CPMLZeta, Pass{Kind: kernel.CPMLZeta, Axis: axis, On: affected, Arguments: []int{
+		kernel.ZetaNext:        u.Next,
+		kernel.ZetaNow:         u.Now,
+		kernel.ZetaCoefficient: coefficient,
+		kernel.ZetaPsi:         psi,
+		kernel.ZetaMemory:      zeta,
+		kernel.ZetaProfile:     profile,
+	}})
 }
 
-// damping returns the weights of input and memory at the fraction x of the way
-// through a layer of that thickness in metres. The damping d is set by the
-// reflection at normal incidence, far below need since at an angle θ only its
-// cos θ-th power is reached. The shift α keeps the lowest frequencies from drifting.
-func (c Scheme) damping(x, thickness float64) (a, b float32) {
+// cpmlWeights returns the weights a and b at the fraction x of the way through a layer whose
+// thickness is L metres (Komatitsch and Martin 2007, Geophysics 72):
+//
+//	d = 3·v·ln(1/R)·x² / (2L),   b = exp(−(d + α)·dt),   a = d·(b − 1)/(d + α).
+//
+// R is the reflection coefficient at normal incidence. It is set far below what is needed there,
+// because a wave at the angle θ is reflected by R to the power cos θ. The frequency shift α keeps
+// the lowest frequencies from drifting.
+func (c Scheme) cpmlWeights(x, thickness float64) (a, b float32) {
 	const reflection = 1e-12
 	d := 3 * c.Fastest * math.Log(1/reflection) / (2 * thickness) * x * x
 	alpha := c.Frequency * (1 - 0.9*x)

@@ -2,22 +2,25 @@ package physics
 
 import "rtm.example/rtm/grid"
 
-// Properties is the earth's properties on a box of the propagation grid, each laid out as the
-// data of a grid.Block. Those that a run does not have are nil.
+// Properties holds the earth's properties on a box of a grid. Each is laid out like the data of a
+// grid.Block. The properties that a run does not have are nil.
 type Properties struct {
-	Box     grid.Box
-	VP      []float32 // m/s, along the symmetry axis
-	Density []float32 // kg/m³
-	// Thomsen's parameters, with Epsilon ≥ Delta, and the unit vector of the symmetry
-	// axis in local x, y and z, whose sign means nothing. They are present together.
+	Box grid.Box
+	// VP is the P velocity in m/s. In an anisotropic medium it is the velocity along the symmetry axis.
+	VP []float32
+	// Density is in kg/m³.
+	Density []float32
+	// Epsilon and Delta are Thomsen's parameters (1986, Geophysics 51), with Epsilon ≥ Delta.
 	Epsilon, Delta []float32
-	Axis           [3][]float32
+	// Axis is the unit vector of the symmetry axis, in the grid's x, y and z. Its sign means nothing.
+	// It is present whenever Epsilon and Delta are.
+	Axis [3][]float32
 }
 
-// buoyancy returns 1/ρ at entry i, relative to water's.
-func (r *Properties) buoyancy(i int) float64 {
-	if r.Density == nil {
+// buoyancy returns 1/ρ at entry i, relative to that of water.
+func (p *Properties) buoyancy(i int) float64 {
+	if p.Density == nil {
 		return 1
 	}
-	return 1000 / float64(r.Density[i])
+	return 1000 / float64(p.Density[i])
 }

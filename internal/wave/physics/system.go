@@ -1,5 +1,8 @@
-// Package physics states wave equations as data: fields, and the passes over
-// them that make one time step. It has no time loop and knows no device.
+// Package physics states wave equations as data: a list of fields, and the passes over them that
+// make one time step. It has no time loop and knows no device.
+//
+// The equations are in acoustic.go and tti.go, the absorbing boundary is in cpml.go, and the
+// stability bound is [Scheme.StableStep].
 package physics
 
 import (
@@ -12,166 +15,150 @@ import (
 // A Role says what a field holds.
 type Role int
 
-// The roles. A field that is Absent is the y component of something in 2D.
+// These are the roles of fields.
 const (
-	Absent      Role = iota
-	Wave             // a time level of a wavefield
-	Memory           // other state, local to a rank
-	Scratch          // what one stage leaves for the next
-	Coefficient      // a function of the rock, in its halo too
-	Table            // constants, whole on every rank
+	// Absent is the y component of a vector in 2D. It takes no memory.
+	Absent Role = iota
+	// Wave is one time level of a wavefield.
+	Wave
+	// Memory is other state that evolves, such as a CPML memory variable. Ranks never exchange it.
+	Memory
+	// Scratch holds what the flux stage leaves for the update stage.
+	Scratch
+	// Coefficient is a function of the earth's properties, and is computed in its halo too.
+	Coefficient
+	// Table holds constants. Every rank has all of them.
+	Table
 )
 
-// A Field is one array of a system. Halos beyond the domain hold zeros, unless they are mirrored.
+// A Field is one array of a system. Its halo beyond the domain holds zeros, except where a free
+// surface mirrors it.
 type Field struct {
-	Role   Role
-	On     grid.Box
-	Halo   grid.Index
-	Values []float32 // a Table's
+	Role Role
+	On   grid.Box
+	Halo grid.Index
+	// Values holds the constants of a Table.
+	Values []float32
 }
 
-// A Pass is one operation, with indices into the system's fields as its arguments.
+// Evolves reports whether the field changes with time, so that each wavefield needs a copy of its own.
+func (f Field) Evolves() bool { return f.Role == Wave || f.Role == Memory }
+
+// A Pass is one kernel applied to a box of cells.
 type Pass struct {
-	Kind   kernel.Kind
-	Axis   int
-	On     grid.Box
-	Fields []int
+	Kind kernel.Kind
+	On   grid.Box
+	// Arguments holds, for each of the kernel's arguments, an index into the system's fields.
+	Arguments []int
+	// Axis is the axis across a CPML.
+	Axis int
+	// Within holds the cells outside which the fused pass takes the fluxes to be zero.
 	Within grid.Box
 }
 
-// A Stage is passes that may be fused, since none reads a neighbour that another writes.
+// These are the indices of a system's stages.
+const (
+	// FluxStage computes first derivatives. The constant-density equation leaves it empty.
+	FluxStage = iota
+	// UpdateStage computes the next time level.
+	UpdateStage
+)
+
+// A Stage is a list of passes that may run together on each tile of cells, because none of them
+// reads a neighbouring cell that another writes.
 type Stage struct {
 	Passes []Pass
-	// Shared lists the fields that it completes and whose halos are read later.
-	// Their borders are exchanged along each axis on which they have a halo.
+	// Shared lists the fields that the stage completes and whose halos are read later. Ranks
+	// exchange their borders along each axis on which they have a halo.
 	Shared []int
-	// Mirrors then fill halos above a free surface.
+	// Mirrors fill the halos above a free surface after that exchange.
 	Mirrors []Mirror
 }
 
-// A Mirror sets the halo above z = 0 of a field to f(z) = Sign·f(Shift − z).
+// A Mirror sets the halo of a field above z = 0 to f(z) = Sign·f(Shift − z).
 type Mirror struct {
 	Field, Shift int
 	Sign         float32
 }
 
-// Levels are the two fields of a wavefield, which swap after a step. Next starts as the level before Now.
+// Levels are the two time levels of a wavefield, which swap after each step. Before a step, Next
+// holds the level before Now.
 type Levels struct{ Now, Next int }
 
 // A System is a discretised wave equation on one shot's domain.
 type System struct {
 	Scheme
-	Stencil  *kernel.Stencil
-	Domain   grid.Box // the cells that a step updates
-	Interior grid.Box // the domain without its absorbing layers
-	Fields   []Field
-	// Stages run in order. The last completes each Next, and sources are added before its borders leave.
+	Stencil *kernel.Stencil
+	// Domain holds all the cells, and Interior those that the CPML encloses.
+	Domain, Interior grid.Box
+	Fields           []Field
+	// Waves lists the wavefields. The first is the pressure.
+	Waves []Levels
+	// UpdateCoefficient is the field (v·dt)², by which a source term is added to the pressure.
+	UpdateCoefficient int
+
+	// Stages run in order. Sources are added after the update stage, before its borders are sent.
 	Stages []Stage
-	// Fused, if there is one, is a pass that does the work of all the stages' passes, with no Scratch.
+	// Fused is empty, or holds one pass that does the work of both stages without the Scratch fields.
 	Fused []Pass
-	// The absorbing layers' Slopes are complete before their Terms read them. Those follow the last stage's passes.
+	// CPMLPsi and CPMLZeta update the CPML's memory variables. Each ψ must be complete before its ζ
+	// is updated, and that comes after the passes of the update stage.
 	CPMLPsi, CPMLZeta []Pass
-	Waves             []Levels // the pressure first
-	UpdateCoefficient int      // v²·dt², which scales a source term into the pressure
+
 	// CellCost is the work of a step on an interior cell, where 1 is that of constant-density acoustics.
 	CellCost float64
 
-	// derive computes a row of every coefficient, from the rock at those cells.
-	derive func(top grid.Index, rock *Properties, cells []int, rows [][]float32)
-	live   grid.Box // outside it the wavefields stay zero
-	rocky  grid.Box // outside it the rock is that of its nearest cell
+	// coefficientRows computes one row of every Coefficient field, from the cell top downward.
+	// The row's cell z takes its properties from entries[z].
+	coefficientRows func(top grid.Index, properties *Properties, entries []int, rows [][]float32)
+	// updated holds the interior and the CPML. Outside it the wavefields stay zero.
+	updated grid.Box
+	// modelCells holds the true model. A cell outside it takes the properties of the nearest one inside.
+	modelCells grid.Box
 }
 
-// Core returns the cells whose step reads nothing outside the interior.
+// Core returns the cells whose update reads nothing outside the interior.
 func (s System) Core() grid.Box {
-	n := s.Stencil.Reach()
-	for a := range n {
-		n[a] *= -s.hops()
-	}
-	return s.Interior.Grow(n)
-}
-
-// hops returns how many stencil radii a step reaches.
-func (s System) hops() (n int) {
+	// Each stage that shares fields reaches one stencil radius further.
+	radii := 0
 	for _, stage := range s.Stages {
-		n += min(len(stage.Shared), 1)
+		if len(stage.Shared) > 0 {
+			radii++
+		}
 	}
-	return n
+	shrink := s.Stencil.Reach()
+	for a := range shrink {
+		shrink[a] *= -radii
+	}
+	return s.Interior.Grow(shrink)
 }
 
-// Lossless returns the system that updates only the core, and so can run
-// backward. Its fields keep their indices.
+// Lossless returns the system that updates only the core. It has no CPML, and so it can run backward
+// in time. Its fields keep their indices.
 func (s System) Lossless() System {
 	s.Domain = s.Core()
-	s.Fields, s.Stages = slices.Clone(s.Fields), slices.Clone(s.Stages)
+	s.CPMLPsi, s.CPMLZeta = nil, nil
+	s.Fields = slices.Clone(s.Fields)
 	for i := range s.Fields {
 		if s.Fields[i].Role == Memory {
 			s.Fields[i].On = grid.Box{}
 		}
 	}
 	needed := s.Domain
-	s.Fused, s.CPMLPsi, s.CPMLZeta = narrowed(s.Fused, needed), nil, nil
+	s.Fused = restrict(s.Fused, needed)
+	s.Stages = slices.Clone(s.Stages)
 	for i, stage := range slices.Backward(s.Stages) {
-		s.Stages[i] = Stage{Passes: narrowed(stage.Passes, needed), Shared: stage.Shared}
+		s.Stages[i] = Stage{Passes: restrict(stage.Passes, needed), Shared: stage.Shared}
 		needed = needed.Grow(s.Stencil.Reach())
 	}
 	return s
 }
 
-func narrowed(passes []Pass, b grid.Box) []Pass {
+// restrict returns a copy of the passes that work only within a box.
+func restrict(passes []Pass, b grid.Box) []Pass {
 	passes = slices.Clone(passes)
 	for i := range passes {
 		passes[i].On = passes[i].On.Intersect(b)
 	}
 	return passes
-}
-
-// fuse gives the system its fused pass.
-func (s *System) fuse(fields ...int) {
-	s.Fused = []Pass{{Kind: kernel.FusedStep, On: s.live, Fields: fields, Within: s.Domain}}
-}
-
-func (s *System) add(role Role, halo grid.Index) int {
-	return s.addOn(role, s.Domain, halo)
-}
-
-func (s *System) addOn(role Role, on grid.Box, halo grid.Index) int {
-	s.Fields = append(s.Fields, Field{Role: role, On: on, Halo: halo})
-	return len(s.Fields) - 1
-}
-
-// addAxial adds a field for each axis, with a halo along that axis only.
-func (s *System) addAxial(role Role) (fields [3]int) {
-	for a, reach := range s.Stencil.Reach() {
-		var halo grid.Index
-		if halo[a] = reach; reach > 0 {
-			fields[a] = s.add(role, halo)
-		} else {
-			fields[a] = s.addOn(Absent, grid.Box{}, halo)
-		}
-	}
-	return fields
-}
-
-// addWave adds the levels of a wavefield.
-func (s *System) addWave() Levels {
-	w := Levels{s.add(Wave, s.Stencil.Reach()), s.add(Wave, s.Stencil.Reach())}
-	s.Waves = append(s.Waves, w)
-	s.share(1, w.Next, Mirror{Sign: -1}) // the pressure vanishes at a free surface
-	return w
-}
-
-// share has a stage exchange a field's borders, and mirror it in a free surface.
-func (s *System) share(stage, field int, m Mirror) {
-	st := &s.Stages[stage]
-	st.Shared, m.Field = append(st.Shared, field), field
-	if s.FreeSurface && s.Fields[field].Halo[grid.Z] > 0 {
-		st.Mirrors = append(st.Mirrors, m)
-	}
-}
-
-// pass adds an operation to the first stage, on the whole domain, or to the second, on its live cells.
-func (s *System) pass(stage int, kind kernel.Kind, fields ...int) {
-	on := [...]grid.Box{s.Domain, s.live}[stage]
-	s.Stages[stage].Passes = append(s.Stages[stage].Passes, Pass{Kind: kind, On: on, Fields: fields})
 }

@@ -8,89 +8,130 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// Shear is f = 1 − vs²/vp². The P wave's travel times hardly depend on it.
+// Shear is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
 const Shear = 0.85
 
-// tilted is the self-adjoint system of Bube, Washbourne, Ergas and Nemeth (2016)
-// for transversely isotropic rock with the axis n. With b = 1/ρ, η² = 2(ε−δ)/(f+2ε),
-// c = fη√(1−η²), p′ = n·∇p and m′ = n·∇m:
+// addTTI states the self-adjoint pseudo-acoustic system of Bube, Washbourne, Ergas and Nemeth (2016,
+// SEG Expanded Abstracts) for a transversely isotropic medium whose symmetry axis is n. It couples
+// the pressure p to an auxiliary wavefield m. With b = 1/ρ, η² = 2(ε−δ)/(f+2ε), c = fη√(1−η²),
+// and the derivatives along the axis p′ = n·∇p and m′ = n·∇m:
 //
 //	(b/v²) ∂²p/∂t² = ∇·b[(1+2ε)∇p + n(−(2ε+fη²)p′ + c m′)] + b·source
 //	(b/v²) ∂²m/∂t² = ∇·b[(1−f)∇m + n(c p′ + fη² m′)]
 //
-// Each discrete divergence is minus its gradient's transpose, so it is stable under any tilt if ε ≥ δ.
-func (s *System) tilted() {
-	none := grid.Index{}
-	p, m := s.addWave(), s.addWave()
-	inertia, shearGain, n := s.add(Coefficient, none), s.add(Coefficient, none), s.addAxial(Coefficient)
-	pp, pm, mm := s.add(Coefficient, none), s.add(Coefficient, none), s.add(Coefficient, none)
-	var stiffness, along [2]int
+// Each discrete divergence is minus the transpose of its gradient, so the system is stable under any
+// tilt as long as ε ≥ δ. VTI is the case of a vertical axis.
+func (s *System) addTTI() {
+	coefficient := func() int { return s.addField(Coefficient, grid.Index{}) }
+	p, m := s.addWavefield(), s.addWavefield()
+	divergenceCoefficient := coefficient() // (v·dt)²/b
+	shearCoefficient := coefficient()      // (1−f)(v·dt)², for the CPML of m
+	axis := s.addVector(Coefficient)
+	// The flux along the axis is pp·p′ + pm·m′ for p, and pm·p′ + mm·m′ for m.
+	pp, pm, mm := coefficient(), coefficient(), coefficient()
+
+	var stiffness, axialFlux [2]int
 	for i, u := range s.Waves {
-		var f [3]int
-		stiffness[i], f = s.flux(u)
-		along[i] = s.add(Scratch, s.Stencil.Reach())
-		s.share(0, along[i], Mirror{Sign: 1})
-		s.pass(1, kernel.TTIStep, u.Next, u.Now, inertia, f[0], f[1], f[2], along[i], n[0], n[1], n[2])
+		var flux [3]int
+		stiffness[i], flux = s.addFlux(u)
+		axialFlux[i] = s.addField(Scratch, s.Stencil.Reach())
+		s.share(FluxStage, Mirror{Field: axialFlux[i], Sign: 1})
+		s.addPass(UpdateStage, kernel.TTIStep, []int{
+			kernel.StepNext: u.Next, kernel.StepNow: u.Now, kernel.StepCoefficient: divergenceCoefficient,
+			kernel.StepFluxX: flux[grid.X], kernel.StepFluxY: flux[grid.Y], kernel.StepFluxZ: flux[grid.Z],
+			kernel.StepAxisX: axis[grid.X], kernel.StepAxisY: axis[grid.Y], kernel.StepAxisZ: axis[grid.Z],
+			kernel.StepAxialFlux: axialFlux[i],
+		})
 	}
-	s.pass(0, kernel.AxialFlux, along[0], along[1], p.Now, m.Now, n[0], n[1], n[2], pp, pm, mm)
-	s.fuse(p.Next, p.Now, inertia, stiffness[0], m.Next, m.Now, stiffness[1], n[0], n[1], n[2], pp, pm, mm)
-	s.absorb(p, s.UpdateCoefficient)
-	s.absorb(m, shearGain)
+	s.addPass(FluxStage, kernel.AxialFlux, []int{
+		kernel.AxialFluxP: axialFlux[0], kernel.AxialNowP: p.Now,
+		kernel.AxialFluxM: axialFlux[1], kernel.AxialNowM: m.Now,
+		kernel.AxialAxisX: axis[grid.X], kernel.AxialAxisY: axis[grid.Y], kernel.AxialAxisZ: axis[grid.Z],
+		kernel.AxialPP: pp, kernel.AxialPM: pm, kernel.AxialMM: mm,
+	})
+	s.setFusedPass([]int{
+		kernel.FusedNextP: p.Next, kernel.FusedNowP: p.Now, kernel.FusedStiffnessP: stiffness[0],
+		kernel.FusedNextM: m.Next, kernel.FusedNowM: m.Now, kernel.FusedStiffnessM: stiffness[1],
+		kernel.FusedAxisX: axis[grid.X], kernel.FusedAxisY: axis[grid.Y], kernel.FusedAxisZ: axis[grid.Z],
+		kernel.FusedPP: pp, kernel.FusedPM: pm, kernel.FusedMM: mm,
+		kernel.FusedCoefficient: divergenceCoefficient,
+	})
+	s.addCPML(p, s.UpdateCoefficient)
+	s.addCPML(m, shearCoefficient)
 	s.CellCost = 11
 
 	system := *s
-	s.derive = func(top grid.Index, rock *Properties, cells []int, rows [][]float32) {
-		for z, i := range cells {
-			k := system.cell(grid.Index{top[grid.X], top[grid.Y], top[grid.Z] + z}, rock, i)
-			g, b := k.squareSpeed*square(system.Step), k.buoyancy
+	s.coefficientRows = func(top grid.Index, properties *Properties, entries []int, rows [][]float32) {
+		for z, i := range entries {
+			c := system.ttiCell(grid.Index{top[grid.X], top[grid.Y], top[grid.Z] + z}, properties, i)
+			vdt2, b := c.squaredSpeed*square(system.Step), c.buoyancy
 			set := func(field int, v float64) { rows[field][z] = float32(v) }
-			set(system.UpdateCoefficient, g)
-			set(shearGain, g*(1-Shear))
-			set(inertia, g/b)
-			set(stiffness[0], b*(1+2*k.epsilon))
+			set(system.UpdateCoefficient, vdt2)
+			set(shearCoefficient, vdt2*(1-Shear))
+			set(divergenceCoefficient, vdt2/b)
+			set(stiffness[0], b*(1+2*c.epsilon))
 			set(stiffness[1], b*(1-Shear))
-			set(pp, -b*(2*k.epsilon+Shear*k.eta*k.eta))
-			set(pm, b*Shear*k.eta*math.Sqrt(1-k.eta*k.eta))
-			set(mm, b*Shear*k.eta*k.eta)
-			for a, v := range k.axis {
-				set(n[a], v)
+			set(pp, -b*(2*c.epsilon+Shear*c.eta*c.eta))
+			set(pm, b*Shear*c.eta*math.Sqrt(1-c.eta*c.eta))
+			set(mm, b*Shear*c.eta*c.eta)
+			for a, v := range c.axis {
+				set(axis[a], v)
 			}
 		}
 	}
 }
 
-// A cell is the anisotropy that the equations see at one place.
-type cell struct {
-	squareSpeed, buoyancy, epsilon, eta float64
-	axis                                [3]float64
+// A ttiCell is the medium that the TTI equations see in one cell. Its eta is the η of addTTI.
+type ttiCell struct {
+	squaredSpeed, buoyancy, epsilon, eta float64
+	axis                                 [3]float64
 }
 
-// cell returns the rock's entry i as it is at a cell. Toward the absorbing layers it
-// turns isotropic, keeping its speed along the layer, so that a grazing wave is not
-// refracted away, and its impedance across the layer, so that little is reflected.
-func (s *System) cell(at grid.Index, rock *Properties, i int) cell {
-	epsilon, delta := float64(rock.Epsilon[i]), float64(rock.Delta[i])
-	k := cell{squareSpeed: square(float64(rock.VP[i])), buoyancy: rock.buoyancy(i), epsilon: epsilon}
-	k.eta = math.Sqrt(min(max(2*(epsilon-delta)/(Shear+2*epsilon), 0), 1))
+// ttiCell returns the medium in a cell that takes its properties from entry i.
+//
+// In the padding, the medium turns isotropic on the way to the CPML. It keeps its speed along the
+// boundary, so that a grazing wave is not refracted away. It also keeps its impedance across the
+// boundary, so that little is reflected.
+func (s *System) ttiCell(at grid.Index, properties *Properties, i int) ttiCell {
+	epsilon, delta := float64(properties.Epsilon[i]), float64(properties.Delta[i])
+	c := ttiCell{
+		squaredSpeed: square(float64(properties.VP[i])),
+		buoyancy:     properties.buoyancy(i),
+		epsilon:      epsilon,
+		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(Shear+2*epsilon), 0), 1)),
+	}
+
+	// kept is the fraction of the anisotropy that remains. across is the squared sine of the angle
+	// between the axis and the boundary's normal, averaged over the boundaries that the cell is near.
 	kept, across, weights := 1.0, 0.0, 0.0
-	for a := range k.axis {
-		k.axis[a] = float64(rock.Axis[a][i])
-		if beyond := max(s.rocky.Min[a]-at[a], at[a]-s.rocky.Max[a]+1); beyond > 0 && (at[a] > 0 || a != grid.Z || !s.FreeSurface) {
-			w := signal.Ramp(float64(beyond), 0, float64(s.fade()[a]))
-			kept, across, weights = kept*(1-w), across+w*(1-k.axis[a]*k.axis[a]), weights+w
+	for a := range c.axis {
+		c.axis[a] = float64(properties.Axis[a][i])
+		beyond := max(s.modelCells.Min[a]-at[a], at[a]-s.modelCells.Max[a]+1)
+		aboveFreeSurface := s.FreeSurface && a == grid.Z && at[a] <= 0
+		if beyond <= 0 || aboveFreeSurface {
+			continue
 		}
+		w := signal.Ramp(float64(beyond), 0, float64(s.anisotropyTaperCells()[a]))
+		kept *= 1 - w
+		across += w * (1 - c.axis[a]*c.axis[a])
+		weights += w
 	}
 	if weights > 0 {
-		across /= weights // the squared sine of the axis' angle from the layer's normal
+		across /= weights
 		along := 1 - across/float64(s.Grid.Dims-1)
-		faster := 1 + 2*(1-kept)*along*(delta+(epsilon-delta)*along)
-		k.squareSpeed *= faster
-		normal := func(kept float64) float64 { return 2 * kept * across * (epsilon - kept*(epsilon-delta)*(1-across)) } // what anisotropy adds to v²/vp² there
-		k.buoyancy *= faster * math.Sqrt((1+normal(1))/(faster+normal(kept)))
-		k.epsilon, k.eta = kept*epsilon/faster, kept*k.eta
+		speedup := 1 + 2*(1-kept)*along*(delta+(epsilon-delta)*along)
+		// This is what a fraction of the anisotropy adds to v²/vp² along the boundary's normal.
+		normalExcess := func(fraction float64) float64 {
+			return 2 * fraction * across * (epsilon - fraction*(epsilon-delta)*(1-across))
+		}
+		c.squaredSpeed *= speedup
+		c.buoyancy *= speedup * math.Sqrt((1+normalExcess(1))/(speedup+normalExcess(kept)))
+		c.epsilon = kept * epsilon / speedup
+		c.eta *= kept
 	}
 	if s.FreeSurface && at[grid.Z] == 0 {
-		k.axis = [3]float64{grid.Z: 1} // the surface's own rock must be its mirror image
+		// The medium at the surface must equal its own mirror image, so its axis is vertical.
+		c.axis = [3]float64{grid.Z: 1}
 	}
-	return k
+	return c
 }

@@ -10,142 +10,190 @@ import (
 	"rtm.example/rtm/internal/wave"
 )
 
-// boundaries runs the source backward. Without its absorbing layers the equation
-// is reversible, given its last two levels and, at every level, a shell as
-// thick as a step reaches around the core. The shell is saved a little above the
-// Nyquist rate and interpolated (Yang, Brossier and Virieux 2016, Geophysics 81).
+// boundaries is the method that runs the source wavefield backward in time. Without its CPML the
+// wave equation is reversible. It needs the last two time levels, and at every level a shell of
+// cells around the core, as thick as one step reaches. The shell is saved a little above the Nyquist
+// rate, and interpolated in time (Yang, Brossier and Virieux 2016, Geophysics 81).
 type boundaries struct {
 	*store
-	*snapshotter
-	backward *wave.Propagator
-	back     *wave.Injector
-	shell    shell
-	ring     device.Span // the records that interpolation needs; record j is in slot j mod Taps
-	lowest   int         // record in the ring
-	level    int         // of the backward wavefield
-	taps     []signal.Taps
-	impose   []device.Op
+	*forwardPass
+	shell shell
+
+	// backward is the wavefield that runs backward, and level is its time level.
+	backward        *wave.Propagator
+	backwardWavelet *wave.Injector
+	level           int
+
+	// ring holds the saved shells that interpolation needs. Record j is in slot j mod kernel.Taps,
+	// and earliest is the lowest record in it.
+	ring     device.Span
+	earliest int
+	// taps holds the interpolator for each time level between two saved shells.
+	taps []signal.Taps
+	// restoreShell holds the operation that writes each side of the shell into the backward wavefield.
+	restoreShell []device.Op
 }
 
-// A shell lays out, in one record, each wavefield on a rank's cells of the interior outside the core.
+// A shell lays out one record: each wavefield on this rank's interior cells outside the core.
 type shell struct {
-	sides []side
+	sides []shellSide
 	words int
 }
 
-type side struct {
+// A shellSide is one box of one wavefield, which starts offset words into the record.
+type shellSide struct {
 	device.Layout
-	wave, at int
+	wavefield, offset int
 }
 
 func shellOf(p wave.Part) (s shell) {
-	for i := range p.System.Waves {
+	for wavefield := range p.System.Waves {
 		for _, b := range p.System.Interior.Minus(p.System.Core()) {
-			if l := device.Dense(b.Intersect(p.Own)); l.Words > 0 {
-				s.sides, s.words = append(s.sides, side{l, i, s.words}), s.words+l.Words
+			layout := device.Dense(b.Intersect(p.Own))
+			if layout.Words > 0 {
+				s.sides = append(s.sides, shellSide{layout, wavefield, s.words})
+				s.words += layout.Words
 			}
 		}
 	}
 	return s
 }
 
-// edges returns the number of saved shells. Record j is level j·EdgeEvery,
-// and the last few lie beyond the last frame, for interpolation's sake.
-func (f SnapshotSchedule) edges() int { return f.Count*f.Every/f.EdgeEvery + signal.TapRadius + 1 }
+func (s shell) allocateRing(arena *device.Arena) device.Span {
+	return arena.Take(kernel.Taps * s.words)
+}
 
-// Last returns the latest level to which any replay propagates the source.
-func (f SnapshotSchedule) Last() int { return (f.edges() - 1) * f.EdgeEvery }
+// savedShells returns the number of records. Record j is time level j·BoundaryEvery. The last few
+// lie beyond the last snapshot, because interpolation needs them.
+func (s SnapshotSchedule) savedShells() int {
+	return s.Count*s.Every/s.BoundaryEvery + signal.TapRadius + 1
+}
 
-func newBoundaries(m Method, s Source, c *snapshotter, scratch string) (_ Replay, err error) {
-	f := c.film
-	b := &boundaries{snapshotter: c, shell: shellOf(s.Part), lowest: f.edges(), level: f.Count * f.Every}
-	if b.backward, err = s.Reversible(); err != nil {
+// LastLevel returns the latest time level to which any method propagates the source.
+func (s SnapshotSchedule) LastLevel() int { return (s.savedShells() - 1) * s.BoundaryEvery }
+
+func newBoundaries(m Method, source Source, forward *forwardPass, scratch string) (Replay, error) {
+	backward, err := source.NewReversiblePropagator()
+	if err != nil {
 		return nil, err
 	}
-	b.backward.Confine(s.SourceActive)
-	if b.back, err = b.backward.Injector(s.Signals); err != nil {
+	backward.Confine(source.SourceActive)
+	wavelet, err := backward.NewInjector(source.Wavelet)
+	if err != nil {
 		return nil, err
 	}
-	b.ring = s.Runtime.Arena.Take(kernel.Taps * b.shell.words)
+	schedule := forward.schedule
+	b := &boundaries{
+		forwardPass:     forward,
+		shell:           shellOf(source.Part),
+		backward:        backward,
+		backwardWavelet: wavelet,
+		level:           schedule.Count * schedule.Every,
+		earliest:        schedule.savedShells(),
+		taps:            signal.PolyphaseTaps(schedule.BoundaryEvery),
+	}
+	b.ring = b.shell.allocateRing(source.Runtime.Arena)
 	for _, side := range b.shell.sides {
-		b.impose = append(b.impose, device.Op{
-			Kind: kernel.Interpolate, On: side.Box, Stride: b.shell.words, Fields: device.Fields{1: b.ring.Place(side.Layout, side.at)},
+		b.restoreShell = append(b.restoreShell, device.Op{
+			Kind:   kernel.Interpolate,
+			On:     side.Box,
+			Stride: b.shell.words,
+			Fields: device.Fields{kernel.From: b.ring.Place(side.Layout, side.offset)},
 		})
 	}
-	b.taps = signal.PolyphaseTaps(f.EdgeEvery)
-	b.store, err = newStore(s.Runtime, m, slices.Repeat([]int{b.shell.words}, f.edges()), scratch)
+	b.store, err = newStore(source.Runtime, m, slices.Repeat([]int{b.shell.words}, schedule.savedShells()), scratch)
 	return b, err
 }
 
+// Forward implements Replay.
 func (b *boundaries) Forward(ctx context.Context) error {
 	for n := 0; ; n++ {
-		if n%b.film.EdgeEvery == 0 {
-			if err := b.save(n / b.film.EdgeEvery); err != nil {
+		if n%b.schedule.BoundaryEvery == 0 {
+			if err := b.saveShell(n / b.schedule.BoundaryEvery); err != nil {
 				return err
 			}
 		}
 		if n == b.level+1 {
-			b.backward.Assume(b.source)
-			b.backward.Turn()
+			// The two time levels are now the last snapshot and the level after it.
+			b.backward.CopyFrom(b.source)
+			b.backward.SwapLevels()
 		}
-		if n == b.film.Last() {
-			return b.stop(n)
+		if n == b.schedule.LastLevel() {
+			return b.finish(n)
 		}
-		if err := b.advance(ctx, n, n+1); err != nil {
+		if err := b.step(ctx, n); err != nil {
 			return err
 		}
 	}
 }
 
-func (b *boundaries) save(j int) error {
-	record, err := b.open(j)
+func (b *boundaries) saveShell(j int) error {
+	record, err := b.beginWrite(j)
 	if err != nil {
 		return err
 	}
 	for _, side := range b.shell.sides {
-		now, _ := b.source.Levels(side.wave)
-		b.source.Run(device.Op{Kind: kernel.Copy, On: side.Box, Fields: device.Fields{record.Place(side.Layout, side.at), now}})
+		now, _ := b.source.Levels(side.wavefield)
+		b.source.Run(device.Op{
+			Kind:   kernel.Copy,
+			On:     side.Box,
+			Fields: device.Fields{kernel.To: record.Place(side.Layout, side.offset), kernel.From: now},
+		})
 	}
-	return b.seal(j)
+	return b.endWrite(j)
 }
 
+// Snapshot implements Replay.
 func (b *boundaries) Snapshot(ctx context.Context, k int) (Snapshot, error) {
-	for ; b.level > k*b.film.Every; b.level-- {
-		n := b.level - 1 // the level that this step makes
-		first := n/b.film.EdgeEvery - signal.TapRadius + 1
-		if err := b.lower(first); err != nil {
+	for ; b.level > k*b.schedule.Every; b.level-- {
+		if err := b.prepareShell(b.level - 1); err != nil {
 			return Snapshot{}, err
 		}
-		for i := range b.impose {
-			op := &b.impose[i]
-			_, op.Fields[0] = b.backward.Levels(b.shell.sides[i].wave)
-			for j, w := range b.taps[n%b.film.EdgeEvery] {
-				op.Taps[ringSlot(first+j)] = w
-			}
-		}
-		if err := b.backward.Step(ctx, b.level, b.back, b.impose...); err != nil {
+		if err := b.backward.Step(ctx, b.level, b.backwardWavelet, b.restoreShell...); err != nil {
 			return Snapshot{}, err
 		}
 	}
 	return Snapshot{Field: b.backward.Now()}, nil
 }
 
+// prepareShell sets up b.restoreShell to interpolate the shell at time level n.
+func (b *boundaries) prepareShell(n int) error {
+	first := n/b.schedule.BoundaryEvery - signal.TapRadius + 1
+	if err := b.loadRing(first); err != nil {
+		return err
+	}
+	for i := range b.restoreShell {
+		op := &b.restoreShell[i]
+		_, op.Fields[kernel.To] = b.backward.Levels(b.shell.sides[i].wavefield)
+		for j, w := range b.taps[n%b.schedule.BoundaryEvery] {
+			op.Taps[ringSlot(first+j)] = w
+		}
+	}
+	return nil
+}
+
 func ringSlot(record int) int { return (record + kernel.Taps) % kernel.Taps }
 
-// lower brings the ring down to a record. Before record 0 the wavefield is at rest.
-func (b *boundaries) lower(first int) error {
+// loadRing reads earlier records into the ring, down to the record first. Before record 0 the
+// wavefield is at rest.
+func (b *boundaries) loadRing(first int) error {
 	row := device.Dense(device.Row(b.shell.words))
-	for b.lowest > first {
-		b.lowest--
-		op := device.Op{Kind: kernel.Zero, On: row.Box, Fields: device.Fields{b.ring.Place(row, ringSlot(b.lowest)*row.Words)}}
-		if b.lowest >= 0 {
-			record, err := b.fetch(b.lowest)
-			if err != nil {
-				return err
-			}
-			op.Kind, op.Fields[1] = kernel.Copy, record.Place(row, 0)
+	for b.earliest > first {
+		b.earliest--
+		slot := b.ring.Place(row, ringSlot(b.earliest)*row.Words)
+		if b.earliest < 0 {
+			b.backward.Zero(slot)
+			continue
 		}
-		b.backward.Run(op)
+		record, err := b.read(b.earliest)
+		if err != nil {
+			return err
+		}
+		b.backward.Run(device.Op{
+			Kind:   kernel.Copy,
+			On:     row.Box,
+			Fields: device.Fields{kernel.To: slot, kernel.From: record.Place(row, 0)},
+		})
 	}
 	return nil
 }

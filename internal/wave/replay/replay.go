@@ -1,5 +1,6 @@
-// Package replay gives back the source wavefield in reverse order, which is
-// what imaging needs, in one of three ways that trade memory for time.
+// Package replay gives back the source wavefield in reverse time, which is the order in which the
+// imaging condition needs it. There are three methods, which trade memory for time: storing
+// snapshots, running backward from saved boundaries, and recomputing from checkpoints.
 package replay
 
 import (
@@ -13,69 +14,72 @@ import (
 	"rtm.example/rtm/internal/wave/active"
 )
 
-// The ways to replay, by their names in compute.wavefield.
+// These are the methods, by their names in compute.wavefield.
 const (
 	Snapshots   = "snapshots"
 	Boundaries  = "boundaries"
 	Checkpoints = "checkpoints"
 )
 
-// The bits of a value in a snapshot.
+// These are the numbers of bits that a value in a stored snapshot may have.
 const (
 	Plain  = 32
 	Packed = kernel.PackedBits
 )
 
-// A SnapshotSchedule says which frames of a wavefield imaging will ask for.
-// Frame k, from 1 to Frames, is level k·Every.
+// A SnapshotSchedule says which snapshots of the source wavefield imaging will ask for.
+// Snapshot k, for k from 1 to Count, is time level k·Every.
 type SnapshotSchedule struct {
-	Box          grid.Box // the cells of this rank that are imaged
+	// Box holds the cells of this rank that are imaged.
+	Box          grid.Box
 	Every, Count int
-	EdgeEvery    int // levels between saved boundaries
+	// BoundaryEvery is the number of time levels between saved boundaries.
+	BoundaryEvery int
 }
 
 // A Replay is the source wavefield of one shot.
 type Replay interface {
-	// Forward propagates the source to the last frame.
-	// The propagator that New was given is then free for other use.
+	// Forward propagates the source as far as the last snapshot. The propagator that New was given
+	// is then free for other use.
 	Forward(ctx context.Context) error
-	// Energy returns the sum of the frames' squares, which Forward makes.
-	Energy() device.Field
-	// Snapshot returns frame k, which must be the last or the one before that last
-	// returned. It is valid for work that is queued before the next call.
+	// Illumination returns the sum of the squares of the snapshots, which Forward computes.
+	Illumination() device.Field
+	// Snapshot returns snapshot k. The first call must ask for the last snapshot, and each later
+	// call for the one before. The result is valid for work that is queued before the next call.
 	Snapshot(ctx context.Context, k int) (Snapshot, error)
 	Close() error
 }
 
-// A Snapshot is a field that holds the source's heard cells once some ops have run on them. They can be fused into a step.
+// A Snapshot is the source wavefield at one time. Its Field holds the receiver-active cells once
+// its Ops have run. The caller runs them, so that it can fuse them into a time step.
 type Snapshot struct {
 	device.Field
 	Ops []device.Op
 }
 
-// A Source is a wavefield at rest and what drives it.
+// A Source is a wavefield at rest and the wavelet that drives it.
 type Source struct {
 	*wave.Propagator
-	Signals wave.Signals // its clock must reach Film.Last
-	// SourceActive is the cells that it can have reached, and Heard those among them that imaging needs. Both may be nil.
+	// Wavelet must last until the time level SnapshotSchedule.LastLevel.
+	Wavelet wave.Sources
+	// SourceActive is the cells that the wavefield can have reached, and ReceiverActive those among
+	// them that imaging needs. Either may be nil, which stands for all cells.
 	SourceActive, ReceiverActive *active.Regions
 }
 
-// New prepares the replay that m describes. What does not fit in memory goes to the scratch folder.
-func New(m Method, s Source, f SnapshotSchedule, scratch string) (Replay, error) {
-	e, err := s.Injector(s.Signals)
+// New prepares a replay by the given method. What does not fit in memory goes to the scratch folder.
+func New(m Method, source Source, schedule SnapshotSchedule, scratch string) (Replay, error) {
+	forward, err := newForwardPass(source, schedule)
 	if err != nil {
 		return nil, err
 	}
-	s.Confine(s.SourceActive)
-	c := &snapshotter{film: f, source: s.Propagator, emitter: e, energy: s.Zeros(f.Box)}
 	switch m.Kind {
 	case Snapshots:
-		return newSnapshots(m, c, s.ReceiverActive, scratch)
+		return newSnapshots(m, source, forward, scratch)
 	case Boundaries:
-		return newBoundaries(m, s, c, scratch)
+		return newBoundaries(m, source, forward, scratch)
 	case Checkpoints:
-		return newCheckpoints(m, s, c)
+		return newCheckpoints(m, source, forward)
 	}
 	return nil, fmt.Errorf("no way to replay a wavefield is called %q", m.Kind)
 }

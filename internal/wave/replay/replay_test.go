@@ -19,49 +19,49 @@ import (
 	"rtm.example/rtm/internal/wave/wavetest"
 )
 
-// A screening is one shot to replay.
-type screening struct {
+// A testShot is one shot to replay.
+type testShot struct {
 	wavetest.Model
-	film    SnapshotSchedule
+	schedule    SnapshotSchedule
 	scratch string
 }
 
-func newScreening(t *testing.T, shape grid.Index) screening {
+func newTestShot(t *testing.T, shape grid.Index) testShot {
 	m := wavetest.New(shape, grid.Point{10, 10, 10}, 8, 15, 3000, wavetest.Rough)
-	return screening{m, SnapshotSchedule{Box: m.Grid.Box(), Every: 8, Count: 14, EdgeEvery: 5}, t.TempDir()}
+	return testShot{m, SnapshotSchedule{Box: m.Grid.Box(), Every: 8, Count: 14, BoundaryEvery: 5}, t.TempDir()}
 }
 
-// frames returns every frame, by the method that fit returns for each rank.
-func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cuts, fit func(wave.Part, SnapshotSchedule) Method) ([][]float32, error) {
-	all := make([][]float32, s.film.Count)
+// snapshots returns every snapshot, by the method that fit returns for each rank.
+func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.Cuts, fit func(wave.Part, SnapshotSchedule) Method) ([][]float32, error) {
+	all := make([][]float32, s.schedule.Count)
 	for k := range all {
-		all[k] = make([]float32, s.film.Box.Cells())
+		all[k] = make([]float32, s.schedule.Box.Cells())
 	}
 	signals := s.Ricker(1, grid.Point{123, 94, 17})
 	next := func() (d device.Device) { d, devices = devices[0], devices[1:]; return d }
 	return all, errors.Join(wavetest.Group(t, next, s.System(), cuts, func(m *wave.Medium) (err error) {
-		film := s.film
-		film.Box = film.Box.Intersect(m.Own)
+		schedule := s.schedule
+		schedule.Box = schedule.Box.Intersect(m.Own)
 		if err := m.Load(s.Rock); err != nil {
 			return err
 		}
-		p, err := m.Propagator()
+		p, err := m.NewPropagator()
 		if err != nil {
 			return err
 		}
-		replay, err := New(fit(m.Part, film), Source{Propagator: p, Signals: signals}, film, s.scratch)
+		replay, err := New(fit(m.Part, schedule), Source{Propagator: p, Wavelet: signals}, schedule, s.scratch)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, replay.Close()) }()
 		err = replay.Forward(t.Context())
 		p.Reset() // as imaging does
-		for k := film.Count; k > 0 && err == nil; k-- {
+		for k := schedule.Count; k > 0 && err == nil; k-- {
 			var f Snapshot
 			if f, err = replay.Snapshot(t.Context(), k); err == nil {
-				p.Apply(k*film.Every, f.Ops...)
-				err = device.Drain(m.Runtime.Stream, f.Field, film.Box, func(b grid.Block) error {
-					grid.Block{Box: s.film.Box, Data: all[k-1]}.Copy(b)
+				p.Apply(k*schedule.Every, f.Ops...)
+				err = device.Drain(m.Runtime.Stream, f.Field, schedule.Box, func(b grid.Block) error {
+					grid.Block{Box: s.schedule.Box, Data: all[k-1]}.Copy(b)
 					return nil
 				})
 			}
@@ -73,7 +73,7 @@ func (s screening) frames(t *testing.T, devices []device.Device, cuts decomp.Cut
 // room returns the method with room for so many records on the device and on the host.
 func room(kind string, bits, onDevice, onHost int) func(wave.Part, SnapshotSchedule) Method {
 	return func(p wave.Part, f SnapshotSchedule) Method {
-		words := snapshotLayout(f.Box, bits).Words
+		words := recordLayout(f.Box, bits).Words
 		if kind == Boundaries {
 			words = shellOf(p).words
 		}
@@ -81,12 +81,12 @@ func room(kind string, bits, onDevice, onHost int) func(wave.Part, SnapshotSched
 	}
 }
 
-func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
+func TestEveryMethodReplaysTheSameSnapshotsWholeAndSplit(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		devices := []device.Device{open(t), open(t), open(t), open(t)}
 		for shape, cuts := range map[grid.Index]decomp.Cuts{{40, 1, 45}: {2, 1, 2}, {24, 20, 26}: {1, 2, 1}} {
-			s := newScreening(t, shape)
-			want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
+			s := newTestShot(t, shape)
+			want, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 			wavetest.Must(t, err)
 			for name, c := range map[string]struct {
 				fit   func(wave.Part, SnapshotSchedule) Method
@@ -102,14 +102,14 @@ func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
 				if shape[grid.Y] > 1 && devices[0].Info().Async && name != "packed" && name != "boundaries" {
 					continue // the others do nothing new in 3D
 				}
-				whole, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, c.fit)
-				split, splitErr := s.frames(t, devices, cuts, c.fit)
+				whole, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, c.fit)
+				split, splitErr := s.snapshots(t, devices, cuts, c.fit)
 				wavetest.Must(t, errors.Join(err, splitErr))
 				if e := wavetest.Misfit(slices.Concat(whole...), slices.Concat(want...)); !(e <= c.limit) {
 					t.Errorf("%s, %v: misfit %.2g", name, shape, e)
 				}
 				if !slices.Equal(slices.Concat(split...), slices.Concat(whole...)) {
-					t.Errorf("%s, %v: splitting changes the frames", name, shape)
+					t.Errorf("%s, %v: splitting changes the snapshots", name, shape)
 				}
 			}
 			if left, _ := os.ReadDir(s.scratch); len(left) > 0 {
@@ -121,13 +121,13 @@ func TestEveryMethodReplaysTheSameFramesWholeAndSplit(t *testing.T) {
 
 func TestEveryPhysicsCanBeReplayed(t *testing.T) {
 	devices := []device.Device{devicetest.CPU(t), devicetest.CPU(t), devicetest.CPU(t), devicetest.CPU(t)}
-	s := newScreening(t, grid.Index{40, 1, 45})
+	s := newTestShot(t, grid.Index{40, 1, 45})
 	for name, m := range wavetest.Each(s.Grid.Shape, 8, 15) {
-		s.Model, s.film.Count = m, 30
-		want, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
+		s.Model, s.schedule.Count = m, 30
+		want, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 		wavetest.Must(t, err)
 		for kind, limit := range map[string]float64{Boundaries: 0.003, Checkpoints: 0} {
-			got, err := s.frames(t, devices, decomp.Cuts{2, 1, 2}, room(kind, Plain, 3, 99))
+			got, err := s.snapshots(t, devices, decomp.Cuts{2, 1, 2}, room(kind, Plain, 3, 99))
 			if e := wavetest.Misfit(slices.Concat(got...), slices.Concat(want...)); err != nil || !(e <= limit) {
 				t.Errorf("%s, by %s: misfit %.2g, error %v", name, kind, e, err)
 			}
@@ -136,11 +136,11 @@ func TestEveryPhysicsCanBeReplayed(t *testing.T) {
 }
 
 func TestPackingKeepsItsErrorBound(t *testing.T) {
-	s, devices := newScreening(t, grid.Index{40, 1, 48}), []device.Device{devicetest.CPU(t)}
-	plain, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
+	s, devices := newTestShot(t, grid.Index{40, 1, 48}), []device.Device{devicetest.CPU(t)}
+	plain, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
 	wavetest.Must(t, err)
 	const steps = 64500 // 65534, less float32's rounding
-	packed, err := s.frames(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Packed, 99, 0))
+	packed, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Packed, 99, 0))
 	wavetest.Must(t, err)
 	want, got := slices.Concat(plain...), slices.Concat(packed...)
 	for i := range want {
@@ -152,9 +152,9 @@ func TestPackingKeepsItsErrorBound(t *testing.T) {
 }
 
 func TestAnUnusableScratchFolderIsNamed(t *testing.T) {
-	s := newScreening(t, grid.Index{30, 1, 30})
+	s := newTestShot(t, grid.Index{30, 1, 30})
 	s.scratch = filepath.Join(os.DevNull, "scratch")
-	_, err := s.frames(t, []device.Device{devicetest.CPU(t)}, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 0, 0))
+	_, err := s.snapshots(t, []device.Device{devicetest.CPU(t)}, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 0, 0))
 	if text := fmt.Sprint(err); !strings.Contains(text, s.scratch) || !strings.Contains(text, "compute.scratch") {
 		t.Error(err)
 	}
@@ -163,23 +163,23 @@ func TestAnUnusableScratchFolderIsNamed(t *testing.T) {
 // The truth is dynamic programming over every place for the next checkpoint.
 func TestCheckpointsRecomputeTheLeastPossible(t *testing.T) {
 	const most = 70
-	var least [6][most + 1]int // by free slots, and frames after the last checkpoint
+	var least [6][most + 1]int // by free slots, and snapshots after the last checkpoint
 	for slots := range least {
 		for n := 1; n <= most; n++ {
 			least[slots][n] = n + least[slots][n-1]
 			for m := 1; m < n && slots > 0; m++ {
 				least[slots][n] = min(least[slots][n], m+least[slots-1][n-m]+least[slots][m-1])
 			}
-			s, got := newSchedule(slots), 0
+			s, got := newCheckpointPlan(slots), 0
 			for k := n; k > 0; k-- {
-				for s.rewind(k); s.at < k; {
-					from := s.at
+				for s.rewind(k); s.current < k; {
+					from := s.current
 					s.advance(k)
-					got += s.at - from
+					got += s.current - from
 				}
 			}
-			if got != least[slots][n] || recomputation(n, slots) != got {
-				t.Fatalf("%d frames with %d slots: %d computed, %d predicted, and %d is possible", n, slots, got, recomputation(n, slots), least[slots][n])
+			if got != least[slots][n] || snapshotsComputed(n, slots) != got {
+				t.Fatalf("%d snapshots with %d slots: %d computed, %d predicted, and %d is possible", n, slots, got, snapshotsComputed(n, slots), least[slots][n])
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
@@ -10,80 +9,120 @@ import (
 	"rtm.example/rtm/internal/wave/active"
 )
 
-// snapshots keeps, of every frame, the boxes that a receiver can hear. Packing errs by at most half a step
-// of its integers, whose range spans the largest magnitude among a value's block of 16 in z.
+// snapshots is the method that stores the receiver-active cells of every snapshot. Packed snapshots
+// hold 16-bit integers, with one scale for each block of 16 cells in z. A value then errs by at most
+// half a step of those integers, whose range spans the largest magnitude in its block.
 type snapshots struct {
 	*store
-	*snapshotter
-	heard *active.Regions
-	bits  int
-	frame device.Field
-	ops   []device.Op
+	*forwardPass
+	receiverActive *active.Regions
+	bits           int
+	// restored is the field into which a stored snapshot is unpacked.
+	restored device.Field
+	ops      []device.Op
 }
 
-func snapshotLayout(b grid.Box, bits int) device.Layout {
+// recordLayout returns the layout in which the cells of a box are stored.
+func recordLayout(b grid.Box, bits int) device.Layout {
 	if bits < Plain {
 		return device.Packed(b)
 	}
 	return device.Dense(b)
 }
 
-func newSnapshots(m Method, c *snapshotter, heard *active.Regions, scratch string) (_ Replay, err error) {
-	s := &snapshots{snapshotter: c, heard: heard, bits: m.Bits, frame: c.source.Runtime.Arena.Field(device.Padded(c.film.Box, grid.Index{}))}
-	sizes := make([]int, c.film.Count)
+func allocateRestored(arena *device.Arena, schedule SnapshotSchedule) device.Field {
+	return arena.Field(device.Padded(schedule.Box, grid.Index{}))
+}
+
+func newSnapshots(m Method, source Source, forward *forwardPass, scratch string) (Replay, error) {
+	s := &snapshots{
+		forwardPass:    forward,
+		receiverActive: source.ReceiverActive,
+		bits:           m.Bits,
+		restored:       allocateRestored(source.Runtime.Arena, forward.schedule),
+	}
+	sizes := make([]int, s.schedule.Count)
 	for j := range sizes {
-		for _, op := range s.moves(j+1, device.Span{}, s.frame, true) {
-			sizes[j] += op.Fields[0].Words
+		for _, op := range s.storeOps(j+1, device.Span{}) {
+			sizes[j] += op.Fields[kernel.To].Words
 		}
 	}
-	s.store, err = newStore(c.source.Runtime, m, sizes, scratch)
+	var err error
+	s.store, err = newStore(source.Runtime, m, sizes, scratch)
 	return s, err
 }
 
-// moves returns the ops that keep frame k of a field in a record, or that bring it back. They last until the next call.
-func (s *snapshots) moves(k int, record device.Span, f device.Field, keeping bool) []device.Op {
+// storeOps returns the operations that store the source wavefield in a record as snapshot k, one
+// box after another. They are valid until the next call.
+func (s *snapshots) storeOps(k int, record device.Span) []device.Op {
+	kind := kernel.Pack
+	if s.bits == Plain {
+		kind = kernel.Copy
+	}
 	s.ops = s.ops[:0]
-	at := 0
-	for _, b := range s.heard.At(k*s.film.Every, s.film.Box) {
-		if b = b.Intersect(s.film.Box); b.Empty() {
+	offset := 0
+	for _, region := range s.receiverActive.At(k*s.schedule.Every, s.schedule.Box) {
+		cells := region.Intersect(s.schedule.Box)
+		if cells.Empty() {
 			continue
 		}
-		kept := record.Place(snapshotLayout(b, s.bits), at)
-		op := device.Op{Kind: kernel.Unpack, On: b, Fields: device.Fields{f, kept}}
-		if keeping {
-			op.Kind, op.Fields = kernel.Pack, device.Fields{kept, f}
-		}
-		if s.bits == Plain {
-			op.Kind = kernel.Copy
-		}
-		s.ops, at = append(s.ops, op), at+kept.Words
+		stored := record.Place(recordLayout(cells, s.bits), offset)
+		offset += stored.Words
+		s.ops = append(s.ops, device.Op{
+			Kind:   kind,
+			On:     cells,
+			Fields: device.Fields{kernel.To: stored, kernel.From: s.source.Now()},
+		})
 	}
 	return s.ops
 }
 
-func (s *snapshots) Forward(ctx context.Context) error {
-	every := s.film.Every
-	err := s.advance(ctx, 0, every)
-	for k := 1; k <= s.film.Count && err == nil; k++ {
-		var record device.Span
-		if record, err = s.open(k - 1); err != nil {
-			return err
-		}
-		keep := s.moves(k, record, s.source.Now(), true)
-		if k == s.film.Count {
-			return errors.Join(s.stop(k*every, keep...), s.seal(k-1))
-		}
-		if err = s.advance(ctx, k*every, k*every+1, keep...); err == nil {
-			err = s.seal(k - 1)
-		}
-		if err == nil {
-			err = s.advance(ctx, k*every+1, (k+1)*every)
+// restoreOps returns the operations that undo those of storeOps, into s.restored.
+func (s *snapshots) restoreOps(k int, record device.Span) []device.Op {
+	ops := s.storeOps(k, record)
+	for i := range ops {
+		op := &ops[i]
+		op.Fields = device.Fields{kernel.To: s.restored, kernel.From: op.Fields[kernel.To]}
+		if op.Kind == kernel.Pack {
+			op.Kind = kernel.Unpack
 		}
 	}
-	return err
+	return ops
 }
 
+// Forward implements Replay. Snapshot k is record k−1, and is stored during the step that leaves it.
+func (s *snapshots) Forward(ctx context.Context) error {
+	level := 0
+	for k := 1; k <= s.schedule.Count; k++ {
+		n := k * s.schedule.Every
+		if err := s.advance(ctx, level, n); err != nil {
+			return err
+		}
+		record, err := s.beginWrite(k - 1)
+		if err != nil {
+			return err
+		}
+		if k < s.schedule.Count {
+			err = s.step(ctx, n, s.storeOps(k, record)...)
+		} else {
+			err = s.finish(n, s.storeOps(k, record)...)
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.endWrite(k - 1); err != nil {
+			return err
+		}
+		level = n + 1
+	}
+	return nil
+}
+
+// Snapshot implements Replay.
 func (s *snapshots) Snapshot(_ context.Context, k int) (Snapshot, error) {
-	record, err := s.fetch(k - 1)
-	return Snapshot{s.frame, s.moves(k, record, s.frame, false)}, err
+	record, err := s.read(k - 1)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return Snapshot{Field: s.restored, Ops: s.restoreOps(k, record)}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -12,19 +13,22 @@ import (
 	"rtm.example/rtm/internal/sys/watch"
 )
 
-// chunk is the most bytes of a spill file that are in the page cache at once.
-// A memory limit counts those pages too.
-const chunk = 8 << 20
+// chunkBytes is the most of a spill file that is in the page cache at once. It is kept small because
+// a container's memory limit counts those pages too.
+const chunkBytes = 8 << 20
 
-// A spill holds records in host memory and, the earliest, in a nameless file.
-// One transfer at a time runs in the background.
+// A spill holds the records that have left the device. The later ones lie in host memory, and the
+// earliest in a file. One transfer at a time runs in the background.
 type spill struct {
-	starts   []int // the first word of each record, and the end of the last
-	onDisk   int   // records
-	file     *os.File
-	folder   string
-	memory   device.Pinned
-	pulse    *watch.Heartbeat
+	// starts holds the first word of each record, and then the end of the last.
+	starts []int
+	// onDisk is the number of records in the file.
+	onDisk    int
+	file      *os.File
+	folder    string
+	memory    device.Pinned
+	heartbeat *watch.Heartbeat
+
 	requests chan transfer
 	results  chan error
 	busy     bool
@@ -36,41 +40,57 @@ type transfer struct {
 	write  bool
 }
 
-func newSpill(sizes []int, onHost int, folder string, pulse *watch.Heartbeat) (_ *spill, err error) {
-	s := &spill{starts: []int{0}, onDisk: len(sizes) - onHost, folder: folder, pulse: pulse, requests: make(chan transfer, 1), results: make(chan error, 1)}
+// newSpill returns a spill that must be closed even if there is an error.
+func newSpill(sizes []int, onHost int, folder string, heartbeat *watch.Heartbeat) (*spill, error) {
+	s := &spill{
+		starts:    []int{0},
+		onDisk:    len(sizes) - onHost,
+		folder:    folder,
+		heartbeat: heartbeat,
+		requests:  make(chan transfer, 1),
+		results:   make(chan error, 1),
+	}
 	for i, words := range sizes {
 		s.starts = append(s.starts, s.starts[i]+words)
 	}
 	go func() {
 		for t := range s.requests {
-			s.results <- s.move(t)
+			s.results <- s.run(t)
 		}
 	}()
-	if words := s.starts[len(sizes)] - s.starts[s.onDisk]; onHost > 0 {
-		s.memory, err = device.Host{}.Pin(max(words, 1))
+	if onHost > 0 {
+		words := s.starts[len(sizes)] - s.starts[s.onDisk]
+		memory, err := device.Host{}.Pin(max(words, 1))
+		if err != nil {
+			return s, err
+		}
+		s.memory = memory
 	}
-	if err == nil && s.onDisk > 0 {
-		err = s.create()
+	if s.onDisk == 0 {
+		return s, nil
 	}
-	return s, err
+	return s, s.withCure(s.createFile())
 }
 
-// create makes the file and removes its name, so that even a killed job leaves nothing behind.
-func (s *spill) create() (err error) {
-	if err = os.MkdirAll(s.folder, 0o777); err == nil {
-		s.file, err = os.CreateTemp(s.folder, "rtm-spill-")
+// createFile makes the file and removes its name, so that even a killed job leaves nothing behind.
+func (s *spill) createFile() error {
+	if err := os.MkdirAll(s.folder, 0o777); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Remove(s.file.Name())
+	file, err := os.CreateTemp(s.folder, "rtm-spill-")
+	if err != nil {
+		return err
 	}
-	return s.explain(err)
+	s.file = file
+	return os.Remove(file.Name())
 }
 
-func (s *spill) explain(err error) error {
+func (s *spill) withCure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("spilling the wavefield to %s: %w; free space there, or set compute.scratch, or compute.wavefield = \"checkpoints\"", s.folder, err)
+	return fmt.Errorf("spilling the wavefield to %s: %w; free space there, or set compute.scratch, "+
+		`or compute.wavefield = "checkpoints"`, s.folder, err)
 }
 
 func (s *spill) write(record int, data []float32) { s.start(transfer{record, data, true}) }
@@ -81,7 +101,7 @@ func (s *spill) start(t transfer) {
 	s.requests <- t
 }
 
-// wait ends the transfer in progress, if any.
+// wait ends the transfer in progress, if there is one.
 func (s *spill) wait() error {
 	if !s.busy {
 		return nil
@@ -90,35 +110,45 @@ func (s *spill) wait() error {
 	return <-s.results
 }
 
-func (s *spill) move(t transfer) error {
-	at, words := s.starts[t.record], s.starts[t.record+1]-s.starts[t.record]
+func (s *spill) run(t transfer) error {
+	start := s.starts[t.record]
+	words := s.starts[t.record+1] - start
 	if t.record < s.onDisk {
-		return s.explain(s.stream(comm.Bytes(t.data[:words]), int64(4*at), t.write))
+		return s.withCure(s.transferChunks(comm.Bytes(t.data[:words]), int64(4*start), t.write))
 	}
-	kept := s.memory.Words()[at-s.starts[s.onDisk]:][:words]
+	held := s.memory.Words()[start-s.starts[s.onDisk]:][:words]
 	if t.write {
-		copy(kept, t.data)
+		copy(held, t.data)
 	} else {
-		copy(t.data, kept)
+		copy(t.data, held)
 	}
 	return nil
 }
 
-// stream moves bytes to or from the file, and drops each chunk from the page cache behind it.
-func (s *spill) stream(b []byte, at int64, write bool) (err error) {
-	fd := int(s.file.Fd())
-	for len(b) > 0 && err == nil {
-		var n int
-		if part := b[:min(len(b), chunk)]; !write {
-			n, err = s.file.ReadAt(part, at)
-		} else if n, err = s.file.WriteAt(part, at); err == nil {
-			err = unix.Fdatasync(fd) // only clean pages can be dropped
-		}
-		_ = unix.Fadvise(fd, 0, 0, unix.FADV_DONTNEED) // advice only
-		s.pulse.Advance(0, n)
-		b, at = b[n:], at+int64(n)
+// transferChunks moves bytes to or from the file, and drops each chunk from the page cache behind it.
+func (s *spill) transferChunks(data []byte, offset int64, write bool) error {
+	move := s.file.ReadAt
+	if write {
+		move = s.writeThrough
 	}
-	return err
+	for chunk := range slices.Chunk(data, chunkBytes) {
+		if _, err := move(chunk, offset); err != nil {
+			return err
+		}
+		_ = unix.Fadvise(int(s.file.Fd()), 0, 0, unix.FADV_DONTNEED) // This is only advice.
+		s.heartbeat.Advance(0, len(chunk))
+		offset += int64(len(chunk))
+	}
+	return nil
+}
+
+// writeThrough writes and syncs, since the kernel can drop only the pages that are on the disk.
+func (s *spill) writeThrough(data []byte, offset int64) (int, error) {
+	n, err := s.file.WriteAt(data, offset)
+	if err != nil {
+		return n, err
+	}
+	return n, unix.Fdatasync(int(s.file.Fd()))
 }
 
 func (s *spill) close() error {

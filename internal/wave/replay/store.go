@@ -8,125 +8,143 @@ import (
 	"rtm.example/rtm/internal/wave"
 )
 
-// A store holds records, written in ascending order and then read
-// in descending order. The latest stay on the device. The earlier ones pass through
-// two slots, on their way to and from a spill, while the device computes.
+// transferSlots is the number of buffers through which records leave the device and come back.
+// With two, the device fills one while the other is being copied.
+const transferSlots = 2
+
+// A store holds records that are written in ascending order and then read in descending order.
+// The latest records stay on the device. The earlier ones pass through the transfer slots on their
+// way to and from a spill, while the device goes on computing.
 type store struct {
-	rig     *wave.Runtime
-	sizes   []int         // words of each record
-	spilled int           // records below this one leave the device
-	kept    []device.Span // the others
-	slots   [2]slot
-	copies  device.Stream
-	ready   device.Event // the computation has reached a copy
-	spill   *spill
+	runtime *wave.Runtime
+	// sizes holds the words of each record.
+	sizes []int
+	// The records below firstResident leave the device, and resident holds the others.
+	firstResident int
+	resident      []device.Span
+
+	slots [transferSlots]slot
+	// copies is the stream that copies between the slots and the host.
+	copies device.Stream
+	// computed marks the work on the main stream that a copy must wait for.
+	computed device.Event
+	spill    *spill
 }
 
 type slot struct {
-	span    device.Span
-	staging device.Pinned // nil if the host can address the span
+	span device.Span
+	// host is the slot's data as the host sees it. That is the span itself on a CPU, and otherwise
+	// the staging memory.
 	host    []float32
+	staging device.Pinned
 	copied  device.Event
-	record  int // the last that was sealed in it
+	// record is the last one that was written into the slot.
+	record int
 }
 
 func newStore(r *wave.Runtime, m Method, sizes []int, scratch string) (*store, error) {
-	s := &store{rig: r, sizes: sizes}
-	onDevice, onHost := m.tiers(sizes)
-	s.spilled = len(sizes) - onDevice
-	for _, words := range sizes[s.spilled:] {
-		s.kept = append(s.kept, r.Arena.Take(words))
+	onDevice, onHost := m.placeRecords(sizes)
+	s := &store{runtime: r, sizes: sizes, firstResident: len(sizes) - onDevice}
+	for _, words := range sizes[s.firstResident:] {
+		s.resident = append(s.resident, r.Arena.Take(words))
 	}
-	if s.spilled == 0 {
+	if s.firstResident == 0 {
 		return s, r.Arena.Err()
 	}
-	if err := s.prepare(onHost, scratch); err != nil {
+	if err := s.prepareSpill(onHost, scratch); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *store) prepare(onHost int, scratch string) (err error) {
-	if s.copies, err = s.rig.Device.Stream(false); err != nil {
+func (s *store) prepareSpill(onHost int, scratch string) error {
+	copies, err := s.runtime.Device.Stream(false)
+	if err != nil {
 		return err
 	}
-	s.ready = s.copies.Event()
+	s.copies = copies
+	s.computed = copies.Event()
 	largest := slices.Max(s.sizes)
 	for i := range s.slots {
 		slot := &s.slots[i]
-		slot.span, slot.copied, slot.record = s.rig.Arena.Take(largest), s.copies.Event(), -1
-		var addressable bool
-		if slot.host, addressable = slot.span.Host(); !addressable {
-			if slot.staging, err = s.rig.Device.Pin(largest); err != nil {
-				return err
-			}
-			slot.host = slot.staging.Words()
+		slot.span = s.runtime.Arena.Take(largest)
+		slot.copied = copies.Event()
+		slot.record = -1
+		if words, onHost := slot.span.Host(); onHost {
+			slot.host = words
+			continue
 		}
+		staging, err := s.runtime.Device.Pin(largest)
+		if err != nil {
+			return err
+		}
+		slot.staging = staging
+		slot.host = staging.Words()
 	}
-	if err := s.rig.Arena.Err(); err != nil {
+	if err := s.runtime.Arena.Err(); err != nil {
 		return err
 	}
-	s.spill, err = newSpill(s.sizes[:s.spilled-len(s.slots)], onHost, scratch, s.rig.Heartbeat)
+	s.spill, err = newSpill(s.sizes[:s.firstResident-transferSlots], onHost, scratch, s.runtime.Heartbeat)
 	return err
 }
 
-// open returns where to put record j, once the record that was there has been spilled.
-func (s *store) open(j int) (device.Span, error) {
-	if j >= s.spilled {
-		return s.kept[j-s.spilled], nil
+// beginWrite returns where to put record j, once the record that was there has been spilled.
+func (s *store) beginWrite(j int) (device.Span, error) {
+	if j >= s.firstResident {
+		return s.resident[j-s.firstResident], nil
 	}
 	return s.slots[j%2].span, s.spill.wait()
 }
 
-// seal says that the work which fills record j has been queued. It starts that
-// record's copy to the host, and the spilling of the one before.
-func (s *store) seal(j int) error {
-	if j >= s.spilled {
+// endWrite says that the work which fills record j has been queued. It starts to copy that record
+// to the host, and to spill the one before.
+func (s *store) endWrite(j int) error {
+	if j >= s.firstResident {
 		return nil
 	}
-	slot, other := &s.slots[j%2], &s.slots[1-j%2]
+	slot, previous := &s.slots[j%2], &s.slots[1-j%2]
 	slot.record = j
 	if slot.staging != nil {
-		s.follow()
+		s.holdCopiesForComputation()
 		s.copies.Download(slot.staging, 0, slot.span.Slice(0, s.sizes[j]))
 		s.copies.Mark(slot.copied)
 	}
-	if j == 0 || j == s.spilled-1 {
-		return nil // the last two records stay in their slots
+	if j == 0 || j == s.firstResident-1 {
+		return nil // Record 0 has none before it, and the last two records stay in their slots.
 	}
-	if err := other.copied.Wait(); err != nil {
+	if err := previous.copied.Wait(); err != nil {
 		return err
 	}
-	s.spill.write(j-1, other.host)
+	s.spill.write(j-1, previous.host)
 	return nil
 }
 
-// follow holds the next copy back until the work queued so far is done.
-func (s *store) follow() {
-	s.rig.Stream.Mark(s.ready)
-	s.copies.After(s.ready)
+// holdCopiesForComputation makes the next copy wait until the work that is queued so far is done.
+func (s *store) holdCopiesForComputation() {
+	s.runtime.Stream.Mark(s.computed)
+	s.copies.After(s.computed)
 }
 
-// fetch returns record j, and starts to read the one before.
-func (s *store) fetch(j int) (device.Span, error) {
-	if j >= s.spilled {
-		return s.kept[j-s.spilled], nil
+// read returns record j, and starts to read the one before from the spill.
+func (s *store) read(j int) (device.Span, error) {
+	if j >= s.firstResident {
+		return s.resident[j-s.firstResident], nil
 	}
 	if err := s.spill.wait(); err != nil {
 		return device.Span{}, err
 	}
-	slot, other := &s.slots[j%2], &s.slots[1-j%2]
+	slot, previous := &s.slots[j%2], &s.slots[1-j%2]
 	if slot.record != j && slot.staging != nil {
-		s.follow()
+		s.holdCopiesForComputation()
 		s.copies.Upload(slot.span.Slice(0, s.sizes[j]), slot.staging, 0)
 		s.copies.Mark(slot.copied)
-		s.rig.Stream.After(slot.copied)
+		s.runtime.Stream.After(slot.copied)
 	}
-	if j > 0 && other.record != j-1 {
-		if err := other.copied.Wait(); err != nil {
+	if j > 0 && previous.record != j-1 {
+		if err := previous.copied.Wait(); err != nil {
 			return device.Span{}, err
 		}
-		s.spill.read(j-1, other.host)
+		s.spill.read(j-1, previous.host)
 	}
 	return slot.span, nil
 }
@@ -137,7 +155,7 @@ func (s *store) Close() (err error) {
 		err = s.spill.close()
 	}
 	if s.copies != nil {
-		err = errors.Join(err, s.rig.Stream.Wait(), s.copies.Close())
+		err = errors.Join(err, s.runtime.Stream.Wait(), s.copies.Close())
 	}
 	for _, slot := range s.slots {
 		if slot.staging != nil {

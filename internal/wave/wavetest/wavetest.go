@@ -101,7 +101,7 @@ func (m Model) Rock(r *physics.Properties) error {
 }
 
 // Ricker returns the model's wavelet at the points, peaking at time 0, on a clock that runs to a time.
-func (m Model) Ricker(until float64, points ...grid.Point) wave.Signals {
+func (m Model) Ricker(until float64, points ...grid.Point) wave.Sources {
 	w := signal.Ricker{Frequency: m.Frequency}
 	clock := wave.Clock{Start: w.Start(), Step: m.Step, Last: int((until - w.Start()) / m.Step)}
 	return wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
@@ -119,7 +119,7 @@ func Rig(t testing.TB, d device.Device) *wave.Runtime {
 func Start(t testing.TB, r *wave.Runtime, part wave.Part, rock func(*physics.Properties) error) *wave.Propagator {
 	m := r.Begin(t.Context(), part)
 	Must(t, m.Load(rock))
-	p, err := m.Propagator()
+	p, err := m.NewPropagator()
 	Must(t, err)
 	return p
 }

@@ -2,14 +2,13 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
+	"io"
 
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/restart"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/watch"
-	"rtm.example/rtm/internal/tool/preview"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
@@ -22,7 +21,8 @@ func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.P
 // A Drawing asks for a picture of a plan, if it has a path.
 type Drawing struct {
 	Path string
-	Shot *int // its field record number; nil for the middle one
+	// Draw makes the picture of a plan, and returns what writes it as a PNG. Its error is bad input.
+	Draw func(*plan.Plan) (write func(io.Writer) error, err error)
 }
 
 // PlanAndDraw is [Plan], with a picture.
@@ -43,7 +43,7 @@ func PlanAndDraw(ctx context.Context, c config.Config, ranks int, o Options, d D
 				return nil, Refusal(err)
 			}
 		}
-		p, err := s.plan(ctx, plan.Preview, func(want stack.Manifest) ([]stack.Shot, error) {
+		p, err := s.makePlan(ctx, plan.Preview, func(want stack.Manifest) ([]stack.Shot, error) {
 			if s.DiscardState {
 				return nil, nil
 			}
@@ -61,15 +61,15 @@ func (s *session) draw(p *plan.Plan, d Drawing) error {
 		return nil
 	}
 	defer s.heartbeat.EnterUnmonitored("drawing the plan")()
-	f, err := preview.Figure(p, d.Shot, filepath.Base(s.config.File))
+	write, err := d.Draw(p)
 	if err != nil {
 		return Refusal(err)
 	}
-	return atomicfile.Replace(d.Path, s.replacing(plan.Readers(plan.Preview, s.config)), f.WritePNG)
+	return atomicfile.Replace(d.Path, s.replacing(plan.Readers(plan.Preview, s.config)), write)
 }
 
-// plan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.
-func (s *session) plan(ctx context.Context, task plan.Task, saved func(want stack.Manifest) ([]stack.Shot, error)) (*plan.Plan, error) {
+// makePlan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.
+func (s *session) makePlan(ctx context.Context, task plan.Task, saved func(want stack.Manifest) ([]stack.Shot, error)) (*plan.Plan, error) {
 	s.heartbeat.Enter("reading the model and the trace headers")
 	p, err := plan.Make(watch.With(ctx, s.heartbeat), task, s.config, s.threads)
 	if err != nil {

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/run/restart"
+	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/shot"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/rtm/result"
+)
+
+// A shotFunc computes this rank's share of the survey's shot with that index.
+type shotFunc func(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error)
+
+// runShot sets up the operator of one shot, passes it to do, and closes it whatever happens.
+func (w *worker) runShot(ctx context.Context, index int, do shotFunc) (scheduler.Result, error) {
+	spec := w.plan.Shot(index)
+	op, err := shot.New(ctx, spec, w.readEarth, shot.Resources{
+		Runtime:  w.runtime,
+		Cuts:     w.plan.Placement.Cuts,
+		Threads:  w.threads,
+		Replay:   w.plan.Method,
+		Scratch:  w.plan.Scratch,
+		Observer: &shotObserver{worker: w, index: index},
+	})
+	if err != nil {
+		return scheduler.Result{}, err
+	}
+	w.meter.begin(w.runtime.Steps, int(w.plan.Passes*float64(w.plan.Steps(spec))))
+	return w.countShot(index, op, func() (scheduler.Result, error) {
+		result, err := do(ctx, op, index)
+		if failure := op.Close(); failure != nil {
+			return result, failure
+		}
+		return result, classify(err)
+	})
+}
+
+// classify tells the scheduler which errors cost only the shot. Any other ends the job.
+func classify(err error) error {
+	switch {
+	case shot.IsAbandoned(err):
+		return scheduler.ErrPeer
+	case errors.Is(err, wave.ErrDiverged):
+		return scheduler.ShotError{Err: err}
+	}
+	return err
+}
+
+// readEarth is the shot.Earth that reads the model's files.
+func (w *worker) readEarth(g grid.Grid, p *physics.Properties) error {
+	if err := w.model.Properties(g, p); err != nil {
+		return scheduler.ShotError{Err: err}
+	}
+	w.plan.Mirror.ExtendWater(g, p)
+	w.heartbeat.Advance(0, 4*len(p.VP))
+	return nil
+}
+
+// migrateShot reads the traces of one shot, and migrates them.
+func (w *worker) migrateShot(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {
+	traces, identity, skipped, err := w.readTraces(index)
+	if err != nil {
+		return scheduler.Result{}, w.readFailure(err)
+	}
+	w.enter("loading the model", index)
+	image, err := op.Migrate(ctx, traces, w.plan.ImagingCondition())
+	// A model file that has changed ends the job, even where it also failed the shot.
+	if err := cmp.Or(w.plan.CheckModel(), err); err != nil {
+		return scheduler.Result{}, err
+	}
+	result := scheduler.Result{Shot: identity, Parts: func(add func(stack.Part)) error { return image.Finish(ctx, add) }}
+	if w.piece == 0 {
+		result.Scalars = []float64{skippedTraces: float64(skipped)}
+	}
+	return result, nil
+}
+
+// skippedTraces is the index, among the scalars of a migration, of the number of traces that were
+// left out because they are not finite.
+const skippedTraces = 0
+
+// modelShot models one shot, and has the group's leader write and save its traces.
+func (w *worker) modelShot(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {
+	gather, recording, modelErr := w.record(ctx, op, index)
+	// This must come first, since a neighbour may still be waiting for a border.
+	if err := op.Close(); err != nil {
+		return scheduler.Result{}, err
+	}
+	filled, err := op.CollectTraces(ctx, recording, gather)
+	if !filled {
+		return scheduler.Result{}, cmp.Or(err, modelErr)
+	}
+	return scheduler.Result{}, w.writeTraces(index, gather)
+}
+
+// record reads a shot's geometry and models it. The recording is nil after any error.
+func (w *worker) record(ctx context.Context, op *shot.Operator, index int) (*survey.Gather, shot.Recording, error) {
+	w.enter("modelling the traces", index)
+	gather, err := w.plan.Survey.Geometry(index)
+	if err != nil {
+		return nil, nil, w.readFailure(err)
+	}
+	recording, err := op.Model(ctx, gather)
+	if err := cmp.Or(w.plan.CheckModel(), err); err != nil {
+		return nil, nil, err
+	}
+	return gather, recording, nil
+}
+
+func (w *worker) writeTraces(index int, gather *survey.Gather) error {
+	w.enter("writing the traces", index)
+	w.runtime.Stopwatch.Enter(result.Save)
+	dir := w.config.Output.ShotsWorkPath()
+	err := w.plan.Survey.WriteRecords(restart.RecordsPath(dir), index, gather)
+	if errors.Is(err, survey.ErrChanged) {
+		return err // This was found while copying the headers, and is no fault of the work folder.
+	}
+	if err != nil {
+		return restart.SaveError(dir, err)
+	}
+	return restart.SaveRecords(dir, plan.ModelledFile{Plan: w.plan}, index, plan.GeometryDigest(gather))
+}
+
+// readFailure returns what an error in reading a shot means. A file that has changed ends the job,
+// and anything else fails only the shot.
+func (w *worker) readFailure(err error) error {
+	if errors.Is(err, survey.ErrChanged) {
+		return err
+	}
+	return cmp.Or[error](w.plan.CheckModel(), scheduler.ShotError{Err: err})
+}
+
+// enter tells the stall watchdog what this rank is doing with a shot.
+func (w *worker) enter(activity string, index int) {
+	w.heartbeat.Enter(fmt.Sprintf("%s of shot %d", activity, w.plan.Survey.Shots[index].Number))
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/shot"
+)
+
+// readTraces reads a shot's traces and prepares them for migration. It also returns the shot's
+// identity in the stack, and the number of traces that were left out because they are not finite.
+func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot, skipped int, err error) {
+	w.enter("reading the traces", index)
+	all, err := w.traces.take(index)
+	if err != nil {
+		return traces, identity, 0, err
+	}
+	if len(all.Traces) == 0 {
+		return traces, identity, 0, fmt.Errorf("all its %d traces hold NaN or infinite samples; "+
+			"repair the file, or leave the shot out with data.shots", all.Skipped)
+	}
+	s := w.plan.Survey.Shots[index]
+	identity = stack.Shot{ID: s.ID, Number: s.Number, Digest: plan.Digest(all, w.threads), Method: plan.Method}
+
+	kept := w.plan.Kept(all)
+	unit, err := amplitudeUnit(kept, w.threads)
+	if err != nil {
+		return traces, identity, 0, err
+	}
+	w.enter("finding the first arrivals", index)
+	record, err := w.plan.Records(w.model, kept, 1/unit)
+	if err != nil {
+		return traces, identity, 0, err
+	}
+	w.plan.Mirror.Reflect(kept)
+	traces = shot.Traces{Gather: kept, Record: record, Conditioning: w.plan.Conditioning, Unit: unit * w.plan.Mirror.Sign()}
+	return traces, identity, all.Skipped, nil
+}
+
+// amplitudeUnit returns a power of two near the largest magnitude of a gather's samples, which are
+// finite. Dividing by a power of two rounds nothing.
+func amplitudeUnit(g *survey.Gather, threads int) (float64, error) {
+	peaks := make([]uint32, threads) // Without their sign, floats are in the order of their bits.
+	signal.ForEachTrace(threads, len(g.Traces), func(thread, i int) {
+		var peak uint32
+		for _, v := range g.Traces[i].Samples {
+			peak = max(peak, math.Float32bits(v)&math.MaxInt32)
+		}
+		peaks[thread] = max(peaks[thread], peak)
+	})
+	peak := math.Float32frombits(slices.Max(peaks))
+	const largestPlausible = 1e30
+	if peak > largestPlausible {
+		return 0, fmt.Errorf("a sample reaches %.3g, which no image can hold; "+
+			"check the file's sample format, or leave the shot out with data.shots", peak)
+	}
+	_, exponent := math.Frexp(float64(peak))
+	return math.Ldexp(1, exponent), nil
+}

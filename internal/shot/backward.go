@@ -1,0 +1,138 @@
+package shot
+
+import (
+	"context"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/wave"
+)
+
+// A backwardPass propagates a shot's traces backward in time, and accumulates the imaging condition's sums.
+type backwardPass struct {
+	op        *Operator
+	condition ImagingCondition
+	// wavefields holds one receiver wavefield, or with offset gathers one for each bin that has traces.
+	wavefields []receiverWavefield
+	// gradient is nil unless this rank has lines of angle gathers.
+	gradient *gradientSums
+	// unit is Traces.Unit.
+	unit float64
+	// ops is reused in every step, so that a step allocates nothing.
+	ops []device.Op
+}
+
+// A receiverWavefield is the wavefield of some of a shot's traces, and the sums that it contributes to.
+type receiverWavefield struct {
+	*wave.Propagator
+	traces *wave.Injector
+	sums   []device.Field
+	// bin is the trace of an offset gather that its image belongs to.
+	bin int
+}
+
+// allocateSums takes the arrays in which an imaging condition accumulates.
+func allocateSums(arena *device.Arena, condition ImagingCondition, imaged grid.Box) []device.Field {
+	sums := make([]device.Field, condition.Sums())
+	for i := range sums {
+		sums[i] = arena.Field(device.Dense(imaged))
+	}
+	return sums
+}
+
+// newBackwardPass puts the traces on the device, with the receiver wavefields at rest.
+func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, condition ImagingCondition) (*backwardPass, error) {
+	b := &backwardPass{op: op, condition: condition, unit: traces.Unit}
+	all := op.asSources(traces)
+	for bin, members := range offsetBins(op.spec.Imaging.Gathers, traces.Gather) {
+		// A shot without any trace keeps one wavefield, which stays at rest.
+		if len(members) == 0 && (bin > 0 || len(all.Points) > 0) {
+			continue
+		}
+		if err := b.addWavefield(source, all.Subset(members), bin); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	b.gradient, err = op.newGradientSums()
+	return b, err
+}
+
+func (b *backwardPass) addWavefield(source *sourceWavefield, traces wave.Sources, bin int) (err error) {
+	w := receiverWavefield{Propagator: source.propagator, bin: bin}
+	if len(b.wavefields) == 0 {
+		w.Reset()
+	} else {
+		w.Propagator, err = b.op.medium.NewPropagator()
+		if err != nil {
+			return err
+		}
+	}
+	w.Confine(source.receiverActive)
+	w.traces, err = w.NewInjector(traces)
+	if err != nil {
+		return err
+	}
+	w.sums = allocateSums(w.Runtime.Arena, b.condition, b.op.Imaged())
+	if err := w.Runtime.Arena.Err(); err != nil {
+		return err
+	}
+	for _, sum := range w.sums {
+		w.Zero(sum)
+	}
+	b.wavefields = append(b.wavefields, w)
+	return nil
+}
+
+// step takes the receiver wavefields from time level n back to the level before.
+func (b *backwardPass) step(ctx context.Context, n int) error {
+	for i := range b.wavefields {
+		w := &b.wavefields[i]
+		if err := w.Step(ctx, n, w.traces); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// imageAndStep applies the imaging condition at time level n, which is that of a snapshot, and takes
+// the step back from there. The imaging is fused into the step, which saves a pass over memory.
+func (b *backwardPass) imageAndStep(ctx context.Context, n int, source *sourceWavefield) error {
+	spec, observer := &b.op.spec, b.op.observer
+	k := n / spec.Snapshots().Every
+	observer.Begin(Replaying)
+	snapshot, err := source.Snapshot(ctx, k)
+	observer.Begin(Backward)
+	if err != nil {
+		return err
+	}
+	time := spec.Clock.Start + float64(n)*spec.Clock.Step
+	if err := observer.Wavefields(Wavefields{k, time, n, snapshot, b}); err != nil {
+		return err
+	}
+
+	// The snapshot's own operations unpack it, and need to run only before the first wavefield's imaging.
+	b.ops = append(b.ops[:0], snapshot.Ops...)
+	for i := range b.wavefields {
+		w := &b.wavefields[i]
+		b.ops = b.condition.Accumulate(b.ops, w.sums, snapshot.Field, w.Now())
+		if b.gradient != nil {
+			b.ops = append(b.ops, b.gradient.accumulate(snapshot.Field, w.Now()))
+		}
+		if err := w.Step(ctx, n, w.traces, b.ops...); err != nil {
+			return err
+		}
+		b.ops = b.ops[:0]
+	}
+	return nil
+}
+
+// checkBounded returns wave.ErrDiverged if a receiver wavefield has diverged.
+func (b *backwardPass) checkBounded() error {
+	for _, w := range b.wavefields {
+		if err := w.CheckBounded(w.traces); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package shot
+
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/image/scattering"
+	"rtm.example/rtm/internal/wave/physics"
+)
+
+// An ImagingCondition says how the source wavefield S and the receiver wavefield R become an image.
+// At each snapshot it adds to some sums on the device, and after the backward pass it turns those
+// into the image on the host. To add one, write a type with these methods and list it in [ImagingConditions].
+type ImagingCondition interface {
+	// Name returns its value of the key imaging.condition.
+	Name() string
+
+	// Sums returns how many arrays it accumulates. If angle gathers are formed, the first must be
+	// the cross-correlation ∫ S·R dt, from which the angles are measured.
+	Sums() int
+	// Accumulate appends to ops the operations that add one snapshot's terms to the sums.
+	// It must not allocate.
+	Accumulate(ops []device.Op, sums []device.Field, source, receiver device.Field) []device.Op
+
+	// Halo returns how many cells Finish reads on each side of a cell, in a grid of 2 or 3 dimensions.
+	Halo(dims int) grid.Index
+	// Finish returns the image, given the sums as integrals over time. The image has the box of the
+	// sums, and need not be right within Halo of that box's faces. It may be one of the sums.
+	Finish(sums []grid.Block, scheme physics.Scheme, earth Earth) (grid.Block, error)
+	// WorkArrays returns how many arrays of the size of a sum Finish allocates.
+	WorkArrays(physics.Scheme) int
+}
+
+// ImagingConditions returns all that a configuration can name.
+func ImagingConditions() []ImagingCondition {
+	return []ImagingCondition{CrossCorrelation{}, InverseScattering{}}
+}
+
+// ImagingConditionNamed returns the condition with that name, or nil if there is none.
+func ImagingConditionNamed(name string) ImagingCondition {
+	for _, c := range ImagingConditions() {
+		if c.Name() == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// CrossCorrelation is the zero-lag cross-correlation imaging condition (Claerbout 1971, Geophysics 36):
+//
+//	I(x) = ∫ S(x, t)·R(x, t) dt
+type CrossCorrelation struct{}
+
+// Name implements ImagingCondition.
+func (CrossCorrelation) Name() string { return "cross-correlation" }
+
+// Sums implements ImagingCondition.
+func (CrossCorrelation) Sums() int { return 1 }
+
+// Accumulate implements ImagingCondition. It adds S·R to the sum.
+func (CrossCorrelation) Accumulate(ops []device.Op, sums []device.Field, source, receiver device.Field) []device.Op {
+	return append(ops, device.Op{Kind: kernel.Correlate, On: sums[0].Box, Fields: device.Fields{
+		kernel.CorrelateImage:    sums[0],
+		kernel.CorrelateSource:   source,
+		kernel.CorrelateReceiver: receiver,
+	}})
+}
+
+// Halo implements ImagingCondition.
+func (CrossCorrelation) Halo(int) grid.Index { return grid.Index{} }
+
+// Finish implements ImagingCondition. The sum is already the image.
+func (CrossCorrelation) Finish(sums []grid.Block, _ physics.Scheme, _ Earth) (grid.Block, error) {
+	return sums[0], nil
+}
+
+// WorkArrays implements ImagingCondition.
+func (CrossCorrelation) WorkArrays(physics.Scheme) int { return 0 }
+
+// InverseScattering is the inverse-scattering imaging condition (Whitmore and Crawley 2012, SEG
+// Expanded Abstracts). It cancels the backscatter of waves that travel in the same direction:
+//
+//	I(x) = ∫ (∂S/∂t · ∂R/∂t / v² − ∇S·∇R) dt
+//
+// Package scattering shows that this equals a stencil applied to the cross-correlation, so it
+// accumulates just as [CrossCorrelation] does.
+type InverseScattering struct{ CrossCorrelation }
+
+// Name implements ImagingCondition.
+func (InverseScattering) Name() string { return "inverse-scattering" }
+
+// Halo implements ImagingCondition.
+func (InverseScattering) Halo(dims int) grid.Index { return scattering.Reach(dims) }
+
+// Finish implements ImagingCondition.
+func (InverseScattering) Finish(sums []grid.Block, scheme physics.Scheme, earth Earth) (grid.Block, error) {
+	if !scheme.Density && !scheme.Anisotropic {
+		return scattering.Image(scheme.Grid, sums[0], nil) // The stencil then needs no property of the earth.
+	}
+	return scattering.Image(scheme.Grid, sums[0], func(p *physics.Properties) error { return earth(scheme.Grid, p) })
+}
+
+// WorkArrays implements ImagingCondition. They are the image, and the density if there is one.
+func (InverseScattering) WorkArrays(scheme physics.Scheme) int {
+	if scheme.Density {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,9 @@
+// Package shot holds the operators of one shot: [Operator.Model] computes its traces, and
+// [Operator.Migrate] computes its image. The algorithm of reverse time migration is in migrate.go.
+//
+// A [Spec] describes the shot and needs no device, so the plan can ask it what the shot will cost.
+// An [Operator] is a Spec on a device, alone or as one rank of a group. An [ImagingCondition] says
+// how the two wavefields become an image.
+//
+// Code belongs here if it concerns one shot. It knows of no configuration, queue or file.
+package shot

@@ -1,0 +1,84 @@
+package shot
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/sys/tags"
+)
+
+// Halo returns how many cells on each side of a cell of the sums are read to make the image and the
+// gathers there.
+func (s *Spec) Halo(condition ImagingCondition) grid.Index {
+	const laplacianRadius, sincRadius = 3, 6 // These are the radii of the filters in package imaging.
+	g, set := s.grid(), s.Imaging.Gathers
+	halo := condition.Halo(g.Dims)
+	if set == nil {
+		return halo
+	}
+	forAngles, _ := s.angleSorter().Reach()
+	for _, a := range grid.Axes(g.Dims) {
+		halo[a] += laplacianRadius
+		if a != grid.Z && set.Lines[a].Spacing != g.Spacing[a] {
+			// The gathers' lines lie between the columns of the mesh, so the image is interpolated there.
+			halo[a] += 1 + int(math.Ceil(sincRadius*max(set.Lines[a].Spacing/g.Spacing[a], 1)))
+		}
+		if set.Kind == gathers.Angle {
+			halo[a] = max(halo[a], forAngles[a])
+		}
+	}
+	return halo
+}
+
+// exchangeHalo fills the halo of this rank's block from the other ranks of the group. Each rank holds
+// the values in one of the boxes.
+func (op *Operator) exchangeHalo(ctx context.Context, block grid.Block, boxes []grid.Box, halo grid.Index) error {
+	own := boxes[op.rank]
+	var requests []comm.Request
+	var received []grid.Block
+	for rank, other := range boxes {
+		if rank == op.rank || own.Empty() || other.Empty() || own.Grow(halo).Intersect(other).Empty() {
+			continue
+		}
+		out := grid.NewBlock(other.Grow(halo).Intersect(own))
+		out.Copy(block)
+		in := grid.NewBlock(own.Grow(halo).Intersect(other))
+		received = append(received, in)
+		requests = append(requests,
+			op.group.Send(rank, tags.Group, comm.Bytes(out.Data)),
+			op.group.Recv(rank, tags.Group, comm.Bytes(in.Data)))
+	}
+	return op.waitForGroup(func() (err error) {
+		for _, request := range requests {
+			_, failure := request.Wait(context.WithoutCancel(ctx))
+			err = errors.Join(err, failure)
+		}
+		for _, in := range received {
+			block.Copy(in)
+		}
+		return err
+	})
+}
+
+// extrapolateBeyond sets the cells of b outside a box by point reflection about the box's edge,
+// f(edge + d) = 2·f(edge) − f(edge − d). That keeps the value and the slope, so that differences see
+// no step where an image ends.
+func extrapolateBeyond(inside grid.Box, b grid.Block) {
+	known := inside.Intersect(b.Box)
+	for a := grid.Z; a >= grid.X; a-- {
+		lo, hi := known.Min[a], known.Max[a]
+		for _, side := range [...]grid.Box{known.Slab(a, b.Box.Min[a], lo), known.Slab(a, hi, b.Box.Max[a])} {
+			for cell := range side.All() {
+				edge, mirror := cell, cell
+				edge[a] = min(max(cell[a], lo), hi-1)
+				mirror[a] = min(max(2*edge[a]-cell[a], lo), hi-1)
+				b.Data[b.Offset(cell)] = 2*b.At(edge) - b.At(mirror)
+			}
+		}
+		known = known.Slab(a, b.Box.Min[a], b.Box.Max[a])
+	}
+}

@@ -1,0 +1,90 @@
+package shot
+
+import (
+	"context"
+	"errors"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/active"
+	"rtm.example/rtm/internal/wave/replay"
+)
+
+// Migrate is the reverse time migration of one shot. It propagates the source wavefield forward in
+// time, and then the traces backward in time from their receivers. At each snapshot on the way back,
+// the imaging condition combines the two wavefields.
+//
+// The sums stay on the device. Once every rank of the group has succeeded, [Image.Finish] hands them over.
+func (op *Operator) Migrate(ctx context.Context, traces Traces, condition ImagingCondition) (_ *Image, err error) {
+	source, err := op.prepareSource(ctx, traces.Gather)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+	if err := source.Forward(ctx); err != nil {
+		return nil, err
+	}
+
+	op.observer.Begin(FilteringTraces)
+	receivers, err := op.newBackwardPass(source, traces, condition)
+	if err != nil {
+		return nil, err
+	}
+	op.observer.Begin(Backward)
+	every := op.spec.Snapshots().Every
+	for n := op.lastLevel(); n >= every; n-- {
+		if n%every == 0 {
+			err = receivers.imageAndStep(ctx, n, source)
+		} else {
+			err = receivers.step(ctx, n)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := receivers.checkBounded(); err != nil {
+		return nil, err
+	}
+	return &Image{receivers, source.Illumination()}, nil
+}
+
+// lastLevel returns the time level at which the backward pass starts. Even the shortest record is
+// imaged at one snapshot.
+func (op *Operator) lastLevel() int { return max(op.spec.Clock.Last, op.spec.Snapshots().Every) }
+
+// A sourceWavefield is a shot's source wavefield, which can be replayed in reverse time.
+type sourceWavefield struct {
+	replay.Replay
+	// propagator is free for the receiver wavefield once the forward pass has ended.
+	propagator *wave.Propagator
+	// receiverActive is the cells that the source has reached and from which a wave can still reach
+	// a receiver. Only they contribute to the image.
+	receiverActive *active.Regions
+}
+
+// prepareSource loads the medium, finds the active regions, and sets up the forward pass.
+func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather) (*sourceWavefield, error) {
+	receivers := receiverPositions(gather)
+	propagator, err := op.loadMedium(ctx, append([]grid.Point{gather.Source}, receivers...))
+	if err != nil {
+		return nil, err
+	}
+	sourceActive, receiverActive, err := op.medium.ActiveRegions(ctx, gather.Source, receivers, op.spec.Clock.Last)
+	if err != nil {
+		return nil, err
+	}
+	op.observer.Begin(Forward)
+	source := replay.Source{
+		Propagator:     propagator,
+		Wavelet:        op.spec.waveletAt(gather.Source, op.spec.migrationSampling()),
+		SourceActive:   sourceActive,
+		ReceiverActive: receiverActive,
+	}
+	schedule := op.spec.snapshotSchedule(op.spec.Clock, op.Imaged())
+	replayed, err := replay.New(op.resources.Replay, source, schedule, op.resources.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	return &sourceWavefield{replayed, propagator, receiverActive}, nil
+}

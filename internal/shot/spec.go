@@ -1,0 +1,93 @@
+package shot
+
+import (
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/dsp/transfer"
+	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/physics"
+)
+
+// A Spec describes one shot: where it is propagated, for how long, with which wavelet, and where it
+// is imaged.
+type Spec struct {
+	Mesh Mesh
+	// Clock runs from the start of the wavelet to the end of the traces. See [NewClock].
+	Clock   wave.Clock
+	Wavelet signal.Wavelet
+	// Band is the frequency band of the run, and the filter that the traces get before migration.
+	Band signal.Band
+	// Dispersion removes the error of the time stepping. Its zero value leaves that error in.
+	Dispersion signal.Dispersion
+	// Slowest is the lowest speed in the model, in m/s.
+	Slowest float64
+	// ActiveRegions lets each time step skip the cells that cannot affect the result.
+	ActiveRegions bool
+	// Imaging is needed only for migration.
+	Imaging Imaging
+}
+
+// A Mesh is the cells on which a shot's wavefields are propagated. It is one uniform block. Code
+// outside this package learns of those cells only through its methods.
+type Mesh struct {
+	Scheme physics.Scheme
+	// Cells holds the cells of the scheme's grid in which the true model is needed. They must include
+	// all that the sources and receivers touch. The absorbing boundary is added around them.
+	Cells grid.Box
+}
+
+func (m Mesh) system() physics.System { return m.Scheme.System(m.Cells) }
+
+// Domain describes the mesh, with its absorbing boundary, to the domain decomposition.
+func (m Mesh) Domain() decomp.Domain { return wave.Domain(m.system()) }
+
+// StepWork returns the cost of one time step on the whole mesh, in updates of an acoustic cell.
+func (m Mesh) StepWork() float64 { return wave.Whole(m.system()).Work() }
+
+// Imaging says where a shot is imaged, and on which grid its image is handed over.
+type Imaging struct {
+	// Grid is the image grid, on which shots are stacked. It starts where the mesh's grid does, and
+	// may be finer. The image is formed on the mesh and then resampled to it.
+	Grid grid.Grid
+	// Aperture holds the cells of the mesh within the migration aperture, and Window those of them
+	// that are imaged.
+	Aperture, Window grid.Box
+	// TaperCells is the width along x and y over which the image falls to zero, toward each side
+	// where the aperture ends inside the model. A sharp edge would show as a seam in the stack.
+	TaperCells [2]float64
+	// Gathers describes the common-image gathers to form, and is nil for none.
+	Gathers *gathers.Set
+}
+
+// apertureTaper returns the weight of the image in the column of a cell.
+func (s *Spec) apertureTaper(cell grid.Index) float64 {
+	aperture, weight := s.Imaging.Aperture, 1.0
+	for a, width := range s.Imaging.TaperCells {
+		if aperture.Min[a] > 0 {
+			weight *= signal.Ramp(float64(cell[a]-aperture.Min[a]+1), 0, width)
+		}
+		if aperture.Max[a] < s.grid().Shape[a] {
+			weight *= signal.Ramp(float64(aperture.Max[a]-cell[a]), 0, width)
+		}
+	}
+	return weight
+}
+
+// grid returns the grid of the mesh.
+func (s *Spec) grid() grid.Grid { return s.Mesh.Scheme.Grid }
+
+// toImageGrid returns the transfer of an image from the mesh to the image grid.
+func (s *Spec) toImageGrid() transfer.Resampling {
+	return transfer.Resampling{From: s.grid(), To: s.Imaging.Grid}
+}
+
+// toImageDepths returns the transfer of the gathers from the depths of the mesh to those of the image grid.
+func (s *Spec) toImageDepths() transfer.Resampling {
+	gathersOn := func(g grid.Grid) grid.Grid {
+		shape := s.Imaging.Gathers.Shape(g.Shape[grid.Z])
+		return grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{1, 1, g.Spacing[grid.Z]}}
+	}
+	return transfer.Resampling{From: gathersOn(s.grid()), To: gathersOn(s.Imaging.Grid)}
+}

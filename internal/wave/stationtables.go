@@ -1,0 +1,118 @@
+package wave
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/kernel"
+)
+
+// This file lays out the stations' weights as the kernels Sample and Inject read them. Package
+// kernel describes the tables.
+
+// integer stores a whole number in a word of a table.
+func integer(n int) float32 { return math.Float32frombits(uint32(int32(n))) }
+
+// probeTable returns kernel.Sample's table for those cells of the footprints that lie in a box.
+func probeTable(footprints []footprint, box grid.Box) []float32 {
+	table := make([]float32, len(footprints)*kernel.ProbeWords)
+	for i, f := range footprints {
+		probe := table[i*kernel.ProbeWords:]
+		inside := f.box.Intersect(box)
+		for a := range inside.Min {
+			probe[kernel.ProbeFirst+a] = integer(inside.Min[a])
+			probe[kernel.ProbeCount+a] = integer(inside.Size()[a])
+			copy(probe[kernel.ProbeWeights+a*kernel.Taps:], f.weights[a][inside.Min[a]-f.box.Min[a]:])
+		}
+	}
+	return table
+}
+
+// depthOffset returns where a station's vertical weights start in the depth table.
+func depthOffset(station int) int { return (2*station + 1) * kernel.Taps }
+
+// depthTable returns kernel.Inject's vertical weights, multiplied by scale.
+func depthTable(footprints []footprint, scale float64) []float32 {
+	table := make([]float32, depthOffset(len(footprints)))
+	for i, f := range footprints {
+		for k, w := range f.weights[grid.Z] {
+			table[depthOffset(i)+k] = float32(float64(w) * scale)
+		}
+	}
+	return table
+}
+
+// injectionTables list the stations by the cells that they touch. Each cell adds up its stations in
+// their given order, so the result does not depend on how the shot is split.
+type injectionTables struct{ rows, strips, entries []float32 }
+
+// newInjectionTables returns kernel.Inject's tables for those cells of the footprints that lie in a box.
+func newInjectionTables(footprints []footprint, box grid.Box) injectionTables {
+	all := make([]int32, len(footprints))
+	for i := range all {
+		all[i] = int32(i)
+	}
+	byPlane := make([][]int32, max(box.Size()[grid.X], 0))
+	byRow := make([][]int32, max(box.Size()[grid.Y], 0))
+	sortAlong(grid.X, byPlane, all, footprints, box)
+
+	var t injectionTables
+	for i, inPlane := range byPlane {
+		sortAlong(grid.Y, byRow, inPlane, footprints, box)
+		for j, inRow := range byRow {
+			t.rows = append(t.rows, integer(t.stripCount()))
+			top := grid.Index{box.Min[grid.X] + i, box.Min[grid.Y] + j, box.Min[grid.Z]}
+			t.addRow(footprints, inRow, top, box.Max[grid.Z])
+		}
+	}
+	// A last row and a last strip mark where those before them end.
+	t.rows = append(t.rows, integer(t.stripCount()))
+	t.addStrip(0)
+	return t
+}
+
+// sortAlong fills lists[i] with the stations that touch the box's cell i along an axis.
+func sortAlong(axis int, lists [][]int32, stations []int32, footprints []footprint, box grid.Box) {
+	for i := range lists {
+		lists[i] = lists[i][:0]
+	}
+	for _, station := range stations {
+		inside := footprints[station].box.Intersect(box)
+		for i := inside.Min[axis]; i < inside.Max[axis]; i++ {
+			lists[i-box.Min[axis]] = append(lists[i-box.Min[axis]], station)
+		}
+	}
+}
+
+func (t *injectionTables) stripCount() int { return len(t.strips) / kernel.StripWords }
+
+func (t *injectionTables) addStrip(z int) {
+	t.strips = append(t.strips, integer(z), integer(len(t.entries)/kernel.EntryWords))
+}
+
+// addRow covers with strips the cells that the stations touch in one row, from the cell top down to
+// the depth index end. It overwrites the list of stations.
+func (t *injectionTables) addRow(footprints []footprint, stations []int32, top grid.Index, end int) {
+	firstDepth := func(station int32) int { return footprints[station].box.Min[grid.Z] }
+	covered := top[grid.Z]
+	for len(stations) > 0 && covered < end {
+		shallowest := slices.MinFunc(stations, func(a, b int32) int { return cmp.Compare(firstDepth(a), firstDepth(b)) })
+		z := max(covered, firstDepth(shallowest))
+		covered = min(z+kernel.Taps, end)
+		t.addStrip(z)
+		for _, station := range stations {
+			if firstDepth(station) >= covered {
+				continue
+			}
+			f := &footprints[station]
+			weightX := f.weights[grid.X][top[grid.X]-f.box.Min[grid.X]]
+			weightY := f.weights[grid.Y][top[grid.Y]-f.box.Min[grid.Y]]
+			t.entries = append(t.entries, integer(depthOffset(int(station))+z-firstDepth(station)), weightX*weightY)
+		}
+		stations = slices.DeleteFunc(stations, func(station int32) bool {
+			return footprints[station].box.Max[grid.Z] <= covered
+		})
+	}
+}
