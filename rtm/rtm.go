@@ -7,10 +7,10 @@
 // No function destroys a file. One that is in the way moves to a numbered backup beside it,
 // as output.backups allows, and Options.Log is told where.
 //
-// A run takes the process for itself: while it lasts it raises GOMAXPROCS above
-// its thread count and sets the garbage collector's memory limit, and with a GPU
-// it binds the process to the nearest cores. The most memory that the process has
-// used so far counts against compute.memory.
+// While a call lasts, it raises GOMAXPROCS above its number of threads and sets the garbage
+// collector's memory limit, and with a GPU it binds the process to the nearest cores. It restores all
+// three before it returns, so a program may make any number of calls. The memory that the program
+// holds when a call begins counts against compute.memory.
 package rtm
 
 import (

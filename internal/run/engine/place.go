@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"rtm.example/rtm/internal/device"
@@ -43,6 +44,8 @@ func (s *session) settle(ctx context.Context) error {
 	if err := s.agree(ctx, Refusal(s.config.Check())); err != nil {
 		return err
 	}
+	s.claim = host.NewClaim()
+	s.later(s.claim.Release)
 	c := s.config.Compute
 	guarded := watch.Guard(c.Timeout, "starting", s.abort)
 	hosts, err := fromAll(ctx, s, topology.Here("").Host)
@@ -92,7 +95,8 @@ func (s *session) seat(mates, local int) seat {
 	if s.device != nil {
 		info = s.device.Info()
 	}
-	me := seat{Rank: topology.Here(info.UUID), Device: info.Kind, Resident: host.PeakMemory(), Card: info.Free, OnHost: mates, OnCard: 1}
+	debug.FreeOSMemory() // What an earlier run in this process has left must not count against this one.
+	me := seat{Rank: topology.Here(info.UUID), Device: info.Kind, Resident: host.ResidentMemory(), Card: info.Free, OnHost: mates, OnCard: 1}
 	if s.cards > 0 {
 		me.OnCard = (mates - local%s.cards + s.cards - 1) / s.cards
 	}
@@ -105,18 +109,6 @@ func (s *session) seat(mates, local int) seat {
 		me.Disk = free
 	}
 	return me
-}
-
-// heapLimit returns the limit for this process's Go runtime: what it held before
-// the run, such as a calling program's data, and the heap of each rank in it.
-func (s *session) heapLimit(perRank int) int64 {
-	me, held, ranks := s.seats[s.rank], 0, 0
-	for _, seat := range s.seats {
-		if seat.Host == me.Host && seat.Process == me.Process {
-			held, ranks = max(held, seat.Held), ranks+1
-		}
-	}
-	return int64(held + ranks*perRank)
 }
 
 // takeCores binds this rank near its GPU, and takes its share of the host's cores.
@@ -135,7 +127,7 @@ func (s *session) takeCores(mates []int, local int) error {
 		}
 	}
 	if !slices.Equal(masks[local], ranks[local].Cores) {
-		if err := host.Bind(masks[local]); err != nil {
+		if err := s.claim.Bind(masks[local]); err != nil {
 			s.say("warning: cannot bind to the cores near the GPU: %v", err)
 		}
 	}
@@ -150,7 +142,7 @@ func (s *session) takeCores(mates []int, local int) error {
 	}
 	const background = 2                     // messages, saves and heartbeats must not queue behind the kernels' threads
 	running := min(s.threads, host.Online()) // the runtime starts threads of its own for each that may run at once
-	borrow(s, runtime.GOMAXPROCS, max(running+background, runtime.GOMAXPROCS(0)))
+	s.claim.RaiseProcs(running + background)
 	return nil
 }
 

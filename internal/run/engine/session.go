@@ -10,6 +10,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/perf/trace"
+	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/rtm/config"
@@ -89,6 +90,7 @@ type session struct {
 	traced     time.Time       // when it began
 	aborting   sync.Once
 	cleanups   []func() error
+	claim      *host.Claim // on the settings of the process
 	place
 }
 
@@ -103,14 +105,6 @@ func newSession(c config.Config, o Options) *session {
 
 // later adds to what close undoes.
 func (s *session) later(cleanup func() error) { s.cleanups = append(s.cleanups, cleanup) }
-
-// borrow changes a setting of the Go runtime until the session closes. Of the
-// ranks in one process, only the one that changed it puts it back.
-func borrow[T comparable](s *session, swap func(T) T, value T) {
-	if before := swap(value); before != value {
-		s.later(func() error { swap(before); return nil })
-	}
-}
 
 // close runs the cleanups, latest first. It adds their errors to *err only if that is nil,
 // since after a failure they mostly repeat it.

@@ -67,7 +67,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*work
 		w.runtime.Tick = func() { w.meter.stepped(w.runtime.Steps) }
 	}
 	debug.FreeOSMemory() // the shots run in the memory that indexing had
-	borrow(s, debug.SetMemoryLimit, s.heapLimit(p.Heap))
+	s.claim.LimitHeap(s.seats[s.rank].Held, p.Heap)
 	return w, w.tryDirect(ctx)
 }
 

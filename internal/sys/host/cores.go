@@ -99,8 +99,8 @@ func shareOfCores(mine []int, masks [][]int) int {
 	return max(1, int(share))
 }
 
-// Bind confines all the threads of this process, present and future, to the given logical CPUs.
-func Bind(cores []int) error {
+// bind confines all the threads of this process, present and future, to the given logical CPUs.
+func bind(cores []int) error {
 	var mask unix.CPUSet
 	for _, core := range cores {
 		mask.Set(core)

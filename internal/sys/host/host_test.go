@@ -107,9 +107,9 @@ func TestBindMovesEveryThread(t *testing.T) {
 	if len(before) != runtime.NumCPU() || Online() < len(before) {
 		t.Fatalf("cores %v of %d online, but Go counts %d", before, Online(), runtime.NumCPU())
 	}
-	defer func() { _ = Bind(before) }()
+	defer func() { _ = bind(before) }()
 	last := before[len(before)-1:]
-	if err := Bind(last); err != nil {
+	if err := bind(last); err != nil {
 		t.Fatal(err)
 	}
 	threads, _ := filepath.Glob("/proc/self/task/*/status")
@@ -118,7 +118,7 @@ func TestBindMovesEveryThread(t *testing.T) {
 			t.Errorf("%s allows %v, want %v", status, got, last)
 		}
 	}
-	if len(threads) < 2 || !slices.Equal(Cores(), last) || Bind(nil) == nil {
+	if len(threads) < 2 || !slices.Equal(Cores(), last) || bind(nil) == nil {
 		t.Errorf("%d threads on %v, or an empty mask was accepted", len(threads), Cores())
 	}
 }

@@ -68,6 +68,9 @@ func CheckAllocatable(need int) error {
 	return nil
 }
 
+// ResidentMemory returns the bytes that this process has resident now, or 0 if that is unknown.
+func ResidentMemory() int { return parseKiB(thisSystem().field("proc/self/status", "VmRSS")) }
+
 // PeakMemory returns the most bytes that this process has had resident, or 0 if that is unknown.
 // Unlike getrusage, it does not count what the launcher used before it executed this program.
 func PeakMemory() int { return parseKiB(thisSystem().field("proc/self/status", "VmHWM")) }

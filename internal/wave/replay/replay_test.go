@@ -22,8 +22,8 @@ import (
 // A testShot is one shot to replay.
 type testShot struct {
 	wavetest.Model
-	schedule    SnapshotSchedule
-	scratch string
+	schedule SnapshotSchedule
+	scratch  string
 }
 
 func newTestShot(t *testing.T, shape grid.Index) testShot {
