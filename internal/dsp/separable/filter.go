@@ -6,21 +6,24 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A Filter applies one set of taps along each axis of a stream: z, then y, then x.
-// It holds as many output-sized planes as one x stencil spans. Concurrent calls take turns.
+// A Filter applies one 1D filter along each axis of a volume: first z, then y, then x. It keeps as
+// many output-sized planes as the taps of one x span. Concurrent calls take turns.
 type Filter struct {
 	axes   [3]Axis
 	source func(grid.Block) error
 
-	mu          sync.Mutex
-	section     grid.Box // the y and z ranges that the tables cover
-	y, z        table
-	window      Window // input planes, filtered along y and z
+	mu sync.Mutex
+	// section is one x plane of the latest box read. The tables y and z hold the taps for it.
+	section grid.Box
+	y, z    table
+	// window holds planes of the input that are already filtered along y and z.
+	window Window
+	// input holds a slab of the source, and rows one plane of it after the filter along z.
 	input, rows Buffer
 }
 
-// New returns the filter of source, which must overwrite a block with the values in its box.
-// Only the cells that the taps span are asked for.
+// New returns a filter of the volume that source reads. The source must overwrite a block with the
+// values in its box, and is asked only for the cells that the taps span.
 func New(axes [3]Axis, source func(grid.Block) error) *Filter {
 	f := &Filter{axes: axes, source: source}
 	f.window.Read = f.readPlanes
@@ -40,20 +43,23 @@ func (f *Filter) Read(b grid.Block) error {
 		f.y = f.axes[grid.Y].table(lo[grid.Y], hi[grid.Y])
 		f.z = f.axes[grid.Z].table(lo[grid.Z], hi[grid.Z])
 	}
-	n, x := f.section.Cells(), f.axes[grid.X].table(lo[grid.X], hi[grid.X])
+	planeCells := f.section.Cells()
+	x := f.axes[grid.X].table(lo[grid.X], hi[grid.X])
 	for i, t := range x.taps {
 		planes, err := f.window.Planes(b.Box.Slab(grid.X, t.First, t.End()), x.hi)
 		if err != nil {
 			return err
 		}
-		t.across(b.Data[i*n:][:n], func(k int) []float32 { return planes[k] })
+		t.combine(b.Data[i*planeCells:][:planeCells], func(k int) []float32 { return planes[k] })
 	}
 	return nil
 }
 
-// readPlanes fills b, whose x indices are the input's and whose y and z indices are the output's.
+// readPlanes fills b with planes of the source, filtered along z and y. So the x indices of b are
+// those of the input, and its y and z indices those of the output.
 func (f *Filter) readPlanes(b grid.Block) error {
-	y0, z0, nz := b.Box.Min[grid.Y], b.Box.Min[grid.Z], len(f.z.taps)
+	y0, z0 := b.Box.Min[grid.Y], b.Box.Min[grid.Z]
+	nz := len(f.z.taps)
 	rows := f.rows.Block(f.section.Slab(grid.Y, f.y.lo, f.y.hi)).Data
 	row := func(y int) []float32 { return rows[(y-f.y.lo)*nz:][:nz] }
 	for slab := range Slabs(b.Box.Slab(grid.Y, f.y.lo, f.y.hi).Slab(grid.Z, f.z.lo, f.z.hi)) {
@@ -63,10 +69,11 @@ func (f *Filter) readPlanes(b grid.Block) error {
 		}
 		for x := slab.Min[grid.X]; x < slab.Max[grid.X]; x++ {
 			for y := f.y.lo; y < f.y.hi; y++ {
-				f.z.along(row(y), in.Row(grid.Index{x, y, f.z.lo}, f.z.hi-f.z.lo))
+				f.z.filterRow(row(y), in.Row(grid.Index{x, y, f.z.lo}, f.z.hi-f.z.lo))
 			}
 			for j, t := range f.y.taps {
-				t.across(b.Row(grid.Index{x, y0 + j, z0}, nz), func(k int) []float32 { return row(t.First + k) })
+				out := b.Row(grid.Index{x, y0 + j, z0}, nz)
+				t.combine(out, func(k int) []float32 { return row(t.First + k) })
 			}
 		}
 	}

@@ -1,96 +1,105 @@
-// Package separable filters volumes one axis at a time, as streams of x planes.
+// Package separable applies separable filters to volumes: one 1D filter along each axis in turn.
+// Resampling, Gaussian smoothing and the padding of edges are all filters of this kind. A volume
+// is streamed as planes of constant x, so it may be larger than memory.
 //
-// Every sum runs in an order fixed by global indices, so a cell's value is
-// bit-identical whatever box it is asked in.
+// Every sum runs in an order that global indices fix, so the value of a cell is bit-identical
+// whatever box it is asked for in.
 package separable
 
-import (
-	"gonum.org/v1/gonum/blas/blas32"
-)
+import "gonum.org/v1/gonum/blas/blas32"
 
-// Taps give one output sample as Σ Weights[k] · input[First+k].
+// Taps are the coefficients of a 1D filter for one output sample, which is
+// Σ Weights[k] · input[First+k].
 type Taps struct {
 	First   int
 	Weights []float32
 }
 
-// End returns the index after the last input sample used.
+// End returns the index after the last input sample that the taps use.
 func (t Taps) End() int { return t.First + len(t.Weights) }
 
 // Copy returns the taps that copy input sample i.
-func Copy(i int) Taps { return Taps{i, []float32{1}} }
+func Copy(i int) Taps { return Taps{First: i, Weights: []float32{1}} }
 
-// Normalised returns the taps of a kernel that gives weight(j) to each sample lo <= j <= hi, scaled to sum to 1.
-// inside maps j to the existing sample that stands for it.
+func (t Taps) isCopy() bool { return len(t.Weights) == 1 && t.Weights[0] == 1 }
+
+// Normalised returns the taps that give weight(j) to each sample j from lo to hi inclusive, scaled
+// so that they sum to 1. The function inside is the boundary condition: it maps j, which may lie
+// beyond the ends of the axis, to the existing sample that stands for it.
 func Normalised(lo, hi int, weight func(j int) float64, inside func(j int) int) Taps {
-	first, last, sum := inside(lo), inside(lo), 0.0
+	first, last := inside(lo), inside(lo)
+	var sum float64
 	for j := lo; j <= hi; j++ {
-		first, last, sum = min(first, inside(j)), max(last, inside(j)), sum+weight(j)
+		first = min(first, inside(j))
+		last = max(last, inside(j))
+		sum += weight(j)
 	}
-	t := Taps{first, make([]float32, last-first+1)}
+	t := Taps{First: first, Weights: make([]float32, last-first+1)}
 	for j := lo; j <= hi; j++ {
 		t.Weights[inside(j)-first] += float32(weight(j) / sum)
 	}
 	return t
 }
 
-// An Axis gives the taps of each output index.
-type Axis func(i int) Taps
-
-// A table holds the taps of a range of output indices, and the input range [lo, hi) that they use.
-type table struct {
-	taps   []Taps
-	lo, hi int
-	picks  []int // where all the taps are copies, their offsets from lo
-}
-
-func (a Axis) table(from, to int) table {
-	t := table{taps: make([]Taps, to-from), lo: a(from).First}
-	t.hi = t.lo
-	copies := true
-	for i := range t.taps {
-		p := a(from + i)
-		t.taps[i], t.lo, t.hi = p, min(t.lo, p.First), max(t.hi, p.End())
-		copies = copies && len(p.Weights) == 1 && p.Weights[0] == 1
-	}
-	if copies {
-		for _, p := range t.taps {
-			t.picks = append(t.picks, p.First-t.lo)
-		}
-	}
-	return t
-}
-
-// along filters one row; src starts at input index t.lo.
-func (t table) along(dst, src []float32) {
-	if t.picks != nil {
-		for i, j := range t.picks {
-			dst[i] = src[j]
-		}
-		return
-	}
-	for i, p := range t.taps {
-		in, sum := src[p.First-t.lo:][:len(p.Weights)], float32(0)
-		for k, w := range p.Weights {
-			sum += w * in[k]
-		}
-		dst[i] = sum
-	}
-}
-
-// across sets dst to the weighted sum of whole rows or planes; input(k) goes with Weights[k].
-func (t Taps) across(dst []float32, input func(k int) []float32) {
-	if len(t.Weights) == 1 && t.Weights[0] == 1 {
+// combine sets dst to the weighted sum of whole rows or planes, where input(k) goes with Weights[k].
+func (t Taps) combine(dst []float32, input func(k int) []float32) {
+	if t.isCopy() {
 		copy(dst, input(0))
 		return
 	}
 	clear(dst)
 	for k, w := range t.Weights {
-		Add(dst, w, input(k))
+		blas32.Implementation().Saxpy(len(dst), w, input(k), 1, dst, 1)
 	}
 }
 
-// Add adds w·src[i] to each dst[i].
-func Add(dst []float32, w float32, src []float32) {
-	blas32.Implementation().Saxpy(len(dst), w, src, 1, dst, 1)
+// An Axis is a 1D filter. It returns the taps of output sample i.
+type Axis func(i int) Taps
+
+// A table holds the taps of a range of output samples, so that they are computed only once.
+type table struct {
+	taps []Taps
+	// The taps use the input samples from lo up to but not including hi.
+	lo, hi int
+	// If all the taps are copies, copied holds the offset from lo of each one's input. Otherwise it
+	// is nil.
+	copied []int
+}
+
+// table returns the taps of the output samples from start up to but not including end.
+func (a Axis) table(start, end int) table {
+	first := a(start).First
+	t := table{taps: make([]Taps, end-start), lo: first, hi: first}
+	allCopies := true
+	for i := range t.taps {
+		taps := a(start + i)
+		t.taps[i] = taps
+		t.lo = min(t.lo, taps.First)
+		t.hi = max(t.hi, taps.End())
+		allCopies = allCopies && taps.isCopy()
+	}
+	if allCopies {
+		for _, taps := range t.taps {
+			t.copied = append(t.copied, taps.First-t.lo)
+		}
+	}
+	return t
+}
+
+// filterRow filters one row of samples. The row src starts at input sample t.lo.
+func (t table) filterRow(dst, src []float32) {
+	if t.copied != nil {
+		for i, j := range t.copied {
+			dst[i] = src[j]
+		}
+		return
+	}
+	for i, taps := range t.taps {
+		in := src[taps.First-t.lo:][:len(taps.Weights)]
+		var sum float32
+		for k, w := range taps.Weights {
+			sum += w * in[k]
+		}
+		dst[i] = sum
+	}
 }

@@ -7,7 +7,8 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// slabCells is the size of a read: enough to hide its overhead, and small enough to stay in cache.
+// slabCells is the number of cells in one read. It is enough to hide the cost of the call, and few
+// enough to stay in the processor's cache.
 const slabCells = 1 << 18
 
 // Slabs cuts b along x into boxes of about a megabyte, or single planes where those are larger.
@@ -22,40 +23,52 @@ func Slabs(b grid.Box) iter.Seq[grid.Box] {
 	}
 }
 
-func slabPlanes(b grid.Box) int { return max(1, slabCells/max(1, b.Slab(grid.X, 0, 1).Cells())) }
+// slabPlanes returns how many x planes of b make one slab.
+func slabPlanes(b grid.Box) int {
+	planeCells := b.Slab(grid.X, 0, 1).Cells()
+	return max(1, slabCells/max(1, planeCells))
+}
 
-// A Buffer is memory that serves one block after another.
+// A Buffer is memory that is reused for one block after another. Its zero value is ready to use.
 type Buffer struct{ data []float32 }
 
-// Block returns a block of arbitrary values, which is valid until the next call.
+// Block returns a block on the box b that holds arbitrary values. It is valid until the next call.
 func (m *Buffer) Block(b grid.Box) grid.Block {
 	m.data = slices.Grow(m.data[:0], b.Cells())[:b.Cells()]
 	return grid.Block{Box: b, Data: m.data}
 }
 
-// A Window keeps the latest x planes of a stream, so that a stencil moving up x reads each one once.
+// A Window is a sliding window over the x planes of a volume. It keeps the latest planes, so that
+// a stencil that moves toward greater x reads each of them only once.
 type Window struct {
+	// Read overwrites a block with the values of the volume in its box.
 	Read func(grid.Block) error
 
-	held          grid.Box
-	planes, spare [][]float32
-	buffer        Buffer
+	// held is the box that planes cover.
+	held   grid.Box
+	planes [][]float32
+	// spare holds the memory of dropped planes for reuse.
+	spare  [][]float32
+	buffer Buffer
 }
 
-// Planes returns the x planes of need, which are valid until the next call.
-// It may read ahead, up to but not including plane end.
+// Planes returns the x planes of the box need, which are valid until the next call. It may read
+// ahead, up to but not including the plane x = end.
 func (w *Window) Planes(need grid.Box, end int) ([][]float32, error) {
 	lo, hi := need.Min[grid.X], need.Max[grid.X]
-	if w.held.Slab(grid.X, lo, hi) != need {
-		w.held, w.planes, w.spare = need.Slab(grid.X, lo, lo), nil, nil
+	if w.held.Slab(grid.X, lo, hi) != need { // The range of y or z has changed.
+		w.held = need.Slab(grid.X, lo, lo)
+		w.planes, w.spare = nil, nil
 	}
 	if lo < w.held.Min[grid.X] || lo > w.held.Max[grid.X] {
 		w.drop(len(w.planes))
 		w.held = need.Slab(grid.X, lo, lo)
 	}
 	w.drop(lo - w.held.Min[grid.X])
-	for next := w.held.Max[grid.X]; next < hi; next = w.held.Max[grid.X] {
-		if err := w.extend(need.Slab(grid.X, next, min(next+slabPlanes(need), max(hi, end)))); err != nil {
+	for w.held.Max[grid.X] < hi {
+		next := w.held.Max[grid.X]
+		slab := need.Slab(grid.X, next, min(next+slabPlanes(need), max(hi, end)))
+		if err := w.extend(slab); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +91,8 @@ func (w *Window) extend(slab grid.Box) error {
 	for plane := range slices.Chunk(b.Data, slab.Slab(grid.X, 0, 1).Cells()) {
 		var memory []float32
 		if n := len(w.spare) - 1; n >= 0 {
-			memory, w.spare = w.spare[n][:0], w.spare[:n]
+			memory = w.spare[n][:0]
+			w.spare = w.spare[:n]
 		}
 		w.planes = append(w.planes, append(memory, plane...))
 	}

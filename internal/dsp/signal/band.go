@@ -5,34 +5,42 @@ import (
 	"math/cmplx"
 )
 
-// A Band is a zero-phase filter, with or without a time derivative and half an integral.
+// A Band is the frequency response of a filter for traces. It is a zero-phase low-pass, to which a
+// band-pass, a time derivative and a half integral may be added.
 type Band struct {
-	Limit              float64   // Hz; nothing above it passes, and everything below 0.85 of it does
-	Corners            []float64 // Hz; an optional band-pass that rises from the first to the second and falls from the third to the fourth
-	NegativeDerivative bool      // also apply −∂/∂t
-	HalfIntegral       bool      // also apply (iω)^−½, which gives a point source's wave the shape of a line source's
+	// Limit is the highest frequency that passes. The low-pass rolls off from 0.85·Limit.
+	Limit float64
+	// Corners is nil, or holds the four corner frequencies of a band-pass, which rises from the
+	// first to the second and falls from the third to the fourth.
+	Corners []float64
+	// NegativeDerivative applies −∂/∂t as well.
+	NegativeDerivative bool
+	// HalfIntegral applies (iω)^−½ as well. That is the 3D-to-2D correction, which gives the wave
+	// of a point source the shape of a line source's.
+	HalfIntegral bool
 }
 
-// Response returns the filter's gain at frequency f.
+// Response returns the filter's complex gain at the frequency f.
 func (b Band) Response(f float64) complex128 {
 	gain := 1 - Ramp(f, 0.85*b.Limit, b.Limit)
 	if c := b.Corners; c != nil {
 		gain *= Ramp(f, c[0], c[1]) * (1 - Ramp(f, c[2], c[3]))
 	}
-	response, derivative := complex(gain, 0), complex(0, 2*math.Pi*f)
+	response := complex(gain, 0)
+	iOmega := complex(0, 2*math.Pi*f)
 	if b.NegativeDerivative {
-		response *= -derivative
+		response *= -iOmega
 	}
-	switch {
-	case !b.HalfIntegral:
+	if !b.HalfIntegral {
 		return response
-	case f == 0:
+	}
+	if f == 0 {
 		return 0
 	}
-	return response / cmplx.Sqrt(derivative)
+	return response / cmplx.Sqrt(iOmega)
 }
 
-// Ramp rises from 0 at lo to 1 at hi, as half a cosine.
+// Ramp is a cosine (Hann) taper. It is 0 up to lo, rises as half a cosine, and is 1 from hi on.
 func Ramp(x, lo, hi float64) float64 {
 	switch {
 	case x >= hi:
@@ -42,6 +50,3 @@ func Ramp(x, lo, hi float64) float64 {
 	}
 	return 0.5 - 0.5*math.Cos(math.Pi*(x-lo)/(hi-lo))
 }
-
-// cutTaper softens a cut through a trace, s.
-const cutTaper = 0.04

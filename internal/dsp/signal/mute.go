@@ -2,51 +2,65 @@ package signal
 
 import "math"
 
-// A Mute lists (|offset|, time) points by rising offset.
+// cutTaper is the duration, in seconds, of the taper where the top mute or a maximum time cuts
+// through a trace.
+const cutTaper = 0.04
+
+// A Mute is a top mute, which removes everything before a time that depends on offset. It lists
+// points of (absolute offset, time) in order of rising offset.
 type Mute [][2]float64
 
-// At returns the mute time at an offset: linear between the points, and constant beyond them.
+// At returns the mute time at an offset. It is linear between the points and constant beyond them.
+// An empty mute returns a time before that of any sample.
 func (m Mute) At(offset float64) float64 {
 	if len(m) == 0 {
 		return -math.MaxFloat32
 	}
-	for i, p := range m {
-		if offset > p[0] {
+	for i, far := range m {
+		if offset > far[0] {
 			continue
 		}
 		if i == 0 {
-			return p[1]
+			return far[1]
 		}
-		q := m[i-1]
-		return q[1] + (p[1]-q[1])*(offset-q[0])/(p[0]-q[0])
+		near := m[i-1]
+		return near[1] + (far[1]-near[1])*(offset-near[0])/(far[0]-near[0])
 	}
 	return m[len(m)-1][1]
 }
 
-// Weight returns what the mute makes of a sample at an offset: 0 before its time, rising to 1 over 40 ms.
-func (m Mute) Weight(offset float64) func(t float64) float64 {
-	at := m.At(offset)
-	return func(t float64) float64 { return Ramp(t, at, at+cutTaper) }
+// apply zeroes a trace before the mute time at its offset, and tapers it in after that.
+func (m Mute) apply(samples []float64, a Axis, offset float64) {
+	start := m.At(offset)
+	for k := 0; k < len(samples) && a.Time(k) < start+cutTaper; k++ {
+		samples[k] *= Ramp(a.Time(k), start, start+cutTaper)
+	}
 }
 
-// A Window is a range of times in which a trace is zeroed. The trace fades out before it and in after it. All are seconds.
+// A Window is a surgical mute, which zeroes a trace between the times From and To. The trace is
+// tapered out over the duration Fade before that, and tapered in over Fade after it.
 type Window struct{ From, To, Fade float64 }
 
-// zero applies a window to a trace.
-func (w Window) zero(samples []float64, a Axis) {
+func (w Window) apply(samples []float64, a Axis) {
 	for k := 0; k < len(samples) && a.Time(k) < w.To+w.Fade; k++ {
-		samples[k] *= 1 - Ramp(a.Time(k), w.From-w.Fade, w.From) + Ramp(a.Time(k), w.To, w.To+w.Fade)
+		t := a.Time(k)
+		samples[k] *= 1 - Ramp(t, w.From-w.Fade, w.From) + Ramp(t, w.To, w.To+w.Fade)
 	}
 }
 
-// MergeWindows returns windows, which come in order, with those that overlap or whose fades meet made one.
-func MergeWindows(windows []Window) (joined []Window) {
+// affects reports whether the window or its tapers change the sample at time t.
+func (w Window) affects(t float64) bool { return w.From-w.Fade < t && t < w.To+w.Fade }
+
+// MergeWindows joins those windows that overlap or whose tapers meet. They must come in order of
+// their start.
+func MergeWindows(windows []Window) (merged []Window) {
 	for _, w := range windows {
-		if n := len(joined); n > 0 && w.From-w.Fade < joined[n-1].To+w.Fade {
-			joined[n-1].To = max(joined[n-1].To, w.To)
+		last := len(merged) - 1
+		if last >= 0 && w.From-w.Fade < merged[last].To+w.Fade {
+			merged[last].To = max(merged[last].To, w.To)
 		} else {
-			joined = append(joined, w)
+			merged = append(merged, w)
 		}
 	}
-	return joined
+	return merged
 }

@@ -66,7 +66,8 @@ func TestMuteRemovesTheEarlyEventOnly(t *testing.T) {
 	for i := range trace {
 		trace[i] = float32(Ricker{10, 0.4}.At(axis.Time(i)) + Ricker{10, 1}.At(axis.Time(i)))
 	}
-	NewInjection(Band{Limit: 50}, Dispersion{}, axis, axis).Apply(got, trace, mute.Weight(600))
+	record := func(int) Record { return Record{Axis: axis, Samples: trace, Offset: 600, Weight: 1} }
+	NewConditioner(Conditioning{Mute: mute}, Band{Limit: 50}, Dispersion{}, axis, 1).Apply([][]float32{got}, record)
 	if early, late := got[100], got[250]; math.Abs(float64(early)) > 1e-3 || math.Abs(float64(late)-1) > 2e-3 {
 		t.Errorf("the events have heights %g and %g, want 0 and 1", early, late)
 	}
@@ -78,7 +79,7 @@ func TestInjectionAndRecordingUndoEachOtherButForTheSlope(t *testing.T) {
 	late, all := Ricker{r.Frequency, 2.2}, func(float64) float64 { return 1 }
 	trace, wavelet, stepped, back := make([]float32, axis.Count), make([]float32, axis.Count), make([]float32, axis.Count), make([]float32, axis.Count)
 	for i := range trace {
-		trace[i], wavelet[i] = float32(late.At(axis.Time(i))), float32(r.Stepped(d, axis.Time(i)))
+		trace[i], wavelet[i] = float32(late.At(axis.Time(i))), float32(r.Dispersed(d, axis.Time(i)))
 	}
 	NewInjection(Band{Limit: 60}, d, axis, axis).Apply(stepped, trace, all)
 	if i := 766; stepped[i] > 0.8 {

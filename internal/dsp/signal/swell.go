@@ -7,40 +7,46 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// removeSlow takes out of a trace what a mute would otherwise turn into an event along its edge. That is the bias, measured
-// outside the windows, and the swell below the low cut of a band-pass. It works in spare, and returns that for the next trace.
-func removeSlow(samples, spare []float64, a Axis, windows []Window, lowCut float64) []float64 {
+// removeSwell removes the slow parts of a trace, which a mute would otherwise turn into a false
+// event along its edge. These are the DC bias, measured outside the mute windows, and the swell
+// noise below lowCut, if that is not 0. It works in scratch, and returns that for the next trace.
+func removeSwell(samples, scratch []float64, a Axis, windows []Window, lowCut float64) []float64 {
 	var sum, count float64
 	for k, v := range samples {
 		t := a.Time(k)
-		if !slices.ContainsFunc(windows, func(w Window) bool { return w.From-w.Fade < t && t < w.To+w.Fade }) {
-			sum, count = sum+v, count+1
+		if !slices.ContainsFunc(windows, func(w Window) bool { return w.affects(t) }) {
+			sum += v
+			count++
 		}
 	}
 	floats.AddConst(-sum/max(count, 1), samples)
 	if lowCut == 0 {
-		return spare
+		return scratch
 	}
-	spare = continued(append(spare[:0], samples...), a.Interval, lowCut) // the swell goes on after the record
-	lowPass(spare, lowCut*a.Interval)
-	floats.Sub(samples, spare[:len(samples)])
-	return spare
+	swell := append(scratch[:0], samples...)
+	swell = padEnd(swell, a.Interval, lowCut) // The swell goes on after the record ends.
+	butterworthLowPass(swell, lowCut*a.Interval)
+	floats.Sub(samples, swell[:len(samples)])
+	return swell
 }
 
-// LowFrequencyPart returns what a trace holds below a frequency. The interval is in seconds, and the frequency in hertz.
+// LowFrequencyPart returns the part of a trace that lies below a corner frequency, by a zero-phase
+// filter. The samples are interval seconds apart.
 func LowFrequencyPart(samples []float64, interval, corner float64) []float64 {
+	// Padding the end of the reversed trace pads the start of the trace.
 	padded := slices.Clone(samples)
 	slices.Reverse(padded)
-	padded = continued(padded, interval, corner) // before its first sample
+	padded = padEnd(padded, interval, corner)
 	slices.Reverse(padded)
 	first := len(padded) - len(samples)
-	padded = append(padded[:first], continued(slices.Clone(samples), interval, corner)...)
-	lowPass(padded, corner*interval)
+	padded = append(padded[:first], padEnd(slices.Clone(samples), interval, corner)...)
+	butterworthLowPass(padded, corner*interval)
 	return padded[first : first+len(samples)]
 }
 
-// continued appends to a trace its point reflection about its last sample, until a filter with that corner frequency has settled.
-func continued(trace []float64, interval, corner float64) []float64 {
+// padEnd appends to a trace its point reflection about its last sample, which keeps both value and
+// slope. It adds enough for the transient of a filter with that corner frequency to die away.
+func padEnd(trace []float64, interval, corner float64) []float64 {
 	const periods = 3
 	last := len(trace) - 1
 	for k := 1; k <= last && float64(k)*interval*corner < periods; k++ {
@@ -49,19 +55,25 @@ func continued(trace []float64, interval, corner float64) []float64 {
 	return trace
 }
 
-// lowPass applies a Butterworth filter of the fourth order forward and backward, which gives the zero-phase
-// response 1/(1 + (f/corner)⁸). The corner is in cycles per sample.
-func lowPass(samples []float64, corner float64) {
+// butterworthLowPass applies a fourth-order Butterworth filter forward and then backward, which
+// gives the zero-phase response 1/(1 + (f/corner)⁸). The corner is in cycles per sample.
+//
+// The filter is two second-order sections, one for each pair of poles, by the bilinear transform.
+func butterworthLowPass(samples []float64, corner float64) {
 	k := math.Tan(math.Pi * min(corner, 0.45))
 	for range 2 {
-		for _, angle := range [...]float64{math.Pi / 8, 3 * math.Pi / 8} { // of the two pairs of poles
-			damping := 2 * math.Cos(angle) * k
+		for _, poleAngle := range [...]float64{math.Pi / 8, 3 * math.Pi / 8} {
+			damping := 2 * math.Cos(poleAngle) * k
 			norm := 1 + damping + k*k
-			b, a1, a2 := k*k/norm, 2*(k*k-1)/norm, (1-damping+k*k)/norm
-			var x1, x2, y1, y2 float64
+			b := k * k / norm
+			a1 := 2 * (k*k - 1) / norm
+			a2 := (1 - damping + k*k) / norm
+			var x1, x2, y1, y2 float64 // the last two inputs and outputs
 			for i, x := range samples {
-				samples[i] = b*(x+2*x1+x2) - a1*y1 - a2*y2
-				x1, x2, y1, y2 = x, x1, samples[i], y1
+				y := b*(x+2*x1+x2) - a1*y1 - a2*y2
+				samples[i] = y
+				x1, x2 = x, x1
+				y1, y2 = y, y1
 			}
 		}
 		slices.Reverse(samples)

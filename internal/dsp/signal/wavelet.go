@@ -1,129 +1,154 @@
-// Package signal holds wavelets, interpolators and the filters applied to traces.
 package signal
 
 import "slices"
 
-// A Wavelet is a source's signature: a Ricker, or samples whose largest magnitude is at most about 1.
+// A Wavelet is a source signature. It is either a Ricker, which is computed from its formula, or a
+// series of samples whose largest magnitude is at most about 1.
 type Wavelet struct {
-	Name         string  // of one from a file: what tells it from any other
-	Frequency    float64 // the dominant one, Hz
-	MaxFrequency float64 // of the band, Hz
-	Delay        float64 // time of the peak, s
-	Amplitude    float64 // by which the samples were divided
-	Lead         float64 // how long it is strong before its peak, s, as recorded: no low-pass of ours lengthens this
-	Tail         float64 // and after its peak
-	Axis         Axis
-	Samples      []float32 // nil for a Ricker
+	// Name identifies a wavelet that was read from a file, by its time axis and a digest.
+	Name string
+	// Frequency is the dominant frequency, and MaxFrequency the upper end of the band.
+	Frequency, MaxFrequency float64
+	// Delay is the time of the peak.
+	Delay float64
+	// Amplitude is the factor by which the samples were divided to normalise them.
+	Amplitude float64
+	// Lead and Tail are the durations of the wavelet before and after its peak, as it was recorded.
+	// [Wavelet.WithDuration] sets them, and a later low-pass does not lengthen them.
+	Lead, Tail float64
+
+	// Samples lie on Axis. They are nil for a Ricker.
+	Axis    Axis
+	Samples []float32
 }
 
-// rickerTop is the top of a Ricker's band, as a multiple of its peak frequency.
-const rickerTop = 2.5
-
-// Wavelet returns the Ricker as a Wavelet.
-func (r Ricker) Wavelet() Wavelet {
-	return Wavelet{Frequency: r.Frequency, MaxFrequency: rickerTop * r.Frequency, Delay: r.Delay, Amplitude: 1}
-}
-
-// Sampled returns the wavelet that the samples describe, without its silent ends. They must not all be zero.
+// Sampled returns the wavelet with those samples, normalised and without its negligible ends. The
+// samples must not all be zero.
 func Sampled(a Axis, samples []float32) Wavelet {
-	w := Wavelet{Amplitude: float64(max(slices.Max(samples), -slices.Min(samples))), Axis: a, Samples: make([]float32, a.Count)}
+	w := Wavelet{Amplitude: float64(maxMagnitude(samples)), Axis: a, Samples: make([]float32, a.Count)}
 	for i, v := range samples {
 		w.Samples[i] = float32(float64(v) / w.Amplitude)
 	}
 	w.trim()
-	w.Delay = w.peak()
-	w.Frequency, w.MaxFrequency = w.band()
+	w.Delay = w.peakTime()
+	w.Frequency, w.MaxFrequency = w.frequencies()
 	return w
 }
 
-// trim drops the ends that stay under 10⁻⁴: the shots would be propagated for longer to hold them.
-func (w *Wavelet) trim() {
-	heard := func(v float32) bool { return max(v, -v) > 1e-4 }
-	first, last := max(slices.IndexFunc(w.Samples, heard), 0), len(w.Samples)-1
-	for last > first && !heard(w.Samples[last]) {
+func maxMagnitude(samples []float32) float32 {
+	return max(slices.Max(samples), -slices.Min(samples))
+}
+
+// spanAbove returns the indices of the first and the last sample whose magnitude exceeds a
+// threshold. If none does, both are 0.
+func spanAbove(samples []float32, threshold float32) (first, last int) {
+	above := func(v float32) bool { return max(v, -v) > threshold }
+	first = max(slices.IndexFunc(samples, above), 0)
+	last = len(samples) - 1
+	for last > first && !above(samples[last]) {
 		last--
 	}
-	w.Samples, w.Axis = w.Samples[first:last+1], Axis{w.Axis.Time(first), w.Axis.Interval, last + 1 - first}
+	return first, last
 }
 
-// peak returns the time of the largest magnitude, which may lie between samples.
-func (w Wavelet) peak() float64 {
-	const parts = 64
-	largest := func(v []float32) int {
-		top := max(slices.Max(v), -slices.Min(v))
-		return slices.IndexFunc(v, func(x float32) bool { return max(x, -x) == top })
+// trim drops the ends that stay under 10⁻⁴, since every shot would be propagated for longer to
+// hold them.
+func (w *Wavelet) trim() {
+	first, last := spanAbove(w.Samples, 1e-4)
+	w.Samples = w.Samples[first : last+1]
+	w.Axis = Axis{Start: w.Axis.Time(first), Interval: w.Axis.Interval, Count: len(w.Samples)}
+}
+
+// peakTime returns the time of the largest magnitude, which may lie between two samples.
+func (w Wavelet) peakTime() float64 {
+	const upsampling = 64
+	peakIndex := func(samples []float32) int {
+		peak := maxMagnitude(samples)
+		return slices.IndexFunc(samples, func(v float32) bool { return max(v, -v) == peak })
 	}
-	near := Axis{w.Axis.Time(largest(w.Samples) - 1), w.Axis.Interval / parts, 2*parts + 1}
-	fine := make([]float32, near.Count)
-	NewResampler(w.Axis, near).Apply(fine, w.Samples)
-	return near.Time(largest(fine))
+	nearPeak := Axis{
+		Start:    w.Axis.Time(peakIndex(w.Samples) - 1),
+		Interval: w.Axis.Interval / upsampling,
+		Count:    2*upsampling + 1,
+	}
+	fine := make([]float32, nearPeak.Count)
+	NewResampler(w.Axis, nearPeak).Apply(fine, w.Samples)
+	return nearPeak.Time(peakIndex(fine))
 }
 
-// sampled returns the wavelet with samples, if it is a Ricker.
-func (w Wavelet) sampled() Wavelet {
+// ricker returns the formula of a wavelet that has no samples.
+func (w Wavelet) ricker() Ricker { return Ricker{Frequency: w.Frequency, Delay: w.Delay} }
+
+// withSamples samples the wavelet if it is a Ricker, and otherwise returns it as it is.
+func (w Wavelet) withSamples() Wavelet {
 	if w.Samples != nil {
 		return w
 	}
-	step := 1 / (8 * w.MaxFrequency)
-	a := Axis{w.Start(), step, int(2*(w.Delay-w.Start())/step) + 2}
+	interval := 1 / (8 * w.MaxFrequency)
+	a := Axis{Start: w.Start(), Interval: interval, Count: int(2*(w.Delay-w.Start())/interval) + 2}
 	samples := make([]float32, a.Count)
 	w.Fill(samples, a, Dispersion{})
 	w.Axis, w.Samples = a, samples
 	return w
 }
 
-// WithDuration returns the wavelet with its Lead and Tail: the times from its peak over which it reaches 2% of that.
+// WithDuration returns the wavelet with Lead and Tail set. They span the times at which its
+// magnitude exceeds 2% of the peak.
 func (w Wavelet) WithDuration() Wavelet {
-	s := w.sampled()
-	strong := func(v float32) bool { return max(v, -v) > 0.02 }
-	first, last := slices.IndexFunc(s.Samples, strong), len(s.Samples)-1
-	for !strong(s.Samples[last]) {
-		last--
-	}
-	w.Lead, w.Tail = w.Delay-s.Axis.Time(first-1), s.Axis.Time(last+1)-w.Delay
+	s := w.withSamples()
+	first, last := spanAbove(s.Samples, 0.02)
+	w.Lead = w.Delay - s.Axis.Time(first-1)
+	w.Tail = s.Axis.Time(last+1) - w.Delay
 	return w
 }
 
-// Shifted returns the wavelet later by a time.
+// Shifted returns the wavelet delayed by a time.
 func (w Wavelet) Shifted(by float64) Wavelet {
-	w.Delay, w.Axis.Start = w.Delay+by, w.Axis.Start+by
+	w.Delay += by
+	w.Axis.Start += by
 	return w
 }
 
-// LowPassed returns the wavelet low-passed as the traces are. Its Delay, Lead and Tail stay.
+// LowPassed returns the wavelet after the same low-pass that a [Band] with that limit applies to
+// traces. Its Delay, Lead and Tail stay as they are.
 func (w Wavelet) LowPassed(limit float64) Wavelet {
-	w = w.sampled()
-	pad := int(ringing / limit / w.Axis.Interval)
-	a := Axis{w.Axis.Time(-pad), w.Axis.Interval, w.Axis.Count + 2*pad}
-	low := make([]float32, a.Count)
-	copy(low[pad:], w.Samples)
-	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(low, low, func(float64) float64 { return 1 })
-	below := Sampled(a, low)
-	below.Name, below.Delay, below.Amplitude, below.MaxFrequency = w.Name, w.Delay, w.Amplitude*below.Amplitude, limit
-	below.Lead, below.Tail = w.Lead, w.Tail
-	return below
+	w = w.withSamples()
+	pad := int(ringingPeriods / limit / w.Axis.Interval)
+	a := Axis{Start: w.Axis.Time(-pad), Interval: w.Axis.Interval, Count: w.Axis.Count + 2*pad}
+	samples := make([]float32, a.Count)
+	copy(samples[pad:], w.Samples)
+	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(samples, samples, unweighted)
+
+	low := Sampled(a, samples)
+	low.Name = w.Name
+	low.Amplitude *= w.Amplitude
+	low.MaxFrequency = limit
+	low.Delay, low.Lead, low.Tail = w.Delay, w.Lead, w.Tail
+	return low
 }
 
-// Start returns the time before which the wavelet is silent.
+// Start returns the time before which the wavelet is negligible.
 func (w Wavelet) Start() float64 {
 	if w.Samples == nil {
-		return Ricker{w.Frequency, w.Delay}.Start()
+		return w.ricker().Start()
 	}
 	return w.Axis.Time(-1)
 }
 
-// Fill sets to, on an axis, to the source that makes a stepped wavefield do what the wavelet
-// makes the true one do. The dispersion's origin must be the wavelet's peak.
+// Fill sets to, which lies on the axis a, to the wavelet with time dispersion added. As a source,
+// that makes a time-stepped wavefield do what the wavelet itself makes the true one do. The origin
+// of d must be w.Delay.
 func (w Wavelet) Fill(to []float32, a Axis, d Dispersion) {
 	if w.Samples == nil {
 		for i := range to {
-			to[i] = float32(Ricker{w.Frequency, w.Delay}.Stepped(d, a.Time(i)))
+			to[i] = float32(w.ricker().Dispersed(d, a.Time(i)))
 		}
 		return
 	}
-	b := Band{Limit: 2 * w.MaxFrequency} // leaves the band as it is
-	newFilter(b.Limit, d, w.Axis, a, func(stepped float64) (float64, complex128) {
+	b := Band{Limit: 2 * w.MaxFrequency} // This is high enough to leave the wavelet's band as it is.
+	filter := newFilter(b.Limit, d, w.Axis, a, func(stepped float64) (float64, complex128) {
 		f, _ := d.TrueFrequency(stepped)
 		return f, b.Response(f)
-	}).Apply(to, w.Samples, func(float64) float64 { return 1 })
+	})
+	filter.Apply(to, w.Samples, unweighted)
 }

@@ -74,7 +74,7 @@ func TestASampledRickerIsMeasuredAndSteppedAsTheFormulaIs(t *testing.T) {
 	got := make([]float32, a.Count)
 	w.Fill(got, a, d)
 	for i, v := range got {
-		if want := -7 * r.Stepped(d, a.Time(i)); math.Abs(float64(v)*w.Amplitude-want) > 0.02 {
+		if want := -7 * r.Dispersed(d, a.Time(i)); math.Abs(float64(v)*w.Amplitude-want) > 0.02 {
 			t.Fatalf("%g at %g s, want %g", float64(v)*w.Amplitude, a.Time(i), want)
 		}
 	}

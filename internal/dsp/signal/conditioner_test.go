@@ -21,7 +21,7 @@ func rows(n, length int) (all [][]float32) {
 	return slices.Collect(slices.Chunk(make([]float32, n*length), length))
 }
 
-func TestABankIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
+func TestAConditionerIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
 	c := Conditioning{Mute: Mute{{0, 0.1}, {1000, 0.6}}, Reversed: true, ShotTime: 0.05, Power: 2, MaxTime: 0.7}
 	band, to, samples := Band{Limit: 40, NegativeDerivative: true}, Axis{-0.1, 0.005, 200}, noise(300)
 	record := func(i int) Record { // on more axes than a thread keeps, the last beyond MaxTime
@@ -34,7 +34,7 @@ func TestABankIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
 			r, want := record(i), make([]float32, to.Count)
 			if r.Axis.Count = int(math.Round((0.7-r.Axis.Start)/0.004)) + 1; r.Axis.Count > 0 {
 				NewInjection(band, Dispersion{}, r.Axis, to).Apply(want, r.Samples[:r.Axis.Count], func(t float64) float64 {
-					return -r.Weight * c.Mute.Weight(r.Offset)(t) * math.Pow(max(t-0.05, 0), 2) * Ramp(0.7-t, 0, 0.04)
+					return -r.Weight * Ramp(t-c.Mute.At(r.Offset), 0, 0.04) * math.Pow(max(t-0.05, 0), 2) * Ramp(0.7-t, 0, 0.04)
 				})
 			}
 			if !slices.EqualFunc(trace, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3*r.Weight }) {

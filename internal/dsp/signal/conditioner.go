@@ -1,0 +1,140 @@
+package signal
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// A Record is one recorded trace, with what a [Conditioner] needs to know about it.
+type Record struct {
+	Axis    Axis
+	Samples []float32
+	// Offset is the distance from source to receiver, which sets the time of the top mute.
+	Offset float64
+	// Weight multiplies every sample.
+	Weight float64
+
+	// Muted lists the time windows that the automatic mute removes.
+	Muted []Window
+	// Moveout is nil, or is a moveout correction: it returns the time at which the sample that
+	// belongs at time t was recorded.
+	Moveout func(t float64) float64
+}
+
+// A Conditioner prepares traces for migration, on several threads. It gains, mutes and filters each
+// of them, and resamples them all to one time axis.
+type Conditioner struct {
+	conditioning Conditioning
+	band         Band
+	dispersion   Dispersion
+	to           Axis
+	// workspaces holds, for each thread, a workspace for each time axis that it met lately.
+	workspaces []map[Axis]*workspace
+}
+
+// A workspace is what one thread needs for the traces that share one time axis.
+type workspace struct {
+	filter *Filter
+	// weights holds the gain and end taper of each sample.
+	weights []float64
+	// scratch is room for a copy of a trace.
+	scratch []float64
+}
+
+// NewConditioner returns a Conditioner that applies c and then the filter of [NewInjection].
+func NewConditioner(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Conditioner {
+	workspaces := make([]map[Axis]*workspace, threads)
+	for i := range workspaces {
+		workspaces[i] = map[Axis]*workspace{}
+	}
+	return &Conditioner{conditioning: c, band: b, dispersion: d, to: to, workspaces: workspaces}
+}
+
+// Apply fills each to[i] with the conditioned record(i). The result does not depend on the number
+// of threads.
+func (c *Conditioner) Apply(to [][]float32, record func(i int) Record) {
+	ForEachTrace(len(c.workspaces), len(to), func(thread, i int) {
+		r := record(i)
+		if c.conditioning.Cut(r.Axis).Count == 0 {
+			clear(to[i])
+			return
+		}
+		c.condition(to[i], r, c.workspace(thread, r.Axis))
+	})
+}
+
+// condition removes swell, applies the gain, the mutes and the moveout, and then filters.
+func (c *Conditioner) condition(to []float32, r Record, w *workspace) {
+	samples, axis := w.filter.input, w.filter.From
+	for k := range samples {
+		samples[k] = float64(r.Samples[k])
+	}
+	if len(r.Muted) > 0 {
+		w.scratch = removeSwell(samples, w.scratch, axis, r.Muted, c.lowCut())
+	}
+	for k, weight := range w.weights {
+		samples[k] = samples[k] * weight * r.Weight
+	}
+	c.conditioning.Mute.apply(samples, axis, r.Offset)
+	for _, window := range r.Muted {
+		window.apply(samples, axis)
+	}
+	if r.Moveout != nil {
+		w.scratch = append(w.scratch[:0], samples...)
+		applyMoveout(samples, w.scratch, axis, r.Moveout)
+	}
+	w.filter.run(to)
+}
+
+// lowCut returns the lowest corner frequency of the band-pass, or 0 if there is none.
+func (c *Conditioner) lowCut() float64 {
+	if c.band.Corners == nil {
+		return 0
+	}
+	return c.band.Corners[0]
+}
+
+// workspace returns a thread's workspace for traces on the axis a, and makes it if need be.
+func (c *Conditioner) workspace(thread int, a Axis) *workspace {
+	const maxKept = 4 // This bounds the memory where every trace has its own recording delay.
+	kept := c.workspaces[thread]
+	if w := kept[a]; w != nil {
+		return w
+	}
+	if len(kept) == maxKept {
+		clear(kept)
+	}
+	kept[a] = &workspace{
+		filter:  NewInjection(c.band, c.dispersion, c.conditioning.Cut(a), c.to),
+		weights: c.conditioning.weights(a),
+	}
+	return kept[a]
+}
+
+// applyMoveout sets the sample of to at each time t to the value of trace at moveout(t), by sinc
+// interpolation. Both lie on the axis a.
+func applyMoveout(to, trace []float64, a Axis, moveout func(t float64) float64) {
+	for i := range to {
+		first, taps := Sinc((moveout(a.Time(i)) - a.Start) / a.Interval)
+		to[i] = 0
+		for k := max(0, -first); k < min(len(taps), len(trace)-first); k++ {
+			to[i] += float64(taps[k]) * trace[first+k]
+		}
+	}
+}
+
+// ForEachTrace calls do for each of n traces, on at most that many threads, and waits for them all.
+// A thread takes the next trace as soon as it is idle.
+func ForEachTrace(threads, n int, do func(thread, i int)) {
+	var taken atomic.Int64
+	next := func() int { return int(taken.Add(1)) - 1 }
+	var all sync.WaitGroup
+	for thread := range min(threads, n) {
+		all.Go(func() {
+			for i := next(); i < n; i = next() {
+				do(thread, i)
+			}
+		})
+	}
+	all.Wait()
+}
