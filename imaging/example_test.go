@@ -8,7 +8,7 @@ import (
 	"rtm.example/rtm/imaging"
 )
 
-// Two equal reflectors, the deeper one lit half as brightly, come out equal.
+// Two equal reflectors come out equal, although the deeper one has half the illumination.
 func Example() {
 	g := grid.Grid{Dims: 2, Shape: grid.Index{1, 1, 41}, Spacing: grid.Point{10, 1, 10}}
 	image, energy := grid.NewBlock(g.Box()), grid.NewBlock(g.Box())
@@ -33,4 +33,29 @@ func Example() {
 	}
 	fmt.Printf("%.3f at 100 m, %.3f at 300 m\n", out.Data[20], out.Data[60])
 	// Output: 0.027 at 100 m, 0.027 at 300 m
+}
+
+// The ground slopes from a depth of 0 to 20 m, and the samples above it are muted.
+func ExampleMask() {
+	g := grid.Grid{Dims: 2, Shape: grid.Index{3, 1, 4}, Spacing: grid.Point{10, 1, 10}}
+	g.Frame = grid.Aligned(grid.Point{})
+	ground := grid.Surface{Grid: g, Depths: []float32{0, 10, 20}}
+	ones := func(b grid.Block) error {
+		for i := range b.Data {
+			b.Data[i] = 1
+		}
+		return nil
+	}
+
+	out := grid.NewBlock(g.Box())
+	if err := imaging.Mask(g, ground, ones)(out); err != nil {
+		log.Fatal(err)
+	}
+	for column := range g.Box().Rows() {
+		fmt.Println(out.Row(column, g.Shape[grid.Z]))
+	}
+	// Output:
+	// [1 1 1 1]
+	// [0 1 1 1]
+	// [0 0 1 1]
 }

@@ -2,14 +2,18 @@ package imaging
 
 import "rtm.example/rtm/grid"
 
-// Mask returns s, which lies on g, with zeros above a surface. It belongs
-// after the other filters, which would take its edge for a reflector.
+// Mask mutes an image above a surface, such as the topography. It returns s, which lies on g, with
+// zeros there. Apply it after the other filters, which would take its edge for a reflector.
 func Mask(g grid.Grid, surface grid.Surface, s Source) Source {
 	return func(b grid.Block) error {
-		err := s(b)
-		for i := range b.Box.Rows() {
-			clear(b.Row(i, min(max(surface.Above(g, i)-i[grid.Z], 0), b.Box.Size()[grid.Z])))
+		if err := s(b); err != nil {
+			return err
 		}
-		return err
+		nz := b.Box.Size()[grid.Z]
+		for i := range b.Box.Rows() {
+			muted := min(max(surface.Above(g, i)-i[grid.Z], 0), nz)
+			clear(b.Row(i, muted))
+		}
+		return nil
 	}
 }

@@ -7,13 +7,13 @@ import (
 	"rtm.example/rtm/internal/dsp/separable"
 )
 
-// Resample returns s, which lies on the grid from, at the samples of the grid to.
-// The two share their frame and first sample.
+// Resample interpolates s from the grid from to the grid to. The two must share their frame and
+// their first sample.
 //
-// Each axis is interpolated with a windowed sinc cut off at the coarser grid's
-// Nyquist wavenumber. Away from the edges, where s is mirrored, waves below 0.7
-// of it keep their amplitude and waves above 1.3 of it vanish, both to 1%.
-// An axis whose spacing does not change is copied.
+// Each axis is interpolated with a windowed sinc whose cut-off is the Nyquist wavenumber of the
+// coarser grid, so coarsening does not alias. Waves below 0.7 of that wavenumber keep their
+// amplitude, and waves above 1.3 of it vanish, both to within 1%. Near the edges, where s is
+// mirrored, the error is larger. An axis whose spacing does not change is copied.
 func Resample(from, to grid.Grid, s Source) Source {
 	var axes [3]separable.Axis
 	for a, n := range from.Shape {
@@ -22,7 +22,7 @@ func Resample(from, to grid.Grid, s Source) Source {
 	return separable.New(axes, s).Read
 }
 
-// sincAxis samples an axis of n samples at every multiple of step.
+// sincAxis interpolates an axis of n samples at every multiple of step, which is in samples.
 func sincAxis(n int, step float64) separable.Axis {
 	mirror := func(j int) int {
 		period := max(1, 2*(n-1))
@@ -35,8 +35,10 @@ func sincAxis(n int, step float64) separable.Axis {
 			return separable.Copy(mirror(i))
 		}
 		centre := float64(i) * step
-		lo, hi := int(math.Floor(centre-lobes*width))+1, int(math.Floor(centre+lobes*width))
-		return separable.Normalised(lo, hi, func(j int) float64 { return windowedSinc((float64(j) - centre) / width) }, mirror)
+		lo := int(math.Floor(centre-lobes*width)) + 1
+		hi := int(math.Floor(centre + lobes*width))
+		weight := func(j int) float64 { return windowedSinc((float64(j) - centre) / width) }
+		return separable.Normalised(lo, hi, weight, mirror)
 	}
 }
 
@@ -50,5 +52,6 @@ func windowedSinc(u float64) float64 {
 	if u == 0 {
 		return 1
 	}
-	return math.Sin(math.Pi*u) / (math.Pi * u) * math.Exp(beta*(math.Sqrt(max(0, 1-u*u/(lobes*lobes)))-1))
+	window := math.Exp(beta * (math.Sqrt(max(0, 1-u*u/(lobes*lobes))) - 1))
+	return math.Sin(math.Pi*u) / (math.Pi * u) * window
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestEveryFormatHoldsTheStatedSamplesAndNoMore(t *testing.T) {
-	for n, words := range map[int]string{mostSamples: "", mostSamples + 1: "131072", 3 * mostSamples: "131072"} {
+	for n, words := range map[int]string{maxSamples: "", maxSamples + 1: "131072", 3 * maxSamples: "131072"} {
 		values := make([]float32, n)
 		values[10], values[11] = 1, -1
 		row := strings.Trim(fmt.Sprint(values), "[]")

@@ -14,25 +14,34 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// mostSamples is far beyond any signature, and bounds the work that a wrong file can cause.
-const mostSamples = 1 << 17
+const (
+	// maxSamples is far more than any signature has. It bounds the work that a wrong file can cause.
+	maxSamples = 1 << 17
+	// maxCells is the size of a table that has a time for each of those samples.
+	maxCells = 2 * maxSamples
 
-var errManySamples = fmt.Errorf("holds more than the %d samples that a wavelet may have; cut it", mostSamples)
+	wantedColumns = "a wavelet is one column of amplitudes, or two of time and amplitude"
+)
 
-// A series is what a file holds. An interval of 0 means that it gives none.
+var errTooManySamples = fmt.Errorf("holds more than the %d samples that a wavelet may have; cut it", maxSamples)
+
+// A series is the contents of a wavelet file, before they are checked. The errors about one are
+// worded to follow the file's name.
 type series struct {
-	start, interval float64 // s
+	// start and interval are in seconds. The interval is 0 if the file gives no times.
+	start, interval float64
 	values          []float64
 }
 
-// read returns the wavelet in a file, on the file's own time axis. An interval that is not 0 overrides the file's.
+// read returns the wavelet in a file, on the file's own time axis. The extension chooses the
+// format. If interval is not 0, it overrides the file's sample interval.
 func read(path string, interval float64) (signal.Wavelet, error) {
 	decode := readText
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".sgy", ".segy", ".su":
 		decode = readTrace
 	case ".npy":
-		decode = readArray
+		decode = readNpy
 	case ".rsf", ".hh":
 		decode = readRSF
 	}
@@ -40,62 +49,87 @@ func read(path string, interval float64) (signal.Wavelet, error) {
 	if err != nil {
 		return signal.Wavelet{}, err
 	}
-	w, err := s.wavelet(interval)
+	s.overrideInterval(interval)
+	w, err := s.wavelet()
 	if err != nil {
-		return w, fmt.Errorf("%s %w", path, err)
+		return signal.Wavelet{}, fmt.Errorf("%s %w", path, err)
 	}
 	return w, nil
 }
 
-func (s series) wavelet(interval float64) (w signal.Wavelet, _ error) {
-	const finest, coarsest, latest = 1e-9, 0.1, 1e3 // s
-	if len(s.values) > mostSamples {
-		return w, errManySamples
-	}
+func (s *series) convertFromMilliseconds() {
+	s.start /= 1000
+	s.interval /= 1000
+}
+
+// overrideInterval applies source.interval, if it is set. The file's times are then taken to be in
+// another unit, so the start is scaled too.
+func (s *series) overrideInterval(interval float64) {
 	if interval != 0 && s.interval != 0 {
 		s.start *= interval / s.interval
 	}
 	s.interval = cmp.Or(interval, s.interval)
-	samples := make([]float32, len(s.values))
-	for i, v := range s.values {
-		if samples[i] = float32(v); !(math.Abs(v) <= math.MaxFloat32) {
-			return w, fmt.Errorf("holds %g in sample %d; repair it", v, i+1)
-		}
+}
+
+// wavelet checks the series and converts it.
+func (s series) wavelet() (signal.Wavelet, error) {
+	samples, err := s.samples()
+	if err != nil {
+		return signal.Wavelet{}, err
 	}
-	switch {
-	case len(samples) < 2 || slices.Max(samples) == slices.Min(samples):
-		return w, fmt.Errorf("holds no wavelet: its %d samples do not vary", len(samples))
-	case slices.IsSorted(samples):
-		return w, errors.New("holds numbers that only rise, as times do; give the amplitudes of a wavelet, alone or in a second column")
-	case s.interval == 0:
-		return w, errors.New("does not give the time between its samples; set source.interval, in seconds")
-	case !(finest <= s.interval && s.interval < coarsest):
-		return w, fmt.Errorf("has a step of %g between its samples, which cannot be seconds; set source.interval, in seconds, such as 0.002 for 2 ms", s.interval)
-	case !(math.Abs(s.start) < latest):
-		return w, fmt.Errorf("starts at %g s; give times from the shot's instant", s.start)
+	if err := s.checkTimes(); err != nil {
+		return signal.Wavelet{}, err
 	}
-	w = signal.Sampled(signal.Axis{Start: s.start, Interval: s.interval, Count: len(samples)}, samples)
-	w.Name = fmt.Sprintf("%d samples of %.6g s from %.6g s with the digest %.8x", len(samples), s.interval, s.start, sha256.Sum256(comm.Bytes(samples)))
-	if w.Frequency*s.interval*float64(len(samples)) < 0.5 {
-		return w, errors.New("holds less than half a period of its dominant frequency; remove its mean, and check that it is the amplitudes of a wavelet")
+	w := signal.Sampled(signal.Axis{Start: s.start, Interval: s.interval, Count: len(samples)}, samples)
+	w.Name = fmt.Sprintf("%d samples of %.6g s from %.6g s with the digest %.8x",
+		len(samples), s.interval, s.start, sha256.Sum256(comm.Bytes(samples)))
+	if periods := w.Frequency * s.interval * float64(len(samples)); periods < 0.5 {
+		return signal.Wavelet{}, errors.New("holds less than half a period of its dominant frequency; " +
+			"remove its mean, and check that it is the amplitudes of a wavelet")
 	}
 	return w, nil
 }
 
-// timed returns the series of a table of times and amplitudes, whose times must be regular but may be rounded.
-func timed(times, values []float64) (series, error) {
-	n := len(times)
-	s := series{times[0], (times[n-1] - times[0]) / float64(max(n-1, 1)), values}
-	for i, t := range times {
-		if !(math.Abs(t-s.start-float64(i)*s.interval) < 0.3*s.interval) {
-			return s, fmt.Errorf("has two columns, but the first is not times that rise in equal steps: sample %d has %g. Give time and amplitude, or amplitudes alone, with decimal points", i+1, t)
-		}
+// samples returns the values in single precision, if they can be the amplitudes of a wavelet.
+func (s series) samples() ([]float32, error) {
+	if len(s.values) > maxSamples {
+		return nil, errTooManySamples
 	}
-	return s, nil
+	samples := make([]float32, len(s.values))
+	for i, v := range s.values {
+		if !(math.Abs(v) <= math.MaxFloat32) {
+			return nil, fmt.Errorf("holds %g in sample %d; repair it", v, i+1)
+		}
+		samples[i] = float32(v)
+	}
+	if len(samples) < 2 || slices.Max(samples) == slices.Min(samples) {
+		return nil, fmt.Errorf("holds no wavelet: its %d samples do not vary", len(samples))
+	}
+	if slices.IsSorted(samples) {
+		return nil, errors.New("holds numbers that only rise, as times do; " +
+			"give the amplitudes of a wavelet, alone or in a second column")
+	}
+	return samples, nil
 }
 
-// tabled returns the series in a table, row after row, that has one or two columns, or else one or two rows.
-func tabled(rows, columns int, cells []float64) (series, error) {
+// checkTimes refuses a time axis that is missing, or that cannot be in seconds from the shot.
+func (s series) checkTimes() error {
+	const minInterval, maxInterval, maxStart = 1e-9, 0.1, 1e3 // s
+	switch {
+	case s.interval == 0:
+		return errors.New("does not give the time between its samples; set source.interval, in seconds")
+	case !(minInterval <= s.interval && s.interval < maxInterval):
+		return fmt.Errorf("has a step of %g between its samples, which cannot be seconds; "+
+			"set source.interval, in seconds, such as 0.002 for 2 ms", s.interval)
+	case !(math.Abs(s.start) < maxStart):
+		return fmt.Errorf("starts at %g s; give times from the shot's instant", s.start)
+	}
+	return nil
+}
+
+// fromTable returns the series in a table whose cells are stored row after row. One column or row
+// holds amplitudes, and two hold times and amplitudes.
+func fromTable(rows, columns int, cells []float64) (series, error) {
 	switch {
 	case rows == 1 || columns == 1:
 		return series{values: cells}, nil
@@ -104,9 +138,23 @@ func tabled(rows, columns int, cells []float64) (series, error) {
 		for i := range rows {
 			times[i], values[i] = cells[2*i], cells[2*i+1]
 		}
-		return timed(times, values)
+		return fromTimes(times, values)
 	case rows == 2:
-		return timed(cells[:columns], cells[columns:])
+		return fromTimes(cells[:columns], cells[columns:])
 	}
-	return series{}, fmt.Errorf("holds %d rows of %d numbers; a wavelet is one column of amplitudes, or two of time and amplitude", rows, columns)
+	return series{}, fmt.Errorf("holds %d rows of %d numbers; %s", rows, columns, wantedColumns)
+}
+
+// fromTimes returns the series of values at those times, which must be regular but may be rounded.
+func fromTimes(times, values []float64) (series, error) {
+	const rounding = 0.3 // of an interval
+	n := len(times)
+	s := series{start: times[0], interval: (times[n-1] - times[0]) / float64(max(n-1, 1)), values: values}
+	for i, t := range times {
+		if !(math.Abs(t-s.start-float64(i)*s.interval) < rounding*s.interval) {
+			return series{}, fmt.Errorf("has two columns, but the first is not times that rise in equal steps: "+
+				"sample %d has %g. Give time and amplitude, or amplitudes alone, with decimal points", i+1, t)
+		}
+	}
+	return s, nil
 }

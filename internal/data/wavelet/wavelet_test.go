@@ -174,7 +174,7 @@ func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 		"floats.bin":   {"\x00\x00\x80\x3f", ".npy"},
 		"gather.sgy":   {traces(t, "w.sgy", 3), "3 traces"},
 		"cube.npy":     {array(t, make([]float32, 8), 2, 2, 2), "[2 2 2]"},
-		"too-long.txt": {strings.Repeat("1 ", 2*mostSamples+1), "samples"},
+		"too-long.txt": {strings.Repeat("1 ", 2*maxSamples+1), "samples"},
 	} {
 		if _, _, err := Make(source(t, name, c[0]), 0); err == nil || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: got %v, want %q", name, err, c[1])

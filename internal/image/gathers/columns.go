@@ -7,31 +7,40 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Column returns the index along an axis of g that is nearest to line i.
+// The lines of a set are samples of the written image, whose spacing may differ from that of the
+// grid on which a shot is migrated. This file maps them to the columns of such a grid.
+
+// Column returns the index, along an axis of g, of the column that is nearest to line i.
 func (s Set) Column(g grid.Grid, axis, i int) int {
 	return min(int(math.Round(s.Lines[axis].Position(i)/g.Spacing[axis])), g.Shape[axis]-1)
 }
 
-// Within returns the lines whose nearest columns lie in a box of g, with that box's depths.
+// Within returns the lines whose nearest columns lie in the box b of g. In the result, x and y count
+// lines, and z is as in b.
 func (s Set) Within(g grid.Grid, b grid.Box) grid.Box {
 	for a, l := range s.Lines {
-		from := func(column int) int {
+		firstLineFrom := func(column int) int {
 			return sort.Search(l.Count, func(i int) bool { return s.Column(g, a, i) >= column })
 		}
-		b = b.Slab(a, from(b.Min[a]), from(b.Max[a]))
+		b = b.Slab(a, firstLineFrom(b.Min[a]), firstLineFrom(b.Max[a]))
 	}
-	return b.Intersect(b)
+	return b.Intersect(b) // This makes an empty box the zero box.
 }
 
-// Slot returns the first line that has the same nearest column as line i. Only lines closer than g's cells share one.
-func (s Set) Slot(g grid.Grid, axis, i int) int {
+// slot returns the first line that has the same nearest column as line i. That is i itself, unless
+// the lines are closer together than the columns of g.
+func (s Set) slot(g grid.Grid, axis, i int) int {
 	for i > 0 && s.Column(g, axis, i-1) == s.Column(g, axis, i) {
 		i--
 	}
 	return i
 }
 
-// Table returns kernel.Gradient's table for g: two rows that give the slot at each x and at each y, or −1.
+// Table returns the lookup table that tells kernel.Gradient in which columns of g to accumulate the
+// vector G of an [AngleSorter], and where to store it.
+//
+// Its two rows give, for each x and for each y, a slot: the first line that is nearest to that
+// column, or −1 if none is. The entries are 32-bit integers, stored in the bits of a float32.
 func (s Set) Table(g grid.Grid) grid.Block {
 	n := max(g.Shape[grid.X], g.Shape[grid.Y])
 	table := grid.NewBlock(grid.Box{Max: grid.Index{2, 1, n}})
@@ -40,7 +49,7 @@ func (s Set) Table(g grid.Grid) grid.Block {
 	}
 	for a, l := range s.Lines {
 		for i := range l.Count {
-			table.Data[a*n+s.Column(g, a, i)] = math.Float32frombits(uint32(s.Slot(g, a, i)))
+			table.Data[a*n+s.Column(g, a, i)] = math.Float32frombits(uint32(s.slot(g, a, i)))
 		}
 	}
 	return table

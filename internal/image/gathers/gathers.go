@@ -1,7 +1,10 @@
-// Package gathers describes common-image gathers, and sorts a shot's image into their bins.
+// Package gathers describes common-image gathers by angle or by offset. It sorts a shot's image into
+// their bins, writes them to a file, and draws them.
 //
-// A set of gathers is one volume. Its x counts lines, its z is the image's, and
-// its y counts the traces of each line along y: azimuth sectors, and the bins in each.
+// There is one gather at each crossing of a set of lines along x with a set along y. It holds one
+// trace for each azimuth sector and bin, with the bin fastest. All the gathers of a [Set] are stored
+// as one volume: its x counts the lines along x, its y counts the traces of the gathers along y one
+// after another, and its z is that of the image.
 package gathers
 
 import (
@@ -11,32 +14,39 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// The kinds of gather, by their names in gathers.kind.
+// These are the kinds of gather, under the names that the key gathers.kind gives them.
 const (
 	Angle  = "angle"
 	Offset = "offset"
 )
 
-// A Set says where gathers lie and what their bins are. It is stored in a stack's manifest.
+// A Set says where the gathers lie and what their bins are. It is stored in a stack's manifest.
 type Set struct {
-	Kind      string   `json:"kind"`
-	First     float64  `json:"first"` // the centre of bin 0, in degrees or metres
-	Step      float64  `json:"step"`
-	Bins      int      `json:"bins"`
-	Azimuths  int      `json:"azimuths"`
-	Lines     [2]Lines `json:"lines"`     // along x and y
-	Laplacian bool     `json:"laplacian"` // each shot's image was filtered before it was sorted
+	// Kind is [Angle] or [Offset].
+	Kind string `json:"kind"`
+	// Bin i is centred on First + i·Step, in degrees or metres, for each i below Bins.
+	First float64 `json:"first"`
+	Step  float64 `json:"step"`
+	Bins  int     `json:"bins"`
+	// Azimuths is the number of azimuth sectors, which divide 180° equally.
+	Azimuths int `json:"azimuths"`
+	// Lines gives the positions of the gathers along x and along y.
+	Lines [2]Lines `json:"lines"`
+	// Laplacian says that each shot's image passed the Laplacian filter before it was sorted.
+	Laplacian bool `json:"laplacian"`
 }
 
-// Lines are the samples First + i·Every, for i below Count, of an axis of the written image.
+// Lines are evenly spaced samples along one axis of the written image. Line i is the sample
+// First + i·Every, for each i below Count.
 type Lines struct {
-	First   int     `json:"first"`
-	Every   int     `json:"every"`
-	Count   int     `json:"count"`
-	Spacing float64 `json:"spacing"` // of the image, m
+	First int `json:"first"`
+	Every int `json:"every"`
+	Count int `json:"count"`
+	// Spacing is the distance between two samples of the image, in metres.
+	Spacing float64 `json:"spacing"`
 }
 
-// Sample returns the image's index of line i.
+// Sample returns the index in the image of line i.
 func (l Lines) Sample(i int) int { return l.First + i*l.Every }
 
 // Position returns the distance of line i from the image's first sample, in metres.
@@ -45,7 +55,7 @@ func (l Lines) Position(i int) float64 { return float64(l.Sample(i)) * l.Spacing
 // Traces returns the number of traces in one gather.
 func (s Set) Traces() int { return s.Azimuths * s.Bins }
 
-// MaxTraces bounds the traces of one gather.
+// MaxTraces is the greatest number of traces that one gather may have.
 const MaxTraces = 1 << 16
 
 // Plausible reports whether the numbers in a stored set are safe to index and allocate with.
@@ -71,7 +81,7 @@ func (s Set) Box(lines grid.Box) grid.Box {
 // Centre returns the angle or offset in the middle of a bin.
 func (s Set) Centre(bin int) float64 { return s.First + float64(bin)*s.Step }
 
-// Azimuth returns the degrees from x toward y of the middle of a sector.
+// Azimuth returns the direction of the middle of a sector, in degrees from x toward y.
 func (s Set) Azimuth(sector int) float64 { return 180 * float64(sector) / float64(s.Azimuths) }
 
 // sector returns the sector of a horizontal direction. By reciprocity, opposite directions share one.
@@ -80,9 +90,11 @@ func (s Set) sector(x, y float64) int {
 	return int(math.Round(math.Atan2(y, x)/math.Pi*n)+n) % s.Azimuths
 }
 
-// ByOffset returns the trace of a gather that a source and receiver belong to, or Traces if they lie in no bin.
+// ByOffset returns the trace of an offset gather to which a source and receiver contribute. If their
+// offset lies in no bin, it returns s.Traces().
 func (s Set) ByOffset(source, receiver grid.Point) int {
-	const rounding = 1e-6 // of a bin; regular stations often lie exactly between two
+	// Regular stations often lie exactly between two bins, and must all fall on the same side.
+	const rounding = 1e-6 // of a bin
 	x, y := receiver[grid.X]-source[grid.X], receiver[grid.Y]-source[grid.Y]
 	bin := math.Floor((math.Hypot(x, y)-s.First)/s.Step + 0.5 + rounding)
 	if bin < 0 || bin >= float64(s.Bins) {
@@ -99,7 +111,8 @@ func (s Set) Unit() string {
 	return "m"
 }
 
-// Fingerprint describes, by key, all that two sets must share to be summed.
+// Fingerprint lists everything that two sets must share for their gathers to be summed. The keys of
+// the map name the settings to a user.
 func (s Set) Fingerprint(dims int) map[string]string {
 	entries := map[string]string{
 		"gathers.kind":                     s.Kind,
@@ -108,7 +121,9 @@ func (s Set) Fingerprint(dims int) map[string]string {
 		"imaging.laplacian in the gathers": fmt.Sprint(s.Laplacian),
 	}
 	for a, l := range s.Lines[:dims-1] {
-		entries["the gathers' lines along "+"xy"[a:a+1]] = fmt.Sprintf("%d from %.3f m, every %.3f m", l.Count, l.Position(0), float64(l.Every)*l.Spacing)
+		key := "the gathers' lines along " + "xy"[a:a+1]
+		entries[key] = fmt.Sprintf("%d from %.3f m, every %.3f m",
+			l.Count, l.Position(0), float64(l.Every)*l.Spacing)
 	}
 	return entries
 }

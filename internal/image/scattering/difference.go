@@ -1,24 +1,39 @@
 package scattering
 
-import "rtm.example/rtm/internal/device/kernel"
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/kernel"
+)
 
-// difference sets d to the first difference of c along an axis, in the row from word at:
-// centred on it if shift is 0, and half a cell beyond it if 1.
-func (o *operator) difference(d []float32, at, axis int, weights [kernel.MaxRadius]float32, shift int) {
-	clear(d)
+// A derivative is a finite-difference first derivative along one axis of a block.
+type derivative struct {
+	weights [kernel.MaxRadius]float32
+	// stride is the distance in memory between neighbours along the axis.
+	stride int
+	// stagger is 0 for the derivative at a cell, and 1 for the derivative half a cell beyond it.
+	stagger int
+}
+
+// apply sets row to the derivative of c, along the row of c that begins at the offset start.
+func (d *derivative) apply(row []float32, c grid.Block, start int) {
+	clear(row)
 	for k := 1; k <= radius; k++ {
-		before, after := o.c.Data[at+(shift-k)*o.stride[axis]:][:len(d)], o.c.Data[at+k*o.stride[axis]:][:len(d)]
-		for z := range d {
-			d[z] += weights[k-1] * (after[z] - before[z])
+		before := c.Data[start+(d.stagger-k)*d.stride:][:len(row)]
+		after := c.Data[start+k*d.stride:][:len(row)]
+		w := d.weights[k-1]
+		for z := range row {
+			row[z] += w * (after[z] - before[z])
 		}
 	}
 }
 
-// transpose adds to out half the transpose of that difference, which is −½ times a divergence.
-func (o *operator) transpose(flux []float32, at, axis int, weights [kernel.MaxRadius]float32, shift int) {
+// addHalfTranspose adds to out half the transpose of the derivative, applied to one row of a flux.
+// Summed over the axes, that is −½ times the divergence of the flux.
+func (d *derivative) addHalfTranspose(out grid.Block, flux []float32, start int) {
 	for k := 1; k <= radius; k++ {
-		before, after := o.out.Data[at+(shift-k)*o.stride[axis]:][:len(flux)], o.out.Data[at+k*o.stride[axis]:][:len(flux)]
-		w := weights[k-1] / 2
+		before := out.Data[start+(d.stagger-k)*d.stride:][:len(flux)]
+		after := out.Data[start+k*d.stride:][:len(flux)]
+		w := d.weights[k-1] / 2
 		for z, f := range flux {
 			before[z] -= w * f
 			after[z] += w * f

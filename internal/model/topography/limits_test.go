@@ -34,9 +34,9 @@ func TestATableOverALimitIsRefused(t *testing.T) {
 		size  int
 		words string
 	}{
-		{text: rows, size: largestTable + 1, words: "over the limit of 2.0 GiB"},
-		{text: rows + strings.Repeat(" ", longestLine+1), words: "a line of over 65536 bytes"},
-		{text: strings.Repeat("title\n", mostTitles+1) + rows, words: "at most 10000 lines of titles"},
+		{text: rows, size: maxTableBytes + 1, words: "over the limit of 2.0 GiB"},
+		{text: rows + strings.Repeat(" ", maxLineBytes+1), words: "a line of over 65536 bytes"},
+		{text: strings.Repeat("title\n", maxTitleLines+1) + rows, words: "at most 10000 lines of titles"},
 	} {
 		path := filepath.Join(t.TempDir(), "surface.txt")
 		if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {

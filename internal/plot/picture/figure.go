@@ -3,61 +3,67 @@ package picture
 import (
 	"image"
 	"io"
-	"strings"
 
 	"gonum.org/v1/plot/text"
 )
 
-// A Figure is a page of plots in rows.
+// A Figure is a page of plots, arranged in rows.
 type Figure struct {
 	Title string
-	Notes []string // in red, under the title
+	// Notes are written in red under the title.
+	Notes []string
 	Rows  []Row
 }
 
-// A Row is plots of one height, side by side, over the key to their marks.
+// A Row holds plots of one height, side by side. The legend of their marks is drawn under them.
 type Row struct {
 	Plots []Plot
-	// Height is in pixels, and the plots share the page's width equally.
-	// With 0 they keep their true shapes, unless those would be slivers.
+	// Height is in pixels, and the plots then share the width of the page equally. If it is 0, they
+	// keep their true shapes, unless those would be too thin to read.
 	Height int
 }
 
-// A Plot is marks over a raster.
+// A Plot is a raster with marks drawn over it. Either may be absent.
 type Plot struct {
 	Axes
 	Raster Raster
 	Marks  []Marks
 }
 
-// Sizes on a figure, in pixels.
+// MaxRowHeight is the greatest height, in pixels, of a [Row] that does not set its own.
+const MaxRowHeight = 520
+
+// These are the other sizes on a figure, in pixels.
 const (
-	figureWidth, MaxRowHeight = 1500, 520
-	aboveRow, belowRow        = 40, 96
-	noteHeight                = 20
+	figureWidth        = 1500
+	notesTop           = 50
+	noteHeight         = 20
+	aboveRow, belowRow = 40, 96
 )
 
-// WritePNG draws the figure.
-func (f Figure) WritePNG(w io.Writer) error { return encode(w, f.draw()) }
+// WritePNG draws the figure and writes it to w.
+func (f Figure) WritePNG(w io.Writer) error { return encodePNG(w, f.draw()) }
 
 func (f Figure) draw() image.Image {
 	const textWidth = figureWidth - leftMargin - rightMargin
-	red := newPage(image.Pt(1, 1)).style(tickSize, text.XLeft, text.YTop)
-	red.Color = Red.rgba()
-	var lines []string
+	// The height of the page depends on how the notes wrap, so they are measured on a dummy page.
+	noteStyle := newPage(image.Pt(1, 1)).style(tickSize, text.XLeft, text.YTop)
+	noteStyle.Color = Red.rgba()
+	var noteLines []string
 	for _, note := range f.Notes {
-		lines = append(lines, wrap(note, red, textWidth)...)
+		noteLines = append(noteLines, wrapText(note, noteStyle, textWidth)...)
 	}
-	rects, bottom := make([][]image.Rectangle, len(f.Rows)), 50+noteHeight*len(lines)
+	rects := make([][]image.Rectangle, len(f.Rows))
+	bottom := notesTop + noteHeight*len(noteLines)
 	for i, row := range f.Rows {
 		rects[i] = row.layout(bottom + aboveRow)
 		bottom = rects[i][0].Max.Y + belowRow
 	}
+
 	pg := newPage(image.Pt(figureWidth, bottom))
-	style := pg.style(titleSize, text.XLeft, text.YTop)
-	pg.write(fit(f.Title, style, textWidth), style, leftMargin, 14)
-	for i, line := range lines {
-		pg.write(line, red, leftMargin, float64(50+noteHeight*i))
+	pg.writeTitle(f.Title, textWidth)
+	for i, line := range noteLines {
+		pg.write(line, noteStyle, leftMargin, float64(notesTop+noteHeight*i))
 	}
 	for i, row := range f.Rows {
 		row.draw(pg, rects[i])
@@ -65,12 +71,16 @@ func (f Figure) draw() image.Image {
 	return pg.pixels
 }
 
-func (row Row) layout(top int) (rects []image.Rectangle) {
-	aspects, sum := make([]float64, len(row.Plots)), 0.0
+// layout returns the rectangle of each plot, for a row that starts top pixels down the page.
+func (row Row) layout(top int) []image.Rectangle {
 	width := float64(figureWidth - len(row.Plots)*leftMargin - rightMargin)
+	aspects := make([]float64, len(row.Plots))
+	var sum float64
 	for i, p := range row.Plots {
-		if aspects[i] = p.aspect(); row.Height > 0 {
+		if row.Height > 0 {
 			aspects[i] = width / float64(len(row.Plots)*row.Height)
+		} else {
+			aspects[i] = p.aspect()
 		}
 		sum += aspects[i]
 	}
@@ -78,21 +88,28 @@ func (row Row) layout(top int) (rects []image.Rectangle) {
 	if height == 0 {
 		height = min(MaxRowHeight, int(width/sum))
 	}
-	x := 0
+	return sideBySide(aspects, image.Pt(0, top), height)
+}
+
+// sideBySide returns rectangles of one height and the given aspects, from a top left corner
+// rightward. Each has a margin on its left.
+func sideBySide(aspects []float64, corner image.Point, height int) (rects []image.Rectangle) {
+	right := corner.X
 	for _, aspect := range aspects {
-		left := x + leftMargin
-		x = left + int(aspect*float64(height))
-		rects = append(rects, image.Rect(left, top, x, top+height))
+		left := right + leftMargin
+		right = left + int(aspect*float64(height))
+		rects = append(rects, image.Rect(left, corner.Y, right, corner.Y+height))
 	}
 	return rects
 }
 
+// draw draws the plots, and under them the legend and the colour bar of the last raster.
 func (row Row) draw(pg page, rects []image.Rectangle) {
 	var marks []Marks
-	var last scale
+	var colours colourMap
 	for i, p := range row.Plots {
 		if p.Raster.At != nil {
-			last = p.Raster.paint(pg, p.Axes, rects[i])
+			colours = p.Raster.paint(pg, p.Axes, rects[i])
 		}
 		for _, m := range p.Marks {
 			m.draw(pg, p.Axes, rects[i])
@@ -101,22 +118,8 @@ func (row Row) draw(pg page, rects []image.Rectangle) {
 		marks = append(marks, p.Marks...)
 	}
 	y := rects[0].Max.Y + 72
-	x := drawKey(pg, marks, leftMargin, float64(y))
-	if last.label != "" {
-		last.drawBar(pg, x, y)
+	x := drawLegend(pg, marks, leftMargin, float64(y))
+	if colours.label != "" {
+		colours.drawBar(pg, x, y)
 	}
-}
-
-// wrap breaks s between words into lines of at most that width.
-func wrap(s string, style text.Style, width float64) []string {
-	lines := []string{""}
-	for word := range strings.FieldsSeq(s) {
-		last := &lines[len(lines)-1]
-		if longer := strings.TrimSpace(*last + " " + word); *last == "" || style.Width(longer).Points() <= width {
-			*last = longer
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

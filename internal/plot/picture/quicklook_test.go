@@ -120,7 +120,7 @@ func TestANarrowPlotHasAScaleIfItsNumbersFit(t *testing.T) {
 		{First: 0, Length: 3200}:      {0, 2000},
 		{First: 6477010, Length: 380}: {6477200},
 	} {
-		if got := r.ticksAcross(104, style); !slices.Equal(got, want) {
+		if got := r.horizontalTicks(104, style); !slices.Equal(got, want) {
 			t.Errorf("%+v has the ticks %v, want %v", r, got, want)
 		}
 	}
