@@ -137,7 +137,7 @@ func TestCompensateRestoresDeepReflectorsAtAnyScale(t *testing.T) {
 	}
 }
 
-func TestCompensateLeavesUnlitCellsDark(t *testing.T) {
+func TestCompensateLeavesUnilluminatedCellsDark(t *testing.T) {
 	g := section(200, 20)
 	for _, faint := range []float64{0, 1e-14} {
 		energy := func(p grid.Point) float64 {
@@ -148,7 +148,7 @@ func TestCompensateLeavesUnlitCellsDark(t *testing.T) {
 		}
 		s := compensate(t, g, func(p grid.Point) float64 { return math.Sqrt(energy(p)) + 1e-6 }, energy)
 		if e := worst(t, g, s, g.Box(), energy); !(e < 1e-3) {
-			t.Errorf("nine tenths lit by %g: error %g", faint, e)
+			t.Errorf("nine tenths illuminated by %g: error %g", faint, e)
 		}
 	}
 	if e := worst(t, g, compensate(t, g, zero, zero), g.Box(), zero); e != 0 {

@@ -65,16 +65,16 @@ func TestEdgeTapersFollowATurnedSpread(t *testing.T) {
 	}
 }
 
-// BenchmarkBank conditions traces of 6 s for a run up to 30 Hz, in the batches that the device takes, on GOMAXPROCS threads.
-func BenchmarkBank(b *testing.B) {
+// BenchmarkConditioner conditions traces of 6 s for a run up to 30 Hz, in the batches that the device takes, on GOMAXPROCS threads.
+func BenchmarkConditioner(b *testing.B) {
 	for _, interval := range []float64{0.002, 0.004} {
 		b.Run(fmt.Sprint(1e3*interval, "ms"), func(b *testing.B) {
 			from, to := Axis{0, interval, int(6/interval) + 1}, Axis{-0.14, 0.008, 776}
 			c := Conditioning{Mute: Mute{{0, 0.3}, {6000, 4}}, Power: 1}
-			bank := NewConditioner(c, Band{Limit: 30, NegativeDerivative: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
+			conditioner := NewConditioner(c, Band{Limit: 30, NegativeDerivative: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
 			samples, out := noise(256*from.Count), rows(256, to.Count)
 			for b.Loop() {
-				bank.Apply(out, func(i int) Record {
+				conditioner.Apply(out, func(i int) Record {
 					return Record{Axis: from, Samples: samples[i*from.Count:][:from.Count], Offset: 20 * float64(i), Weight: 1}
 				})
 			}

@@ -42,9 +42,9 @@ func TestTheImageOfPlaneWavesIsTheConditionsDefinition(t *testing.T) {
 		for i := range c.Box.All() {
 			c.Data[c.Offset(i)] = float32(math.Cos(dot(s, g.Position(i))-dot(r, g.Position(i))) / 2)
 		}
-		image, err := scattering.Image(g, c, func(rock *physics.Properties) error {
-			all := func(v float64) []float32 { return slices.Repeat([]float32{float32(v)}, rock.Box.Cells()) }
-			rock.Density, rock.Epsilon, rock.Axis = all(2200), all(epsilon), [3][]float32{all(n[0]), all(n[1]), all(n[2])}
+		image, err := scattering.Image(g, c, func(medium *physics.Properties) error {
+			all := func(v float64) []float32 { return slices.Repeat([]float32{float32(v)}, medium.Box.Cells()) }
+			medium.Density, medium.Epsilon, medium.Axis = all(2200), all(epsilon), [3][]float32{all(n[0]), all(n[1]), all(n[2])}
 			return nil
 		})
 		if err != nil {

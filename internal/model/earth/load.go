@@ -1,8 +1,8 @@
 package earth
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,108 +11,160 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// Load describes and checks every volume of a model whose keys have passed [config.Config.Check].
-// It streams them on that many threads, in some tens of megabytes for each.
+// A Loader loads a model. It holds what the tables of run.toml other than [model] say about it.
+type Loader struct {
+	// MaxDepth is propagation.max_depth, or nil.
+	MaxDepth *float64
+	// Datum is data.datum, the elevation at which z is 0.
+	Datum float64
+	// Stations calls receiver and source with the position of each station, in the local coordinates
+	// of g. It is nil if there are no data.
+	Stations func(g grid.Grid, receiver, source func(grid.Point)) error
+}
+
+// Load is [Loader.Load] for a model on its own, with no data and no limit on depth.
 func Load(ctx context.Context, c config.Model, threads int) (Model, error) {
 	return Loader{}.Load(ctx, c, threads)
 }
 
-// Source returns a property with the keys of [model] that say how to read it.
-func Source(c config.Model, key string, p config.Property) volume.Source {
-	return volume.Source{
-		Key: key, Path: p.Path, Constant: p.Constant, Positive: key == "model.vp" || key == "model.density",
-		Shape: c.Shape, Spacing: c.Spacing, Origin: c.Origin, Azimuth: c.Azimuth, LengthUnits: c.LengthUnits, Headers: c.Headers,
-		Axes: c.Axes.Of(key), MixedShapes: c.MixedShapes,
-	}
-}
-
-// trim takes the air off a volume, and what lies below propagation.max_depth.
-func (m Model) trim(d volume.Description) volume.Description {
-	if m.Truncated {
-		d = d.DownTo(m.Bottom)
-	}
-	return below(d, m.Surface)
-}
-
-// loadVelocity returns the model with only its velocity, and the whole grid of that.
-func (s Loader) loadVelocity(ctx context.Context, c config.Model, threads int) (m Model, whole grid.Grid, err error) {
+// Load describes and checks every volume of a model, whose keys must have passed
+// [config.Config.Check]. It streams the volumes on that many threads, each of which needs some tens
+// of megabytes.
+func (l Loader) Load(ctx context.Context, c config.Model, threads int) (Model, error) {
 	vp, err := volume.Describe(Source(c, "model.vp", c.VP))
 	if err != nil {
-		return m, whole, err
-	}
-	if err := vp.CheckUnambiguous(); err != nil {
-		return m, whole, err
-	}
-	if c.Units == auto && vp.Unit == "ft/s" {
-		c.Units = vp.Unit
-	}
-	if c.Units == auto && vp.Feet {
-		if c.Units, err = unitsOfFileInFeet(ctx, vp); err != nil {
-			return m, whole, err
-		}
-	}
-	var warnings []string
-	if c.Surface != "" {
-		if m.Surface, warnings, err = s.ground(ctx, c, vp, threads); err != nil {
-			return m, whole, err
-		}
-	}
-	if g := vp.Grid; s.MaxDepth != nil {
-		short := vp.DownTo(*s.MaxDepth)
-		m.Truncated, m.Bottom = short.SamplesBelow > 0, g.Frame.Origin[grid.Z]+short.Grid.Extent()[grid.Z]
-		if least := g.Frame.Origin[grid.Z] + g.Spacing[grid.Z]; *s.MaxDepth <= least {
-			return m, whole, fmt.Errorf("propagation.max_depth = %g m leaves nothing of a model whose second sample is at z = %.6g m; it is a depth in metres, so raise it", *s.MaxDepth, least)
-		}
-	}
-	scanned, err := Scan(ctx, m.trim(vp), c.Units, threads)
-	m.Property, m.Slowest, m.Fastest = scanned.Property, scanned.Slowest, scanned.Fastest
-	m.Warnings = slices.Concat(vp.Warnings, warnings, scanned.Warnings)
-	return m, vp.Grid, err
-}
-
-// Load is [Load] in a setting.
-func (s Loader) Load(ctx context.Context, c config.Model, threads int) (Model, error) {
-	m, whole, err := s.loadVelocity(ctx, c, threads)
-	if err != nil {
 		return Model{}, err
 	}
-	m.HasDensity, m.Anisotropic = c.Density != nil, c.Epsilon != nil
-	m.TiltNegated, m.FromNorth, m.ClipDelta = c.TiltSign == -1, c.AzimuthFrom == "north", c.ClipDelta
-	m.TiltAgainstDip = c.TiltAgainstDip
-	if err := m.loadParameters(ctx, c, whole, threads); err != nil {
+	m := Model{
+		HasDensity:     c.Density != nil,
+		Anisotropic:    c.Epsilon != nil,
+		TiltNegated:    c.TiltSign == -1,
+		FromNorth:      c.AzimuthFrom == "north",
+		ClipDelta:      c.ClipDelta,
+		TiltAgainstDip: c.TiltAgainstDip,
+	}
+	if err := l.loadVelocity(ctx, &m, c, vp, threads); err != nil {
 		return Model{}, err
 	}
-	if err := cmp.Or(m.checkEffect(c), m.smooth(ctx, c.Smooth, threads)); err != nil {
+	if err := m.loadParameters(ctx, c, vp.Grid, threads); err != nil {
 		return Model{}, err
 	}
-	for _, check := range []func(context.Context, int) error{m.checkDelta, m.checkAngles, m.checkRock} {
-		if err := check(ctx, threads); err != nil {
-			return Model{}, err
-		}
+	if err := m.checkUnusedKeys(c); err != nil {
+		return Model{}, err
+	}
+	if err := m.setSmoothing(ctx, c.Smooth, threads); err != nil {
+		return Model{}, err
+	}
+	if err := m.checkDelta(ctx, threads); err != nil {
+		return Model{}, err
+	}
+	if err := m.checkAngles(ctx, threads); err != nil {
+		return Model{}, err
+	}
+	if err := m.scanTogether(ctx, threads); err != nil {
+		return Model{}, err
 	}
 	return m, nil
 }
 
-// loadParameters adds the properties other than the velocity, whose whole grid is vp.
+// Source returns the source of the parameter p, whose key is such as "model.vp", together with the
+// keys of [model] that say how to read it.
+func Source(c config.Model, key string, p config.Property) volume.Source {
+	return volume.Source{
+		Key:         key,
+		Path:        p.Path,
+		Constant:    p.Constant,
+		Positive:    key == "model.vp" || key == "model.density",
+		Shape:       c.Shape,
+		Spacing:     c.Spacing,
+		Origin:      c.Origin,
+		Azimuth:     c.Azimuth,
+		LengthUnits: c.LengthUnits,
+		Headers:     c.Headers,
+		MixedShapes: c.MixedShapes,
+		Axes:        c.Axes.Of(key),
+	}
+}
+
+// loadVelocity gives m its surface, its bottom, and the velocity that vp describes.
+func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp volume.Description, threads int) error {
+	if err := vp.CheckUnambiguous(); err != nil {
+		return err
+	}
+	units, err := velocityUnits(ctx, vp, c.Units)
+	if err != nil {
+		return err
+	}
+	m.Warnings = slices.Clone(vp.Warnings)
+	if c.Surface != "" {
+		m.Surface, err = l.loadSurface(c, vp.Grid)
+		if err != nil {
+			return err
+		}
+		lowered, err := lowerBelowAir(ctx, m.Surface, vp, units, threads)
+		if err != nil {
+			return err
+		}
+		m.Warnings = append(m.Warnings, loweringWarnings(c, vp, lowered)...)
+	}
+	if l.MaxDepth != nil {
+		if err := m.truncate(vp, *l.MaxDepth); err != nil {
+			return err
+		}
+	}
+	scanned, err := scanVelocity(ctx, m.trim(vp), units, threads)
+	if err != nil {
+		return err
+	}
+	m.Property = scanned.Property
+	m.Slowest, m.Fastest = scanned.Slowest, scanned.Fastest
+	m.Warnings = append(m.Warnings, scanned.Warnings...)
+	return nil
+}
+
+// truncate applies propagation.max_depth to a model whose velocity vp describes.
+func (m *Model) truncate(vp volume.Description, maxDepth float64) error {
+	top := vp.Grid.Frame.Origin[grid.Z]
+	if second := top + vp.Grid.Spacing[grid.Z]; maxDepth <= second {
+		return fmt.Errorf("propagation.max_depth = %g m leaves nothing of a model whose second sample is at "+
+			"z = %.6g m; it is a depth in metres, so raise it", maxDepth, second)
+	}
+	kept := vp.DownTo(maxDepth)
+	m.Truncated = kept.SamplesBelow > 0
+	m.Bottom = top + kept.Grid.Extent()[grid.Z]
+	return nil
+}
+
+// trim returns d without what lies below the model's bottom, and with the air above its surface
+// replaced.
+func (m Model) trim(d volume.Description) volume.Description {
+	if m.Truncated {
+		d = d.DownTo(m.Bottom)
+	}
+	return extendedAbove(d, m.Surface)
+}
+
+// loadParameters adds the parameters other than the velocity. They must cover vp, which is the
+// velocity's grid before it was truncated.
 func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid, threads int) error {
 	if !m.HasDensity && !m.Anisotropic {
 		return nil
 	}
-	water, err := waterShare(ctx, m.Property)
+	water, err := waterFraction(ctx, m.Property)
 	if err != nil {
 		return err
 	}
 	for _, p := range []struct {
-		key      string
-		given    *config.Property
-		quantity quantity
-		checked  *Property
+		key    string
+		given  *config.Property
+		rules  parameterRules
+		result *Property
 	}{
-		{"model.density", c.Density, density(water), &m.Density},
-		{"model.epsilon", c.Epsilon, thomsen(water), &m.Epsilon},
-		{"model.delta", c.Delta, thomsen(water), &m.Delta},
-		{"model.tilt", c.Tilt, angle(180, c.AngleUnits, water), &m.Tilt},
-		{"model.tilt_azimuth", c.TiltAzimuth, angle(360, c.AngleUnits, water), &m.Azimuth},
+		{"model.density", c.Density, densityRules(water), &m.Density},
+		{"model.epsilon", c.Epsilon, thomsenRules(water), &m.Epsilon},
+		{"model.delta", c.Delta, thomsenRules(water), &m.Delta},
+		{"model.tilt", c.Tilt, angleRules(180, c.AngleUnits, water), &m.Tilt},
+		{"model.tilt_azimuth", c.TiltAzimuth, angleRules(360, c.AngleUnits, water), &m.Azimuth},
 	} {
 		if p.given == nil {
 			continue
@@ -124,11 +176,27 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		if err := d.CheckUnambiguous(); err != nil {
 			return err
 		}
-		var warnings []string
-		if *p.checked, warnings, err = p.quantity.scan(ctx, m.trim(d), threads); err != nil {
+		property, warnings, err := p.rules.scan(ctx, m.trim(d), threads)
+		if err != nil {
 			return err
 		}
+		*p.result = property
 		m.Warnings = slices.Concat(m.Warnings, d.Warnings, warnings)
+	}
+	return nil
+}
+
+// checkUnusedKeys refuses a key that describes a kind of file which the model does not have.
+func (m Model) checkUnusedKeys(c config.Model) error {
+	hasHeaders := func(p Property) bool { return p.Volume.Source.HasHeaders() }
+	if len(c.Headers) > 0 && !slices.ContainsFunc(m.properties(), hasHeaders) {
+		return errors.New("model.headers would have no effect, since no model file is SEG-Y or SU; remove it")
+	}
+	hasLengths := func(p Property) bool { return p.Volume.LengthsFromFile }
+	converts := c.LengthUnits == "ft" || c.LengthUnits == "km"
+	if converts && !slices.ContainsFunc(m.properties(), hasLengths) {
+		return fmt.Errorf("model.length_units = %q would have no effect, since it converts the lengths in a file, "+
+			"and these come from model.spacing and model.origin; give those in metres, and remove it", c.LengthUnits)
 	}
 	return nil
 }

@@ -9,85 +9,118 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// A Reader gives windows of a model. It keeps the last few planes that it read,
-// so concurrent calls take turns: open one for each thread that should run freely.
+// A Reader reads windows of a model. It keeps the last few planes that it read, so concurrent calls
+// take turns. Open one for each thread that should run freely.
 type Reader struct {
-	model Model
+	anisotropic bool
 
 	mu                          sync.Mutex
-	vp, density, epsilon, delta field
-	axis                        axisField
+	vp, density, epsilon, delta propertyReader
+	axis                        axisReader
 }
 
-// Open opens the model's volumes.
+// Open opens the volumes of the model.
 func (m Model) Open() (*Reader, error) {
 	r := &Reader{
-		model: m, vp: field{Property: m.Property, inverted: true},
-		density: field{Property: m.Density}, epsilon: field{Property: m.Epsilon}, delta: field{Property: m.Delta},
-		axis: axisField{convention: m.convention(), tilt: field{Property: m.Tilt}, azimuth: field{Property: m.Azimuth}},
+		anisotropic: m.Anisotropic,
+		vp:          propertyReader{Property: m.Property, reciprocal: true},
+		density:     propertyReader{Property: m.Density},
+		epsilon:     propertyReader{Property: m.Epsilon},
+		delta:       propertyReader{Property: m.Delta},
+		axis: axisReader{
+			convention: m.angleConvention(),
+			tilt:       propertyReader{Property: m.Tilt},
+			azimuth:    propertyReader{Property: m.Azimuth},
+		},
 	}
-	for _, f := range r.fields() {
-		if err := f.open(); err != nil {
+	for _, p := range r.parameters() {
+		if err := p.open(); err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
 	}
-	for _, f := range []*field{&r.vp, &r.density, &r.epsilon, &r.delta} {
-		if err := f.smooth(m.Smoothing); err != nil {
+	for _, p := range r.parameters()[:scalarParameters] {
+		if err := p.enableSmoothing(m.Smoothing); err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
 	}
 	return r, nil
 }
 
-func (r *Reader) fields() []*field {
-	return []*field{&r.vp, &r.density, &r.epsilon, &r.delta, &r.axis.tilt, &r.axis.azimuth}
+// scalarParameters is the number of parameters that come before the two angles. Only they are smoothed.
+const scalarParameters = 4
+
+// parameters returns the readers in the order of [Model.properties].
+func (r *Reader) parameters() []*propertyReader {
+	return []*propertyReader{&r.vp, &r.density, &r.epsilon, &r.delta, &r.axis.tilt, &r.axis.azimuth}
 }
 
 // Close closes the volumes.
-func (r *Reader) Close() (err error) {
-	for _, f := range r.fields() {
-		err = errors.Join(err, f.close())
+func (r *Reader) Close() error {
+	var err error
+	for _, p := range r.parameters() {
+		err = errors.Join(err, p.close())
 	}
 	return err
 }
 
-// Velocity overwrites b with the velocity in m/s on g, which shares the model's frame and first sample.
-// Outside g's box the edge values continue.
+// Velocity overwrites b with the velocity, in m/s, on a grid g that shares the model's frame and first
+// sample. The box of b may reach outside g, where the values at the edges continue.
 //
-// With the model's own spacing the values are copied. Otherwise they are resampled in slowness, which
-// keeps travel times, and stay within the model's range. A cell's value does not depend on b's box.
+// At the model's own spacing the values are copied. At any other they are resampled in slowness,
+// which keeps travel times, and they stay within the model's range. The value of a cell does not
+// depend on the box of b.
 func (r *Reader) Velocity(g grid.Grid, b grid.Block) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.vp.resample(g, b)
 }
 
-// Properties fills rock.Box on g, reusing the slices' memory. Those of absent properties become nil.
-// Each property is resampled as [Reader.Velocity] describes, but in its own values, and the axis as a line without sign.
-// Delta is at most Epsilon, and the axis has unit length.
-func (r *Reader) Properties(g grid.Grid, rock *physics.Properties) error {
+// Properties fills medium with all the parameters on medium.Box of g. It reuses the memory of the
+// slices, and sets those of absent parameters to nil.
+//
+// The velocity is resampled as by [Reader.Velocity], and density, ε and δ likewise but not as
+// reciprocals. The symmetry axis is averaged as a direction without sign, and has unit length. In the
+// result δ never exceeds ε.
+func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	cells := medium.Box.Cells()
 	resize := func(values []float32, present bool) []float32 {
 		if !present {
 			return nil
 		}
-		return slices.Grow(values[:0], rock.Box.Cells())[:rock.Box.Cells()]
+		return slices.Grow(values[:0], cells)[:cells]
 	}
-	for i, values := range []*[]float32{&rock.VP, &rock.Density, &rock.Epsilon, &rock.Delta} {
-		f := r.fields()[i]
-		*values = resize(*values, f.present())
-		if err := f.resample(g, grid.Block{Box: rock.Box, Data: *values}); err != nil {
+	readers := r.parameters()
+	for i, values := range [scalarParameters]*[]float32{&medium.VP, &medium.Density, &medium.Epsilon, &medium.Delta} {
+		*values = resize(*values, readers[i].present())
+		if err := readers[i].resample(g, grid.Block{Box: medium.Box, Data: *values}); err != nil {
 			return err
 		}
 	}
-	for i, epsilon := range rock.Epsilon {
-		if rock.Delta[i] > epsilon {
-			rock.Delta[i] = epsilon
+	for i, epsilon := range medium.Epsilon {
+		if medium.Delta[i] > epsilon {
+			medium.Delta[i] = epsilon
 		}
 	}
-	for a, values := range rock.Axis {
-		rock.Axis[a] = resize(values, r.model.Anisotropic)
+	for a, values := range medium.Axis {
+		medium.Axis[a] = resize(values, r.anisotropic)
 	}
-	return r.axis.resample(g, rock.Box, rock.Axis)
+	return r.axis.resample(g, medium.Box, medium.Axis)
+}
+
+// MemoryBytes estimates the memory that the model and one [Reader] hold, for windows that are breadth
+// metres wide along y. That is the tables with an entry for each column, and the planes that are kept
+// for smoothing.
+func (m Model) MemoryBytes(breadth float64) int {
+	seabed := len(m.Smoothing.Seabed.Depths)
+	words := 2*len(m.Surface.Depths) + seabed // The stack's manifest holds a copy of the surface.
+	for i, p := range m.properties() {
+		d := p.Volume
+		words += len(d.Ground) + len(d.Order.Table)*d.Grid.Shape[grid.Y]
+		if i < scalarParameters && p.varies() && m.Smoothing.Sigma != (grid.Point{}) {
+			words += m.Smoothing.cachedCells(d.Grid, breadth) + seabed
+		}
+	}
+	return 4 * words
 }

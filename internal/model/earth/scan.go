@@ -13,45 +13,56 @@ import (
 	"rtm.example/rtm/internal/model/volume"
 )
 
-// chunkCells is the size of a thread's piece of the model. Changing it changes every digest.
-const chunkCells = 1 << 19
-
-// A summary is what the checks need to know of some cells. Values are in the volume's units.
+// A summary holds what the checks need to know about a volume, or a part of one. Its values are in
+// the units of the volume.
 type summary struct {
-	floor    float32
-	min, max float32   // of the good cells: those that are finite and above floor
-	greatest []float32 // at each depth
-	slowest  grid.Index
-	bad      int
-	firstBad grid.Index
-	badValue float32
-	hashes   []byte    // of each scaled chunk, in order
-	head     []float32 // the first chunk
-	scale    float64   // to SI units
+	// A value is null if it is not finite, or is at or below floor.
+	floor float32
+	// scale converts the values to SI units.
+	scale float64
+
+	// min and max are the range of the values that are not null, and minCell is where min lies.
+	min, max   float32
+	minCell    grid.Index
+	maxByDepth []float32
+
+	// nulls counts the null values, of which the first is firstNull, at firstNullCell.
+	nulls         int
+	firstNull     float32
+	firstNullCell grid.Index
+
+	// hashes holds the SHA-256 of the scaled values of each chunk, in order.
+	hashes []byte
+	// firstChunk holds the values of the volume's first chunk.
+	firstChunk []float32
 }
 
-// scan summarises a volume. scaleOf gives the factor to SI units of a volume that holds a value.
-func scan(ctx context.Context, d volume.Description, floor float32, scaleOf func(float32) float64, threads int) (summary, error) {
+// scan streams a volume and summarises it. The function scaleOf returns the factor to SI units of a
+// volume that holds a given value.
+func scan(
+	ctx context.Context, d volume.Description, floor float32, scaleOf func(float32) float64, threads int,
+) (summary, error) {
 	v, err := volume.Open(d)
 	if err != nil {
 		return summary{}, err
 	}
 	defer v.Close()
 
-	// One cell settles the units: a model with values on both sides of the threshold is refused under either.
-	first := grid.NewBlock(grid.Box{Max: grid.Index{1, 1, 1}})
+	// One cell is enough to choose the units. A model that has values on both sides of the threshold
+	// between two units is refused under either.
+	first := grid.NewBlock(firstCell())
 	if err := v.Read(first); err != nil {
 		return summary{}, err
 	}
 	scale := scaleOf(first.Data[0])
-	boxes := []grid.Box{first.Box}
-	if d.Source.Path != "" {
-		boxes = chunks(d.Grid.Box())
-	}
 
-	parts, err := inParallel(ctx, boxes, threads, func(next iter.Seq2[grid.Box, *summary]) error {
+	all := []grid.Box{firstCell()}
+	if d.Source.Path != "" {
+		all = chunks(d.Grid.Box())
+	}
+	parts, err := inParallel(ctx, all, threads, func(boxes iter.Seq2[grid.Box, *summary]) error {
 		var buffer separable.Buffer
-		for box, part := range next {
+		for box, part := range boxes {
 			b := buffer.Block(box)
 			if err := v.Read(b); err != nil {
 				return err
@@ -63,42 +74,34 @@ func scan(ctx context.Context, d volume.Description, floor float32, scaleOf func
 	if err != nil {
 		return summary{}, err
 	}
-	for _, p := range parts[1:] {
-		parts[0].append(p)
+	total := parts[0]
+	for _, part := range parts[1:] {
+		total.merge(part)
 	}
-	return parts[0], nil
+	return total, nil
 }
 
-// chunks cuts a whole model into runs of consecutive rows, by its shape alone.
-func chunks(b grid.Box) []grid.Box {
-	rows := max(1, chunkCells/b.Max[grid.Z])
-	return cut(b, max(1, rows/b.Max[grid.Y]), rows)
-}
-
-// cut cuts a whole model into boxes of nx by ny rows, in memory order.
-func cut(b grid.Box, nx, ny int) []grid.Box {
-	var boxes []grid.Box
-	for x := 0; x < b.Max[grid.X]; x += nx {
-		for y := 0; y < b.Max[grid.Y]; y += ny {
-			boxes = append(boxes, b.Slab(grid.X, x, x+nx).Slab(grid.Y, y, y+ny).Intersect(b))
-		}
-	}
-	return boxes
-}
-
-// summarise describes one chunk of a model.
+// summarise returns the summary of one chunk of a volume.
 func summarise(b grid.Block, floor float32, scale float64) summary {
-	s := summary{floor: floor, min: float32(math.Inf(1)), max: float32(math.Inf(-1)), scale: scale}
-	if b.Box.Min == (grid.Index{}) {
-		s.head = slices.Clone(b.Data)
-	}
 	nz := b.Box.Size()[grid.Z]
-	s.greatest = greatestByDepth(b)
-	hash, bytes := sha256.New(), make([]byte, 4*nz)
+	s := summary{
+		floor:      floor,
+		scale:      scale,
+		min:        float32(math.Inf(1)),
+		max:        float32(math.Inf(-1)),
+		maxByDepth: slices.Clone(b.Data[:nz]),
+	}
+	if b.Box.Min == (grid.Index{}) {
+		s.firstChunk = slices.Clone(b.Data)
+	}
+	hash := sha256.New()
+	bytes := make([]byte, 4*nz)
 	for i := range b.Box.Rows() {
-		for z, v := range b.Row(i, nz) {
+		column := b.Row(i, nz)
+		keepGreater(s.maxByDepth, column)
+		for z, v := range column {
 			if !(v >= s.min && v <= s.max) {
-				s.outlier(grid.Index{i[grid.X], i[grid.Y], z}, v)
+				s.addOutlier(grid.Index{i[grid.X], i[grid.Y], z}, v)
 			}
 			binary.LittleEndian.PutUint32(bytes[4*z:], math.Float32bits(scaled(v, scale)))
 		}
@@ -108,29 +111,43 @@ func summarise(b grid.Block, floor float32, scale float64) summary {
 	return s
 }
 
-// outlier records a value outside the range so far.
-func (s *summary) outlier(i grid.Index, v float32) {
-	if !(v > s.floor && v <= math.MaxFloat32) {
-		if s.bad == 0 {
-			s.firstBad, s.badValue = i, v
+// isNull reports whether a value is not finite, or is at or below floor.
+func isNull(v, floor float32) bool { return !(v > floor && v <= math.MaxFloat32) }
+
+// addOutlier records a value that lies outside the range seen so far.
+func (s *summary) addOutlier(i grid.Index, v float32) {
+	if isNull(v, s.floor) {
+		if s.nulls == 0 {
+			s.firstNull, s.firstNullCell = v, i
 		}
-		s.bad++
+		s.nulls++
 		return
 	}
 	if v < s.min {
-		s.min, s.slowest = v, i
+		s.min, s.minCell = v, i
 	}
 	s.max = max(s.max, v)
 }
 
-// append extends s by the cells that follow it.
-func (s *summary) append(t summary) {
-	raise(s.greatest, t.greatest)
-	if t.min < s.min {
-		s.min, s.slowest = t.min, t.slowest
+// merge extends s by the summary of the cells that follow its own.
+func (s *summary) merge(next summary) {
+	if next.min < s.min {
+		s.min, s.minCell = next.min, next.minCell
 	}
-	if s.bad == 0 {
-		s.firstBad, s.badValue = t.firstBad, t.badValue
+	s.max = max(s.max, next.max)
+	keepGreater(s.maxByDepth, next.maxByDepth)
+	if s.nulls == 0 {
+		s.firstNull, s.firstNullCell = next.firstNull, next.firstNullCell
 	}
-	s.max, s.bad, s.hashes = max(s.max, t.max), s.bad+t.bad, append(s.hashes, t.hashes...)
+	s.nulls += next.nulls
+	s.hashes = append(s.hashes, next.hashes...)
+}
+
+// keepGreater sets each maxima[i] to values[i] where that is greater.
+func keepGreater(maxima, values []float32) {
+	for i, v := range values {
+		if v > maxima[i] {
+			maxima[i] = v
+		}
+	}
 }

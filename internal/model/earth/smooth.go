@@ -11,47 +11,64 @@ import (
 	"rtm.example/rtm/internal/model/volume"
 )
 
-// A Smoothing is a Gaussian filter on the rock, which leaves the water and its bottom as they are. The zero value does nothing.
+// A Smoothing is a Gaussian filter on a model, which leaves the water and the seabed as they are. The
+// zero value does nothing.
 type Smoothing struct {
-	Sigma  grid.Point   // the standard deviation on each axis, m
-	Seabed grid.Surface // the shallowest samples that are smoothed; zero on land
+	// Sigma is the standard deviation along each axis, in metres.
+	Sigma grid.Point
+	// Seabed runs through the shallowest samples that are smoothed. It is zero on land.
+	Seabed grid.Surface
 }
 
 const (
-	deviations = 3  // at which the Gaussian is cut off
-	lag        = 24 // smoothed planes that are kept, since successive windows overlap by their halos
+	// gaussianCutoff is the number of standard deviations at which the Gaussian is cut off.
+	gaussianCutoff = 3
+	// cachedPlanes is how many smoothed planes before the current window are kept, since one window
+	// overlaps the next by its halo.
+	cachedPlanes = 24
 )
 
-// smooth applies model.smooth: one length, or a horizontal and a vertical one.
-func (m *Model) smooth(ctx context.Context, lengths []float64, threads int) (err error) {
+// setSmoothing applies model.smooth, which holds one length, or a horizontal and a vertical one.
+func (m *Model) setSmoothing(ctx context.Context, lengths []float64, threads int) error {
 	if len(lengths) == 0 {
 		return nil
 	}
-	g, s := m.Volume.Grid, &m.Smoothing
-	s.Sigma = grid.Point{lengths[0], lengths[0] * float64(g.Dims-2), lengths[len(lengths)-1]}
-	if e := g.Extent(); slices.Max(lengths) > slices.Max(e[:]) {
-		return fmt.Errorf("model.smooth = %v is longer than the model, which spans %.6g m; give metres", lengths, grid.PerAxis(g.Dims, e))
+	g := m.Volume.Grid
+	horizontal, vertical := lengths[0], lengths[len(lengths)-1]
+	sigma := grid.Point{horizontal, horizontal * float64(g.Dims-2), vertical}
+	if extent := g.Extent(); slices.Max(lengths) > slices.Max(extent[:]) {
+		return fmt.Errorf("model.smooth = %v is longer than the model, which spans %.6g m; give metres",
+			lengths, grid.PerAxis(g.Dims, extent))
 	}
-	if max(s.Sigma[grid.X]/g.Spacing[grid.X], s.Sigma[grid.Y]/g.Spacing[grid.Y], s.Sigma[grid.Z]/g.Spacing[grid.Z]) < 0.25 {
-		return fmt.Errorf("model.smooth = %v is under a quarter of a cell, and would do almost nothing to a model of %v; "+
-			"give metres, or remove it", lengths, g)
+	inCells := func(axis int) float64 { return sigma[axis] / g.Spacing[axis] }
+	if max(inCells(grid.X), inCells(grid.Y), inCells(grid.Z)) < 0.25 {
+		return fmt.Errorf("model.smooth = %v is under a quarter of a cell, and would do almost nothing "+
+			"to a model of %v; give metres, or remove it", lengths, g)
 	}
-	if m.varies() && m.Surface.Depths == nil {
-		s.Seabed, err = trace(ctx, m.Volume, threads, func(column []float32) int { return waterIn(column, m.Scale, g.Spacing[grid.Z]) })
+	m.Smoothing.Sigma = sigma
+	if !m.varies() || m.Surface.Depths != nil {
+		return nil
 	}
+	var err error
+	m.Smoothing.Seabed, err = pickHorizon(ctx, m.Volume, threads, func(column []float32) int {
+		return waterSamples(column, m.Scale, g.Spacing[grid.Z])
+	})
 	return err
 }
 
-// waterIn returns how many samples at the top of a column are kept: the water, and the next one, which may be partly water.
-// Water is told from soft sediment by how slowly its velocity grows with depth.
-func waterIn(column []float32, scale, dz float64) int {
-	const steepest = 0.25 // m/s per metre
+// waterSamples returns how many samples at the top of a column of velocities are not to be smoothed.
+// Those are the water and the next sample, which may be partly water. Water differs from soft sediment
+// in how slowly its velocity grows with depth.
+func waterSamples(column []float32, scale, dz float64) int {
+	const maxGradient = 0.25 // m/s per metre
+	isWater := func(z int) bool {
+		v := float64(column[z]) * scale
+		above := float64(column[max(z-1, 0)]) * scale
+		return v >= slowestWater && v <= fastestWater && v-above <= maxGradient*dz
+	}
 	n := 0
-	for ; n < len(column); n++ {
-		v := float64(column[n]) * scale
-		if v < slowestWater || v > fastestWater || v-float64(column[max(n-1, 0)])*scale > steepest*dz {
-			break
-		}
+	for n < len(column) && isWater(n) {
+		n++
 	}
 	if n < 2 {
 		return 0
@@ -59,96 +76,115 @@ func waterIn(column []float32, scale, dz float64) int {
 	return min(n+1, len(column)-1)
 }
 
-// A smoother reads one volume through a Smoothing. It filters the rock continued upward
-// through the water, so that no water is mixed in, and then puts the water back.
-type smoother struct {
-	whole, rock *volume.Volume
-	kept        []int32 // samples at the top of each column
-	ny          int
-	planes      separable.Window
-	held        grid.Box
-	water       separable.Buffer
+// cachedCells estimates how many cells the smoother of a volume on g holds, for windows that are
+// breadth metres wide along y.
+func (s Smoothing) cachedCells(g grid.Grid, breadth float64) int {
+	n, h := g.Shape, g.Spacing
+	planes := min(int(2*gaussianCutoff*s.Sigma[grid.X]/h[grid.X])+cachedPlanes, 2*n[grid.X]) + 8
+	rows := min(int(breadth/h[grid.Y])+3, n[grid.Y])
+	return planes * rows * n[grid.Z]
 }
 
-// open returns a smoother of an open property, which averages 1/value if inverted.
-func (s Smoothing) open(d volume.Description, whole *volume.Volume, inverted bool) (*smoother, error) {
-	m, g := &smoother{whole: whole, ny: d.Grid.Shape[grid.Y]}, d.Grid
+// A smoother reads one volume through a [Smoothing]. It extends the sediments upward through the water
+// and filters that, so that no water is mixed into them. Then it puts the water back.
+type smoother struct {
+	// original is the volume as it is, and sediments the one in which the water is replaced.
+	original, sediments *volume.Volume
+	// seabed holds the number of unsmoothed samples in each column, with ny columns for each x. It is
+	// nil on land.
+	seabed []int32
+	ny     int
+
+	// window keeps smoothed planes, of which cached is the box that was last asked for.
+	window separable.Window
+	cached grid.Box
+	water  separable.Buffer
+}
+
+// newSmoother returns a smoother of the open volume original, which d describes. If reciprocal is set,
+// it averages 1/value.
+func newSmoother(s Smoothing, d volume.Description, original *volume.Volume, reciprocal bool) (*smoother, error) {
+	m := &smoother{original: original, ny: d.Grid.Shape[grid.Y]}
 	if s.Seabed.Depths != nil {
-		d = below(d, s.Seabed)
-		m.kept = d.Ground
-	}
-	var axes [3]separable.Axis
-	for a, n := range g.Shape {
-		axes[a] = gaussian(s.Sigma[a]/g.Spacing[a], n)
-	}
-	through := func(read func(grid.Block) error) func(grid.Block) error {
-		return func(b grid.Block) error {
-			err := read(b)
-			if inverted {
-				invert(b.Data)
-			}
-			return err
-		}
+		d = extendedAbove(d, s.Seabed)
+		m.seabed = d.Ground
 	}
 	var err error
-	if m.rock, err = volume.Open(d); err != nil {
+	m.sediments, err = volume.Open(d)
+	if err != nil {
 		return nil, err
 	}
-	m.planes.Read = through(separable.New(axes, through(m.rock.Read)).Read)
+	var axes [3]separable.Axis
+	for a, n := range d.Grid.Shape {
+		axes[a] = gaussian(s.Sigma[a]/d.Grid.Spacing[a], n)
+	}
+	if reciprocal {
+		m.window.Read = reciprocalOf(separable.New(axes, reciprocalOf(m.sediments.Read)).Read)
+	} else {
+		m.window.Read = separable.New(axes, m.sediments.Read).Read
+	}
 	return m, nil
 }
 
-// gaussian has a standard deviation of sigma samples on an axis of n, beyond which the edges continue.
+// close closes the volume that newSmoother opened, but not the original.
+func (m *smoother) close() error { return m.sediments.Close() }
+
+// gaussian returns a Gaussian filter with a standard deviation of sigma samples, for an axis of n
+// samples. Beyond the ends of the axis, their values continue.
 func gaussian(sigma float64, n int) separable.Axis {
-	reach := int(math.Ceil(deviations * sigma))
-	if reach == 0 {
+	radius := int(math.Ceil(gaussianCutoff * sigma))
+	if radius == 0 {
 		return separable.Copy
 	}
-	weights := make([]float64, reach+1)
+	weights := make([]float64, radius+1)
 	for k := range weights {
 		weights[k] = math.Exp(-0.5 * math.Pow(float64(k)/sigma, 2))
 	}
 	return func(i int) separable.Taps {
-		return separable.Normalised(i-reach, i+reach, func(j int) float64 { return weights[max(i-j, j-i)] }, func(j int) int { return clamp(j, n) })
+		weight := func(j int) float64 { return weights[max(i-j, j-i)] }
+		return separable.Normalised(i-radius, i+radius, weight, func(j int) int { return clampIndex(j, n) })
 	}
 }
 
+// read fills b with smoothed values.
 func (m *smoother) read(b grid.Block) error {
-	lo, need := b.Box.Min[grid.X], b.Box
-	if b.Box.Slab(grid.X, lo, lo+1).In(m.held.Grow(grid.Index{1})) && m.held.Slab(grid.X, lo, need.Max[grid.X]) == need {
-		need.Min[grid.X] = min(lo, max(m.held.Min[grid.X], lo-lag))
-	}
-	m.held = need
-	planes, err := m.planes.Planes(need, need.Max[grid.X])
+	m.cached = m.withEarlierPlanes(b.Box)
+	planes, err := m.window.Planes(m.cached, m.cached.Max[grid.X])
 	if err != nil {
 		return err
 	}
-	for k, plane := range planes[lo-need.Min[grid.X]:] {
+	for k, plane := range planes[b.Box.Min[grid.X]-m.cached.Min[grid.X]:] {
 		copy(b.Data[k*len(plane):], plane)
 	}
-	if m.kept == nil {
-		return nil
-	}
-	water := m.water.Block(b.Box)
-	err = m.whole.Read(water)
-	for i := range b.Box.Rows() {
-		n := min(max(int(m.kept[i[grid.X]*m.ny+i[grid.Y]])-i[grid.Z], 0), b.Box.Size()[grid.Z])
-		copy(b.Row(i, n), water.Row(i, n))
-	}
-	return err
+	return m.restoreWater(b)
 }
 
-// MemoryBytes returns the bytes of the maps of columns that a model holds, and of the
-// planes that a Reader keeps for smoothing windows so many metres broad in y.
-func (m Model) MemoryBytes(breadth float64) int {
-	words := 2*len(m.Surface.Depths) + len(m.Smoothing.Seabed.Depths) // the stack's manifest has the surface too
-	for i, p := range []Property{m.Property, m.Density, m.Epsilon, m.Delta, m.Tilt, m.Azimuth} {
-		d := p.Volume
-		words += len(d.Ground) + len(d.Order.Table)*d.Grid.Shape[grid.Y]
-		if n, h, sigma := d.Grid.Shape, d.Grid.Spacing, m.Smoothing.Sigma; sigma != (grid.Point{}) && p.varies() && i < 4 {
-			planes := min(int(2*deviations*sigma[grid.X]/h[grid.X])+lag, 2*n[grid.X]) + 8
-			words += planes*min(int(breadth/h[grid.Y])+3, n[grid.Y])*n[grid.Z] + len(m.Smoothing.Seabed.Depths)
-		}
+// withEarlierPlanes extends a box toward lower x, over some of the planes that are cached, if it
+// follows on from them. Asking the window for those too keeps it from dropping them.
+func (m *smoother) withEarlierPlanes(b grid.Box) grid.Box {
+	lo, hi := b.Min[grid.X], b.Max[grid.X]
+	sameSection := m.cached.Slab(grid.X, lo, hi) == b
+	adjoins := b.Slab(grid.X, lo, lo+1).In(m.cached.Grow(grid.Index{1}))
+	if sameSection && adjoins {
+		b.Min[grid.X] = min(lo, max(m.cached.Min[grid.X], lo-cachedPlanes))
 	}
-	return 4 * words
+	return b
+}
+
+// restoreWater overwrites the samples of b that lie above the seabed with their original values.
+func (m *smoother) restoreWater(b grid.Block) error {
+	if m.seabed == nil {
+		return nil
+	}
+	original := m.water.Block(b.Box)
+	if err := m.original.Read(original); err != nil {
+		return err
+	}
+	nz := b.Box.Size()[grid.Z]
+	for i := range b.Box.Rows() {
+		seabed := int(m.seabed[i[grid.X]*m.ny+i[grid.Y]])
+		n := min(max(seabed-i[grid.Z], 0), nz)
+		copy(b.Row(i, n), original.Row(i, n))
+	}
+	return nil
 }

@@ -22,10 +22,10 @@ func TestSmoothingIsAGaussianInSlowness(t *testing.T) {
 	for axis, sigma := range [...]float64{60, 60, 20} {
 		c := isotropic(t, g, step(axis, 20, 2000, 4000))
 		c.Smooth = []float64{60, 20}
-		rock := rocks(t, c)(g, &physics.Properties{Box: g.Box()})
+		medium := propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()})
 		for i := range g.Box().All() {
 			share := (1 + math.Erf((float64(i[axis])-19.5)*g.Spacing[axis]/sigma/math.Sqrt2)) / 2
-			if got, want := cell(rock, i)[0], 1/((1-share)/2000+share/4000); math.Abs(got/want-1) > 0.003 {
+			if got, want := cell(medium, i)[0], 1/((1-share)/2000+share/4000); math.Abs(got/want-1) > 0.003 {
 				t.Fatalf("across axis %d, cell %v has %g m/s, want %g", axis, i, got, want)
 			}
 		}
@@ -44,13 +44,13 @@ func TestSmoothingKeepsTheWaterAndItsBottom(t *testing.T) {
 	}
 	c := isotropic(t, g, sea(1490, 1900))
 	c.Density, c.Smooth = file(t, "density.rsf", g, sea(1020, 2100)), []float64{30}
-	rock := rocks(t, c)(g, &physics.Properties{Box: g.Box()})
+	medium := propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()})
 	for i := range g.Box().Slab(grid.Z, 0, 32).All() { // out of reach of the deep step
-		if got := cell(rock, i); math.Abs(got[0]-sea(1490, 1900)(i))+math.Abs(got[1]-sea(1020, 2100)(i)) > 0.01 {
+		if got := cell(medium, i); math.Abs(got[0]-sea(1490, 1900)(i))+math.Abs(got[1]-sea(1020, 2100)(i)) > 0.01 {
 			t.Fatalf("cell %v has %g m/s and %g kg/m³", i, got[0], got[1])
 		}
 	}
-	if got := cell(rock, grid.Index{30, 0, 50}); got[0] < 2000 || got[1] < 2200 {
+	if got := cell(medium, grid.Index{30, 0, 50}); got[0] < 2000 || got[1] < 2200 {
 		t.Errorf("above the deep step are %g m/s and %g kg/m³, as if it were not smoothed", got[0], got[1])
 	}
 }
@@ -59,7 +59,7 @@ func TestSmoothedValuesDoNotDependOnTheBox(t *testing.T) {
 	g, random := cube(70, 12, 20), rand.New(rand.NewPCG(1, 2))
 	c := isotropic(t, g, func(i grid.Index) float64 { return step(grid.Z, 3+i[grid.Y]/3, 1500, 2000+1000*random.Float64())(i) })
 	c.Smooth = []float64{25}
-	read := rocks(t, c)
+	read := propertiesOf(t, c)
 	for _, to := range []grid.Grid{g, g.Respaced(grid.Point{14, 17, 4})} {
 		whole := read(to, &physics.Properties{Box: to.Box()})
 		var box grid.Box

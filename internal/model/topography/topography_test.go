@@ -62,7 +62,7 @@ func TestEveryFormGivesTheSameSurface(t *testing.T) {
 	}
 }
 
-func TestRefusalsNameTheLineAndTheCure(t *testing.T) {
+func TestRefusalsNameTheLineAndTheRemedy(t *testing.T) {
 	for _, c := range []struct{ name, text, words string }{
 		{"a.csv", "x;z\n1010;250,5\n", "a.csv:2:|with a point"},
 		{"a.txt", "1010 250\n1020 0 250\n", "a.txt:2:|2 numbers"},
@@ -85,7 +85,7 @@ func TestRefusalsNameTheLineAndTheCure(t *testing.T) {
 	}
 }
 
-// Between two receiver lines, a membrane is the plane through them.
+// Between two receiver lines, the solution of Laplace's equation is the plane through them.
 func TestTheSurfaceSpansTheGapBetweenLinesOfATurnedCube(t *testing.T) {
 	g := grid.Grid{Dims: 3, Shape: grid.Index{41, 30, 50}, Spacing: grid.Point{10, 20, 10},
 		Frame: grid.Frame{Origin: grid.Point{431000, 6477000, 0}, X: [2]float64{0.6, 0.8}, Y: [2]float64{0.8, -0.6}}}

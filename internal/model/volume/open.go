@@ -12,84 +12,145 @@ import (
 	"rtm.example/rtm/io/su"
 )
 
-// A Volume is an open source. It is safe for concurrent use.
+// A Volume is a source that is open for reading. It is safe for concurrent use.
 type Volume struct {
-	described Description
-	read      func(grid.Block) error
-	file      io.Closer // nil for a constant
+	description Description
+	// readStored fills a block with the values in the file, which are not yet extended upward.
+	readStored func(grid.Block) error
+	// file is nil for a constant.
+	file io.Closer
 }
 
-// An array is a file of one of the formats without trace headers.
+// An array is an open file in one of the formats that have no trace headers.
 type array interface {
 	Shape() []int
 	Read(dst []float32, first, size []int) error
 	Close() error
 }
 
-// Open opens a described source, reading no more than its file headers.
+// Open opens a described source. It reads only the file headers, and fails if they no longer agree
+// with the description.
 func Open(d Description) (*Volume, error) {
-	v, path := &Volume{described: d}, d.Source.Path
+	v := &Volume{description: d}
 	var err error
-	switch FormatOf(path) {
+	switch FormatOf(d.Source.Path) {
 	case FormatConstant:
-		v.read = v.fillConstant
-	case FormatRaw:
-		if err = v.adoptArray(raw.Open(path, v.stored())); errors.As(err, new(*raw.SizeError)) {
-			err = v.changed()
-		}
-	case FormatNpy:
-		err = v.adoptArray(npy.Open(path))
-	case FormatRSF:
-		err = v.adoptArray(openRSF(path))
-	default:
+		v.readStored = v.fillConstant
+	case FormatSU, FormatSEGY:
 		err = v.openTraces()
+	default:
+		err = v.openArray()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
 	if d.Storage.Upward {
-		v.read = downward(v.read, d.Grid.Shape[grid.Z]+d.SamplesBelow)
+		v.readStored = flipDepth(v.readStored, d.storedShape()[grid.Z])
 	}
 	return v, nil
 }
 
-// Read fills b, whose box must lie in the grid.
+// storedShape returns the shape of the grid together with the samples that the file holds below it.
+func (d *Description) storedShape() grid.Index {
+	n := d.Grid.Shape
+	n[grid.Z] += d.SamplesBelow
+	return n
+}
+
+func (v *Volume) openArray() error {
+	d := &v.description
+	path, shape := d.Source.Path, d.Storage.inFileOrder(d.storedShape())
+	var f array
+	var err error
+	switch FormatOf(path) {
+	case FormatNpy:
+		f, err = npy.Open(path)
+	case FormatRSF:
+		f, err = openRSF(path)
+	default:
+		f, err = raw.Open(path, shape)
+		if errors.As(err, new(*raw.SizeError)) {
+			return v.errChanged()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(f.Shape(), shape) {
+		return errors.Join(v.errChanged(), f.Close())
+	}
+	v.file = f
+	v.readStored = func(b grid.Block) error { return d.Storage.readArray(f, b) }
+	return nil
+}
+
+func (v *Volume) openTraces() error {
+	d := &v.description
+	f, err := su.OpenAny(d.Source.Path)
+	if err != nil {
+		return err
+	}
+	if f.Traces != d.Order.Traces || f.Samples != d.storedShape()[grid.Z] {
+		return errors.Join(v.errChanged(), f.Close())
+	}
+	v.file = f
+	v.readStored = func(b grid.Block) error { return d.Order.read(f, b) }
+	return nil
+}
+
+func (v *Volume) errChanged() error {
+	return fmt.Errorf("%s changed after it was checked; run again", v.description.Source.Path)
+}
+
+func (v *Volume) fillConstant(b grid.Block) error {
+	for i := range b.Data {
+		b.Data[i] = float32(v.description.Source.Constant)
+	}
+	return nil
+}
+
+// Read overwrites b with the values in its box, which must lie inside the grid.
 func (v *Volume) Read(b grid.Block) error {
-	d := &v.described
+	d := &v.description
 	if !b.Box.In(d.Grid.Box()) || len(b.Data) != b.Box.Cells() {
-		return fmt.Errorf("%s: cannot read cells %v of %v into %d values", d.Source.Key, b.Box, d.Grid.Box(), len(b.Data))
+		return fmt.Errorf("%s: cannot read cells %v of %v into %d values",
+			d.Source.Key, b.Box, d.Grid.Box(), len(b.Data))
 	}
 	if b.Box.Empty() {
 		return nil
 	}
-	err := v.read(b)
-	if err == nil && d.Ground != nil {
-		err = v.extendUpward(b)
+	if err := v.readStored(b); err != nil {
+		return fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
-	if err != nil {
+	if err := v.extendUpward(b); err != nil {
 		return fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
 	return nil
 }
 
-// extendUpward gives the cells above the ground the value of the first rock below them.
+// extendUpward gives the cells of b that lie above the ground the first value under it.
 func (v *Volume) extendUpward(b grid.Block) error {
-	top, bottom, ny := b.Box.Min[grid.Z], b.Box.Max[grid.Z], v.described.Grid.Shape[grid.Y]
+	d := &v.description
+	if d.Ground == nil {
+		return nil
+	}
+	top, bottom := b.Box.Min[grid.Z], b.Box.Max[grid.Z]
 	for i := range b.Box.Rows() {
-		ground := int(v.described.Ground[i[grid.X]*ny+i[grid.Y]])
+		x, y := i[grid.X], i[grid.Y]
+		ground := int(d.Ground[x*d.Grid.Shape[grid.Y]+y])
 		if ground <= top {
 			continue
 		}
-		air := b.Row(i, min(ground+1, bottom)-top)
-		rock := air[len(air)-1:]
-		if ground >= bottom {
-			cell := grid.Box{Min: grid.Index{i[grid.X], i[grid.Y], ground}, Max: grid.Index{i[grid.X] + 1, i[grid.Y] + 1, ground + 1}}
-			if err := v.read(grid.Block{Box: cell, Data: rock}); err != nil {
+		column := b.Row(i, min(ground+1, bottom)-top)
+		last := column[len(column)-1:]
+		if ground >= bottom { // The value lies below the block, and needs a read of its own.
+			cell := grid.Box{Min: grid.Index{x, y, ground}, Max: grid.Index{x + 1, y + 1, ground + 1}}
+			if err := v.readStored(grid.Block{Box: cell, Data: last}); err != nil {
 				return err
 			}
 		}
-		for z := range air {
-			air[z] = rock[0]
+		for z := range column {
+			column[z] = last[0]
 		}
 	}
 	return nil
@@ -102,49 +163,3 @@ func (v *Volume) Close() error {
 	}
 	return v.file.Close()
 }
-
-func (v *Volume) fillConstant(b grid.Block) error {
-	for i := range b.Data {
-		b.Data[i] = float32(v.described.Source.Constant)
-	}
-	return nil
-}
-
-func (v *Volume) changed() error {
-	return fmt.Errorf("%s changed after it was checked; run again", v.described.Source.Path)
-}
-
-// stored returns the shape of the whole array in the file.
-func (v *Volume) stored() []int {
-	n := v.described.Grid.Shape
-	n[grid.Z] += v.described.SamplesBelow
-	return v.described.Storage.inFile(n)
-}
-
-// adoptArray makes v read from a file that was just opened, if that still matches its description.
-func (v *Volume) adoptArray(f array, err error) error {
-	if err != nil {
-		return err
-	}
-	if !slices.Equal(f.Shape(), v.stored()) {
-		return errors.Join(v.changed(), f.Close())
-	}
-	v.file, v.read = f, func(b grid.Block) error { return v.described.Storage.readArray(f, b) }
-	return nil
-}
-
-func (v *Volume) openTraces() error {
-	d := &v.described
-	f, err := su.OpenAny(d.Source.Path)
-	if err != nil {
-		return err
-	}
-	if f.Traces != d.Order.Traces || f.Samples != d.Grid.Shape[grid.Z]+d.SamplesBelow {
-		return errors.Join(v.changed(), f.Close())
-	}
-	v.file, v.read = f, func(b grid.Block) error { return d.Order.read(f, b) }
-	return nil
-}
-
-// onAxes returns the entries of i for the grid's two or three axes.
-func shapeOf(g grid.Grid) []int { return grid.PerAxis(g.Dims, g.Shape) }

@@ -5,15 +5,18 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// An Order says which trace of a file holds each column of a grid. Column (x, y) is trace
-// First + x·StepX + y·StepY, or Table[x][y] in a file that follows no such rule.
-// Where the file has no trace, the table holds the complement (^) of the nearest.
+// An Order says which trace of a file holds each column of a grid. Traces count from 0.
 type Order struct {
-	Traces              int // in the file
+	// Traces is the number of traces in the file.
+	Traces int
+	// In a sorted file without holes, column (x, y) is the trace First + x·StepX + y·StepY.
 	First, StepX, StepY int
-	Table               [][]int32
+	// Table is nil for such a file. In any other, column (x, y) is the trace Table[x][y]. Where the
+	// file has a hole, the entry is negative: it is the bitwise complement (^) of the nearest trace.
+	Table [][]int32
 }
 
+// trace returns the trace that is read for a column.
 func (o Order) trace(x, y int) int {
 	if o.Table != nil {
 		return int(max(o.Table[x][y], ^o.Table[x][y]))
@@ -21,13 +24,15 @@ func (o Order) trace(x, y int) int {
 	return o.First + x*o.StepX + y*o.StepY
 }
 
-func (o Order) borrowed(x, y int) bool { return o.Table != nil && o.Table[x][y] < 0 }
+// isHole reports whether a column has no trace of its own.
+func (o Order) isHole(x, y int) bool { return o.Table != nil && o.Table[x][y] < 0 }
 
-// missing returns the number of columns that borrow their trace.
-func (o Order) missing() (n int) {
+// holes returns the number of columns that have no trace of their own.
+func (o Order) holes() int {
+	n := 0
 	for x, row := range o.Table {
 		for y := range row {
-			if o.borrowed(x, y) {
+			if o.isHole(x, y) {
 				n++
 			}
 		}
@@ -35,16 +40,20 @@ func (o Order) missing() (n int) {
 	return n
 }
 
-// read fills b with one read for each run of columns whose traces follow one another.
+// read fills b. It makes one read for each run of columns whose traces follow one another in the file.
 func (o Order) read(f *segy.File, b grid.Block) error {
-	top, n := b.Box.Min, b.Box.Size()
-	trace := func(column int) int { return o.trace(top[grid.X]+column/n[grid.Y], top[grid.Y]+column%n[grid.Y]) }
-	for first, columns := 0, n[grid.X]*n[grid.Y]; first < columns; {
+	corner, n := b.Box.Min, b.Box.Size()
+	trace := func(column int) int {
+		return o.trace(corner[grid.X]+column/n[grid.Y], corner[grid.Y]+column%n[grid.Y])
+	}
+	columns := n[grid.X] * n[grid.Y]
+	for first := 0; first < columns; {
 		end := first + 1
 		for end < columns && trace(end) == trace(end-1)+1 {
 			end++
 		}
-		if err := f.Read(b.Data[first*n[grid.Z]:end*n[grid.Z]], trace(first), top[grid.Z], b.Box.Max[grid.Z]); err != nil {
+		samples := b.Data[first*n[grid.Z] : end*n[grid.Z]]
+		if err := f.Read(samples, trace(first), corner[grid.Z], b.Box.Max[grid.Z]); err != nil {
 			return err
 		}
 		first = end

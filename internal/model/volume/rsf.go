@@ -10,22 +10,29 @@ import (
 	"rtm.example/rtm/io/rsf"
 )
 
-// Files returns the files that reading path opens: itself and, for an RSF header, its binary.
+// Files returns the files that are opened to read path: itself and, for an RSF header, its binary.
 func Files(path string) []string {
-	if FormatOf(path) == FormatRSF {
-		if f, err := rsf.Open(path); err == nil && f.Close() == nil && f.Binary != path {
-			return []string{path, f.Binary}
-		}
+	if FormatOf(path) != FormatRSF {
+		return []string{path}
 	}
-	return []string{path}
+	f, err := rsf.Open(path)
+	if err != nil {
+		return []string{path}
+	}
+	defer f.Close()
+	if f.Binary == path {
+		return []string{path}
+	}
+	return []string{path, f.Binary}
 }
 
-// labelled reports whether an axis has one of the labels, in any case.
-func labelled(r ruler, labels ...string) bool {
-	return slices.Contains(labels, strings.ToLower(r.Label))
+// hasLabel reports whether an axis has one of the labels, in upper or lower case.
+func hasLabel(a rsf.Axis, labels ...string) bool {
+	return slices.Contains(labels, strings.ToLower(a.Label))
 }
 
-// describeRSF takes the order of the axes from model.axes, or else from the header.
+// describeRSF describes an RSF file. The order of its axes comes from model.axes, or else from the
+// labels in its header.
 func (d *Description) describeRSF() error {
 	s := d.Source
 	f, err := rsf.Open(s.Path)
@@ -33,76 +40,85 @@ func (d *Description) describeRSF() error {
 		return err
 	}
 	defer f.Close()
-	var rulers []ruler
+	isDepth := func(a rsf.Axis) bool { return hasLabel(a, "z", "depth") }
+	var axes []headerAxis // They run from the slowest to the fastest, which is n1.
 	for k, a := range slices.Backward(f.Axes) {
-		r := ruler{a, fmt.Sprint("d", k+1)}
-		if k > 0 && s.Axes == "" && labelled(r, "z", "depth") && !labelled(ruler{Axis: f.Axes[0]}, "z", "depth") {
+		if s.Axes == "" && isDepth(a) && !isDepth(f.Axes[0]) {
 			return fmt.Errorf("%s has label%d=%s, but depth must be n1; reorder it with sftransp plane=1%[2]d, "+
 				"or list its axes in %[4]s, with n1 last", s.Path, k+1, a.Label, s.AxesKey())
 		}
-		if k == 0 || a.N > 1 { // a slice of a cube may keep its axis of one sample
-			rulers = append(rulers, r)
+		if k == 0 || a.N > 1 { // A slice of a cube may still have its axis of one sample.
+			axes = append(axes, headerAxis{a, fmt.Sprint("d", k+1)})
 		}
 	}
 	d.Unit = f.Unit
-	if len(rulers) != 2 && len(rulers) != 3 {
-		return d.measure(rulers) // which explains that it is no model
+	if len(axes) != 2 && len(axes) != 3 {
+		return d.setGridFromAxes(axes) // This fails, and says what shape a model has.
 	}
-	if d.Storage, err = s.storage(len(rulers)); err != nil {
+	d.Storage, err = s.storage(len(axes))
+	if err != nil {
 		return err
 	}
-	if len(rulers) == 3 && s.Axes == "" {
-		d.orderByLabels(rulers[1], rulers[0])
+	if len(axes) == 3 && s.Axes == "" {
+		d.orderByLabels(axes[1].Axis, axes[0].Axis)
 	}
-	return d.measure(inGridOrder(d.Storage, rulers))
+	return d.setGridFromAxes(inGridOrder(d.Storage, axes))
 }
 
-// orderByLabels takes n2 as x and n3 as y, as Madagascar's own programs do, unless their labels say the reverse.
-func (d *Description) orderByLabels(n2, n3 ruler) {
-	if labelled(n3, "x") || labelled(n2, "y") {
+// orderByLabels takes n2 as x and n3 as y, as Madagascar's own programs do, unless their labels say
+// the reverse.
+func (d *Description) orderByLabels(n2, n3 rsf.Axis) {
+	if hasLabel(n3, "x") || hasLabel(n2, "y") {
 		return
 	}
 	d.Storage.Axes = []int{grid.Y, grid.X, grid.Z}
-	if !labelled(n3, "y") && !labelled(n2, "x") {
-		d.warn(`reading n2 as x and n3 as y; set %s = "y,x,z" to confirm that, or "x,y,z" for the reverse`, d.Source.AxesKey())
+	if !hasLabel(n3, "y") && !hasLabel(n2, "x") {
+		d.addWarning(`reading n2 as x and n3 as y; set %s = "y,x,z" to confirm that, or "x,y,z" for the reverse`,
+			d.Source.AxesKey())
 	}
 }
 
-// squeezed is an RSF file without its axes of one sample.
-type squeezed struct{ *rsf.File }
+// A squeezedRSF presents an RSF file as an array without the axes that have only one sample.
+type squeezedRSF struct{ *rsf.File }
 
-func (f squeezed) Shape() []int {
+func openRSF(path string) (array, error) {
+	f, err := rsf.Open(path)
+	return squeezedRSF{f}, err
+}
+
+func (f squeezedRSF) Shape() []int {
 	return slices.DeleteFunc(f.File.Shape(), func(n int) bool { return n == 1 })
 }
 
-func (f squeezed) Read(dst []float32, first, size []int) error {
+func (f squeezedRSF) Read(dst []float32, first, size []int) error {
 	for k, n := range f.File.Shape() {
 		if n == 1 {
-			first, size = slices.Insert(first, k, 0), slices.Insert(size, k, 1)
+			first = slices.Insert(first, k, 0)
+			size = slices.Insert(size, k, 1)
 		}
 	}
 	return f.File.Read(dst, first, size)
 }
 
-func openRSF(path string) (array, error) {
-	f, err := rsf.Open(path)
-	return squeezed{f}, err
-}
-
-// rsfWriter writes the header of an image. RSF cannot turn its axes, so those of a turned image start at 0.
+// rsfWriter writes the RSF header of an image, and returns the writer of its samples.
 func (im Image) rsfWriter(w io.Writer) (*rsf.Writer, error) {
 	g := im.Grid
+	origin := axisOrigins(g)
 	var axes []rsf.Axis
 	for _, a := range slices.Backward(grid.Axes(g.Dims)) {
-		axes = append(axes, rsf.Axis{N: g.Shape[a], Origin: unturnedOrigin(g)[a], Step: g.Spacing[a], Label: "xyz"[a : a+1], Unit: "m"})
+		axes = append(axes, rsf.Axis{
+			N: g.Shape[a], Origin: origin[a], Step: g.Spacing[a], Label: axisNames[a : a+1], Unit: "m",
+		})
 	}
 	return rsf.NewWriter(w, axes, slices.Concat(im.geometryNotes(), im.Notes)...)
 }
 
-// unturnedOrigin returns the first sample's position on the map if the axes are the map's, and else only its depth.
-func unturnedOrigin(g grid.Grid) grid.Point {
-	if f := g.Frame; f.X != [2]float64{1, 0} || g.Dims == 3 && f.Y != [2]float64{0, 1} {
+// axisOrigins returns the first value of each axis for RSF and SU, which cannot rotate their axes.
+// That is the map position of the first sample, but a rotated grid starts at x = y = 0.
+func axisOrigins(g grid.Grid) grid.Point {
+	f := g.Frame
+	if f.X != [2]float64{1, 0} || g.Dims == 3 && f.Y != [2]float64{0, 1} {
 		return grid.Point{grid.Z: f.Origin[grid.Z]}
 	}
-	return g.Frame.Origin
+	return f.Origin
 }

@@ -95,7 +95,7 @@ func TestKeysOverrideHeaders(t *testing.T) {
 	moved := line(turned(40, 1))
 	s.Origin, moved.Frame.Origin = []float64{100, 0}, grid.Point{100, 6477000, 0}
 	if d := checkSource(t, s, moved, 0.05); len(d.Ambiguities) != 1 {
-		t.Errorf("doubts %q", d.Ambiguities)
+		t.Errorf("ambiguities %q", d.Ambiguities)
 	}
 
 	g := cube(turned(40, -1))

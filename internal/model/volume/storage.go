@@ -8,10 +8,12 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A Storage says how a file holds the axes of a grid.
+// A Storage says in which order and direction a file holds the axes of a grid.
 type Storage struct {
-	Axes   []int // the grid's axes in the file, from the slowest to the fastest
-	Upward bool  // the samples of a column run from the bottom to the top
+	// Axes lists the axes of the grid from the slowest in the file to the fastest.
+	Axes []int
+	// Upward says that the samples of a column run from the bottom to the top.
+	Upward bool
 }
 
 const axisNames = "xyz"
@@ -32,8 +34,8 @@ func (s Storage) String() string {
 // AxesKey returns the key that states the order of the source's axes, such as "model.axes.vp".
 func (s Source) AxesKey() string { return "model.axes." + strings.TrimPrefix(s.Key, "model.") }
 
-// storage returns what model.axes says of a file with two or three axes. Without that key, z is the fastest axis,
-// and x the slowest.
+// storage parses model.axes for a file with two or three axes. Without that key, x is the slowest
+// axis and z the fastest.
 func (s Source) storage(dims int) (Storage, error) {
 	usual := Storage{Axes: grid.Axes(dims)}
 	if s.Axes == "" {
@@ -43,13 +45,15 @@ func (s Source) storage(dims int) (Storage, error) {
 	for name := range strings.SplitSeq(s.Axes, ",") {
 		name = strings.TrimSpace(name)
 		if name == "-z" {
-			name, stated.Upward = "z", true
+			name = "z"
+			stated.Upward = true
 		}
 		stated.Axes = append(stated.Axes, slices.Index([]string{"x", "y", "z"}, name))
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(stated.Axes)), usual.Axes) {
-		return Storage{}, fmt.Errorf("%s is %q, and %s is %dD; name each of the axes %q once, from the slowest in the file "+
-			"to the fastest, with -z for a depth axis that points up", s.AxesKey(), s.Axes, s.Path, dims, usual)
+		return Storage{}, fmt.Errorf("%s is %q, and %s is %dD; name each of the axes %q once, "+
+			"from the slowest in the file to the fastest, with -z for a depth axis that points up",
+			s.AxesKey(), s.Axes, s.Path, dims, usual)
 	}
 	if s.HasHeaders() && !slices.Equal(stated.Axes, usual.Axes) {
 		return Storage{}, fmt.Errorf("%s is %q, but each trace of %s is a column that its header places; "+
@@ -59,8 +63,8 @@ func (s Source) storage(dims int) (Storage, error) {
 	return stated, nil
 }
 
-// inFile returns the entries of i for the file's axes, slowest first.
-func (s Storage) inFile(i grid.Index) []int {
+// inFileOrder returns the entries of i in the order of the file's axes, with the slowest first.
+func (s Storage) inFileOrder(i grid.Index) []int {
 	entries := make([]int, len(s.Axes))
 	for k, a := range s.Axes {
 		entries[k] = i[a]
@@ -77,10 +81,10 @@ func inGridOrder[T any](s Storage, values []T) []T {
 	return sorted
 }
 
-// readArray fills b from an array whose axes are stored as s says.
+// readArray fills b from an array whose axes are stored as s says, and transposes it if need be.
 func (s Storage) readArray(f array, b grid.Block) error {
 	n := b.Box.Size()
-	first, size := s.inFile(b.Box.Min), s.inFile(n)
+	first, size := s.inFileOrder(b.Box.Min), s.inFileOrder(n)
 	if slices.IsSorted(s.Axes) {
 		return f.Read(b.Data, first, size)
 	}
@@ -104,8 +108,8 @@ func (s Storage) readArray(f array, b grid.Block) error {
 	return nil
 }
 
-// downward turns a reader of columns whose nz samples run upward into one whose samples run downward.
-func downward(read func(grid.Block) error, nz int) func(grid.Block) error {
+// flipDepth wraps a reader of columns whose nz samples run upward, so that they run downward.
+func flipDepth(read func(grid.Block) error, nz int) func(grid.Block) error {
 	return func(b grid.Block) error {
 		b.Box = b.Box.Slab(grid.Z, nz-b.Box.Max[grid.Z], nz-b.Box.Min[grid.Z])
 		if err := read(b); err != nil {

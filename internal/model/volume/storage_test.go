@@ -76,38 +76,38 @@ func TestKeysNeverTurnALineUnasked(t *testing.T) {
 	g := line(turned(25, 1))
 	s := model{grid: g}.source(t)
 	s.Spacing = []float64{7.5, 6.25}
-	settled := func(want grid.Grid) {
+	wantGrid := func(want grid.Grid) {
 		t.Helper()
 		if d := checkSource(t, s, want, 0.1); len(d.Ambiguities)+len(d.Warnings) > 0 {
-			t.Errorf("got the doubts %q and the warnings %q", d.Ambiguities, d.Warnings)
+			t.Errorf("got the ambiguities %q and the warnings %q", d.Ambiguities, d.Warnings)
 		}
 	}
-	doubted := func(phrases ...string) {
+	wantAmbiguous := func(phrases ...string) {
 		t.Helper()
 		d, err := volume.Describe(s)
 		must(t, err)
 		wantError(t, d.CheckUnambiguous(), phrases...)
 	}
-	settled(g)
+	wantGrid(g)
 	deeper := g
 	s.Origin, deeper.Frame.Origin[grid.Z] = []float64{g.Frame.Origin[grid.X], 30}, 30
-	settled(deeper)
+	wantGrid(deeper)
 	s.Origin = []float64{0, 0}
-	doubted("model.azimuth = 6", "90")
+	wantAmbiguous("model.azimuth = 6", "90")
 	s.Origin, s.Azimuth = []float64{0, 0, 0}, new(90.0)
-	settled(line(grid.Aligned(grid.Point{})))
+	wantGrid(line(grid.Aligned(grid.Point{})))
 
 	rough := func(i grid.Index, f fields) { f[segy.CDPX] += 8 * (i[grid.X] % 2) }
 	s = model{grid: g, edit: rough}.source(t)
 	s.Spacing = []float64{7.5, 6.25}
-	doubted("irregular", "model.origin = [431", "model.azimuth = 6")
+	wantAmbiguous("irregular", "model.origin = [431", "model.azimuth = 6")
 	s.Origin, s.Azimuth = g.Frame.Origin[:], new(65.0)
-	settled(g)
+	wantGrid(g)
 
 	local := line(grid.Aligned(grid.Point{}))
 	s = model{grid: local, edit: rough}.source(t)
 	s.Spacing = []float64{7.5, 6.25}
-	settled(local)
+	wantGrid(local)
 }
 
 func TestDepthStepsThatDisagreeNeedTheSpacing(t *testing.T) {
@@ -123,6 +123,6 @@ func TestDepthStepsThatDisagreeNeedTheSpacing(t *testing.T) {
 	wantError(t, d.CheckUnambiguous(), "4 and 6.25 m", "model.spacing")
 	s.Spacing = []float64{7.5, 6.25}
 	if d := checkSource(t, s, g, 0.05); len(d.Ambiguities)+len(d.Warnings) > 0 {
-		t.Errorf("model.spacing leaves the doubts %q and the warnings %q", d.Ambiguities, d.Warnings)
+		t.Errorf("model.spacing leaves the ambiguities %q and the warnings %q", d.Ambiguities, d.Warnings)
 	}
 }

@@ -1,4 +1,9 @@
-// Package volume reads models and writes images, choosing the format by the file's extension.
+// Package volume reads gridded models and writes images, as SEG-Y, SU, RSF, NumPy or raw float32.
+// The extension of a file's name chooses its format.
+//
+// Reading takes two steps. One rank calls [Describe], which works out the grid from the file's
+// headers and the keys of run.toml. Every rank can then [Open] that [Description] and read any box
+// of the grid, without scanning the file again. [Image] does the writing.
 package volume
 
 import (
@@ -11,46 +16,12 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-// A Source says where a model parameter comes from.
-type Source struct {
-	Key      string // the key that names it, such as "model.vp"
-	Path     string // "" for a constant
-	Constant float64
-	Positive bool // no value can be zero, so a trace of zeros is padding
-
-	// The keys of [model] that have these names; zero when not set.
-	Shape           []int
-	Spacing, Origin []float64
-	Azimuth         *float64
-	LengthUnits     string
-	Headers         segy.Remap
-	Axes            string // this parameter's entry in model.axes
-	MixedShapes     bool
-}
-
-// A Description is what one rank learns about a source, for every rank to [Open] it.
-type Description struct {
-	Source          Source
-	Grid            grid.Grid // in metres
-	Lines           LineNumbers
-	Warnings        []string
-	Ambiguities     []string // what a migration refuses until a key settles it, though the file can be read and shown
-	LengthsFromFile bool     // some of the grid's lengths come from the file
-	Feet            bool     // those were read as feet
-	Unit            string   // of the values, if the file says
-
-	Order        Order // of a SEG-Y or SU file's traces
-	Storage      Storage
-	SamplesBelow int // samples of each column that lie below Grid
-	// Ground is nil, or has the index of the first rock in each column, y fastest. The samples above it read as it does.
-	Ground []int32
-}
-
-// A Format is a kind of file.
+// A Format is a way to store a volume.
 type Format int
 
+// These are the formats, in order of how much they say about the grid.
 const (
-	FormatConstant Format = iota
+	FormatConstant Format = iota // There is no file, only one value.
 	FormatRaw
 	FormatNpy
 	FormatRSF
@@ -58,6 +29,8 @@ const (
 	FormatSEGY
 )
 
+// FormatOf returns the format that the extension of a path names. Any unknown extension means raw
+// float32, and an empty path a constant.
 func FormatOf(path string) Format {
 	if path == "" {
 		return FormatConstant
@@ -75,22 +48,72 @@ func FormatOf(path string) Format {
 	return FormatRaw
 }
 
-// HasOwnAxes reports whether the source's format says which axis is depth, and how long its steps are.
+// A Source says where one parameter of a model, such as velocity, comes from.
+type Source struct {
+	// Key is the key of run.toml that names the parameter, such as "model.vp".
+	Key string
+	// Path names the file. If it is "", the parameter has the value Constant everywhere.
+	Path     string
+	Constant float64
+	// Positive says that the parameter cannot be zero, so that a trace of zeros is padding.
+	Positive bool
+
+	// The rest are the keys of the [model] table that have these names. They are zero if not set.
+	Shape           []int
+	Spacing, Origin []float64
+	Azimuth         *float64
+	LengthUnits     string
+	Headers         segy.Remap
+	MixedShapes     bool
+	// Axes is this parameter's own entry in model.axes.
+	Axes string
+}
+
+// HasOwnAxes reports whether the source's format says which axis is depth, and gives the spacing.
 func (s Source) HasOwnAxes() bool { return FormatOf(s.Path) >= FormatRSF }
 
 // HasHeaders reports whether the source's format has trace headers.
 func (s Source) HasHeaders() bool { return FormatOf(s.Path) >= FormatSU }
 
-// Describe finds a source's grid, and checks everything but its values.
+// A Description is all that a rank needs to [Open] a source. It is small enough to broadcast.
+type Description struct {
+	Source Source
+	// Grid is in metres, whatever the unit of the file.
+	Grid grid.Grid
+	// Lines holds the inline and crossline numbers of a 3D SEG-Y or SU file.
+	Lines    LineNumbers
+	Warnings []string
+	// Ambiguities lists the questions about the geometry that the user must answer with a key. A
+	// migration refuses the file until then, but it can still be read and shown.
+	Ambiguities []string
+	// LengthsFromFile says that some of the grid's lengths come from the file and not from the keys.
+	LengthsFromFile bool
+	// Feet says that the file's lengths were read as feet.
+	Feet bool
+	// Unit is the unit of the values, if the file states one.
+	Unit string
+
+	// Order says which trace of a SEG-Y or SU file holds each column.
+	Order Order
+	// Storage says in which order and direction the file holds the axes.
+	Storage Storage
+	// SamplesBelow is the number of samples of each column that the file holds below Grid.
+	SamplesBelow int
+	// Ground is nil, or holds the depth index of the first sample under a surface in each column,
+	// with y fastest. The samples above it are read as copies of it.
+	Ground []int32
+}
+
+// Describe works out the grid of a source, and checks everything but its values.
 func Describe(s Source) (Description, error) {
-	d := Description{Source: s}
 	if err := s.checkKeys(); err != nil {
 		return Description{}, err
 	}
+	d := Description{Source: s}
 	var err error
 	switch FormatOf(s.Path) {
 	case FormatConstant:
-		d.Grid, err = s.keyedGrid(s.Shape, "a constant")
+		d.Grid, err = s.gridFromKeys(s.Shape, "a constant")
 	case FormatRaw:
 		err = d.describeRaw()
 	case FormatNpy:
@@ -103,43 +126,36 @@ func Describe(s Source) (Description, error) {
 	if err != nil {
 		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
 	}
-	if err := checkReach(d.Grid); err != nil {
+	if err := checkLimits(d.Grid); err != nil {
 		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
 	}
 	return d, nil
 }
 
-// checkReach refuses a grid that lies beyond any map, where no later arithmetic would hold.
-func checkReach(g grid.Grid) error {
-	const farthest = 1e9 // m; an easting with its zone in front stays under 1e8
-	if far := max(maxCoordinate(g), math.Abs(g.Frame.Origin[grid.Z])+g.Extent()[grid.Z]); !(far < farthest) {
-		return fmt.Errorf("its grid of %v reaches %.3g m from the map's origin; correct its headers, or model.spacing and model.origin", g, far)
-	}
-	return checkDepths(g.Shape[grid.Z])
-}
-
-// DownTo returns d without the samples below the first one that reaches a depth. It keeps at least two.
+// DownTo returns d cut off at a depth. It keeps the first sample that reaches that depth, and at
+// least two samples.
 func (d Description) DownTo(depth float64) Description {
 	const rounding = 1e-3 // of a cell
-	n := &d.Grid.Shape[grid.Z]
+	nz := d.Grid.Shape[grid.Z]
 	last := math.Ceil((depth-d.Grid.Frame.Origin[grid.Z])/d.Grid.Spacing[grid.Z] - rounding)
-	kept := int(min(max(last+1, 2), float64(*n)))
-	d.SamplesBelow, *n = d.SamplesBelow+*n-kept, kept
+	kept := int(min(max(last+1, 2), float64(nz)))
+	d.Grid.Shape[grid.Z] = kept
+	d.SamplesBelow += nz - kept
 	return d
 }
 
-func (d *Description) warn(format string, values ...any) {
-	d.Warnings = append(d.Warnings, d.Source.Path+": "+fmt.Sprintf(format, values...))
-}
-
-func (d *Description) doubt(format string, values ...any) {
-	d.Ambiguities = append(d.Ambiguities, d.Source.Path+": "+fmt.Sprintf(format, values...))
-}
-
-// CheckUnambiguous returns the first of the description's doubts as an error, or nil if it has none.
+// CheckUnambiguous returns the first of the description's ambiguities as an error, if it has any.
 func (d Description) CheckUnambiguous() error {
 	if len(d.Ambiguities) == 0 {
 		return nil
 	}
 	return fmt.Errorf("%s: %s", d.Source.Key, d.Ambiguities[0])
+}
+
+func (d *Description) addWarning(format string, values ...any) {
+	d.Warnings = append(d.Warnings, d.Source.Path+": "+fmt.Sprintf(format, values...))
+}
+
+func (d *Description) addAmbiguity(format string, values ...any) {
+	d.Ambiguities = append(d.Ambiguities, d.Source.Path+": "+fmt.Sprintf(format, values...))
 }

@@ -13,29 +13,31 @@ import (
 	"rtm.example/rtm/io/raw"
 )
 
-// slabCells bounds the memory that writing takes.
+// slabCells is the number of cells that are written at a time, which bounds the memory that takes.
 const slabCells = 4 << 20
 
-// An Image is all that a file says of a volume but its values.
+// An Image describes a volume that is to be written. It holds everything but the values.
 type Image struct {
-	Grid  grid.Grid
-	Lines LineNumbers // kept in SEG-Y, if the grid's columns lie on them
-	Notes []string    // for the text header of SEG-Y or RSF
+	Grid grid.Grid
+	// Lines holds the model's line numbers. SEG-Y keeps them if the grid's columns lie on them.
+	Lines LineNumbers
+	// Notes go into the text header of SEG-Y or RSF.
+	Notes []string
 }
 
-// CheckWritable reports whether the format that path names can hold an image on g.
-// It does not look at the file system.
-func CheckWritable(path string, g grid.Grid) (err error) {
+// CheckWritable returns an error if the format that path names cannot hold an image on g. It does
+// not look at the file system.
+func CheckWritable(path string, g grid.Grid) error {
+	var err error
 	switch FormatOf(path) {
 	case FormatNpy, FormatRSF:
+		return nil
 	case FormatSEGY:
 		_, err = NewSEGYWriter(Image{Grid: g})
 	case FormatSU:
-		_, err = newSUImage(g)
-	default: // any name is read as raw, but a slip in an output's name should not cost the geometry
-		if !slices.Contains([]string{".bin", ".raw", ".f32"}, strings.ToLower(filepath.Ext(path))) {
-			return fmt.Errorf("%s: end an image's name in .sgy, .segy, .su, .rsf, .hh or .npy, or in .bin, .raw or .f32 for raw float32", path)
-		}
+		_, err = newSUWriter(g)
+	default:
+		return checkRawName(path)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w, or write the image as .rsf or .npy", path, err)
@@ -43,8 +45,18 @@ func CheckWritable(path string, g grid.Grid) (err error) {
 	return nil
 }
 
-// Encoder returns what writes the image in the format that path names.
-// That calls fill with zeroed slabs of whole x planes, in ascending order.
+// checkRawName allows only a few extensions for a raw image. Any unknown one is read as raw, but a
+// typing mistake in the name of an output should not lose the image's geometry.
+func checkRawName(path string) error {
+	if slices.Contains([]string{".bin", ".raw", ".f32"}, strings.ToLower(filepath.Ext(path))) {
+		return nil
+	}
+	return fmt.Errorf("%s: end an image's name in .sgy, .segy, .su, .rsf, .hh or .npy, "+
+		"or in .bin, .raw or .f32 for raw float32", path)
+}
+
+// Encoder returns a function that writes the image in the format that path names. That function
+// calls fill with zeroed slabs of whole x planes, in ascending order.
 func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer) error {
 	return func(w io.Writer) error {
 		if err := CheckWritable(path, im.Grid); err != nil {
@@ -58,51 +70,60 @@ func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer
 	}
 }
 
-// Caveat returns what a user needs to know of the image that a file of this name does not say, or "".
+// Caveat returns what a user must know in order to read the image from a file of this name, and the
+// file itself does not say. It returns "" if there is nothing.
 func (im Image) Caveat(path string) string {
-	g, f := im.Grid, FormatOf(path)
-	_, _, kept := im.Lines.On(g)
+	g, format := im.Grid, FormatOf(path)
+	_, _, linesKept := im.Lines.On(g)
 	switch {
-	case f == FormatRaw:
+	case format == FormatRaw:
 		return fmt.Sprintf("%s is little-endian float32 with z fastest: %v", filepath.Base(path), g)
-	case f == FormatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
-		return fmt.Sprintf("segyio and older readers take a depth step of %.6g m for a negative one; for them, keep that of output.spacing under 32.768 m", g.Spacing[grid.Z])
-	case f == FormatSEGY && im.Lines != LineNumbers{} && !kept:
-		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
+	case format == FormatSEGY && 1000*g.Spacing[grid.Z] > math.MaxInt16:
+		return fmt.Sprintf("segyio and older readers take a depth step of %.6g m for a negative one; "+
+			"for them, keep that of output.spacing under 32.768 m", g.Spacing[grid.Z])
+	case format == FormatSEGY && im.Lines != LineNumbers{} && !linesKept:
+		return fmt.Sprintf("the image's lines are numbered from 1, since they lie between the model's; "+
+			"to keep those, make output.spacing multiples of %.6g and %.6g m along x and y",
 			im.Lines.Pitch[grid.X], im.Lines.Pitch[grid.Y])
 	}
 	return ""
 }
 
-// begin writes the file's headers, and returns what writes a slab.
-func (im Image) begin(f Format, w io.Writer) (func(grid.Block) error, error) {
-	shape := shapeOf(im.Grid)
-	switch f {
+// A slabWriter appends a slab of whole x planes to a file.
+type slabWriter func(grid.Block) error
+
+// begin writes the headers of the file, and returns the function that writes its samples.
+func (im Image) begin(format Format, w io.Writer) (slabWriter, error) {
+	switch format {
 	case FormatSEGY:
 		s, err := NewSEGYWriter(im)
 		if err != nil {
 			return nil, err
 		}
-		return byColumn(w, s.writeColumn), s.WriteHeaders(w)
+		return writeAsTraces(w, s.writeColumn), s.WriteHeaders(w)
 	case FormatSU:
-		s, err := newSUImage(im.Grid)
-		return byColumn(w, s.writeColumn), err
+		s, err := newSUWriter(im.Grid)
+		return writeAsTraces(w, s.writeColumn), err
 	case FormatRSF:
-		return bySlab(im.rsfWriter(w))
+		a, err := im.rsfWriter(w)
+		return writeAsArray(a), err
 	case FormatNpy:
-		return bySlab(npy.NewWriter(w, shape))
+		a, err := npy.NewWriter(w, shapeOf(im.Grid))
+		return writeAsArray(a), err
+	default:
+		a, err := raw.NewWriter(w, shapeOf(im.Grid))
+		return writeAsArray(a), err
 	}
-	return bySlab(raw.NewWriter(w, shape))
 }
 
-func bySlab(array interface{ Write([]float32) error }, err error) (func(grid.Block) error, error) {
-	return func(b grid.Block) error { return array.Write(b.Data) }, err
+func writeAsArray(array interface{ Write([]float32) error }) slabWriter {
+	return func(b grid.Block) error { return array.Write(b.Data) }
 }
 
-func byColumn(w io.Writer, write func(io.Writer, grid.Index, []float32) error) func(grid.Block) error {
+func writeAsTraces(w io.Writer, writeColumn func(io.Writer, grid.Index, []float32) error) slabWriter {
 	return func(b grid.Block) error {
 		for i := range b.Box.Rows() {
-			if err := write(w, i, b.Row(i, b.Box.Max[grid.Z])); err != nil {
+			if err := writeColumn(w, i, b.Row(i, b.Box.Max[grid.Z])); err != nil {
 				return err
 			}
 		}
@@ -110,10 +131,12 @@ func byColumn(w io.Writer, write func(io.Writer, grid.Index, []float32) error) f
 	}
 }
 
-func eachSlab(g grid.Grid, fill, write func(grid.Block) error) error {
-	nx, plane := g.Shape[grid.X], g.Shape[grid.Y]*g.Shape[grid.Z]
-	planes := max(1, min(nx, slabCells/plane))
-	data := make([]float32, planes*plane)
+// eachSlab fills and writes the slabs of g, one after another.
+func eachSlab(g grid.Grid, fill func(grid.Block) error, write slabWriter) error {
+	nx := g.Shape[grid.X]
+	planeCells := g.Shape[grid.Y] * g.Shape[grid.Z]
+	planes := max(1, min(nx, slabCells/planeCells))
+	data := make([]float32, planes*planeCells)
 	for x := 0; x < nx; x += planes {
 		box := g.Box().Slab(grid.X, x, min(x+planes, nx))
 		slab := grid.Block{Box: box, Data: data[:box.Cells()]}
@@ -128,25 +151,15 @@ func eachSlab(g grid.Grid, fill, write func(grid.Block) error) error {
 	return nil
 }
 
-// geometry says in words where the image lies.
+// geometryNotes returns two lines for a text header, which say in words where the image lies.
 func (im Image) geometryNotes() []string {
-	g, o := im.Grid, im.Grid.Frame.Origin
-	axes := fmt.Sprintf("azimuth of x %.6g", bearing(g.Frame.X))
+	g, origin := im.Grid, im.Grid.Frame.Origin
+	axes := fmt.Sprintf("azimuth of x %.6g", azimuthOf(g.Frame.X))
 	if g.Dims == 3 {
-		axes += fmt.Sprintf(", of y %.6g", bearing(g.Frame.Y))
+		axes += fmt.Sprintf(", of y %.6g", azimuthOf(g.Frame.Y))
 	}
 	return []string{
 		strings.ReplaceAll(g.String(), "×", "x") + "; " + axes,
-		fmt.Sprintf("First sample at map x %.2f, y %.2f, depth %.6g m", o[grid.X], o[grid.Y], o[grid.Z]),
+		fmt.Sprintf("First sample at map x %.2f, y %.2f, depth %.6g m", origin[grid.X], origin[grid.Y], origin[grid.Z]),
 	}
-}
-
-// reach returns the largest magnitude of a map coordinate on g.
-func maxCoordinate(g grid.Grid) (far float64) {
-	e := g.Extent()
-	for _, corner := range [...]grid.Point{{}, {e[grid.X], 0}, {0, e[grid.Y]}, e} {
-		p := g.Frame.Map(corner)
-		far = max(far, math.Abs(p[grid.X]), math.Abs(p[grid.Y]))
-	}
-	return far
 }

@@ -55,7 +55,7 @@ func shades(t *testing.T, q *QuickLook) func(panel int, across, down float64) in
 	}
 }
 
-func TestWeakEventsShowAtTheirPlaceDespiteSpikesAndUnlitCells(t *testing.T) {
+func TestWeakEventsShowAtTheirPlaceDespiteSpikesAndUnilluminatedCells(t *testing.T) {
 	shade := shades(t, fill(line(201, 101), "image.sgy", func(i grid.Index) float32 {
 		switch x, z := i[grid.X], i[grid.Z]; {
 		case z == 0 && x%100 == 0:

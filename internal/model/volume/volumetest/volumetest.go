@@ -12,7 +12,7 @@ func Write(path string, g grid.Grid, notes []string, fill func(grid.Block) error
 	return WriteImage(path, volume.Image{Grid: g, Notes: notes}, fill)
 }
 
-// WriteImage writes an image in the format that path names, whole or not at all.
+// WriteImage writes an image atomically, in the format that path names.
 func WriteImage(path string, image volume.Image, fill func(grid.Block) error) error {
 	return atomicfile.Write(path, image.Encoder(path, fill))
 }

@@ -10,27 +10,27 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// rocks returns a function that fills a rock from the model.
-func rocks(t *testing.T, c config.Model) func(grid.Grid, *physics.Properties) *physics.Properties {
+// propertiesOf returns a function that reads the properties of the model on a box.
+func propertiesOf(t *testing.T, c config.Model) func(grid.Grid, *physics.Properties) *physics.Properties {
 	t.Helper()
 	r, err := load(t, c).Open()
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { r.Close() })
-	return func(g grid.Grid, rock *physics.Properties) *physics.Properties {
-		if err := r.Properties(g, rock); err != nil {
+	return func(g grid.Grid, medium *physics.Properties) *physics.Properties {
+		if err := r.Properties(g, medium); err != nil {
 			t.Fatal(err)
 		}
-		return rock
+		return medium
 	}
 }
 
 // cell returns vp, density, ε, δ and the axis, with 0 for those that are absent.
-func cell(rock *physics.Properties, i grid.Index) (v [7]float64) {
-	for k, data := range [][]float32{rock.VP, rock.Density, rock.Epsilon, rock.Delta, rock.Axis[0], rock.Axis[1], rock.Axis[2]} {
+func cell(medium *physics.Properties, i grid.Index) (v [7]float64) {
+	for k, data := range [][]float32{medium.VP, medium.Density, medium.Epsilon, medium.Delta, medium.Axis[0], medium.Axis[1], medium.Axis[2]} {
 		if data != nil {
-			v[k] = float64(grid.Block{Box: rock.Box, Data: data}.At(i))
+			v[k] = float64(grid.Block{Box: medium.Box, Data: data}.At(i))
 		}
 	}
 	return v
@@ -49,12 +49,12 @@ func wantAxis(t *testing.T, v [7]float64, want grid.Point) {
 func TestAbsentPropertiesAreNil(t *testing.T) {
 	g := line(4, 5)
 	c := shale(t, g, uniform)
-	rock := rocks(t, c)(g, &physics.Properties{Box: g.Box()})
-	if v := cell(rock, grid.Index{3, 0, 4}); rock.Density != nil || v != [7]float64{2000, 0, float64(float32(0.2)), float64(float32(0.1)), 0, 0, 1} {
+	medium := propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()})
+	if v := cell(medium, grid.Index{3, 0, 4}); medium.Density != nil || v != [7]float64{2000, 0, float64(float32(0.2)), float64(float32(0.1)), 0, 0, 1} {
 		t.Errorf("VTI rock is %v", v)
 	}
 	c.Density, c.Epsilon, c.Delta = number(2.5), nil, nil
-	if v := cell(rocks(t, c)(g, rock), grid.Index{}); rock.Epsilon != nil || rock.Axis[0] != nil || v != [7]float64{2000, 2500} {
+	if v := cell(propertiesOf(t, c)(g, medium), grid.Index{}); medium.Epsilon != nil || medium.Axis[0] != nil || v != [7]float64{2000, 2500} {
 		t.Errorf("isotropic rock is %v", v)
 	}
 }
@@ -70,9 +70,9 @@ func TestAnotherGridIsReadAtTheSamePlaces(t *testing.T) {
 	c.Density = file(t, "r.sgy", own, func(i grid.Index) float64 { return density(own.Frame.Map(own.Position(i))) / 1000 })
 	c.Tilt = file(t, "t.sgy", own, func(i grid.Index) float64 { return tilt(own.Frame.Map(own.Position(i))) })
 	to := load(t, c).Volume.Grid.Respaced(grid.Point{7, 20, 6})
-	rock := rocks(t, c)(to, &physics.Properties{Box: to.Box()})
+	medium := propertiesOf(t, c)(to, &physics.Properties{Box: to.Box()})
 	for i := range to.Box().All() {
-		p, v := g.Frame.Map(to.Position(i)), cell(rock, i)
+		p, v := g.Frame.Map(to.Position(i)), cell(medium, i)
 		if math.Abs(v[1]-density(p)) > 0.1 {
 			t.Fatalf("cell %v has the density %g, want %g", i, v[1], density(p))
 		}
@@ -87,7 +87,7 @@ func TestAxisIsAveragedAsALine(t *testing.T) {
 	for axis := range 3 {
 		c := shale(t, g, uniform)
 		middle := func() [7]float64 {
-			return cell(rocks(t, c)(to, &physics.Properties{Box: to.Box()}), grid.Index{1, 1, 1})
+			return cell(propertiesOf(t, c)(to, &physics.Properties{Box: to.Box()}), grid.Index{1, 1, 1})
 		}
 		c.Tilt = file(t, "t.bin", g, step(axis, 1, 89, -89))
 		wantAxis(t, middle(), grid.Point{1, 0, 0})
@@ -103,7 +103,7 @@ func TestConventions(t *testing.T) {
 		g := cube(9, 9, 3)
 		g.Frame.X, g.Frame.Y = [2]float64{0.6, 0.8}, y
 		c := shale(t, g, uniform)
-		first := func() [7]float64 { return cell(rocks(t, c)(g, &physics.Properties{Box: g.Box()}), grid.Index{}) }
+		first := func() [7]float64 { return cell(propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()}), grid.Index{}) }
 		c.Tilt, c.TiltAzimuth = number(45), number(30)
 		r := math.Sqrt(0.5)
 		wantAxis(t, first(), grid.Point{r * math.Sqrt(0.75), r / 2, r})
@@ -117,10 +117,10 @@ func TestConventions(t *testing.T) {
 	g.Frame.X, g.Frame.Y = [2]float64{0.6, 0.8}, [2]float64{-0.8, 0.6}
 	c := shale(t, g, uniform)
 	c.Tilt, c.TiltAzimuth, c.AzimuthFrom = number(30), number(217.3), "north"
-	wantAxis(t, cell(rocks(t, c)(g, &physics.Properties{Box: g.Box()}), grid.Index{}), grid.Point{-0.5, 0, math.Sqrt(0.75)})
+	wantAxis(t, cell(propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()}), grid.Index{}), grid.Point{-0.5, 0, math.Sqrt(0.75)})
 }
 
-func TestRockKeepsItsPromisesInAnyBox(t *testing.T) {
+func TestPropertiesAreValidAndTheSameInAnyBox(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	between := func(lo, hi float64) values { return func(grid.Index) float64 { return lo + (hi-lo)*r.Float64() } }
 	for n := range 16 {
@@ -138,7 +138,7 @@ func TestRockKeepsItsPromisesInAnyBox(t *testing.T) {
 		if g.Dims == 3 {
 			c.TiltAzimuth = file(t, "a.sgy", angles, between(0, 360))
 		}
-		read, to := rocks(t, c), other()
+		read, to := propertiesOf(t, c), other()
 		whole, padded := read(to, &physics.Properties{Box: to.Box()}), to.Box().Grow(grid.Index{3, 3 * (g.Dims - 2), 3})
 		part := &physics.Properties{Box: padded}
 		for range 12 {

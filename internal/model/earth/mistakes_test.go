@@ -116,8 +116,8 @@ func TestOtherParametersTheWrongWayRoundAreRefusedToo(t *testing.T) {
 			*p.given = file(t, "p.bin", g, p.values)
 			verdict(t, c, "silence")
 			want := load(t, c).Fingerprint()["model."+key]
-			for axes, slip := range map[string]values{upwardAxes(g): flipped(g, p.values), reverseAxes(g): depthSlowest(g, p.values)} {
-				*p.given = file(t, "p.bin", g, slip)
+			for axes, mistake := range map[string]values{upwardAxes(g): flipped(g, p.values), reverseAxes(g): depthSlowest(g, p.values)} {
+				*p.given = file(t, "p.bin", g, mistake)
 				verdict(t, c, "refusal|model.axes."+key+` = "`+axes+`"`)
 				*p.axes = axes
 				if got := load(t, c).Fingerprint()["model."+key]; got != want {

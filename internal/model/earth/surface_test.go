@@ -37,9 +37,9 @@ func TestAirIsRefusedOrReplacedByTheRockBelow(t *testing.T) {
 			if m := load(t, c); math.Abs(m.Slowest-2000) > 0.01 {
 				t.Errorf("with air of %g the slowest velocity is %g", air, m.Slowest)
 			}
-			rock := rocks(t, c)(g, &physics.Properties{Box: g.Box()})
+			medium := propertiesOf(t, c)(g, &physics.Properties{Box: g.Box()})
 			for i := range g.Box().All() {
-				if got, want := cell(rock, i), 2000+10*float64(max(i[grid.Z], i[grid.X]/2)); math.Abs(got[0]-want)+math.Abs(got[1]-want) > 0.01 {
+				if got, want := cell(medium, i), 2000+10*float64(max(i[grid.Z], i[grid.X]/2)); math.Abs(got[0]-want)+math.Abs(got[1]-want) > 0.01 {
 					t.Fatalf("with air of %g, cell %v has %v, want %g", air, i, got[:2], want)
 				}
 			}

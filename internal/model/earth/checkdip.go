@@ -1,0 +1,133 @@
+package earth
+
+import (
+	"fmt"
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/wave/physics"
+)
+
+// The symmetry axis of a TTI medium is usually normal to the bedding. Programs disagree on the sign
+// of the tilt, so this file compares the axes with the normals of the layers, for which it takes the
+// direction of ∇vp.
+
+// dipStatistics compares the tilt θ of the symmetry axis with the dip φ of the layers, over some
+// cells. Each cell is weighted by the strength of its anisotropy and of its velocity gradient.
+type dipStatistics struct {
+	// with sums |sin 2θ · sin 2φ| over the cells in which the axis and the normal lean the same way,
+	// and against over those in which they lean opposite ways. The index is the side to which the
+	// axis leans: 0 toward +x or +y, and 1 toward −x or −y.
+	with, against [2]float64
+	// tilt sums sin² 2θ. The sums above add up to that if the dip is as steep as the tilt.
+	tilt float64
+	// tiltAgainst sums the terms of against, each multiplied by sin² 2θ.
+	tiltAgainst float64
+}
+
+func (s *dipStatistics) merge(other dipStatistics) {
+	for side := range s.with {
+		s.with[side] += other.with[side]
+		s.against[side] += other.against[side]
+	}
+	s.tilt += other.tilt
+	s.tiltAgainst += other.tiltAgainst
+}
+
+// add adds cell i of a medium. Its neighbours are stride away in memory, and h metres in space.
+func (s *dipStatistics) add(medium *physics.Properties, i int, stride grid.Index, h grid.Point) {
+	const (
+		// Below this, the axis and the normal both lean by less than about 2.5°.
+		minAgreement = 0.008
+		// This caps the relative gradient per metre, so that salt counts no more than compaction.
+		maxGradient = 1e-3
+	)
+	var g, n [3]float64 // These are ∇vp and the axis. Their signs cancel in all that follows.
+	for a, step := range stride {
+		g[a] = float64(medium.VP[i+step]-medium.VP[i-step]) / (2 * h[a])
+		n[a] = float64(medium.Axis[a][i])
+	}
+	gradientSquared := g[grid.X]*g[grid.X] + g[grid.Y]*g[grid.Y] + g[grid.Z]*g[grid.Z]
+	if gradientSquared == 0 {
+		return
+	}
+	anisotropy := math.Abs(float64(medium.Epsilon[i])) + math.Abs(float64(medium.Delta[i]))
+	weight := anisotropy * min(maxGradient, math.Sqrt(gradientSquared)/float64(medium.VP[i]))
+	tilt := 4 * n[grid.Z] * n[grid.Z] * (1 - n[grid.Z]*n[grid.Z]) // sin² 2θ
+	s.tilt += weight * tilt
+
+	horizontal := g[grid.X]*n[grid.X] + g[grid.Y]*n[grid.Y]
+	vertical := g[grid.Z] * n[grid.Z]
+	agreement := 4 * horizontal * vertical / gradientSquared // sin 2θ · sin 2φ
+	side := leaningSide(n)
+	switch {
+	case agreement > minAgreement:
+		s.with[side] += weight * agreement
+	case agreement < -minAgreement:
+		s.against[side] -= weight * agreement
+		s.tiltAgainst -= weight * agreement * tilt
+	}
+}
+
+// leaningSide returns 0 if an axis leans mainly toward +x or +y, and 1 if toward −x or −y.
+func leaningSide(n [3]float64) int {
+	largest := n[grid.X]
+	if math.Abs(n[grid.Y]) > math.Abs(largest) {
+		largest = n[grid.Y]
+	}
+	if largest*n[grid.Z] < 0 {
+		return 1
+	}
+	return 0
+}
+
+// totals returns with and against, summed over both sides.
+func (s dipStatistics) totals() (with, against float64) {
+	return s.with[0] + s.with[1], s.against[0] + s.against[1]
+}
+
+// mirrorsDip reports whether the axes are mirror images of the layers' normals, as they are if the
+// tilt has the wrong sign. The tilt must not be slight. Besides, either the dip is about as steep as
+// the tilt, or the tilt opposes it on both flanks of a structure.
+func (s dipStatistics) mirrorsDip() bool {
+	const (
+		slightTilt    = 0.02 // This is sin² 2θ for a tilt of 4°.
+		minDipToTilt  = 0.4
+		majority      = 2.5 // On a flank that opposes, against is this many times with.
+		minFlankShare = 0.1 // Such a flank has at least this share of the evidence.
+	)
+	with, against := s.totals()
+	opposes := func(side int) bool {
+		return s.against[side] > majority*s.with[side] && s.against[side] > minFlankShare*against
+	}
+	tilted := s.tiltAgainst > slightTilt*against
+	asSteep := against-with > minDipToTilt*s.tilt
+	return tilted && (asSteep || opposes(0) && opposes(1))
+}
+
+// checkDip refuses axes that mirror the layers' normals. It only warns of others that lean against
+// the dip, since a velocity gradient need not follow the bedding.
+func (m *Model) checkDip(s dipStatistics) error {
+	// Noise, and a dome under a constant tilt, lean both ways about equally.
+	const margin = 1.25
+	with, against := s.totals()
+	if m.TiltAgainstDip || !(against > margin*with) {
+		return nil
+	}
+	remedy := "set model.tilt_sign = -1"
+	if m.TiltNegated {
+		remedy = "remove model.tilt_sign = -1"
+	}
+	if m.Volume.Grid.Dims == 3 {
+		remedy += ", or check model.azimuth_from"
+	}
+	fault := fmt.Sprintf("the symmetry axes of %s lean against the dip of %s in %.0f%% of the anisotropic rock "+
+		"where both lean", nameOf(m.Tilt.Volume), nameOf(m.Volume), 100*against/(against+with))
+	advice := fmt.Sprintf("If the angles follow another convention, %s; "+
+		"if they are right, set model.tilt_against_dip = true", remedy)
+	if s.mirrorsDip() {
+		return fmt.Errorf("%s, as they do if the tilt has the wrong sign. %s", fault, advice)
+	}
+	m.Warnings = append(m.Warnings, fmt.Sprintf("%s. Axes are usually normal to the layers. %s", fault, advice))
+	return nil
+}

@@ -1,0 +1,63 @@
+package earth
+
+import (
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/separable"
+)
+
+// resampling returns the filters that resample one grid to another whose axes point the same way, and
+// whether they only copy samples. Outside either grid the values at the edges continue.
+func resampling(from, to grid.Grid) (axes [3]separable.Axis, onlyCopies bool) {
+	// A geometry that was fitted to trace headers is not exact. So samples count as coinciding if they
+	// drift apart by less than this fraction of a cell over a whole axis.
+	const tolerance = 1e-3
+	origin := from.Frame.Local(to.Frame.Origin)
+	onlyCopies = true
+	for a, n := range from.Shape {
+		// Sample i of to lies at offset + i·step, in samples of from.
+		offset := origin[a] / from.Spacing[a]
+		step := to.Spacing[a] / from.Spacing[a]
+		if math.Abs(step-1)*float64(n-1) < tolerance {
+			step = 1
+		}
+		aligned := n == 1 || math.Abs(offset-math.Round(offset)) < tolerance
+		if aligned {
+			offset = math.Round(offset)
+		}
+		onlyCopies = onlyCopies && aligned && step == 1
+		axes[a] = func(i int) separable.Taps {
+			return cellAverage(offset+float64(clampIndex(i, to.Shape[a]))*step, step, n)
+		}
+	}
+	return axes, onlyCopies
+}
+
+// cellAverage returns the taps for a cell that is step samples wide and lies at centre, on an axis of
+// n samples. They interpolate linearly. For a cell wider than a sample they average that interpolant
+// over the cell, so a thin layer keeps its travel time wherever it lies. No weight is negative.
+func cellAverage(centre, step float64, n int) separable.Taps {
+	if step <= 1 && centre == math.Round(centre) {
+		return separable.Copy(clampIndex(int(centre), n))
+	}
+	half := 0.0
+	weight := func(j int) float64 { return 1 - math.Abs(centre-float64(j)) }
+	if step > 1 {
+		half = step / 2
+		weight = func(j int) float64 {
+			return hatIntegral(centre+half-float64(j)) - hatIntegral(centre-half-float64(j))
+		}
+	}
+	lo, hi := int(math.Floor(centre-half)), int(math.Ceil(centre+half))
+	return separable.Normalised(lo, hi, weight, func(j int) int { return clampIndex(j, n) })
+}
+
+// hatIntegral returns the integral from 0 to u of max(0, 1 − |t|), the kernel of linear interpolation.
+func hatIntegral(u float64) float64 {
+	u = min(max(u, -1), 1)
+	return u - u*math.Abs(u)/2
+}
+
+// clampIndex returns the index from 0 to n−1 that is nearest to i.
+func clampIndex(i, n int) int { return min(max(i, 0), n-1) }

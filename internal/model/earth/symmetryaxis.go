@@ -1,0 +1,178 @@
+package earth
+
+import (
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/separable"
+)
+
+// The symmetry axis n of a TTI medium cannot be resampled through its angles, which wrap around, nor
+// as a vector, since n and −n are the same axis. So the tensor n·nᵀ is resampled, and the new axis is
+// the principal eigenvector of the result.
+
+const degree = math.Pi / 180
+
+// An angleConvention turns a model's tilt and azimuth into a symmetry axis in local x, y and z.
+type angleConvention struct {
+	// azimuth0 and azimuth90 are the horizontal directions in which a positive tilt leans the axis, at
+	// azimuths of 0° and 90°.
+	azimuth0, azimuth90 [2]float64
+	is2D                bool
+}
+
+func (m Model) angleConvention() angleConvention {
+	g := m.Volume.Grid
+	c := angleConvention{azimuth0: [2]float64{1, 0}, azimuth90: [2]float64{0, 1}, is2D: g.Dims == 2}
+	if m.FromNorth {
+		c.azimuth0 = [2]float64{g.Frame.X[1], g.Frame.Y[1]}  // north
+		c.azimuth90 = [2]float64{g.Frame.X[0], g.Frame.Y[0]} // east
+	}
+	if m.TiltNegated {
+		c.azimuth0 = [2]float64{-c.azimuth0[0], -c.azimuth0[1]}
+		c.azimuth90 = [2]float64{-c.azimuth90[0], -c.azimuth90[1]}
+	}
+	return c
+}
+
+// axis returns the unit axis that two angles, in degrees, describe.
+func (c angleConvention) axis(tilt, azimuth float32) (x, y, z float64) {
+	horizontal, z := math.Sincos(degree * float64(tilt))
+	sin, cos := math.Sincos(degree * float64(azimuth))
+	x = horizontal * (cos*c.azimuth0[0] + sin*c.azimuth90[0])
+	y = horizontal * (cos*c.azimuth0[1] + sin*c.azimuth90[1])
+	return x, y, z
+}
+
+// tensor returns n·nᵀ for the axis n of two angles. In 2D, n is first projected on the x-z plane.
+func (c angleConvention) tensor(tilt, azimuth float32) tensor {
+	x, y, z := c.axis(tilt, azimuth)
+	if c.is2D {
+		y = 0
+	}
+	return tensor{x * x, y * y, z * z, x * y, x * z, y * z}
+}
+
+// A tensor is a symmetric 3×3 matrix, stored as xx, yy, zz, xy, xz, yz.
+type tensor [tensorComponents]float64
+
+const tensorComponents = 6
+
+// principalAxis returns the unit eigenvector of the greatest eigenvalue of an average of n·nᵀ.
+//
+// Squaring the matrix repeatedly leaves only that eigenvalue. Every column is then parallel to its
+// eigenvector, and the one with the largest diagonal entry is used.
+func (t tensor) principalAxis() [3]float32 {
+	// Equal eigenvalues never separate, but then any of their eigenvectors will do.
+	const maxSquarings = 16
+	xx, yy, zz, xy, xz, yz := t[0], t[1], t[2], t[3], t[4], t[5]
+	for range maxSquarings {
+		trace := xx + yy + zz
+		xx, yy, zz, xy, xz, yz = xx*xx+xy*xy+xz*xz, xy*xy+yy*yy+yz*yz, xz*xz+yz*yz+zz*zz,
+			xx*xy+xy*yy+xz*yz, xx*xz+xy*yz+xz*zz, xy*xz+yy*yz+yz*zz
+		if xx+yy+zz > (1-1e-3)*trace*trace { // The other eigenvalues are now under a millionth.
+			break
+		}
+		k := 1 / (xx + yy + zz)
+		xx, yy, zz, xy, xz, yz = k*xx, k*yy, k*zz, k*xy, k*xz, k*yz
+	}
+	x, y, z := xz, yz, zz
+	if xx > zz && xx >= yy {
+		x, y, z = xx, xy, xz
+	} else if yy > zz {
+		x, y, z = xy, yy, yz
+	}
+	k := 1 / math.Sqrt(x*x+y*y+z*z)
+	return [3]float32{float32(k * x), float32(k * y), float32(k * z)}
+}
+
+// An axisReader resamples the symmetry axis. If both its angles vary, they share a grid.
+//
+// One filter carries all six components of the tensor, so that the angles are read only once. Each
+// column that passes through it holds the six one after another, and so is six times as long.
+type axisReader struct {
+	convention    angleConvention
+	tilt, azimuth propertyReader
+
+	// filter resamples to the depth indices from top up to but not including bottom of the grid target.
+	filter      *separable.Filter
+	target      grid.Grid
+	top, bottom int
+
+	tilts, azimuths, tensors separable.Buffer
+}
+
+// resample fills the three components of the axis on a box of g.
+func (r *axisReader) resample(g grid.Grid, box grid.Box, axis [3][]float32) error {
+	if box.Empty() || !r.tilt.varies() && !r.azimuth.varies() {
+		constant := r.convention.tensor(float32(r.tilt.Min), float32(r.azimuth.Min)).principalAxis()
+		for a, v := range constant {
+			fill(axis[a], v)
+		}
+		return nil
+	}
+	top, bottom := box.Min[grid.Z], box.Max[grid.Z]
+	if g != r.target || top != r.top || bottom != r.bottom {
+		r.setTarget(g, top, bottom)
+	}
+	nz := bottom - top
+	cell := 0
+	for slab := range separable.Slabs(box.Slab(grid.Z, 0, tensorComponents*nz)) {
+		b := r.tensors.Block(slab)
+		if err := r.filter.Read(b); err != nil {
+			return err
+		}
+		for column := b.Data; len(column) > 0; column = column[tensorComponents*nz:] {
+			for z := range nz {
+				var t tensor
+				for c := range t {
+					t[c] = float64(column[c*nz+z])
+				}
+				for a, v := range t.principalAxis() {
+					axis[a][cell] = v
+				}
+				cell++
+			}
+		}
+	}
+	return nil
+}
+
+// setTarget makes the filter from the grid of the angles to a range of depth indices of g.
+func (r *axisReader) setTarget(g grid.Grid, top, bottom int) {
+	axes, _ := resampling(finerGrid(r.tilt.Property, r.azimuth.Property), g)
+	depth := axes[grid.Z]
+	nz := bottom - top
+	inputTop, inputBottom := depth(top).First, depth(bottom-1).End()
+	axes[grid.Z] = func(i int) separable.Taps {
+		component, z := i/nz, i%nz
+		t := depth(top + z)
+		t.First += component*(inputBottom-inputTop) - inputTop
+		return t
+	}
+	r.filter = separable.New(axes, func(b grid.Block) error {
+		return r.readTensors(b.Data, b.Box.Slab(grid.Z, inputTop, inputBottom))
+	})
+	r.target = g
+	r.top, r.bottom = top, bottom
+}
+
+// readTensors fills columns with the tensors on a box of the grid of the angles.
+func (r *axisReader) readTensors(columns []float32, box grid.Box) error {
+	tilts, azimuths := r.tilts.Block(box), r.azimuths.Block(box)
+	if err := r.tilt.read(tilts); err != nil {
+		return err
+	}
+	if err := r.azimuth.read(azimuths); err != nil {
+		return err
+	}
+	nz := box.Size()[grid.Z]
+	for start := 0; start < len(tilts.Data); start += nz {
+		for z := range nz {
+			for c, v := range r.convention.tensor(tilts.Data[start+z], azimuths.Data[start+z]) {
+				columns[tensorComponents*start+c*nz+z] = float32(v)
+			}
+		}
+	}
+	return nil
+}
