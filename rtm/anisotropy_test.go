@@ -1,41 +1,111 @@
 package rtm_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
-// withTTI makes the job's rock anisotropic, with the stations in it.
+// withTTI returns the settings for a uniform TTI medium, with the stations in it, followed by more.
 func withTTI(more ...string) []string {
 	return append([]string{"model.epsilon=0.2", "model.delta=0.05", "model.tilt=30"}, more...)
 }
 
 // Migrated as isotropic, the same traces put the interface too shallow.
-func TestADensityContrastInTiltedRockMigratesToItsDepthWithoutShear(t *testing.T) {
+func TestADensityContrastInTTIMigratesToItsDepthWithoutShear(t *testing.T) {
 	t.Parallel()
 	const boundary = 255
 	shot, stretch := wideShot(2)
 	j := rtmtest.New(t, 2, shot.Scaled(0))
-	j.WriteModel("density.npy", 2, func(_, z float64) float64 { return map[bool]float64{true: 2.4, false: 2}[z > boundary] })
+	j.WriteModel("density.npy", 2, twoLayers(2, boundary, 2.4))
 	_, report := modelTraces(t, j, 1, withTTI(stretch, "model.tilt=60", "model.density=$/density.npy")...)
 	if report.Physics != "tti with density" {
 		t.Errorf("the physics is %q", report.Physics)
 	}
 	sets := []string{`data.files=["$/modelled.sgy"]`, stretch, "data.mute=[[0, 0.1], [540, 0.32]]", everyMetre(2)}
 	image, _ := j.Migrate(1, withTTI(append(sets, "model.tilt=60")...)...)
-	if depth, phase := pickEvent(image, boundary); math.Abs(depth-boundary) > 6 || math.Abs(phase) > 45 {
+	depth, phase := pickEvent(image, boundary)
+	if math.Abs(depth-boundary) > 1 || math.Abs(phase) > 2.5 {
 		t.Errorf("the interface is at %g m with a phase of %.0f°, want %d m", depth, phase, boundary)
 	}
 	trace := image.Trace(image.Shape[0] / 2)
-	if above := trace[100:190]; max(slices.Max(above), -slices.Min(above)) > 0.1*slices.Max(trace[200:]) {
-		t.Errorf("where a shear wave would image it, the image spans %g to %g, against %g at the interface", slices.Min(above), slices.Max(above), slices.Max(trace[200:]))
+	if shear := maxAbs(trace[100:190]) / maxAbs(trace[200:]); !(shear < 0.1) {
+		t.Errorf("where a shear wave would image the interface, the image has %.3g of its amplitude", shear)
 	}
 	isotropic, _ := j.Migrate(1, sets...)
-	if depth, _ := pickEvent(isotropic, boundary-20); depth > boundary-15 {
-		t.Errorf("without anisotropy the interface is still at %g m", depth)
+	if depth, _ := pickEvent(isotropic, boundary-20); math.Abs(depth-229) > 1 {
+		t.Errorf("without anisotropy the interface is at %g m", depth)
+	}
+}
+
+// qPTime returns the exact travel time of the qP wave along a ray at an angle, in radians, to the
+// symmetry axis. The wavefront is the envelope of the plane waves, so this is the latest of their
+// arrivals. The phase speed is that of Tsvankin (1996, Geophysics 61).
+func qPTime(distance, angle, epsilon, delta float64) (latest float64) {
+	const f = 0.85 // 1 − vs²/vp², as in the equations
+	for turn := -math.Pi / 2; turn < math.Pi/2; turn += 1e-3 {
+		sin2 := math.Pow(math.Sin(angle+turn), 2)
+		root := math.Sqrt(math.Pow(1+2*epsilon*sin2/f, 2) - 8*(epsilon-delta)*sin2*(1-sin2)/f)
+		phaseSpeed := rtmtest.Velocity * math.Sqrt(1+epsilon*sin2-f/2+f/2*root)
+		latest = max(latest, distance*math.Cos(turn)/phaseSpeed)
+	}
+	return latest
+}
+
+// peakTime returns the time of a trace's maximum, between its samples, by sinc interpolation.
+func peakTime(trace []float32) (best float64) {
+	nearest := float64(slices.Index(trace, slices.Max(trace)))
+	highest := math.Inf(-1)
+	for at := nearest - 0.995; at < nearest+1; at += 0.01 {
+		var value float64
+		for k, v := range trace {
+			x := math.Pi * (at - float64(k))
+			value += float64(v) * math.Sin(x) / x
+		}
+		if value > highest {
+			best, highest = at*rtmtest.Interval, value
+		}
+	}
+	return best
+}
+
+// The symmetry axis lies off every plane of the grid, whose cells differ in size along each axis.
+// The receivers lie just beyond the η taper, which reaches four wavelengths from the source.
+func TestTravelTimesIn3DTTIAreExact(t *testing.T) {
+	t.Parallel()
+	const epsilon, delta, tilt, azimuth, distance = 0.2, 0.05, 50, 25, 410
+	direction := func(fromVertical, fromX float64) []float64 {
+		lean, z := math.Sincos(fromVertical * math.Pi / 180)
+		sin, cos := math.Sincos(fromX * math.Pi / 180)
+		return []float64{lean * cos, lean * sin, z}
+	}
+	rays := [][]float64{
+		direction(tilt, azimuth), direction(0, 0), direction(90, 0), direction(90, 90),
+		direction(90, 45), direction(45, 0), direction(45, 90), direction(55, 60),
+	}
+	shot := rtmtest.Shot{Number: 1, Source: grid.Point{5, 6, 7}, Traces: make([][]float32, len(rays))}
+	for _, ray := range rays {
+		receiver := shot.Source
+		floats.AddScaled(receiver[:], distance, ray)
+		shot.Receivers = append(shot.Receivers, receiver)
+	}
+	traces, _ := modelTraces(t, rtmtest.New(t, 3, shot.Lasting(0.26)), 1,
+		"model.vp=2000", "model.shape=[33, 31, 35]", "model.spacing=[13, 14, 12.5]", onModelGrid,
+		fmt.Sprint("model.epsilon=", epsilon), fmt.Sprint("model.delta=", delta),
+		fmt.Sprint("model.tilt=", tilt), fmt.Sprint("model.tilt_azimuth=", azimuth))
+	for i, ray := range rays {
+		angle := math.Acos(min(floats.Dot(ray, rays[0]), 1))
+		got := peakTime(traces.Trace(i))
+		want := qPTime(distance, angle, epsilon, delta)
+		if !(math.Abs(got/want-1) < 0.0024) {
+			t.Errorf("along %.2f, %.0f° from the axis: %.5f s, want %.5f", ray, degrees(angle), got, want)
+		}
 	}
 }
 
@@ -49,43 +119,13 @@ func TestEachPhysicsGivesOneImageOnAnyRanksDeviceAndReplay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, _ := j.Migrate(1, sets...)
-			for more, misfit := range map[string]float64{"compute.wavefield=boundaries": 0.01, "compute.wavefield=checkpoints": rtmtest.Rounding} {
-				got, _ := j.Migrate(2, append(sets, "compute.ranks_per_shot=2", more)...)
+			for replay, misfit := range map[string]float64{"boundaries": 4e-4, "checkpoints": rtmtest.Rounding} {
+				got, _ := j.Migrate(2, append(sets, ranksPerShot(2), "compute.wavefield="+replay)...)
 				rtmtest.WantSame(t, got, want, misfit)
 			}
 			rtmtest.Long(t)
 			got, _ := j.Migrate(1, append(sets, "compute.device=opencl")...)
-			rtmtest.WantSame(t, got, want, 1e-3)
+			rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 		})
-	}
-}
-
-func TestAStationOnTheFreeSurfaceIsRefused(t *testing.T) {
-	t.Parallel()
-	for _, key := range []string{"data.source_depth", "data.receiver_depth"} {
-		_, err := rtmtest.New(t, 2, centreShot()).Try(1, "propagation.free_surface=true", key+"=0")
-		rtmtest.WantRefusal(t, err, "free surface", key)
-	}
-}
-
-func TestWithoutTheDispersionCorrectionArrivalsAreWrong(t *testing.T) {
-	t.Parallel()
-	traces, _ := modelTraces(t, rtmtest.New(t, 2, centreShot()), 1, "data.source_depth=203", "propagation.dispersion_correction=false")
-	if m := rtmtest.Misfit(traces.Trace(0), rtmtest.Exact(2, math.Hypot(rtmtest.Width/2, 203-rtmtest.Stations), traces.Shape[1])); m < 0.05 {
-		t.Errorf("the misfit is only %.3g", m)
-	}
-}
-
-func TestAMuteInMillisecondsIsRefused(t *testing.T) {
-	t.Parallel()
-	_, err := rtmtest.New(t, 2, centreShot()).Try(1, "data.mute=[[0, 0], [300, 250]]")
-	rtmtest.WantRefusal(t, err, "data.mute", "250", "seconds")
-}
-
-func TestTheAutomaticGridKeepsTheModelsLastDepth(t *testing.T) {
-	t.Parallel()
-	image, report := rtmtest.New(t, 2, centreShot()).Migrate(1, "source.peak_frequency=17", "output.spacing=[10, 10]")
-	if !slices.Equal(image.Shape, []int{61, 41}) {
-		t.Errorf("from a grid of %v m, the image has the shape %v", report.Spacing, image.Shape)
 	}
 }

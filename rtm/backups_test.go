@@ -51,7 +51,8 @@ func TestATrialLeavesTheFinishedResultWholeInABackup(t *testing.T) {
 		_, err := rtm.Migrate(t.Context(), trial, rtm.Options{Log: func(line string) { fmt.Fprintln(&log, line) }})
 		rtmtest.Must(t, err)
 		wantKept(t, j, earlier)
-		rtmtest.WantText(t, log.String(), "image.npy, image.png, gathers.npy, gathers.png, image.report.json and image.stack to ",
+		rtmtest.WantText(t, log.String(),
+			"image.npy, image.png, gathers.npy, gathers.png, image.report.json and image.stack to ",
 			"/image.npy.backup-1\n", "/trace.backup-1\n", "/singles.backups\n", "/image.snapshots.backups\n")
 		rtmtest.Must(t, stackFolders(t, j, []string{"image.npy.backup-1/image.stack"}))
 		rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("stacked.npy")), full, rtmtest.Rounding)
@@ -84,7 +85,8 @@ func TestARunThatFailsLeavesTheResultInPlace(t *testing.T) {
 	j.Migrate(1)
 	j.WriteShots(shots[0].Scaled(0), shots[1].Scaled(math.NaN()))
 	before := rtmtest.Contents(t, j.Dir)
-	for _, set := range []string{"data.skip_failed=false", "data.skip_failed=true"} { // the second fails as it writes the image
+	// The second run fails as it writes the image.
+	for _, set := range []string{"data.skip_failed=false", "data.skip_failed=true"} {
 		_, err := j.Try(1, set)
 		rtmtest.WantFailure(t, err)
 		after := rtmtest.Contents(t, j.Dir)
@@ -140,7 +142,8 @@ func TestStackFallsBackToTheSaveBeforeADamagedOne(t *testing.T) {
 	rtmtest.WantSame(t, j.Image(), uninterruptedImage(t, 1, "imaging.aperture=inf"), rtmtest.Rounding)
 }
 
-// wantPrivate checks that only the owner may read the files that have appeared or changed, but for the backups of earlier ones.
+// wantPrivate checks that only the owner may read the files that have appeared or changed, but for
+// the backups of earlier ones.
 func wantPrivate(t *testing.T, j rtmtest.Job, earlier map[string]string) {
 	t.Helper()
 	for path, sum := range rtmtest.Contents(t, j.Dir) {
@@ -190,5 +193,6 @@ func TestAPrivateImageKeepsItsSuccessorAndTheSavedShotsPrivate(t *testing.T) {
 func TestStackRefusesAFilterThatTheGathersCannotTake(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	j.Migrate(1, everyOutput()...)
-	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack"}, append(everyOutput(), "imaging.laplacian=true")...), "imaging.laplacian", "[gathers]")
+	err := stackFolders(t, j, []string{"image.stack"}, append(everyOutput(), "imaging.laplacian=true")...)
+	rtmtest.WantRefusal(t, err, "imaging.laplacian", "[gathers]")
 }

@@ -11,18 +11,6 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// selectOffsets returns the traces of a 2D shot whose offsets pass a test.
-func selectOffsets(s rtmtest.Shot, keep func(offset float64) bool) rtmtest.Shot {
-	all := s
-	s.Receivers, s.Traces = nil, nil
-	for i, g := range all.Receivers {
-		if keep(math.Abs(g[grid.X] - s.Source[grid.X])) {
-			s.Receivers, s.Traces = append(s.Receivers, g), append(s.Traces, all.Traces[i])
-		}
-	}
-	return s
-}
-
 // mapSamples returns s with each sample set from its receiver's x and its time.
 func mapSamples(s rtmtest.Shot, f func(x, t, v float64) float64) rtmtest.Shot {
 	s = s.Scaled(1)
@@ -49,8 +37,8 @@ func TestAPointSourceOnALineImagesAsALineSourceDoes(t *testing.T) {
 	wantEvent(t, got, rtmtest.Reflector, 0)
 	rtmtest.WantSame(t, got, want, 0.06)
 	uncorrected, _ := j.Migrate(1, stretch, everyMetre(2))
-	if _, phase := pickEvent(uncorrected, rtmtest.Reflector); math.Abs(math.Abs(phase)-45) > 15 {
-		t.Errorf("without the correction the phase is %.0f°, want ±45°", phase)
+	if _, phase := pickEvent(uncorrected, rtmtest.Reflector); math.Abs(phase-45) > 15 {
+		t.Errorf("without the correction the phase is %.0f°, want 45°", phase)
 	}
 	_, err := rtmtest.New(t, 3, rtmtest.Spread(3, 1, 20, 40)).Try(1, "data.point_source=true")
 	rtmtest.WantRefusal(t, err, "data.point_source", "3D")
@@ -64,12 +52,16 @@ func TestEachKeyIsTheSameAsConditioningTheFile(t *testing.T) {
 	}
 	j := rtmtest.New(t, 2, centreShot())
 	for set, shot := range map[string]rtmtest.Shot{
-		"data.offsets=[40, 200]":           selectOffsets(centreShot(), func(offset float64) bool { return 40 <= offset && offset <= 200 }),
-		"data.polarity=reversed":           centreShot().Scaled(-1),
-		"data.time_gain=1.5":               by(func(_, t float64) float64 { return math.Pow(t, 1.5) }),
-		"data.edge_taper=120":              by(func(x, _ float64) float64 { return rise(min(x, 600-x), 120) }),
-		"data.end_taper=0.3":               by(func(_, t float64) float64 { return rise(0.5-t, 0.3) }),
-		"data.mute=[[0, 0.2], [200, 0.3]]": by(func(x, t float64) float64 { return rise(t-0.2-min(math.Abs(x-300), 200)/2000, 0.04) }),
+		"data.offsets=[40, 200]": selectOffsets(centreShot(), func(offset float64) bool {
+			return 40 <= offset && offset <= 200
+		}),
+		"data.polarity=reversed": centreShot().Scaled(-1),
+		"data.time_gain=1.5":     by(func(_, t float64) float64 { return math.Pow(t, 1.5) }),
+		"data.edge_taper=120":    by(func(x, _ float64) float64 { return rise(min(x, 600-x), 120) }),
+		"data.end_taper=0.3":     by(func(_, t float64) float64 { return rise(0.5-t, 0.3) }),
+		"data.mute=[[0, 0.2], [200, 0.3]]": by(func(x, t float64) float64 {
+			return rise(t-0.2-min(math.Abs(x-300), 200)/2000, 0.04)
+		}),
 	} {
 		t.Run(set, func(t *testing.T) {
 			plain := []string{"imaging.aperture=50", "data.mute=[]", "data.end_taper=0"}
@@ -100,7 +92,9 @@ func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 	far := selectOffsets(rtmtest.Reflection(2, 2, 100), func(offset float64) bool { return offset > 300 })
 	want, _ := rtmtest.New(t, 2, shortSpread(1, 300)).Migrate(1)
 	j := rtmtest.New(t, 2, shortSpread(1, 300), far)
-	for _, set := range []string{"output.snapshots=[0.2]", `gathers={kind="offset", bins=[0, 60, 60]}`, "gathers.kind=angle"} {
+	for _, set := range []string{
+		"output.snapshots=[0.2]", `gathers={kind="offset", bins=[0, 60, 60]}`, "gathers.kind=angle",
+	} {
 		got, _ := j.Migrate(2, "data.offsets=[0, 60]", "compute.ranks_per_shot=2", set)
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 	}
@@ -108,13 +102,15 @@ func TestAShotWithNoTraceInTheOffsetRangeAddsNothing(t *testing.T) {
 
 func TestThePlanCountsTheTracesInTheOffsetRange(t *testing.T) {
 	t.Parallel()
-	shots, want := rtmtest.Line(3), 0
+	shots := rtmtest.Line(3)
+	want := 0
 	for _, s := range shots {
 		want += len(selectOffsets(s, func(offset float64) bool { return 95 <= offset && offset <= 205 }).Traces)
 	}
 	j := rtmtest.New(t, 2, shots...)
 	p, err := rtm.Plan(t.Context(), j.Config("data.offsets=[95, 205]"), 1, rtm.Options{})
-	if rtmtest.Must(t, err); p.Traces != want || p.TracesEstimated {
+	rtmtest.Must(t, err)
+	if p.Traces != want || p.TracesEstimated {
 		t.Errorf("the plan has %d traces, want exactly %d", p.Traces, want)
 	}
 }
@@ -141,7 +137,8 @@ func TestAWaveletFileIsModelledExactly(t *testing.T) {
 		return 3e5 * (rtmtest.Pressure(2, r, t-0.1) - 0.5*rtmtest.Pressure(2, r, t-0.19))
 	})
 	for _, timing := range []string{"source.delay=0.1", "source.align=origin"} {
-		got, _ := modelTraces(t, j, 1, "source.wavelet=$/signature.txt", "source.peak_frequency=0", "data.source_depth=203", timing)
+		got, _ := modelTraces(t, j, 1, "source.wavelet=$/signature.txt", "source.peak_frequency=0",
+			"data.source_depth=203", timing)
 		if m := rtmtest.Misfit(got.Data, slices.Concat(want.Traces...)); !(m < 0.02) {
 			t.Errorf("with %s the misfit is %.3g", timing, m)
 		}
@@ -161,7 +158,8 @@ func TestEveryWaveletImagesItsOwnRecordsZeroPhase(t *testing.T) {
 			j := rtmtest.New(t, 2, shot)
 			writeSignature(j)
 			sets = append(sets, stretch)
-			mirror, _ := modelTraces(t, j, 1, append(sets, "model.spacing=[18, 15]", fmt.Sprint("data.source_depth=", 2*rtmtest.Reflector-rtmtest.Stations))...)
+			mirror, _ := modelTraces(t, j, 1, append(sets, "model.spacing=[18, 15]",
+				fmt.Sprint("data.source_depth=", 2*rtmtest.Reflector-rtmtest.Stations))...)
 			for i := range shot.Traces {
 				shot.Traces[i] = mirror.Trace(i)
 			}
@@ -179,8 +177,10 @@ func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 	_, err := j.Try(1, "source.wavelet=$/signature.txt")
 	rtmtest.WantFailure(t, err, "1 shot failed")
 	for key, value := range map[string]string{
-		"data.offsets": "[0, 40]", "data.time_gain": "1", "data.polarity": "reversed", "data.edge_taper": "20", "data.end_taper": "0.1", "data.point_source": "true",
-		"data.max_time": "0.4", "imaging.window": "[[0, 500], [0, 300]]", "source.minimum_phase": "true", "source.align": "origin",
+		"data.offsets": "[0, 40]", "data.time_gain": "1", "data.polarity": "reversed",
+		"data.edge_taper": "20", "data.end_taper": "0.1", "data.point_source": "true",
+		"data.max_time": "0.4", "imaging.window": "[[0, 500], [0, 300]]", "source.minimum_phase": "true",
+		"source.align": "origin",
 	} {
 		_, err := j.Try(1, "source.wavelet=$/signature.txt", key+"="+value)
 		rtmtest.WantRefusal(t, err, key)
@@ -189,12 +189,13 @@ func TestSavedStateKnowsItsConditioningAndWavelet(t *testing.T) {
 	rtmtest.WantRefusal(t, err, "source.wavelet")
 }
 
-func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
+func TestTheMuteAndEachFilterWeakenTheShallowNoise(t *testing.T) {
 	t.Parallel()
 	j := rtmtest.New(t, 2, mapSamples(centreShot(), func(x, t, reflection float64) float64 {
 		return 0.2*reflection + rtmtest.Pressure(2, max(math.Abs(x-300), 5), t)
 	}))
-	glare := func(sets ...string) float64 { // of the top 100 m, against the reflector
+	// shallowNoise returns the RMS amplitude of the top 100 m, relative to the reflector's.
+	shallowNoise := func(sets ...string) float64 {
 		image, _ := j.Migrate(1, append([]string{"data.mute=[]", onModelGrid}, sets...)...)
 		var shallow, deep float64
 		for i, v := range image.Data {
@@ -206,10 +207,15 @@ func TestTheMuteAndEachFilterDimTheShallowBand(t *testing.T) {
 		}
 		return math.Sqrt(shallow / deep)
 	}
-	raw := glare()
-	for set, most := range map[string]float64{"data.mute=auto": 0.01, "data.mute=[[0, 0.08], [300, 0.23]]": 0.01, "imaging.illumination=true": 0.2, "imaging.laplacian=true": 0.7} {
-		if got := glare(set); !(got < most*raw) {
-			t.Errorf("%s leaves the band %.3g times as bright as the reflector, from %.3g", set, got, raw)
+	raw := shallowNoise()
+	for set, most := range map[string]float64{
+		"data.mute=auto":                     0.01,
+		"data.mute=[[0, 0.08], [300, 0.23]]": 0.01,
+		"imaging.illumination=true":          0.2,
+		"imaging.laplacian=true":             0.7,
+	} {
+		if got := shallowNoise(set); !(got < most*raw) {
+			t.Errorf("%s leaves the shallow noise %.3g times as strong as the reflector, from %.3g", set, got, raw)
 		}
 	}
 }

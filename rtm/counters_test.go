@@ -30,31 +30,38 @@ func wantAccounted(t *testing.T, r *result.Report, shots int, phases ...result.P
 	for i, rank := range c.Ranks {
 		var seconds float64
 		for p, s := range rank.Seconds {
-			if seconds += float64(s); s < 0 || s == 0 && slices.Contains(phases, result.Phase(p)) {
+			seconds += float64(s)
+			if s < 0 || s == 0 && slices.Contains(phases, result.Phase(p)) {
 				t.Errorf("rank %d spent %g s on %s", i, s, c.Phases[p])
 			}
 		}
-		if len(rank.Neighbours) != 1 || rank.Host == "" || rank.Work <= float32(rank.Cells) || seconds > r.Seconds || i == 0 && math.Abs(seconds/c.Seconds-1) > 0.25 {
+		if len(rank.Neighbours) != 1 || rank.Host == "" || rank.Work <= float32(rank.Cells) ||
+			seconds > r.Seconds || i == 0 && math.Abs(seconds/c.Seconds-1) > 0.25 {
 			t.Fatalf("in %g s of shots, rank %d is %+v", c.Seconds, i, rank)
 		}
 		n := rank.Neighbours[0]
-		if other := c.Ranks[n.Rank]; other.Group != rank.Group || other.Neighbours[0].Rank != i || slices.Equal(other.Piece, rank.Piece) || n.Gbps <= 0 ||
+		other := c.Ranks[n.Rank]
+		if other.Group != rank.Group || other.Neighbours[0].Rank != i ||
+			slices.Equal(other.Piece, rank.Piece) || n.Gbps <= 0 ||
 			rank.Pace < 0.999*rank.Work || rank.Pace > 2.001*max(rank.Work, other.Work) {
 			t.Errorf("rank %d is %+v, and its neighbour %+v", i, rank, other)
 		}
 		cells, sent = cells+rank.Cells, sent+n.Bytes
 	}
 	if len(c.Ranks) != r.Ranks || len(c.Shots) != shots || cells != r.CellUpdates || sent != r.Border.Bytes {
-		t.Errorf("%d ranks ran %d shots, updated %d cells and sent %d bytes; the report is %+v", len(c.Ranks), len(c.Shots), cells, sent, r)
+		t.Errorf("%d ranks ran %d shots, updated %d cells and sent %d bytes; the report is %+v",
+			len(c.Ranks), len(c.Shots), cells, sent, r)
 	}
 	for _, s := range c.Shots {
 		edges := slices.Concat(s.Edges...)
-		if s.Source[0] != 50+100*float64(s.Number) || len(edges) != 5 || !slices.IsSorted(s.Edges[0]) || edges[0] != 0 || edges[4] != float32(c.Extent[1]) ||
+		if s.Source[0] != 50+100*float64(s.Number) || len(edges) != 5 || !slices.IsSorted(s.Edges[0]) ||
+			edges[0] != 0 || edges[4] != float32(c.Extent[1]) ||
 			s.Start < float32(c.Start) || float64(s.Start+s.Seconds) > r.Seconds || s.Work <= 0 {
 			t.Errorf("the shot is %+v", s)
 		}
 	}
-	if (r.Energy.JoulesPerShot > 0) == (len(r.Energy.Sources) == 0) || r.Energy.JoulesPerShot == 0 && r.Energy.Unknown == "" {
+	if (r.Energy.JoulesPerShot > 0) == (len(r.Energy.Sources) == 0) ||
+		r.Energy.JoulesPerShot == 0 && r.Energy.Unknown == "" {
 		t.Errorf("the energy is %+v", r.Energy)
 	}
 }
@@ -64,7 +71,8 @@ func TestTheReportAccountsForEveryRank(t *testing.T) {
 		j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 		_, r := j.Migrate(4, device, ranksPerShot(2), "compute.wavefield=boundaries", "output.report=$/logs/run.json")
 		wantAccounted(t, r, 2, result.Read, result.Forward, result.Backward, result.Wait, result.Replay, result.Reduce)
-		if stored, _ := parseReport(t, j.Path("logs/run.json")); !reflect.DeepEqual(stored.Counters, r.Counters) || stored.Picture != "../image.png" {
+		stored, _ := parseReport(t, j.Path("logs/run.json"))
+		if !reflect.DeepEqual(stored.Counters, r.Counters) || stored.Picture != "../image.png" {
 			t.Errorf("the file holds %+v, want %+v", stored, r)
 		}
 	})

@@ -53,22 +53,28 @@ func TestAShotThatFailsOnOneRankOfItsGroupIsLeftOutWhole(t *testing.T) {
 	left, right := rtmtest.Reflection(2, 1, 200), rtmtest.Reflection(2, 2, 500)
 	left.Receivers, left.Traces = left.Receivers[:14], left.Traces[:14]
 	right.Receivers, right.Traces = right.Receivers[22:], right.Traces[22:]
-	j, sets := rtmtest.New(t, 2, left, right), []string{"imaging.aperture=0", "propagation.spacing=model"}
-	j.WriteModel("vp.npy", 2, func(x, _ float64) float64 { return rtmtest.Velocity + x/10 }) // a constant is never read again
+	j := rtmtest.New(t, 2, left, right)
+	sets := []string{"imaging.aperture=0", "propagation.spacing=model"}
+	// The velocity varies, since a constant model is never read again.
+	j.WriteModel("vp.npy", 2, func(x, _ float64) float64 { return rtmtest.Velocity + x/10 })
 	first, _ := j.Migrate(1, append(sets, "data.shots=1")...)
 	both, _ := j.Migrate(1, sets...)
 	model, err := os.ReadFile(j.Path("vp.npy"))
 	rtmtest.Must(t, err)
 	j.WriteFile("intact.npy", model)
-	path, then := j.Path("vp.npy"), time.Unix(1e9, 0)
-	rtmtest.Must(t, errors.Join(os.Chtimes(path, then, then), os.Chtimes(j.Path("intact.npy"), then, then), os.Link(path, j.Path("open.npy"))))
+	path := j.Path("vp.npy")
+	then := time.Unix(1e9, 0)
+	rtmtest.Must(t, errors.Join(os.Chtimes(path, then, then), os.Chtimes(j.Path("intact.npy"), then, then),
+		os.Link(path, j.Path("open.npy"))))
 
-	c, log := j.Config(append(sets, ranksPerShot(2))...), ""
+	c := j.Config(append(sets, ranksPerShot(2))...)
+	log := ""
 	truncate := sync.OnceValue(func() error {
 		return errors.Join(os.Rename(j.Path("intact.npy"), path), os.Truncate(j.Path("open.npy"), int64(len(model)-4)))
 	})
 	_, err = rtmtest.Ranks(t, 2, func(_ int, o rtm.Options) (*result.Report, error) {
-		o.Log, o.Progress = func(line string) { log += line + "\n" }, func(_, _ int, fraction float64) {
+		o.Log = func(line string) { log += line + "\n" }
+		o.Progress = func(_, _ int, fraction float64) {
 			if fraction > 0 {
 				_ = truncate() // checked below
 			}
@@ -106,7 +112,9 @@ func TestWorkingInTheUsersFolderDeletesNothingOfTheirs(t *testing.T) {
 	for _, kept := range []string{"$/image.stack", `""`} {
 		sets := []string{"output.work=$", "output.stack=" + kept}
 		j := rtmtest.New(t, 2, rtmtest.Line(2)...)
-		for _, name := range []string{"notes.txt", "rtm-manifest.txt", "rtm-tiles.old/data", "image.stack/notes.txt", ".hidden"} {
+		for _, name := range []string{
+			"notes.txt", "rtm-manifest.txt", "rtm-tiles.old/data", "image.stack/notes.txt", ".hidden",
+		} {
 			j.WriteFile(name, []byte(name))
 		}
 		before := rtmtest.Contents(t, j.Dir)
@@ -127,12 +135,13 @@ func TestWorkingInTheUsersFolderDeletesNothingOfTheirs(t *testing.T) {
 // in the namespace of a process that lasts as long as the test.
 func smallDisk(t *testing.T) string {
 	dir := t.TempDir()
-	holder := exec.Command("unshare", "--mount", "sh", "-c", `mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && read end`, dir)
+	holder := exec.Command("unshare", "--mount", "sh", "-c",
+		`mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && read end`, dir)
 	in, _ := holder.StdinPipe()
 	out, _ := holder.StdoutPipe()
 	need.Have(t, holder.Start() == nil, "unshare, from util-linux")
 	t.Cleanup(func() { _, _ = in.Close(), holder.Wait() })
-	need.Have(t, bufio.NewScanner(out).Scan(), "leave to make a mount namespace, as root in a privileged container")
+	need.Have(t, bufio.NewScanner(out).Scan(), "permission to make a mount namespace, as root in a privileged container")
 	return fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, dir)
 }
 
@@ -171,17 +180,19 @@ func TestCancellingEndsARunThatCanBeRunAgain(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := rtm.Migrate(ctx, j.Config("output.save_every=0s"), rtm.Options{Progress: func(_, _ int, fraction float64) {
-		if fraction > 0.4 {
-			cancel()
-		}
-	}})
+	_, err := rtm.Migrate(ctx, j.Config("output.save_every=0s"),
+		rtm.Options{Progress: func(_, _ int, fraction float64) {
+			if fraction > 0.4 {
+				cancel()
+			}
+		}})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("the run ended with %v", err)
 	}
 	got, _ := j.Migrate(1)
 	rtmtest.WantSame(t, got, uninterruptedImage(t, 4), rtmtest.Rounding)
-	if _, err := rtm.Plan(ctx, j.Config(), 0, rtm.Options{}); !errors.Is(err, context.Canceled) || errors.Is(err, rtm.ErrInput) {
+	_, err = rtm.Plan(ctx, j.Config(), 0, rtm.Options{})
+	if !errors.Is(err, context.Canceled) || errors.Is(err, rtm.ErrInput) {
 		t.Errorf("a cancelled plan ended with %v", err)
 	}
 }

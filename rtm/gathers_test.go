@@ -11,8 +11,8 @@ import (
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
-// below is the reflector's depth below the stations.
-const below = rtmtest.Reflector - rtmtest.Stations
+// belowStations is the reflector's depth below the stations.
+const belowStations = rtmtest.Reflector - rtmtest.Stations
 
 // migrateGathers migrates with gathers in gathers.npy, and returns the image and them.
 func migrateGathers(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (image, gathers rtmtest.Array) {
@@ -27,7 +27,7 @@ func peakDepth(trace []float32) float64 {
 	return float64(from + slices.Index(trace[from:to], slices.Max(trace[from:to])))
 }
 
-// walkaway returns shots that light the reflector under x = 540 m at angles up to 50°.
+// walkaway returns shots that illuminate the reflector under x = 540 m at angles up to 50°.
 func walkaway() (shots []rtmtest.Shot) {
 	for x := 250.0; x <= 550; x += 20 {
 		shots = append(shots, rtmtest.Spread(2, len(shots)+1, x, 1080))
@@ -46,18 +46,22 @@ func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
 				continue
 			}
 			j.WriteModel("vp.npy", 2, func(_, _ float64) float64 { return ratio * rtmtest.Velocity })
-			_, gathers := migrateGathers(t, j, 1, stretch, everyMetre(2), "propagation.spacing=[12, 10]", "gathers.kind="+kind, "gathers.bins="+bins, "gathers.x=[540, 540]")
+			_, gathers := migrateGathers(t, j, 1, stretch, everyMetre(2), "propagation.spacing=[12, 10]",
+				"gathers.kind="+kind, "gathers.bins="+bins, "gathers.x=[540, 540]")
 			var depths []float64
 			for bin := range gathers.Shape[1] {
 				depths = append(depths, peakDepth(gathers.Trace(bin)))
 			}
-			if ratio == 1 && (slices.Min(depths) < rtmtest.Reflector-halfCell || slices.Max(depths) > rtmtest.Reflector+halfCell) {
+			if ratio == 1 && (slices.Min(depths) < rtmtest.Reflector-halfCell ||
+				slices.Max(depths) > rtmtest.Reflector+halfCell) {
 				t.Errorf("at the true velocity, the %s gather has the reflector at %v m", kind, depths)
 			}
-			// By rays, z² = ratio²·z₀² + (ratio² − 1)·h² at the half offset h: 10 m deeper at 40° if 5% fast, and 8 m shallower if slow.
-			want := ratio * below * (1/math.Sqrt(1-(ratio*ratio-1)*math.Pow(math.Tan(40*math.Pi/180), 2)) - 1)
+			// By rays, z² = ratio²·z₀² + (ratio² − 1)·h² at the half offset h: 10 m deeper at 40°
+			// if 5% fast, and 8 m shallower if slow.
+			want := ratio * belowStations * (1/math.Sqrt(1-(ratio*ratio-1)*math.Pow(math.Tan(40*math.Pi/180), 2)) - 1)
 			if moveout := depths[len(depths)-1] - depths[0]; math.Abs(moveout-want) > 3 {
-				t.Errorf("at %g times the velocity, the %s gather has the reflector at %v m, want a moveout of %.1f m", ratio, kind, depths, want)
+				t.Errorf("at %g times the velocity, the %s gather has the reflector at %v m, want a moveout of %.1f m",
+					ratio, kind, depths, want)
 			}
 		}
 	}
@@ -67,46 +71,55 @@ func TestGathersAreFlatAtTheTrueVelocityAndCurveAtWrongOnes(t *testing.T) {
 func meanAngle(gathers rtmtest.Array, first, bins int, step float64, depth int) (angle, strength float64) {
 	for bin := range bins {
 		for _, v := range gathers.Trace(first + bin)[depth-5 : depth+6] {
-			angle, strength = angle+math.Abs(float64(v))*step*float64(bin), strength+math.Abs(float64(v))
+			angle = angle + math.Abs(float64(v))*step*float64(bin)
+			strength = strength + math.Abs(float64(v))
 		}
 	}
 	return angle / strength, strength
 }
 
-func degrees(radians float64) float64 { return radians * 180 / math.Pi }
-
 // The spread is long, and the reflector deep, so that the waves from the spread's ends seldom cross it.
 func TestAReflectionLandsAtItsAngle(t *testing.T) {
 	t.Parallel()
 	const source, depth = 1200, 603 // of the reflector under it
-	for dip, sets := range map[float64][]string{0: {"imaging.phase=adjoint"}, 10: {inverseScattering, "imaging.illumination=true"}} {
+	for dip, sets := range map[float64][]string{
+		0:  {"imaging.phase=adjoint"},
+		10: {inverseScattering, "imaging.illumination=true"},
+	} {
 		sin, cos := math.Sincos(dip * math.Pi / 180)
-		shot, distance := rtmtest.Spread(2, 1, source, 2*source), (depth-rtmtest.Stations)*cos
-		for i, g := range shot.Receivers { // they hear the source's image in the reflector
+		shot := rtmtest.Spread(2, 1, source, 2*source)
+		distance := (depth - rtmtest.Stations) * cos
+		for i, g := range shot.Receivers { // they record the source's image in the reflector
 			shot.Traces[i] = rtmtest.Exact(2, math.Hypot(g[grid.X]-source+2*distance*sin, 2*distance*cos), 251)
 		}
-		_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, append(sets, "model.spacing=[40, 18]", everyMetre(2), "gathers.bins=[0, 90, 2]", "gathers.every=3", "gathers.x=[720, 1440]")...)
+		_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1,
+			append(sets, "model.spacing=[40, 18]", everyMetre(2), "gathers.bins=[0, 90, 2]",
+				"gathers.every=3", "gathers.x=[720, 1440]")...)
 		for line := range gathers.Shape[0] {
 			x := 720 + 60*float64(line) - source
 			z := depth + x*sin/cos
 			want := math.Abs(degrees(math.Atan2(x, z-rtmtest.Stations)) + dip)
 			if got, _ := meanAngle(gathers, line*46, 46, 2, int(z)); !(math.Abs(got-want) <= 3) {
-				t.Errorf("with a dip of %g°, the reflection %g m from the source is at %.1f°, want %.1f°", dip, x, got, want)
+				t.Errorf("with a dip of %g°, the reflection %g m from the source is at %.1f°, want %.1f°",
+					dip, x, got, want)
 			}
 		}
 	}
 }
 
-// Elliptical rock is isotropic once x is divided by √(1+2ε). The tangent of a ray's angle is 1+2ε times its wavefront's.
-func TestAReflectionLandsAtItsPhaseAngleInAnisotropicRock(t *testing.T) {
+// An elliptical medium is isotropic once x is divided by √(1+2ε). The tangent of a ray's angle is
+// 1+2ε times its wavefront's.
+func TestAReflectionLandsAtItsPhaseAngleInVTI(t *testing.T) {
 	t.Parallel()
 	rtmtest.Long(t)
 	const source, depth, stretch = 1200, 603, 1 + 2*0.25
 	shot := rtmtest.Spread(2, 1, source, 2*source)
 	for i, g := range shot.Receivers {
-		shot.Traces[i] = rtmtest.Exact(2, math.Hypot((g[grid.X]-source)/math.Sqrt(stretch), 2*(depth-rtmtest.Stations)), 251)
+		offset := (g[grid.X] - source) / math.Sqrt(stretch)
+		shot.Traces[i] = rtmtest.Exact(2, math.Hypot(offset, 2*(depth-rtmtest.Stations)), 251)
 	}
-	_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, "model.epsilon=0.25", "model.delta=0.25", "model.spacing=[40, 18]", everyMetre(2),
+	_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, "model.epsilon=0.25",
+		"model.delta=0.25", "model.spacing=[40, 18]", everyMetre(2),
 		inverseScattering, "gathers.bins=[0, 90, 2]", "gathers.every=4", "gathers.x=[1200, 1600]")
 	for line := range gathers.Shape[0] {
 		want := degrees(math.Atan(80 * float64(line) / (depth - rtmtest.Stations) / stretch))
@@ -122,10 +135,13 @@ func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 	const source, depth = 1080, 603 // as in 2D
 	shot := rtmtest.Spread(3, 1, source, 2*source)
 	for i, g := range shot.Receivers {
-		shot.Traces[i] = rtmtest.Exact(3, math.Hypot(math.Hypot(g[grid.X]-source, g[grid.Y]-source), 2*(depth-rtmtest.Stations)), 251)
+		offset := math.Hypot(g[grid.X]-source, g[grid.Y]-source)
+		shot.Traces[i] = rtmtest.Exact(3, math.Hypot(offset, 2*(depth-rtmtest.Stations)), 251)
 	}
-	image, gathers := migrateGathers(t, rtmtest.New(t, 3, shot), 1, "model.spacing=[36, 36, 18]", "propagation.spacing=[20, 20, 10]", everyMetre(3), "imaging.laplacian=true",
-		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=8", "gathers.x=[760, 1400]", "gathers.y=[760, 1400]")
+	image, gathers := migrateGathers(t, rtmtest.New(t, 3, shot), 1, "model.spacing=[36, 36, 18]",
+		"propagation.spacing=[20, 20, 10]", everyMetre(3), "imaging.laplacian=true",
+		"gathers.bins=[0, 90, 3]", "gathers.azimuths=4", "gathers.every=8", "gathers.x=[760, 1400]",
+		"gathers.y=[760, 1400]")
 	if !slices.Equal(gathers.Shape, []int{5, 5, 4, 31, 721}) {
 		t.Fatalf("the shape is %v", gathers.Shape)
 	}
@@ -135,15 +151,18 @@ func TestAReflectionLandsAtItsAngleAndAzimuthIn3D(t *testing.T) {
 		var sum, inSector, angle float64
 		for sector := range 4 {
 			a, strength := meanAngle(gathers, (line*4+sector)*31, 31, 3, depth)
-			if sum += strength; strength > 0 && (math.Abs(math.Remainder(azimuth-45*float64(sector), 180)) < 22.5 || x == 0 && y == 0) {
+			sum += strength
+			if strength > 0 && (math.Abs(math.Remainder(azimuth-45*float64(sector), 180)) < 22.5 || x == 0 && y == 0) {
 				inSector, angle = inSector+strength, angle+a*strength
 			}
 		}
 		want := degrees(math.Atan(math.Hypot(x, y) / (depth - rtmtest.Stations)))
 		if !(math.Abs(angle/inSector-want) <= 3 && inSector > 0.95*sum) {
-			t.Errorf("at (%g, %g) from the source, %.0f%% is in the sector of %.0f°, at %.1f°; want %.1f°", x, y, 100*inSector/sum, azimuth, angle/inSector, want)
+			t.Errorf("at (%g, %g) from the source, %.0f%% is in the sector of %.0f°, at %.1f°; want %.1f°",
+				x, y, 100*inSector/sum, azimuth, angle/inSector, want)
 		}
-		if m := rtmtest.Misfit(sumTraces(gathers, line*4*31, 4*31), image.Trace((38+line/5*8)*image.Shape[1]+38+line%5*8)); !(m < 1e-4) {
+		imageTrace := image.Trace((38+line/5*8)*image.Shape[1] + 38 + line%5*8)
+		if m := rtmtest.Misfit(sumTraces(gathers, line*4*31, 4*31), imageTrace); !(m < 1e-4) {
 			t.Errorf("at (%g, %g) from the source, the gather's sum differs from the image by %.3g", x, y, m)
 		}
 	}
@@ -182,8 +201,11 @@ func wantSums(t *testing.T, gathers, image rtmtest.Array, every int, misfit floa
 	}
 }
 
-// The bins of each kind that leave nothing out.
-var allBins = map[string][]string{"angle": {"gathers.bins=[0, 90, 10]"}, "offset": {"gathers.kind=offset", "gathers.bins=[100, 500, 200]"}}
+// allBins holds, for each kind of gather, bins that leave nothing out.
+var allBins = map[string][]string{
+	"angle":  {"gathers.bins=[0, 90, 10]"},
+	"offset": {"gathers.kind=offset", "gathers.bins=[100, 500, 200]"},
+}
 
 func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 	t.Parallel()
@@ -202,6 +224,51 @@ func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 				rtmtest.WantSame(t, image, want, 1e-4)
 				wantSums(t, gathers, image, 3, 1e-4)
 			})
+		}
+	}
+}
+
+// A reflector that dips by 45° is imaged updip of the spread, in the outer half of the aperture.
+// The aperture's taper weakens it there, and must not change its angle.
+func TestAReflectionKeepsItsAngleInTheApertureTaper(t *testing.T) {
+	t.Parallel()
+	const source, distance = 600, 600 // the reflector's distance from the source, along its normal
+	shot := rtmtest.Spread(2, 1, 0, 1400).Moved(func(p grid.Point) grid.Point {
+		return grid.Point{p[grid.X] + source, 0, p[grid.Z]}
+	})
+	for i, g := range shot.Receivers { // they record the source's image in the reflector
+		r := math.Hypot(g[grid.X]-source+distance*math.Sqrt2, distance*math.Sqrt2)
+		shot.Traces[i] = rtmtest.Exact(2, r, 340)
+	}
+	_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, "model.spacing=[34, 18]",
+		"propagation.spacing=[10, 10]", everyMetre(2), "imaging.aperture=480",
+		"gathers.bins=[0, 90, 2]", "gathers.every=1", "gathers.x=[260, 320]")
+	for line := range gathers.Shape[0] {
+		x := 260 + 20*float64(line) - source
+		depth := x + distance*math.Sqrt2 // below the stations
+		want := 45 + degrees(math.Atan2(x, depth))
+		got, _ := meanAngle(gathers, line*46, 46, 2, int(depth+rtmtest.Stations))
+		if !(math.Abs(got-want) <= 1) {
+			t.Errorf("the reflection %g m from the source is at %.1f°, want %.1f°", x, got, want)
+		}
+	}
+}
+
+// Azimuths turn from x toward y, so receivers along the diagonal x = y lie in the sector of 45°.
+func TestTracesLandInTheSectorOfTheirAzimuth(t *testing.T) {
+	t.Parallel()
+	shot := rtmtest.Shot{Number: 1, Source: grid.Point{100, 100, rtmtest.Stations}}
+	for _, along := range []float64{20, 160} {
+		shot.Receivers = append(shot.Receivers, grid.Point{along, along, rtmtest.Stations})
+		shot.Traces = append(shot.Traces, rtmtest.Exact(3, 300, 60))
+	}
+	_, gathers := migrateGathers(t, rtmtest.New(t, 3, shot), 1, "model.vp=2000", "model.shape=[11, 11, 11]",
+		"model.spacing=[20, 20, 20]", onModelGrid, "source.peak_frequency=10", "data.mute=[]",
+		"gathers.kind=offset", "gathers.bins=[100, 100, 100]", "gathers.azimuths=4",
+		"gathers.x=[100, 100]", "gathers.y=[100, 100]")
+	for sector := range 4 {
+		if amplitude := maxAbs(gathers.Trace(sector)); (amplitude > 0) != (sector == 1) {
+			t.Errorf("the sector of %d° reaches %g", 45*sector, amplitude)
 		}
 	}
 }

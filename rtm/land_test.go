@@ -11,7 +11,8 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// The land is 1080 m wide and 800 m deep. A valley takes the ground from z = 20 m to 220 m, and z = 0 has the elevation 700 m.
+// The land is 1080 m wide and 800 m deep. A valley takes the ground from z = 20 m to 220 m,
+// and z = 0 has the elevation 700 m.
 const landReflector, landDatum = 603, 700
 
 func groundDepth(x float64) float64 { return 120 - 100*math.Cos(2*math.Pi*x/1440) }
@@ -23,7 +24,8 @@ func landLine(t *testing.T, air float64) (rtmtest.Job, []string) {
 		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{sx, 0, groundDepth(sx) + 8 - landDatum}}
 		for x := 0.0; x <= 1080; x += 20 {
 			s.Receivers = append(s.Receivers, grid.Point{x, 0, groundDepth(x) - landDatum})
-			s.Traces = append(s.Traces, rtmtest.Exact(2, math.Hypot(x-sx, 2*landReflector-groundDepth(sx)-8-groundDepth(x)), 200))
+			r := math.Hypot(x-sx, 2*landReflector-groundDepth(sx)-8-groundDepth(x))
+			s.Traces = append(s.Traces, rtmtest.Exact(2, r, 200))
 		}
 		shots = append(shots, s)
 	}
@@ -53,7 +55,8 @@ func TestALandLineWith200MetresOfReliefImagesAFlatReflectorAtItsDepth(t *testing
 		for i := range image.Shape[0] {
 			top := slices.IndexFunc(image.Trace(i), func(v float32) bool { return v != 0 })
 			if want := groundDepth(20 * float64(i)); math.Abs(float64(top)-want) > 2 {
-				t.Errorf("with %s, the image at x = %d m begins at z = %d m, and the ground at %.1f m", surface, 20*i, top, want)
+				t.Errorf("with %s, the image at x = %d m begins at z = %d m, and the ground at %.1f m",
+					surface, 20*i, top, want)
 			}
 		}
 	}
@@ -66,7 +69,8 @@ func TestAirNeverSetsTheGrid(t *testing.T) {
 	rtmtest.Must(t, err)
 	j, _ = landLine(t, rtmtest.Velocity)
 	want, err := rtm.Plan(t.Context(), j.Config(sets...), 1, rtm.Options{})
-	if rtmtest.Must(t, err); got.TimeStep != want.TimeStep {
+	rtmtest.Must(t, err)
+	if got.TimeStep != want.TimeStep {
 		t.Errorf("the time step is %g s under air, and %g s without", got.TimeStep, want.TimeStep)
 	}
 }

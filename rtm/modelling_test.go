@@ -20,7 +20,8 @@ const modelledShots = "output.shots=$/new/shots.sgy"
 // stopModelling models a job's shots until two are done, and returns the error that says so.
 func stopModelling(t *testing.T, j rtmtest.Job, ranks int, sets ...string) error {
 	t.Helper()
-	c, stop := j.Config(append(sets, modelledShots)...), make(chan struct{})
+	c := j.Config(append(sets, modelledShots)...)
+	stop := make(chan struct{})
 	request := sync.OnceFunc(func() { close(stop) })
 	_, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Stop = stop
@@ -39,7 +40,9 @@ func stopModelling(t *testing.T, j rtmtest.Job, ranks int, sets ...string) error
 
 func tryModelling(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (*result.Report, error) {
 	c := j.Config(append([]string{modelledShots}, sets...)...)
-	return rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Model(t.Context(), c, o) })
+	return rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) {
+		return rtm.Model(t.Context(), c, o)
+	})
 }
 
 func TestStoppedModellingResumesOnOtherRanks(t *testing.T) {
@@ -83,7 +86,9 @@ func TestModellingRefusesChangedInputsByName(t *testing.T) {
 			t.Fatalf("%v changed the state from %v to %v", sets, saved, now)
 		}
 	}
-	for _, set := range []string{"model.vp=$/other.npy", "source.peak_frequency=19", "data.shots=1-5", "output.shots_byte_order=little"} {
+	for _, set := range []string{
+		"model.vp=$/other.npy", "source.peak_frequency=19", "data.shots=1-5", "output.shots_byte_order=little",
+	} {
 		key, _, _ := strings.Cut(set, "=")
 		refused(key, set)
 	}

@@ -13,21 +13,19 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// withDefaultFilters turns on the default filters, which the job's run.toml turns off.
-func withDefaultFilters(sets ...string) []string {
-	return append([]string{"imaging.illumination=true", "imaging.laplacian=true"}, sets...)
-}
-
-// withDirectWave returns a shot at any stations that holds a tenth of the reflection, and the direct wave times a strength.
+// withDirectWave returns a shot at any stations that holds a tenth of the reflection, and the
+// direct wave times a strength.
 func withDirectWave(dims int, s rtmtest.Shot, strength float64) rtmtest.Shot {
 	s = s.Scaled(1)
 	mirrored := s.Source
 	mirrored[grid.Z] = 2*rtmtest.Reflector - mirrored[grid.Z]
 	for i, g := range s.Receivers {
-		direct, reflected := max(floats.Distance(g[:], s.Source[:], 2), 5), floats.Distance(g[:], mirrored[:], 2)
+		direct := max(floats.Distance(g[:], s.Source[:], 2), 5)
+		reflected := floats.Distance(g[:], mirrored[:], 2)
 		for k := range s.Traces[i] {
 			t := float64(k) * rtmtest.Interval
-			s.Traces[i][k] = float32(0.1*rtmtest.Pressure(dims, reflected, t) + strength*rtmtest.Pressure(dims, direct, t))
+			reflection := 0.1 * rtmtest.Pressure(dims, reflected, t)
+			s.Traces[i][k] = float32(reflection + strength*rtmtest.Pressure(dims, direct, t))
 		}
 	}
 	return s
@@ -46,14 +44,16 @@ func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 	t.Parallel()
 	nodes, well := centreShot().Scaled(1), centreShot().Scaled(1)
 	for i := range nodes.Receivers {
-		nodes.Receivers[i][grid.Z], well.Receivers[i] = 100, grid.Point{150, 0, 20 + 4*float64(i)}
+		nodes.Receivers[i][grid.Z] = 100
+		well.Receivers[i] = grid.Point{150, 0, 20 + 4*float64(i)}
 	}
 	for name, c := range map[string]struct {
 		dims int
 		shot rtmtest.Shot
 		most float64
 	}{
-		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.07}, "well": {2, well, 0.04}, "3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
+		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.07}, "well": {2, well, 0.04},
+		"3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.dims == 3 {
@@ -85,7 +85,7 @@ func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
 	sets = append(sets, `data.files=["$/modelled.sgy"]`)
 	peak := func(more ...string) float64 {
 		image, _ := j.Migrate(1, append(sets, more...)...)
-		return float64(max(slices.Max(image.Data), -slices.Min(image.Data)))
+		return maxAbs(image.Data)
 	}
 	if left := peak() / peak("data.mute=[]"); !(left < 0.005) {
 		t.Errorf("the mute leaves %.3g of the first arrivals", left)
@@ -95,7 +95,8 @@ func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
 func TestABiasDoesNotBecomeAnEventAlongTheMute(t *testing.T) {
 	t.Parallel()
 	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, withDefaultFilters()...)
-	got, _ := rtmtest.New(t, 2, centreShot().Mapped(func(_, v float64) float64 { return v + 1 })).Migrate(1, withDefaultFilters()...)
+	biased := centreShot().Mapped(func(_, v float64) float64 { return v + 1 })
+	got, _ := rtmtest.New(t, 2, biased).Migrate(1, withDefaultFilters()...)
 	rtmtest.WantSame(t, got, want, 1e-4)
 }
 
@@ -115,7 +116,8 @@ func TestARickerIsLowPassedToALowerBand(t *testing.T) {
 	t.Parallel()
 	j := rtmtest.New(t, 2, centreShot())
 	// On the same fine grid, a band-pass of the traces gives the image of that band.
-	sets := withDefaultFilters("propagation.spacing=model", "propagation.time_step=0.001", "imaging.illumination=false", "data.bandpass=[0, 1, 10, 16]")
+	sets := withDefaultFilters("propagation.spacing=model", "propagation.time_step=0.001",
+		"imaging.illumination=false", "data.bandpass=[0, 1, 10, 16]")
 	want, _ := j.Migrate(1, sets...)
 	got, report := j.Migrate(1, append(sets, "propagation.max_frequency=20")...)
 	rtmtest.WantSame(t, got, want, 0.004)

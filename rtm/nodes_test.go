@@ -11,7 +11,8 @@ import (
 // slopingNodeShots returns shots every 20 m, each recorded by two nodes on a sloping sea floor.
 func slopingNodeShots() (shots []rtmtest.Shot) {
 	for x := 0.0; x <= 1080; x += 20 {
-		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{x, 0, rtmtest.Stations}, Receivers: []grid.Point{{500, 0, 60}, {580, 0, 74}}}
+		s := rtmtest.Shot{Number: len(shots) + 1, Source: grid.Point{x, 0, rtmtest.Stations},
+			Receivers: []grid.Point{{500, 0, 60}, {580, 0, 74}}}
 		for _, node := range s.Receivers {
 			down, up := rtmtest.Reflector-rtmtest.Stations, rtmtest.Reflector-node[grid.Z]
 			s.Traces = append(s.Traces, rtmtest.Exact(2, math.Hypot(node[grid.X]-x, down+up), 126))

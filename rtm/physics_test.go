@@ -3,56 +3,16 @@ package rtm_test
 import (
 	"fmt"
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/testutil/rtmtest"
-	"rtm.example/rtm/rtm"
-	"rtm.example/rtm/rtm/result"
 )
 
-// centreShot is a 2D shot in the middle of the model.
-func centreShot() rtmtest.Shot { return rtmtest.Reflection(2, 1, rtmtest.Width/2) }
-
-// wideShot returns a shot, and the setting that stretches the model under it. The
-// events from the ends of so long a spread are imaged well above the reflector.
-func wideShot(dims int) (rtmtest.Shot, string) {
-	return rtmtest.Spread(dims, 1, 540, 1080), map[int]string{2: "model.spacing=[18, 10]", 3: "model.spacing=[18, 18, 10]"}[dims]
-}
-
-// everyMetre asks for an image with a trace in the middle, sampled every metre in depth.
-func everyMetre(dims int) string {
-	return map[int]string{2: "output.spacing=[20, 1]", 3: "output.spacing=[20, 20, 1]"}[dims]
-}
-
-// pickEvent returns the depth of the largest sample near the reflector, on the middle trace of
-// an everyMetre image, and the phase there in degrees, taken about the depth z0.
-func pickEvent(image rtmtest.Array, z0 float64) (depth, phase float64) {
-	const reach, k = 80, 4 * math.Pi * rtmtest.Frequency / rtmtest.Velocity
-	trace := image.Trace(len(image.Data) / image.Shape[len(image.Shape)-1] / 2)
-	var sum complex128
-	var peak float64
-	for z := math.Ceil(z0 - reach); z < z0+reach; z++ {
-		v := float64(trace[int(z)])
-		if math.Abs(v) > peak && math.Abs(z-z0) < reach/2 {
-			depth, peak = z, math.Abs(v)
-		}
-		sum += cmplx.Rect(v*math.Cos(math.Pi/2*(z-z0)/reach), -k*(z-z0))
-	}
-	return depth, cmplx.Phase(sum) * 180 / math.Pi
-}
-
-func wantEvent(t *testing.T, image rtmtest.Array, z0, wantPhase float64) {
-	t.Helper()
-	depth, phase := pickEvent(image, z0)
-	if math.Abs(math.Abs(phase)-wantPhase) > 15 || wantPhase != 90 && math.Abs(depth-z0) > 2 {
-		t.Errorf("the event peaks at %g m with a phase of %.0f°, want %g m and ±%g°", depth, phase, z0, wantPhase)
-	}
-}
-
+// The default image is −∫ S ∂R/∂t dt, and is the adjoint image's derivative with respect to height.
+// So where it has a positive peak, the adjoint image falls with depth, which is a phase of +90°.
 func TestAFlatReflectorHasItsDepthSignAndPhase(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -75,19 +35,11 @@ func TestAFlatReflectorHasItsDepthSignAndPhase(t *testing.T) {
 				rtmtest.Long(t)
 			}
 			shot, stretch := wideShot(c.dims)
-			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1, append(c.sets, stretch, everyMetre(c.dims))...)
+			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1,
+				append(c.sets, stretch, everyMetre(c.dims))...)
 			wantEvent(t, image, rtmtest.Reflector, c.phase)
 		})
 	}
-}
-
-// modelTraces models the job's geometry, and returns the traces.
-func modelTraces(t *testing.T, j rtmtest.Job, ranks int, sets ...string) (rtmtest.Array, *result.Report) {
-	t.Helper()
-	c := j.Config(append(sets, "output.shots=$/modelled.sgy")...)
-	report, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Model(t.Context(), c, o) })
-	rtmtest.Must(t, err)
-	return rtmtest.ReadSEGY(t, c.Output.Shots), report
 }
 
 func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
@@ -96,14 +48,10 @@ func TestModelledLayersMigrateToTheirInterface(t *testing.T) {
 	for below, phase := range map[float64]float64{2200: 0, 1850: 180} {
 		shot, stretch := wideShot(2)
 		j := rtmtest.New(t, 2, shot.Scaled(0))
-		j.WriteModel("true.npy", 2, func(_, z float64) float64 {
-			if z > boundary {
-				return below
-			}
-			return rtmtest.Velocity
-		})
+		j.WriteModel("true.npy", 2, twoLayers(rtmtest.Velocity, boundary, below))
 		modelTraces(t, j, 1, stretch, "model.vp=$/true.npy")
-		image, _ := j.Migrate(1, `data.files=["$/modelled.sgy"]`, stretch, "data.mute=[[0, 0.1], [540, 0.3]]", everyMetre(2))
+		image, _ := j.Migrate(1, `data.files=["$/modelled.sgy"]`, stretch, "data.mute=[[0, 0.1], [540, 0.3]]",
+			everyMetre(2))
 		wantEvent(t, image, boundary, phase)
 	}
 }
@@ -129,7 +77,8 @@ func TestWhatLeavesTheImageUnchanged(t *testing.T) {
 		for f := 70.0; f < 125; f += 5 {
 			phase := 2 * math.Pi * random.Float64()
 			for k := range trace {
-				taper := math.Pow(math.Sin(math.Pi*float64(k)/float64(len(trace)-1)), 2) // a sudden end has low frequencies
+				// The noise fades, since a sudden end would add low frequencies.
+				taper := math.Pow(math.Sin(math.Pi*float64(k)/float64(len(trace)-1)), 2)
 				trace[k] += float32(peak * taper * math.Sin(2*math.Pi*f*rtmtest.Interval*float64(k)+phase))
 			}
 		}
@@ -181,8 +130,11 @@ func TestTheApertureLimitsTheImage(t *testing.T) {
 	whole, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=inf")
 	narrow, _ := j.Migrate(1, "propagation.spacing=model", "imaging.aperture=50")
 	for i := range narrow.Shape[0] {
-		if empty, outside := slices.Max(narrow.Trace(i)) == 0, i < 15 || i > 45; empty != outside || slices.Max(whole.Trace(i)) == 0 {
-			t.Errorf("at x = %d m the images reach %g and, with an aperture of 50 m, %g", 10*i, slices.Max(whole.Trace(i)), slices.Max(narrow.Trace(i)))
+		empty := slices.Max(narrow.Trace(i)) == 0
+		outside := i < 15 || i > 45
+		if empty != outside || slices.Max(whole.Trace(i)) == 0 {
+			t.Errorf("at x = %d m the images reach %g and, with an aperture of 50 m, %g",
+				10*i, slices.Max(whole.Trace(i)), slices.Max(narrow.Trace(i)))
 		}
 	}
 	if m := rtmtest.Misfit(narrow.Trace(30), whole.Trace(30)); m > 0.02 {
@@ -211,10 +163,54 @@ func TestTracesThatAreNotFiniteAreSkippedAndCounted(t *testing.T) {
 	t.Parallel()
 	spoiled, without := centreShot(), centreShot()
 	spoiled.Traces[4][60] = float32(math.NaN())
-	without.Receivers, without.Traces = slices.Delete(without.Receivers, 4, 5), slices.Delete(without.Traces, 4, 5)
+	without.Receivers = slices.Delete(without.Receivers, 4, 5)
+	without.Traces = slices.Delete(without.Traces, 4, 5)
 	want, _ := rtmtest.New(t, 2, without).Migrate(1)
 	got, report := rtmtest.New(t, 2, spoiled).Migrate(2, "compute.ranks_per_shot=2")
-	if rtmtest.WantSame(t, got, want, rtmtest.Rounding); report.TracesSkipped != 1 {
+	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
+	if report.TracesSkipped != 1 {
 		t.Errorf("the report counts %d skipped traces", report.TracesSkipped)
+	}
+}
+
+func TestTheAutomaticGridKeepsTheModelsLastDepth(t *testing.T) {
+	t.Parallel()
+	image, report := rtmtest.New(t, 2, centreShot()).Migrate(1, "source.peak_frequency=17", "output.spacing=[10, 10]")
+	if !slices.Equal(image.Shape, []int{61, 41}) {
+		t.Errorf("from a grid of %v m, the image has the shape %v", report.Spacing, image.Shape)
+	}
+}
+
+func TestWithoutTheDispersionCorrectionArrivalsAreWrong(t *testing.T) {
+	t.Parallel()
+	j := rtmtest.New(t, 2, centreShot())
+	traces, _ := modelTraces(t, j, 1, "data.source_depth=203", "propagation.dispersion_correction=false")
+	want := rtmtest.Exact(2, math.Hypot(rtmtest.Width/2, 203-rtmtest.Stations), traces.Shape[1])
+	if m := rtmtest.Misfit(traces.Trace(0), want); m < 0.15 {
+		t.Errorf("the misfit is only %.3g", m)
+	}
+}
+
+// The illumination is E = ∫ S² dt. Where it is strong, imaging.illumination divides the image by it.
+func TestTheImageIsDividedByTheExactSourceEnergy(t *testing.T) {
+	t.Parallel()
+	shot := centreShot()
+	j := rtmtest.New(t, 2, shot)
+	sets := []string{onModelGrid, "propagation.time_step=0.001"} // a long step adds up to 1% to the energy
+	plain, _ := j.Migrate(1, sets...)
+	divided, _ := j.Migrate(1, append(sets, "imaging.illumination=true")...)
+	var got, want []float32
+	for cell := range (grid.Box{Min: grid.Index{15, 0, 20}, Max: grid.Index{46, 1, 31}}).All() {
+		x, z := cell[grid.X], cell[grid.Z]
+		r := math.Hypot(10*float64(x)-shot.Source[grid.X], 10*float64(z)-shot.Source[grid.Z])
+		var energy float32
+		for _, s := range rtmtest.Exact(2, r, 70) {
+			energy += s * s * rtmtest.Interval
+		}
+		got = append(got, divided.Trace(x)[z])
+		want = append(want, plain.Trace(x)[z]/energy)
+	}
+	if m := rtmtest.Misfit(got, want); !(m < 0.003) {
+		t.Errorf("around the reflector the misfit is %.3g", m)
 	}
 }

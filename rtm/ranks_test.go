@@ -11,19 +11,11 @@ import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/model/volume/volumetest"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/result"
 )
-
-func ranksPerShot(ranks int) string { return fmt.Sprint("compute.ranks_per_shot=", ranks) }
-
-// eachDevice runs a test with the setting for each device that is present.
-func eachDevice(t *testing.T, test func(t *testing.T, device string)) {
-	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) { test(t, "compute.device="+open(t).Info().Kind) })
-}
 
 func TestAnyGroupsGiveOneImage(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(5)...)
@@ -31,7 +23,8 @@ func TestAnyGroupsGiveOneImage(t *testing.T) {
 	for _, c := range [][2]int{{2, 1}, {7, 1}, {3, 3}, {6, 2}} {
 		got, r := j.Migrate(c[0], ranksPerShot(c[1]))
 		rtmtest.WantSame(t, got, want, rtmtest.Rounding)
-		if r.Ranks != c[0] || r.RanksPerShot != c[1] || r.ShotsMigrated != 5 || (r.Border != nil && r.Border.Bytes > 0 && r.Border.Gbps > 0) != (c[1] > 1) {
+		if r.Ranks != c[0] || r.RanksPerShot != c[1] || r.ShotsMigrated != 5 ||
+			(r.Border != nil && r.Border.Bytes > 0 && r.Border.Gbps > 0) != (c[1] > 1) {
 			t.Errorf("%d ranks in groups of %d: the report is %+v", c[0], c[1], r)
 		}
 	}
@@ -40,7 +33,8 @@ func TestAnyGroupsGiveOneImage(t *testing.T) {
 // The line runs north from a northing at which float32 resolves only half a metre. There is a
 // source on every node and midpoint around its middle, so some lie exactly on any border there.
 func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
-	frame := grid.Frame{Origin: grid.Point{435_000, 6_477_000 - rtmtest.Width/2}, X: [2]float64{0, 1}, Y: [2]float64{-1, 0}}
+	frame := grid.Frame{Origin: grid.Point{435_000, 6_477_000 - rtmtest.Width/2}, X: [2]float64{0, 1},
+		Y: [2]float64{-1, 0}}
 	var shots []rtmtest.Shot
 	for x := 285.0; x <= 315; x += 5 {
 		shots = append(shots, rtmtest.Reflection(2, len(shots)+1, x))
@@ -80,9 +74,11 @@ func TestEveryReplayGivesTheImageWholeAndSplit(t *testing.T) {
 				if device != "compute.device=cpu" && method != "snapshots" {
 					rtmtest.Long(t)
 				}
-				j, sets := rtmtest.New(t, 2, centreShot()), []string{device, "compute.wavefield=" + method}
+				j := rtmtest.New(t, 2, centreShot())
+				sets := []string{device, "compute.wavefield=" + method}
 				whole, r := j.Migrate(1, sets...)
-				if rtmtest.WantSame(t, whole, want, misfit); r.Wavefield != method || !strings.HasSuffix(device, r.Device) || r.SnapshotBits%32 != 0 {
+				rtmtest.WantSame(t, whole, want, misfit)
+				if r.Wavefield != method || !strings.HasSuffix(device, r.Device) || r.SnapshotBits%32 != 0 {
 					t.Errorf("the report is %+v", r)
 				}
 				parts, _ := j.Migrate(2, append(sets, ranksPerShot(2))...)
@@ -97,7 +93,9 @@ func leastMemory(t *testing.T, j rtmtest.Job, ranks int, sets []string) string {
 	setting := func(mebibytes int) string { return fmt.Sprintf("compute.memory=%dMiB", mebibytes) }
 	return setting(3 + sort.Search(1<<13, func(n int) bool {
 		c := j.Config(append(sets, setting(n+1))...)
-		_, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Plan, error) { return rtm.Plan(t.Context(), c, 0, o) })
+		_, err := rtmtest.Ranks(t, ranks, func(_ int, o rtm.Options) (*result.Plan, error) {
+			return rtm.Plan(t.Context(), c, 0, o)
+		})
 		return err == nil
 	}))
 }
@@ -106,10 +104,12 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 	eachDevice(t, func(t *testing.T, device string) {
 		sets := []string{device, "compute.scratch=$/scratch"}
 		if device == "compute.device=cpu" { // snapshots must outweigh the memory that writing the image takes anyway
-			sets = append(sets, "propagation.spacing=[2.5, 2.5]", "propagation.time_step=4e-4", "propagation.max_frequency=1000")
+			sets = append(sets, "propagation.spacing=[2.5, 2.5]", "propagation.time_step=4e-4",
+				"propagation.max_frequency=1000")
 		} else {
 			rtmtest.Long(t)
-			sets = append(sets, "propagation.spacing=[5, 5]", "propagation.time_step=5e-4", "propagation.max_frequency=1000")
+			sets = append(sets, "propagation.spacing=[5, 5]", "propagation.time_step=5e-4",
+				"propagation.max_frequency=1000")
 		}
 		j := rtmtest.New(t, 2, centreShot())
 		want, _ := j.Migrate(1, sets...)
@@ -126,7 +126,8 @@ func TestLittleMemoryCompressesAndSpills(t *testing.T) {
 					} else {
 						rtmtest.WantSame(t, got, want, 1e-4)
 					}
-					if method == "snapshots" && (r.SnapshotBits != 16 || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
+					if method == "snapshots" &&
+						(r.SnapshotBits != 16 || r.DiskBytes == 0 || len(rtmtest.Contents(t, j.Path("scratch"))) != 1) {
 						t.Errorf("want compression, and a spill that leaves no file; the report is %+v", r)
 					}
 				})
@@ -142,15 +143,18 @@ func TestRanksPerShotMustDivideTheRanks(t *testing.T) {
 
 func TestARunLeavesRoomForItsCallerAndRestoresTheRuntime(t *testing.T) {
 	j := rtmtest.New(t, 2, centreShot())
-	threads, limit := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1)
-	c, callers := j.Config(fmt.Sprint("compute.threads=", threads), ranksPerShot(1)), make([]byte, 256<<20)
+	threads := runtime.GOMAXPROCS(0)
+	limit := debug.SetMemoryLimit(-1)
+	c := j.Config(fmt.Sprint("compute.threads=", threads), ranksPerShot(1))
+	callers := make([]byte, 256<<20)
 	var during int64
 	_, err := rtmtest.Ranks(t, 6, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Progress = func(int, int, float64) { during = debug.SetMemoryLimit(-1) }
 		return rtm.Migrate(t.Context(), c, o)
 	})
 	if err != nil || during < int64(len(callers)) || during == limit {
-		t.Errorf("beside %d bytes of the caller's, the memory limit was %d, and the error %v", len(callers), during, err)
+		t.Errorf("beside %d bytes of the caller's, the memory limit was %d, and the error %v",
+			len(callers), during, err)
 	}
 	runtime.KeepAlive(callers)
 	if n, bytes := runtime.GOMAXPROCS(0), debug.SetMemoryLimit(-1); n != threads || bytes != limit {
@@ -161,7 +165,8 @@ func TestARunLeavesRoomForItsCallerAndRestoresTheRuntime(t *testing.T) {
 func TestAHealthyShotOutlastsFiveTimeouts(t *testing.T) {
 	rtmtest.Long(t)
 	const timeout, pause = 2 * time.Second, 100 * time.Millisecond
-	c := rtmtest.New(t, 2, centreShot()).Config(ranksPerShot(2), "propagation.time_step=2e-4", fmt.Sprint("compute.timeout=", timeout))
+	c := rtmtest.New(t, 2, centreShot()).Config(ranksPerShot(2), "propagation.time_step=2e-4",
+		fmt.Sprint("compute.timeout=", timeout))
 	var slept time.Duration
 	_, err := rtmtest.Ranks(t, 2, func(_ int, o rtm.Options) (*result.Report, error) {
 		o.Progress = func(done, _ int, _ float64) {

@@ -29,7 +29,9 @@ func writeBadInputs(t *testing.T, j rtmtest.Job) {
 	j.WriteModel("feet.npy", 2, func(_, z float64) float64 { return 4900 + 25*z })
 	j.WriteFile("swapped.bin", slices.Repeat(binary.BigEndian.AppendUint32(nil, math.Float32bits(2000)), 61*41))
 	j.WriteFile("junk.sgy", []byte("not seismic"))
-	upward := rtmtest.Reflection(2, 7, 300).Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], 0, -p[grid.Z]} })
+	upward := rtmtest.Reflection(2, 7, 300).Moved(func(p grid.Point) grid.Point {
+		return grid.Point{p[grid.X], 0, -p[grid.Z]}
+	})
 	j.WriteShots(upward)
 	rtmtest.Must(t, os.Rename(j.Path("shots/007.sgy"), j.Path("upward.sgy")))
 	rtmtest.Must(t, os.CopyFS(j.Path("copy"), os.DirFS(j.Path("shots"))))
@@ -95,7 +97,11 @@ func TestBadInputIsRefusedAndTouchesNothing(t *testing.T) {
 func TestModellingRefusesToOverwriteItsInputs(t *testing.T) {
 	j := rtmtest.New(t, 2, centreShot())
 	before := rtmtest.Contents(t, j.Dir)
-	for set, want := range map[string]string{"data.datum=0": "output.shots is missing", "output.shots=$/shots/001.sgy": "data.files", "output.shots=$/shots/new.sgy": "data.files"} {
+	for set, want := range map[string]string{
+		"data.datum=0":                 "output.shots is missing",
+		"output.shots=$/shots/001.sgy": "data.files",
+		"output.shots=$/shots/new.sgy": "data.files",
+	} {
 		_, err := rtm.Model(t.Context(), j.Config(set), rtm.Options{})
 		rtmtest.WantRefusal(t, err, want)
 	}
@@ -130,7 +136,9 @@ func TestDoubtfulInputIsWarnedOf(t *testing.T) {
 		"model.origin=[100, 0]":        {"dropped 5 of 31 traces", "outside"},
 	} {
 		var log strings.Builder
-		report, err := rtm.Migrate(t.Context(), j.Config(set), rtm.Options{Log: func(line string) { log.WriteString(line + "\n") }})
+		report, err := rtm.Migrate(t.Context(), j.Config(set), rtm.Options{Log: func(line string) {
+			log.WriteString(line + "\n")
+		}})
 		rtmtest.Must(t, err)
 		rtmtest.WantText(t, log.String(), want...)
 		rtmtest.WantText(t, strings.Join(report.Warnings, "\n"), want...)
@@ -144,4 +152,18 @@ func TestAZeroImageIsNeverWritten(t *testing.T) {
 	if _, err := os.Stat(j.Path("image.npy")); err == nil {
 		t.Error("the image was written")
 	}
+}
+
+func TestAStationOnTheFreeSurfaceIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"data.source_depth", "data.receiver_depth"} {
+		_, err := rtmtest.New(t, 2, centreShot()).Try(1, "propagation.free_surface=true", key+"=0")
+		rtmtest.WantRefusal(t, err, "free surface", key)
+	}
+}
+
+func TestAMuteInMillisecondsIsRefused(t *testing.T) {
+	t.Parallel()
+	_, err := rtmtest.New(t, 2, centreShot()).Try(1, "data.mute=[[0, 0], [300, 250]]")
+	rtmtest.WantRefusal(t, err, "data.mute", "250", "seconds")
 }

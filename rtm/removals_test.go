@@ -33,7 +33,8 @@ func TestWithoutBackupsEveryRemovalIsLogged(t *testing.T) {
 	j := unfinishedJob(t, "output.shot_images=$/singles")
 	j.WriteFile("image.npy", []byte("the user's"))
 	log := migrationLog(t, j, true, "output.backups=0", "output.shot_images=$/singles")
-	rtmtest.WantText(t, log, "removed the earlier image.work from", "removed the earlier image.npy from", "singles and their backups are removed")
+	rtmtest.WantText(t, log, "removed the earlier image.work from", "removed the earlier image.npy from",
+		"singles and their backups are removed")
 	log = migrationLog(t, j, false, "output.backups=0", "output.work=$/image.stack", `output.stack=""`)
 	rtmtest.WantText(t, log, "goes on from the earlier image.stack", "no copy is kept")
 }
@@ -79,7 +80,9 @@ func TestAnotherRunsStackAndWorkFolderAreRefusedInEitherRole(t *testing.T) {
 		}
 		tried = true
 		for _, set := range []string{"output.work=$/image.stack", "output.stack=$/image.work"} {
-			second := rtm.Options{Progress: func(int, int, float64) { t.Errorf("with %s a second run began to migrate", set) }}
+			second := rtm.Options{Progress: func(int, int, float64) {
+				t.Errorf("with %s a second run began to migrate", set)
+			}}
 			_, err := rtm.Migrate(t.Context(), j.Config("output.image=$/b.npy", set), second)
 			if err == nil || !strings.Contains(err.Error(), "in use by another job") {
 				t.Errorf("with %s a second run ended with %v", set, err)

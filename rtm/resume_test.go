@@ -18,32 +18,6 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// unfinishedJob returns a job of four shots whose work folder holds all but the third.
-func unfinishedJob(t *testing.T, sets ...string) rtmtest.Job {
-	t.Helper()
-	shots := rtmtest.Line(4)
-	j := rtmtest.New(t, 2, shots...)
-	j.WriteShots(shots[2].Scaled(math.NaN()))
-	_, err := j.Try(2, sets...)
-	rtmtest.WantFailure(t, err, "1 shot failed (3)", "The other 3 are saved", "data.skip_failed")
-	j.WriteShots(shots[2])
-	return j
-}
-
-// uninterruptedImage returns the image of a line of n shots.
-func uninterruptedImage(t *testing.T, n int, sets ...string) rtmtest.Array {
-	t.Helper()
-	image, _ := rtmtest.New(t, 2, rtmtest.Line(n)...).Migrate(1, sets...)
-	return image
-}
-
-func wantCounts(t *testing.T, r *result.Report, resumed, migrated int) {
-	t.Helper()
-	if r.ShotsResumed != resumed || r.ShotsMigrated != migrated {
-		t.Errorf("%d shots were resumed and %d migrated, want %d and %d", r.ShotsResumed, r.ShotsMigrated, resumed, migrated)
-	}
-}
-
 func TestARunResumesOnOtherRanksAndDevices(t *testing.T) {
 	want := uninterruptedImage(t, 4)
 	eachDevice(t, func(t *testing.T, device string) {
@@ -61,8 +35,10 @@ func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 	const shots = 24
 	want := uninterruptedImage(t, shots)
 	for _, c := range []struct{ ranks, perShot, stopped int }{{1, 1, 0}, {3, 1, 2}, {4, 2, 3}} {
-		j, stop := rtmtest.New(t, 2, rtmtest.Line(shots)...), make(chan struct{})
-		config, request := j.Config(ranksPerShot(c.perShot)), sync.OnceFunc(func() { close(stop) })
+		j := rtmtest.New(t, 2, rtmtest.Line(shots)...)
+		stop := make(chan struct{})
+		config := j.Config(ranksPerShot(c.perShot))
+		request := sync.OnceFunc(func() { close(stop) })
 		_, err := rtmtest.Ranks(t, c.ranks, func(rank int, o rtm.Options) (*result.Report, error) {
 			if rank == c.stopped {
 				o.Stop = stop
@@ -87,7 +63,9 @@ func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 func TestChangedInputsAreRefusedByName(t *testing.T) {
 	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002", "propagation.max_frequency=50"}
 	j := unfinishedJob(t, fixed...)
-	j.WriteModel("other.npy", 2, func(x, z float64) float64 { return rtmtest.Velocity + math.Floor(x/600)*math.Floor(z/400)/8 })
+	j.WriteModel("other.npy", 2, func(x, z float64) float64 {
+		return rtmtest.Velocity + math.Floor(x/600)*math.Floor(z/400)/8
+	})
 	saved := rtmtest.Contents(t, j.Path("image.work"))
 	refused := func(name string, sets ...string) {
 		t.Helper()
@@ -109,7 +87,8 @@ func TestChangedInputsAreRefusedByName(t *testing.T) {
 	refused("grid", "propagation.spacing=[8, 8]")
 	refused("the origin (0, 0) at depth 1 ", "model.origin=[0, 1]")
 	second := rtmtest.Line(2)[1]
-	for _, changed := range []rtmtest.Shot{second.Scaled(1.001), second.Moved(func(p grid.Point) grid.Point { return grid.Point{p[0], p[1], p[2] + 1} })} {
+	deeper := second.Moved(func(p grid.Point) grid.Point { return grid.Point{p[0], p[1], p[2] + 1} })
+	for _, changed := range []rtmtest.Shot{second.Scaled(1.001), deeper} {
 		j.WriteShots(changed)
 		refused("shot 2")
 	}
@@ -144,10 +123,11 @@ func TestTheSkippedTracesOfSavedShotsAreCounted(t *testing.T) {
 	}
 }
 
-func TestNewShotsPathsAndFiltersAreWelcome(t *testing.T) {
+func TestNewShotsPathsAndFiltersDoNotPreventResuming(t *testing.T) {
 	j := unfinishedJob(t)
 	j.WriteShots(rtmtest.Line(5)[4])
-	rtmtest.Must(t, errors.Join(os.Rename(j.Path("shots"), j.Path("moved")), os.Rename(j.Path("vp.npy"), j.Path("moved.npy"))))
+	rtmtest.Must(t, errors.Join(os.Rename(j.Path("shots"), j.Path("moved")),
+		os.Rename(j.Path("vp.npy"), j.Path("moved.npy"))))
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
 	sets := append(filters, `data.files=["$/moved/*.sgy"]`, "model.vp=$/moved.npy", "compute.wavefield=checkpoints")
 	if plan, err := rtm.Plan(t.Context(), j.Config(sets...), 0, rtm.Options{}); err != nil || plan.ShotsResumed != 3 {
@@ -171,7 +151,8 @@ func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
 		}
 		_, err := j.Try(1)
 		rtmtest.WantRefusal(t, err, "damaged", "-discard-state")
-		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), j.Config(), []string{j.Path("image.work")}, rtm.Options{}), "damaged", "run the migration again")
+		rtmtest.WantRefusal(t, rtm.Stack(t.Context(), j.Config(), []string{j.Path("image.work")}, rtm.Options{}),
+			"damaged", "run the migration again")
 		_, err = rtm.Migrate(t.Context(), j.Config(), rtm.Options{DiscardState: true})
 		rtmtest.Must(t, err)
 		rtmtest.WantSame(t, j.Image(), want, rtmtest.Rounding)

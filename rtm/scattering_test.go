@@ -28,7 +28,8 @@ func TestInverseScatteringKeepsAReflectorsDepthSignAndPhase(t *testing.T) {
 				rtmtest.Long(t)
 			}
 			shot, stretch := wideShot(c.dims)
-			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1, append(c.sets, inverseScattering, stretch, everyMetre(c.dims))...)
+			image, _ := rtmtest.New(t, c.dims, shot.Scaled(c.coefficient)).Migrate(1,
+				append(c.sets, inverseScattering, stretch, everyMetre(c.dims))...)
 			wantEvent(t, image, rtmtest.Reflector, c.phase)
 		})
 	}
@@ -46,7 +47,8 @@ func lowPassed(trace []float32, from, to int) []float64 {
 	return low
 }
 
-// The earth is 1,080 m wide and 720 m deep. A dense layer lies above a dome of salt, which the migration's model has too.
+// The earth is 1,080 m wide and 720 m deep. A dense layer lies above a dome of salt, which the
+// migration's model has too.
 func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 	t.Parallel()
 	const top, base, from, to = 225, 333, 130, 420 // m: the layer, and the depths that are judged
@@ -63,13 +65,17 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 				return rtmtest.Velocity * (1.5 + 0.5*math.Tanh((z-300-(x-300)*(x-300)/2000)/4))
 			})
 			j.WriteModel("density.npy", 2, func(_, z float64) float64 {
-				return map[bool]float64{true: 2300, false: 2000}[top < 1.8*z && 1.8*z < base]
+				if top < 1.8*z && 1.8*z < base {
+					return 2300
+				}
+				return 2000
 			})
 			sets := append(medium, "model.spacing=[18, 18]", "imaging.aperture=inf")
 			modelTraces(t, j, 1, append(sets, "model.density=$/density.npy")...)
 			sets = append(sets, `data.files=["$/modelled.sgy"]`, "data.mute=[[0, 0.1], [540, 0.33]]", everyMetre(2))
 
-			// The conditions differ in their units, so each image's noise is measured against its own reflectors.
+			// The conditions differ in their units, so each image's noise is measured against its
+			// own reflectors.
 			noise := func(condition string) (energy float64) {
 				image, _ := j.Migrate(1, append(sets, condition)...)
 				var strength float64
@@ -85,7 +91,8 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 							sharp = append(sharp, sign*(float64(trace[z])-low[z]))
 						}
 						strength += math.Pow(slices.Max(sharp), 2)
-						if off := slices.Index(sharp, slices.Max(sharp)) - 30; condition == inverseScattering && max(off, -off) > 4 {
+						off := slices.Index(sharp, slices.Max(sharp)) - 30
+						if condition == inverseScattering && max(off, -off) > 4 {
 							t.Errorf("at x = %d m, the reflector at %d m peaks %d m lower", 20*x, depth, off)
 						}
 					}
@@ -93,9 +100,48 @@ func TestInverseScatteringClearsTheNoiseAboveSalt(t *testing.T) {
 				return energy / strength
 			}
 			left := noise(inverseScattering) / noise("imaging.condition=cross-correlation")
-			if t.Logf("inverse scattering leaves %.2g of the low wavenumbers' energy", left); !(left < 0.1) {
+			t.Logf("inverse scattering leaves %.2g of the low wavenumbers' energy", left)
+			if !(left < 0.1) {
 				t.Error("want under a tenth")
 			}
 		})
+	}
+}
+
+// The condition differentiates the correlation, which it must continue beyond the model's edges.
+// The adjoint image is odd about a reflector, so a model that ends there is continued exactly.
+func TestInverseScatteringLeavesNoEventAtTheEdgeOfTheModel(t *testing.T) {
+	t.Parallel()
+	const cells = 24 // down to the reflector, 11 m apart
+	shot, _ := wideShot(2)
+	j := rtmtest.New(t, 2, shot)
+	sets := []string{
+		"model.spacing=[18, 11]", "propagation.spacing=[12, 11]", inverseScattering, "imaging.phase=adjoint",
+	}
+	whole, _ := j.Migrate(1, sets...)
+	cut, _ := j.Migrate(1, append(sets, "propagation.max_depth=253")...)
+	middle := whole.Shape[0] / 2
+	got := cut.Trace(middle)
+	want := whole.Trace(middle)[:cells]
+	if m := rtmtest.Misfit(got, want); len(got) != cells || !(m < 0.03) {
+		t.Errorf("with the model cut off after %d cells, the image changes by %.3g", len(got), m)
+	}
+}
+
+// In a medium that is symmetric about the source, the image is too. The stencil's fluxes lie between
+// the cells, and would break the symmetry if they took the properties of one side.
+func TestInverseScatteringIsSymmetricInASymmetricMedium(t *testing.T) {
+	t.Parallel()
+	j := rtmtest.New(t, 2, centreShot())
+	j.WriteModel("density.npy", 2, func(x, z float64) float64 {
+		return 2000 + z + 300*math.Cos((x-rtmtest.Width/2)/30)
+	})
+	image, _ := j.Migrate(1, onModelGrid, inverseScattering, "model.density=$/density.npy")
+	var reversed []float32
+	for x := range image.Shape[0] {
+		reversed = append(reversed, image.Trace(image.Shape[0]-1-x)...)
+	}
+	if m := rtmtest.Misfit(reversed, image.Data); !(m < 1e-4) {
+		t.Errorf("reversed along x, the image changes by %.3g", m)
 	}
 }

@@ -25,16 +25,22 @@ func TestStackRefusesEveryKeyThatItCannotHonour(t *testing.T) {
 	j.WriteModel("other.npy", 2, func(_, _ float64) float64 { return 2100 })
 	j.Migrate(1, "data.polarity=reversed", "imaging.window=[[100, 500], [0, 400]]")
 	for _, set := range []string{
-		"data.shots=1,3", "data.shot_step=2", `data.files=["$/shots/00[12].sgy"]`, "data.polarity=normal", "data.mute=[]", "data.offsets=[0, 100]",
-		"data.bandpass=[2, 4, 30, 40]", "source.delay=0.01", "source.peak_frequency=19", "model.vp=$/other.npy", "model.density=2000",
-		"propagation.max_frequency=45", "propagation.max_depth=300", "propagation.spacing=[5, 5]", "propagation.spacing=model",
+		"data.shots=1,3", "data.shot_step=2", `data.files=["$/shots/00[12].sgy"]`,
+		"data.polarity=normal", "data.mute=[]", "data.offsets=[0, 100]",
+		"data.bandpass=[2, 4, 30, 40]", "source.delay=0.01", "source.peak_frequency=19",
+		"model.vp=$/other.npy", "model.density=2000",
+		"propagation.max_frequency=45", "propagation.max_depth=300", "propagation.spacing=[5, 5]",
+		"propagation.spacing=model",
 		"propagation.time_step=0.001", "imaging.phase=adjoint", "imaging.aperture=inf", "imaging.mirror=true",
 		"imaging.condition=inverse-scattering", "imaging.window=[[0, 500], [0, 400]]",
 	} {
 		key, _, _ := strings.Cut(set, "=")
 		rtmtest.WantRefusal(t, restack(t, j, []string{set}, "image.stack"), key)
 	}
-	for _, set := range []string{"data.shots=1-3", "data.polarity=reversed", "data.mute=auto", "imaging.window=[[200, 500], [0, 300]]", "imaging.laplacian=true"} {
+	for _, set := range []string{
+		"data.shots=1-3", "data.polarity=reversed", "data.mute=auto", "imaging.window=[[200, 500], [0, 300]]",
+		"imaging.laplacian=true",
+	} {
 		rtmtest.Must(t, restack(t, j, []string{set}, "image.stack"))
 	}
 	for _, key := range []string{"model.smooth", "propagation.max_depth", "source.delay"} {
@@ -55,7 +61,8 @@ func TestAStackOpensWithoutItsInputs(t *testing.T) {
 	rtmtest.Must(t, restack(t, j, nil, "image.stack"))
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), want, 0)
 
-	bare, err := config.ForStack([]string{"imaging.illumination=false", "imaging.laplacian=false", "output.image=" + j.Path("bare.npy")})
+	bare, err := config.ForStack([]string{"imaging.illumination=false", "imaging.laplacian=false",
+		"output.image=" + j.Path("bare.npy")})
 	rtmtest.Must(t, err)
 	rtmtest.Must(t, rtm.Stack(t.Context(), bare, []string{j.Path("image.stack")}, rtm.Options{}))
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("bare.npy")), want, 0)

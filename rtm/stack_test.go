@@ -44,7 +44,8 @@ func TestStackKnowsAShotWhoseSourceHasMoved(t *testing.T) {
 	j := rtmtest.New(t, 2, shot)
 	j.Migrate(1, "imaging.aperture=inf")
 	j.Migrate(1, "imaging.aperture=inf", "data.source_depth=20", "output.image=$/deeper.npy")
-	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack", "deeper.stack"}), "data.source_depth is from the headers", "but 20")
+	rtmtest.WantRefusal(t, stackFolders(t, j, []string{"image.stack", "deeper.stack"}),
+		"data.source_depth is from the headers", "but 20")
 	shot.Source[0]++
 	j.WriteShots(shot)
 	j.Migrate(1, "imaging.aperture=inf", "output.image=$/moved.npy")
@@ -53,13 +54,18 @@ func TestStackKnowsAShotWhoseSourceHasMoved(t *testing.T) {
 
 // startAndPause starts a migration, and holds it once its first shot is saved. Calling finish lets it end.
 func startAndPause(t *testing.T, j rtmtest.Job) (finish func() error) {
-	c, release, ended := j.Config("output.save_every=0s", "imaging.aperture=inf"), make(chan struct{}), make(chan error, 1)
+	c := j.Config("output.save_every=0s", "imaging.aperture=inf")
+	release := make(chan struct{})
+	ended := make(chan error, 1)
 	saved := func() bool {
 		found, _ := filepath.Glob(j.Path("image.work/rtm-manifest.*"))
 		return len(found) > 0
 	}
 	held := make(chan struct{})
-	hold := sync.OnceFunc(func() { close(held); <-release })
+	hold := sync.OnceFunc(func() {
+		close(held)
+		<-release
+	})
 	go func() {
 		_, err := rtm.Migrate(t.Context(), c, rtm.Options{Progress: func(done, _ int, _ float64) {
 			for done > 0 && !saved() && t.Context().Err() == nil {
@@ -76,7 +82,10 @@ func startAndPause(t *testing.T, j rtmtest.Job) (finish func() error) {
 	case err := <-ended:
 		t.Fatalf("the job ended with %v", err)
 	}
-	return func() error { close(release); return <-ended }
+	return func() error {
+		close(release)
+		return <-ended
+	}
 }
 
 func TestARunningJobCanBePreviewedButNotJoined(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// dippingReflection returns a shot whose stations are moved across the line, over a reflector that dips by 20° along it.
+// dippingReflection returns a shot whose stations are moved across the line, over a reflector that
+// dips by 20° along it.
 func dippingReflection(aside func(p grid.Point) float64) rtmtest.Shot {
 	s := centreShot().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X], aside(p), p[grid.Z]} })
 	sin, cos := math.Sincos(20 * math.Pi / 180)
@@ -62,7 +63,9 @@ func TestALineAtAnAngleToTheModelNeedsItsAzimuth(t *testing.T) {
 	t.Parallel()
 	turned := func(degrees float64) rtmtest.Job {
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
-		return rtmtest.New(t, 2, centreShot().Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X] * cos, p[grid.X] * sin, p[grid.Z]} }))
+		return rtmtest.New(t, 2, centreShot().Moved(func(p grid.Point) grid.Point {
+			return grid.Point{p[grid.X] * cos, p[grid.X] * sin, p[grid.Z]}
+		}))
 	}
 	_, err := turned(90).Try(1)
 	rtmtest.WantRefusal(t, err, "across the 2D model's line", "model.azimuth")
@@ -74,7 +77,8 @@ func TestALineAtAnAngleToTheModelNeedsItsAzimuth(t *testing.T) {
 	j.Migrate(1, "model.azimuth=90")
 }
 
-// editTraces passes each trace of a job's first shot to edit, as its header and its samples, and returns the file's bytes.
+// editTraces passes each trace of a job's first shot to edit, as its header and its samples, and
+// returns the file's bytes.
 func editTraces(t *testing.T, j rtmtest.Job, edit func(i int, header, samples []byte)) []byte {
 	const fileHeaders, traceHeader = 3600, 240
 	file, err := os.ReadFile(j.Path("shots/001.sgy"))
@@ -87,7 +91,8 @@ func editTraces(t *testing.T, j rtmtest.Job, edit func(i int, header, samples []
 	return file
 }
 
-// jitterSource moves the source of each trace of the first shot by up to so many centimetres, along x and in depth.
+// jitterSource moves the source of each trace of the first shot by up to so many centimetres, along
+// x and in depth.
 func jitterSource(t *testing.T, j rtmtest.Job, centimetres int) {
 	j.WriteFile("shots/001.sgy", editTraces(t, j, func(i int, header, _ []byte) {
 		for _, field := range [][]byte{header[72:], header[48:]} {
@@ -116,7 +121,8 @@ func TestASourceThatWobblesIsOneShot(t *testing.T) {
 		j := rtmtest.New(t, dims, shot)
 		jitterSource(t, j, 200)
 		got, report := j.Migrate(1, sets...)
-		if rtmtest.WantSame(t, got, want, 1e-4); report.Shots != 1 || len(report.Warnings) > 0 {
+		rtmtest.WantSame(t, got, want, 1e-4)
+		if report.Shots != 1 || len(report.Warnings) > 0 {
 			t.Errorf("in %dD there are %d shots, with the warnings %q", dims, report.Shots, report.Warnings)
 		}
 	}
@@ -139,7 +145,8 @@ func TestAShotFileThatIsReplacedDuringARunEndsIt(t *testing.T) {
 	for name, replace := range map[string]func(j rtmtest.Job){
 		"rewritten": func(j rtmtest.Job) { j.WriteShots(shots[5].Scaled(-1)) },
 		"renamed over, with its size and time": func(j rtmtest.Job) {
-			path, other := j.Path("shots/006.sgy"), rtmtest.New(t, 2, shots[5].Scaled(-1)).Path("shots/006.sgy")
+			path := j.Path("shots/006.sgy")
+			other := rtmtest.New(t, 2, shots[5].Scaled(-1)).Path("shots/006.sgy")
 			info, err := os.Stat(path)
 			rtmtest.Must(t, err)
 			rtmtest.Must(t, os.Chtimes(other, info.ModTime(), info.ModTime()))

@@ -16,7 +16,8 @@ import (
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
-// storedJob copies a job from testdata, whose work folder holds two of its three shots. The samples there are never rewritten.
+// storedJob copies a job from testdata, whose work folder holds two of its three shots. The samples
+// there are never rewritten.
 func storedJob(t *testing.T, name string) rtmtest.Job {
 	j := rtmtest.New(t, 2)
 	rtmtest.Must(t, errors.Join(os.RemoveAll(j.Dir), os.CopyFS(j.Dir, os.DirFS("../testdata/"+name))))
@@ -63,10 +64,12 @@ func setStoredMethod(t *testing.T, folder string, method int) {
 		_, body, _ := bytes.Cut(file, []byte("\n"))
 		version, field := 1, ""
 		if method > 1 {
-			version, field = 2, fmt.Sprintf(`,"method":%d`, method)
+			version = 2
+			field = fmt.Sprintf(`,"method":%d`, method)
 		}
 		body = bytes.ReplaceAll(body, []byte(`,"method":2`), []byte(field))
-		rtmtest.Must(t, os.WriteFile(path, fmt.Appendf(nil, "rtm stack %d %08x\n%s", version, crc32.ChecksumIEEE(body), body), 0o666))
+		rtmtest.Must(t, os.WriteFile(path, fmt.Appendf(nil, "rtm stack %d %08x\n%s", version,
+			crc32.ChecksumIEEE(body), body), 0o666))
 	}
 }
 

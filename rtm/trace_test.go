@@ -18,13 +18,15 @@ func TestATraceChangesNoImageAndReplacesOnlyTheLastTrace(t *testing.T) {
 	got, _ := j.Migrate(2, "compute.ranks_per_shot=2", "output.trace=$/trace")
 	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 	names, _ := filepath.Glob(j.Path("trace/*"))
-	if !slices.Equal(names, []string{j.Path("trace/notes"), j.Path("trace/rank-00000.trace"), j.Path("trace/rank-00001.trace")}) {
+	if !slices.Equal(names, []string{j.Path("trace/notes"), j.Path("trace/rank-00000.trace"),
+		j.Path("trace/rank-00001.trace")}) {
 		t.Errorf("the folder holds %v", names)
 	}
 	read, err := trace.Read(j.Path("trace"))
 	rtmtest.Must(t, err)
 	for rank, r := range read.Ranks {
-		if len(read.Cut) > 0 || len(r.Ops) < 100 || slices.ContainsFunc(r.Ops, func(o trace.Op) bool { return o.Partner < 0 || !o.Is(trace.Finished) }) {
+		unmatched := func(o trace.Op) bool { return o.Partner < 0 || !o.Is(trace.Finished) }
+		if len(read.Cut) > 0 || len(r.Ops) < 100 || slices.ContainsFunc(r.Ops, unmatched) {
 			t.Errorf("rank %d has %d requests, not all matched; cut: %v", rank, len(r.Ops), read.Cut)
 		}
 	}
@@ -33,8 +35,9 @@ func TestATraceChangesNoImageAndReplacesOnlyTheLastTrace(t *testing.T) {
 func TestATraceFolderThatCannotServeIsRefused(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	for dir, want := range map[string]string{
-		"$/vp.npy": "is also model.vp", "$/run.toml/trace": "lies inside", "$/image.work/trace": "lies inside output.work",
-		"$/image.stack": "is also output.stack", "$/shots": "a folder of its own",
+		"$/vp.npy": "is also model.vp", "$/run.toml/trace": "lies inside",
+		"$/image.work/trace": "lies inside output.work",
+		"$/image.stack":      "is also output.stack", "$/shots": "a folder of its own",
 	} {
 		_, err := j.Try(1, "output.trace="+dir)
 		rtmtest.WantRefusal(t, err, "output.trace", want)

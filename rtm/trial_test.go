@@ -15,34 +15,20 @@ import (
 	"rtm.example/rtm/io/segy"
 )
 
-const onModelGrid = "propagation.spacing=model"
-
-// cropped returns a 2D image with zeros outside the cells of a box.
-func cropped(image rtmtest.Array, box grid.Box) rtmtest.Array {
-	image.Data = slices.Clone(image.Data)
-	for i := range image.Data {
-		if !box.Contains(grid.Index{i / image.Shape[1], 0, i % image.Shape[1]}) {
-			image.Data[i] = 0
-		}
-	}
-	return image
-}
-
-// shortSpread returns a shot at x with the receivers within 60 m of it.
-func shortSpread(number int, x float64) rtmtest.Shot {
-	return selectOffsets(rtmtest.Reflection(2, number, x), func(offset float64) bool { return offset <= 60 })
-}
-
 func TestAWindowHoldsThatPartOfTheImageAndSkipsShotsOutOfReach(t *testing.T) {
 	moved := func(p grid.Point) grid.Point { return grid.Point{p[grid.X] + 5000, 0, p[grid.Z]} }
-	j := rtmtest.New(t, 2, shortSpread(1, 100).Moved(moved), shortSpread(2, 420).Moved(moved), shortSpread(3, 500).Moved(moved))
+	j := rtmtest.New(t, 2, shortSpread(1, 100).Moved(moved), shortSpread(2, 420).Moved(moved),
+		shortSpread(3, 500).Moved(moved))
 	common := []string{onModelGrid, "model.origin=[5000, 0]", "imaging.aperture=100", "imaging.laplacian=true"}
 	whole, _ := j.Migrate(1, common...)
 	want := cropped(whole, grid.Box{Min: grid.Index{45, 0, 25}, Max: grid.Index{56, 1, 41}})
 	for _, replay := range []string{"snapshots", "boundaries", "checkpoints"} {
-		got, report := j.Migrate(3, append(common, "imaging.window=[[5450, 5550], [245, inf]]", "compute.ranks_per_shot=3", "compute.wavefield="+replay)...)
-		if rtmtest.WantSame(t, got, want, 0.01); report.ShotsMigrated != 2 || report.ShotsOutOfReach != 1 {
-			t.Errorf("%d shots were migrated and %d skipped, want 2 and 1", report.ShotsMigrated, report.ShotsOutOfReach)
+		got, report := j.Migrate(3, append(common, "imaging.window=[[5450, 5550], [245, inf]]",
+			"compute.ranks_per_shot=3", "compute.wavefield="+replay)...)
+		rtmtest.WantSame(t, got, want, 0.01)
+		if report.ShotsMigrated != 2 || report.ShotsOutOfReach != 1 {
+			t.Errorf("%d shots were migrated and %d skipped, want 2 and 1",
+				report.ShotsMigrated, report.ShotsOutOfReach)
 		}
 	}
 }
@@ -52,13 +38,10 @@ func TestMaxTimeDropsLaterSamplesAndTheirSteps(t *testing.T) {
 	want, whole := rtmtest.New(t, 2, shot).Migrate(1)
 	late := shot.Mapped(func(t, v float64) float64 { return v + math.Max(t-0.401, 0)*math.Sin(100*t) })
 	got, cut := rtmtest.New(t, 2, late).Migrate(1, "data.max_time=0.4")
-	if rtmtest.WantSame(t, got, want, 0.01); float64(cut.CellUpdates) > 0.9*float64(whole.CellUpdates) {
+	rtmtest.WantSame(t, got, want, 0.01)
+	if float64(cut.CellUpdates) > 0.9*float64(whole.CellUpdates) {
 		t.Errorf("the run updated %d cells, and %d without the limit", cut.CellUpdates, whole.CellUpdates)
 	}
-}
-
-func fileNames(t *testing.T, folder string) []string {
-	return slices.Sorted(maps.Keys(rtmtest.Contents(t, folder)))[1:]
 }
 
 func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
@@ -67,15 +50,20 @@ func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
 	j.WriteShots(shortSpread(2, 300))
 	for _, ranks := range []int{1, 4} {
 		folder := j.Path(fmt.Sprint("each/", ranks))
-		stack, _ := j.Migrate(ranks, "output.shot_images="+folder, "data.skip_failed=true", fmt.Sprint("compute.ranks_per_shot=", ranks))
-		sum, files := rtmtest.Array{Shape: stack.Shape, Data: make([]float32, len(stack.Data))}, []string{}
-		for _, stem := range []string{"shot-000001", "shot-000002-at-300.00_0.00_10.00", "shot-000002-at-400.00_0.00_10.00"} {
+		stack, _ := j.Migrate(ranks, "output.shot_images="+folder, "data.skip_failed=true",
+			fmt.Sprint("compute.ranks_per_shot=", ranks))
+		sum := rtmtest.Array{Shape: stack.Shape, Data: make([]float32, len(stack.Data))}
+		files := []string{}
+		for _, stem := range []string{
+			"shot-000001", "shot-000002-at-300.00_0.00_10.00", "shot-000002-at-400.00_0.00_10.00",
+		} {
 			files = append(files, stem+".npy", stem+".png")
 			for i, v := range rtmtest.ReadNPY(t, filepath.Join(folder, stem+".npy")).Data {
 				sum.Data[i] += v
 			}
 		}
-		if rtmtest.WantSame(t, sum, stack, rtmtest.Rounding); !slices.Equal(fileNames(t, folder), files) {
+		rtmtest.WantSame(t, sum, stack, rtmtest.Rounding)
+		if !slices.Equal(fileNames(t, folder), files) {
 			t.Errorf("the folder holds %v, want %v", fileNames(t, folder), files)
 		}
 	}
@@ -83,14 +71,17 @@ func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
 
 func TestASEGYShotImageCoversItsApertureAtItsPlace(t *testing.T) {
 	j := rtmtest.New(t, 2, shortSpread(1, 400))
-	_, err := j.Try(2, onModelGrid, "imaging.aperture=100", "output.image=$/image.sgy", "output.shot_images=$/each", "compute.ranks_per_shot=2")
+	_, err := j.Try(2, onModelGrid, "imaging.aperture=100", "output.image=$/image.sgy",
+		"output.shot_images=$/each", "compute.ranks_per_shot=2")
 	rtmtest.Must(t, err)
 	f, err := segy.Open(j.Path("each/shot-000001.sgy"))
 	rtmtest.Must(t, err)
 	defer f.Close()
-	stack, own := rtmtest.ReadSEGY(t, j.Path("image.sgy")), rtmtest.ReadSEGY(t, j.Path("each/shot-000001.sgy"))
+	stack := rtmtest.ReadSEGY(t, j.Path("image.sgy"))
+	own := rtmtest.ReadSEGY(t, j.Path("each/shot-000001.sgy"))
 	rtmtest.Must(t, f.Scan(0, f.Traces, func(i int, h *segy.Header) error {
-		if x := h.Coordinate(segy.CDPX); f.Traces != 35 || x != float64(230+10*i) || !slices.Equal(own.Trace(i), stack.Trace(23+i)) {
+		x := h.Coordinate(segy.CDPX)
+		if f.Traces != 35 || x != float64(230+10*i) || !slices.Equal(own.Trace(i), stack.Trace(23+i)) {
 			return fmt.Errorf("trace %d of %d, at %g m, is not the image's there", i, f.Traces, x)
 		}
 		return nil
@@ -101,17 +92,20 @@ func TestSnapshotsAreTheWavefieldsAtTheirTimeWholeAndSplit(t *testing.T) {
 	j := rtmtest.New(t, 2, centreShot())
 	var receivers []rtmtest.Array
 	for ranks, replay := range map[int]string{1: "snapshots", 4: "checkpoints"} {
-		j.Migrate(ranks, onModelGrid, "output.snapshots=[0.183]", "propagation.time_step=0.0005", fmt.Sprint("compute.ranks_per_shot=", ranks), "compute.wavefield="+replay, "imaging.phase=adjoint")
+		j.Migrate(ranks, onModelGrid, "output.snapshots=[0.183]", "propagation.time_step=0.0005",
+			fmt.Sprint("compute.ranks_per_shot=", ranks), "compute.wavefield="+replay, "imaging.phase=adjoint")
 		files := fileNames(t, j.Path("image.snapshots"))
 		var at float64
-		if _, err := fmt.Sscanf(files[len(files)-2], "shot-000001-source-%fs.npy", &at); err != nil || len(files) != 4 || math.Abs(at-0.183) > 0.005 {
+		_, err := fmt.Sscanf(files[len(files)-2], "shot-000001-source-%fs.npy", &at)
+		if err != nil || len(files) != 4 || math.Abs(at-0.183) > 0.005 {
 			t.Fatalf("the folder holds %v", files)
 		}
 		source := rtmtest.ReadNPY(t, j.Path("image.snapshots/"+files[2]))
 		var got, want []float32
 		for cell := range (grid.Box{Min: grid.Index{0, 0, 15}, Max: grid.Index{61, 1, 41}}).All() {
 			r := math.Hypot(10*float64(cell[grid.X])-300, 10*float64(cell[grid.Z])-rtmtest.Stations)
-			got, want = append(got, source.Trace(cell[grid.X])[cell[grid.Z]]), append(want, float32(rtmtest.Pressure(2, r, at)))
+			got = append(got, source.Trace(cell[grid.X])[cell[grid.Z]])
+			want = append(want, float32(rtmtest.Pressure(2, r, at)))
 		}
 		if m := rtmtest.Misfit(got, want); !(m < 0.02) {
 			t.Errorf("on %d ranks the source's wavefield has a misfit of %.3g", ranks, m)

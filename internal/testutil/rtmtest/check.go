@@ -103,12 +103,14 @@ func Misfit(got, want []float32) float64 {
 	var difference, norm float64
 	for i, v := range want {
 		d := float64(got[i]) - float64(v)
-		difference, norm = difference+d*d, norm+float64(v)*float64(v)
+		difference += d * d
+		norm += float64(v) * float64(v)
 	}
 	return math.Sqrt(difference / norm)
 }
 
-// WantSame checks that two arrays have one shape, and at most that misfit. Zeros match nothing.
+// WantSame checks that two arrays have one shape, and differ by at most that Misfit.
+// It fails if want is all zeros, since that would prove nothing.
 func WantSame(t testing.TB, got, want Array, misfit float64) {
 	t.Helper()
 	if !slices.Equal(got.Shape, want.Shape) {

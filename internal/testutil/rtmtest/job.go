@@ -46,7 +46,8 @@ func (j Job) Path(name string) string { return filepath.Join(j.Dir, name) }
 // WriteFile writes a file, and the folders above it.
 func (j Job) WriteFile(name string, data []byte) {
 	j.t.Helper()
-	Must(j.t, errors.Join(os.MkdirAll(filepath.Dir(j.Path(name)), 0o777), os.WriteFile(j.Path(name), data, 0o666)))
+	Must(j.t, os.MkdirAll(filepath.Dir(j.Path(name)), 0o777))
+	Must(j.t, os.WriteFile(j.Path(name), data, 0o666))
 }
 
 // WriteShots writes each shot to a file of its own, named like shots/001.sgy.
@@ -56,12 +57,14 @@ func (j Job) WriteShots(shots ...Shot) {
 	}
 }
 
-// WriteModel writes velocities, sampled every 10 m, as .npy.
+// WriteModel writes a property of the earth as .npy, from its values v every 10 m.
 func (j Job) WriteModel(name string, dims int, v func(x, z float64) float64) {
 	const nx, nz = int(Width/10 + 1), int(Depth/10 + 1)
-	shape, ny := []int{nx, nz}, 1
+	shape := []int{nx, nz}
+	ny := 1
 	if dims == 3 {
-		shape, ny = []int{nx, nx, nz}, nx
+		ny = nx
+		shape = []int{nx, ny, nz}
 	}
 	values := make([]float32, nx*ny*nz)
 	for i := range values {
@@ -108,14 +111,16 @@ func Ranks[T any](t testing.TB, n int, run func(rank int, o rtm.Options) (T, err
 	return values[0], errs[0]
 }
 
-// Try migrates on that many ranks.
+// Try migrates on that many ranks, with overrides as for Config, and returns the report or the error.
 func (j Job) Try(ranks int, sets ...string) (*result.Report, error) {
 	j.t.Helper()
 	c := j.Config(sets...)
-	return Ranks(j.t, ranks, func(_ int, o rtm.Options) (*result.Report, error) { return rtm.Migrate(j.t.Context(), c, o) })
+	return Ranks(j.t, ranks, func(_ int, o rtm.Options) (*result.Report, error) {
+		return rtm.Migrate(j.t.Context(), c, o)
+	})
 }
 
-// Migrate is a Try that must succeed.
+// Migrate is like Try, but ends the test on an error, and returns the image too.
 func (j Job) Migrate(ranks int, sets ...string) (Array, *result.Report) {
 	j.t.Helper()
 	report, err := j.Try(ranks, sets...)
@@ -134,8 +139,12 @@ func Contents(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	found := map[string]string{}
 	Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
-		if found[name] = "folder"; err != nil || e.IsDir() {
+		if err != nil {
 			return err
+		}
+		if e.IsDir() {
+			found[name] = "folder"
+			return nil
 		}
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		found[name] = fmt.Sprintf("%.4x", sha256.Sum256(data))

@@ -3,7 +3,6 @@ package rtmtest
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -18,9 +17,16 @@ const (
 	Depth     = 400.0  // m
 	Velocity  = 2000.0 // m/s
 	Reflector = 253.0  // m
-	Frequency = 20.0   // Hz, at the wavelet's peak
-	Stations  = 10.0   // m, their depth
-	Interval  = 0.004  // s
+)
+
+// Every survey has the same wavelet and sampling.
+const (
+	// Frequency is the peak frequency of the wavelet, in Hz.
+	Frequency = 20.0
+	// Stations is the depth of the sources and receivers, in metres.
+	Stations = 10.0
+	// Interval is the time between the samples of a trace, in seconds.
+	Interval = 0.004
 )
 
 // A Shot is a gather in map coordinates.
@@ -28,8 +34,9 @@ type Shot struct {
 	Number    int
 	Source    grid.Point
 	Receivers []grid.Point
-	Start     float64 // s
-	Traces    [][]float32
+	// Start is the time of the first sample, in seconds.
+	Start  float64
+	Traces [][]float32
 }
 
 // Ricker returns the wavelet, which peaks at time 0.
@@ -46,7 +53,8 @@ func Pressure(dims int, r, t float64) (p float64) {
 		return Ricker(t-r/Velocity) / (4 * math.Pi * r)
 	}
 	angle := func(delay float64) float64 { return math.Acosh(max(delay*Velocity/r, 1)) }
-	for theta, end := angle(t-halfWidth)+step/2, angle(t+halfWidth); theta < end; theta += step {
+	end := angle(t + halfWidth)
+	for theta := angle(t-halfWidth) + step/2; theta < end; theta += step {
 		p += Ricker(t-r/Velocity*math.Cosh(theta)) * step / (2 * math.Pi)
 	}
 	return p
@@ -73,7 +81,8 @@ func Spread(dims, number int, x, width float64) Shot {
 	for gx := 0.0; gx <= width; gx += 20 {
 		for gy := 0.0; gy <= breadth; gy += 20 {
 			r := math.Hypot(math.Hypot(gx-x, gy-breadth/2), 2*(Reflector-Stations))
-			s.Receivers, s.Traces = append(s.Receivers, grid.Point{gx, gy, Stations}), append(s.Traces, Exact(dims, r, samples))
+			s.Receivers = append(s.Receivers, grid.Point{gx, gy, Stations})
+			s.Traces = append(s.Traces, Exact(dims, r, samples))
 		}
 	}
 	return s
@@ -104,7 +113,7 @@ func (s Shot) Mapped(f func(t, v float64) float64) Shot {
 	return s
 }
 
-// Scaled returns a copy of s with its samples multiplied. By NaN, it makes a shot that fails.
+// Scaled returns a copy of s with its samples multiplied. A factor of NaN makes a shot that fails.
 func (s Shot) Scaled(factor float64) Shot {
 	return s.Mapped(func(_, v float64) float64 { return v * factor })
 }
@@ -125,20 +134,28 @@ func (s Shot) Moved(f func(grid.Point) grid.Point) Shot {
 	return s
 }
 
+// encode returns the shot as a SEG-Y file, with its positions in centimetres.
 func (s Shot) encode(t testing.TB) []byte {
 	var file bytes.Buffer
 	e := segy.Encoder{Samples: len(s.Traces[0]), Interval: 1e6 * Interval}
-	err := e.WriteHeaders(&file, nil)
+	Must(t, e.WriteHeaders(&file, nil))
 	cm := func(metres float64) int { return int(math.Round(100 * metres)) }
 	for i, g := range s.Receivers {
 		var h segy.Header
-		err = errors.Join(err, h.SetStart(math.Round(1e3*s.Start)), h.SetAll(map[segy.Field]int{
-			segy.FieldRecord: s.Number, segy.Identification: 1, segy.CoordinateScalar: -100, segy.ElevationScalar: -100,
-			segy.SourceX: cm(s.Source[grid.X]), segy.SourceY: cm(s.Source[grid.Y]), segy.SourceDepth: cm(s.Source[grid.Z]),
-			segy.ReceiverX: cm(g[grid.X]), segy.ReceiverY: cm(g[grid.Y]), segy.ReceiverElevation: -cm(g[grid.Z]),
+		Must(t, h.SetStart(math.Round(1e3*s.Start)))
+		Must(t, h.SetAll(map[segy.Field]int{
+			segy.FieldRecord:       s.Number,
+			segy.Identification:    1,
+			segy.CoordinateScalar:  -100,
+			segy.ElevationScalar:   -100,
+			segy.SourceX:           cm(s.Source[grid.X]),
+			segy.SourceY:           cm(s.Source[grid.Y]),
+			segy.SourceDepth:       cm(s.Source[grid.Z]),
+			segy.ReceiverX:         cm(g[grid.X]),
+			segy.ReceiverY:         cm(g[grid.Y]),
+			segy.ReceiverElevation: -cm(g[grid.Z]),
 		}))
-		err = errors.Join(err, e.WriteTrace(&file, h, s.Traces[i]))
+		Must(t, e.WriteTrace(&file, h, s.Traces[i]))
 	}
-	Must(t, err)
 	return file.Bytes()
 }
