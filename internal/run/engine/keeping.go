@@ -24,7 +24,7 @@ type keeping struct {
 func (s *session) newKeeping(ctx context.Context, task plan.Task) (keeping, error) {
 	limits, err := fromFirst(ctx, s, func() ([2]access.Limit, error) {
 		s.heartbeat.Enter("reading the permissions of the inputs")
-		readers := plan.Readers(task, s.config)
+		readers := plan.AllowedReaders(task, s.config)
 		return [2]access.Limit{readers, readers.And(ResultReaders(task, s.config))}, nil
 	})
 	return keeping{Readers: limits[0], State: limits[1], Leases: new(lease.Holder)}, err

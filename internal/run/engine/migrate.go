@@ -50,7 +50,7 @@ func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report,
 	if err := w.resume(ctx); err != nil {
 		return nil, err
 	}
-	pass.Manifest, pass.Pending, pass.Ahead = p.Manifest, p.Pending, w.traces.expect
+	pass.Manifest, pass.Pending, pass.Ahead = p.Manifest, p.UnsavedTileBytes, w.traces.expect
 	w.beginViews()
 	outcome, err := w.run(ctx, pass, w.viewed)
 	if err != nil {
@@ -85,7 +85,7 @@ func (w *worker) resume(ctx context.Context) (err error) {
 		w.enter("checking the traces", w.plan.Resumed[i])
 		if g, failure := w.plan.Survey.Read(w.plan.Resumed[i]); failure != nil {
 			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
-		} else if plan.Digest(g, w.threads) != saved.Digest {
+		} else if plan.GatherDigest(g, w.threads) != saved.Digest {
 			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
 				saved.Number, w.config.Output.WorkPath())
 		} else {

@@ -164,14 +164,14 @@ func (s *session) connect() (err error) {
 func (s *session) machine() plan.Machine {
 	info := s.device.Info()
 	m := plan.Machine{
-		Network: s.network, Device: info.Kind, Name: info.Name, Threads: s.threads, Scratch: s.scratch(),
-		Memory: math.MaxInt, Card: math.MaxInt, Disk: math.MaxInt,
+		Network: s.network, Device: info.Kind, DeviceName: info.Name, Threads: s.threads, ScratchDir: s.scratch(),
+		Memory: math.MaxInt, GPUMemory: math.MaxInt, Disk: math.MaxInt,
 	}
 	for _, seat := range s.seats {
 		if memory := shareOf(seat.Memory, seat.OnHost); memory < m.Memory {
 			m.Memory, m.MemoryOrigin = memory, fmt.Sprintf("its share of %s on %s", seat.MemoryOrigin, seat.Host)
 		}
-		m.Resident, m.Card, m.Disk = max(m.Resident, seat.Resident), min(m.Card, shareOf(seat.Card, seat.OnCard)), min(m.Disk, shareOf(seat.Disk, seat.OnHost))
+		m.Resident, m.GPUMemory, m.Disk = max(m.Resident, seat.Resident), min(m.GPUMemory, shareOf(seat.Card, seat.OnCard)), min(m.Disk, shareOf(seat.Disk, seat.OnHost))
 	}
 	if limit := int(s.config.Compute.Memory); limit > 0 {
 		m.Memory, m.MemoryOrigin = limit, "compute.memory"

@@ -65,7 +65,7 @@ func (s *session) draw(p *plan.Plan, d Drawing) error {
 	if err != nil {
 		return Refusal(err)
 	}
-	return atomicfile.Replace(d.Path, s.replacing(plan.Readers(plan.Preview, s.config)), write)
+	return atomicfile.Replace(d.Path, s.replacing(plan.AllowedReaders(plan.Preview, s.config)), write)
 }
 
 // makePlan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.
@@ -84,7 +84,7 @@ func (s *session) makePlan(ctx context.Context, task plan.Task, saved func(want 
 	if done(); err != nil || len(p.Manifest.Shots) == 0 {
 		return p, Refusal(err)
 	}
-	if p.Resumed, err = p.Stacked(p.Manifest.Shots, s.config.Output.WorkPath()); err != nil {
+	if p.Resumed, err = p.FindSavedShots(p.Manifest.Shots, s.config.Output.WorkPath()); err != nil {
 		return nil, Refusal(err)
 	}
 	return p, Refusal(p.Schedule(m, s.config.Compute))

@@ -28,14 +28,14 @@ func (w *worker) runShot(ctx context.Context, index int, do shotFunc) (scheduler
 		Runtime:  w.runtime,
 		Cuts:     w.plan.Placement.Cuts,
 		Threads:  w.threads,
-		Replay:   w.plan.Method,
-		Scratch:  w.plan.Scratch,
+		Replay:   w.plan.Replay,
+		Scratch:  w.plan.ScratchDir,
 		Observer: &shotObserver{worker: w, index: index},
 	})
 	if err != nil {
 		return scheduler.Result{}, err
 	}
-	w.meter.begin(w.runtime.Steps, int(w.plan.Passes*float64(w.plan.Steps(spec))))
+	w.meter.begin(w.runtime.Steps, int(w.plan.PropagationsPerShot*float64(w.plan.Steps(spec))))
 	return w.countShot(index, op, func() (scheduler.Result, error) {
 		result, err := do(ctx, op, index)
 		if failure := op.Close(); failure != nil {
@@ -75,7 +75,7 @@ func (w *worker) migrateShot(ctx context.Context, op *shot.Operator, index int) 
 	w.enter("loading the model", index)
 	image, err := op.Migrate(ctx, traces, w.plan.ImagingCondition())
 	// A model file that has changed ends the job, even where it also failed the shot.
-	if err := cmp.Or(w.plan.CheckModel(), err); err != nil {
+	if err := cmp.Or(w.plan.CheckModelUnchanged(), err); err != nil {
 		return scheduler.Result{}, err
 	}
 	result := scheduler.Result{Shot: identity, Parts: func(add func(stack.Part)) error { return image.Finish(ctx, add) }}
@@ -111,7 +111,7 @@ func (w *worker) record(ctx context.Context, op *shot.Operator, index int) (*sur
 		return nil, nil, w.readFailure(err)
 	}
 	recording, err := op.Model(ctx, gather)
-	if err := cmp.Or(w.plan.CheckModel(), err); err != nil {
+	if err := cmp.Or(w.plan.CheckModelUnchanged(), err); err != nil {
 		return nil, nil, err
 	}
 	return gather, recording, nil
@@ -137,7 +137,7 @@ func (w *worker) readFailure(err error) error {
 	if errors.Is(err, survey.ErrChanged) {
 		return err
 	}
-	return cmp.Or[error](w.plan.CheckModel(), scheduler.ShotError{Err: err})
+	return cmp.Or[error](w.plan.CheckModelUnchanged(), scheduler.ShotError{Err: err})
 }
 
 // enter tells the stall watchdog what this rank is doing with a shot.

@@ -17,7 +17,7 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 	s := newSession(c, o)
 	_, err := fromFirst(ctx, s, func() (_ bool, err error) {
 		defer s.close(&err)
-		if err := errors.Join(c.CheckForStack(), plan.CheckImage(c)); err != nil {
+		if err := errors.Join(c.CheckForStack(), plan.CheckImageOutputs(c)); err != nil {
 			return false, Refusal(err)
 		}
 		stacks, err := s.open(folders...)
@@ -44,9 +44,9 @@ func Stack(ctx context.Context, c config.Config, folders []string, o Options) er
 
 // checkKeys refuses a configuration that asks for anything but what the stacks hold.
 func (s *session) checkKeys(ctx context.Context, folders []string, stacks []*stack.Stack) error {
-	var saved []plan.Saved
+	var saved []plan.SavedStack
 	for i, one := range stacks {
-		saved = append(saved, plan.Saved{Folder: folders[i], Manifest: one.Manifest()})
+		saved = append(saved, plan.SavedStack{Folder: folders[i], Manifest: one.Manifest()})
 	}
 	notes, err := plan.CheckStacks(ctx, s.config, saved, cmp.Or(int(s.config.Compute.Threads), runtime.GOMAXPROCS(0)))
 	s.sayAll(notes)

@@ -25,15 +25,15 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 			"repair the file, or leave the shot out with data.shots", all.Skipped)
 	}
 	s := w.plan.Survey.Shots[index]
-	identity = stack.Shot{ID: s.ID, Number: s.Number, Digest: plan.Digest(all, w.threads), Method: plan.Method}
+	identity = stack.Shot{ID: s.ID, Number: s.Number, Digest: plan.GatherDigest(all, w.threads), Method: plan.AlgorithmRevision}
 
-	kept := w.plan.Kept(all)
+	kept := w.plan.WithinOffsets(all)
 	unit, err := amplitudeUnit(kept, w.threads)
 	if err != nil {
 		return traces, identity, 0, err
 	}
 	w.enter("finding the first arrivals", index)
-	record, err := w.plan.Records(w.model, kept, 1/unit)
+	record, err := w.plan.TraceRecords(w.model, kept, 1/unit)
 	if err != nil {
 		return traces, identity, 0, err
 	}

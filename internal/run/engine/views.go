@@ -46,7 +46,7 @@ func (w *worker) beginViews() {
 	if w.rank > 0 {
 		return
 	}
-	for _, dir := range w.plan.FoldersWithViews() {
+	for _, dir := range w.plan.FoldersWithShotOutputs() {
 		annex := backup.FolderOfBackups(dir)
 		w.later(func() error {
 			_ = os.Remove(annex) // if it is empty
@@ -66,7 +66,7 @@ func (w *worker) beginViews() {
 
 // viewed is migrateShot, and then the writing of the shot's views.
 func (w *worker) viewed(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {
-	if !w.plan.Views.Wanted() {
+	if !w.plan.ShotOutputs.Wanted() {
 		return w.migrateShot(ctx, op, index)
 	}
 	v := &w.viewer
@@ -74,15 +74,15 @@ func (w *worker) viewed(ctx context.Context, op *shot.Operator, index int) (sche
 		return scheduler.Result{}, err
 	}
 	v.index, v.shot, v.imaged = index, w.plan.Shot(index), op.Imaged()
-	v.frames = w.plan.SnapshotFrames(v.shot)
+	v.frames = w.plan.SnapshotsToWrite(v.shot)
 	r, err := w.migrateShot(ctx, op, index)
 	if err != nil {
 		return r, err
 	}
 	finish, stopwatch := r.Parts, w.runtime.Stopwatch
 	r.Parts = func(add func(stack.Part)) error {
-		if w.plan.Views.Images != "" {
-			v.image = w.share(w.plan.Views.Images, "", "Unfiltered image", v.imaged)
+		if w.plan.ShotOutputs.ImageDir != "" {
+			v.image = w.share(w.plan.ShotOutputs.ImageDir, "", "Unfiltered image", v.imaged)
 		}
 		err := finish(add)
 		defer stopwatch.Enter(stopwatch.Enter(result.View))
@@ -110,7 +110,7 @@ func (w *worker) keepSnapshots(wavefields shot.Wavefields) error {
 	keep := func(name string, read func(use func(grid.Block) error) error) error {
 		suffix := fmt.Sprintf("-%s-%.*fs", name, digits, wavefields.Time)
 		note := fmt.Sprintf("The %s wavefield at %.6g s", name, wavefields.Time)
-		s := w.share(w.plan.Views.Snapshots, suffix, note, w.viewer.imaged)
+		s := w.share(w.plan.ShotOutputs.SnapshotDir, suffix, note, w.viewer.imaged)
 		return read(func(b grid.Block) error {
 			s.add(b)
 			w.heartbeat.Advance(0, 4*len(b.Data))
@@ -123,7 +123,7 @@ func (w *worker) keepSnapshots(wavefields shot.Wavefields) error {
 // share begins this rank's share of a view.
 func (w *worker) share(folder, suffix, note string, box grid.Box) *share {
 	v := &w.viewer
-	s := newShare(v.scratch, filepath.Join(folder, w.plan.ViewName(v.index)+suffix+w.plan.Views.Extension), box)
+	s := newShare(v.scratch, filepath.Join(folder, w.plan.ShotOutputName(v.index)+suffix+w.plan.ShotOutputs.Extension), box)
 	s.note = fmt.Sprintf("%s of shot %s", note, w.plan.Survey.Shots[v.index].ID)
 	v.shares = append(v.shares, s)
 	return s
@@ -174,7 +174,7 @@ func (w *worker) writeViews(all []offer) error {
 }
 
 func (w *worker) addView(outputs *atomicfile.Batch, path, note string, pieces []piece) error {
-	box, g := w.plan.View(w.viewer.shot)
+	box, g := w.plan.ShotOutputGrid(w.viewer.shot)
 	look := picture.NewQuickLook(g, filepath.Base(path))
 	encoder := volume.Image{Grid: g, Notes: []string{note}}.Encoder(path, func(b grid.Block) error {
 		placed := b
@@ -193,7 +193,7 @@ func (w *worker) addView(outputs *atomicfile.Batch, path, note string, pieces []
 	if err := outputs.Write(path, encoder); err != nil {
 		return err
 	}
-	return outputs.Write(path[:len(path)-len(w.plan.Views.Extension)]+".png", look.WritePNG)
+	return outputs.Write(path[:len(path)-len(w.plan.ShotOutputs.Extension)]+".png", look.WritePNG)
 }
 
 // discard removes the shares.

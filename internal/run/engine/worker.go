@@ -44,7 +44,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*work
 		s.say("tuned to %v", t)
 	}
 	var err error
-	if w.runtime, err = wave.NewRuntime(s.device, p.Words); err == nil {
+	if w.runtime, err = wave.NewRuntime(s.device, p.DeviceWords); err == nil {
 		s.later(w.runtime.Close)
 		if w.model, err = p.Earth.Open(); err == nil {
 			s.later(w.model.Close)
@@ -67,7 +67,7 @@ func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*work
 		w.runtime.Tick = func() { w.meter.stepped(w.runtime.Steps) }
 	}
 	debug.FreeOSMemory() // the shots run in the memory that indexing had
-	s.claim.LimitHeap(s.seats[s.rank].Held, p.Heap)
+	s.claim.LimitHeap(s.seats[s.rank].Held, p.HeapLimit)
 	return w, w.tryDirect(ctx)
 }
 

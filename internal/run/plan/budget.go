@@ -122,8 +122,8 @@ func (b *budget) option(ofShot shot.Cost, kind string, bits, pending int) option
 		host += compilerBytes + 4*ofShot.BorderWords
 	}
 	room := replay.Budget{Device: (m.Memory-host)/4 - words}
-	if m.Card > 0 {
-		room = replay.Budget{Device: m.Card/4 - words, Host: max((m.Memory-host)/4, 1)}
+	if m.GPUMemory > 0 {
+		room = replay.Budget{Device: m.GPUMemory/4 - words, Host: max((m.Memory-host)/4, 1)}
 	}
 	if bits == replay.Plain {
 		room.Device = 1 << 60 // plain snapshots never spill, since packed ones move half the bytes
@@ -135,7 +135,7 @@ func (b *budget) option(ofShot shot.Cost, kind string, bits, pending int) option
 		cost.Work += ofShot.Imaging
 	}
 	o.words, o.DiskBytes, o.MemoryBytes = words+cost.Device, 4*cost.Disk, host+4*cost.Host
-	if m.Card > 0 {
+	if m.GPUMemory > 0 {
 		o.DeviceMemoryBytes = 4 * o.words
 	} else {
 		o.MemoryBytes += 4 * o.words
@@ -144,7 +144,7 @@ func (b *budget) option(ofShot shot.Cost, kind string, bits, pending int) option
 		o.MemoryBytes = max(o.MemoryBytes, m.Resident+b.output())
 	}
 	o.MemoryBytes = max(o.MemoryBytes, b.indexing())
-	o.Fits = o.MemoryBytes <= m.Memory && o.DeviceMemoryBytes <= m.Card && o.DiskBytes <= m.Disk
+	o.Fits = o.MemoryBytes <= m.Memory && o.DeviceMemoryBytes <= m.GPUMemory && o.DiskBytes <= m.Disk
 	o.work = 1 + cost.Work/propagation
 	spilling := 2 * (float64(o.DiskBytes)/diskRate + 4*float64(cost.Host)/busRate)
 	computing := m.seconds(o.work*propagation, int(o.work*float64(b.Steps(b.shot))))
@@ -205,8 +205,8 @@ func (b *budget) refuse(least option) error {
 	shot := fmt.Sprintf("the largest shot, of %v cells,", grid.PerAxis(b.Scheme.Grid.Dims, b.shot.Mesh.Domain().Box.Size()))
 	cure := "split it over more ranks, or use a coarser propagation.spacing or a smaller imaging.aperture" + b.gathersCure()
 	switch writing := m.Resident + b.output(); {
-	case least.DeviceMemoryBytes > m.Card:
-		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.Card), cure)
+	case least.DeviceMemoryBytes > m.GPUMemory:
+		return fmt.Errorf("%s needs %s of GPU memory on a rank, which has %s; %s", shot, size(least.DeviceMemoryBytes), size(m.GPUMemory), cure)
 	case least.MemoryBytes > m.Memory && least.MemoryBytes == b.indexing():
 		return fmt.Errorf("indexing data.files needs %s of memory on a rank, which has %s (%s); give it more, or migrate fewer files at a time and add the runs with rtm stack",
 			size(b.indexing()), size(m.Memory), m.MemoryOrigin)
@@ -217,7 +217,7 @@ func (b *budget) refuse(least option) error {
 		return fmt.Errorf("%s needs %s of memory on a rank, which has %s (%s); give it more, %s", shot, size(least.MemoryBytes), size(m.Memory), m.MemoryOrigin, cure)
 	}
 	return fmt.Errorf(`%s does not fit in %s of memory, and would spill %s to %s, where a rank may write %s (a tmpfs counts as memory); set compute.scratch, or compute.wavefield = "checkpoints"`,
-		shot, size(m.Memory), size(least.DiskBytes), m.Scratch, size(m.Disk))
+		shot, size(m.Memory), size(least.DiskBytes), m.ScratchDir, size(m.Disk))
 }
 
 // gathersCure says how much of a shot's memory its gathers take, to end a refusal with.

@@ -26,7 +26,7 @@ func (p *Plan) condition(c config.Config) (err error) {
 		return err
 	}
 	d := c.Data
-	p.CutRicker = cutsRicker(c)
+	p.LowPassedRicker = cutsRicker(c)
 	p.Conditioning = signal.Conditioning{
 		Mute: d.Mute, Offsets: d.Offsets, Reversed: d.Polarity == "reversed",
 		ShotTime: p.Wavelet.Delay, Power: d.TimeGain, EndTaper: *cmp.Or(d.EndTaper, new(1/p.Wavelet.Frequency)), EdgeTaper: d.EdgeTaper,
@@ -36,7 +36,7 @@ func (p *Plan) condition(c config.Config) (err error) {
 		if p.Earth.Volume.Grid.Dims == 3 {
 			return errors.New("data.point_source = true adapts a real line to a 2D model, but this model is 3D, where sources are points already; remove the key")
 		}
-		p.Spreading = p.Earth.Min
+		p.Conditioning.Spreading = p.Earth.Min
 	}
 	return cmp.Or(p.keepTimes(d), p.keepOffsets())
 }
@@ -55,20 +55,20 @@ func (p *Plan) keepTimes(d config.Data) error {
 			if first := max(s.Start, p.Wavelet.Delay); *limit <= first {
 				return fmt.Errorf("data.max_time = %g s leaves nothing of shot %d, whose waves are recorded from %g s; raise it", *limit, s.Number, first)
 			}
-			p.MaxTime, s.End = *limit, min(s.End, *limit)
+			p.Conditioning.MaxTime, s.End = *limit, min(s.End, *limit)
 		}
-		if d.EndTaper != nil && p.EndTaper > s.End-s.Start {
-			return fmt.Errorf("data.end_taper = %g s is longer than shot %d, which lasts %g s; it is in seconds", p.EndTaper, s.Number, s.End-s.Start)
+		if d.EndTaper != nil && p.Conditioning.EndTaper > s.End-s.Start {
+			return fmt.Errorf("data.end_taper = %g s is longer than shot %d, which lasts %g s; it is in seconds", p.Conditioning.EndTaper, s.Number, s.End-s.Start)
 		}
 	}
-	if p.MaxTime > latest+1e-9 {
-		p.warn("data.max_time = %g s cuts nothing, since the traces end at %g s; it is in seconds", p.MaxTime, latest)
+	if p.Conditioning.MaxTime > latest+1e-9 {
+		p.warn("data.max_time = %g s cuts nothing, since the traces end at %g s; it is in seconds", p.Conditioning.MaxTime, latest)
 	}
 	return nil
 }
 
 func (p *Plan) keepOffsets() error {
-	if p.Offsets == nil {
+	if p.Conditioning.Offsets == nil {
 		return nil
 	}
 	farthest, all := 0.0, len(p.Survey.Shots)
@@ -79,7 +79,7 @@ func (p *Plan) keepOffsets() error {
 		}
 		offset := math.Hypot(corner[grid.X]-s.Source[grid.X], corner[grid.Y]-s.Source[grid.Y]+s.Aside)
 		farthest = max(farthest, offset)
-		return !p.Keeps(min(offset, p.Offsets[1]))
+		return !p.Conditioning.Keeps(min(offset, p.Conditioning.Offsets[1]))
 	})
 	found := false
 	for i := range p.Survey.Shots {
@@ -88,18 +88,18 @@ func (p *Plan) keepOffsets() error {
 			if err != nil {
 				return err
 			}
-			found = len(p.Kept(g).Traces) > 0
+			found = len(p.WithinOffsets(g).Traces) > 0
 		}
 		s := &p.Survey.Shots[i]
 		for _, a := range [...]int{grid.X, grid.Y} {
-			s.Low[a], s.High[a] = max(s.Low[a], s.Source[a]-p.Offsets[1]), min(s.High[a], s.Source[a]+p.Offsets[1])
+			s.Low[a], s.High[a] = max(s.Low[a], s.Source[a]-p.Conditioning.Offsets[1]), min(s.High[a], s.Source[a]+p.Conditioning.Offsets[1])
 		}
 	}
 	if !found {
-		return fmt.Errorf("data.offsets = %v keeps no trace, of offsets that reach about %.0f m; give metres, and widen it", p.Offsets, farthest)
+		return fmt.Errorf("data.offsets = %v keeps no trace, of offsets that reach about %.0f m; give metres, and widen it", p.Conditioning.Offsets, farthest)
 	}
 	if left := all - len(p.Survey.Shots); left > 0 {
-		p.warn("data.offsets = %v leaves out %d of %d shots, whose receivers are all nearer", p.Offsets, left, all)
+		p.warn("data.offsets = %v leaves out %d of %d shots, whose receivers are all nearer", p.Conditioning.Offsets, left, all)
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func (p *Plan) countTraces(ctx context.Context) error {
 	for _, shot := range shots {
 		s.Traces += shot.Traces
 	}
-	if p.Offsets == nil {
+	if p.Conditioning.Offsets == nil {
 		return nil
 	}
 	read, kept, n := 0, 0, min(max(len(shots)*mostHeaders/s.Traces, 1), len(shots))
@@ -120,19 +120,19 @@ func (p *Plan) countTraces(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		read, kept = read+len(g.Traces), kept+len(p.Kept(g).Traces)
+		read, kept = read+len(g.Traces), kept+len(p.WithinOffsets(g).Traces)
 		watch.From(ctx).Advance(0, 240*len(g.Traces))
 	}
 	s.Traces, s.TracesEstimated = int(math.Round(float64(s.Traces)*float64(kept)/float64(read))), n < len(shots)
 	return nil
 }
 
-// Kept returns the traces of g that are within data.offsets. They share g's samples.
-func (p *Plan) Kept(g *survey.Gather) *survey.Gather {
-	if p.Offsets == nil {
+// WithinOffsets returns the traces of g that are within data.offsets. They share g's samples.
+func (p *Plan) WithinOffsets(g *survey.Gather) *survey.Gather {
+	if p.Conditioning.Offsets == nil {
 		return g
 	}
 	kept := *g
-	kept.Traces = slices.DeleteFunc(slices.Clone(g.Traces), func(t survey.Trace) bool { return !p.Keeps(g.Offset(&t)) })
+	kept.Traces = slices.DeleteFunc(slices.Clone(g.Traces), func(t survey.Trace) bool { return !p.Conditioning.Keeps(g.Offset(&t)) })
 	return &kept
 }

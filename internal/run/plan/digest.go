@@ -13,9 +13,9 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// Digest identifies a gather's geometry, to the millimetre and microsecond, and
+// GatherDigest identifies a gather's geometry, to the millimetre and microsecond, and
 // its samples. It adds up the traces' hashes, so their order does not matter.
-func Digest(g *survey.Gather, threads int) string {
+func GatherDigest(g *survey.Gather, threads int) string {
 	var sum [2]atomic.Uint64
 	signal.ForEachTrace(threads, len(g.Traces), func(_, i int) {
 		t, h := &g.Traces[i], sha256.New()

@@ -50,7 +50,7 @@ func (p *Plan) judgeDirectWave(ctx context.Context, c config.Config) (err error)
 		kind := map[bool]string{true: "a line source, as if it was modelled in 2D", false: "a point source"}[wave.Line]
 		p.warn("the direct wave fades like that of %s, so the image's phase may be 45° off; set data.point_source = %t", kind, !wave.Line)
 	}
-	if wave.Certain && wave.Reversed != p.Reversed {
+	if wave.Certain && wave.Reversed != p.Conditioning.Reversed {
 		p.warn("with data.polarity = %q the direct wave is the wavelet upside down, and so the image may be; change that key, or the wavelet", c.Data.Polarity)
 	}
 	if p.LacksFreeSurface() && !c.Imaging.Mirror {

@@ -47,7 +47,7 @@ func (p *Plan) manifest(c config.Config, set *gathers.Set) stack.Manifest {
 func (p *Plan) modellingFingerprint() map[string]string {
 	s := p.Survey
 	set := maps.Clone(p.Manifest.Fingerprint)
-	set["the method"] = fmt.Sprint(Method)
+	set["the method"] = fmt.Sprint(AlgorithmRevision)
 	sources := sha256.New()
 	for _, shot := range s.Shots {
 		fmt.Fprintln(sources, shot.Number, shot.MapSource, shot.Traces)

@@ -17,7 +17,7 @@ import (
 // planImaging adds the imaging condition, the mirror, the gathers and the stack's manifest to a plan
 // that has its grids.
 func (p *Plan) planImaging(c config.Config) (err error) {
-	p.Condition = c.Imaging.Condition
+	p.ConditionName = c.Imaging.Condition
 	if c.Imaging.Mirror {
 		p.Mirror, err = p.mirror()
 		if err != nil {

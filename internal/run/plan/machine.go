@@ -4,15 +4,15 @@ import "rtm.example/rtm/internal/run/topology"
 
 // A Machine is what the ranks have to work with. Where they differ, it has the least.
 type Machine struct {
-	Network      *topology.Network
-	Device, Name string
-	Threads      int
-	Memory       int    // bytes of host memory for one rank
-	MemoryOrigin string // what sets that figure
-	Resident     int    // bytes that a rank has used before any shot
-	Card         int    // bytes of GPU memory for one rank; 0 if the device computes in host memory
-	Disk         int    // bytes of the scratch folder for one rank
-	Scratch      string
+	Network            *topology.Network
+	Device, DeviceName string
+	Threads            int
+	Memory             int    // bytes of host memory for one rank
+	MemoryOrigin       string // what sets that figure
+	Resident           int    // bytes that a rank has used before any shot
+	GPUMemory          int    // bytes of GPU memory for one rank; 0 if the device computes in host memory
+	Disk               int    // bytes of the scratch folder for one rank
+	ScratchDir         string
 }
 
 // Nominal speeds. They choose between methods and give a rough time; they promise nothing.
@@ -27,7 +27,7 @@ const (
 
 // seconds returns the time of that much work, in interior cell updates, over that many steps.
 func (m Machine) seconds(work float64, steps int) float64 {
-	if m.Card > 0 {
+	if m.GPUMemory > 0 {
 		return max(work/cardRate, float64(steps)*launchTime)
 	}
 	return work / min(float64(m.Threads)*coreRate, socketRate)

@@ -7,9 +7,9 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 )
 
-// Method is the revision of the algorithm, and is saved with every shot. Raise it with any change that gives
+// AlgorithmRevision is the revision of the algorithm, and is saved with every shot. Raise it with any change that gives
 // another image from the same fingerprint and traces, and add that change to [revisions].
-const Method = 2
+const AlgorithmRevision = 2
 
 // A revision is a change of method, which leaves the image of most shots as it was.
 type revision struct {
@@ -24,7 +24,7 @@ func revisions() []revision {
 		{2, "made a shot of each nearby source position", func(_ *Plan, s survey.Shot) bool { return s.Wobble != 0 }},
 		{2, "kept the bias of unsigned samples", func(_ *Plan, s survey.Shot) bool { return s.Unsigned }},
 		{2, "read floats as their wrong format code says", func(_ *Plan, s survey.Shot) bool { return s.Miscoded }},
-		{2, "did not low-pass the Ricker wavelet to propagation.max_frequency", func(p *Plan, _ survey.Shot) bool { return p.CutRicker }},
+		{2, "did not low-pass the Ricker wavelet to propagation.max_frequency", func(p *Plan, _ survey.Shot) bool { return p.LowPassedRicker }},
 	}
 }
 
@@ -56,21 +56,21 @@ func (x shotIndex) find(saved stack.Shot) (shot int, found bool) {
 
 // outdated says why a saved shot's image is not the one that today's method gives. It returns "" if it is, or if the survey lacks the shot.
 func (p *Plan) outdated(saved stack.Shot, index shotIndex) string {
-	if saved.Method > Method {
-		return fmt.Sprintf("a later rtm migrated by method %d, where this one has method %d", saved.Method, Method)
+	if saved.Method > AlgorithmRevision {
+		return fmt.Sprintf("a later rtm migrated by method %d, where this one has method %d", saved.Method, AlgorithmRevision)
 	}
 	shot, found := index.find(saved)
 	for _, r := range revisions() {
 		if found && saved.Method < r.since && r.changes(p, p.Survey.Shots[shot]) {
-			return fmt.Sprintf("an earlier rtm migrated by method %d; unlike method %d, that one %s", saved.Method, Method, r.before)
+			return fmt.Sprintf("an earlier rtm migrated by method %d; unlike method %d, that one %s", saved.Method, AlgorithmRevision, r.before)
 		}
 	}
 	return ""
 }
 
-// Stacked returns the index in the survey of each saved shot. It refuses one that the survey does not hold,
+// FindSavedShots returns the index in the survey of each saved shot. It refuses one that the survey does not hold,
 // or that would be migrated differently today.
-func (p *Plan) Stacked(saved []stack.Shot, folder string) ([]int, error) {
+func (p *Plan) FindSavedShots(saved []stack.Shot, folder string) ([]int, error) {
 	index := p.shotIndex()
 	shots := make([]int, len(saved))
 	for i, s := range saved {

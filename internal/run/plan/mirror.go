@@ -14,9 +14,9 @@ import (
 // A Mirror stands the nodes as far above the sea surface as they lie below it. The wave that the surface
 // sends down to a node is then a primary, with its sign changed (Grion and others 2007, First Break 25). A nil Mirror does nothing.
 type Mirror struct {
-	Surface  float64   // the local z of depth 0
-	Water    []float32 // m/s, on the grid from the surface to the floor, where the water is deepest
-	AsSource bool      // the nodes are the gathers' sources, by reciprocity
+	Surface         float64   // the local z of depth 0
+	WaterVelocity   []float32 // m/s, on the grid from the surface to the floor, where the water is deepest
+	NodesAreSources bool      // the nodes are the gathers' sources, by reciprocity
 }
 
 // The speeds of sea water, with room for smoothing, in m/s.
@@ -26,7 +26,7 @@ const slowestWater, fastestWater = 1400, 1600
 func (m *Mirror) Reflect(g *survey.Gather) {
 	switch {
 	case m == nil:
-	case m.AsSource:
+	case m.NodesAreSources:
 		g.Source[grid.Z] = 2*m.Surface - g.Source[grid.Z]
 	default:
 		for i := range g.Traces {
@@ -47,7 +47,7 @@ func (m *Mirror) Sign() float64 {
 func (m *Mirror) above(s survey.Shot) grid.Point {
 	if m != nil {
 		deepest := s.High[grid.Z]
-		if m.AsSource {
+		if m.NodesAreSources {
 			deepest = s.Source[grid.Z]
 		}
 		s.Low[grid.Z] = min(s.Low[grid.Z], 2*m.Surface-deepest)
@@ -62,7 +62,7 @@ func (m *Mirror) ExtendWater(g grid.Grid, r *physics.Properties) {
 	}
 	h, vp := g.Spacing[grid.Z], grid.Block{Box: r.Box, Data: r.VP}
 	for i := range r.Box.Slab(grid.Z, r.Box.Min[grid.Z], min(int(math.Ceil(m.Surface/h)), r.Box.Max[grid.Z])).All() {
-		vp.Data[vp.Offset(i)] = m.Water[min(int(m.Surface/h-float64(i[grid.Z])+0.5), len(m.Water)-1)]
+		vp.Data[vp.Offset(i)] = m.WaterVelocity[min(int(m.Surface/h-float64(i[grid.Z])+0.5), len(m.WaterVelocity)-1)]
 	}
 }
 
@@ -77,8 +77,8 @@ func (p *Plan) mirror() (_ *Mirror, err error) {
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
 	g := p.Scheme.Grid
-	m, step := &Mirror{Surface: -g.Frame.Origin[grid.Z], AsSource: p.Survey.Reciprocal}, 1
-	if !m.AsSource {
+	m, step := &Mirror{Surface: -g.Frame.Origin[grid.Z], NodesAreSources: p.Survey.Reciprocal}, 1
+	if !m.NodesAreSources {
 		step += len(p.Survey.Shots) / 32
 	}
 	for i := 0; i < len(p.Survey.Shots); i += step {
@@ -107,8 +107,8 @@ func (p *Plan) mirror() (_ *Mirror, err error) {
 					slowestWater, fastestWater, column.Data[floor], float64(floor)*h, p.Survey.Shots[i].Number, depth)
 			}
 		}
-		if len(water) > len(m.Water) {
-			m.Water = water
+		if len(water) > len(m.WaterVelocity) {
+			m.WaterVelocity = water
 		}
 	}
 	return m, nil

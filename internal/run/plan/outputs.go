@@ -107,8 +107,8 @@ func InputPaths(c config.Config) (paths []string) {
 	return paths
 }
 
-// Readers returns who may read a task's results: those who may read its inputs, and any saved shots that it resumes from.
-func Readers(task Task, c config.Config) access.Limit {
+// AllowedReaders returns who may read a task's results: those who may read its inputs, and any saved shots that it resumes from.
+func AllowedReaders(task Task, c config.Config) access.Limit {
 	paths := InputPaths(c)
 	switch task {
 	case Migrate:
@@ -120,8 +120,8 @@ func Readers(task Task, c config.Config) access.Limit {
 	return access.OfSources(paths...)
 }
 
-// CheckImage is the check of the outputs for a command that writes only the image and its picture.
-func CheckImage(c config.Config) error { return checkFiles(c, images(c), nil) }
+// CheckImageOutputs is the check of the outputs for a command that writes only the image and its picture.
+func CheckImageOutputs(c config.Config) error { return checkFiles(c, images(c), nil) }
 
 // CheckPlot is the check for a picture of the plan, which must not replace the image's either.
 func CheckPlot(c config.Config, path string) error {

@@ -33,37 +33,37 @@ const (
 
 // A Plan is all that a rank needs to run any shot. It can be sent with gob.
 type Plan struct {
-	Task       Task
-	Earth      earth.Model
-	Stamps     []Stamp // of the model's files
-	Survey     *survey.Survey
-	Scheme     physics.Scheme
-	Wavelet    signal.Wavelet
-	CutRicker  bool // the wavelet is a Ricker that is low-passed
-	Dispersion signal.Dispersion
-	Band       signal.Band // of the traces
-	signal.Conditioning
-	AutoMute   bool // the first arrivals are muted, in place of the Conditioning's Mute
-	Aperture   Aperture
-	DirectWave *directwave.Arrival // as the traces hold it; nil if they hold none
-	Target     grid.Box            // the cells that are imaged
-	Views      Views
-	Active     bool           // steps skip the cells that cannot matter
-	Manifest   stack.Manifest // of the stack that is wanted
-	ImageGrid  grid.Grid      // on which shots are stacked
-	OutputGrid grid.Grid      // on which the image is written
-	Condition  string         // the name of the imaging condition
-	Mirror     *Mirror        // nil without imaging.mirror
+	Task            Task
+	Earth           earth.Model
+	ModelFiles      []FileStamp // of the model's files
+	Survey          *survey.Survey
+	Scheme          physics.Scheme
+	Wavelet         signal.Wavelet
+	LowPassedRicker bool // the wavelet is a Ricker that is low-passed
+	Dispersion      signal.Dispersion
+	Band            signal.Band // of the traces
+	Conditioning    signal.Conditioning
+	AutoMute        bool // the first arrivals are muted, in place of the Conditioning's Mute
+	Aperture        Aperture
+	DirectWave      *directwave.Arrival // as the traces hold it; nil if they hold none
+	ImagedCells     grid.Box            // the cells that are imaged
+	ShotOutputs     ShotOutputs
+	ActiveRegions   bool           // steps skip the cells that cannot matter
+	Manifest        stack.Manifest // of the stack that is wanted
+	ImageGrid       grid.Grid      // on which shots are stacked
+	OutputGrid      grid.Grid      // on which the image is written
+	ConditionName   string         // the name of the imaging condition
+	Mirror          *Mirror        // nil without imaging.mirror
 
-	Resumed   []int // the survey's index of each of the manifest's shots
-	Queue     []int // the shots still to do, costliest first
-	Placement decomp.Placement
-	Method    replay.Method
-	Scratch   string
-	Words     int     // of device memory on each rank
-	Pending   int     // bytes of unsaved tiles that a rank may hold
-	Passes    float64 // the work of a shot, in propagations
-	Heap      int     // bytes that the Go heap should stay under
+	Resumed             []int // the survey's index of each of the manifest's shots
+	Queue               []int // the shots still to do, costliest first
+	Placement           decomp.Placement
+	Replay              replay.Method
+	ScratchDir          string
+	DeviceWords         int     // of device memory on each rank
+	UnsavedTileBytes    int     // bytes of unsaved tiles that a rank may hold
+	PropagationsPerShot float64 // the work of a shot, in propagations
+	HeapLimit           int     // bytes that the Go heap should stay under
 
 	Summary result.Plan
 }
@@ -80,7 +80,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := checkOutputs(task, c); err != nil {
 		return nil, err
 	}
-	p := &Plan{Task: task, Active: c.Compute.ActiveRegions}
+	p := &Plan{Task: task, ActiveRegions: c.Compute.ActiveRegions}
 	if err := p.read(ctx, c, threads); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.checkRecords(); err != nil {
 		return nil, err
 	}
-	if p.Target = p.Scheme.Grid.Box(); task == Model {
+	if p.ImagedCells = p.Scheme.Grid.Box(); task == Model {
 		p.Manifest = p.manifest(c, nil)
 		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
 	}
@@ -110,8 +110,8 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.aim(c.Imaging.Window); err != nil {
 		return nil, err
 	}
-	p.Views = viewsOf(c.Output)
-	p.Active = p.Active && p.Views.Snapshots == "" // those show whole wavefields
+	p.ShotOutputs = viewsOf(c.Output)
+	p.ActiveRegions = p.ActiveRegions && p.ShotOutputs.SnapshotDir == "" // those show whole wavefields
 	if err := p.judgeDirectWave(ctx, c); err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 // read scans the model and indexes the shots.
 func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
 	d := c.Data
-	p.Stamps = stamps(c.Model)
+	p.ModelFiles = stamps(c.Model)
 	if p.Earth, err = setting(ctx, c).Load(ctx, c.Model, threads); err != nil {
 		return err
 	}

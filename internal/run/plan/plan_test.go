@@ -74,7 +74,7 @@ func schedule(t *testing.T, p *plan.Plan, ranks int, m plan.Machine) (err error)
 func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 	p, chosen := survey(t), map[string]bool{}
 	for memory := 64 << 30; memory >= 1<<30; memory /= 2 {
-		for _, m := range []plan.Machine{{Device: "cpu", Memory: memory}, {Device: "cpu", Memory: memory, Disk: 1 << 40}, {Device: "cuda", Memory: 4 << 30, Card: memory}} {
+		for _, m := range []plan.Machine{{Device: "cpu", Memory: memory}, {Device: "cpu", Memory: memory, Disk: 1 << 40}, {Device: "cuda", Memory: 4 << 30, GPUMemory: memory}} {
 			rtmtest.Must(t, schedule(t, p, 1, m))
 			s, best, seconds := p.Summary, "", math.Inf(1)
 			for _, o := range s.Wavefields {
@@ -82,7 +82,7 @@ func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 					best, seconds = fmt.Sprint(o.Name, o.SnapshotBits), o.Seconds
 				}
 			}
-			if chosen[best] = true; s.MemoryBytes > m.Memory || s.DeviceMemoryBytes > m.Card || s.DiskBytes > m.Disk || fmt.Sprint(s.Wavefield, s.SnapshotBits) != best {
+			if chosen[best] = true; s.MemoryBytes > m.Memory || s.DeviceMemoryBytes > m.GPUMemory || s.DiskBytes > m.Disk || fmt.Sprint(s.Wavefield, s.SnapshotBits) != best {
 				t.Errorf("on %+v the plan is %+v", m, s)
 			}
 		}
@@ -93,7 +93,7 @@ func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 }
 
 func TestAShotTooLargeForOneRankIsSplitOrRefused(t *testing.T) {
-	p, small := survey(t), plan.Machine{Device: "cuda", Memory: 1 << 30, Card: 300 << 20}
+	p, small := survey(t), plan.Machine{Device: "cuda", Memory: 1 << 30, GPUMemory: 300 << 20}
 	rtmtest.WantText(t, fmt.Sprint(schedule(t, p, 1, small)), "of GPU memory", "300 MiB", "more ranks")
 	if err := schedule(t, p, 4, small); err != nil || p.Summary.RanksPerShot == 1 {
 		t.Errorf("on four ranks a shot gets %d, with the error %v", p.Summary.RanksPerShot, err)

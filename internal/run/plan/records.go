@@ -12,15 +12,15 @@ import (
 	"rtm.example/rtm/internal/wave/traveltime"
 )
 
-// Records returns each trace of a Kept gather, times scale, as a [signal.Bank] takes it.
+// TraceRecords returns each trace of a Kept gather, times scale, as a [signal.Bank] takes it.
 // The gather's stations must be where they stood, and not yet mirrored. They may be mirrored afterwards.
-func (p *Plan) Records(model *earth.Reader, g *survey.Gather, scale float64) (func(i int) signal.Record, error) {
+func (p *Plan) TraceRecords(model *earth.Reader, g *survey.Gather, scale float64) (func(i int) signal.Record, error) {
 	g = &survey.Gather{Source: g.Source, Traces: slices.Clone(g.Traces)}
 	spread := make([][2]float64, len(g.Traces))
 	for i, t := range g.Traces {
 		spread[i] = [2]float64(t.Receiver[:])
 	}
-	edges := signal.EdgeWeights(spread, p.EdgeTaper)
+	edges := signal.EdgeWeights(spread, p.Conditioning.EdgeTaper)
 	muted, err := p.automaticMute(model, g)
 	if err != nil {
 		return nil, err

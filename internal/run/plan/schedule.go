@@ -34,8 +34,8 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 			return err
 		}
 	}
-	p.Placement, p.Method, p.Scratch, p.Words, p.Pending, p.Heap = choice.Placement, o.method, m.Scratch, o.words, o.pending, o.heap
-	p.Passes = o.work
+	p.Placement, p.Replay, p.ScratchDir, p.DeviceWords, p.UnsavedTileBytes, p.HeapLimit = choice.Placement, o.method, m.ScratchDir, o.words, o.pending, o.heap
+	p.PropagationsPerShot = o.work
 	p.summarise(b, o)
 	p.Summary.ShotsResumed = len(p.Resumed)
 	if p.Summary.Seconds = 0; len(p.Queue) > 0 {
@@ -83,7 +83,7 @@ func (p *Plan) enqueue(shots []decomp.Shot) (left []decomp.Shot) {
 func (p *Plan) summarise(b *budget, o option) {
 	s, m, cuts := &p.Summary, b.machine, p.Placement.Cuts
 	s.Ranks, s.RanksPerShot, s.Cuts = m.Network.Ranks(), cuts.Pieces(), grid.PerAxis(p.Scheme.Grid.Dims, cuts)
-	s.Device, s.DeviceName, s.Threads = m.Device, m.Name, m.Threads
+	s.Device, s.DeviceName, s.Threads = m.Device, m.DeviceName, m.Threads
 	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, b.shot.Mesh.Domain().Largest(cuts).Size())
 	s.Wavefield, s.SnapshotBits = o.Name, o.SnapshotBits
 	s.MemoryBytes, s.DeviceMemoryBytes, s.DiskBytes = o.MemoryBytes, o.DeviceMemoryBytes, o.DiskBytes

@@ -18,7 +18,7 @@ import (
 // discretise chooses the band, the grid and the time step.
 func (p *Plan) discretise(c config.Config) error {
 	peak, limit, order := p.Wavelet.Frequency, p.Wavelet.MaxFrequency, c.Propagation.Order
-	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, NegativeDerivative: c.Imaging.Phase == "reflectivity", HalfIntegral: p.Spreading != 0}
+	p.Band = signal.Band{Limit: limit, Corners: c.Data.Bandpass, NegativeDerivative: c.Imaging.Phase == "reflectivity", HalfIntegral: p.Conditioning.Spreading != 0}
 	if b := c.Data.Bandpass; b != nil && b[0] >= limit {
 		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; lower the one or raise the other", b, limit)
 	}
@@ -168,15 +168,15 @@ func (p *Plan) checkRecords() error {
 
 // checkMute refuses a mute that leaves nothing of a shot, or whose times can only be milliseconds.
 func (p *Plan) checkMute(s survey.Shot) error {
-	if len(p.Mute) == 0 || p.Task == Model {
+	if len(p.Conditioning.Mute) == 0 || p.Task == Model {
 		return nil
 	}
 	byTime := func(a, b [2]float64) int { return cmp.Compare(a[1], b[1]) }
-	if slices.MinFunc(p.Mute, byTime)[1] >= s.End {
-		return fmt.Errorf("data.mute = %v removes all of shot %d, which ends at %g s; its times are seconds", p.Mute, s.Number, s.End)
+	if slices.MinFunc(p.Conditioning.Mute, byTime)[1] >= s.End {
+		return fmt.Errorf("data.mute = %v removes all of shot %d, which ends at %g s; its times are seconds", p.Conditioning.Mute, s.Number, s.End)
 	}
-	if latest := slices.MaxFunc(p.Mute, byTime)[1]; latest > 20*s.End {
-		return fmt.Errorf("data.mute = %v reaches %g s, and shot %d ends at %g s; its points are [offset in metres, time in seconds]", p.Mute, latest, s.Number, s.End)
+	if latest := slices.MaxFunc(p.Conditioning.Mute, byTime)[1]; latest > 20*s.End {
+		return fmt.Errorf("data.mute = %v reaches %g s, and shot %d ends at %g s; its points are [offset in metres, time in seconds]", p.Conditioning.Mute, latest, s.Number, s.End)
 	}
 	return nil
 }

@@ -27,11 +27,11 @@ func (p *Plan) specOf(s survey.Shot) shot.Spec {
 		Band:          p.Band,
 		Dispersion:    p.Dispersion,
 		Slowest:       p.Earth.Slowest,
-		ActiveRegions: p.Active,
+		ActiveRegions: p.ActiveRegions,
 		Imaging: shot.Imaging{
 			Grid:       p.ImageGrid,
 			Aperture:   aperture,
-			Window:     aperture.Intersect(p.Target),
+			Window:     aperture.Intersect(p.ImagedCells),
 			TaperCells: p.apertureTaperCells(),
 			Gathers:    p.Manifest.Gathers,
 		},
@@ -40,7 +40,7 @@ func (p *Plan) specOf(s survey.Shot) shot.Spec {
 
 // ImagingCondition returns the condition that imaging.condition names.
 func (p *Plan) ImagingCondition() shot.ImagingCondition {
-	return shot.ImagingConditionNamed(p.Condition)
+	return shot.ImagingConditionNamed(p.ConditionName)
 }
 
 // Steps returns the number of time steps in one propagation of a shot.

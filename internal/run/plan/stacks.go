@@ -17,8 +17,8 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// A Saved is a stack that is to be summed, and its folder.
-type Saved struct {
+// A SavedStack is a stack that is to be summed, and its folder.
+type SavedStack struct {
 	Folder string
 	stack.Manifest
 }
@@ -27,7 +27,7 @@ type Saved struct {
 type stackCheck struct {
 	*Plan   // with its model and its survey, as far as they could be read
 	config  config.Config
-	stacks  []Saved
+	stacks  []SavedStack
 	threads int
 	notes   []string
 	unread  error // why there is no survey
@@ -37,8 +37,8 @@ type stackCheck struct {
 // were migrated with. A key that is not given asks for nothing. It also refuses to sum shots that different methods imaged differently.
 //
 // Stacks outlive their inputs, so files that cannot be read are not compared. The notes say so.
-func CheckStacks(ctx context.Context, c config.Config, stacks []Saved, threads int) (notes []string, err error) {
-	s := stackCheck{Plan: &Plan{CutRicker: cutsRicker(c)}, config: c, stacks: stacks, threads: threads}
+func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, threads int) (notes []string, err error) {
+	s := stackCheck{Plan: &Plan{LowPassedRicker: cutsRicker(c)}, config: c, stacks: stacks, threads: threads}
 	if err := cmp.Or(s.checkComparable(), s.checkNumbers()); err != nil {
 		return nil, err
 	}
@@ -251,7 +251,7 @@ func (s *stackCheck) checkTraces() error {
 			if !found || s.outdated(shot, index) != "" {
 				continue
 			}
-			if g, err := s.Survey.Read(i); err == nil && Digest(g, s.threads) != shot.Digest {
+			if g, err := s.Survey.Read(i); err == nil && GatherDigest(g, s.threads) != shot.Digest {
 				return fmt.Errorf("data.files hold other traces or receivers for shot %d than %s was migrated from. %s", shot.Number, saved.Folder, asMigrated)
 			}
 		}
@@ -279,9 +279,9 @@ func (s *stackCheck) checkMethods() error {
 			if why := s.outdated(shot, index); why != "" {
 				return fmt.Errorf("%s holds shot %d, which %s. It opens alone, but cannot be summed with shots of another method; migrate it again", saved.Folder, shot.Number, why)
 			}
-			if _, found := index.find(shot); !found && shot.Method != Method {
+			if _, found := index.find(shot); !found && shot.Method != AlgorithmRevision {
 				return fmt.Errorf("%s holds shot %d, which an earlier rtm migrated by method %d. Only its traces can show whether method %d gives the same image, so add their file to data.files",
-					saved.Folder, shot.Number, shot.Method, Method)
+					saved.Folder, shot.Number, shot.Method, AlgorithmRevision)
 			}
 		}
 	}

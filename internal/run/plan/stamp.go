@@ -10,21 +10,21 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// A Stamp is what the file system said of a model file before it was scanned.
-type Stamp struct {
+// A FileStamp is what the file system said of a model file before it was scanned.
+type FileStamp struct {
 	Key, Path      string
 	Size, Modified int64 // bytes, and nanoseconds since 1970
 }
 
-func stamp(key, path string) (Stamp, error) {
+func stamp(key, path string) (FileStamp, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return Stamp{Key: key, Path: path}, err
+		return FileStamp{Key: key, Path: path}, err
 	}
-	return Stamp{key, path, info.Size(), info.ModTime().UnixNano()}, nil
+	return FileStamp{key, path, info.Size(), info.ModTime().UnixNano()}, nil
 }
 
-func stamps(m config.Model) (all []Stamp) {
+func stamps(m config.Model) (all []FileStamp) {
 	files := m.Files()
 	for _, key := range slices.Sorted(maps.Keys(files)) {
 		for _, path := range volume.Files(files[key]) {
@@ -35,10 +35,10 @@ func stamps(m config.Model) (all []Stamp) {
 	return all
 }
 
-// CheckModel returns an error if a model file is no longer the one that was scanned.
+// CheckModelUnchanged returns an error if a model file is no longer the one that was scanned.
 // Every shot reads the files again, so a change would mix two models in one result.
-func (p *Plan) CheckModel() error {
-	for _, then := range p.Stamps {
+func (p *Plan) CheckModelUnchanged() error {
+	for _, then := range p.ModelFiles {
 		now, err := stamp(then.Key, then.Path)
 		if err != nil {
 			return fmt.Errorf("%s went missing during the run: %w; restore it and run the same command", then.Key, err)

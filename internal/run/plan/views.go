@@ -20,28 +20,28 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// Views are the files that show single shots: each one's image, and snapshots of its wavefields.
-type Views struct {
-	Images, Snapshots string    // folders, or "" for none
-	Times             []float64 // of the snapshots, s
-	Extension         string
+// ShotOutputs are the files that show single shots: each one's image, and snapshots of its wavefields.
+type ShotOutputs struct {
+	ImageDir, SnapshotDir string    // folders, or "" for none
+	SnapshotTimes         []float64 // of the snapshots, s
+	Extension             string
 }
 
-func viewsOf(o config.Output) Views {
-	return Views{o.ShotImages, o.SnapshotPath(), o.Snapshots, filepath.Ext(o.Image)}
+func viewsOf(o config.Output) ShotOutputs {
+	return ShotOutputs{o.ShotImages, o.SnapshotPath(), o.Snapshots, filepath.Ext(o.Image)}
 }
 
 // folders returns those that are wanted.
-func (v Views) folders() []file {
-	all := []file{{"output.shot_images", v.Images}, {"the folder of output.snapshots", v.Snapshots}}
+func (v ShotOutputs) folders() []file {
+	all := []file{{"output.shot_images", v.ImageDir}, {"the folder of output.snapshots", v.SnapshotDir}}
 	return slices.DeleteFunc(all, func(f file) bool { return f.path == "" })
 }
 
 // Wanted reports whether there are any.
-func (v Views) Wanted() bool { return v.Images != "" || v.Snapshots != "" }
+func (v ShotOutputs) Wanted() bool { return v.ImageDir != "" || v.SnapshotDir != "" }
 
 // checkApart refuses a folder that holds other files of the run, which a view could replace, or whose views would be read as shots.
-func (v Views) checkApart(c config.Config) error {
+func (v ShotOutputs) checkApart(c config.Config) error {
 	others := map[string]string{"source.wavelet": c.Source.File(), "output.image": c.Output.Image}
 	for key, path := range c.Model.Files() {
 		others[key] = path
@@ -64,20 +64,20 @@ func (v Views) checkApart(c config.Config) error {
 	return nil
 }
 
-// View returns the cells in the views of a shot, and their grid. It starts at the top of the model, since SEG-Y cannot
+// ShotOutputGrid returns the cells in the views of a shot, and their grid. It starts at the top of the model, since SEG-Y cannot
 // hold every first depth. A format that holds no position gets the whole grid, so that its views can be laid over the image.
-func (p *Plan) View(s shot.Spec) (grid.Box, grid.Grid) {
+func (p *Plan) ShotOutputGrid(s shot.Spec) (grid.Box, grid.Grid) {
 	g := p.Scheme.Grid
 	box := g.Box()
-	if slices.Contains([]string{".sgy", ".segy", ".su", ".rsf", ".hh"}, strings.ToLower(p.Views.Extension)) {
+	if slices.Contains([]string{".sgy", ".segy", ".su", ".rsf", ".hh"}, strings.ToLower(p.ShotOutputs.Extension)) {
 		box = s.Imaging.Window.Slab(grid.Z, 0, s.Imaging.Window.Max[grid.Z]).Grow(grid.Index{1, 1, 1}).Intersect(box) // never a single sample wide
 	}
 	g.Shape, g.Frame.Origin = box.Size(), g.Frame.Map(g.Position(box.Min))
 	return box, g
 }
 
-// ViewName returns how the names of a shot's views begin. Shots that share a number are told apart by their sources.
-func (p *Plan) ViewName(i int) string {
+// ShotOutputName returns how the names of a shot's views begin. Shots that share a number are told apart by their sources.
+func (p *Plan) ShotOutputName(i int) string {
 	shots := p.Survey.Shots
 	s := shots[i]
 	name := fmt.Sprintf("shot-%06d", s.Number)
@@ -87,9 +87,9 @@ func (p *Plan) ViewName(i int) string {
 	return name
 }
 
-// FoldersWithViews returns the views' folders that already hold some of the survey's shots.
-func (p *Plan) FoldersWithViews() (dirs []string) {
-	for _, f := range p.Views.folders() {
+// FoldersWithShotOutputs returns the views' folders that already hold some of the survey's shots.
+func (p *Plan) FoldersWithShotOutputs() (dirs []string) {
+	for _, f := range p.ShotOutputs.folders() {
 		if len(p.viewsIn(f.path)) > 0 {
 			dirs = append(dirs, f.path)
 		}
@@ -101,7 +101,7 @@ func (p *Plan) FoldersWithViews() (dirs []string) {
 func (p *Plan) viewsIn(dir string) (paths []string) {
 	stems := map[string]bool{}
 	for i := range p.Survey.Shots {
-		stems[p.ViewName(i)] = true
+		stems[p.ShotOutputName(i)] = true
 	}
 	entries, _ := os.ReadDir(dir) // the folder need not exist yet
 	for _, e := range entries {
@@ -109,17 +109,17 @@ func (p *Plan) viewsIn(dir string) (paths []string) {
 		stem := strings.TrimSuffix(e.Name(), extension)
 		stem, _, _ = strings.Cut(stem, "-source-")
 		stem, _, _ = strings.Cut(stem, "-receiver-")
-		if stems[stem] && (extension == p.Views.Extension || extension == ".png") {
+		if stems[stem] && (extension == p.ShotOutputs.Extension || extension == ".png") {
 			paths = append(paths, filepath.Join(dir, e.Name()))
 		}
 	}
 	return paths
 }
 
-// SnapshotFrames returns the frames of a shot that are nearest to output.snapshots, for the times that it lasts.
-func (p *Plan) SnapshotFrames(s shot.Spec) (frames []int) {
+// SnapshotsToWrite returns the frames of a shot that are nearest to output.snapshots, for the times that it lasts.
+func (p *Plan) SnapshotsToWrite(s shot.Spec) (frames []int) {
 	film := s.Snapshots()
-	for _, t := range p.Views.Times {
+	for _, t := range p.ShotOutputs.SnapshotTimes {
 		if k := (t - s.Clock.Start) / (float64(film.Every) * s.Clock.Step); k < float64(film.Count+1) {
 			frames = append(frames, min(max(int(math.Round(k)), 1), film.Count))
 		}
@@ -130,20 +130,20 @@ func (p *Plan) SnapshotFrames(s shot.Spec) (frames []int) {
 
 // checkViews refuses views that cannot be written, or that the disk has no room for.
 func (p *Plan) checkViews() error {
-	v := p.Views
+	v := p.ShotOutputs
 	if !v.Wanted() {
 		return nil
 	}
 	end := slices.MaxFunc(p.Survey.Shots, func(a, b survey.Shot) int { return cmp.Compare(a.End, b.End) }).End
-	for _, t := range v.Times {
+	for _, t := range v.SnapshotTimes {
 		if t < p.Wavelet.Start() || t > end {
 			return fmt.Errorf("output.snapshots has the time %g, but the shots run from %.4g to %.4g s; its times are seconds on the traces' axis", t, p.Wavelet.Start(), end)
 		}
 	}
 	var each float64 // bytes
 	for i := range p.Survey.Shots {
-		box, g := p.View(p.Shot(i))
-		if err := volume.CheckWritable(p.ViewName(i)+v.Extension, g); err != nil {
+		box, g := p.ShotOutputGrid(p.Shot(i))
+		if err := volume.CheckWritable(p.ShotOutputName(i)+v.Extension, g); err != nil {
 			return fmt.Errorf("%s: its files are on the propagation grid, in the format of output.image: %w", v.folders()[0].key, err)
 		}
 		each += 4 * float64(box.Cells())
@@ -155,8 +155,8 @@ func (p *Plan) checkViews() error {
 			}
 		}
 		all := each
-		if f.path == v.Snapshots {
-			all *= 2 * float64(len(v.Times))
+		if f.path == v.SnapshotDir {
+			all *= 2 * float64(len(v.SnapshotTimes))
 		}
 		if free, _, err := host.Disk(f.path); err == nil && all > float64(free) {
 			return fmt.Errorf("%s, %s, would take %s, and its disk has %s free; choose fewer shots with data.shots, or fewer cells with imaging.window",
@@ -168,10 +168,10 @@ func (p *Plan) checkViews() error {
 
 // viewBytes returns the memory that writing a view takes: the picture, and a slab of the file and of a rank's share.
 func (p *Plan) viewBytes(s shot.Spec) int {
-	if !p.Views.Wanted() {
+	if !p.ShotOutputs.Wanted() {
 		return 0
 	}
 	const picture, slab = 3 * runtimeBytes, 4 << 20
-	box, _ := p.View(s)
+	box, _ := p.ShotOutputGrid(s)
 	return picture + 3*4*max(min(box.Cells(), slab), box.Slab(grid.X, 0, 1).Cells())
 }

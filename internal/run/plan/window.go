@@ -45,8 +45,8 @@ func (p *Plan) aim(window [][2]float64) error {
 		return err
 	}
 	anyShot := p.Shot(0)
-	p.Target = box.Grow(grid.Index{margin, margin, margin}).Grow(anyShot.Halo(p.ImagingCondition())).Intersect(g.Box())
-	p.Target.Min[grid.Z] -= p.Target.Min[grid.Z] % kernel.Block // frames are packed in whole blocks
+	p.ImagedCells = box.Grow(grid.Index{margin, margin, margin}).Grow(anyShot.Halo(p.ImagingCondition())).Intersect(g.Box())
+	p.ImagedCells.Min[grid.Z] -= p.ImagedCells.Min[grid.Z] % kernel.Block // frames are packed in whole blocks
 	all := len(p.Survey.Shots)
 	p.Survey.Shots = slices.DeleteFunc(p.Survey.Shots, func(s survey.Shot) bool { return !p.reaches(s, box) })
 	p.Summary.Shots, p.Summary.ShotsOutOfReach = len(p.Survey.Shots), all-len(p.Survey.Shots)

@@ -75,7 +75,7 @@ func Prepare(ctx context.Context, r Request) (*Draft, error) {
 	d := &Draft{
 		Size: size, Shots: len(p.Survey.Shots), Saved: len(p.Resumed), Warnings: p.Summary.Warnings,
 		request: r, config: c, plan: p, paths: pathsOf(c),
-		readers: plan.Readers(plan.Migrate, c).And(engine.ResultReaders(plan.Migrate, c)),
+		readers: plan.AllowedReaders(plan.Migrate, c).And(engine.ResultReaders(plan.Migrate, c)),
 	}
 	d.Job = d.newJob()
 	if t := r.Target; t.Binary == "" && t.Container == "" {
@@ -107,7 +107,7 @@ func planRemainingShots(ctx context.Context, r Request, c config.Config) (*plan.
 	if err != nil {
 		return nil, err
 	}
-	p.Resumed, err = p.Stacked(saved, work)
+	p.Resumed, err = p.FindSavedShots(saved, work)
 	return p, err
 }
 

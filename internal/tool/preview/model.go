@@ -34,7 +34,7 @@ func (s scene) overModel() (picture.Row, error) {
 	}
 	sources, receivers, err := s.stations()
 	var spread []grid.Point
-	for _, t := range s.Kept(s.gather).Traces {
+	for _, t := range s.WithinOffsets(s.gather).Traces {
 		spread = append(spread, t.Receiver)
 	}
 	names := [...]string{"Receivers", "This shot's receivers", "Sources", "This shot"}

@@ -43,7 +43,7 @@ func Figure(p *plan.Plan, number *int, title string) (f picture.Figure, err erro
 	if f.Rows = append(f.Rows, row); err != nil || p.Survey.Layout != nil {
 		return f, err
 	}
-	if len(p.Kept(s.gather).Traces) == 0 {
+	if len(p.WithinOffsets(s.gather).Traces) == 0 {
 		f.Notes = append(f.Notes, "This shot has no finite trace within data.offsets; choose another with -shot.")
 		return f, nil
 	}

@@ -80,7 +80,7 @@ func (s scene) mute(traces []survey.Trace) (picture.Marks, error) {
 	if s.AutoMute && s.Scheme.Grid.Dims == 3 {
 		marks.Shape = picture.Dots // its time depends on the azimuth too
 	}
-	record, err := s.Records(s.model, &survey.Gather{Source: s.gather.Source, Traces: traces}, 1)
+	record, err := s.TraceRecords(s.model, &survey.Gather{Source: s.gather.Source, Traces: traces}, 1)
 	if err != nil {
 		return marks, err
 	}
@@ -88,8 +88,8 @@ func (s scene) mute(traces []survey.Trace) (picture.Marks, error) {
 		switch r := record(i); {
 		case s.AutoMute:
 			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: r.Muted[0].To})
-		case len(s.Mute) > 0:
-			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: s.Mute.At(r.Offset)})
+		case len(s.Conditioning.Mute) > 0:
+			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: s.Conditioning.Mute.At(r.Offset)})
 		}
 	}
 	return marks, nil
@@ -97,10 +97,10 @@ func (s scene) mute(traces []survey.Trace) (picture.Marks, error) {
 
 // conditioned returns the traces as the engine injects them, but for the time derivative and the warp against dispersion.
 func (s scene) conditioned() (traces []picture.Trace, err error) {
-	shot, kept, band := s.Survey.Shots[s.shot], s.Kept(s.gather), s.Band
+	shot, kept, band := s.Survey.Shots[s.shot], s.WithinOffsets(s.gather), s.Band
 	band.NegativeDerivative = false
 	axis := s.axis(shot.Start, shot.End)
-	record, err := s.Records(s.model, kept, 1)
+	record, err := s.TraceRecords(s.model, kept, 1)
 	if err != nil {
 		return nil, err
 	}

@@ -108,12 +108,12 @@ func (n Node) machine(ranks, perNode int, c config.Compute) (m plan.Machine, err
 	m = plan.Machine{
 		Device: "cpu", Threads: cmp.Or(int(c.Threads), max(n.Cores/perNode, 1)), Resident: residentCPU,
 		Memory: share(n.Memory, perNode), MemoryOrigin: "its share of memory_per_node",
-		Disk: share(n.Disk, perNode), Scratch: "the target's scratch_per_node",
+		Disk: share(n.Disk, perNode), ScratchDir: "the target's scratch_per_node",
 	}
 	if n.GPUs > 0 {
 		m.Device = "cuda"
 		m.Resident = residentGPU
-		m.Card = share(n.GPUMemory, ceilDiv(perNode, n.GPUs))
+		m.GPUMemory = share(n.GPUMemory, ceilDiv(perNode, n.GPUs))
 	}
 	if c.Memory > 0 {
 		m.Memory = int(c.Memory)
