@@ -51,7 +51,8 @@ func qPTime(distance, angle, epsilon, delta float64) (latest float64) {
 	const f = 0.85 // 1 − vs²/vp², as in the equations
 	for turn := -math.Pi / 2; turn < math.Pi/2; turn += 1e-3 {
 		sin2 := math.Pow(math.Sin(angle+turn), 2)
-		root := math.Sqrt(math.Pow(1+2*epsilon*sin2/f, 2) - 8*(epsilon-delta)*sin2*(1-sin2)/f)
+		elliptic := 1 + 2*epsilon*sin2/f
+		root := math.Sqrt(elliptic*elliptic - 8*(epsilon-delta)*sin2*(1-sin2)/f)
 		phaseSpeed := rtmtest.Velocity * math.Sqrt(1+epsilon*sin2-f/2+f/2*root)
 		latest = max(latest, distance*math.Cos(turn)/phaseSpeed)
 	}
