@@ -10,13 +10,15 @@ import (
 
 // An ImagingCondition says how the source wavefield S and the receiver wavefield R become an image.
 // At each snapshot it adds to some sums on the device, and after the backward pass it turns those
-// into the image on the host. To add one, write a type with these methods and list it in [ImagingConditions].
+// into the image on the host. To add one, write a type with these methods, list it in
+// [ImagingConditions], and let package config accept its name. docs/design.md has an example.
 type ImagingCondition interface {
 	// Name returns its value of the key imaging.condition.
 	Name() string
 
 	// Sums returns how many arrays it accumulates. If angle gathers are formed, the first must be
-	// the cross-correlation ∫ S·R dt, from which the angles are measured.
+	// the cross-correlation ∫ S·R dt, from which the angles are measured. Each must be linear in R,
+	// because it is later multiplied by Traces.Unit and by the taper of the aperture.
 	Sums() int
 	// Accumulate appends to ops the operations that add one snapshot's terms to the sums.
 	// It must not allocate.

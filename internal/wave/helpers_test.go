@@ -15,12 +15,12 @@ import (
 // record returns the traces at the receivers, at every level, of a source at one point.
 func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
-	return recordIn(t, d, m, m.Rock, s, receivers...)
+	return recordIn(t, d, m, m.Properties, s, receivers...)
 }
 
 func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Properties) error, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
-	p := wavetest.Start(t, wavetest.Rig(t, d), wave.Whole(m.System()), rock)
+	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(m.System()), rock)
 	e, err := p.NewInjector(s)
 	wavetest.Must(t, err)
 	traces := make([][]float32, len(receivers))

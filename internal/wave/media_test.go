@@ -15,17 +15,17 @@ import (
 // The tolerances in this file lie just above the errors of the discretisation, which are the same
 // on every processor. Those that measure rounding leave a factor of a few.
 
-func uniform(s wavetest.Stone) func(grid.Point) wavetest.Stone {
-	return func(grid.Point) wavetest.Stone { return s }
+func uniform(s wavetest.Material) func(grid.Point) wavetest.Material {
+	return func(grid.Point) wavetest.Material { return s }
 }
 
 // withEtaTaper returns a reader of the model's properties in which η is tapered to zero around a
 // source, as it is in a run.
 func withEtaTaper(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
-	taper, err := physics.NewEtaTaper(m.Scheme, speed, []grid.Point{source}, m.Rock)
+	taper, err := physics.NewEtaTaper(m.Scheme, speed, []grid.Point{source}, m.Properties)
 	wavetest.Must(t, err)
 	return func(r *physics.Properties) error {
-		if err := m.Rock(r); err != nil {
+		if err := m.Properties(r); err != nil {
 			return err
 		}
 		taper.Apply(r)
@@ -36,7 +36,7 @@ func withEtaTaper(t *testing.T, m wavetest.Model, speed float64, source grid.Poi
 // qPTime returns the exact travel time of the qP wave along a ray at an angle, in radians, to the
 // symmetry axis, where the speed is v. The wavefront is the envelope of the plane waves, so this is
 // the latest of their arrivals. The phase speed is that of Tsvankin (1996, Geophysics 61).
-func qPTime(distance, angle, v float64, s wavetest.Stone) (latest float64) {
+func qPTime(distance, angle, v float64, s wavetest.Material) (latest float64) {
 	const f = 0.85 // 1 − vs²/vp²
 	for a := -math.Pi / 2; a < math.Pi/2; a += 1e-3 {
 		sin2 := square(math.Sin(angle + a))
@@ -62,7 +62,7 @@ func maxAbs(trace []float32) float64 {
 // The grid has six points per wavelength at the top of the band, 25 Hz.
 func TestTravelTimesInTTIAreExactAndNoShearFollows(t *testing.T) {
 	const v, near, far = 3000.0, 700.0, 1500.0
-	medium := wavetest.Stone{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 45}
+	medium := wavetest.Material{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 45}
 	m := wavetest.New(grid.Index{175, 1, 105}, grid.Point{20, 0, 20}, 8, 10, v, nil)
 	m = m.With(true, 3700, uniform(medium))
 	m.Step = 0.0005
@@ -104,9 +104,9 @@ func TestTravelTimesInTTIAreExactAndNoShearFollows(t *testing.T) {
 
 func TestTTIWithoutAnisotropyGivesTheAcousticTraces(t *testing.T) {
 	for _, shape := range []grid.Index{{70, 1, 50}, {24, 22, 26}} {
-		m := wavetest.New(shape, grid.Point{10, 11, 9}, 8, 15, 3000, wavetest.Rough)
-		tti := m.With(true, 3000, func(p grid.Point) wavetest.Stone {
-			return wavetest.Stone{Density: 2300, Tilt: p[grid.X] / 5, Azimuth: 30}
+		m := wavetest.New(shape, grid.Point{10, 11, 9}, 8, 15, 3000, wavetest.RoughSpeed)
+		tti := m.With(true, 3000, func(p grid.Point) wavetest.Material {
+			return wavetest.Material{Density: 2300, Tilt: p[grid.X] / 5, Azimuth: 30}
 		})
 		m.Step = tti.Step
 		source, to := m.Ricker(0.35, grid.Point{43, 52, 38}), grid.Point{187, 160, 171}
@@ -137,11 +137,11 @@ func TestJumpsInTiltAnisotropyAndDensityStayBounded(t *testing.T) {
 // every angle. A free surface reflects −1. The step in density is not band-limited, which costs 3%.
 func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 	const boundary = 205
-	layered := func(p grid.Point) wavetest.Stone {
+	layered := func(p grid.Point) wavetest.Material {
 		if p[grid.Z] < boundary {
-			return wavetest.Stone{Density: 1000}
+			return wavetest.Material{Density: 1000}
 		}
-		return wavetest.Stone{Density: 2500}
+		return wavetest.Material{Density: 2500}
 	}
 	type reflector struct {
 		freeSurface         bool
@@ -162,7 +162,7 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 			"density":           {acoustic.With(false, 2700, layered), step},
 			"density, TTI":      {acoustic.With(true, 2700, layered), step},
 			"free surface":      {acoustic, surface},
-			"free surface, TTI": {acoustic.With(true, 2000, uniform(wavetest.Stone{Density: 1000, Tilt: 30})), surface},
+			"free surface, TTI": {acoustic.With(true, 2000, uniform(wavetest.Material{Density: 1000, Tilt: 30})), surface},
 		} {
 			if c.m.Anisotropic && dims == 3 {
 				continue // slow, and the passes are those of 2D
@@ -201,9 +201,9 @@ func TestAFreeSurfaceIsTheMirrorImageOfAnyMedium(t *testing.T) {
 		whole.FreeSurface = false
 		whole.Grid.Shape[grid.Z] += cells
 		whole.Speed = func(p grid.Point) float64 { return half.Speed(below(p)) }
-		if half.Rest != nil {
-			whole.Rest = func(p grid.Point) wavetest.Stone {
-				s := half.Rest(below(p))
+		if half.Material != nil {
+			whole.Material = func(p grid.Point) wavetest.Material {
+				s := half.Material(below(p))
 				s.Tilt *= float64(cmp.Compare(p[grid.Z], surface))
 				return s
 			}
@@ -224,7 +224,7 @@ func TestAFreeSurfaceIsTheMirrorImageOfAnyMedium(t *testing.T) {
 
 // The reference is the same run with the edges too far away to reflect in time.
 func TestEdgesOfTTIMediaReflectLittle(t *testing.T) {
-	medium := wavetest.Stone{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 35}
+	medium := wavetest.Material{Density: 2000, Epsilon: 0.24, Delta: 0.08, Tilt: 35}
 	traces := func(margin int) [][]float32 {
 		m := wavetest.New(grid.Index{101 + 2*margin, 1, 101 + 2*margin}, grid.Point{15, 0, 15}, 8, 14, 2500, nil)
 		m = m.With(true, 3050, uniform(medium))
@@ -246,7 +246,7 @@ func TestEdgesOfTTIMediaReflectLittle(t *testing.T) {
 func TestAWaveAlongTheTopOfAVTIMediumKeepsItsAmplitude(t *testing.T) {
 	const epsilon, offset = 0.2, 3000
 	m := wavetest.New(grid.Index{221, 1, 30}, grid.Point{15, 0, 15}, 8, 10, 2000, nil)
-	m = m.With(true, 2400, uniform(wavetest.Stone{Density: 2000, Epsilon: epsilon, Delta: epsilon}))
+	m = m.With(true, 2400, uniform(wavetest.Material{Density: 2000, Epsilon: epsilon, Delta: epsilon}))
 	source := m.Ricker(1.5, grid.Point{150, 0, 20})
 	stretch := math.Sqrt(1 + 2*epsilon)
 	got := record(t, devicetest.CPU(t), m, source, grid.Point{150 + offset, 0, 20})[0]

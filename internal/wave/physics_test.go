@@ -54,7 +54,7 @@ func TestPointSourceIn3DHasTheExactAmplitudeOffTheGrid(t *testing.T) {
 }
 
 func TestFastDevicesPropagateLikeTheReference(t *testing.T) {
-	m := wavetest.New(grid.Index{37, 1, 29}, grid.Point{10, 0, 8}, 8, 15, 3000, wavetest.Rough)
+	m := wavetest.New(grid.Index{37, 1, 29}, grid.Point{10, 0, 8}, 8, 15, 3000, wavetest.RoughSpeed)
 	s, to := m.Ricker(0.3, grid.Point{101, 0, 77}), grid.Point{280, 0, 165}
 	want := record(t, reference.Device{}, m, s, to)[0]
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
@@ -66,7 +66,7 @@ func TestFastDevicesPropagateLikeTheReference(t *testing.T) {
 
 func TestTracesObeyReciprocity(t *testing.T) {
 	for _, shape := range []grid.Index{{60, 1, 50}, {26, 22, 24}} {
-		m := wavetest.New(shape, grid.Point{10, 11, 9}, 8, 15, 3000, wavetest.Rough)
+		m := wavetest.New(shape, grid.Point{10, 11, 9}, 8, 15, 3000, wavetest.RoughSpeed)
 		a, b := grid.Point{43, 52, 38}, grid.Point{207, 160, 171}
 		there := record(t, devicetest.CPU(t), m, m.Ricker(0.4, a), b)
 		back := record(t, devicetest.CPU(t), m, m.Ricker(0.4, b), a)
@@ -115,9 +115,9 @@ func TestBackwardPropagationIsTheAdjoint(t *testing.T) {
 	models["3D"] = wavetest.Each(grid.Index{20, 18, 22}, 12, 15)["acoustic"]
 	models["3D tti"] = wavetest.Each(grid.Index{20, 18, 22}, 4, 30)["tti under a free surface"]
 	for name, m := range models {
-		if m.Rest != nil {
-			m.Rest = func(p grid.Point) wavetest.Stone {
-				s := wavetest.Rubble(p)
+		if m.Material != nil {
+			m.Material = func(p grid.Point) wavetest.Material {
+				s := wavetest.RoughMaterial(p)
 				if p[grid.Z] < 130 {
 					s.Density = 2000
 				}
@@ -193,7 +193,7 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 		m := wavetest.New(grid.Index{80, 1, 80}, grid.Point{10, 0, 7}, 8, 12, 3000, nil)
 		m.Step *= factor / 0.85
 		system := m.Unpadded()
-		p := wavetest.Start(t, wavetest.Rig(t, devicetest.CPU(t)), wave.Whole(system), m.Rock)
+		p := wavetest.Start(t, wavetest.NewRuntime(t, devicetest.CPU(t)), wave.Whole(system), m.Properties)
 		s := m.Ricker(0.3, grid.Point{400, 0, 280})
 		e, err := p.NewInjector(s)
 		wavetest.Must(t, errors.Join(err, p.Advance(t.Context(), 0, s.Clock.Last, e)))
@@ -206,7 +206,7 @@ func TestAStepPastTheBoundIsCaught(t *testing.T) {
 func TestAStepAllocatesNothing(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		m := wavetest.New(grid.Index{300, 1, 200}, grid.Point{10, 0, 10}, 8, 12, 3000, nil)
-		p := wavetest.Start(t, wavetest.Rig(t, open(t)), wave.Whole(m.System()), m.Rock)
+		p := wavetest.Start(t, wavetest.NewRuntime(t, open(t)), wave.Whole(m.System()), m.Properties)
 		e, err := p.NewInjector(m.Ricker(1, grid.Point{405, 0, 283}))
 		wavetest.Must(t, err)
 		if n := testing.AllocsPerRun(40, func() { _ = p.Step(t.Context(), 5, e) }); n > 0 {

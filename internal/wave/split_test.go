@@ -23,7 +23,7 @@ import (
 func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Sources, cuts decomp.Cuts) []float32 {
 	whole := grid.NewBlock(m.System().Domain)
 	wavetest.Must(t, errors.Join(wavetest.Group(t, open, m.System(), cuts, func(medium *wave.Medium) error {
-		if err := medium.Load(m.Rock); err != nil {
+		if err := medium.Load(m.Properties); err != nil {
 			return err
 		}
 		p, err := medium.NewPropagator()
@@ -131,7 +131,7 @@ func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
 			if first.Do(func() { quits = true }); quits && steps < 0 {
 				return unreadable
 			}
-			if err := medium.Load(m.Rock); err != nil {
+			if err := medium.Load(m.Properties); err != nil {
 				return err
 			}
 			p, err := medium.NewPropagator()

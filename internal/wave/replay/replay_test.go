@@ -27,7 +27,7 @@ type testShot struct {
 }
 
 func newTestShot(t *testing.T, shape grid.Index) testShot {
-	m := wavetest.New(shape, grid.Point{10, 10, 10}, 8, 15, 3000, wavetest.Rough)
+	m := wavetest.New(shape, grid.Point{10, 10, 10}, 8, 15, 3000, wavetest.RoughSpeed)
 	return testShot{m, SnapshotSchedule{Box: m.Grid.Box(), Every: 8, Count: 14, BoundaryEvery: 5}, t.TempDir()}
 }
 
@@ -42,7 +42,7 @@ func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.C
 	return all, errors.Join(wavetest.Group(t, next, s.System(), cuts, func(m *wave.Medium) (err error) {
 		schedule := s.schedule
 		schedule.Box = schedule.Box.Intersect(m.Own)
-		if err := m.Load(s.Rock); err != nil {
+		if err := m.Load(s.Properties); err != nil {
 			return err
 		}
 		p, err := m.NewPropagator()

@@ -19,25 +19,25 @@ import (
 // A Model is a scheme with a velocity at each position.
 type Model struct {
 	physics.Scheme
-	Speed func(grid.Point) float64
-	Rest  func(grid.Point) Stone // if the scheme has density or anisotropy
+	Speed    func(grid.Point) float64
+	Material func(grid.Point) Material // if the scheme has density or anisotropy
 }
 
-// A Stone is the properties of rock beside its velocity. Angles are in degrees.
-type Stone struct{ Density, Epsilon, Delta, Tilt, Azimuth float64 }
+// A Material is the properties of a point beside its velocity. Angles are in degrees.
+type Material struct{ Density, Epsilon, Delta, Tilt, Azimuth float64 }
 
 // With returns the model with density, and with anisotropy if asked. The fastest speed bounds the time step.
-func (m Model) With(anisotropic bool, fastest float64, rest func(grid.Point) Stone) Model {
-	m.Density, m.Anisotropic, m.Fastest, m.Rest = true, anisotropic, fastest, rest
+func (m Model) With(anisotropic bool, fastest float64, material func(grid.Point) Material) Model {
+	m.Density, m.Anisotropic, m.Fastest, m.Material = true, anisotropic, fastest, material
 	m.Step = 0.85 * m.StableStep()
 	return m
 }
 
-// Rubble has jumps along every axis: in density by 1.5, in ε by 0.3 and in tilt by 90°.
-func Rubble(p grid.Point) Stone {
+// RoughMaterial has jumps along every axis: in density by 1.5, in ε by 0.3 and in tilt by 90°.
+func RoughMaterial(p grid.Point) Material {
 	side := func(phase float64) float64 { return math.Copysign(0.5, math.Sin(phase)) + 0.5 }
 	epsilon := 0.3 * side(p[0]/23+p[2]/41)
-	return Stone{
+	return Material{
 		Density: 1600 + 800*side(p[0]/37-p[1]/19+p[2]/17), Epsilon: epsilon, Delta: epsilon/2 - 0.1*side(p[2]/13),
 		Tilt: -30 + 90*side(p[0]/11+p[1]/29-p[2]/21), Azimuth: 50 * side(p[1]/15),
 	}
@@ -45,8 +45,8 @@ func Rubble(p grid.Point) Stone {
 
 // Each returns rough models of every physics, with and without a free surface, by name.
 func Each(shape grid.Index, order int, frequency float64) map[string]Model {
-	m := New(shape, grid.Point{10, 11, 9}, order, frequency, 3000, Rough)
-	all := map[string]Model{"acoustic": m, "density": m.With(false, 3400, Rubble), "tti": m.With(true, 4300, Rubble)}
+	m := New(shape, grid.Point{10, 11, 9}, order, frequency, 3000, RoughSpeed)
+	all := map[string]Model{"acoustic": m, "density": m.With(false, 3400, RoughMaterial), "tti": m.With(true, 4300, RoughMaterial)}
 	for _, name := range []string{"acoustic", "density", "tti"} {
 		m := all[name]
 		m.FreeSurface = true
@@ -69,8 +69,8 @@ func New(shape grid.Index, spacing grid.Point, order int, frequency, fastest flo
 	return m
 }
 
-// Rough is a velocity between 1500 and 3000 m/s that varies along every axis, with jumps.
-func Rough(p grid.Point) float64 {
+// RoughSpeed is a velocity between 1500 and 3000 m/s that varies along every axis, with jumps.
+func RoughSpeed(p grid.Point) float64 {
 	return 2250 + 400*math.Sin(p[0]/47+p[1]/31) + math.Copysign(350, math.Sin(p[2]/29+p[0]/83))
 }
 
@@ -79,18 +79,18 @@ func (m Model) System() physics.System {
 	return m.Scheme.System(m.Grid.Box())
 }
 
-// Properties fills in the rock of a box. The edge values continue outside the grid.
-func (m Model) Rock(r *physics.Properties) error {
+// Properties fills in the properties of a box. The edge values continue outside the grid.
+func (m Model) Properties(r *physics.Properties) error {
 	*r = physics.Properties{Box: r.Box}
 	for i := range r.Box.All() {
 		for a := range i {
 			i[a] = min(max(i[a], 0), m.Grid.Shape[a]-1)
 		}
 		r.VP = append(r.VP, float32(m.Speed(m.Grid.Position(i))))
-		if m.Rest == nil {
+		if m.Material == nil {
 			continue
 		}
-		s := m.Rest(m.Grid.Position(i))
+		s := m.Material(m.Grid.Position(i))
 		r.Density, r.Epsilon, r.Delta = append(r.Density, float32(s.Density)), append(r.Epsilon, float32(s.Epsilon)), append(r.Delta, float32(s.Delta))
 		tilt, azimuth := s.Tilt*math.Pi/180, s.Azimuth*math.Pi/180*float64(m.Grid.Dims-2)
 		for a, v := range [...]float64{math.Sin(tilt) * math.Cos(azimuth), math.Sin(tilt) * math.Sin(azimuth), math.Cos(tilt)} {
@@ -107,18 +107,18 @@ func (m Model) Ricker(until float64, points ...grid.Point) wave.Sources {
 	return wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
 }
 
-// Runtime returns a rig that is closed with the test.
-func Rig(t testing.TB, d device.Device) *wave.Runtime {
+// NewRuntime returns a runtime that is closed with the test.
+func NewRuntime(t testing.TB, d device.Device) *wave.Runtime {
 	r, err := wave.NewRuntime(d, 1<<18)
 	Must(t, err)
 	t.Cleanup(func() { Must(t, r.Close()) })
 	return r
 }
 
-// Start begins a shot and returns a wavefield at rest. The caller ends the shot if it has neighbours.
-func Start(t testing.TB, r *wave.Runtime, part wave.Part, rock func(*physics.Properties) error) *wave.Propagator {
+// Start begins a shot and returns a wavefield at material. The caller ends the shot if it has neighbours.
+func Start(t testing.TB, r *wave.Runtime, part wave.Part, read func(*physics.Properties) error) *wave.Propagator {
 	m := r.Begin(t.Context(), part)
-	Must(t, m.Load(rock))
+	Must(t, m.Load(read))
 	p, err := m.NewPropagator()
 	Must(t, err)
 	return p
@@ -126,7 +126,8 @@ func Start(t testing.TB, r *wave.Runtime, part wave.Part, rock func(*physics.Pro
 
 // Must ends the test on an error.
 func Must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -149,7 +150,7 @@ func Group(t testing.TB, open func() device.Device, s physics.System, cuts decom
 	errs := make([]error, len(parts))
 	var ranks sync.WaitGroup
 	for i, c := range comm.Local(len(parts)) {
-		r := Rig(t, open())
+		r := NewRuntime(t, open())
 		r.Group = c
 		ranks.Go(func() {
 			m := r.Begin(t.Context(), parts[i])

@@ -1,0 +1,81 @@
+package shot_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/shot"
+	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/internal/wave/wavetest"
+	"rtm.example/rtm/rtm/config"
+)
+
+// velocityWeighted is the example of docs/design.md: I(x) = (1/v²) ∫ S·R dt.
+type velocityWeighted struct{ shot.CrossCorrelation }
+
+func (velocityWeighted) Name() string { return "velocity-weighted" }
+
+func (velocityWeighted) Finish(sums []grid.Block, scheme physics.Scheme, earth shot.Earth) (grid.Block, error) {
+	image := sums[0]
+	properties := physics.Properties{Box: image.Box}
+	if err := earth(scheme.Grid, &properties); err != nil {
+		return grid.Block{}, err
+	}
+	for i, v := range properties.VP {
+		image.Data[i] /= v * v
+	}
+	return image, nil
+}
+
+// twoSums accumulates the cross-correlation twice, and adds the two.
+type twoSums struct{ shot.CrossCorrelation }
+
+func (twoSums) Sums() int { return 2 }
+
+func (c twoSums) Accumulate(ops []device.Op, sums []device.Field, source, receiver device.Field) []device.Op {
+	ops = c.CrossCorrelation.Accumulate(ops, sums[:1], source, receiver)
+	return c.CrossCorrelation.Accumulate(ops, sums[1:], source, receiver)
+}
+
+func (twoSums) Finish(sums []grid.Block, _ physics.Scheme, _ shot.Earth) (grid.Block, error) {
+	stack.Accumulate(sums[0], sums[1])
+	return sums[0], nil
+}
+
+func TestANewImagingConditionNeedsNoChangeToTheOperator(t *testing.T) {
+	s := newTestShot(uniformModel())
+	plain := s.migrate(t, shot.CrossCorrelation{})[shot.ImageComponent].Data
+	for condition, divisor := range map[shot.ImagingCondition]float32{velocityWeighted{}: speed * speed, twoSums{}: 0.5} {
+		want := slices.Clone(plain)
+		for i := range want {
+			want[i] /= divisor
+		}
+		got := s.migrate(t, condition)[shot.ImageComponent].Data
+		if misfit := wavetest.Misfit(got, want); misfit != 0 {
+			t.Errorf("%T differs from the scaled cross-correlation by %.2g", condition, misfit)
+		}
+	}
+}
+
+func TestAConfigurationCanNameExactlyTheImagingConditionsThatExist(t *testing.T) {
+	c := config.Default()
+	c.Model.VP.Path, c.Data.Files, c.Source.PeakFrequency = "vp.sgy", []string{"shots.sgy"}, frequency
+	c.Imaging.Condition = "unknown"
+	var offered, existing []string
+	for _, quoted := range regexp.MustCompile(`"([a-z-]+)"`).FindAllStringSubmatch(fmt.Sprint(c.Check()), -1) {
+		if quoted[1] != c.Imaging.Condition {
+			offered = append(offered, quoted[1])
+		}
+	}
+	for _, condition := range shot.ImagingConditions() {
+		existing = append(existing, condition.Name())
+	}
+	if !slices.Equal(offered, existing) {
+		t.Errorf("imaging.condition may be %q, but the conditions are %q", offered, existing)
+	}
+}

@@ -1,0 +1,110 @@
+package shot_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"rtm.example/rtm/decomp"
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/shot"
+	"rtm.example/rtm/internal/wave/replay"
+	"rtm.example/rtm/internal/wave/wavetest"
+)
+
+func TestModelGivesTheExactTracesOfALineSource(t *testing.T) {
+	op, _ := newTestShot(uniformModel()).start(t, replay.Method{})
+	gather := newGather()
+	recording, err := op.Model(t.Context(), gather)
+	wavetest.Must(t, errors.Join(err, op.Close()))
+	filled, err := op.CollectTraces(t.Context(), recording, gather)
+	if err != nil || !filled {
+		t.Fatalf("the traces were not collected: %v", err)
+	}
+	for _, trace := range gather.Traces {
+		r := math.Hypot(trace.Receiver[grid.X]-gather.Source[grid.X], trace.Receiver[grid.Z]-gather.Source[grid.Z])
+		if r < 50 {
+			continue // The source is spread over several cells.
+		}
+		if misfit := wavetest.Misfit(trace.Samples, lineSource(r)); !(misfit < 1e-3) {
+			t.Errorf("%.0f m from the source, the misfit is %.2g", r, misfit)
+		}
+	}
+}
+
+func TestEveryImagingConditionPutsAPositivePeakAtTheReflector(t *testing.T) {
+	s := newTestShot(uniformModel())
+	for _, condition := range shot.ImagingConditions() {
+		image := s.migrate(t, condition)[shot.ImageComponent]
+		for x := 30; x <= 50; x += 5 {
+			column := image.Row(grid.Index{x}, s.model.Grid.Shape[grid.Z])
+			peak := slices.Max(column)
+			depth := 10 * float64(slices.Index(column, peak))
+			if depth != reflectorDepth || peak < -1.2*slices.Min(column) {
+				t.Errorf("%s, x = %d m: the peak is %.2g at %g m, and the trough %.2g", condition.Name(), 10*x, peak, depth, slices.Min(column))
+			}
+		}
+	}
+}
+
+func TestAFinerImageGridHoldsTheSameImageAndGathers(t *testing.T) {
+	s := newTestShot(uniformModel())
+	s.Imaging.Gathers = gathersOf(gathers.Angle)
+	onMesh := s.migrate(t, shot.CrossCorrelation{})
+	s.Imaging.Grid = s.model.Grid.Respaced(grid.Point{5, 1, 5})
+	finer := s.migrate(t, shot.CrossCorrelation{})
+	for component, want := range onMesh {
+		var got []float32
+		for cell := range want.Box.All() {
+			cell[grid.Z] *= 2
+			if component != shot.GathersComponent {
+				cell[grid.X] *= 2
+			}
+			got = append(got, finer[component].At(cell))
+		}
+		if misfit := wavetest.Misfit(got, want.Data); misfit != 0 {
+			t.Errorf("component %d differs by %.2g on the samples that the grids share", component, misfit)
+		}
+	}
+	// The reflector is a zero-phase peak at 400 m, so the new samples beside it are a little lower.
+	column := finer[shot.ImageComponent].Row(grid.Index{80, 0, 79}, 3)
+	for _, beside := range []float32{column[0], column[2]} {
+		if ratio := beside / column[1]; !(ratio > 0.85 && ratio < 0.96) {
+			t.Errorf("5 m from the reflector, the image is %.2f of its peak", ratio)
+		}
+	}
+}
+
+func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
+	models := wavetest.Each(grid.Index{81, 1, 57}, 8, frequency)
+	for _, c := range []struct {
+		physics, replay string
+		gathers         *gathers.Set
+		// leastUse is the least fraction of the estimate that must be taken.
+		leastUse float64
+	}{
+		{"acoustic", replay.Snapshots, gathersOf(gathers.Offset), 0.8}, // It allows for a bin that has no trace.
+		{"acoustic under a free surface", replay.Checkpoints, nil, 0.99},
+		{"density", replay.Snapshots, gathersOf(gathers.Angle), 0.97},
+		{"tti", replay.Boundaries, nil, 0.99},
+	} {
+		s := newTestShot(models[c.physics])
+		s.Imaging.Gathers = c.gathers
+		s.ActiveRegions = false // They make snapshots smaller than the cost assumes.
+		s.Clock.Last = 100
+		load := shot.Load{Cuts: decomp.Cuts{1, 1, 1}, Traces: len(newGather().Traces), FarthestOffset: 350}
+		cost := s.MigrationCost(load, shot.CrossCorrelation{})
+		method, replayCost := cost.FitReplay(c.replay, replay.Packed, replay.Budget{Device: 1 << 19})
+
+		op, runtime := s.start(t, method)
+		_, err := op.Migrate(t.Context(), reflection(), shot.CrossCorrelation{})
+		wavetest.Must(t, errors.Join(err, op.Close()))
+		// Only the stations' tables are bounded rather than counted.
+		estimate, taken := cost.DeviceWords+replayCost.Device, runtime.Arena.Taken()
+		if taken > estimate || float64(taken) < c.leastUse*float64(estimate) {
+			t.Errorf("%s with %s: the estimate is %d words, and migration took %d", c.physics, c.replay, estimate, taken)
+		}
+	}
+}
