@@ -2,16 +2,20 @@ package device
 
 import "fmt"
 
-// An Arena hands out a device's memory for the length of one shot. It keeps the
-// memory between shots, so a survey pays for its pages once and stays flat.
+// An Arena hands out a device's memory for the length of one shot. It keeps the memory between
+// shots, so that a run allocates only once and its use of memory does not grow.
 type Arena struct {
-	device   Device
-	reserved int // words expected in all, less those allocated
+	// device is nil in an arena that only counts.
+	device Device
+	// reserved is the number of words that are expected but not yet allocated.
+	reserved int
 	blocks   []block
-	taken    int // words handed out since the last Reset
-	err      error
+	// taken is the number of words that have been handed out since the last Reset.
+	taken int
+	err   error
 }
 
+// A block is one of an arena's buffers. Its first used words have been handed out.
 type block struct {
 	buffer     Buffer
 	used, size int
@@ -33,13 +37,14 @@ func CountWords(allocate func(*Arena)) int {
 // Taken returns the words that have been handed out since the last Reset.
 func (a *Arena) Taken() int { return a.taken }
 
-// Footprint returns the words of an arena that a span of n words uses up. The extra
-// line lets vector loads run past a row's end, and staggers equal fields in the caches.
+// Footprint returns the words of an arena that a span of n words uses up. It has one extra
+// cache line. That lets a vector load run past the end of a row, and keeps fields of equal size
+// from competing for the same sets of the cache.
 func Footprint(n int) int {
 	if n == 0 {
 		return 0
 	}
-	return roundUp(n, line) + line
+	return roundUp(n, cacheLine) + cacheLine
 }
 
 // Take returns a span with undefined contents. If that fails, Err says why.
@@ -53,24 +58,36 @@ func (a *Arena) Take(words int) Span {
 		return Span{Words: words} // the arena only counts
 	}
 	for i := range a.blocks {
-		if b := &a.blocks[i]; b.used+n <= b.size {
+		b := &a.blocks[i]
+		if b.used+n <= b.size {
 			b.used += n
 			return Span{b.buffer, b.used - n, words}
 		}
 	}
-	size := a.reserved
-	if limit := a.device.Info().MaxAlloc / 4; limit > 0 {
-		size = min(size, limit)
-	}
-	size = max(size, n)
-	buffer, err := a.device.Alloc(size)
+	buffer, size, err := a.allocate(n)
 	if err != nil {
-		a.err = fmt.Errorf("allocating %d MiB of memory on %s: %w", size>>18, a.device.Info().Name, err)
+		a.err = err
 		return Span{}
 	}
-	a.reserved -= size
-	a.blocks = append(a.blocks, block{buffer, n, size})
+	a.blocks = append(a.blocks, block{buffer: buffer, used: n, size: size})
 	return Span{buffer, 0, words}
+}
+
+// allocate returns a new buffer of at least that many words, and its size. It takes all the words
+// that are still expected, as far as the device allows in one buffer.
+func (a *Arena) allocate(least int) (Buffer, int, error) {
+	info := a.device.Info()
+	size := a.reserved
+	if limit := info.MaxAlloc / 4; limit > 0 {
+		size = min(size, limit)
+	}
+	size = max(size, least)
+	buffer, err := a.device.Alloc(size)
+	if err != nil {
+		return nil, 0, fmt.Errorf("allocating %d MiB of memory on %s: %w", size>>18, info.Name, err)
+	}
+	a.reserved -= size
+	return buffer, size, nil
 }
 
 // Field returns a field with undefined contents.
@@ -79,7 +96,7 @@ func (a *Arena) Field(l Layout) Field { return a.Take(l.Words).Place(l, 0) }
 // Err returns the first failure to allocate. Spans must not be used before it is checked.
 func (a *Arena) Err() error { return a.err }
 
-// Reset takes every span back.
+// Reset takes every span back, and keeps the memory.
 func (a *Arena) Reset() {
 	a.taken = 0
 	for i := range a.blocks {

@@ -4,28 +4,33 @@ import (
 	"time"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device/kernel"
 )
 
 // Info describes a device.
 type Info struct {
-	Kind        string // "cpu", "cuda", "opencl" or "reference"
-	Name        string
-	UUID        string // of an NVIDIA card
-	Free        int    // bytes of the device's own memory; 0 if it uses the host's
-	MaxAlloc    int    // bytes in the largest buffer; 0 if there is no such limit
-	FusesStages bool   // whether it has kernel.Sweep, and prefers it
-	Async       bool   // whether a stream's methods return before their work is done
+	// Kind is "cpu", "cuda", "opencl" or "reference".
+	Kind string
+	Name string
+	// UUID identifies an NVIDIA card, and is empty for other devices.
+	UUID string
+	// Free is the number of free bytes in the device's own memory, or 0 if it uses the host's.
+	Free int
+	// MaxAlloc is the size in bytes of the largest buffer, or 0 if there is no such limit.
+	MaxAlloc int
+	// FusesStages says that the device has kernel.FusedStep, and prefers it to separate stages.
+	FusesStages bool
+	// Async says that a stream's methods return before their work is done.
+	Async bool
 }
 
-// A Device computes. All sizes and offsets count 4-byte words.
+// A Device is a CPU or a GPU, with its memory. All sizes and offsets count 4-byte words.
 type Device interface {
 	Info() Info
 	// Alloc returns memory with undefined contents, aligned to 64 bytes.
 	Alloc(words int) (Buffer, error)
 	// Pin returns host memory that streams can copy to and from while they compute.
 	Pin(words int) (Pinned, error)
-	// Stream opens a stream. An urgent one overtakes the others where the device can.
+	// Stream opens a stream. The work of an urgent one goes first, if the device has priorities.
 	Stream(urgent bool) (Stream, error)
 	// NewProgram returns an empty program. It must be compiled again after the device is tuned.
 	NewProgram() Program
@@ -35,13 +40,13 @@ type Device interface {
 // A Buffer is memory on a device. If the host can address it, it is also a Pinned.
 type Buffer interface{ Free() }
 
-// Pinned is host memory that stays in place.
+// Pinned is host memory that stays at one address, so that C code and GPUs may use it.
 type Pinned interface {
 	Buffer
 	Words() []float32
 }
 
-// A Span is a range of a buffer.
+// A Span is the range of a buffer that starts at Offset and has that many Words.
 type Span struct {
 	Buffer        Buffer
 	Offset, Words int
@@ -49,80 +54,44 @@ type Span struct {
 
 // A Stream does work in order. After an error it does nothing more, and Wait returns that error.
 type Stream interface {
-	// Run applies each op to the cells of its box that lie in one of the disjoint
-	// boxes on. Each cell sees the ops in order, but cells are visited in any
-	// order: of what an op of the same call writes, another may read only its own row of its own box.
+	// Run applies each op to those cells of its box that lie in one of the disjoint boxes on.
+	// Each cell gets the ops in order, but the cells are visited in any order. So an op may read
+	// what an earlier op of the same call wrote only in the row (x, y) that it is computing, and
+	// within the same box.
 	Run(on []grid.Box, ops []Op)
 	// Execute is Run with the boxes of a compiled program, and with its ops followed by the extra
 	// ones. The extra ops are for work whose arguments change from one time step to the next.
 	Execute(p Program, extra []Op)
-	// Write and Read copy a whole span, and are done with the slice when they return.
+	// Write and Read copy a whole span to or from the device. The slice is free when they return.
 	Write(to Span, from []float32)
 	Read(to []float32, from Span)
-	// Upload and Download copy a whole span, from or to word at of pinned memory.
+	// Upload and Download copy a whole span from or to pinned memory, starting at its word at.
+	// They may return before the copy is done.
 	Upload(to Span, from Pinned, at int)
 	Download(to Pinned, at int, from Span)
 	// Event returns a reusable event, which lives as long as the stream.
 	Event() Event
-	// Stamp returns an event that also notes when it is reached, which costs a little more.
+	// Stamp returns an event that also records the time when it is reached. It costs a little more.
 	Stamp() Stamp
-	// Mark makes e stand for the work given to this stream so far.
+	// Mark places e after the work that this stream has been given so far.
 	Mark(e Event)
-	// After holds back later work until e is reached.
+	// After makes this stream's later work wait until e is reached.
 	After(e Event)
 	// Wait blocks until all work is done.
 	Wait() error
 	Close() error
 }
 
-// An Event is a point in a stream. One that was never marked has been reached.
+// An Event is a point in a stream's work. One that was never marked counts as reached.
 type Event interface {
+	// Wait blocks until the event is reached, and returns the stream's error.
 	Wait() error
 }
-
-// Fields are the arguments of an operation, in the order that its kind gives.
-type Fields [kernel.Fields]Field
 
 // A Stamp is an event that is timed on the device's own clock.
 type Stamp interface {
 	Event
-	// Since waits for the stamp, and returns the time from one that was marked
-	// before it in the same stream. After the stream's failure it returns 0.
+	// Since waits for the stamp, and returns the time that has passed since one that was marked
+	// before it in the same stream. If the stream has failed it returns 0.
 	Since(earlier Stamp) time.Duration
-}
-
-// An Op is one operation with its arguments.
-type Op struct {
-	Kind    kernel.Kind
-	On      grid.Box
-	Fields  Fields
-	Stencil *kernel.Stencil      // operations that take differences
-	Axis    int                  // Slope and Absorb
-	Taps    [kernel.Taps]float32 // Blend and Mirror
-	Stride  int                  // Blend, Mirror and Sweep
-	Within  grid.Box             // Sweep
-}
-
-// Args lays out the op for a compiled kernel that works on the box b.
-func (o *Op) Args(b grid.Box) kernel.Args {
-	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Taps: o.Taps}
-	for i := range o.Fields {
-		f := &o.Fields[i]
-		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
-	}
-	for i := range b.Min {
-		a.Lo[i], a.Hi[i] = int32(b.Min[i]), int32(b.Max[i])
-		a.Within[0][i], a.Within[1][i] = int32(o.Within.Min[i]), int32(o.Within.Max[i])
-	}
-	switch s := o.Stencil; o.Kind {
-	case kernel.AcousticStep:
-		a.Weights, a.Centre = s.Second, s.Centre(grid.X, grid.Y, grid.Z)
-	case kernel.Flux, kernel.DensityStep, kernel.AxialFlux, kernel.TTIStep, kernel.FusedStep:
-		a.Weights, a.Centred = s.Staggered, s.First
-	case kernel.CorrelateGradient:
-		a.Weights = s.First
-	case kernel.CPMLPsi, kernel.CPMLZeta:
-		a.Weights[0], a.Taps, a.Centre = s.Second[o.Axis], s.First[o.Axis], s.Centre(o.Axis)
-	}
-	return a
 }

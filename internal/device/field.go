@@ -7,15 +7,17 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// line is the number of words in a cache line.
-const line = 16
+// cacheLine is the number of words in a cache line.
+const cacheLine = 16
 
-// A Layout says where the cells of a box lie in a span: cell (x, y, z) is
-// word Base + x·SX + y·SY + z. Indices are global, so Base may be negative.
+// A Layout says where the cells of a box lie in a span: cell (x, y, z) is word
+// Base + x·SX + y·SY + z. The indices are those of the whole grid, so Base may be negative.
 type Layout struct {
-	Box          grid.Box // halo included
+	// Box holds the cells, with their halo.
+	Box          grid.Box
 	Base, SX, SY int
-	Words        int
+	// Words is the size of the span, with its padding.
+	Words int
 }
 
 // Offset returns the word that holds cell i.
@@ -23,7 +25,7 @@ func (l Layout) Offset(i grid.Index) int {
 	return l.Base + i[grid.X]*l.SX + i[grid.Y]*l.SY + i[grid.Z]
 }
 
-// Dense returns the layout of a grid.Block: no halo and no padding.
+// Dense returns the layout of a grid.Block, which has no halo and no padding.
 func Dense(b grid.Box) Layout {
 	if b.Empty() {
 		return Layout{}
@@ -34,9 +36,11 @@ func Dense(b grid.Box) Layout {
 	return l
 }
 
-// Padded returns the layout of b and its halo that stencils need. Rows hold
-// whole aligned groups of four cells, which a GPU moves at once. In long rows, cache lines
-// start at multiples of 16 in z, and the strides avoid the powers of two that make caches thrash.
+// Padded returns the layout of b and a halo around it, for a field that stencils work on.
+//
+// Each row holds whole, aligned groups of four cells, which a GPU moves in one access. In long rows,
+// cache lines start at multiples of 16 in z. Their strides also avoid multiples of large powers of
+// two, which would make the rows of a stencil evict each other from the cache.
 func Padded(b grid.Box, halo grid.Index) Layout {
 	if b.Empty() {
 		return Layout{}
@@ -45,34 +49,38 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 	halo[grid.Z] = roundUp(halo[grid.Z], 4)
 	l := Layout{Box: b.Grow(halo)}
 	n := l.Box.Size()
-	l.SY, l.SX = n[grid.Z], n[grid.Y]*n[grid.Z]
-	if l.SY > 4*line {
-		l.SY = skewed(l.SY, 8)
+	l.SY = n[grid.Z]
+	l.SX = n[grid.Y] * l.SY
+	if l.SY > 4*cacheLine {
+		l.SY = padStride(l.SY, 8)
 		l.SX = n[grid.Y] * l.SY
 		if n[grid.Y] > 1 {
-			l.SX = skewed(l.SX, 2)
+			l.SX = padStride(l.SX, 2)
 		}
 	}
-	lead := line + l.Box.Min[grid.Z]&(line-1) // a load may start a line before a row
+	// A vector load may start one cache line before the first row.
+	lead := cacheLine + l.Box.Min[grid.Z]&(cacheLine-1)
 	l.Base = lead - l.Offset(l.Box.Min)
 	l.Words = lead + n[grid.X]*l.SX
 	return l
 }
 
-// Packed returns the layout of what kernel.Pack makes of b.
+// Packed returns the layout of the cells b after kernel.Pack has compressed them. Along z its box
+// counts words, and not cells.
 func Packed(b grid.Box) Layout {
-	first, end := b.Min[grid.Z]/kernel.Block, roundUp(b.Max[grid.Z], kernel.Block)/kernel.Block
-	return Dense(b.Slab(grid.Z, first*kernel.BlockWords, end*kernel.BlockWords))
+	firstBlock := b.Min[grid.Z] / kernel.Block
+	endBlock := roundUp(b.Max[grid.Z], kernel.Block) / kernel.Block
+	return Dense(b.Slab(grid.Z, firstBlock*kernel.BlockWords, endBlock*kernel.BlockWords))
 }
 
-// Row returns the box of n cells that tables and lists of values use.
+// Row returns a box of one row of n cells. Tables and lists of values have that shape.
 func Row(n int) grid.Box { return grid.Box{Max: grid.Index{1, 1, n}} }
 
-// skewed rounds words up to a number of cache lines that period does not divide.
-func skewed(words, period int) int {
-	words = roundUp(words, line)
-	if words%(period*line) == 0 {
-		words += line
+// padStride rounds words up to a whole number of cache lines that is not a multiple of period.
+func padStride(words, period int) int {
+	words = roundUp(words, cacheLine)
+	if words%(period*cacheLine) == 0 {
+		words += cacheLine
 	}
 	return words
 }
@@ -84,10 +92,11 @@ func roundUp(n, m int) int { return (n + m - 1) &^ (m - 1) }
 type Field struct {
 	Layout
 	Buffer Buffer
-	start  int
+	// start is the word of the buffer at which the field's span begins.
+	start int
 }
 
-// Place lays l over the span, from its word at.
+// Place returns the field that has the layout l, and starts at word at of the span.
 func (s Span) Place(l Layout, at int) Field {
 	l.Base += s.Offset + at
 	return Field{l, s.Buffer, s.Offset + at}
@@ -96,13 +105,13 @@ func (s Span) Place(l Layout, at int) Field {
 // Span returns all the field's memory, halo and padding included.
 func (f Field) Span() Span { return Span{f.Buffer, f.start, f.Words} }
 
-// Plane returns the view of f in which its plane x has the index 0.
+// Plane returns f shifted along x, so that its plane x has the index 0.
 func (f Field) Plane(x int) Field {
 	f.Base += x * f.SX
 	return f
 }
 
-// Slice returns that many words of s, from its word at.
+// Slice returns that many words of s, starting at its word at.
 func (s Span) Slice(at, words int) Span { return Span{s.Buffer, s.Offset + at, words} }
 
 // Address returns a span of CUDA memory as a slice that only a CUDA-aware

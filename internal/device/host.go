@@ -11,25 +11,27 @@ import (
 // such a device its Alloc and Pin.
 type Host struct{}
 
-// Alloc maps pages outside the Go heap, so C and MPI may hold them, and asks for
-// huge ones: a stencil touches more small pages than the TLB holds.
+// Alloc is the same as Pin, since all of the host's buffers are pinned.
 func (h Host) Alloc(words int) (Buffer, error) { return h.Pin(words) }
 
-// Pin is Alloc.
+// Pin maps pages outside the Go heap, so that C and MPI may keep their addresses. It asks for huge
+// pages, because a stencil touches more small ones than the TLB holds.
 func (Host) Pin(words int) (Pinned, error) {
 	pages, err := unix.Mmap(-1, 0, 4*words, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return nil, err
 	}
-	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // advice only
+	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // Small pages will do if this fails.
 	return &mapping{pages}, nil
 }
 
+// A mapping is a buffer of pages that were mapped from the operating system.
 type mapping struct{ pages []byte }
 
 func (m *mapping) Words() []float32 { return AsWords(m.pages) }
 
-func (m *mapping) Free() { _ = unix.Munmap(m.pages) } // fails only for memory that is not mapped
+// Free ignores Munmap's error, which arises only for memory that is not mapped.
+func (m *mapping) Free() { _ = unix.Munmap(m.pages) }
 
 // AsWords returns the same memory as float32 values.
 func AsWords(b []byte) []float32 {
@@ -45,7 +47,8 @@ func (s Span) Host() ([]float32, bool) {
 	return p.Words()[s.Offset:][:s.Words], true
 }
 
-// Immediate is all but Run of a stream that works on host memory and is done when its methods return.
+// Immediate is embedded by a stream that works on host memory, and finishes its work before its
+// methods return. It provides all of Stream but Run and Execute.
 type Immediate struct{}
 
 // Write implements Stream.
@@ -70,25 +73,26 @@ func (s Immediate) Download(to Pinned, at int, from Span) { s.Read(to.Words()[at
 func (s Immediate) Event() Event { return s }
 
 // Stamp implements Stream.
-func (Immediate) Stamp() Stamp { return &instant{origin: time.Now()} }
+func (Immediate) Stamp() Stamp { return &hostStamp{origin: time.Now()} }
 
-// An instant reads only the monotonic clock, which halves the cost of time.Now.
-type instant struct {
-	origin time.Time
-	after  time.Duration
+// A hostStamp is a Stamp on the host's clock. It was last marked at origin + elapsed. In that form
+// Mark needs to read only the monotonic clock, which costs half as much as time.Now.
+type hostStamp struct {
+	origin  time.Time
+	elapsed time.Duration
 }
 
-func (*instant) Wait() error { return nil }
+func (*hostStamp) Wait() error { return nil }
 
-func (i *instant) Since(earlier Stamp) time.Duration {
-	e := earlier.(*instant)
-	return i.origin.Sub(e.origin) + i.after - e.after
+func (s *hostStamp) Since(earlier Stamp) time.Duration {
+	e := earlier.(*hostStamp)
+	return s.origin.Sub(e.origin) + s.elapsed - e.elapsed
 }
 
 // Mark implements Stream.
 func (Immediate) Mark(e Event) {
-	if i, ok := e.(*instant); ok {
-		i.after = time.Since(i.origin)
+	if s, ok := e.(*hostStamp); ok {
+		s.elapsed = time.Since(s.origin)
 	}
 }
 

@@ -4,14 +4,14 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// SlabWords is how much of a field Fill and Drain hold on the host at once,
-// unless a single x plane is larger.
+// SlabWords is how much of a field Fill and Drain hold on the host at once, unless a single x plane
+// is larger. A slab is a run of whole x planes.
 const SlabWords = 1 << 19
 
-// Fill sets the cells b of f, slab by slab along x, to what fill writes.
-// The halo and padding of those planes become zero.
+// Fill copies values from the host into the cells b of f. It calls fill for the values of each slab.
+// The other cells of those x planes, and their padding, become zero.
 func Fill(s Stream, f Field, b grid.Box, fill func(grid.Block) error) error {
-	return slabs(f, b, func(block grid.Block, span Span, raw []float32) error {
+	return eachSlab(f, b, func(block grid.Block, span Span, raw []float32) error {
 		if err := fill(block); err != nil {
 			return err
 		}
@@ -24,9 +24,10 @@ func Fill(s Stream, f Field, b grid.Box, fill func(grid.Block) error) error {
 	})
 }
 
-// Drain passes the cells b of f to use, slab by slab along x. Blocks are reused.
+// Drain copies the cells b of f to the host, and passes them to use one slab at a time.
+// The memory of each block is reused for the next.
 func Drain(s Stream, f Field, b grid.Box, use func(grid.Block) error) error {
-	return slabs(f, b, func(block grid.Block, span Span, raw []float32) error {
+	return eachSlab(f, b, func(block grid.Block, span Span, raw []float32) error {
 		s.Read(raw, span)
 		if err := s.Wait(); err != nil {
 			return err
@@ -39,7 +40,7 @@ func Drain(s Stream, f Field, b grid.Box, use func(grid.Block) error) error {
 	})
 }
 
-// Fetch returns the cells b of f.
+// Fetch copies the cells b of f to the host, as one block.
 func Fetch(s Stream, f Field, b grid.Box) (grid.Block, error) {
 	all := grid.NewBlock(b)
 	return all, Drain(s, f, b, func(slab grid.Block) error {
@@ -48,9 +49,9 @@ func Fetch(s Stream, f Field, b grid.Box) (grid.Block, error) {
 	})
 }
 
-// slabs visits runs of x planes of b, with a dense block for their cells,
-// the span of f that holds them, and host memory as long as that span.
-func slabs(f Field, b grid.Box, visit func(grid.Block, Span, []float32) error) error {
+// eachSlab calls visit for each slab of b. It passes a dense block for the slab's cells, the span of
+// f that holds their planes, and host memory as long as that span.
+func eachSlab(f Field, b grid.Box, visit func(grid.Block, Span, []float32) error) error {
 	if b.Empty() {
 		return nil
 	}
@@ -59,8 +60,10 @@ func slabs(f Field, b grid.Box, visit func(grid.Block, Span, []float32) error) e
 	raw := make([]float32, planes*f.SX)
 	for x := b.Min[grid.X]; x < b.Max[grid.X]; x += planes {
 		slab := b.Slab(grid.X, x, min(x+planes, b.Max[grid.X]))
-		span := Span{f.Buffer, f.Offset(grid.Index{x, f.Box.Min[grid.Y], f.Box.Min[grid.Z]}), slab.Size()[grid.X] * f.SX}
-		if err := visit(grid.Block{Box: slab, Data: dense[:slab.Cells()]}, span, raw[:span.Words]); err != nil {
+		corner := grid.Index{x, f.Box.Min[grid.Y], f.Box.Min[grid.Z]}
+		span := Span{Buffer: f.Buffer, Offset: f.Offset(corner), Words: slab.Size()[grid.X] * f.SX}
+		block := grid.Block{Box: slab, Data: dense[:slab.Cells()]}
+		if err := visit(block, span, raw[:span.Words]); err != nil {
 			return err
 		}
 	}

@@ -8,52 +8,62 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// A Tuning is how a device arranges its work. It never changes a result. Zero stands for each default.
+// A Tuning addIfs how a device arranges its work. It never changes a result. The zero value of each
+// field stands for its default. The first three fields are for a CPU, and the rest for a GPU.
 type Tuning struct {
-	// On a CPU:
-	Vectors  string `json:"vectors,omitempty"`   // the instruction set
-	CacheKiB int    `json:"cache_kib,omitempty"` // what one thread's tile may keep warm
-	Separate bool   `json:"separate,omitempty"`  // the stages of a step are not fused
+	// Vectors names the instruction set.
+	Vectors string `json:"vectors,omitempty"`
+	// CacheKiB is how much of the cache one thread's tile may use.
+	CacheKiB int `json:"cache_kib,omitempty"`
+	// Separate runs the two stages of a step with density or TTI one by one, without kernel.FusedStep.
+	Separate bool `json:"separate,omitempty"`
 
-	// On a GPU:
-	TileY  int  `json:"tile_y,omitempty"` // threads of an update's work group; each has four cells in z
-	TileZ  int  `json:"tile_z,omitempty"`
-	Planes int  `json:"planes,omitempty"` // that each of them sweeps
-	Cached bool `json:"cached,omitempty"` // they read neighbours through the cache, and not from shared memory
-	Group  int  `json:"group,omitempty"`  // threads in the work groups of other kernels
+	// TileY and TileZ are the threads of an acoustic step's work group. Each has four cells in z.
+	TileY int `json:"tile_y,omitempty"`
+	TileZ int `json:"tile_z,omitempty"`
+	// Planes is the number of x planes that each of those threads updates.
+	Planes int `json:"planes,omitempty"`
+	// Cached makes those threads read their neighbours through the cache, and not from shared memory.
+	Cached bool `json:"cached,omitempty"`
+	// Group is the number of threads in a work group of every other kernel.
+	Group int `json:"group,omitempty"`
 }
 
+// String lists the settings that differ from the default.
 func (t Tuning) String() string {
 	var parts []string
-	say := func(set bool, format string, values ...any) {
+	addIf := func(set bool, format string, values ...any) {
 		if set {
 			parts = append(parts, fmt.Sprintf(format, values...))
 		}
 	}
-	say(t.Vectors != "", "%s", t.Vectors)
-	say(t.Separate, "separate stages")
-	say(t.CacheKiB > 0, "tiles of %d KiB", t.CacheKiB)
-	say(t.Cached, "no shared memory")
-	say(t.TileZ > 0, "tiles of %d × %d threads", t.TileY, t.TileZ)
-	say(t.Planes > 0, "%d planes a thread", t.Planes)
-	say(t.Group > 0, "groups of %d", t.Group)
+	addIf(t.Vectors != "", "%s", t.Vectors)
+	addIf(t.Separate, "separate stages")
+	addIf(t.CacheKiB > 0, "tiles of %d KiB", t.CacheKiB)
+	addIf(t.Cached, "no shared memory")
+	addIf(t.TileZ > 0, "tiles of %d × %d threads", t.TileY, t.TileZ)
+	addIf(t.Planes > 0, "%d planes a thread", t.Planes)
+	addIf(t.Group > 0, "groups of %d", t.Group)
 	return cmp.Or(strings.Join(parts, ", "), "the default")
 }
 
 // A Tunable is a device with more than one way to do its work.
 type Tunable interface {
 	Device
-	// Tune takes effect between shots.
+	// Tune changes the device's tuning. It may be called only between shots.
 	Tune(Tuning)
-	// Knobs returns each choice that matters to steps of that kind, as the changes to try.
-	Knobs(s *kernel.Stencil, staged bool) []Knob
+	// Knobs returns the choices that matter to time steps with a stencil. The steps with density or
+	// TTI are staggered, and use other kernels than the acoustic step.
+	Knobs(s *kernel.Stencil, staggered bool) []Knob
 }
 
-// A Knob lists the settings of one part of a tuning, each as a function that makes it.
+// A Knob is one choice within a tuning. It lists the settings to try, each as a function that
+// applies the setting.
 type Knob []func(*Tuning)
 
-// KnobOf returns the knob that sets each of the values.
-func KnobOf[T any](set func(*Tuning, T), values ...T) (k Knob) {
+// KnobOf returns the knob whose settings call set with each of the values.
+func KnobOf[T any](set func(*Tuning, T), values ...T) Knob {
+	var k Knob
 	for _, v := range values {
 		k = append(k, func(t *Tuning) { set(t, v) })
 	}

@@ -1,3 +1,4 @@
+/* This builds the kernels for AVX2. run.h describes the macros. */
 #pragma GCC target("avx2,fma")
 #include <immintrin.h>
 
@@ -6,7 +7,8 @@
 #define PLANES 4
 #define MAD(a, b, c) _mm256_fmadd_ps(a, b, c)
 #define SPLAT(v) _mm256_set1_ps(v)
+#define LANE_NUMBERS _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)
 #define STORE_FIRST(p, v, n) \
-  _mm256_maskstore_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(n), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)), v)
+  _mm256_maskstore_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(n), LANE_NUMBERS), v)
 
 #include "run.h"

@@ -1,3 +1,4 @@
+/* This builds the kernels for AVX-512. run.h describes the macros. */
 #pragma GCC target("avx512f,avx512bw,avx512vl,fma")
 #include <immintrin.h>
 

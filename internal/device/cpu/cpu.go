@@ -1,11 +1,22 @@
-// Package cpu is the device that runs vector kernels on the host's cores.
+// Package cpu is the device that runs vectorised C kernels on the host's cores.
+//
+// The Go files cut the work into tiles and share those among threads. The kernels are in the C
+// headers, which run.h compiles once for each instruction set:
+//
+//	acoustic.h    the constant-density acoustic step
+//	cpml.h        the CPML absorbing boundaries
+//	staggered.h   the steps with density and TTI, in two stages
+//	fused_step.h  the same steps in one pass, with fused_fluxes.h
+//	stations.h    source injection and receiver sampling
+//	imaging.h     the imaging condition
+//	pack.h        the compression of snapshots
+//	pointwise.h   copies, interpolation in time, and the free surface's mirror
 package cpu
 
 /*
 #cgo CFLAGS: -O2 -g1 -std=c11 -Wall -Werror
 #cgo noescape run_tile
 #cgo nocallback run_tile
-#include "../kernel/kernel.h"
 #include "job.h"
 
 static void run_tile(Runner run, const Job *jobs, int count, const Box *tile) { run(jobs, count, tile); }
@@ -22,41 +33,53 @@ import (
 	"rtm.example/rtm/internal/sys/host"
 )
 
-// This fails to compile unless Go's and C's argument blocks have one size.
+// This fails to compile unless the argument block has the same size in Go and in C.
 var _ [unsafe.Sizeof(kernel.Args{})]byte = [C.sizeof_Args]byte{}
 
-// A Variant is the kernels built for one instruction set.
+// A Variant is the kernels as they are built for one instruction set.
 type Variant struct {
 	Name string
 	run  C.Runner
 }
 
-// A Device is a team of threads. Its streams share them, so one goroutine must drive them all.
+// A Device is a pool of threads. Its streams share them, so one goroutine must drive all its streams.
 type Device struct {
 	device.Host
-	name             string
-	variant, untuned Variant
-	tuning           device.Tuning
-	threads          int
-	cache            int // bytes that one thread's tile may keep warm
-	team             *team
-	running          *program      // the one whose tiles the team is working on
-	rooms            device.Pinned // each thread's memory for kernel.Sweep
-	room             int           // words of it
+	name    string
+	threads int
+	pool    *pool
+	// running is the program whose tiles the pool is working on.
+	running *program
+
+	tuning                  device.Tuning
+	variant, defaultVariant Variant
+	// cacheBytes is how much of the cache one thread's tile may use.
+	cacheBytes int
+
+	// scratch holds scratchWords words for each thread, which kernel.FusedStep uses.
+	scratch      device.Pinned
+	scratchWords int
 }
 
-// Open starts a device with that many threads, the caller's included.
+// Open starts a device with that many threads, of which the caller's is one.
 func Open(v Variant, threads int) *Device {
-	d := &Device{name: fmt.Sprintf("%s (%s)", host.Processor(), v.Name), untuned: v, threads: threads}
+	d := &Device{
+		name:           fmt.Sprintf("%s (%s)", host.Processor(), v.Name),
+		threads:        threads,
+		defaultVariant: v,
+	}
 	d.Tune(device.Tuning{})
-	d.team = newTeam(threads, func(member, tile int) {
-		p := d.running
-		if d.room > 0 {
-			p.tiles[tile].room = address(d.rooms.Words()[member*d.room:])
-		}
-		C.run_tile(d.variant.run, &p.jobs[0], C.int(len(p.jobs)), &p.tiles[tile])
-	})
+	d.pool = newPool(threads, d.runTile)
 	return d
+}
+
+// runTile runs all the operations of the current program on one of its tiles.
+func (d *Device) runTile(worker, tile int) {
+	p := d.running
+	if d.scratchWords > 0 {
+		p.tiles[tile].scratch = address(d.scratch.Words()[worker*d.scratchWords:])
+	}
+	C.run_tile(d.variant.run, &p.jobs[0], C.int(len(p.jobs)), &p.tiles[tile])
 }
 
 // Info implements device.Device.
@@ -67,31 +90,33 @@ func (d *Device) Info() device.Info {
 // Stream implements device.Device.
 func (d *Device) Stream(bool) (device.Stream, error) { return &stream{once: program{device: d}}, nil }
 
-// Close stops the threads.
+// Close stops the threads, and frees their memory.
 func (d *Device) Close() error {
-	d.team.close()
-	if d.rooms != nil {
-		d.rooms.Free()
+	d.pool.close()
+	if d.scratch != nil {
+		d.scratch.Free()
 	}
 	return nil
 }
 
-// widen gives each thread room for that many words.
-func (d *Device) widen(words int) error {
-	if words <= d.room {
+// growScratch gives each thread at least that many words of scratch memory.
+func (d *Device) growScratch(words int) error {
+	if words <= d.scratchWords {
 		return nil
 	}
-	rooms, err := d.Pin(d.threads * words)
+	scratch, err := d.Pin(d.threads * words)
 	if err != nil {
 		return fmt.Errorf("allocating %d MiB of memory for the threads' tiles: %w", d.threads*words>>18, err)
 	}
-	if d.rooms != nil {
-		d.rooms.Free()
+	if d.scratch != nil {
+		d.scratch.Free()
 	}
-	d.rooms, d.room = rooms, words
+	d.scratch = scratch
+	d.scratchWords = words
 	return nil
 }
 
+// A stream does its work before its methods return.
 type stream struct {
 	device.Immediate
 	// once is the program through which Run executes its operations.

@@ -33,7 +33,8 @@ func TestDenormalsAreFlushedOnlyInsideKernels(t *testing.T) {
 	d := cpu.Open(cpu.Variants()[0], 1)
 	defer d.Close()
 	devicetest.Denormals(t, d)
-	if small := 1e-20 * (1 + rand.Float32()); math.Float32bits(small*small) == 0 { // a constant would be squared by the compiler
+	small := 1e-20 * (1 + rand.Float32()) // The compiler would square a constant itself.
+	if math.Float32bits(small*small) == 0 {
 		t.Error("the thread still flushes denormals after the kernel")
 	}
 }

@@ -1,3 +1,4 @@
+/* This builds the kernels for Arm's NEON. run.h describes the macros. */
 #include <arm_neon.h>
 
 #define RUNNER rtm_neon

@@ -1,6 +1,5 @@
 package cpu
 
-// #include "../kernel/kernel.h"
 // #include "job.h"
 import "C"
 
@@ -36,7 +35,8 @@ type workload struct {
 	cells grid.Box
 	// updates is the amount of work, in cell updates.
 	updates int
-	cached  appetite
+	// cached is what the operations keep in the cache.
+	cached workingSet
 }
 
 // NewProgram implements device.Device.
@@ -62,11 +62,11 @@ func (p *program) execute(extra []device.Op) error {
 		p.cutTiles(load)
 	}
 	d := p.device
-	if err := d.widen(p.scratchWords); err != nil {
+	if err := d.growScratch(p.scratchWords); err != nil {
 		return err
 	}
 	d.running = p
-	d.team.run(len(p.tiles), p.threads)
+	d.pool.run(len(p.tiles), p.threads)
 	return nil
 }
 
@@ -106,13 +106,13 @@ func (p *program) cutTiles(load workload) {
 	p.tiles = p.tiles[:0]
 	p.scratchWords = 0
 	for _, b := range p.on {
-		for tile := range tiles(b.Intersect(load.cells), load.cached, p.threads, tileCells, p.device.cache) {
+		for tile := range tiles(b.Intersect(load.cells), load.cached, p.threads, tileCells, p.device.cacheBytes) {
 			var t C.Box
 			for a := range tile.Min {
 				t.lo[a], t.hi[a] = C.int(tile.Min[a]), C.int(tile.Max[a])
 			}
 			p.tiles = append(p.tiles, t)
-			p.scratchWords = max(p.scratchWords, load.cached.room(tile))
+			p.scratchWords = max(p.scratchWords, load.cached.scratchWords(tile))
 		}
 	}
 }
@@ -121,6 +121,7 @@ func address(words []float32) C.Address {
 	return C.Address(uintptr(unsafe.Pointer(unsafe.SliceData(words))))
 }
 
+// setJob lays out an operation for the C kernels.
 func setJob(j *C.Job, op *device.Op) {
 	args := op.Args(op.On)
 	j.args = *(*C.Args)(unsafe.Pointer(&args))

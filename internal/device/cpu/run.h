@@ -1,19 +1,61 @@
-/* The kernels of one instruction set. The includer defines RUNNER, LANES,
-   PLANES, MAD and SPLAT, STORE_FIRST if it has a masked store, and SHIFT if it can join two vectors. */
+/* This file compiles all the kernels for one instruction set. Its includer defines
+     RUNNER                the name of the Runner to define
+     LANES                 the number of floats in a vector
+     PLANES                the number of x planes that a stencil updates at once
+     MAD(a, b, c)          the multiply-add a*b + c
+     SPLAT(v)              a vector with v in every lane
+   and may define
+     STORE_FIRST(p, v, n)  a masked store of the first n lanes
+     SHIFT(a, b, n)        the vector that starts at lane n of a and continues into b
+     COMPACT               to compile quickly, with no unrolling and one kernel for all radii
+
+   In every kernel j is the job, a is its argument block, and b is the box to compute. */
 
 #include "vector.h"
 
-#include "cells.h"
-#include "fetch.h"
-#include "layers.h"
-#include "lines.h"
-#include "points.h"
-#include "rock.h"
-#include "strain.h"
-#include "sweep.h"
-#include "wave.h"
+#include "prefetch.h"
+#include "specialise.h"
 
-/* Denormals are a hundred times slower, and the fringe of a wavefield is full of them. */
+#include "acoustic.h"
+#include "cpml.h"
+#include "imaging.h"
+#include "pack.h"
+#include "pointwise.h"
+#include "staggered.h"
+#include "stations.h"
+
+/* These build on staggered.h, and the second on the first. */
+#include "fused_fluxes.h"
+#include "fused_step.h"
+
+static void (*const kernels[])(const Job *, const Box *) = {
+    [ACOUSTIC_STEP] = acoustic_step,
+    [CPML_PSI] = cpml_psi,
+    [CPML_ZETA] = cpml_zeta,
+    [ZERO] = zero,
+    [COPY] = copy,
+    [INTERPOLATE] = interpolate,
+    [CORRELATE] = correlate,
+    [PACK] = pack,
+    [UNPACK] = unpack,
+    [INJECT] = inject,
+    [SAMPLE] = sample,
+    [TRIAD] = correlate, /* It has the same arithmetic. */
+    [FLUX] = flux,
+    [DENSITY_STEP] = density_step,
+    [AXIAL_FLUX] = axial_flux,
+    [TTI_STEP] = tti_step,
+    [MIRROR] = mirror,
+    [CORRELATE_GRADIENT] = correlate_gradient,
+    [FUSED_STEP] = fused_step,
+};
+
+_Static_assert(STEP_NEXT == CORRELATE_IMAGE && STEP_NOW == CORRELATE_SOURCE &&
+                   STEP_COEFFICIENT == CORRELATE_RECEIVER,
+               "Triad runs the kernel of Correlate");
+
+/* Kernels flush denormal numbers to zero. Arithmetic on them is a hundred times slower, and the
+   leading edge of a wavefield is full of them. */
 #ifdef __x86_64__
 #define FLUSH_DENORMALS 0x8040
 INLINE unsigned long float_mode(void) { return _mm_getcsr(); }
@@ -25,49 +67,58 @@ INLINE unsigned long float_mode(void) {
   __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
   return mode;
 }
-INLINE void set_float_mode(unsigned long mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
+INLINE void set_float_mode(unsigned long mode) {
+  __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
+}
 #endif
 
-static void (*const operations[])(const Job *, const Box *) = {
-    [UPDATE] = update, [SLOPE] = slope, [ABSORB] = absorb, [ZERO] = zero, [COPY] = copy, [BLEND] = blend,
-    [CORRELATE] = triad, [PACK] = pack, [UNPACK] = unpack, [INJECT] = inject, [SAMPLE] = sample, [TRIAD] = triad,
-    [FLUX] = flux, [DIVERGE] = diverge, [PROJECT] = project, [SPREAD] = spread, [MIRROR] = mirror,
-    [GRADIENT] = gradient, [SWEEP] = sweep,
-};
+/* This is about how many cells of a plane one job computes before the next job has its turn. */
+enum { CELLS_PER_TURN = 3072 };
 
-/* The cells of a plane that each job takes at a time. */
-enum { CHUNK = 3072 };
-
-/* These make b no larger than a range or a job's box, and report whether any of it is left. */
-INLINE int narrow(Box *b, int axis, int lo, int hi) {
+/* clip_axis limits b to lo ≤ index < hi along an axis, and reports whether any of it is left. */
+INLINE int clip_axis(Box *b, int axis, int lo, int hi) {
   if (lo > b->lo[axis]) b->lo[axis] = lo;
   if (hi < b->hi[axis]) b->hi[axis] = hi;
   return b->lo[axis] < b->hi[axis];
 }
-INLINE int clip(Box *b, const Job *j) {
-  return narrow(b, 0, j->args.lo[0], j->args.hi[0]) && narrow(b, 1, j->args.lo[1], j->args.hi[1]) && narrow(b, 2, j->args.lo[2], j->args.hi[2]);
+
+/* clip_to_job limits b to a job's box, and reports whether any of it is left. */
+INLINE int clip_to_job(Box *b, const Job *j) {
+  return clip_axis(b, 0, j->args.lo[0], j->args.hi[0]) &&
+         clip_axis(b, 1, j->args.lo[1], j->args.hi[1]) &&
+         clip_axis(b, 2, j->args.lo[2], j->args.hi[2]);
 }
 
-/* Goes through the tile a few planes and rows at a time, so later jobs find their cells in cache. */
+/* The runner goes through the tile a few planes and rows at a time, and runs every job on each
+   such piece, so that the later jobs find their cells in cache. */
 void RUNNER(const Job *jobs, int count, const Box *tile) {
   const unsigned long mode = float_mode();
   set_float_mode(mode | FLUSH_DENORMALS);
-  const Job *own[count];
+
+  /* Find the n jobs that have cells in this tile, and the box of each. */
+  const Job *active[count];
   Box boxes[count];
-  const int ny = tile->hi[1] - tile->lo[1], nz = tile->hi[2] - tile->lo[2];
-  int n = 0, rows = 1 + CHUNK / nz;
+  const int ny = tile->hi[1] - tile->lo[1];
+  const int nz = tile->hi[2] - tile->lo[2];
+  int n = 0;
+  int rows = 1 + CELLS_PER_TURN / nz;
   for (int i = 0; i < count; i++) {
-    own[n] = jobs + i, boxes[n] = *tile;
-    if (!clip(boxes + n, own[n])) continue;
-    if (own[n]->args.kind == SWEEP) rows = ny;
-    boxes[n].first = boxes[n].lo[0], boxes[n].end = boxes[n].hi[0], n++;
+    active[n] = jobs + i;
+    boxes[n] = *tile;
+    if (!clip_to_job(boxes + n, active[n])) continue;
+    if (active[n]->args.kind == FUSED_STEP) rows = ny; /* It carries sums along all of y. */
+    boxes[n].first_plane = boxes[n].lo[0];
+    boxes[n].end_plane = boxes[n].hi[0];
+    n++;
   }
-  const int planes = PLANES * (1 + CHUNK / (ny * nz));
+
+  const int planes = PLANES * (1 + CELLS_PER_TURN / (ny * nz));
   for (int x = tile->lo[0]; x < tile->hi[0]; x += planes)
     for (int y = tile->lo[1]; y < tile->hi[1]; y += rows)
       for (int i = 0; i < n; i++) {
         Box b = boxes[i];
-        if (narrow(&b, 0, x, x + planes) && narrow(&b, 1, y, y + rows)) operations[own[i]->args.kind](own[i], &b);
+        if (clip_axis(&b, 0, x, x + planes) && clip_axis(&b, 1, y, y + rows))
+          kernels[active[i]->args.kind](active[i], &b);
       }
   set_float_mode(mode);
 }

@@ -1,6 +1,7 @@
-/* For processors and virtual machines without AVX2. They have no fused
-   multiply-add either, so the last bits differ from the other variants'.
-   Few runs need it, so it is not unrolled, which saves a third of the time to build. */
+/* This builds the kernels for processors and virtual machines without AVX2. run.h describes the
+   macros. Such machines have no fused multiply-add either, so the last bits of a result differ from
+   the other variants'. Few runs need this variant, so it is COMPACT, which saves a third of the
+   time to build the package. */
 #include <immintrin.h>
 
 #define COMPACT

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// planes is the most x planes that any variant updates at once.
+	// planes is the most x planes that any variant updates at once: the largest PLANES in C.
 	planes = 4
 	// workPerThread is the number of cell updates that repays handing work to one more thread.
 	workPerThread = 16 << 10
@@ -17,68 +17,84 @@ const (
 	tilesPerThread = 16
 )
 
-// cellCost returns the work of an operation per cell of its box, in cell updates.
+// cellCost returns the work of an operation for each cell of its box, in cell updates.
 func cellCost(op *device.Op) int {
 	if op.Kind == kernel.Sample {
 		return 32
 	}
-	return 1 + 2*sweptWaves(op)
+	return 1 + 2*fusedWavefields(op)
 }
 
-// sweptWaves returns how many wavefields an operation sweeps.
-func sweptWaves(op *device.Op) int {
+// fusedWavefields returns how many wavefields a FusedStep advances, or 0 for another operation.
+func fusedWavefields(op *device.Op) int {
 	switch {
 	case op.Kind != kernel.FusedStep:
 		return 0
-	case op.Fields[4].Buffer == nil:
+	case op.Fields[kernel.FusedNextM].Buffer == nil:
 		return 1
 	}
 	return 2
 }
 
-// An appetite is what the operations of a call keep in cache.
-type appetite struct{ radius, waves int }
+// A workingSet describes what a list of operations needs to keep in cache.
+type workingSet struct {
+	// radius is that of the widest stencil, in cells.
+	radius int
+	// wavefields is the number that a FusedStep advances, or 0 if the list has none.
+	wavefields int
+}
 
-func (a *appetite) add(op *device.Op) {
-	if op.Stencil != nil {
-		a.radius, a.waves = max(a.radius, op.Stencil.Radius), max(a.waves, sweptWaves(op))
+func (w *workingSet) add(op *device.Op) {
+	if op.Stencil == nil {
+		return
 	}
+	w.radius = max(w.radius, op.Stencil.Radius)
+	w.wavefields = max(w.wavefields, fusedWavefields(op))
 }
 
-// warm returns how many planes of a tile are in use at once: the stencil's, those that stream past meanwhile,
-// and those that kernel.Sweep keeps between its stages.
-func (a appetite) warm() int { return 2*a.radius + 3*planes + a.rings() }
+// cachedPlanes returns how many x planes of a tile are in use at once: those of the stencil, those
+// of the three fields that stream past it, and those of FusedStep's sums.
+func (w workingSet) cachedPlanes() int { return 2*w.radius + 3*planes + w.sumPlanes() }
 
-func (a appetite) rings() int { return (2*ceilDiv(a.radius, planes)*planes + a.radius) * a.waves }
+// sumPlanes returns how many planes of unfinished sums FusedStep keeps. In the terms of
+// fused_step.h, each wavefield has LAG planes of partial sums and PENDING of pending ones.
+func (w workingSet) sumPlanes() int {
+	lag := ceilDiv(w.radius, planes) * planes
+	return (2*lag + w.radius) * w.wavefields
+}
 
-// room returns at least the words that a thread needs to sweep a tile. sweep.h lays them out.
-func (a appetite) room(tile grid.Box) int {
+// scratchWords returns at least the words that FusedStep needs for a tile. It allows for the sums of
+// the tile's rows and of two more bricks, and for one brick's terms along z. Each row has three cache
+// lines of margins. Scratch in fused_step.h lays them out.
+func (w workingSet) scratchWords(tile grid.Box) int {
+	const cacheLine = 16 // words
 	n := tile.Size()
-	rows := a.rings()*(n[grid.Y]+2*planes) + planes*planes*a.waves*a.waves
-	return rows * (ceilDiv(n[grid.Z], kernel.Block) + 3) * kernel.Block
+	rows := w.sumPlanes()*(n[grid.Y]+2*planes) + planes*planes*w.wavefields*w.wavefields
+	return rows * (ceilDiv(n[grid.Z], cacheLine) + 3) * cacheLine
 }
 
-// tiles cuts b into tiles of whole rows and about that many cells. A tile has so few rows in y that the planes which
-// a sweep along x reuses stay in the cache. Each thread's share comes from one range of memory, and in the order of those sweeps.
-func tiles(b grid.Box, need appetite, threads, cells, cache int) iter.Seq[grid.Box] {
+// tiles cuts b into tiles of whole rows, with about that many cells each, for a cache of that many
+// bytes.
+//
+// The box is first cut along x into about one slab for each thread, so that a thread's share is one
+// range of memory. A slab is cut along y into strips, which are so narrow that the planes that a
+// stencil reuses stay in the cache as it moves along x. A strip is cut along x into pieces, which
+// idle threads can steal. The tiles come in that order.
+func tiles(b grid.Box, w workingSet, threads, cells, cacheBytes int) iter.Seq[grid.Box] {
 	return func(yield func(grid.Box) bool) {
 		if b.Empty() {
 			return
 		}
-		n, rim := b.Size(), max(2*need.radius, 1)
-		groups, shortest, block := ceilDiv(n[grid.X], planes), 1, 1
-		if need.waves > 0 {
-			shortest, block = 4*rim, planes // each tile repeats the first stage on its rim
+		slabs, strips, pieces := tileCounts(b, w, threads, cells, cacheBytes)
+		rowMultiple := 1
+		if w.wavefields > 0 {
+			rowMultiple = planes // FusedStep works in bricks of that many rows.
 		}
-		rows := max(cache/(4*need.warm()*n[grid.Z]), 2*rim)
-		slabs := min(threads, ceilDiv(b.Cells(), cells), max(groups/max(need.radius, 1), 1))
-		ny := max(ceilDiv(n[grid.Y], rows), min(ceilDiv(threads, slabs), b.Cells()/cells, n[grid.Y]/rim))
-		pieces := max(min(b.Cells()/(cells*slabs*ny), groups/(slabs*shortest)), 1)
 		for i := range slabs {
-			for j := range ny {
-				strip := share(b, grid.Y, j, ny, block)
+			for j := range strips {
+				strip := equalPart(b, grid.Y, j, strips, rowMultiple)
 				for k := i * pieces; k < (i+1)*pieces; k++ {
-					if !yield(share(strip, grid.X, k, slabs*pieces, planes)) {
+					if !yield(equalPart(strip, grid.X, k, slabs*pieces, planes)) {
 						return
 					}
 				}
@@ -87,10 +103,34 @@ func tiles(b grid.Box, need appetite, threads, cells, cache int) iter.Seq[grid.B
 	}
 }
 
-// share returns part i of n of a box, cut across an axis into whole blocks of cells.
-func share(b grid.Box, axis, i, n, block int) grid.Box {
-	blocks := ceilDiv(b.Size()[axis], block)
-	return b.Slab(axis, b.Min[axis]+blocks*i/n*block, min(b.Min[axis]+blocks*(i+1)/n*block, b.Max[axis]))
+// tileCounts returns the numbers of slabs in b, of strips in a slab, and of pieces in a strip.
+func tileCounts(b grid.Box, w workingSet, threads, cells, cacheBytes int) (slabs, strips, pieces int) {
+	n := b.Size()
+	halo := max(2*w.radius, 1) // This counts both sides of a tile.
+	planeGroups := ceilDiv(n[grid.X], planes)
+
+	slabs = min(threads, ceilDiv(b.Cells(), cells), max(planeGroups/max(w.radius, 1), 1))
+
+	// There are as many strips as the cache needs, or as give work to the threads without a slab.
+	rowsInCache := max(cacheBytes/(4*w.cachedPlanes()*n[grid.Z]), 2*halo)
+	forIdleThreads := min(ceilDiv(threads, slabs), b.Cells()/cells, n[grid.Y]/halo)
+	strips = max(ceilDiv(n[grid.Y], rowsInCache), forIdleThreads)
+
+	groupsPerPiece := 1
+	if w.wavefields > 0 {
+		groupsPerPiece = 4 * halo // FusedStep repeats its first stage in each tile's halo.
+	}
+	pieces = max(min(b.Cells()/(cells*slabs*strips), planeGroups/(slabs*groupsPerPiece)), 1)
+	return slabs, strips, pieces
+}
+
+// equalPart returns part i of the n into which a box is cut along an axis. The cuts lie at multiples
+// of that many cells from the box's start.
+func equalPart(b grid.Box, axis, i, n, multiple int) grid.Box {
+	units := ceilDiv(b.Size()[axis], multiple)
+	lo := b.Min[axis] + units*i/n*multiple
+	hi := b.Min[axis] + units*(i+1)/n*multiple
+	return b.Slab(axis, lo, min(hi, b.Max[axis]))
 }
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/sys/host"
@@ -10,26 +8,35 @@ import (
 
 // Tune implements device.Tunable.
 func (d *Device) Tune(t device.Tuning) {
-	d.tuning, d.variant = t, d.untuned
-	if i := slices.IndexFunc(Variants(), func(v Variant) bool { return v.Name == t.Vectors }); i >= 0 {
-		d.variant = Variants()[i]
+	d.tuning = t
+	d.variant = d.defaultVariant
+	for _, v := range Variants() {
+		if v.Name == t.Vectors {
+			d.variant = v
+		}
 	}
-	l2, l3 := host.Cache()
-	if d.cache = t.CacheKiB << 10; d.cache <= 0 {
-		d.cache = max(l2, min(l3/4, 8*l2))
+	d.cacheBytes = t.CacheKiB << 10
+	if d.cacheBytes <= 0 {
+		l2, l3 := host.Cache()
+		d.cacheBytes = max(l2, min(l3/4, 8*l2))
 	}
 }
 
 // Knobs implements device.Tunable.
-func (d *Device) Knobs(s *kernel.Stencil, staged bool) (knobs []device.Knob) {
-	if all := Variants(); len(all) > 2 { // the last has no fused multiply-add, and so other results
-		knobs = append(knobs, device.KnobOf(func(t *device.Tuning, v Variant) { t.Vectors = v.Name }, all[1:len(all)-1]...))
+func (d *Device) Knobs(s *kernel.Stencil, staggered bool) []device.Knob {
+	var knobs []device.Knob
+	// The first variant is the default. The last has no fused multiply-add, and so gives other results.
+	if all := Variants(); len(all) > 2 {
+		setVectors := func(t *device.Tuning, v Variant) { t.Vectors = v.Name }
+		knobs = append(knobs, device.KnobOf(setVectors, all[1:len(all)-1]...))
 	}
-	if staged {
-		knobs = append(knobs, device.KnobOf(func(t *device.Tuning, on bool) { t.Separate = on }, true))
+	if staggered {
+		setSeparate := func(t *device.Tuning, on bool) { t.Separate = on }
+		knobs = append(knobs, device.KnobOf(setSeparate, true))
 	}
 	if s.Dims == 3 {
-		knobs = append(knobs, device.KnobOf(func(t *device.Tuning, n int) { t.CacheKiB = n }, 256, 512, 1<<10, 2<<10, 4<<10, 8<<10, 16<<10))
+		setCache := func(t *device.Tuning, kib int) { t.CacheKiB = kib }
+		knobs = append(knobs, device.KnobOf(setCache, 256, 512, 1<<10, 2<<10, 4<<10, 8<<10, 16<<10))
 	}
 	return knobs
 }

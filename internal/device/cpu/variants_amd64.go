@@ -1,6 +1,5 @@
 package cpu
 
-// #include "../kernel/kernel.h"
 // #include "job.h"
 import "C"
 
@@ -9,7 +8,7 @@ import "golang.org/x/sys/cpu"
 // Variants returns the instruction sets that this processor runs, fastest first.
 func Variants() []Variant {
 	var all []Variant
-	if x := &cpu.X86; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL {
 		all = append(all, Variant{"AVX-512", C.Runner(C.rtm_avx512)})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {

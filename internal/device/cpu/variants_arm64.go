@@ -1,6 +1,5 @@
 package cpu
 
-// #include "../kernel/kernel.h"
 // #include "job.h"
 import "C"
 

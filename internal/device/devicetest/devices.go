@@ -1,4 +1,5 @@
-// Package devicetest holds the tests that every fast device must pass, and opens devices for other packages' tests.
+// Package devicetest holds the tests that every fast device must pass, and opens devices for other
+// packages' tests.
 package devicetest
 
 import (
@@ -17,13 +18,13 @@ import (
 type Opener func(testing.TB) device.Device
 
 // CPU opens the fastest CPU variant with two threads.
-func CPU(t testing.TB) device.Device { return closing(t, cpu.Open(cpu.Variants()[0], 2)) }
+func CPU(t testing.TB) device.Device { return closeAfterTest(t, cpu.Open(cpu.Variants()[0], 2)) }
 
 // OpenCL opens the first OpenCL device, of any type.
 func OpenCL(t testing.TB) device.Device {
 	found, _ := opencl.Devices()
 	need.Have(t, len(found) > 0, "an OpenCL device (Debian: pocl-opencl-icd)")
-	return first(t, opencl.Open)
+	return openFirst(t, opencl.Open)
 }
 
 // CUDA opens the first NVIDIA card. No package can supply one, so without it the test is always skipped.
@@ -31,7 +32,7 @@ func CUDA(t testing.TB) device.Device {
 	if _, err := cuda.Devices(); err != nil {
 		t.Skipf("needs an NVIDIA card: %v", err)
 	}
-	return first(t, cuda.Open)
+	return openFirst(t, cuda.Open)
 }
 
 // Each runs a test on the CPU, through OpenCL and through CUDA.
@@ -41,15 +42,15 @@ func Each(t *testing.T, test func(*testing.T, Opener)) {
 	t.Run("cuda", func(t *testing.T) { test(t, CUDA) })
 }
 
-func first(t testing.TB, open func(int) (driver.Context, error)) device.Device {
+func openFirst(t testing.TB, open func(int) (driver.Context, error)) device.Device {
 	c, err := open(0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return closing(t, gpu.New(c))
+	return closeAfterTest(t, gpu.New(c))
 }
 
-func closing(t testing.TB, d device.Device) device.Device {
+func closeAfterTest(t testing.TB, d device.Device) device.Device {
 	t.Cleanup(func() {
 		if err := d.Close(); err != nil {
 			t.Error(err)

@@ -12,10 +12,12 @@ import (
 	"rtm.example/rtm/internal/device/reference"
 )
 
-// Kernels checks every operation but Sweep, which package wave compares with those that it fuses, at each dimension and order, on that many random
-// boxes of odd shapes no larger than size. The whole buffer, with the guard cells
-// around each field, must match the reference's, and must be identical when the
-// box is cut into random pieces.
+// Kernels checks a device against the reference device, in 2D and 3D and at each order. Every
+// operation runs on that many random boxes of odd shapes, no larger than size. The whole buffer,
+// with the guard words around each field, must match the reference's to within rounding. It must
+// keep the same bits when the box is cut into random pieces.
+//
+// FusedStep is left out. Package wave compares it with the stages that it fuses.
 func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.Index) {
 	for _, dims := range []int{2, 3} {
 		for _, order := range orders {
@@ -30,25 +32,27 @@ func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.I
 	}
 }
 
+// check runs one trial on the device, whole and in pieces, and on the reference.
 func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
 	whole := []grid.Box{tr.op.On}
-	want, got := tr.run(t, reference.Device{}, whole), tr.run(t, d, whole)
+	want := tr.run(t, reference.Device{}, whole)
+	got := tr.run(t, d, whole)
 	changed := false
 	for i := range want {
 		before, w, g := math.Float32bits(tr.memory[i]), math.Float32bits(want[i]), math.Float32bits(got[i])
 		changed = changed || w != before
-		if g != w && !tr.close(i, got[i], want[i]) {
-			t.Fatalf("operation %d, radius %d, axis %d, on %v: word %d is %g, want %g; it was %g",
+		if g != w && !tr.withinRounding(i, got[i], want[i]) {
+			t.Fatalf("%v, radius %d, axis %d, on %v: word %d is %g, want %g; it was %g",
 				tr.op.Kind, tr.op.Stencil.Radius, tr.op.Axis, tr.op.On, i, got[i], want[i], tr.memory[i])
 		}
 	}
 	if !changed {
-		t.Fatalf("operation %d on %v changed nothing", tr.op.Kind, tr.op.On)
+		t.Fatalf("%v on %v changed nothing", tr.op.Kind, tr.op.On)
 	}
 	pieces := partition(r, tr.op.On, 3, tr.op.Kind != kernel.Pack)
 	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
 	if !slices.EqualFunc(tr.run(t, d, pieces), got, same) {
-		t.Fatalf("operation %d on %v gives other values in the pieces %v", tr.op.Kind, tr.op.On, pieces)
+		t.Fatalf("%v on %v gives other values in the pieces %v", tr.op.Kind, tr.op.On, pieces)
 	}
 }
 
@@ -56,7 +60,7 @@ func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
 func Denormals(t *testing.T, d device.Device) {
 	tr := &trial{op: device.Op{Kind: kernel.Correlate, On: device.Row(3)}}
 	for _, v := range []float32{0, 1e-20, 1e-20} {
-		tr.table([]float32{v, v, v})
+		tr.addTable([]float32{v, v, v})
 	}
 	if got := tr.run(t, d, []grid.Box{tr.op.On})[tr.starts[0]]; got != 0 {
 		t.Errorf("1e-20 squared is %g, want 0", got)
@@ -72,15 +76,18 @@ func randomBox(r *rand.Rand, dims int, size grid.Index) grid.Box {
 	return b
 }
 
-// partition cuts b at random, up to depth times over.
+// partition cuts b in two at random, and each half again, down to that depth. It cuts along z only
+// if cutRows is set.
 func partition(r *rand.Rand, b grid.Box, depth int, cutRows bool) []grid.Box {
 	a := r.IntN(3)
 	if depth == 0 {
 		return []grid.Box{b}
 	}
-	if b.Size()[a] < 2 || a == grid.Z && !cutRows {
+	if b.Size()[a] < 2 || (a == grid.Z && !cutRows) {
 		return partition(r, b, depth-1, cutRows)
 	}
 	at := b.Min[a] + 1 + r.IntN(b.Size()[a]-1)
-	return append(partition(r, b.Slab(a, at, b.Max[a]), depth-1, cutRows), partition(r, b.Slab(a, b.Min[a], at), depth-1, cutRows)...)
+	upper := partition(r, b.Slab(a, at, b.Max[a]), depth-1, cutRows)
+	lower := partition(r, b.Slab(a, b.Min[a], at), depth-1, cutRows)
+	return append(upper, lower...)
 }

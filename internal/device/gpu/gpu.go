@@ -1,4 +1,7 @@
-// Package gpu is the device that runs one kernel source through CUDA or OpenCL.
+// Package gpu is the device that runs on a graphics card, through CUDA or OpenCL.
+//
+// Both compile the same source text, from the folder kernels, when a stencil is first used.
+// Package driver hides the differences between the two APIs.
 package gpu
 
 import (
@@ -9,14 +12,17 @@ import (
 
 // A Device is one card. One goroutine must drive all its streams.
 type Device struct {
-	context  driver.Context
-	info     driver.Info
-	tuning   device.Tuning
-	programs []*program // in order of compilation
+	context driver.Context
+	info    driver.Info
+	tuning  device.Tuning
+	// modules holds the variants that have been compiled so far.
+	modules []*module
 }
 
-type program struct {
+// A module is the compiled kernels of one variant.
+type module struct {
 	variant
+	// kernels is indexed by kind. A GPU has every kind but the last, FusedStep.
 	kernels [kernel.FusedStep]driver.Kernel
 }
 
@@ -25,8 +31,14 @@ func New(c driver.Context) *Device { return &Device{context: c, info: c.Info()} 
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	info := device.Info{Kind: d.info.API, Name: d.info.Name, UUID: d.info.UUID, MaxAlloc: d.info.MaxAlloc, Async: true}
-	if d.info.GPU {
+	info := device.Info{
+		Kind:     d.info.API,
+		Name:     d.info.Name,
+		UUID:     d.info.UUID,
+		MaxAlloc: d.info.MaxAlloc,
+		Async:    true,
+	}
+	if d.info.GPU { // An OpenCL device that is a CPU uses the host's memory.
 		info.Free = d.info.Free
 	}
 	return info
@@ -44,6 +56,7 @@ func (d *Device) Pin(words int) (device.Pinned, error) {
 	return pinned{p}, nil
 }
 
+// pinned presents a driver's pinned bytes as words.
 type pinned struct{ driver.Pinned }
 
 func (p pinned) Words() []float32 { return device.AsWords(p.Bytes()) }
@@ -60,28 +73,29 @@ func (d *Device) Stream(urgent bool) (device.Stream, error) {
 // Close implements device.Device.
 func (d *Device) Close() error { return d.context.Close() }
 
-// program returns the kernels for a stencil, and compiles them on first use.
-// Operations without a stencil are the same in every program.
-func (d *Device) program(s *kernel.Stencil) (*program, error) {
+// moduleFor returns the kernels for a stencil, and compiles them on first use. The stencil is nil
+// for an operation that has none, and then any module with the tuned work-group size will do.
+func (d *Device) moduleFor(s *kernel.Stencil) (*module, error) {
 	v := variantFor(3, 4, d.tuning)
 	if s != nil {
 		v = variantFor(s.Dims, s.Radius, d.tuning)
 	}
-	for _, p := range d.programs {
-		if s == nil && p.group == v.group || p.variant == v {
-			return p, nil
+	for _, m := range d.modules {
+		if m.variant == v || (s == nil && m.group == v.group) {
+			return m, nil
 		}
 	}
 	built, err := d.context.Build(v.source())
 	if err != nil {
 		return nil, err
 	}
-	p := &program{variant: v}
-	for k := range kernel.FusedStep {
-		if p.kernels[k], err = built.Kernel(entry(k)); err != nil {
+	m := &module{variant: v}
+	for kind := range kernel.FusedStep {
+		m.kernels[kind], err = built.Kernel(kind.String())
+		if err != nil {
 			return nil, err
 		}
 	}
-	d.programs = append(d.programs, p)
-	return p, nil
+	d.modules = append(d.modules, m)
+	return m, nil
 }

@@ -27,8 +27,8 @@ func TestOpenCLMatchesTheReference(t *testing.T) {
 	devicetest.Denormals(t, d)
 }
 
-// far is a tuning that differs from the default in every way.
-func far() device.Tuning {
+// unusualTuning returns a tuning that differs from the default in every way.
+func unusualTuning() device.Tuning {
 	return device.Tuning{Cached: true, TileY: 4, TileZ: 32, Planes: 16, Group: 64}
 }
 
@@ -39,7 +39,7 @@ func TestATunedCardMatchesTheReference(t *testing.T) {
 				t.Skip("needs RTM_TEST_LONG=1")
 			}
 			d := open(t)
-			d.(device.Tunable).Tune(far())
+			d.(device.Tunable).Tune(unusualTuning())
 			devicetest.Kernels(t, d, []int{8}, 1, grid.Index{40, 12, 150})
 		})
 	}

@@ -7,8 +7,8 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// maxItems keeps a thread's number within 32 bits, where division is cheap.
-const maxItems = 1 << 30
+// maxThreads keeps a thread's number within 32 bits, where division is cheap.
+const maxThreads = 1 << 30
 
 // A launchList is a GPU's device.Program: the launch of each operation on each box, ready to start.
 type launchList struct {
@@ -18,6 +18,7 @@ type launchList struct {
 	err      error
 }
 
+// A preparedLaunch is one kernel with all its arguments.
 type preparedLaunch struct {
 	kernel          driver.Kernel
 	groups, threads int
@@ -46,27 +47,27 @@ func (l *launchList) Compile(on []grid.Box, ops []device.Op) {
 // add appends the launch of an operation on a box, or those on its halves if it is too large for one.
 func (l *launchList) add(op *device.Op, b grid.Box) error {
 	planes := b.Size()[grid.X]
-	if items(op.Kind, b) > maxItems && op.Kind != kernel.AcousticStep && planes > 1 {
+	if threadCount(op.Kind, b) > maxThreads && op.Kind != kernel.AcousticStep && planes > 1 {
 		middle := b.Min[grid.X] + planes/2
 		if err := l.add(op, b.Slab(grid.X, b.Min[grid.X], middle)); err != nil {
 			return err
 		}
 		return l.add(op, b.Slab(grid.X, middle, b.Max[grid.X]))
 	}
-	p, err := l.device.program(op.Stencil)
+	m, err := l.device.moduleFor(op.Stencil)
 	if err != nil {
 		return err
 	}
 	launch := preparedLaunch{
-		kernel:  p.kernels[op.Kind],
-		groups:  ceilDiv(items(op.Kind, b), p.group),
-		threads: p.group,
+		kernel:  m.kernels[op.Kind],
+		groups:  ceilDiv(threadCount(op.Kind, b), m.group),
+		threads: m.group,
 		args:    op.Args(b),
 	}
 	if op.Kind == kernel.AcousticStep {
-		groups, chunk := p.sweep(b, l.device.info.Units, l.device.tuning.Planes)
+		groups, chunk := m.acousticGroups(b, l.device.info.Units, l.device.tuning.Planes)
 		launch.groups = groups
-		launch.threads = p.tileY * p.tileZ
+		launch.threads = m.tileY * m.tileZ
 		launch.args.Chunk = int32(chunk)
 	}
 	for i := range op.Fields {

@@ -2,90 +2,109 @@ package gpu
 
 import (
 	"cmp"
-	_ "embed" // the kernels' text
+	"embed"
 	"fmt"
+	"strings"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-var (
-	//go:embed prelude.cl
-	prelude string
-	//go:embed update.cl
-	updateText string
-	//go:embed cells.cl
-	cellsText string
-	//go:embed rock.cl
-	rockText string
-	//go:embed lines.cl
-	linesText string
-)
+//go:embed kernels/*.cl
+var kernelFiles embed.FS
 
-// entry returns the name of an operation's kernel.
-func entry(k kernel.Kind) string {
-	return [kernel.FusedStep]string{
-		"update", "slope", "absorb", "zero", "copy", "blend", "correlate", "pack", "unpack", "inject", "sample", "triad",
-		"flux", "diverge", "project", "spread", "mirror", "gradient",
-	}[k]
+// kernelText returns the text of some files of the folder kernels.
+func kernelText(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		file, err := kernelFiles.ReadFile("kernels/" + name)
+		if err != nil {
+			panic(err) // The files are part of the program.
+		}
+		text.Write(file)
+	}
+	return text.String()
 }
 
-// A variant is one compilation of the kernels.
+// A variant holds the constants with which the kernels are compiled.
 type variant struct {
 	dims, radius int
-	tileY, tileZ int // threads of an update's work group; each has four cells in z
-	cached       bool
-	group        int // threads of the other kernels' work groups
+	// tileY and tileZ are the threads of an AcousticStep work group. Each has four cells in z.
+	tileY, tileZ int
+	// cached makes AcousticStep read its neighbours through the cache, and not from shared memory.
+	cached bool
+	// group is the number of threads in a work group of every other kernel.
+	group int
 }
 
+// variantFor returns the variant for a stencil and a tuning.
 func variantFor(dims, radius int, t device.Tuning) variant {
-	v := variant{dims, radius, 16, 16, t.Cached, cmp.Or(t.Group, 256)}
+	tileY, tileZ := 16, 16
 	if dims == 2 {
-		v.tileY, v.tileZ = 1, 64
+		tileY, tileZ = 1, 64
 	}
-	v.tileY, v.tileZ = cmp.Or(t.TileY, v.tileY), cmp.Or(t.TileZ, v.tileZ)
-	return v
+	return variant{
+		dims:   dims,
+		radius: radius,
+		tileY:  cmp.Or(t.TileY, tileY),
+		tileZ:  cmp.Or(t.TileZ, tileZ),
+		cached: t.Cached,
+		group:  cmp.Or(t.Group, 256),
+	}
 }
 
+// source returns the whole text of the variant's kernels, for CUDA or OpenCL.
 func (v variant) source() string {
-	text := fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n#define TILE_Y %d\n#define TILE_Z %d\n#define CELL_THREADS %d\n",
-		v.dims, v.radius, v.tileY, v.tileZ, v.group)
+	defines := fmt.Sprintf("#define DIMS %d\n#define RADIUS %d\n", v.dims, v.radius) +
+		fmt.Sprintf("#define TILE_Y %d\n#define TILE_Z %d\n", v.tileY, v.tileZ) +
+		fmt.Sprintf("#define CELL_THREADS %d\n", v.group)
 	if v.cached {
-		text += "#define CACHED\n"
+		defines += "#define CACHED\n"
 	}
-	return text + prelude + kernel.Header() + updateText + cellsText + rockText + linesText
+	return defines + kernelText("prelude.cl") + kernel.Header() + kernelText(
+		"indexing.cl", "acoustic.cl", "cpml.cl", "staggered.cl",
+		"stations.cl", "imaging.cl", "pointwise.cl", "pack.cl")
 }
 
-// sharedBytes returns the size of an update's two planes.
+// sharedBytes returns the shared memory that AcousticStep takes: two planes of a tile and its halo.
 func (v variant) sharedBytes() int {
-	return 2 * 16 * (v.tileZ + 2*ceilDiv(v.radius, 4)) * (v.tileY + 2*v.radius*(v.dims-2))
+	const quadBytes = 16
+	quads := v.tileZ + 2*ceilDiv(v.radius, 4)
+	rows := v.tileY + 2*v.radius*(v.dims-2)
+	return 2 * quadBytes * quads * rows
 }
 
-// sweep returns the work groups of an update of b on a card with that many
-// multiprocessors, and the planes that each sweeps, unless those are given. Every sweep loads 2·radius
-// planes before its first result, so x is cut only as far as fills the card.
-func (v variant) sweep(b grid.Box, units, planes int) (groups, chunk int) {
-	const threadsPerUnit = 8192 // several rounds of resident groups, so that the last round is a small part
+// acousticGroups returns the number of work groups for an AcousticStep on b, on a card with that
+// many multiprocessors, and the number of x planes that each group updates. That chunk is
+// tunedChunk unless that is 0. A group loads 2·radius planes before its first result, so by default
+// x is cut only as far as is needed to fill the card.
+func (v variant) acousticGroups(b grid.Box, multiprocessors, tunedChunk int) (groups, chunk int) {
+	// This makes several rounds of resident groups, so that a half-empty last round costs little.
+	const threadsPerMultiprocessor = 8192
 	n := b.Size()
-	tiles := ceilDiv(n[grid.Y], v.tileY) * ceilDiv(b.Max[grid.Z]-b.Min[grid.Z]&^3, 4*v.tileZ)
-	cuts := ceilDiv(units*threadsPerUnit, tiles*v.tileY*v.tileZ)
-	shortest := v.radius
+	alignedTop := b.Min[grid.Z] &^ 3
+	tiles := ceilDiv(n[grid.Y], v.tileY) * ceilDiv(b.Max[grid.Z]-alignedTop, 4*v.tileZ)
+	wantedChunks := ceilDiv(multiprocessors*threadsPerMultiprocessor, tiles*v.tileY*v.tileZ)
+	shortestChunk := v.radius
 	if v.dims == 3 {
-		shortest *= 8
+		shortestChunk *= 8
 	}
-	chunk = cmp.Or(planes, ceilDiv(n[grid.X], max(min(cuts, n[grid.X]/shortest), 1)))
+	chunks := max(min(wantedChunks, n[grid.X]/shortestChunk), 1)
+	chunk = cmp.Or(tunedChunk, ceilDiv(n[grid.X], chunks))
 	return tiles * ceilDiv(n[grid.X], chunk), chunk
 }
 
-// items returns how many threads a kernel of cells.cl needs for b.
-func items(k kernel.Kind, b grid.Box) int {
+// threadCount returns how many threads a kernel other than AcousticStep needs for b. It must agree
+// with the kernel's use of LOCATE.
+func threadCount(k kernel.Kind, b grid.Box) int {
+	top, end := b.Min[grid.Z], b.Max[grid.Z]
 	switch k {
-	case kernel.Pack:
-		return b.Slab(grid.Z, b.Min[grid.Z]/kernel.Block, ceilDiv(b.Max[grid.Z], kernel.Block)).Cells()
-	case kernel.Triad:
-		return b.Slab(grid.Z, b.Min[grid.Z]>>2, (b.Max[grid.Z]+3)>>2).Cells()
-	case kernel.Inject:
+	case kernel.Pack: // A thread has a block.
+		return b.Slab(grid.Z, top/kernel.Block, ceilDiv(end, kernel.Block)).Cells()
+	case kernel.Triad: // A thread has four cells.
+		return b.Slab(grid.Z, top>>2, (end+3)>>2).Cells()
+	case kernel.Inject: // A row has a thread for each cell of a strip.
 		return b.Slab(grid.Z, 0, kernel.Taps).Cells()
 	}
 	return b.Cells()

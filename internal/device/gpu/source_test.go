@@ -44,11 +44,13 @@ func TestHiprtcCompilesEveryVariantWithoutSpills(t *testing.T) {
 	for _, arch := range []string{"gfx90a", "gfx942"} {
 		for _, dims := range []int{2, 3} {
 			for radius := 2; radius <= 8; radius += 2 {
-				run := exec.Command(compiler, "--offload-arch="+arch, "-O3", "-ffp-contract=off", "-Rpass-analysis=kernel-resource-usage")
+				run := exec.Command(compiler, "--offload-arch="+arch,
+					"-O3", "-ffp-contract=off", "-Rpass-analysis=kernel-resource-usage")
 				run.Stdin = strings.NewReader(variantFor(dims, radius, device.Tuning{}).source())
 				log, err := run.CombinedOutput()
 				figures := usage.FindAllSubmatch(log, -1)
-				if err != nil || len(figures) < 3*int(kernel.FusedStep) || slices.ContainsFunc(figures, func(m [][]byte) bool { return string(m[1]) != "0" }) {
+				spills := slices.ContainsFunc(figures, func(m [][]byte) bool { return string(m[1]) != "0" })
+				if err != nil || len(figures) < 3*int(kernel.FusedStep) || spills {
 					t.Errorf("%s, %dD, radius %d: %v\n%s", arch, dims, radius, err, log)
 				}
 			}

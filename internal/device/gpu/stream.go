@@ -11,11 +11,14 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
+// A stream is a driver's queue that remembers its first error, and does nothing after it.
 type stream struct {
-	once   launchList // the program through which Run executes its operations
+	// once is the program through which Run executes its operations.
+	once   launchList
 	queue  driver.Queue
 	events []driver.Event
-	launch driver.Launch // kept here, with its args, so that a launch allocates nothing
+	// launch and args are kept here so that starting a kernel allocates nothing.
+	launch driver.Launch
 	args   kernel.Args
 	err    error
 }
@@ -50,34 +53,35 @@ func (s *stream) start(l *preparedLaunch) error {
 	return s.queue.Launch(&s.launch)
 }
 
-// ready reports whether a copy of the span is worth starting.
-func (s *stream) ready(span device.Span) bool { return s.err == nil && span.Words > 0 }
+// shouldCopy reports whether the span has any words, and the stream has not failed.
+func (s *stream) shouldCopy(span device.Span) bool { return s.err == nil && span.Words > 0 }
 
 func (s *stream) Write(to device.Span, from []float32) {
-	if s.ready(to) {
+	if s.shouldCopy(to) {
 		s.err = s.queue.Write(to.Buffer.(driver.Memory), 4*to.Offset, comm.Bytes(from[:to.Words]))
 	}
 }
 
 func (s *stream) Read(to []float32, from device.Span) {
-	if s.ready(from) {
+	if s.shouldCopy(from) {
 		s.err = s.queue.Read(comm.Bytes(to[:from.Words]), from.Buffer.(driver.Memory), 4*from.Offset)
 	}
 }
 
 func (s *stream) Upload(to device.Span, from device.Pinned, at int) {
-	if s.ready(to) {
+	if s.shouldCopy(to) {
 		s.err = s.queue.Upload(to.Buffer.(driver.Memory), 4*to.Offset, from.(pinned).Pinned, 4*at, 4*to.Words)
 	}
 }
 
 func (s *stream) Download(to device.Pinned, at int, from device.Span) {
-	if s.ready(from) {
+	if s.shouldCopy(from) {
 		s.err = s.queue.Download(to.(pinned).Pinned, 4*at, from.Buffer.(driver.Memory), 4*from.Offset, 4*from.Words)
 	}
 }
 
-// An event reports its stream's failure: work that was never started has not been reached.
+// An event is a driver's event that also reports its stream's failure. The driver would count an
+// event that a failed stream never recorded as reached.
 type event struct {
 	driver.Event
 	stream *stream
@@ -90,44 +94,49 @@ func (e *event) Wait() error {
 	return e.stream.err
 }
 
-func (e *event) Since(earlier device.Stamp) (d time.Duration) {
-	if e.Wait() == nil {
-		d, e.stream.err = e.Event.Since(earlier.(*event).Event)
+func (e *event) Since(earlier device.Stamp) time.Duration {
+	if e.Wait() != nil {
+		return 0
 	}
-	return d
+	elapsed, err := e.Event.Since(earlier.(*event).Event)
+	e.stream.err = err
+	return elapsed
 }
 
-func (s *stream) Event() device.Event { return s.event(false) }
-func (s *stream) Stamp() device.Stamp { return s.event(true) }
+func (s *stream) Event() device.Event { return s.newEvent(false) }
+func (s *stream) Stamp() device.Stamp { return s.newEvent(true) }
 
-func (s *stream) event(timed bool) *event {
+func (s *stream) newEvent(timed bool) *event {
 	e := &event{stream: s}
+	if s.err != nil {
+		return e
+	}
+	e.Event, s.err = s.queue.Event(timed)
 	if s.err == nil {
-		if e.Event, s.err = s.queue.Event(timed); s.err == nil {
-			s.events = append(s.events, e.Event)
-		}
+		s.events = append(s.events, e.Event)
 	}
 	return e
 }
 
 func (s *stream) Mark(e device.Event) {
-	if s.follows(e) {
+	s.inheritError(e)
+	if s.err == nil {
 		s.err = s.queue.Record(e.(*event).Event)
 	}
 }
 
 func (s *stream) After(e device.Event) {
-	if s.follows(e) {
+	s.inheritError(e)
+	if s.err == nil {
 		s.err = s.queue.After(e.(*event).Event)
 	}
 }
 
-// follows takes on the failure of e's stream, and reports whether there is none.
-func (s *stream) follows(e device.Event) bool {
+// inheritError makes the stream fail if the stream of e has failed.
+func (s *stream) inheritError(e device.Event) {
 	if s.err == nil {
 		s.err = e.(*event).stream.err
 	}
-	return s.err == nil
 }
 
 func (s *stream) Wait() error {

@@ -12,7 +12,7 @@ import _ "embed" // for Header
 
 // Header is the C text that the CPU and GPU kernels share. Because it is embedded, a package that
 // imports this one and includes the same files is rebuilt when they change.
-func Header() string { return arithmeticText }
+func Header() string { return constantsText + arithmeticText }
 
 var (
 	//go:embed constants.h

@@ -1,15 +1,17 @@
-/* What the CPU and GPU kernels share: the argument block, and the arithmetic
-   as functions from values to values. kernel.go describes each operation.
+/* This is what the CPU and GPU kernels share: the argument block, and the arithmetic of one cell.
+   kinds.go gives the equation of each operation and its notation. arguments.go names the fields,
+   and constants.h, which must come before this file, repeats those names for C.
 
-   The includer defines the value type T (a float or a vector of them), the
-   fused MAD(a, b, c) = a*b + c, and INLINE. Nothing else may be contracted, and
-   every sum takes its terms and its axes in a fixed order, so a cell's
-   value does not depend on the box or the lane that computes it. */
+   To get the arithmetic, the includer defines
+     T             the type of a value: a float, or a vector of floats
+     MAD(a, b, c)  the fused multiply-add a*b + c
+     INLINE        the qualifiers of an inline function
+     UNROLL        the pragma that unrolls a loop
 
-enum { UPDATE, SLOPE, ABSORB, ZERO, COPY, BLEND, CORRELATE, PACK, UNPACK, INJECT, SAMPLE, TRIAD,
-       FLUX, DIVERGE, PROJECT, SPREAD, MIRROR, GRADIENT, SWEEP };
-enum { FIELDS = 16, MAX_RADIUS = 8, TAPS = 8, BLOCK = 16, STRIP_WORDS = 2, PROBE_WORDS = 30 };
+   Nothing but MAD may be fused, and every sum takes its terms and its axes in a fixed order. So a
+   cell's value does not depend on the box, the thread or the vector lane that computes it. */
 
+/* View and Args have the layouts of their namesakes in kernel.go, which describes the members. */
 typedef struct {
   long base, sx, sy;
 } View;
@@ -20,48 +22,54 @@ typedef struct {
   int lo[3], hi[3], within[2][3];
   int kind, axis, chunk;
   float centre;
-  float second[3][MAX_RADIUS], centred[3][MAX_RADIUS];
-  float first[TAPS];
+  float weights[3][MAX_RADIUS], centred[3][MAX_RADIUS];
+  float taps[TAPS];
 } Args;
 
-/* The word of field f at cell (x, y, z). */
+/* CELL is the word of field f's buffer that holds cell (x, y, z). Axes count x = 0, y = 1, z = 2. */
 #define CELL(a, f, x, y, z) ((a).view[f].base + (x) * (a).view[f].sx + (y) * (a).view[f].sy + (z))
 
-/* Words between neighbours of field f along an axis, and along the operation's. */
-#define STEP(a, f, axis) ((axis) == 0 ? (a).view[f].sx : (axis) == 1 ? (a).view[f].sy : 1)
-#define ALONG(a, f) STEP(a, f, (a).axis)
+/* STRIDE is the number of words between neighbouring cells of field f along an axis.
+   NORMAL_STRIDE is that along the operation's own axis, the normal of an absorbing boundary. */
+#define STRIDE(a, f, axis) ((axis) == 0 ? (a).view[f].sx : (axis) == 1 ? (a).view[f].sy : 1)
+#define NORMAL_STRIDE(a, f) STRIDE(a, f, (a).axis)
 
-/* The point that an offset into Inject's depths belongs to. */
-#define POINT_OF(offset) ((offset) / (2 * TAPS))
+/* SOURCE_OF is the number of the source whose weights lie at an offset in INJECT_DEPTHS. */
+#define SOURCE_OF(offset) ((offset) / (2 * TAPS))
 
-/* What Pack multiplies a block by; a block too faint to invert becomes zero. */
-#define PACK_GAIN(peak) ((peak) > 1e-30f ? PACK_RANGE / (peak) : 0.0f)
-#define PACK_SCALE(peak) ((peak) * (1.0f / PACK_RANGE))
+/* Pack multiplies a block by PACK_FACTOR, which takes its peak to the largest 16-bit integer, and
+   stores the inverse, PACK_SCALE. A block whose peak is too small to invert becomes zero. */
 #define PACK_RANGE 32767.0f
-#define BLOCK_WORDS (1 + BLOCK / 2)
+#define PACK_FACTOR(peak) ((peak) > 1e-30f ? PACK_RANGE / (peak) : 0.0f)
+#define PACK_SCALE(peak) ((peak) * (1.0f / PACK_RANGE))
 
-/* The axes in the order of a sum over them, and in the reverse order, which divergences take. */
+/* These loop over the axes, without y in 2D. Divergences take the reverse order. */
 #define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)
 #define EACH_AXIS_BACK(axis, dims) UNROLL for (int axis = 2; axis >= 0; axis -= (dims) == 2 ? 2 : 1)
 
 #ifdef T
 
-/* One symmetric pair of a second difference. */
-INLINE T even_term(T sum, T weight, T before, T after) { return MAD(weight, before + after, sum); }
+/* d1_term adds one antisymmetric pair of cells to a first difference. */
+INLINE T d1_term(T sum, T weight, T before, T after) { return MAD(weight, after - before, sum); }
 
-/* One antisymmetric pair of a first difference. */
-INLINE T odd_term(T sum, T weight, T before, T after) { return MAD(weight, after - before, sum); }
+/* d2_term adds one symmetric pair of cells to a second difference. */
+INLINE T d2_term(T sum, T weight, T before, T after) { return MAD(weight, before + after, sum); }
 
-/* p(t + dt) = 2 p(t) - p(t - dt) + v^2 dt^2 laplacian */
-INLINE T leapfrog(T past, T now, T gain, T laplacian) { return MAD(gain, laplacian, (now + now) - past); }
+/* leapfrog is the second-order time step p(t + dt) = 2·p(t) − p(t − dt) + (v·dt)²·∇²p(t). */
+INLINE T leapfrog(T past, T now, T coefficient, T laplacian) {
+  return MAD(coefficient, laplacian, (now + now) - past);
+}
 
-/* A flux between two cells, from their stiffnesses and the slope there. */
-INLINE T half_cell(T here, T there, T slope) { return 0.5f * (here + there) * slope; }
+/* staggered_flux is the flux midway between two cells: their mean stiffness times the derivative. */
+INLINE T staggered_flux(T stiffness, T next_stiffness, T derivative) {
+  return 0.5f * (stiffness + next_stiffness) * derivative;
+}
 
-/* a g + b h */
-INLINE T combine(T a, T g, T b, T h) { return MAD(a, g, b * h); }
+/* weighted_sum is a·p + b·m. */
+INLINE T weighted_sum(T a, T p, T b, T m) { return MAD(a, p, b * m); }
 
-/* One step of the recursive convolution with a layer's damping. */
-INLINE T remember(T memory, T a, T b, T input) { return MAD(b, memory, a * input); }
+/* cpml_recursion advances a CPML memory variable, ψ or ζ, by one step of its recursive convolution
+   with the layer's damping: memory = b·memory + a·input. */
+INLINE T cpml_recursion(T memory, T a, T b, T input) { return MAD(b, memory, a * input); }
 
 #endif

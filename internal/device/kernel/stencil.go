@@ -6,33 +6,43 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A Stencil holds the centred differences of one order on one grid.
-// Weight k-1 belongs to the pair of cells k from the centre.
+// A Stencil holds the finite-difference weights of one order on one grid. Each array is indexed by
+// axis, and then its weight k − 1 belongs to the kth pair of cells from the centre.
 type Stencil struct {
-	Dims, Radius int
-	Second       [3][MaxRadius]float32 // 1/m²
-	First        [3][MaxRadius]float32 // 1/m
-	Staggered    [3][MaxRadius]float32 // 1/m; the first difference half a cell on, with pairs k − ½ from there
+	// Dims is 2 or 3. In 2D the weights along y are zero.
+	Dims int
+	// Radius is half the order: the number of cells that a difference reaches on each side.
+	Radius int
+	// Second holds the centred second difference D2, in 1/m². [Stencil.Centre] gives its middle weight.
+	Second [3][MaxRadius]float32
+	// First holds the centred first difference D1, in 1/m.
+	First [3][MaxRadius]float32
+	// Staggered holds D⁺, the first difference half a cell forward, in 1/m. Its kth pair of cells
+	// lies k − ½ cells from that point.
+	Staggered [3][MaxRadius]float32
 }
 
-// NewStencil returns the Taylor weights of an even order up to 2·MaxRadius.
+// NewStencil returns the Taylor weights of an even order up to 2·MaxRadius, for a spacing in metres.
 func NewStencil(dims, order int, spacing grid.Point) *Stencil {
 	s := &Stencil{Dims: dims, Radius: order / 2}
 	for _, a := range grid.Axes(dims) {
 		h := spacing[a]
 		for k := 1; k <= s.Radius; k++ {
-			d := taylor(s.Radius, k)
+			d := centredWeight(s.Radius, k)
 			s.First[a][k-1] = float32(d / h)
-			s.Staggered[a][k-1] = float32(staggered(s.Radius, k) / h)
+			s.Staggered[a][k-1] = float32(staggeredWeight(s.Radius, k) / h)
 			s.Second[a][k-1] = float32(2 * d / (float64(k) * h * h))
 		}
 	}
 	return s
 }
 
-// taylor returns weight k of the first difference of radius r on a unit grid,
-// (−1)^(k+1) r!² / (k (r−k)! (r+k)!). The second difference's is 2/k times it.
-func taylor(r, k int) float64 {
+// centredWeight returns weight k of the centred first difference of radius r on a unit grid:
+//
+//	(−1)^(k+1) r!² / (k (r − k)! (r + k)!)
+//
+// Weight k of the second difference is 2/k times as much.
+func centredWeight(r, k int) float64 {
 	w := -1 / float64(k)
 	for j := 1; j <= k; j++ {
 		w *= -float64(r-j+1) / float64(r+j)
@@ -40,8 +50,10 @@ func taylor(r, k int) float64 {
 	return w
 }
 
-// staggered returns weight k of the staggered first difference of radius r on a unit grid.
-func staggered(r, k int) float64 {
+// staggeredWeight returns weight k of the staggered first difference of radius r on a unit grid:
+//
+//	1/(2k − 1) · Π (2j − 1)² / ((2j − 1)² − (2k − 1)²), over j = 1 … r with j ≠ k
+func staggeredWeight(r, k int) float64 {
 	odd := func(j int) float64 { return float64(2*j - 1) }
 	w := 1 / odd(k)
 	for j := 1; j <= r; j++ {
@@ -52,20 +64,7 @@ func staggered(r, k int) float64 {
 	return w
 }
 
-// StaggeredStableStep is StableStep for the Laplacian made of two staggered differences.
-func (s *Stencil) StaggeredStableStep(v float64) float64 {
-	var lambda float64
-	for _, weights := range s.Staggered {
-		var sum float64
-		for _, w := range weights {
-			sum += 2 * math.Abs(float64(w))
-		}
-		lambda += sum * sum
-	}
-	return 2 / (v * math.Sqrt(lambda))
-}
-
-// Reach returns how far the stencil extends along each axis.
+// Reach returns how many cells the stencil extends from its centre along each axis.
 func (s *Stencil) Reach() grid.Index {
 	var n grid.Index
 	for _, a := range grid.Axes(s.Dims) {
@@ -74,8 +73,8 @@ func (s *Stencil) Reach() grid.Index {
 	return n
 }
 
-// Centre returns the middle cell's weight in the sum of the second differences
-// along the axes. It is rounded down: rounded up, a constant field would grow.
+// Centre returns the middle cell's weight in the sum of the second differences along some axes.
+// It is rounded down, because a constant field would grow if all the weights summed to more than zero.
 func (s *Stencil) Centre(axes ...int) float32 {
 	var sum float64
 	for _, a := range axes {
@@ -90,8 +89,13 @@ func (s *Stencil) Centre(axes ...int) float32 {
 	return c
 }
 
-// StableStep returns the time step at which leapfrog turns unstable at speed v:
-// 2 / (v·√λ), with λ the magnitude of the Laplacian of a chequerboard.
+// StableStep returns the stability bound (the CFL limit) of AcousticStep, in seconds, where the
+// highest velocity is v m/s. By von Neumann's analysis the leapfrog scheme is stable while
+//
+//	dt < 2 / (v·√λ)
+//
+// where −λ is the Laplacian's most negative eigenvalue. That belongs to the wavefield whose sign
+// alternates from cell to cell, for which λ = 4·Σ wₖ over the axes and the odd k.
 func (s *Stencil) StableStep(v float64) float64 {
 	var lambda float64
 	for _, weights := range s.Second {
@@ -102,14 +106,30 @@ func (s *Stencil) StableStep(v float64) float64 {
 	return 2 / (v * math.Sqrt(lambda))
 }
 
-// PointsPerWavelength returns the coarsest sampling at which the second
-// difference of an order keeps the phase speed within 1%.
+// StaggeredStableStep returns the stability bound of the steps with density or TTI. It is
+// [Stencil.StableStep] for the Laplacian Σ D⁻D⁺, to whose λ each axis adds (2·Σ|wₖ|)².
+func (s *Stencil) StaggeredStableStep(v float64) float64 {
+	var lambda float64
+	for _, weights := range s.Staggered {
+		var sum float64
+		for _, w := range weights {
+			sum += 2 * math.Abs(float64(w))
+		}
+		lambda += sum * sum
+	}
+	return 2 / (v * math.Sqrt(lambda))
+}
+
+// PointsPerWavelength returns the fewest grid points per wavelength at which the numerical
+// dispersion of an order's second difference slows a wave by at most 1%. A wave that advances
+// θ radians per cell has the relative phase velocity √(2·Σ wₖ·(1 − cos kθ)) / θ.
 func PointsPerWavelength(order int) float64 {
 	const step = 0.05
 	for n := 2.0; ; n += step {
-		theta, symbol := 2*math.Pi/n, 0.0
+		theta := 2 * math.Pi / n
+		var symbol float64
 		for k := 1; k <= order/2; k++ {
-			symbol += 4 * taylor(order/2, k) / float64(k) * (1 - math.Cos(float64(k)*theta))
+			symbol += 4 * centredWeight(order/2, k) / float64(k) * (1 - math.Cos(float64(k)*theta))
 		}
 		if math.Sqrt(symbol) >= 0.99*theta {
 			return n

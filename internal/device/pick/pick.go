@@ -1,10 +1,9 @@
-// Package pick opens the device that compute.device names.
+// Package pick opens the device that the key compute.device names.
 package pick
 
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/cpu"
@@ -14,58 +13,77 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver/opencl"
 )
 
-// A Choice is a device, or the decision to use the CPU, whose threads are known only later.
+// A Choice is either an open GPU, or the decision to use the CPU. The CPU is opened later, by
+// [Choice.Device], when the number of threads is known.
 type Choice struct {
-	GPU   device.Tunable // nil for the CPU
-	Cards int            // of that kind on this host
-	Note  string         // what "auto" passed over, if the user should know
+	// GPU is nil if the choice is the CPU.
+	GPU device.Tunable
+	// Cards is the number of GPUs of the chosen kind on this host.
+	Cards int
+	// Note tells the user why "auto" passed over a GPU, or found none. It may be empty.
+	Note string
 }
 
-// GPU opens the card for the rank that is the given one on its host, so that ranks take different cards.
-// The kind "auto" takes CUDA, then an OpenCL GPU, then the CPU.
-func GPU(kind string, local int) (Choice, error) {
+// GPU opens a card of the kind "cuda" or "opencl", or none for "cpu". The kind "auto" tries CUDA,
+// then an OpenCL GPU, and then settles for the CPU. localRank is the rank's number among those on
+// its host, by which the ranks take different cards.
+func GPU(kind string, localRank int) (Choice, error) {
 	switch kind {
+	case "auto":
+		return auto(localRank), nil
 	case "cpu":
 		return Choice{}, nil
 	case "cuda":
-		return open(cuda.Devices, cuda.Open, local, false)
+		return openCard(cuda.Devices, cuda.Open, localRank, false)
 	case "opencl":
-		return open(opencl.Devices, opencl.Open, local, false)
-	case "auto":
-	default:
-		return Choice{}, errors.New(`the devices are "auto", "cpu", "cuda" and "opencl"`)
+		return openCard(opencl.Devices, opencl.Open, localRank, false)
 	}
-	c, noCUDA := open(cuda.Devices, cuda.Open, local, true)
-	if noCUDA == nil {
-		return c, nil
-	}
-	c, err := open(opencl.Devices, opencl.Open, local, true)
-	if cards, _ := cuda.Devices(); len(cards) > 0 {
-		c.Note = fmt.Sprintf("warning: CUDA cannot use the %s: %v", cards[0].Name, noCUDA)
-	} else if err != nil {
-		c.Note = "no GPU found; using the CPU"
-	}
-	return c, nil
+	return Choice{}, errors.New(`the devices are "auto", "cpu", "cuda" and "opencl"`)
 }
 
-func open(list func() ([]driver.Info, error), start func(int) (driver.Context, error), local int, onlyGPU bool) (Choice, error) {
-	found, err := list()
+func auto(localRank int) Choice {
+	choice, cudaErr := openCard(cuda.Devices, cuda.Open, localRank, true)
+	if cudaErr == nil {
+		return choice
+	}
+	choice, openCLErr := openCard(opencl.Devices, opencl.Open, localRank, true)
+	nvidiaCards, _ := cuda.Devices()
+	switch {
+	case len(nvidiaCards) > 0:
+		choice.Note = fmt.Sprintf("warning: CUDA cannot use the %s: %v", nvidiaCards[0].Name, cudaErr)
+	case openCLErr != nil:
+		choice.Note = "no GPU found; using the CPU"
+	}
+	return choice
+}
+
+// openCard opens a rank's card through one API, which must list its GPUs first. If the API has no
+// GPU, it opens the first device of another type, unless onlyGPU is set.
+func openCard(
+	list func() ([]driver.Info, error), open func(index int) (driver.Context, error), localRank int, onlyGPU bool,
+) (Choice, error) {
+	devices, err := list()
 	if err != nil {
 		return Choice{}, err
 	}
-	cards := len(slices.DeleteFunc(slices.Clone(found), func(d driver.Info) bool { return !d.GPU })) // they are listed first
+	cards := 0
+	for _, d := range devices {
+		if d.GPU {
+			cards++
+		}
+	}
 	if cards == 0 && onlyGPU {
 		return Choice{}, errors.New("no GPU")
 	}
 	cards = max(cards, 1)
-	context, err := start(local % cards)
+	context, err := open(localRank % cards)
 	if err != nil {
 		return Choice{}, err
 	}
 	return Choice{GPU: gpu.New(context), Cards: cards}, nil
 }
 
-// Device returns the card, or else starts the CPU's fastest kernels on that many threads.
+// Device returns the GPU, or else opens the CPU with its fastest kernels and that many threads.
 func (c Choice) Device(threads int) device.Tunable {
 	if c.GPU != nil {
 		return c.GPU

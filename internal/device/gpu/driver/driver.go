@@ -1,23 +1,34 @@
-// Package driver is what the GPU device needs of CUDA or OpenCL. Its sub-packages load each at run time.
+// Package driver is the interface that the GPU device needs from CUDA or OpenCL. The sub-packages
+// cuda and opencl implement it, and load their libraries at run time.
 //
-// Every method may be called from any goroutine, but Free and Close must not overlap other uses of their object.
-// Free and Close may be repeated. Closing a context frees whatever was made from it.
+// Every method may be called from any goroutine, but Free and Close must not overlap other uses of
+// their object. Free and Close may be repeated. Closing a context frees whatever was made from it.
 package driver
 
 import "time"
 
 // Info describes a device.
 type Info struct {
-	API  string // "cuda" or "opencl"
+	// API is "cuda" or "opencl".
+	API  string
 	Name string
-	GPU  bool
-	UUID string // "GPU-..." as NVML prints it, or ""
+	// GPU is false for an OpenCL device of another type, such as a CPU.
+	GPU bool
+	// UUID identifies an NVIDIA card as NVML prints it, "GPU-...". It is empty in OpenCL.
+	UUID string
 
-	Memory, Free, MaxAlloc int // bytes; Free is Memory in OpenCL, which cannot tell, and 0 before a CUDA card is opened
+	// Memory is the size of the device's memory in bytes, and MaxAlloc that of its largest buffer.
+	Memory, MaxAlloc int
+	// Free is the number of free bytes. It equals Memory in OpenCL, which cannot tell, and is 0 for a
+	// CUDA card that is not yet open.
+	Free int
 
-	Units       int // multiprocessors, or compute units
-	MaxThreads  int // in one group
-	SharedBytes int // of statically declared shared memory in one group
+	// Units is the number of multiprocessors, which OpenCL calls compute units.
+	Units int
+	// MaxThreads is the most threads in one work group.
+	MaxThreads int
+	// SharedBytes is the most statically declared shared memory in one work group.
+	SharedBytes int
 }
 
 // A Context is an open device.
@@ -42,12 +53,14 @@ type Program interface {
 	Kernel(name string) (Kernel, error)
 }
 
-// A Kernel is opaque. Its signature is (float *f0, float *f1, ..., struct Args a).
+// A Kernel is a driver's handle of a function whose signature is
+// (float *f0, float *f1, ..., struct Args a).
 type Kernel any
 
 // Memory is a buffer on the device.
 type Memory interface {
-	Address() uintptr // the CUDA device pointer; 0 in OpenCL
+	// Address returns the CUDA device pointer, or 0 in OpenCL.
+	Address() uintptr
 	Free()
 }
 
@@ -57,31 +70,38 @@ type Pinned interface {
 	Free()
 }
 
-// An Event marks a place in a queue, and can be recorded again and again. One never recorded counts as reached.
+// An Event marks a place in a queue, and can be recorded again and again.
+// One that was never recorded counts as reached.
 type Event interface {
-	Wait() error // blocks the host until the last Record has been reached
+	// Wait blocks the host until the place of the last Record has been reached.
+	Wait() error
 	// Since returns the device's time from another event. Both must be timed, recorded and reached.
 	Since(earlier Event) (time.Duration, error)
 	Free()
 }
 
-// The limits of a Launch.
 const (
-	MaxArgs    = 1024 // bytes
+	// MaxArgs is the most bytes in a launch's argument struct.
+	MaxArgs = 1024
+	// MaxBuffers is the most buffers that a launch passes.
 	MaxBuffers = 16
 )
 
 // A Launch is one run of a kernel. It may be changed as soon as Queue.Launch returns.
 type Launch struct {
-	Kernel          Kernel
-	Groups, Threads [3]int   // groups in the grid and threads in a group, each at least 1; index 0 is CUDA's x
-	Buffers         []Memory // one for each pointer that the kernel takes; nil passes a null one
-	Args            []byte   // the struct passed by value, of exactly its size
+	Kernel Kernel
+	// Groups counts the work groups along each dimension, and Threads the threads in a group. Each
+	// count is at least 1, and index 0 is CUDA's x.
+	Groups, Threads [3]int
+	// Buffers has one entry for each pointer that the kernel takes. A nil entry passes a null pointer.
+	Buffers []Memory
+	// Args is the struct that is passed by value, and must have exactly its size.
+	Args []byte
 }
 
 // A Queue runs its work in order, asynchronously, and independently of other queues.
 type Queue interface {
-	// Launch allocates nothing and crosses into C once.
+	// Launch queues a kernel. It allocates nothing, and makes one call into C.
 	Launch(*Launch) error
 
 	// Write and Read copy any Go memory, after the work already queued, and are done on return.
@@ -92,10 +112,15 @@ type Queue interface {
 	Upload(dst Memory, offset int, src Pinned, at, bytes int) error
 	Download(dst Pinned, at int, src Memory, offset, bytes int) error
 
+	// Event returns a new event. Only a timed one may be used in Since.
 	Event(timed bool) (Event, error)
+	// Record places the event after the work that is already queued.
 	Record(Event) error
-	After(Event) error // later work in this queue waits for the event's last Record
+	// After makes this queue's later work wait for the event's last Record.
+	After(Event) error
 
-	Finish() error // blocks until all queued work is done
-	Close() error  // finishes first
+	// Finish blocks until all queued work is done.
+	Finish() error
+	// Close finishes the queued work, and releases the queue.
+	Close() error
 }

@@ -1,5 +1,5 @@
-// The parts of cuda.h and nvrtc.h that are used. Their enums are written as unsigned.
-// A test holds every type, symbol, signature and constant here against the real headers.
+// These are the parts of cuda.h and nvrtc.h that are used. Their enums are written as unsigned.
+// A test compares every type, symbol, signature and constant here with the real headers.
 #pragma once
 #include "../native/table.h"
 

@@ -1,4 +1,4 @@
-// The calls that Go makes into the driver and NVRTC.
+// These are the calls that Go makes into the driver and NVRTC.
 #include "api.h"
 
 enum { CONSTANTS(CONSTANT) };
@@ -12,14 +12,17 @@ NVRTC_FUNCTIONS(NVRTC_CALL)
 
 // A context is current per thread and goroutines change threads, so every call sets it first.
 #define CONTEXT_CALL(result, name, suffix, parameters, arguments) \
-	static inline result call_##name(const Driver *table, CUcontext context, SPREAD parameters) { \
+	static inline result call_##name(const Driver *table, CUcontext context, UNPARENTHESISE parameters) { \
 		result status = table->cuCtxSetCurrent(context); \
 		return status ? status : table->name arguments; \
 	}
 CONTEXT_FUNCTIONS(CONTEXT_CALL)
 
-static inline unsigned uuid(const Driver *table, char *bytes, CUdevice d) { return call_cuDeviceGetUuid(table, (CUuuid *)bytes, d); }
+static inline unsigned uuid(const Driver *table, char *bytes, CUdevice d) {
+	return call_cuDeviceGetUuid(table, (CUuuid *)bytes, d);
+}
 
+// A Launch is the shape of a launch, and the count buffers that it passes.
 typedef struct {
 	unsigned groups[3], threads[3], count;
 	CUdeviceptr buffers[16];

@@ -18,7 +18,8 @@ type context struct {
 	native.Owner
 	handle   C.CUcontext
 	compiler compiler
-	version  int // of the driver: 13000 for CUDA 13.0
+	// version is the driver's CUDA version, such as 13000 for 13.0.
+	version int
 }
 
 // Open opens the card with that index in [Devices]. It fails without NVRTC, since no kernel could be built.
@@ -30,7 +31,8 @@ func open(path string, index int) (driver.Context, error) {
 		return nil, err
 	}
 	c := &context{library: l}
-	if c.card, err = l.card(index); err != nil {
+	c.card, err = l.card(index)
+	if err != nil {
 		return nil, err
 	}
 	var version C.int
@@ -38,12 +40,15 @@ func open(path string, index int) (driver.Context, error) {
 		return nil, err
 	}
 	c.version = int(version)
-	if c.compiler, err = findCompiler(majorsFor(c.version, c.arch)); err != nil {
+	c.compiler, err = findCompiler(majorsFor(c.version, c.arch))
+	if err != nil {
 		return nil, err
 	}
 	defer native.KeepSignals()()
-	if err := c.check("cuDevicePrimaryCtxRetain", C.call_cuDevicePrimaryCtxRetain(c.api, &c.handle, c.device)); err != nil {
-		return nil, fmt.Errorf("cannot open %s (%w); see in nvidia-smi whether another process holds it", c.info.Name, err)
+	status := C.call_cuDevicePrimaryCtxRetain(c.api, &c.handle, c.device)
+	if err := c.check("cuDevicePrimaryCtxRetain", status); err != nil {
+		return nil, fmt.Errorf("cannot open %s (%w); see in nvidia-smi whether another process holds it",
+			c.info.Name, err)
 	}
 	c.Own(func() error {
 		return c.check("cuDevicePrimaryCtxRelease", C.call_cuDevicePrimaryCtxRelease(c.api, c.device))
@@ -82,8 +87,10 @@ func (c *context) Build(source string) (driver.Program, error) {
 	}
 	defer native.KeepSignals()()
 	p := &program{c: c}
-	if err := c.check("cuModuleLoadData", C.call_cuModuleLoadData(c.api, c.handle, &p.module, native.Pointer(image))); err != nil {
-		return nil, fmt.Errorf("the driver, for CUDA %d.%d, refuses %s code from %s (%w); set %s to an NVRTC no newer than the driver",
+	status := C.call_cuModuleLoadData(c.api, c.handle, &p.module, native.Pointer(image))
+	if err := c.check("cuModuleLoadData", status); err != nil {
+		return nil, fmt.Errorf("the driver, for CUDA %d.%d, refuses %s code from %s (%w); "+
+			"set %s to an NVRTC no newer than the driver",
 			c.version/1000, c.version%1000/10, target, c.compiler.path, err, nvrtcVariable)
 	}
 	c.Own(func() error { return c.check("cuModuleUnload", C.call_cuModuleUnload(c.api, c.handle, p.module)) })
@@ -91,7 +98,8 @@ func (c *context) Build(source string) (driver.Program, error) {
 }
 
 func (p *program) Kernel(name string) (driver.Kernel, error) {
-	c, k := p.c, &kernel{name: name}
+	c := p.c
+	k := &kernel{name: name}
 	status := C.call_cuModuleGetFunction(c.api, c.handle, &k.function, p.module, native.String[C.char](name))
 	if err := c.check("cuModuleGetFunction", status); err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", name, err)
@@ -106,7 +114,11 @@ type memory struct {
 }
 
 func (m *memory) Address() uintptr { return uintptr(m.address) }
-func (m *memory) Free()            { m.size, _ = 0, m.release() }
+
+func (m *memory) Free() {
+	_ = m.release()
+	m.size = 0 // Later copies are refused.
+}
 
 func (c *context) Alloc(bytes int) (driver.Memory, error) {
 	if err := native.CheckSize(bytes); err != nil {
@@ -114,9 +126,11 @@ func (c *context) Alloc(bytes int) (driver.Memory, error) {
 	}
 	var p C.CUdeviceptr
 	if err := c.check("cuMemAlloc", C.call_cuMemAlloc(c.api, c.handle, &p, C.size_t(bytes))); err != nil {
-		return nil, fmt.Errorf("cannot allocate %d bytes on %s, which has %d free: %w", bytes, c.info.Name, c.Info().Free, err)
+		return nil, fmt.Errorf("cannot allocate %d bytes on %s, which has %d free: %w",
+			bytes, c.info.Name, c.Info().Free, err)
 	}
-	return &memory{p, bytes, c.Own(func() error { return c.check("cuMemFree", C.call_cuMemFree(c.api, c.handle, p)) })}, nil
+	release := c.Own(func() error { return c.check("cuMemFree", C.call_cuMemFree(c.api, c.handle, p)) })
+	return &memory{address: p, size: bytes, release: release}, nil
 }
 
 func (c *context) Pinned(bytes int) (driver.Pinned, error) {
@@ -128,5 +142,6 @@ func (c *context) Pinned(bytes int) (driver.Pinned, error) {
 	if err := c.check("cuMemHostAlloc", status); err != nil {
 		return nil, fmt.Errorf("cannot pin %d bytes of host memory: %w", bytes, err)
 	}
-	return c.Pin(p, bytes, func() error { return c.check("cuMemFreeHost", C.call_cuMemFreeHost(c.api, c.handle, p)) }), nil
+	release := func() error { return c.check("cuMemFreeHost", C.call_cuMemFreeHost(c.api, c.handle, p)) }
+	return c.Pin(p, bytes, release), nil
 }

@@ -24,11 +24,12 @@ type library struct {
 	cards int
 }
 
-// A card is one device.
+// A card is one NVIDIA GPU.
 type card struct {
 	device C.CUdevice
-	arch   int // compute capability: 90 for 9.0
-	info   driver.Info
+	// arch is the compute capability, such as 90 for 9.0.
+	arch int
+	info driver.Info
 }
 
 // Devices lists the cards, without opening any. Finding none is an error.
@@ -50,6 +51,7 @@ func devices(path string) ([]driver.Info, error) {
 	return infos, nil
 }
 
+// load opens the driver library and initialises it.
 func load(path string) (library, error) {
 	api, err := native.Load[C.Driver](path, C.GoString(C.DriverSymbols()))
 	if err != nil {
@@ -67,7 +69,8 @@ func load(path string) (library, error) {
 		status = C.k_CUDA_ERROR_NO_DEVICE
 	}
 	l.cards = int(count)
-	switch err := l.check("cuInit", status); status {
+	err = l.check("cuInit", status)
+	switch status {
 	case 0:
 		return l, nil
 	case C.k_CUDA_ERROR_NO_DEVICE:
@@ -78,7 +81,7 @@ func load(path string) (library, error) {
 	}
 }
 
-// check turns the status of a call into an error that bears the API's name for it.
+// check turns the status of a call into an error that includes the API's name for it.
 func (l library) check(call string, status C.uint) error {
 	if status == 0 {
 		return nil
@@ -88,6 +91,7 @@ func (l library) check(call string, status C.uint) error {
 	return fmt.Errorf("%s: %s", call, cmp.Or(C.GoString(name), fmt.Sprint("CUDA error ", status)))
 }
 
+// card describes the card with that index.
 func (l library) card(index int) (card, error) {
 	if index < 0 || index >= l.cards {
 		return card{}, fmt.Errorf("there is no CUDA device %d; the %d here count from 0", index, l.cards)
@@ -115,8 +119,10 @@ func (l library) card(index int) (card, error) {
 		MaxThreads:  attribute(C.k_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
 		SharedBytes: attribute(C.k_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
 	}
-	arch := 10*attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
-	return card{d, arch, info}, err
+	major := attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+	minor := attribute(C.k_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+	return card{device: d, arch: 10*major + minor, info: info}, err
 }
 
+// chars returns b as a C array.
 func chars(b []byte) *C.char { return (*C.char)(native.Pointer(b)) }

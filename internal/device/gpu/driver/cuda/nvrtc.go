@@ -15,16 +15,18 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver/native"
 )
 
+// nvrtcVariable is the environment variable that gives the path of NVRTC.
 const nvrtcVariable = "RTM_NVRTC_LIBRARY"
 
-// A compiler is a loaded NVRTC.
+// A compiler is a loaded copy of NVRTC, NVIDIA's run-time compiler.
 type compiler struct {
 	nvrtc *C.Nvrtc
 	path  string
 }
 
-// Compile builds source as [driver.Context.Build] does, but with no driver or card, and with further NVRTC options.
-// An arch like "sm_90" gives a cubin, and one like "compute_90" PTX. An error includes the log.
+// Compile builds source as [driver.Context.Build] does, but needs no driver or card, and takes further
+// NVRTC options. An arch like "sm_90" gives a cubin, and one like "compute_90" gives PTX. An error
+// includes the log.
 func Compile(source, arch string, options ...string) (cubin []byte, log string, err error) {
 	c, err := findCompiler([]int{13, 12})
 	if err != nil {
@@ -33,7 +35,8 @@ func Compile(source, arch string, options ...string) (cubin []byte, log string, 
 	return c.compile(source, arch, options)
 }
 
-// majorsFor orders the NVRTC versions to try: 13 needs a driver for CUDA 13, and has dropped cards before sm_75.
+// majorsFor returns the major versions of NVRTC in the order in which to try them. Version 13 needs
+// a driver for CUDA 13, and does not support cards before sm_75.
 func majorsFor(driverVersion, arch int) []int {
 	if driverVersion < 13000 || arch < 75 {
 		return []int{12, 13}
@@ -41,20 +44,18 @@ func majorsFor(driverVersion, arch int) []int {
 	return []int{13, 12}
 }
 
+// findCompiler loads the NVRTC that nvrtcVariable names, or else the first of those major versions
+// that is in one of the usual places.
 func findCompiler(majors []int) (compiler, error) {
 	if path := os.Getenv(nvrtcVariable); path != "" {
 		c, err := loadCompiler(path)
 		if err != nil {
-			return c, fmt.Errorf("%s does not give NVRTC (%w); set it to the path of libnvrtc.so.13 or libnvrtc.so.12", nvrtcVariable, err)
+			return c, fmt.Errorf("%s does not give NVRTC (%w); "+
+				"set it to the path of libnvrtc.so.13 or libnvrtc.so.12", nvrtcVariable, err)
 		}
 		return c, nil
 	}
-	folders := []string{""} // the loader's path
-	for _, prefix := range []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), os.Getenv("CONDA_PREFIX"), "/usr/local/cuda"} {
-		if prefix != "" {
-			folders = append(folders, filepath.Join(prefix, "lib64"), filepath.Join(prefix, "lib"))
-		}
-	}
+	folders := libraryFolders()
 	var first error
 	for _, major := range majors {
 		for _, folder := range folders {
@@ -65,8 +66,22 @@ func findCompiler(majors []int) (compiler, error) {
 			first = cmp.Or(first, err)
 		}
 	}
-	return compiler{}, fmt.Errorf("no NVRTC 13 or 12 on the loader's path or under $CUDA_HOME, $CUDA_PATH, $CONDA_PREFIX or /usr/local/cuda (%w); "+
+	return compiler{}, fmt.Errorf("no NVRTC 13 or 12 on the loader's path or under "+
+		"$CUDA_HOME, $CUDA_PATH, $CONDA_PREFIX or /usr/local/cuda (%w); "+
 		"load a CUDA toolkit, install conda-forge's cuda-nvrtc, or set %s to the library", first, nvrtcVariable)
+}
+
+// libraryFolders returns the folders in which to look for NVRTC. The first is empty, and stands for
+// the dynamic loader's own search path.
+func libraryFolders() []string {
+	prefixes := []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), os.Getenv("CONDA_PREFIX"), "/usr/local/cuda"}
+	folders := []string{""}
+	for _, prefix := range prefixes {
+		if prefix != "" {
+			folders = append(folders, filepath.Join(prefix, "lib64"), filepath.Join(prefix, "lib"))
+		}
+	}
+	return folders
 }
 
 func loadCompiler(path string) (compiler, error) {
@@ -74,10 +89,12 @@ func loadCompiler(path string) (compiler, error) {
 	if err != nil {
 		return compiler{}, err
 	}
-	// NVRTC opens its builtins by bare name, which finds a library already loaded. If they are nowhere, its log says so.
+	// NVRTC opens its library of builtins by name alone, which finds one that is already loaded. So
+	// load it from the same folder now. If it is missing, the compiler's log will say so.
 	var major, minor C.int
 	C.call_nvrtcVersion(api, &major, &minor)
-	_, _ = native.Load[struct{}](filepath.Join(filepath.Dir(path), fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)), "")
+	builtins := fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)
+	_, _ = native.Load[struct{}](filepath.Join(filepath.Dir(path), builtins), "")
 	return compiler{api, path}, nil
 }
 
@@ -88,29 +105,35 @@ func (c compiler) check(call string, status C.uint) error {
 	return fmt.Errorf("%s: %s", call, C.GoString(C.call_nvrtcGetErrorString(c.nvrtc, status)))
 }
 
-// target returns the card's own architecture if NVRTC knows it, else the nearest older PTX, for the driver to finish.
+// target returns the architecture to compile for. That is the card's own if NVRTC knows it.
+// Otherwise it is the PTX of the nearest older one, which the driver then compiles for the card.
 func (c compiler) target(arch int) (string, error) {
 	var count C.int
 	if err := c.check("nvrtcGetNumSupportedArchs", C.call_nvrtcGetNumSupportedArchs(c.nvrtc, &count)); err != nil {
 		return "", err
 	}
-	known := make([]C.int, max(count, 1)) // ascending
+	known := make([]C.int, max(count, 1)) // NVRTC lists them in ascending order.
 	if err := c.check("nvrtcGetSupportedArchs", C.call_nvrtcGetSupportedArchs(c.nvrtc, &known[0])); err != nil {
 		return "", err
 	}
-	switch i, found := slices.BinarySearch(known, C.int(arch)); {
+	i, found := slices.BinarySearch(known, C.int(arch))
+	switch {
 	case found:
 		return fmt.Sprint("sm_", arch), nil
 	case i > 0:
 		return fmt.Sprint("compute_", known[i-1]), nil
 	}
-	return "", fmt.Errorf("the card is sm_%d, but %s starts at sm_%d; install NVRTC 12 and set %s to it", arch, c.path, known[0], nvrtcVariable)
+	return "", fmt.Errorf("the card is sm_%d, but %s starts at sm_%d; install NVRTC 12 and set %s to it",
+		arch, c.path, known[0], nvrtcVariable)
 }
 
+// compile builds source with denormals flushed to zero, and with no multiply-add fused unless the
+// source asks for it.
 func (c compiler) compile(source, arch string, extra []string) (image []byte, log string, err error) {
 	defer native.KeepSignals()()
 	var p C.nvrtcProgram
-	status := C.call_nvrtcCreateProgram(c.nvrtc, &p, native.String[C.char](source), native.String[C.char]("rtm.cu"), 0, nil, nil)
+	text, name := native.String[C.char](source), native.String[C.char]("rtm.cu")
+	status := C.call_nvrtcCreateProgram(c.nvrtc, &p, text, name, 0, nil, nil)
 	if err := c.check("nvrtcCreateProgram", status); err != nil {
 		return nil, "", err
 	}

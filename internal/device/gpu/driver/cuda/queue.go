@@ -13,6 +13,7 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver/native"
 )
 
+// A queue is a CUDA stream.
 type queue struct {
 	c       *context
 	stream  C.CUstream
@@ -21,14 +22,15 @@ type queue struct {
 
 func (c *context) Queue(urgent bool) (driver.Queue, error) {
 	var priority, greatest C.int
-	if err := c.check("cuCtxGetStreamPriorityRange", C.call_cuCtxGetStreamPriorityRange(c.api, c.handle, &priority, &greatest)); err != nil {
+	status := C.call_cuCtxGetStreamPriorityRange(c.api, c.handle, &priority, &greatest)
+	if err := c.check("cuCtxGetStreamPriorityRange", status); err != nil {
 		return nil, err
 	}
 	if urgent {
 		priority = greatest
 	}
 	q := &queue{c: c}
-	status := C.call_cuStreamCreateWithPriority(c.api, c.handle, &q.stream, C.k_CU_STREAM_NON_BLOCKING, priority)
+	status = C.call_cuStreamCreateWithPriority(c.api, c.handle, &q.stream, C.k_CU_STREAM_NON_BLOCKING, priority)
 	if err := c.check("cuStreamCreateWithPriority", status); err != nil {
 		return nil, err
 	}
@@ -53,6 +55,7 @@ func (q *queue) Launch(l *driver.Launch) error {
 	for a := range l.Groups {
 		shape.groups[a], shape.threads[a] = C.uint(l.Groups[a]), C.uint(l.Threads[a])
 	}
+	// This fails to compile unless C has room for MaxBuffers.
 	var _ [driver.MaxBuffers]byte = [len(shape.buffers)]byte{}
 	shape.count = C.uint(len(l.Buffers))
 	for i, m := range l.Buffers {
@@ -60,7 +63,8 @@ func (q *queue) Launch(l *driver.Launch) error {
 			shape.buffers[i] = m.(*memory).address
 		}
 	}
-	if err := q.c.check("cuLaunchKernel", C.launch(q.c.api, q.c.handle, q.stream, k.function, shape, chars(l.Args))); err != nil {
+	status := C.launch(q.c.api, q.c.handle, q.stream, k.function, shape, chars(l.Args))
+	if err := q.c.check("cuLaunchKernel", status); err != nil {
 		return native.LaunchFailed(k.name, l, err)
 	}
 	return nil
@@ -117,14 +121,18 @@ type event struct {
 }
 
 func (q *queue) Event(timed bool) (driver.Event, error) {
-	c, e, flags := q.c, &event{c: q.c}, C.uint(C.k_CU_EVENT_DISABLE_TIMING)
+	c := q.c
+	e := &event{c: c}
+	flags := C.uint(C.k_CU_EVENT_DISABLE_TIMING)
 	if timed {
 		flags = 0
 	}
 	if err := c.check("cuEventCreate", C.call_cuEventCreate(c.api, c.handle, &e.handle, flags)); err != nil {
 		return nil, err
 	}
-	e.release = c.Own(func() error { return c.check("cuEventDestroy", C.call_cuEventDestroy(c.api, c.handle, e.handle)) })
+	e.release = c.Own(func() error {
+		return c.check("cuEventDestroy", C.call_cuEventDestroy(c.api, c.handle, e.handle))
+	})
 	return e, nil
 }
 
@@ -142,7 +150,8 @@ func (e *event) Wait() error {
 
 func (e *event) Since(earlier driver.Event) (time.Duration, error) {
 	t := C.elapsed(e.c.api, e.c.handle, earlier.(*event).handle, e.handle)
-	return time.Duration(float64(t.milliseconds) * float64(time.Millisecond)), e.c.check("cuEventElapsedTime", t.status)
+	elapsed := time.Duration(float64(t.milliseconds) * float64(time.Millisecond))
+	return elapsed, e.c.check("cuEventElapsedTime", t.status)
 }
 
 func (e *event) Free() { _ = e.release() }

@@ -1,4 +1,5 @@
-// Package drivertest tests any [driver.Context], and holds a binding's declarations against the vendor's header.
+// Package drivertest tests any [driver.Context], and compares a binding's declarations with the
+// vendor's header.
 package drivertest
 
 import (
@@ -17,7 +18,10 @@ import (
 var Source string
 
 // A buffer has one float per thread of a launch, whose six counts all differ.
-const cells, size = (2 * 4) * (3 * 5) * (7 * 1), 4 * cells
+const (
+	cells = (2 * 4) * (3 * 5) * (7 * 1)
+	size  = 4 * cells // bytes
+)
 
 // A fixture is a context with the suite's kernel and one queue.
 type fixture struct {
@@ -74,6 +78,7 @@ func (f fixture) holds(m driver.Memory, scale float32) {
 	}
 }
 
+// combine returns a launch of the kernel in kernel.cl.
 func (f fixture) combine(buffers [6]driver.Memory, weights ...float32) *driver.Launch {
 	args := struct {
 		Size   [3]int32
@@ -81,7 +86,10 @@ func (f fixture) combine(buffers [6]driver.Memory, weights ...float32) *driver.L
 		Weight [6]float32
 	}{Size: [3]int32{2 * 4, 3 * 5, 7 * 1}}
 	copy(args.Weight[:], weights)
-	return &driver.Launch{Kernel: f.k, Groups: [3]int{2, 3, 7}, Threads: [3]int{4, 5, 1}, Buffers: buffers[:], Args: encode(args)}
+	return &driver.Launch{
+		Kernel: f.k, Groups: [3]int{2, 3, 7}, Threads: [3]int{4, 5, 1},
+		Buffers: buffers[:], Args: encode(args),
+	}
 }
 
 // ramp returns scale × (1, 2, 3, …).

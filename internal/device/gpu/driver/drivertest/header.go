@@ -7,7 +7,9 @@ import (
 	"testing"
 )
 
-// C lets a typedef be repeated only if it is the same. The vendor's macros turn a name into its current symbol.
+// comparison is a C program that checks api.h after the vendor's header. Types are checked because C
+// lets a typedef be repeated only if it is the same. Symbols are checked by expanding each name,
+// since the vendor's macros turn it into its current version.
 const comparison = `
 #include <stdio.h>
 #include <string.h>
@@ -24,7 +26,7 @@ int main(void) {
 	CONSTANTS(SAME_CONSTANT)
 }`
 
-// Header holds the api.h of the package under test against the vendor's headers, which prelude includes.
+// Header compares the api.h of the package under test with the vendor's headers, which prelude includes.
 func Header(t *testing.T, prelude string, flags ...string) {
 	program := filepath.Join(t.TempDir(), "compare")
 	CC(t, prelude+comparison, append(flags, "-I.", "-o", program)...)

@@ -30,8 +30,8 @@ func Run(t *testing.T, c driver.Context) {
 		name string
 		run  func(fixture)
 	}{
-		{"info", info}, {"launch", launch}, {"copies", copies}, {"events", events}, {"clock", clock}, {"threads", threads},
-		{"allocations", allocations}, {"refusals", refusals}, {"signals", signals},
+		{"info", info}, {"launch", launch}, {"copies", copies}, {"events", events}, {"clock", clock},
+		{"threads", threads}, {"allocations", allocations}, {"refusals", refusals}, {"signals", signals},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, c, f.k, f.q}) })
 	}
@@ -47,7 +47,8 @@ func Run(t *testing.T, c driver.Context) {
 func info(f fixture) {
 	i := f.c.Info()
 	f.Logf("%+v", i)
-	if i.Name == "" || i.Free < 1<<20 || i.Free > i.Memory || i.MaxAlloc < 1<<20 || i.Units < 1 || i.MaxThreads < 64 || i.SharedBytes < 16<<10 {
+	if i.Name == "" || i.Free < 1<<20 || i.Free > i.Memory || i.MaxAlloc < 1<<20 ||
+		i.Units < 1 || i.MaxThreads < 64 || i.SharedBytes < 16<<10 {
 		f.Error("implausible description")
 	}
 	if address := f.buffer(1).Address(); (address != 0) != (i.API == "cuda") {

@@ -6,7 +6,8 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver"
 )
 
-// Within refuses a copy that leaves a buffer of that size. CUDA would overwrite the next buffer instead.
+// Within returns an error if a copy would reach outside a buffer of that size. CUDA does not check
+// this, and would overwrite the next buffer.
 func Within(size, offset, bytes int) error {
 	if offset < 0 || bytes < 0 || bytes > size-offset {
 		return fmt.Errorf("a copy of %d bytes at offset %d does not fit a buffer of %d", bytes, offset, size)
@@ -29,7 +30,8 @@ func CheckLaunch(kernel string, l *driver.Launch) error {
 	}
 	for a := range l.Groups {
 		if l.Groups[a] < 1 || l.Threads[a] < 1 {
-			return fmt.Errorf("kernel %s has %v groups of %v threads; each count must be at least 1", kernel, l.Groups, l.Threads)
+			return fmt.Errorf("kernel %s has %v groups of %v threads; each count must be at least 1",
+				kernel, l.Groups, l.Threads)
 		}
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package native holds what the CUDA and OpenCL bindings share: loading a library, owning its handles, checking ranges.
+// Package native holds what the CUDA and OpenCL bindings share: loading a library at run time,
+// releasing its handles, and checking arguments.
 package native
 
 /*
@@ -34,9 +35,10 @@ func KeepSignals() (restore func()) {
 	return func() { C.rtm_gpu_restore_signals() }
 }
 
-// Load opens a library for good, and fills a T, a struct of function pointers, from the space-separated symbols.
+// Load opens a shared library, which is never closed, and returns a table of its functions. T must be
+// a struct of function pointers, and symbols lists their names in order, separated by spaces.
 func Load[T any](path, symbols string) (*T, error) {
-	runtime.LockOSThread() // dlerror is per thread
+	runtime.LockOSThread() // Each thread has its own dlerror.
 	defer runtime.UnlockOSThread()
 	defer KeepSignals()()
 
@@ -47,19 +49,21 @@ func Load[T any](path, symbols string) (*T, error) {
 	table := new(T)
 	slots := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(table)), unsafe.Sizeof(*table)/unsafe.Sizeof(library))
 	for i, name := range strings.Fields(symbols) {
-		if slots[i] = C.dlsym(library, String[C.char](name)); slots[i] == nil {
+		slots[i] = C.dlsym(library, String[C.char](name))
+		if slots[i] == nil {
 			return nil, fmt.Errorf("%s lacks the function %s", path, name)
 		}
 	}
 	return table, nil
 }
 
-// String returns s as a C string in Go memory, good for the length of a call. Each package has its own C.char.
+// String returns s as a C string in Go memory, which C may use for the length of one call.
+// It is generic because C.char is a different type in each package.
 func String[Char ~int8 | ~uint8](s string) *Char {
 	return (*Char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))
 }
 
-// Text returns the C string that a library wrote into b, less surrounding space.
+// Text returns the C string that a library wrote into b, without the space around it.
 func Text(b []byte) string {
 	s, _, _ := strings.Cut(string(b), "\x00")
 	return strings.TrimSpace(s)

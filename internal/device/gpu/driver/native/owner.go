@@ -8,16 +8,19 @@ import (
 
 // An Owner releases each of a context's handles exactly once. The zero value is ready.
 type Owner struct {
-	mu           sync.Mutex
-	queues, rest list.List // of func() error
+	mu sync.Mutex
+	// These hold the func() error that releases each handle, oldest first.
+	queues, rest list.List
 }
 
-// Own keeps release for Close, and returns a function that runs it early. Later calls do nothing.
+// Own registers a function that releases a handle, for Close to call. It returns a function that
+// releases the handle early. Whichever is called first, release runs only once.
 func (o *Owner) Own(release func() error) func() error {
 	return o.own(&o.rest, release)
 }
 
-// OwnQueue is like Own, for a queue. Queues go first, because their work may still use the other handles.
+// OwnQueue is like Own, for a queue. Close releases queues first, because their work may still use
+// the other handles.
 func (o *Owner) OwnQueue(release func() error) func() error {
 	return o.own(&o.queues, release)
 }

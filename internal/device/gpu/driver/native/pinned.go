@@ -14,7 +14,7 @@ type pinned struct {
 func (p *pinned) Bytes() []byte { return p.bytes }
 func (p *pinned) Free()         { _ = p.release() }
 
-// Pin owns host memory that a library allocated. Once released, it has no bytes.
+// Pin takes ownership of host memory that a library allocated. Once released, it has no bytes.
 func (o *Owner) Pin(address unsafe.Pointer, bytes int, release func() error) driver.Pinned {
 	p := &pinned{bytes: unsafe.Slice((*byte)(address), bytes)}
 	p.release = o.Own(func() error {

@@ -1,5 +1,5 @@
-// Saves and restores the process's signal handlers. Calls may overlap: only the first saves,
-// so that none mistakes a library's handlers for Go's.
+// These functions save and restore the process's signal handlers. Calls may overlap: only the first
+// saves, so that none mistakes a library's handlers for Go's.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
-// The parts of OpenCL 1.2's CL/cl.h that are used, with its integer types written out.
-// A test holds every type, symbol, signature and constant here against the real header.
+// These are the parts of OpenCL 1.2's CL/cl.h that are used, with its integer types written out.
+// A test compares every type, symbol, signature and constant here with the real header.
 #pragma once
 #include "../native/table.h"
 

@@ -1,4 +1,4 @@
-// The calls that Go makes into OpenCL.
+// These are the calls that Go makes into OpenCL.
 #include "api.h"
 
 enum { CONSTANTS(CONSTANT) };
@@ -13,15 +13,18 @@ static inline const char *errorName(int status) {
 	return NULL;
 }
 
+// A Launch is the shape of a launch, and the count buffers that it passes.
 typedef struct {
 	size_t global[3], local[3];
 	cl_mem buffers[16];
 	unsigned count;
 } Launch;
 
+// launch sets the kernel's arguments, with the struct args last, and starts it.
 static inline int launch(const OpenCL *cl, cl_command_queue q, cl_kernel k, Launch l, const char *args, size_t size) {
 	int status = cl->clSetKernelArg(k, l.count, size, args);
-	for (unsigned i = 0; i < l.count && !status; i++) status = cl->clSetKernelArg(k, i, sizeof(cl_mem), &l.buffers[i]);
+	for (unsigned i = 0; i < l.count && !status; i++)
+		status = cl->clSetKernelArg(k, i, sizeof(cl_mem), &l.buffers[i]);
 	if (!status) status = cl->clEnqueueNDRangeKernel(q, k, 3, NULL, l.global, l.local, 0, NULL, NULL);
 	return status ? status : cl->clFlush(q);
 }

@@ -18,7 +18,8 @@ type context struct {
 	device
 	native.Owner
 	handle C.cl_context
-	maps   *queue // maps and unmaps pinned memory
+	// mapQueue maps and unmaps pinned memory.
+	mapQueue *queue
 }
 
 // Open opens the device with that index in [Devices].
@@ -39,7 +40,8 @@ func Open(index int) (driver.Context, error) {
 		return nil, fmt.Errorf("cannot open %s: %w", c.info.Name, err)
 	}
 	c.Own(func() error { return check("clReleaseContext", C.call_clReleaseContext(c.api, c.handle)) })
-	if c.maps, err = c.newQueue(c.Own); err != nil {
+	c.mapQueue, err = c.newQueue(c.Own)
+	if err != nil {
 		return nil, cmp.Or(err, c.Close())
 	}
 	return c, nil
@@ -55,7 +57,8 @@ type program struct {
 type kernel struct {
 	name   string
 	handle C.cl_kernel
-	mu     sync.Mutex // the arguments are part of the kernel until it is enqueued
+	// mu is held during a launch, because the arguments are stored in the kernel until it is enqueued.
+	mu sync.Mutex
 }
 
 func (c *context) Build(source string) (driver.Program, error) {
@@ -102,7 +105,11 @@ type memory struct {
 }
 
 func (m *memory) Address() uintptr { return 0 }
-func (m *memory) Free()            { m.size, _ = 0, m.release() }
+
+func (m *memory) Free() {
+	_ = m.release()
+	m.size = 0 // Later copies are refused.
+}
 
 func (c *context) Alloc(bytes int) (driver.Memory, error) {
 	m, err := c.buffer(bytes, C.k_CL_MEM_READ_WRITE)
@@ -119,25 +126,29 @@ func (c *context) buffer(bytes int, flags C.uint64_t) (*memory, error) {
 	var status C.int
 	h := C.call_clCreateBuffer(c.api, c.handle, flags, C.size_t(bytes), nil, &status)
 	if err := check("clCreateBuffer", status); err != nil {
-		return nil, fmt.Errorf("cannot allocate %d bytes on %s, which allows %d at once: %w", bytes, c.info.Name, c.info.MaxAlloc, err)
+		return nil, fmt.Errorf("cannot allocate %d bytes on %s, which allows %d at once: %w",
+			bytes, c.info.Name, c.info.MaxAlloc, err)
 	}
-	return &memory{h, bytes, c.Own(func() error { return check("clReleaseMemObject", C.call_clReleaseMemObject(c.api, h)) })}, nil
+	release := c.Own(func() error { return check("clReleaseMemObject", C.call_clReleaseMemObject(c.api, h)) })
+	return &memory{handle: h, size: bytes, release: release}, nil
 }
 
-// Pinned maps a host-side buffer for as long as it lives, which is how OpenCL drivers offer page-locked memory.
+// Pinned maps a host-side buffer for as long as it lives. That is how OpenCL drivers offer
+// page-locked memory.
 func (c *context) Pinned(bytes int) (driver.Pinned, error) {
 	m, err := c.buffer(bytes, C.k_CL_MEM_READ_WRITE|C.k_CL_MEM_ALLOC_HOST_PTR)
 	if err != nil {
 		return nil, err
 	}
 	var status C.int
-	p := C.call_clEnqueueMapBuffer(c.api, c.maps.handle, m.handle, 1, C.k_CL_MAP_READ|C.k_CL_MAP_WRITE, 0, C.size_t(bytes), 0, nil, nil, &status)
+	p := C.call_clEnqueueMapBuffer(c.api, c.mapQueue.handle, m.handle, blocking, C.k_CL_MAP_READ|C.k_CL_MAP_WRITE,
+		0, C.size_t(bytes), 0, nil, nil, &status)
 	if err := check("clEnqueueMapBuffer", status); err != nil {
 		m.Free()
 		return nil, fmt.Errorf("cannot pin %d bytes of host memory: %w", bytes, err)
 	}
 	return c.Pin(p, bytes, func() error {
-		status := C.call_clEnqueueUnmapMemObject(c.api, c.maps.handle, m.handle, p, 0, nil, nil)
-		return cmp.Or(check("clEnqueueUnmapMemObject", status), c.maps.Finish(), m.release())
+		status := C.call_clEnqueueUnmapMemObject(c.api, c.mapQueue.handle, m.handle, p, 0, nil, nil)
+		return cmp.Or(check("clEnqueueUnmapMemObject", status), c.mapQueue.Finish(), m.release())
 	}), nil
 }

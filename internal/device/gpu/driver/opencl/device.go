@@ -26,6 +26,7 @@ const (
 	installDriver   = "install the GPU vendor's OpenCL driver, or pocl-opencl-icd to run on the CPU"
 )
 
+// A device is one OpenCL device of one platform.
 type device struct {
 	api      *C.OpenCL
 	platform C.cl_platform_id
@@ -64,7 +65,8 @@ func devices() ([]device, error) {
 		})
 		first = cmp.Or(first, err)
 		for _, id := range ids {
-			switch info, err := describe(api, id); {
+			info, err := describe(api, id)
+			switch {
 			case err != nil:
 				first = cmp.Or(first, err)
 			case info.GPU:
@@ -80,6 +82,7 @@ func devices() ([]device, error) {
 	return slices.Concat(gpus, others), nil
 }
 
+// load opens the OpenCL library that libraryVariable names, or else the ICD loader.
 func load() (*C.OpenCL, error) {
 	path := os.Getenv(libraryVariable)
 	api, err := native.Load[C.OpenCL](cmp.Or(path, "libOpenCL.so.1"), C.GoString(C.OpenCLSymbols()))
@@ -87,12 +90,15 @@ func load() (*C.OpenCL, error) {
 	case err == nil:
 		return api, nil
 	case path != "":
-		return nil, fmt.Errorf("%s does not give an OpenCL 1.2 library (%w); correct it or unset it", libraryVariable, err)
+		return nil, fmt.Errorf("%s does not give an OpenCL 1.2 library (%w); correct it or unset it",
+			libraryVariable, err)
 	}
-	return nil, fmt.Errorf("no OpenCL ICD loader (%w); install ocl-icd-libopencl1, or set %s to an OpenCL library", err, libraryVariable)
+	return nil, fmt.Errorf("no OpenCL ICD loader (%w); install ocl-icd-libopencl1, or set %s to an OpenCL library",
+		err, libraryVariable)
 }
 
-// list asks how many items there are, then for the items. There is at least one, or an error.
+// list calls an OpenCL query twice: for the number of its items, and then for the items.
+// It returns at least one item, or an error.
 func list[T any](call string, get func(room C.uint, items *T, count *C.uint) C.int) ([]T, error) {
 	var count C.uint
 	if err := check(call, get(0, nil, &count)); err != nil {
@@ -108,6 +114,7 @@ func list[T any](call string, get func(room C.uint, items *T, count *C.uint) C.i
 	return items, nil
 }
 
+// describe queries a device's properties.
 func describe(api *C.OpenCL, id C.cl_device_id) (driver.Info, error) {
 	var err error
 	get := func(what C.uint, room int, value unsafe.Pointer) {
@@ -133,7 +140,7 @@ func describe(api *C.OpenCL, id C.cl_device_id) (driver.Info, error) {
 	return info, err
 }
 
-// check turns the status of a call into an error that bears the API's name for it.
+// check turns the status of a call into an error that includes the API's name for it.
 func check(call string, status C.int) error {
 	if status == 0 {
 		return nil

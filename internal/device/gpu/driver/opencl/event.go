@@ -15,20 +15,21 @@ type event struct {
 	api     *C.OpenCL
 	release func() error
 
-	mu     sync.Mutex
-	marker C.cl_event // nil before the first Record
+	mu sync.Mutex
+	// marker is nil before the first Record.
+	marker C.cl_event
 }
 
-// Event ignores the choice: in OpenCL it is the queue that is timed.
+// Event makes every event a timed one, because in OpenCL timing is a property of the queue.
 func (q *queue) Event(bool) (driver.Event, error) {
 	e := &event{api: q.c.api}
-	e.release = q.c.Own(e.drop)
+	e.release = q.c.Own(e.releaseMarker)
 	return e, nil
 }
 
 func (e *event) Free() { _ = e.release() }
 
-func (e *event) drop() error {
+func (e *event) releaseMarker() error {
 	marker := e.marker
 	if marker == nil {
 		return nil
@@ -37,24 +38,26 @@ func (e *event) drop() error {
 	return check("clReleaseEvent", C.call_clReleaseEvent(e.api, marker))
 }
 
-func (q *queue) Record(de driver.Event) error {
-	e := de.(*event)
+func (q *queue) Record(handle driver.Event) error {
+	e := handle.(*event)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if err := e.drop(); err != nil {
+	if err := e.releaseMarker(); err != nil {
 		return err
 	}
-	return q.start("clEnqueueMarkerWithWaitList", C.call_clEnqueueMarkerWithWaitList(e.api, q.handle, 0, nil, &e.marker))
+	status := C.call_clEnqueueMarkerWithWaitList(e.api, q.handle, 0, nil, &e.marker)
+	return q.flush("clEnqueueMarkerWithWaitList", status)
 }
 
-func (q *queue) After(de driver.Event) error {
-	e := de.(*event)
+func (q *queue) After(handle driver.Event) error {
+	e := handle.(*event)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.marker == nil {
 		return nil
 	}
-	return q.start("clEnqueueBarrierWithWaitList", C.call_clEnqueueBarrierWithWaitList(e.api, q.handle, 1, &e.marker, nil))
+	status := C.call_clEnqueueBarrierWithWaitList(e.api, q.handle, 1, &e.marker, nil)
+	return q.flush("clEnqueueBarrierWithWaitList", status)
 }
 
 // Wait takes its own reference, so that a Record meanwhile neither blocks nor frees the marker.

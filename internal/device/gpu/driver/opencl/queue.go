@@ -11,7 +11,14 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver/native"
 )
 
-// A queue flushes after every command, since OpenCL need not start one before that.
+// These say whether a command returns only when it is done.
+const (
+	nonBlocking = 0
+	blocking    = 1
+)
+
+// A queue is an OpenCL command queue. It flushes after every command, because OpenCL need not start
+// a command until then.
 type queue struct {
 	c       *context
 	handle  C.cl_command_queue
@@ -27,9 +34,11 @@ func (c *context) Queue(bool) (driver.Queue, error) {
 	return q, nil
 }
 
+// newQueue creates a queue, and registers its release with own.
 func (c *context) newQueue(own func(func() error) func() error) (*queue, error) {
 	var status C.int
-	q := &queue{c: c, handle: C.call_clCreateCommandQueue(c.api, c.handle, c.id, C.k_CL_QUEUE_PROFILING_ENABLE, &status)}
+	q := &queue{c: c}
+	q.handle = C.call_clCreateCommandQueue(c.api, c.handle, c.id, C.k_CL_QUEUE_PROFILING_ENABLE, &status)
 	if err := check("clCreateCommandQueue", status); err != nil {
 		return nil, err
 	}
@@ -42,8 +51,8 @@ func (c *context) newQueue(own func(func() error) func() error) (*queue, error) 
 func (q *queue) Close() error  { return q.release() }
 func (q *queue) Finish() error { return check("clFinish", C.call_clFinish(q.c.api, q.handle)) }
 
-// start flushes the command that call enqueued.
-func (q *queue) start(call string, status C.int) error {
+// flush checks the status of a call that enqueued a command, and makes the device start it.
+func (q *queue) flush(call string, status C.int) error {
 	return cmp.Or(check(call, status), check("clFlush", C.call_clFlush(q.c.api, q.handle)))
 }
 
@@ -56,6 +65,7 @@ func (q *queue) Launch(l *driver.Launch) error {
 	for a := range l.Groups {
 		shape.global[a], shape.local[a] = C.size_t(l.Groups[a]*l.Threads[a]), C.size_t(l.Threads[a])
 	}
+	// This fails to compile unless C has room for MaxBuffers.
 	var _ [driver.MaxBuffers]byte = [len(shape.buffers)]byte{}
 	shape.count = C.uint(len(l.Buffers))
 	for i, m := range l.Buffers {
@@ -75,11 +85,11 @@ func (q *queue) Launch(l *driver.Launch) error {
 
 func (q *queue) Write(dst driver.Memory, offset int, src []byte) error {
 	// A blocking write only promises that src can be reused; other queues must see the data too.
-	return cmp.Or(q.toDevice(dst.(*memory), offset, src, 1), q.Finish())
+	return cmp.Or(q.toDevice(dst.(*memory), offset, src, blocking), q.Finish())
 }
 
 func (q *queue) Read(dst []byte, src driver.Memory, offset int) error {
-	return q.toHost(dst, src.(*memory), offset, 1)
+	return q.toHost(dst, src.(*memory), offset, blocking)
 }
 
 func (q *queue) Upload(dst driver.Memory, offset int, src driver.Pinned, at, bytes int) error {
@@ -87,7 +97,7 @@ func (q *queue) Upload(dst driver.Memory, offset int, src driver.Pinned, at, byt
 	if err != nil {
 		return err
 	}
-	return q.toDevice(dst.(*memory), offset, host, 0)
+	return q.toDevice(dst.(*memory), offset, host, nonBlocking)
 }
 
 func (q *queue) Download(dst driver.Pinned, at int, src driver.Memory, offset, bytes int) error {
@@ -95,21 +105,23 @@ func (q *queue) Download(dst driver.Pinned, at int, src driver.Memory, offset, b
 	if err != nil {
 		return err
 	}
-	return q.toHost(host, src.(*memory), offset, 0)
+	return q.toHost(host, src.(*memory), offset, nonBlocking)
 }
 
 func (q *queue) toDevice(dst *memory, offset int, src []byte, block C.uint) error {
 	if err := native.Within(dst.size, offset, len(src)); err != nil || len(src) == 0 {
 		return err
 	}
-	return q.start("clEnqueueWriteBuffer",
-		C.call_clEnqueueWriteBuffer(q.c.api, q.handle, dst.handle, block, C.size_t(offset), C.size_t(len(src)), unsafe.Pointer(&src[0]), 0, nil, nil))
+	status := C.call_clEnqueueWriteBuffer(q.c.api, q.handle, dst.handle, block,
+		C.size_t(offset), C.size_t(len(src)), unsafe.Pointer(&src[0]), 0, nil, nil)
+	return q.flush("clEnqueueWriteBuffer", status)
 }
 
 func (q *queue) toHost(dst []byte, src *memory, offset int, block C.uint) error {
 	if err := native.Within(src.size, offset, len(dst)); err != nil || len(dst) == 0 {
 		return err
 	}
-	return q.start("clEnqueueReadBuffer",
-		C.call_clEnqueueReadBuffer(q.c.api, q.handle, src.handle, block, C.size_t(offset), C.size_t(len(dst)), unsafe.Pointer(&dst[0]), 0, nil, nil))
+	status := C.call_clEnqueueReadBuffer(q.c.api, q.handle, src.handle, block,
+		C.size_t(offset), C.size_t(len(dst)), unsafe.Pointer(&dst[0]), 0, nil, nil)
+	return q.flush("clEnqueueReadBuffer", status)
 }

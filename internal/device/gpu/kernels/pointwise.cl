@@ -1,0 +1,42 @@
+/* These operations have no stencil, so their fields need no halo. */
+
+/* Zero: to = 0. */
+KERNEL(zero, CELL_THREADS) {
+  LOCATE_CELL();
+  VALUE(TO) = 0.0f;
+}
+
+/* Copy: to = from. */
+KERNEL(copy, CELL_THREADS) {
+  LOCATE_CELL();
+  VALUE(TO) = VALUE(FROM);
+}
+
+/* Interpolate: to = Σₖ taps[k]·from[k·stride].
+   The TAPS time levels have one layout, and lie stride words apart in one buffer. */
+KERNEL(interpolate, CELL_THREADS) {
+  LOCATE_CELL();
+  float sum = 0.0f;
+  UNROLL for (int k = 0; k < TAPS; k++)
+    sum = MAD(a.taps[k], BUFFER(FROM)[WORD(FROM) + k * a.stride], sum);
+  VALUE(TO) = sum;
+}
+
+/* Mirror: to(z) = sign·to(stride − z), with the sign in taps[0].
+   The box is the halo above a free surface, and the cells that it reads lie below it. */
+KERNEL(mirror, CELL_THREADS) {
+  LOCATE_CELL();
+  VALUE(TO) = a.taps[0] * BUFFER(TO)[CELL(a, TO, x, y, a.stride - z)];
+}
+
+/* Triad: next += c·now. A thread has a quad, as in AcousticStep, so the layouts must be Padded. */
+KERNEL(triad, CELL_THREADS) {
+  LOCATE_QUAD();
+  const float4 next = QUAD(ADDRESS(STEP_NEXT));
+  const float4 now = QUAD(ADDRESS(STEP_NOW));
+  const float4 c = QUAD(ADDRESS(STEP_COEFFICIENT));
+  store_quad(ADDRESS(STEP_NEXT),
+             FLOAT4(MAD(c.x, now.x, next.x), MAD(c.y, now.y, next.y), MAD(c.z, now.z, next.z),
+                    MAD(c.w, now.w, next.w)),
+             a.lo[2] - z, a.hi[2] - z);
+}

@@ -1,0 +1,59 @@
+package device
+
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/kernel"
+)
+
+// Fields holds the arguments of an operation. Package kernel names the index of each, as in
+//
+//	Fields{kernel.StepNext: next, kernel.StepNow: now, kernel.StepCoefficient: c}
+type Fields [kernel.Fields]Field
+
+// An Op is one operation with its arguments. The comment on its Kind gives its equation.
+type Op struct {
+	Kind kernel.Kind
+	// On is the box of cells that the operation computes.
+	On     grid.Box
+	Fields Fields
+	// Stencil holds the weights of an operation that takes differences, and is nil otherwise.
+	Stencil *kernel.Stencil
+	// Axis is the normal of the boundary at which CPMLPsi or CPMLZeta absorbs.
+	Axis int
+	// Taps holds Interpolate's weights, or in its first element Mirror's sign.
+	Taps [kernel.Taps]float32
+	// Stride is the number of words between Interpolate's time levels. For Mirror it is the sum of
+	// the z of a cell and that of its image. For FusedStep it is 1 under a free surface, or else 0.
+	Stride int
+	// Within is the box outside which FusedStep's fluxes are zero.
+	Within grid.Box
+}
+
+// Args returns the argument block with which a compiled kernel does the operation on the box b.
+func (o *Op) Args(b grid.Box) kernel.Args {
+	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Taps: o.Taps}
+	for i := range o.Fields {
+		f := &o.Fields[i]
+		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
+	}
+	for i := range b.Min {
+		a.Lo[i], a.Hi[i] = int32(b.Min[i]), int32(b.Max[i])
+		a.Within[0][i], a.Within[1][i] = int32(o.Within.Min[i]), int32(o.Within.Max[i])
+	}
+	s := o.Stencil
+	switch o.Kind {
+	case kernel.AcousticStep:
+		a.Weights = s.Second
+		a.Centre = s.Centre(grid.X, grid.Y, grid.Z)
+	case kernel.Flux, kernel.DensityStep, kernel.AxialFlux, kernel.TTIStep, kernel.FusedStep:
+		a.Weights = s.Staggered
+		a.Centred = s.First
+	case kernel.CorrelateGradient:
+		a.Weights = s.First
+	case kernel.CPMLPsi, kernel.CPMLZeta:
+		a.Weights[0] = s.Second[o.Axis]
+		a.Centre = s.Centre(o.Axis)
+		a.Taps = s.First[o.Axis]
+	}
+	return a
+}
