@@ -5,13 +5,22 @@ import "rtm.example/rtm/grid"
 // A lattice groups cells into blocks of one shape. Block 0 starts at cell 0.
 type lattice grid.Index
 
+// blockOf returns the block that holds a cell.
+func (l lattice) blockOf(cell grid.Index) grid.Index {
+	for a, side := range l {
+		cell[a] = floorDiv(cell[a], side)
+	}
+	return cell
+}
+
 // touched returns the blocks that hold any of the cells.
 func (l lattice) touched(cells grid.Box) (b grid.Box) {
 	if cells.Empty() {
 		return b
 	}
 	for a, side := range l {
-		b.Min[a], b.Max[a] = floorDiv(cells.Min[a], side), floorDiv(cells.Max[a]-1, side)+1
+		b.Min[a] = floorDiv(cells.Min[a], side)
+		b.Max[a] = floorDiv(cells.Max[a]-1, side) + 1
 	}
 	return b
 }
@@ -19,13 +28,15 @@ func (l lattice) touched(cells grid.Box) (b grid.Box) {
 // cells returns the cells of the blocks.
 func (l lattice) cells(b grid.Box) grid.Box {
 	for a, side := range l {
-		b.Min[a], b.Max[a] = b.Min[a]*side, b.Max[a]*side
+		b.Min[a] *= side
+		b.Max[a] *= side
 	}
 	return b
 }
 
-// share returns the blocks that belong to a part of a domain: each cut moves to the nearest edge of a block.
-func (l lattice) share(part, domain grid.Box) grid.Box {
+// owned returns the blocks that belong to one rank's part of a domain. Each border between two parts
+// moves to the nearest edge of a block, so that every block has one owner.
+func (l lattice) owned(part, domain grid.Box) grid.Box {
 	b := l.touched(domain)
 	for a, side := range l {
 		if part.Min[a] > domain.Min[a] {
@@ -38,8 +49,8 @@ func (l lattice) share(part, domain grid.Box) grid.Box {
 	return b
 }
 
-// coarsened returns the finest lattice of at most that many blocks on the domain that doubling l's
-// sides makes. The side that is shortest in metres doubles first.
+// coarsened doubles the sides of l's blocks until the domain has at most that many of them. Each
+// time it doubles the side that is shortest in metres.
 func (l lattice) coarsened(g grid.Grid, domain grid.Box, most int) lattice {
 	for l.touched(domain).Cells() > most {
 		shortest := grid.X
@@ -61,6 +72,12 @@ func corners(blocks grid.Box, dims int) grid.Box {
 	return blocks
 }
 
+// single returns the box that holds only the index i.
+func single(i grid.Index) grid.Box {
+	return grid.Box{Min: i, Max: grid.Index{i[grid.X] + 1, i[grid.Y] + 1, i[grid.Z] + 1}}
+}
+
+// floorDiv returns n/d rounded down, for a positive d.
 func floorDiv(n, d int) int {
 	if n < 0 {
 		n -= d - 1

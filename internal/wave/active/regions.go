@@ -2,15 +2,18 @@ package active
 
 import "rtm.example/rtm/grid"
 
-// Regions are the cells to update as time goes on. The nil Regions are all cells, always.
+// Regions holds the active cells of a shot, for each period of time. In nil Regions every cell is
+// always active.
 type Regions struct {
-	Every int // levels in each period
-	// Boxes holds each period's disjoint boxes: all that come within a stencil's radius of this rank's cells.
-	// Their sides in z lie between the blocks of a packed snapshot.
+	// Every is the number of time levels in a period.
+	Every int
+	// Boxes holds each period's boxes, which are disjoint. It has all those that come within a
+	// stencil's radius of this rank's cells. Their tops and bottoms never cut a block of a packed
+	// snapshot.
 	Boxes [][]grid.Box
 }
 
-// Period returns the period of the step from level n, in either direction of time.
+// Period returns the period that holds the step from time level n, forward or backward.
 func (r *Regions) Period(n int) int {
 	if r == nil {
 		return 0
@@ -18,7 +21,7 @@ func (r *Regions) Period(n int) int {
 	return min(max(n, 0)/r.Every, len(r.Boxes)-1)
 }
 
-// At returns the boxes that the step from level n updates, or all if there are no regions.
+// At returns the boxes that the step from time level n updates. For nil Regions that is the box all.
 func (r *Regions) At(n int, all grid.Box) []grid.Box {
 	if r == nil {
 		return []grid.Box{all}

@@ -1,5 +1,6 @@
-// Package boxes covers flagged blocks with a few boxes, by the algorithm of Berger and Rigoutsos (1991):
-// shrink a box to its flags, accept it if it is full enough, and otherwise cut it where its signatures suggest.
+// Package boxes covers flagged blocks with a few boxes, by the clustering algorithm of Berger and
+// Rigoutsos (1991). That shrinks a box to its flags, and accepts it if it is full enough. Otherwise it
+// cuts the box in two where its signature suggests, and does the same with each half.
 //
 // Indices count blocks, and may be negative.
 package boxes
@@ -10,37 +11,39 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Flags marks the blocks of a box that must be covered. Set is laid out like the data of a [grid.Block].
+// Flags marks the blocks of a box that must be covered.
 type Flags struct {
 	Box grid.Box
+	// Set has one flag for each block, laid out like the data of a [grid.Block].
 	Set []bool
 }
 
-// A Rule says when to stop cutting. A box is also accepted if Shortest leaves no way to cut it.
+// A Rule says when to accept a box without cutting it further.
 type Rule struct {
-	Efficiency float64    // a box is accepted if at least this fraction of it is flagged
-	Smallest   int        // or if it has at most this many blocks
-	Shortest   grid.Index // no cut at an inflection or a middle leaves a shorter side along its axis
+	// Efficiency is the fraction of flagged blocks at which a box is accepted.
+	Efficiency float64
+	// Smallest is the number of blocks at or below which a box is accepted, however empty it is.
+	Smallest int
+	// Shortest is the shortest side that a cut may leave along each axis, unless it is at a plane
+	// without flags. A box that cannot be cut is accepted.
+	Shortest grid.Index
 }
 
-// Cluster returns disjoint boxes that cover every flag, ordered by Min with x slowest.
-func Cluster(f Flags, r Rule) []grid.Box {
-	return sorted(r.cover(nil, f.Box, f.runs(), new(signature)))
-}
-
-// cover appends the boxes for the runs, which lie in b. It overwrites the runs and s.
+// cover is the serial algorithm. It appends to found the disjoint boxes that cover the runs, which
+// lie in b. It overwrites the runs, and uses s as scratch memory.
 func (r Rule) cover(found []grid.Box, b grid.Box, all runs, s *signature) []grid.Box {
 	s.measure(b, all)
-	v := r.judge(*s)
-	if !v.cut {
-		return append(found, v.boxes...)
+	d := r.decide(*s)
+	if !d.cut {
+		return append(found, d.boxes...)
 	}
-	for i, half := range all.split(v.boxes[0], v.boxes[1]) {
-		found = r.cover(found, v.boxes[i], half, s)
+	for i, half := range all.split(d.boxes[0], d.boxes[1]) {
+		found = r.cover(found, d.boxes[i], half, s)
 	}
 	return found
 }
 
+// sorted orders boxes by their Min, with x slowest, and returns them.
 func sorted(all []grid.Box) []grid.Box {
 	slices.SortFunc(all, func(a, b grid.Box) int { return slices.Compare(a.Min[:], b.Min[:]) })
 	return all

@@ -10,6 +10,11 @@ import (
 	"rtm.example/rtm/grid"
 )
 
+// clusterSerially returns the boxes that one rank finds alone, in the order of ClusterDistributed.
+func clusterSerially(f Flags, r Rule) []grid.Box {
+	return sorted(r.cover(nil, f.Box, f.runs(), new(signature)))
+}
+
 func box(x0, x1, y0, y1, z0, z1 int) grid.Box {
 	return grid.Box{Min: grid.Index{x0, y0, z0}, Max: grid.Index{x1, y1, z1}}
 }
@@ -66,7 +71,7 @@ func TestBoxesCoverEachFlagOnceAndKeepTheRule(t *testing.T) {
 	for seed := range uint64(300) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		f, r := randomFlags(rng, randomBox(rng)), randomRule(rng)
-		all, covers := Cluster(f, r), grid.NewBlock(f.Box)
+		all, covers := clusterSerially(f, r), grid.NewBlock(f.Box)
 		for _, b := range all {
 			flags, tight, cuttable := 0, grid.Box{}, false
 			for i := range b.All() {
@@ -112,11 +117,11 @@ func TestWhereTheCutsFall(t *testing.T) {
 		if c.want == nil {
 			c.want = c.flags
 		}
-		if got := Cluster(flagged(box(-10, 12, -1, 12, -6, 12), within(c.flags...)), c.rule); !slices.Equal(got, c.want) {
+		if got := clusterSerially(flagged(box(-10, 12, -1, 12, -6, 12), within(c.flags...)), c.rule); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
-	if got := Cluster(Flags{}, exact); got != nil {
+	if got := clusterSerially(Flags{}, exact); got != nil {
 		t.Errorf("no blocks gave %v", got)
 	}
 }
@@ -129,7 +134,7 @@ func BenchmarkCluster(b *testing.B) {
 		b.Run(fmt.Sprint("blocks=", len(f.Set)), func(b *testing.B) {
 			var all []grid.Box
 			for b.Loop() {
-				all = Cluster(f, usual())
+				all = clusterSerially(f, usual())
 			}
 			var s signature
 			s.measure(f.Box, f.runs())

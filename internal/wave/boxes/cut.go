@@ -2,70 +2,91 @@ package boxes
 
 import "rtm.example/rtm/grid"
 
-// A verdict ends the work on a box.
-type verdict struct {
-	cut   bool
-	boxes []grid.Box // the lower and upper half of a cut, or else the accepted boxes
+// A decision says what becomes of a box.
+type decision struct {
+	// cut says that the box is cut in two, and that each half needs a decision of its own.
+	cut bool
+	// boxes holds the lower and the upper half of a cut, or else the accepted boxes.
+	boxes []grid.Box
 }
 
-// A cut lies before plane at of a signature. The best has the highest score, and none has score 0.
+// A cut lies before the plane at of a signature, along an axis. A score of 0 stands for no cut.
 type cut struct{ axis, at, score int }
 
-// judge decides from the signature alone, so that it does not matter which ranks counted it.
-func (r Rule) judge(s signature) verdict {
-	s = s.tight()
+// A scorer rates a cut before the plane at, given the flag counts of all the planes along its axis
+// and the shortest side that is allowed. It returns 0 for a cut that it rules out.
+type scorer func(counts []int, at, shortest int) int
+
+// decide shrinks a box to its flags, and then accepts it or cuts it. It prefers a cut at a hole, then
+// one at an inflection, and then one at the middle. It uses only the signature, so the result does
+// not depend on how the flags are spread over the ranks.
+func (r Rule) decide(s signature) decision {
+	s = s.shrunk()
 	b := s.box
 	if b.Empty() {
-		return verdict{}
+		return decision{}
 	}
-	if n := b.Cells(); n > r.Smallest && s.flags() < n && float64(s.flags()) < r.Efficiency*float64(n) {
-		for _, score := range [...]func(p []int, at, shortest int) int{hole, inflection, middle} {
-			if c := r.best(s, score); c.score > 0 {
-				at := b.Min[c.axis] + c.at
-				return verdict{true, []grid.Box{b.Slab(c.axis, b.Min[c.axis], at), b.Slab(c.axis, at, b.Max[c.axis])}}
+	if r.wantsCut(b.Cells(), s.flags()) {
+		for _, score := range [...]scorer{scoreHole, scoreInflection, scoreMiddle} {
+			c := r.bestCut(s, score)
+			if c.score == 0 {
+				continue
 			}
+			at := b.Min[c.axis] + c.at
+			lower, upper := b.Slab(c.axis, b.Min[c.axis], at), b.Slab(c.axis, at, b.Max[c.axis])
+			return decision{cut: true, boxes: []grid.Box{lower, upper}}
 		}
 	}
-	return verdict{false, []grid.Box{b}}
+	return decision{boxes: []grid.Box{b}}
 }
 
-// best weighs each score by the shorter side of its cut, which keeps the tree shallow and the boxes stout,
-// and by its axis: a cut in z shortens the rows that kernels stream along.
-func (r Rule) best(s signature, score func(p []int, at, shortest int) int) (best cut) {
-	weights := grid.Index{grid.X: 4, grid.Y: 3, grid.Z: 1}
-	for a, p := range s.planes {
-		for at := 1; at < len(p); at++ {
-			if n := weights[a] * min(at, len(p)-at) * score(p, at, r.Shortest[a]); n > best.score {
-				best = cut{a, at, n}
+// wantsCut reports whether a box with that many blocks and flags is too large and too empty to accept.
+func (r Rule) wantsCut(blocks, flags int) bool {
+	return blocks > r.Smallest && flags < blocks && float64(flags) < r.Efficiency*float64(blocks)
+}
+
+// bestCut returns the cut with the highest score, after two weights. One is the shorter side that the
+// cut leaves, which keeps the tree of cuts shallow and the boxes compact. The other favours x and y,
+// because a cut in z shortens the rows that the kernels run along.
+func (r Rule) bestCut(s signature, score scorer) cut {
+	axisWeights := grid.Index{grid.X: 4, grid.Y: 3, grid.Z: 1}
+	var best cut
+	for a, counts := range s.planes {
+		for at := 1; at < len(counts); at++ {
+			weighted := axisWeights[a] * min(at, len(counts)-at) * score(counts, at, r.Shortest[a])
+			if weighted > best.score {
+				best = cut{axis: a, at: at, score: weighted}
 			}
 		}
 	}
 	return best
 }
 
-// hole scores a plane without flags.
-func hole(p []int, at, _ int) int {
-	if p[at] == 0 {
+// scoreHole allows a cut at a plane without flags.
+func scoreHole(counts []int, at, _ int) int {
+	if counts[at] == 0 {
 		return 1
 	}
 	return 0
 }
 
-// inflection scores a change of sign in the signature's second difference by its size.
-func inflection(p []int, at, shortest int) int {
-	if middle(p, at, max(shortest, 2)) == 0 {
+// scoreInflection allows a cut where the second difference of the counts changes sign, which marks
+// an edge of the flagged region. The score is the size of that change.
+func scoreInflection(counts []int, at, shortest int) int {
+	if min(at, len(counts)-at) < max(shortest, 2) {
 		return 0
 	}
-	before, after := p[at-2]-2*p[at-1]+p[at], p[at-1]-2*p[at]+p[at+1]
+	before := counts[at-2] - 2*counts[at-1] + counts[at]
+	after := counts[at-1] - 2*counts[at] + counts[at+1]
 	if before*after >= 0 {
 		return 0
 	}
 	return max(before-after, after-before)
 }
 
-// middle scores all allowed cuts alike, which leaves the choice to the weights.
-func middle(p []int, at, shortest int) int {
-	if min(at, len(p)-at) < shortest {
+// scoreMiddle scores all allowed cuts alike, so that the weights of bestCut choose the middle one.
+func scoreMiddle(counts []int, at, shortest int) int {
+	if min(at, len(counts)-at) < shortest {
 		return 0
 	}
 	return 1

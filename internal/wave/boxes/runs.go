@@ -6,53 +6,72 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A run is the flagged blocks (x, y, z) with top <= z < end.
+// A run is the flagged blocks (x, y, z) with top ≤ z < end.
 type run struct{ x, y, top, end int32 }
 
-// runs hold flags so that the work at a node grows with the surface of the flagged region, not its volume.
+// runs is a run-length encoding of flags. With it, the work at a node grows with the surface of the
+// flagged region, and not with its volume.
 type runs []run
 
-func (f Flags) runs() (all runs) {
-	set, n := f.Set, f.Box.Size()[grid.Z]
-	for i := range f.Box.Rows() {
-		row := set[:n]
-		set = set[n:]
-		for z := 0; ; {
-			gap := slices.Index(row[z:], true)
-			if gap < 0 {
-				break
-			}
-			top := z + gap
-			z = n
-			if length := slices.Index(row[top:], false); length >= 0 {
-				z = top + length
-			}
-			all = append(all, run{int32(i[grid.X]), int32(i[grid.Y]), int32(i[grid.Z] + top), int32(i[grid.Z] + z)})
-		}
+// runs encodes the flags.
+func (f Flags) runs() runs {
+	var all runs
+	n := f.Box.Size()[grid.Z]
+	rest := f.Set
+	for first := range f.Box.Rows() {
+		all = all.appendRow(first, rest[:n])
+		rest = rest[n:]
 	}
 	return all
 }
 
-// split shares the runs between the halves of a cut, reusing their memory.
-func (all runs) split(lo, hi grid.Box) [2]runs {
-	if at := int32(lo.Max[grid.Z]); lo.Max[grid.Z] <= hi.Min[grid.Z] {
-		above, below := all[:0], make(runs, 0, len(all))
-		for _, r := range all {
-			if r.top < at {
-				above = append(above, run{r.x, r.y, r.top, min(r.end, at)})
-			}
-			if r.end > at {
-				below = append(below, run{r.x, r.y, max(r.top, at), r.end})
-			}
+// appendRow appends the runs of the row of flags that goes down from the block first.
+func (all runs) appendRow(first grid.Index, row []bool) runs {
+	for end := 0; ; {
+		gap := slices.Index(row[end:], true)
+		if gap < 0 {
+			return all
 		}
-		return [2]runs{above, below}
+		top := end + gap
+		end = len(row)
+		if length := slices.Index(row[top:], false); length >= 0 {
+			end = top + length
+		}
+		all = append(all, run{
+			x: int32(first[grid.X]), y: int32(first[grid.Y]),
+			top: int32(first[grid.Z] + top), end: int32(first[grid.Z] + end),
+		})
 	}
-	n, x, y := 0, int32(lo.Max[grid.X]), int32(lo.Max[grid.Y])
+}
+
+// split divides the runs between the lower and the upper half of a cut. It reuses their memory.
+func (all runs) split(lower, upper grid.Box) [2]runs {
+	if lower.Max[grid.Z] <= upper.Min[grid.Z] {
+		return all.splitAtDepth(int32(lower.Max[grid.Z]))
+	}
+	// A cut across x or y leaves each run whole, so it is enough to move the lower half's to the front.
+	endX, endY := int32(lower.Max[grid.X]), int32(lower.Max[grid.Y])
+	n := 0
 	for i, r := range all {
-		if r.x < x && r.y < y {
+		if r.x < endX && r.y < endY {
 			all[i], all[n] = all[n], r
 			n++
 		}
 	}
 	return [2]runs{all[:n:n], all[n:]}
+}
+
+// splitAtDepth returns the parts of the runs above z, and those from z down.
+func (all runs) splitAtDepth(z int32) [2]runs {
+	above := all[:0]
+	below := make(runs, 0, len(all))
+	for _, r := range all {
+		if r.top < z {
+			above = append(above, run{r.x, r.y, r.top, min(r.end, z)})
+		}
+		if r.end > z {
+			below = append(below, run{r.x, r.y, max(r.top, z), r.end})
+		}
+	}
+	return [2]runs{above, below}
 }

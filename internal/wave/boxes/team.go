@@ -5,16 +5,21 @@ import (
 	"iter"
 )
 
-// A team is the ranks at one node, in a binomial tree: a member's parent is its place with the lowest set bit cleared.
+// A team is the ranks that take part in one node. They communicate along a binomial tree, whose root
+// has the place 0. The place of a member's parent is its own with the lowest set bit cleared.
 type team struct {
-	ranks   []int
-	holders int // so many of the first ranks own blocks of the node; the others lie beside it, and only listen
-	place   int // of this rank
+	ranks []int
+	// owners is how many of the first ranks own blocks of the node. The others lie beside it, and
+	// only receive the decision.
+	owners int
+	// place is this rank's index in ranks.
+	place int
 }
 
+// parent returns the rank of this rank's parent.
 func (t team) parent() int { return t.ranks[t.place&(t.place-1)] }
 
-// children yields this rank's children among the first n members.
+// children yields the ranks of this rank's children among the first n members.
 func (t team) children(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for bit := 1; t.place&bit == 0 && t.place+bit < n; bit <<= 1 {
@@ -25,36 +30,48 @@ func (t team) children(n int) iter.Seq[int] {
 	}
 }
 
-// agree returns the same verdict on every member: signatures are summed up the tree, and the verdict comes down.
-// A lone holder needs nobody, so its verdict is the boxes of the whole subtree.
-func (f *forest) agree(ctx context.Context, n node, t team, own runs) (v verdict, err error) {
-	var s signature
-	if t.holders > 1 && t.place < t.holders {
-		s.measure(n.box, own)
-		for child := range t.children(t.holders) {
-			m, err := f.receive(ctx, child, n)
-			if err != nil {
-				return v, err
-			}
-			s.add(m.signature())
-		}
-		if t.place > 0 {
-			f.send(t.parent(), n, s.tight().message())
+// agree returns the same decision on every member of a team. The root decides, and its decision is
+// broadcast down the tree.
+func (s *solver) agree(ctx context.Context, n node, t team, own runs) (decision, error) {
+	var sum signature
+	if t.owners > 1 && t.place < t.owners {
+		if err := s.reduceSignature(ctx, n, t, own, &sum); err != nil {
+			return decision{}, err
 		}
 	}
 	var m message
 	switch {
 	case t.place > 0:
-		if m, err = f.receive(ctx, t.parent(), n); err != nil {
-			return v, err
+		received, err := s.receive(ctx, t.parent(), n)
+		if err != nil {
+			return decision{}, err
 		}
-	case t.holders > 1:
-		m = f.rule.judge(s).message()
+		m = received
+	case t.owners > 1:
+		m = s.rule.decide(sum).message()
 	default:
-		m = verdict{boxes: f.rule.cover(nil, n.box, own, &s)}.message()
+		// A sole owner has all the flags, so it solves the whole subtree at once.
+		m = decision{boxes: s.rule.cover(nil, n.box, own, &sum)}.message()
 	}
 	for child := range t.children(len(t.ranks)) {
-		f.send(child, n, m)
+		s.send(child, n, m)
 	}
-	return m.verdict(), nil
+	return m.decision(), nil
+}
+
+// reduceSignature sets sum to the signature of the flags of this rank and of its descendants among
+// the owners, and sends that to its parent. So the root gets the signature of the whole node.
+func (s *solver) reduceSignature(ctx context.Context, n node, t team, own runs, sum *signature) error {
+	sum.measure(n.box, own)
+	for child := range t.children(t.owners) {
+		m, err := s.receive(ctx, child, n)
+		if err != nil {
+			return err
+		}
+		sum.add(m.signature())
+	}
+	if t.place > 0 {
+		s.send(t.parent(), n, sum.shrunk().message())
+	}
+	return nil
 }

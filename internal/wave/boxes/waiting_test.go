@@ -19,17 +19,18 @@ var sides = flag.Int("side", 4, "TestSimulatedWaiting runs on the cube of this m
 
 type algorithm func(context.Context, comm.Comm, int, []grid.Box, []Flags, Rule) ([][]grid.Box, error)
 
-// synchronous is what Across is compared with: all ranks reduce at every node in turn, with the same messages.
-func synchronous(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, mine []Flags, r Rule) ([][]grid.Box, error) {
+// synchronous is what ClusterDistributed is compared with. All ranks reduce at every node
+// in turn, with the same messages.
+func synchronous(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, own []Flags, r Rule) ([][]grid.Box, error) {
 	rank, size := c.Place()
 	everyone, whole := team{make([]int, size), size, rank}, grid.Box{}
 	for i, part := range parts {
 		everyone.ranks[i], whole = i, whole.Union(part)
 	}
-	found := make([][]grid.Box, len(mine))
+	found := make([][]grid.Box, len(own))
 	var solve func(n node, own runs) error
 	solve = func(n node, own runs) error {
-		f := forest{post: newPost(c, tag), rule: r}
+		f := solver{mailbox: newMailbox(c, tag), rule: r}
 		v, err := f.agree(ctx, n, everyone, own)
 		if err != nil {
 			return err
@@ -45,7 +46,7 @@ func synchronous(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, mi
 		}
 		return nil
 	}
-	for i, f := range mine {
+	for i, f := range own {
 		if err := solve(node{i, whole}, f.runs()); err != nil {
 			return nil, err
 		}
@@ -67,7 +68,7 @@ func newFront(side int) (f front) {
 		part := box(x, x+n, y, y+n, z, z+n)
 		f.parts, f.flags = append(f.parts, part), append(f.flags, flagged(part, set))
 	}
-	f.want = Cluster(flagged(box(-32, 32, -32, 32, -32, 32), set), usual())
+	f.want = clusterSerially(flagged(box(-32, 32, -32, 32, -32, 32), set), usual())
 	return f
 }
 
@@ -83,7 +84,8 @@ func (f front) wait(t testing.TB, solve algorithm, c comm.Comm) time.Duration {
 	return took
 }
 
-// On the bubble's clock a message takes one tick and computing takes none, so the time is the critical path in hops.
+// On synctest's clock a message takes one tick and computing takes none,
+// so the time is the critical path in hops.
 func TestSimulatedWaiting(t *testing.T) {
 	f := newFront(*sides)
 	hops := func(name string, solve algorithm) (longest time.Duration) {

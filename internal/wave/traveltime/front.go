@@ -5,28 +5,29 @@ import (
 	"iter"
 )
 
-// A Front is the queue of Dijkstra's algorithm: the nodes that a wave has reached, but not yet left.
-type Front struct{ queue }
+// A Front is the priority queue of Dijkstra's algorithm. It holds the nodes that the wavefront has
+// reached, but whose neighbours have not yet been updated from them.
+type Front struct{ queue queue }
 
 // NewFront returns an empty front that keeps each node's time in times.
 func NewFront(times []float32) *Front {
 	return &Front{queue{times: times, place: make([]int32, len(times))}}
 }
 
-// Lower gives a node an earlier time, and puts it in the front.
+// Lower gives a node an earlier time, and adds it to the front if it is not there.
 func (f *Front) Lower(node int, t float32) {
-	f.times[node] = t
-	if f.place[node] == 0 {
-		f.Push(int32(node))
+	f.queue.times[node] = t
+	if f.queue.place[node] == 0 {
+		f.queue.Push(int32(node))
 	}
-	heap.Fix(&f.queue, int(f.place[node])-1)
+	heap.Fix(&f.queue, int(f.queue.place[node])-1)
 }
 
-// Earliest removes and yields the earliest node, until none is left.
+// Earliest removes and yields the earliest node, until none is left. The loop may call Lower.
 func (f *Front) Earliest() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for f.Len() > 0 {
-			node := int(f.nodes[0])
+		for f.queue.Len() > 0 {
+			node := int(f.queue.nodes[0])
 			heap.Pop(&f.queue)
 			if !yield(node) {
 				return
@@ -35,11 +36,12 @@ func (f *Front) Earliest() iter.Seq[int] {
 	}
 }
 
-// A queue is a heap of nodes, the earliest first.
+// A queue is a binary heap of nodes, with the earliest first. It implements heap.Interface.
 type queue struct {
 	nodes []int32
 	times []float32
-	place []int32 // of each node in the heap, plus one; 0 while it is not in it
+	// place holds each node's index in nodes plus one, or 0 while it is not there.
+	place []int32
 }
 
 func (q *queue) Len() int           { return len(q.nodes) }
@@ -55,8 +57,10 @@ func (q *queue) Push(node any) {
 	q.place[node.(int32)] = int32(len(q.nodes))
 }
 
+// Pop returns nil, because boxing the node would allocate. Earliest has already read it.
 func (q *queue) Pop() any {
 	last := len(q.nodes) - 1
-	q.place[q.nodes[last]], q.nodes = 0, q.nodes[:last]
+	q.place[q.nodes[last]] = 0
+	q.nodes = q.nodes[:last]
 	return nil
 }

@@ -90,7 +90,8 @@ func near(all []grid.Box, part grid.Box) []grid.Box {
 	})
 }
 
-// The calls follow each other with no barrier, so fast ranks run into the next one. The bubble fails on a deadlock.
+// The calls follow each other with no barrier, so fast ranks run into the next one.
+// synctest fails the test on a deadlock.
 func TestAnyRankCountGivesTheSameBoxes(t *testing.T) {
 	type shot struct {
 		parts []grid.Box
@@ -105,7 +106,7 @@ func TestAnyRankCountGivesTheSameBoxes(t *testing.T) {
 			s.parts = randomParts(rng, b, size)
 			for range rng.IntN(5) {
 				f := randomFlags(rng, b)
-				s.flags, s.want = append(s.flags, f), append(s.want, Cluster(f, rule))
+				s.flags, s.want = append(s.flags, f), append(s.want, clusterSerially(f, rule))
 			}
 		}
 		synctest.Test(t, func(t *testing.T) {
@@ -117,12 +118,12 @@ func TestAnyRankCountGivesTheSameBoxes(t *testing.T) {
 			}}
 			n.run(size, func(rank int, c comm.Comm) {
 				for _, s := range shots {
-					var mine []Flags
+					var own []Flags
 					var want [][]grid.Box
 					for i, f := range s.flags {
-						mine, want = append(mine, flagged(s.parts[rank], f.at)), append(want, near(s.want[i], s.parts[rank]))
+						own, want = append(own, flagged(s.parts[rank], f.at)), append(want, near(s.want[i], s.parts[rank]))
 					}
-					got, err := ClusterDistributed(t.Context(), c, tag, s.parts, mine, rule)
+					got, err := ClusterDistributed(t.Context(), c, tag, s.parts, own, rule)
 					if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 						t.Errorf("seed %d, rank %d: got %v, %v; want %v", seed, rank, got, err, want)
 					}
@@ -154,8 +155,8 @@ func TestAMissingRankDoesNotOutlastTheContext(t *testing.T) {
 		parts := []grid.Box{box(-9, 0, 0, 9, 0, 9), box(0, 9, 0, 9, 0, 9)}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		mine := slices.Repeat([]Flags{flagged(parts[0], shell(4, 8))}, 4)
-		if _, err := ClusterDistributed(ctx, comm.Local(2)[0], tag, parts, mine, usual()); !errors.Is(err, context.DeadlineExceeded) {
+		own := slices.Repeat([]Flags{flagged(parts[0], shell(4, 8))}, 4)
+		if _, err := ClusterDistributed(ctx, comm.Local(2)[0], tag, parts, own, usual()); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	})
