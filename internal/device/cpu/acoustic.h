@@ -17,11 +17,10 @@ INLINE void acoustic_vector(const Args *a, float *next, const float *now, const 
   T along_x[PLANES + 2 * MAX_RADIUS] = {0};
   T sum[PLANES];
   const float *p = advance(now, -radius * sx);
-  UNROLL for (int i = 0; i < planes + 2 * radius; i++) {
+  UNROLL for (int i = 0; i < planes + 2 * radius; i++, p = advance(p, sx)) {
     along_x[i] = load(p);
     if (i >= 2 * radius) prefetch_rows(p, dims == 3 ? sy : planes * sx);
     else if (i < planes && dims == 3) prefetch_l1(p);
-    p = advance(p, sx);
   }
 
   /* Start each Laplacian with its centre and its terms along x. */
@@ -51,10 +50,8 @@ INLINE void acoustic_vector(const Args *a, float *next, const float *now, const 
     coefficient = advance(coefficient, a->view[STEP_COEFFICIENT].sx);
   }
 
-  UNROLL for (int i = 0; i < planes; i++) {
+  UNROLL for (int i = 0; i < planes; i++, next = advance(next, a->view[STEP_NEXT].sx))
     store(next, sum[i], n);
-    next = advance(next, a->view[STEP_NEXT].sx);
-  }
 }
 
 /* acoustic_planes updates that many planes of the box, from plane x. */

@@ -28,9 +28,10 @@ INLINE void flux_box(const Job *j, const Box *b, const int dims, const int radiu
     EACH_VECTOR(b, z, n) EACH_AXIS(axis, dims) {
       const T derivative = add_difference(SPLAT(0), a->weights[axis], now + z,
                                           STRIDE(*a, FLUX_NOW, axis), STAGGERED, radius);
-      const T flux = staggered_flux(
-          load(stiffness + z), load(stiffness + z + STRIDE(*a, FLUX_STIFFNESS, axis)), derivative);
-      store(ROW(j, FLUX_X + axis, b, x, y) + z, flux, n);
+      store(ROW(j, FLUX_X + axis, b, x, y) + z,
+            staggered_flux(load(stiffness + z), load(stiffness + z + STRIDE(*a, FLUX_STIFFNESS, axis)),
+                           derivative),
+            n);
     }
   }
 }
@@ -46,11 +47,11 @@ INLINE void axial_flux_box(const Job *j, const Box *b, const int dims, const int
       along_n[u] = MAD(load(ROW(j, AXIAL_AXIS_X + axis, b, x, y) + z), d1, along_n[u]);
     }
     /* The coefficients are consecutive arguments, so p takes (pp, pm) and m takes (pm, mm). */
-    UNROLL for (int u = 0; u < 2; u++) {
-      const T g = weighted_sum(load(ROW(j, AXIAL_PP + u, b, x, y) + z), along_n[0],
-                               load(ROW(j, AXIAL_PM + u, b, x, y) + z), along_n[1]);
-      store(ROW(j, AXIAL_FLUX_P + u, b, x, y) + z, g, n);
-    }
+    UNROLL for (int u = 0; u < 2; u++)
+      store(ROW(j, AXIAL_FLUX_P + u, b, x, y) + z,
+            weighted_sum(load(ROW(j, AXIAL_PP + u, b, x, y) + z), along_n[0],
+                         load(ROW(j, AXIAL_PM + u, b, x, y) + z), along_n[1]),
+            n);
   }
 }
 

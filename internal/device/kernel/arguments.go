@@ -5,7 +5,10 @@ package kernel
 //
 //	device.Fields{kernel.To: a, kernel.From: b}
 //
-// The X, Y and Z of a vector are consecutive, so FluxX + axis is the flux along that axis.
+// The kernels rely on the order in three ways. The X, Y and Z of a vector are consecutive, so that
+// FluxX + axis is the flux along that axis. So are the P and M of AxialFlux's fields, and the
+// coefficients PP, PM and MM. And a CPML operation's profile is its last argument.
+//
 // The C sources write StepNext as STEP_NEXT. After a change here, run go generate.
 
 // These are the arguments of Copy, Interpolate, Pack and Unpack. Zero and Mirror take only To.

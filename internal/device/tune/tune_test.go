@@ -36,7 +36,8 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 		}
 		return nil
 	}, func() (float64, error) {
-		cost := 10 - map[int]float64{512: 5, 1024: 2, 2048: 2.05, 4096: 1}[d.tuning.CacheKiB] // 2048 gains less than the margin
+		// 2048 KiB saves less than minSaving over 1024 KiB.
+		cost := 10 - map[int]float64{512: 5, 1024: 2, 2048: 2.05, 4096: 1}[d.tuning.CacheKiB]
 		if d.tuning.Separate {
 			cost -= 3
 		}
@@ -47,8 +48,11 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 			rejected = append(rejected, c.Tuning)
 		}
 	})
-	if want := (device.Tuning{Separate: true, CacheKiB: 1024}); err != nil || best.Tuning != want || d.tuning != want || best.Cost < 0.49 || best.Cost > 0.51 || len(rejected) != 1 {
-		t.Errorf("the winner is %+v and the device has %v, with %v rejected and the error %v", best, d.tuning, rejected, err)
+	want := device.Tuning{Separate: true, CacheKiB: 1024}
+	if err != nil || best.Tuning != want || d.tuning != want ||
+		best.Cost < 0.49 || best.Cost > 0.51 || len(rejected) != 1 {
+		t.Errorf("the winner is %+v and the device has %v, with %v rejected and the error %v",
+			best, d.tuning, rejected, err)
 	}
 	if _, err := job.Search(func() error { return wrong }, nil, nil); !errors.Is(err, wrong) {
 		t.Errorf("a device that is wrong untuned gives %v", err)
@@ -88,7 +92,8 @@ func TestAStaleOrDamagedCacheIsIgnoredAndReplaced(t *testing.T) {
 	want := device.Tuning{CacheKiB: 256}
 	path, err := job.Path()
 	for _, edit := range [][2]string{
-		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"}, {":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
+		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"},
+		{":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
 	} {
 		if err = errors.Join(err, job.Store(want)); err != nil {
 			t.Fatal(err)

@@ -39,9 +39,12 @@ typedef struct _nvrtcProgram *nvrtcProgram;
 	X(unsigned, cuMemFree, _v2, (CUdeviceptr p), (p)) \
 	X(unsigned, cuMemHostAlloc, , (void **p, size_t bytes, unsigned flags), (p, bytes, flags)) \
 	X(unsigned, cuMemFreeHost, , (void *p), (p)) \
-	X(unsigned, cuMemcpyHtoDAsync, _v2, (CUdeviceptr dst, const void *src, size_t bytes, CUstream s), (dst, src, bytes, s)) \
-	X(unsigned, cuMemcpyDtoHAsync, _v2, (void *dst, CUdeviceptr src, size_t bytes, CUstream s), (dst, src, bytes, s)) \
-	X(unsigned, cuStreamCreateWithPriority, , (CUstream *s, unsigned flags, int priority), (s, flags, priority)) \
+	X(unsigned, cuMemcpyHtoDAsync, _v2, (CUdeviceptr dst, const void *src, size_t bytes, CUstream s), \
+	  (dst, src, bytes, s)) \
+	X(unsigned, cuMemcpyDtoHAsync, _v2, (void *dst, CUdeviceptr src, size_t bytes, CUstream s), \
+	  (dst, src, bytes, s)) \
+	X(unsigned, cuStreamCreateWithPriority, , (CUstream *s, unsigned flags, int priority), \
+	  (s, flags, priority)) \
 	X(unsigned, cuStreamDestroy, _v2, (CUstream s), (s)) \
 	X(unsigned, cuStreamSynchronize, , (CUstream s), (s)) \
 	X(unsigned, cuStreamWaitEvent, , (CUstream s, CUevent e, unsigned flags), (s, e, flags)) \
@@ -49,9 +52,11 @@ typedef struct _nvrtcProgram *nvrtcProgram;
 	X(unsigned, cuEventDestroy, _v2, (CUevent e), (e)) \
 	X(unsigned, cuEventRecord, , (CUevent e, CUstream s), (e, s)) \
 	X(unsigned, cuEventSynchronize, , (CUevent e), (e)) \
-	X(unsigned, cuEventElapsedTime, , (float *milliseconds, CUevent from, CUevent to), (milliseconds, from, to)) \
+	X(unsigned, cuEventElapsedTime, , (float *milliseconds, CUevent from, CUevent to), \
+	  (milliseconds, from, to)) \
 	X(unsigned, cuLaunchKernel, , \
-	  (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned tx, unsigned ty, unsigned tz, unsigned shared, \
+	  (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned tx, unsigned ty, unsigned tz, \
+	  unsigned shared, \
 	   CUstream s, void **parameters, void **extra), \
 	  (f, gx, gy, gz, tx, ty, tz, shared, s, parameters, extra))
 
@@ -63,10 +68,12 @@ typedef struct _nvrtcProgram *nvrtcProgram;
 	X(unsigned, nvrtcGetNumSupportedArchs, , (int *count), (count)) \
 	X(unsigned, nvrtcGetSupportedArchs, , (int *archs), (archs)) \
 	X(unsigned, nvrtcCreateProgram, , \
-	  (nvrtcProgram *p, const char *source, const char *name, int count, const char *const *headers, const char *const *names), \
+	  (nvrtcProgram *p, const char *source, const char *name, int count, const char *const *headers, \
+	  const char *const *names), \
 	  (p, source, name, count, headers, names)) \
 	X(unsigned, nvrtcDestroyProgram, , (nvrtcProgram *p), (p)) \
-	X(unsigned, nvrtcCompileProgram, , (nvrtcProgram p, int count, const char *const *options), (p, count, options)) \
+	X(unsigned, nvrtcCompileProgram, , (nvrtcProgram p, int count, const char *const *options), \
+	  (p, count, options)) \
 	X(unsigned, nvrtcGetProgramLogSize, , (nvrtcProgram p, size_t *size), (p, size)) \
 	X(unsigned, nvrtcGetProgramLog, , (nvrtcProgram p, char *text), (p, text)) \
 	X(unsigned, nvrtcGetCUBINSize, , (nvrtcProgram p, size_t *size), (p, size)) \

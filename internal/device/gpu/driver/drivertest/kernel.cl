@@ -16,7 +16,8 @@ struct Args {
 };
 
 // combine sets f0 to the weighted sum of the buffers that are not null.
-KERNEL combine(GLOBAL float *f0, GLOBAL float *f1, GLOBAL float *f2, GLOBAL float *f3, GLOBAL float *f4, GLOBAL float *f5, struct Args a) {
+KERNEL combine(GLOBAL float *f0, GLOBAL float *f1, GLOBAL float *f2, GLOBAL float *f3,
+               GLOBAL float *f4, GLOBAL float *f5, struct Args a) {
 	int i = (INDEX(2) * a.size[1] + INDEX(1)) * a.size[0] + INDEX(0);
 	float sum = a.weight[0] * f0[i];
 	if (f1) sum += a.weight[1] * f1[i];

@@ -159,7 +159,8 @@ func allocations(f fixture) {
 	e, err := f.q.Event(false)
 	f.ok(err)
 	if n := testing.AllocsPerRun(10, func() {
-		f.ok(cmp.Or(f.q.Launch(l), f.q.Download(host, 0, m, 0, size), f.q.Upload(m, 0, host, 0, size), f.q.Record(e), f.q.After(e), e.Wait()))
+		f.ok(cmp.Or(f.q.Launch(l), f.q.Download(host, 0, m, 0, size), f.q.Upload(m, 0, host, 0, size),
+			f.q.Record(e), f.q.After(e), e.Wait()))
 	}); n != 0 {
 		f.Errorf("a step makes %g allocations", n)
 	}
@@ -201,7 +202,8 @@ func signals(f fixture) {
 	for _, s := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGFPE} {
 		const onStack, maskBytes = 0x08000000, 8
 		var action struct{ handler, flags, restorer, mask uint64 }
-		_, _, errno := syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(s), 0, uintptr(unsafe.Pointer(&action)), maskBytes, 0, 0)
+		_, _, errno := syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(s), 0,
+			uintptr(unsafe.Pointer(&action)), maskBytes, 0, 0)
 		if errno != 0 || action.flags&onStack == 0 {
 			f.Fatalf("the handler of %v has the flags %#x, without SA_ONSTACK (errno %d)", s, action.flags, errno)
 		}

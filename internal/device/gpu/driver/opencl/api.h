@@ -16,48 +16,63 @@ typedef struct _cl_event *cl_event;
 #define EVENTS unsigned waits, const cl_event *after, cl_event *done
 
 #define FUNCTIONS(X) \
-	X(int, clGetPlatformIDs, , (unsigned room, cl_platform_id *ids, unsigned *count), (room, ids, count)) \
-	X(int, clGetDeviceIDs, , (cl_platform_id p, uint64_t kind, unsigned room, cl_device_id *ids, unsigned *count), \
-	  (p, kind, room, ids, count)) \
-	X(int, clGetDeviceInfo, , (cl_device_id d, unsigned what, size_t room, void *value, size_t *size), (d, what, room, value, size)) \
+	X(int, clGetPlatformIDs, , (unsigned capacity, cl_platform_id *ids, unsigned *count), \
+	  (capacity, ids, count)) \
+	X(int, clGetDeviceIDs, , (cl_platform_id p, uint64_t kind, unsigned capacity, cl_device_id *ids, \
+	  unsigned *count), \
+	  (p, kind, capacity, ids, count)) \
+	X(int, clGetDeviceInfo, , (cl_device_id d, unsigned what, size_t capacity, void *value, size_t *size), \
+	  (d, what, capacity, value, size)) \
 	X(cl_context, clCreateContext, , \
 	  (const intptr_t *properties, unsigned count, const cl_device_id *d, \
 	   void (*notify)(const char *, const void *, size_t, void *), void *data, int *status), \
 	  (properties, count, d, notify, data, status)) \
 	X(int, clReleaseContext, , (cl_context c), (c)) \
-	X(cl_program, clCreateProgramWithSource, , (cl_context c, unsigned count, const char **texts, const size_t *sizes, int *status), \
+	X(cl_program, clCreateProgramWithSource, , (cl_context c, unsigned count, const char **texts, \
+	  const size_t *sizes, int *status), \
 	  (c, count, texts, sizes, status)) \
 	X(int, clBuildProgram, , \
-	  (cl_program p, unsigned count, const cl_device_id *d, const char *options, void (*notify)(cl_program, void *), void *data), \
+	  (cl_program p, unsigned count, const cl_device_id *d, const char *options, \
+	  void (*notify)(cl_program, void *), void *data), \
 	  (p, count, d, options, notify, data)) \
-	X(int, clGetProgramBuildInfo, , (cl_program p, cl_device_id d, unsigned what, size_t room, void *value, size_t *size), \
-	  (p, d, what, room, value, size)) \
+	X(int, clGetProgramBuildInfo, , (cl_program p, cl_device_id d, unsigned what, size_t capacity, \
+	  void *value, size_t *size), \
+	  (p, d, what, capacity, value, size)) \
 	X(int, clReleaseProgram, , (cl_program p), (p)) \
 	X(cl_kernel, clCreateKernel, , (cl_program p, const char *name, int *status), (p, name, status)) \
-	X(int, clSetKernelArg, , (cl_kernel k, unsigned index, size_t size, const void *value), (k, index, size, value)) \
+	X(int, clSetKernelArg, , (cl_kernel k, unsigned index, size_t size, const void *value), \
+	  (k, index, size, value)) \
 	X(int, clReleaseKernel, , (cl_kernel k), (k)) \
-	X(cl_mem, clCreateBuffer, , (cl_context c, uint64_t flags, size_t bytes, void *host, int *status), (c, flags, bytes, host, status)) \
+	X(cl_mem, clCreateBuffer, , (cl_context c, uint64_t flags, size_t bytes, void *host, int *status), \
+	  (c, flags, bytes, host, status)) \
 	X(int, clReleaseMemObject, , (cl_mem m), (m)) \
-	X(cl_command_queue, clCreateCommandQueue, , (cl_context c, cl_device_id d, uint64_t properties, int *status), \
+	X(cl_command_queue, clCreateCommandQueue, , (cl_context c, cl_device_id d, uint64_t properties, \
+	  int *status), \
 	  (c, d, properties, status)) \
 	X(int, clReleaseCommandQueue, , (cl_command_queue q), (q)) \
 	X(int, clFlush, , (cl_command_queue q), (q)) \
 	X(int, clFinish, , (cl_command_queue q), (q)) \
 	X(int, clEnqueueNDRangeKernel, , \
-	  (cl_command_queue q, cl_kernel k, unsigned dims, const size_t *offset, const size_t *global, const size_t *local, EVENTS), \
+	  (cl_command_queue q, cl_kernel k, unsigned dims, const size_t *offset, const size_t *global, \
+	  const size_t *local, EVENTS), \
 	  (q, k, dims, offset, global, local, waits, after, done)) \
-	X(int, clEnqueueWriteBuffer, , (cl_command_queue q, cl_mem m, unsigned block, size_t offset, size_t bytes, const void *src, EVENTS), \
+	X(int, clEnqueueWriteBuffer, , (cl_command_queue q, cl_mem m, unsigned block, size_t offset, \
+	  size_t bytes, const void *src, EVENTS), \
 	  (q, m, block, offset, bytes, src, waits, after, done)) \
-	X(int, clEnqueueReadBuffer, , (cl_command_queue q, cl_mem m, unsigned block, size_t offset, size_t bytes, void *dst, EVENTS), \
+	X(int, clEnqueueReadBuffer, , (cl_command_queue q, cl_mem m, unsigned block, size_t offset, \
+	  size_t bytes, void *dst, EVENTS), \
 	  (q, m, block, offset, bytes, dst, waits, after, done)) \
 	X(void *, clEnqueueMapBuffer, , \
-	  (cl_command_queue q, cl_mem m, unsigned block, uint64_t flags, size_t offset, size_t bytes, EVENTS, int *status), \
+	  (cl_command_queue q, cl_mem m, unsigned block, uint64_t flags, size_t offset, size_t bytes, \
+	  EVENTS, int *status), \
 	  (q, m, block, flags, offset, bytes, waits, after, done, status)) \
-	X(int, clEnqueueUnmapMemObject, , (cl_command_queue q, cl_mem m, void *host, EVENTS), (q, m, host, waits, after, done)) \
+	X(int, clEnqueueUnmapMemObject, , (cl_command_queue q, cl_mem m, void *host, EVENTS), \
+	  (q, m, host, waits, after, done)) \
 	X(int, clEnqueueMarkerWithWaitList, , (cl_command_queue q, EVENTS), (q, waits, after, done)) \
 	X(int, clEnqueueBarrierWithWaitList, , (cl_command_queue q, EVENTS), (q, waits, after, done)) \
 	X(int, clWaitForEvents, , (unsigned count, const cl_event *events), (count, events)) \
-	X(int, clGetEventProfilingInfo, , (cl_event e, unsigned what, size_t room, void *value, size_t *size), (e, what, room, value, size)) \
+	X(int, clGetEventProfilingInfo, , (cl_event e, unsigned what, size_t capacity, void *value, size_t *size), \
+	  (e, what, capacity, value, size)) \
 	X(int, clRetainEvent, , (cl_event e), (e)) \
 	X(int, clReleaseEvent, , (cl_event e), (e))
 

@@ -50,8 +50,8 @@ func devices() ([]device, error) {
 		return nil, err
 	}
 	defer native.KeepSignals()()
-	platforms, err := list("clGetPlatformIDs", func(room C.uint, ids *C.cl_platform_id, count *C.uint) C.int {
-		return C.call_clGetPlatformIDs(api, room, ids, count)
+	platforms, err := list("clGetPlatformIDs", func(capacity C.uint, ids *C.cl_platform_id, count *C.uint) C.int {
+		return C.call_clGetPlatformIDs(api, capacity, ids, count)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("no OpenCL platform (%w); %s", err, installDriver)
@@ -60,8 +60,8 @@ func devices() ([]device, error) {
 	var gpus, others []device
 	var first error
 	for _, p := range platforms {
-		ids, err := list("clGetDeviceIDs", func(room C.uint, ids *C.cl_device_id, count *C.uint) C.int {
-			return C.call_clGetDeviceIDs(api, p, C.k_CL_DEVICE_TYPE_ALL, room, ids, count)
+		ids, err := list("clGetDeviceIDs", func(capacity C.uint, ids *C.cl_device_id, count *C.uint) C.int {
+			return C.call_clGetDeviceIDs(api, p, C.k_CL_DEVICE_TYPE_ALL, capacity, ids, count)
 		})
 		first = cmp.Or(first, err)
 		for _, id := range ids {
@@ -99,7 +99,7 @@ func load() (*C.OpenCL, error) {
 
 // list calls an OpenCL query twice: for the number of its items, and then for the items.
 // It returns at least one item, or an error.
-func list[T any](call string, get func(room C.uint, items *T, count *C.uint) C.int) ([]T, error) {
+func list[T any](call string, get func(capacity C.uint, items *T, count *C.uint) C.int) ([]T, error) {
 	var count C.uint
 	if err := check(call, get(0, nil, &count)); err != nil {
 		return nil, err
@@ -117,8 +117,9 @@ func list[T any](call string, get func(room C.uint, items *T, count *C.uint) C.i
 // describe queries a device's properties.
 func describe(api *C.OpenCL, id C.cl_device_id) (driver.Info, error) {
 	var err error
-	get := func(what C.uint, room int, value unsafe.Pointer) {
-		err = cmp.Or(err, check("clGetDeviceInfo", C.call_clGetDeviceInfo(api, id, what, C.size_t(room), value, nil)))
+	get := func(what C.uint, capacity int, value unsafe.Pointer) {
+		status := C.call_clGetDeviceInfo(api, id, what, C.size_t(capacity), value, nil)
+		err = cmp.Or(err, check("clGetDeviceInfo", status))
 	}
 	number := func(what C.uint) int {
 		var value uint64
