@@ -36,7 +36,7 @@ func (s Set) slot(g grid.Grid, axis, i int) int {
 	return i
 }
 
-// Table returns the lookup table that tells kernel.Gradient in which columns of g to accumulate the
+// Table returns the lookup table that tells kernel.CorrelateGradient in which columns of g to accumulate the
 // vector G of an [AngleSorter], and where to store it.
 //
 // Its two rows give, for each x and for each y, a slot: the first line that is nearest to that
