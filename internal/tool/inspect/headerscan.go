@@ -159,6 +159,10 @@ func (c *headerScan) finishSurvey() *Survey {
 		s.Fold.Include(float64(traces))
 	}
 	s.receivers = slices.Collect(maps.Keys(c.receivers))
+	// Marks overlap in a plot, so the same file gives the same picture only if their order is fixed.
+	byPosition := func(a, b grid.Point) int { return slices.Compare(a[:], b[:]) }
+	slices.SortFunc(s.sources, byPosition)
+	slices.SortFunc(s.receivers, byPosition)
 	s.Shots = len(s.sources)
 	s.Records = slices.Sorted(maps.Keys(records))
 	s.ReceiverPositions = len(c.receivers)

@@ -1,6 +1,7 @@
 package inspect_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -22,6 +23,18 @@ func TestTheChosenGatherIsDrawnAtItsTimes(t *testing.T) {
 	}
 	if _, err := s.Figure(t.Context(), defaults(), inspect.View{Record: new(10)}); err == nil || !strings.Contains(err.Error(), "record 10") {
 		t.Errorf("a record that is not there gives %v", err)
+	}
+}
+
+func TestStationsAreAlwaysDrawnInTheSameOrder(t *testing.T) {
+	path := write(t, "a.sgy", encode(t, "a.sgy", rickers(200), nil))
+	stations := func() []picture.Marks {
+		f, err := read(t, path, defaults()).Figure(t.Context(), defaults(), inspect.View{})
+		rtmtest.Must(t, err)
+		return f.Rows[1].Plots[0].Marks
+	}
+	if first, second := stations(), stations(); !reflect.DeepEqual(first, second) {
+		t.Errorf("the stations were drawn as %v, and then as %v", first, second)
 	}
 }
 
