@@ -52,7 +52,8 @@ func (p *process) plan(
 		return nil, engine.Refusal(err)
 	}
 	options := engine.Options{World: p.world, Log: p.console.log, DiscardState: discard}
-	return engine.PlanAndDraw(ctx, c, ranks, options, preview.Drawing(plot.path, plot.shot, filepath.Base(c.File)))
+	drawing := preview.Drawing(plot.path, plot.shot, filepath.Base(c.File))
+	return engine.PlanAndDraw(ctx, c, ranks, options, drawing)
 }
 
 func printPlan(out io.Writer, p *result.Plan) error {

@@ -1,14 +1,15 @@
-// Package bench times the propagator's own step, on random fields, and tunes it.
+// Package bench measures the speed of the propagator's time step, and searches for the kernel
+// settings that make it fastest. It implements rtm bench and rtm tune.
+//
+// Both run the same step as a migration does, but on a random wavefield in a random medium, so they
+// need no input files.
 package bench
 
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"time"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/run/engine"
@@ -17,44 +18,54 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// Run fills in the rates of the benchmark that b describes. Threads may be 0, for all cores.
+// Run runs the benchmark that b describes, and returns b with the measured rates filled in.
+// If b.Threads is 0, it uses every core.
 func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
-	const mostSteps = 1_000_000
-	if b.Steps < 1 || b.Steps > mostSteps {
-		return b, engine.Refusal(fmt.Errorf("-steps must be from 1 to %d, and is %d", mostSteps, b.Steps))
+	const maxSteps = 1_000_000
+	if b.Steps < 1 || b.Steps > maxSteps {
+		return b, engine.Refusal(fmt.Errorf("-steps must be from 1 to %d, and is %d", maxSteps, b.Steps))
 	}
-	job, err := open(&b.Workload)
+	job, err := openJob(&b.Workload)
 	if err != nil {
 		return b, err
 	}
 	defer job.Device.Close()
-	if t, found := job.ApplyCached(); found {
-		b.Tuning = t.String()
+	if tuning, found := job.ApplyCached(); found {
+		b.Tuning = tuning.String()
 	}
-	err = onNoise(ctx, job.Device, job.Threads, job.Scheme.Unpadded(), func(p *wave.Propagator) (err error) {
-		rate := func(step func() error) (float64, error) {
-			seconds, err := Time(p.Runtime, b.Steps, step)
-			return 1e-9 * float64(p.Own.Cells()) / seconds, err
-		}
-		if b.GPts, err = rate(func() error { return p.Step(ctx, 0, nil) }); err != nil {
+	err = withNoise(ctx, job.Device, job.Threads, job.Scheme.Unpadded(), func(p *wave.Propagator) (err error) {
+		b.GPts, err = rate(p, b.Steps, func() error { return p.Step(ctx, 0, nil) })
+		if err != nil {
 			return err
 		}
-		_, next := p.Levels(0)
-		b.CeilingGPts, err = rate(func() error {
-			p.Run(device.Op{Kind: kernel.Triad, On: p.Own, Fields: device.Fields{next, p.Now(), p.UpdateCoefficient()}})
-			return ctx.Err()
-		})
-		b.CeilingGPts *= triadWords / leastWords(p.System)
+		b.CeilingGPts, err = bandwidthCeiling(ctx, p, b.Steps)
 		return err
 	})
 	return b, err
 }
 
-const triadWords = 4 // moved for each cell
+// rate returns how many billion of p's cells the step updates per second.
+func rate(p *wave.Propagator, steps int, step func() error) (float64, error) {
+	seconds, err := Time(p.Runtime, steps, step)
+	return 1e-9 * float64(p.Own.Cells()) / seconds, err
+}
 
-// leastWords returns the words per cell that a step must move: it reads
-// each level and each coefficient, and writes each wavefield's next level.
-func leastWords(s physics.System) float64 {
+// bandwidthCeiling returns the rate that p's step would reach if memory bandwidth were its only
+// limit. It measures the bandwidth with a triad, as the STREAM benchmark does.
+func bandwidthCeiling(ctx context.Context, p *wave.Propagator, steps int) (float64, error) {
+	const triadWords = 4 // The triad reads three words for each cell, and writes one.
+	_, next := p.Levels(0)
+	triadRate, err := rate(p, steps, func() error {
+		fields := device.Fields{next, p.Now(), p.UpdateCoefficient()}
+		p.Run(device.Op{Kind: kernel.Triad, On: p.Own, Fields: fields})
+		return ctx.Err()
+	})
+	return triadRate * (triadWords / minWordsPerCell(p.System)), err
+}
+
+// minWordsPerCell returns how many 32-bit words a step must move for each cell. It reads each time
+// level and each coefficient, and writes the next level of each wavefield.
+func minWordsPerCell(s physics.System) float64 {
 	words := len(s.Waves)
 	for _, f := range s.Fields {
 		if f.Role == physics.Wave || f.Role == physics.Coefficient {
@@ -64,74 +75,23 @@ func leastWords(s physics.System) float64 {
 	return float64(words)
 }
 
-const slowest, fastest, mostEpsilon = 1500, 4500, 0.25
-
-// Scheme returns the equations, "iso", "density" or "tti", on a grid of that shape.
-func Scheme(shape grid.Index, order int, equations string) physics.Scheme {
-	c := physics.Scheme{
-		Grid: grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{10, 10, 10}}, Order: order, Fastest: fastest, Frequency: 25,
-		Density: equations == "density", Anisotropic: equations == "tti",
-	}
-	if shape[grid.Y] == 1 {
-		c.Grid.Dims = 2
-	}
-	c.Step = 0.85 * c.StableStep() / math.Sqrt(1+2*mostEpsilon)
-	return c
-}
-
-// Noise returns a random wavefield in random rock.
-func Noise(m *wave.Medium) (*wave.Propagator, error) {
-	r := rand.New(rand.NewPCG(1, 1))
-	uniform := func(v []float32, n int, lo, hi float32) []float32 {
-		for v = v[:0]; len(v) < n; {
-			v = append(v, lo+(hi-lo)*r.Float32())
-		}
-		return v
-	}
-	err := m.Load(func(rock *physics.Properties) error {
-		n := rock.Box.Cells()
-		if rock.VP = uniform(rock.VP, n, slowest, fastest); m.System.Density {
-			rock.Density = uniform(rock.Density, n, 2000, 2100)
-		}
-		if m.System.Anisotropic {
-			rock.Epsilon, rock.Delta = uniform(rock.Epsilon, n, 0.1, mostEpsilon), uniform(rock.Delta, n, 0, 0.1)
-			rock.Axis[grid.X], rock.Axis[grid.Y], rock.Axis[grid.Z] = uniform(rock.Axis[grid.X], n, -0.5, 0.5), uniform(rock.Axis[grid.Y], n, -0.5, 0.5), rock.Axis[grid.Z][:0]
-			for i, x := range rock.Axis[grid.X] {
-				y := rock.Axis[grid.Y][i]
-				rock.Axis[grid.Z] = append(rock.Axis[grid.Z], float32(math.Sqrt(float64(1-x*x-y*y))))
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	p, err := m.NewPropagator()
-	if err != nil {
-		return nil, err
-	}
-	return p, device.Fill(m.Runtime.Stream, p.Now(), m.Own, func(b grid.Block) error {
-		uniform(b.Data, len(b.Data), -1, 1)
-		return nil
-	})
-}
-
-// Time returns the seconds per step over that many steps, after two that warm up.
-func Time(rig *wave.Runtime, steps int, step func() error) (float64, error) {
-	if err := repeat(rig, 2, step); err != nil {
+// Time returns the mean seconds that a step takes, over that many steps. Two untimed steps come
+// first, to warm the caches and compile the kernels.
+func Time(runtime *wave.Runtime, steps int, step func() error) (float64, error) {
+	if err := repeat(runtime, 2, step); err != nil {
 		return 0, err
 	}
 	start := time.Now()
-	err := repeat(rig, steps, step)
+	err := repeat(runtime, steps, step)
 	return time.Since(start).Seconds() / float64(steps), err
 }
 
-// repeat takes that many steps, and waits for the device.
-func repeat(rig *wave.Runtime, steps int, step func() error) error {
+// repeat takes that many steps, and waits for the device to finish them.
+func repeat(runtime *wave.Runtime, steps int, step func() error) error {
 	for range steps {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return rig.Stream.Wait()
+	return runtime.Stream.Wait()
 }

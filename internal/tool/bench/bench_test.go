@@ -17,16 +17,16 @@ func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		const steps, warming = 100, 2
 		part := wave.Whole(Scheme(grid.Index{11, 9, 21}, 8, "iso").Unpadded())
-		rig, err := wave.NewRuntime(open(t), part.MediumWords()+part.StateWords())
+		runtime, err := wave.NewRuntime(open(t), part.MediumWords()+part.StateWords())
 		rtmtest.Must(t, err)
-		defer rig.Close()
-		p, err := Noise(rig.Begin(t.Context(), part))
+		defer runtime.Close()
+		p, err := Noise(runtime.Begin(t.Context(), part))
 		rtmtest.Must(t, err)
-		_, err = Time(rig, steps, func() error { return p.Step(t.Context(), 0, nil) })
-		if err != nil || rig.Cells != (steps+warming)*11*9*21 {
-			t.Errorf("%d cells were updated, with the error %v", rig.Cells, err)
+		_, err = Time(runtime, steps, func() error { return p.Step(t.Context(), 0, nil) })
+		if err != nil || runtime.Cells != (steps+warming)*11*9*21 {
+			t.Errorf("%d cells were updated, with the error %v", runtime.Cells, err)
 		}
-		rtmtest.Must(t, device.Drain(rig.Stream, p.Now(), part.Own, func(b grid.Block) error {
+		rtmtest.Must(t, device.Drain(runtime.Stream, p.Now(), part.Own, func(b grid.Block) error {
 			for _, v := range b.Data {
 				if size := math.Abs(float64(v)); !(size > 0 && size < 1e3) {
 					return errors.New("the field is zero or has diverged, so its timing would mislead")

@@ -1,11 +1,9 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"time"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
@@ -13,49 +11,60 @@ import (
 	"rtm.example/rtm/internal/device/tune"
 	"rtm.example/rtm/internal/run/engine"
 	"rtm.example/rtm/internal/sys/atomicfile"
-	"rtm.example/rtm/internal/sys/energy"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/rtm/result"
 )
 
-// Tune searches the tunings of t's workload for the least time or energy, caches the winner, and fills in the rest of t.
-func Tune(ctx context.Context, t result.Tune, tell func(result.Candidate)) (result.Tune, error) {
+// Tune finds the kernel settings with which t's workload takes the least time or energy, and stores
+// them in the user's cache for later runs. It calls report with each candidate that it has tried,
+// and returns t with the results filled in.
+func Tune(ctx context.Context, t result.Tune, report func(result.Candidate)) (result.Tune, error) {
 	if t.For != "time" && t.For != "energy" {
 		return t, engine.Refusal(fmt.Errorf(`-for %s is not known; use "time" or "energy"`, t.For))
 	}
-	job, err := open(&t.Workload)
+	job, err := openJob(&t.Workload)
 	if err != nil {
 		return t, err
 	}
 	defer job.Device.Close()
-	if t.Cache, err = job.Path(); err == nil {
-		err = atomicfile.Check(t.Cache)
-	}
+	t.Cache, err = writableCachePath(job)
 	if err != nil {
-		return t, engine.Refusal(fmt.Errorf("the winner could not be stored: %w; set XDG_CACHE_HOME to a folder that runs will also see", err))
+		return t, engine.Refusal(fmt.Errorf("the winner could not be stored: %w; "+
+			"set XDG_CACHE_HOME to a folder that runs will also see", err))
 	}
-	gauge := stopwatch()
+	g := timeGauge()
 	if t.For == "energy" {
-		meter := meterOf(job.Device)
+		meter := openMeter(job.Device)
 		defer meter.Close()
-		if why := meter.Lap().Unknown; why != "" {
-			return t, engine.Refusal(fmt.Errorf("-for energy needs a reading of it: %s; or use -for time", why))
+		if reason := meter.Lap().Unknown; reason != "" {
+			return t, engine.Refusal(fmt.Errorf("-for energy needs a reading of it: %s; or use -for time", reason))
 		}
-		gauge = joules(meter)
+		g = energyGauge(meter)
 	}
-	best, err := search(ctx, job, gauge, func(trial tune.Trial) {
-		t.Candidates = append(t.Candidates, candidate(trial))
-		tell(candidate(trial))
+	best, err := search(ctx, job, g, func(trial tune.Trial) {
+		c := candidateOf(trial)
+		t.Candidates = append(t.Candidates, c)
+		report(c)
 	})
 	if err != nil {
 		return t, err
 	}
-	t.Winner = candidate(best)
+	t.Winner = candidateOf(best)
 	return t, job.Store(best.Tuning)
 }
 
-func candidate(t tune.Trial) result.Candidate {
+// writableCachePath returns the file that will hold the job's tuning, or the reason why it cannot
+// be written. Checking that first saves a search whose result would be lost.
+func writableCachePath(job benchJob) (string, error) {
+	path, err := job.Path()
+	if err != nil {
+		return "", err
+	}
+	return path, atomicfile.Check(path)
+}
+
+func candidateOf(t tune.Trial) result.Candidate {
 	c := result.Candidate{Tuning: t.Tuning.String(), Cost: t.Cost}
 	if t.Rejection != nil {
 		c.Rejected = t.Rejection.Error()
@@ -63,103 +72,94 @@ func candidate(t tune.Trial) result.Candidate {
 	return c
 }
 
-// A gauge gives the cost since its last lap, which must be at least so long ago.
-type gauge struct {
-	lap      func() (float64, error)
-	shortest time.Duration
-}
-
-func stopwatch() gauge {
-	last := time.Now()
-	return gauge{func() (float64, error) {
-		before := last
-		last = time.Now()
-		return last.Sub(before).Seconds(), nil
-	}, 150 * time.Millisecond}
-}
-
-func meterOf(d device.Device) *energy.Meter {
-	if info := d.Info(); info.Kind != "cpu" {
-		return energy.GPU(info.UUID)
-	}
-	return energy.Processors()
-}
-
-func joules(m interface{ Lap() energy.Reading }) gauge {
-	return gauge{func() (float64, error) {
-		r := m.Lap()
-		if r.Unknown != "" {
-			return 0, fmt.Errorf("the energy is unknown: %s", r.Unknown)
-		}
-		return r.Joules, nil
-	}, 2 * time.Second}
-}
-
-// search measures steps with absorbing layers, on about the job's cells.
-func search(ctx context.Context, job benchJob, g gauge, tell func(tune.Trial)) (best tune.Trial, err error) {
-	check, err := checker(ctx, job)
+// search tries the device's tunings and returns the cheapest one that computes correctly. It measures
+// steps that include the absorbing boundaries, as a migration's do.
+func search(ctx context.Context, job benchJob, g gauge, report func(tune.Trial)) (best tune.Trial, err error) {
+	verify, err := newVerifier(ctx, job)
 	if err != nil {
 		return best, err
 	}
-	job.Device.Tune(device.Tuning{Separate: true}) // so that the medium is made ready for either way
-	err = onNoise(ctx, job.Device, job.Threads, layered(job.Scheme, job.Shape), func(p *wave.Propagator) error {
+	// A medium that is prepared for separate stages can run fused ones too.
+	job.Device.Tune(device.Tuning{Separate: true})
+	system := paddedSystem(job.Scheme, job.Shape)
+	err = withNoise(ctx, job.Device, job.Threads, system, func(p *wave.Propagator) error {
 		step := func() error { return p.Step(ctx, 0, nil) }
 		seconds, err := Time(p.Runtime, 3, step)
 		if err != nil {
 			return err
 		}
 		steps := int(math.Ceil(g.shortest.Seconds() / seconds))
-		best, err = job.Search(check, func() (float64, error) {
-			p.Confine(nil)                     // The next step is then compiled with the new tuning.
-			warm := repeat(p.Runtime, 1, step) // the layers' kernels are compiled at their first use
-			_, err := g.lap()
-			err = cmp.Or(warm, err, repeat(p.Runtime, steps, step))
-			cost, failure := g.lap()
-			return cost, cmp.Or(err, failure)
-		}, tell)
+		cost := func() (float64, error) {
+			// Confine makes the next step compile with the new tuning. That step is not measured.
+			p.Confine(nil)
+			if err := repeat(p.Runtime, 1, step); err != nil {
+				return 0, err
+			}
+			return g.measure(func() error { return repeat(p.Runtime, steps, step) })
+		}
+		best, err = job.Search(verify, cost, report)
 		return err
 	})
 	return best, err
 }
 
-// layered returns the system whose domain, layers included, is about that shape.
-func layered(c physics.Scheme, shape grid.Index) physics.System {
-	rock := grid.Box{Max: shape}
-	domain, _ := c.Pad(rock)
-	for a, n := range domain.Size() {
-		rock.Max[a] = max(2*shape[a]-n, 1)
+// paddedSystem returns the system whose domain has about that shape once the absorbing boundaries
+// are included.
+func paddedSystem(c physics.Scheme, shape grid.Index) physics.System {
+	model := grid.Box{Max: shape}
+	domain, _ := c.Pad(model)
+	for axis, n := range domain.Size() {
+		padding := n - shape[axis]
+		model.Max[axis] = max(shape[axis]-padding, 1)
 	}
-	return c.System(rock)
+	return c.System(model)
 }
 
-// checker returns what compares two steps of the device, on an odd shape of several tiles, with the reference's.
-func checker(ctx context.Context, job benchJob) (func() error, error) {
-	const tolerance = 1e-5 // of the largest value; the reference sums in float64
-	shape := grid.Index{21, 35, 139}
-	if job.Scheme.Grid.Dims == 2 {
-		shape = grid.Index{70, 1, 1100}
-	}
+// newVerifier returns a function that checks the device, as it is tuned at the time of the call. That
+// function takes two time steps, and compares the wavefield with the reference device's.
+func newVerifier(ctx context.Context, job benchJob) (verify func() error, err error) {
+	// The shapes span several tiles, and are not multiples of any tile's size.
 	c := job.Scheme
-	c.Grid.Shape = shape
-	steps := func(d device.Device) (values grid.Block, err error) {
-		err = onNoise(ctx, d, job.Threads, c.Unpadded(), func(p *wave.Propagator) (err error) {
-			if err = p.Advance(ctx, 0, 2, nil); err == nil {
-				values, err = device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
-			}
-			return err
-		})
-		return values, err
+	c.Grid.Shape = grid.Index{21, 35, 139}
+	if c.Grid.Dims == 2 {
+		c.Grid.Shape = grid.Index{70, 1, 1100}
 	}
-	want, err := steps(reference.Device{})
+	want, err := twoSteps(ctx, reference.Device{}, job.Threads, c)
+	if err != nil {
+		return nil, err
+	}
 	return func() error {
-		got, err := steps(job.Device)
-		var worst, largest float64
-		for i, v := range got.Data {
-			worst, largest = max(worst, math.Abs(float64(v-want.Data[i]))), max(largest, math.Abs(float64(want.Data[i])))
+		got, err := twoSteps(ctx, job.Device, job.Threads, c)
+		if err != nil {
+			return err
 		}
-		if err == nil && !(worst <= tolerance*largest) {
-			return fmt.Errorf("its wavefield differs from the reference's by %.2g of the largest value", worst/largest)
+		return compareWavefields(got.Data, want.Data)
+	}, nil
+}
+
+// twoSteps returns the pressure two time steps after the random wavefield of [Noise].
+func twoSteps(ctx context.Context, d device.Device, threads int, c physics.Scheme) (pressure grid.Block, err error) {
+	err = withNoise(ctx, d, threads, c.Unpadded(), func(p *wave.Propagator) (err error) {
+		if err := p.Advance(ctx, 0, 2, nil); err != nil {
+			return err
 		}
+		pressure, err = device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
 		return err
-	}, err
+	})
+	return pressure, err
+}
+
+func compareWavefields(got, want []float32) error {
+	// The tolerance is relative to the largest value. It is not 0 because the reference sums in float64.
+	const tolerance = 1e-5
+	var difference, largest float64
+	for i, v := range got {
+		difference = max(difference, math.Abs(float64(v-want[i])))
+		largest = max(largest, math.Abs(float64(want[i])))
+	}
+	if !(difference <= tolerance*largest) { // The negation also catches NaN.
+		return fmt.Errorf("its wavefield differs from the reference's by %.2g of the largest value",
+			difference/largest)
+	}
+	return nil
 }

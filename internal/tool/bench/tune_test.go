@@ -16,9 +16,9 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// A quirky CPU skips a plane when its tiles are small, and draws least when its stages are separate.
-// Like a GPU, it spends much on compiling when it first meets some work in a tuning.
-type quirky struct {
+// A faultyCPU skips a plane when its tiles are small, and uses the least energy when its stages are separate.
+// Like a GPU, it spends much energy on compiling the first time that it runs a box with a tuning.
+type faultyCPU struct {
 	*cpu.Device
 	tuning device.Tuning
 	joules float64
@@ -30,21 +30,21 @@ type work struct {
 	on     grid.Box
 }
 
-func (q *quirky) Tune(t device.Tuning) { q.tuning = t; q.Device.Tune(t) }
+func (q *faultyCPU) Tune(t device.Tuning) { q.tuning = t; q.Device.Tune(t) }
 
-func (q *quirky) Lap() (r energy.Reading) {
+func (q *faultyCPU) Lap() (r energy.Reading) {
 	r.Joules, q.joules = q.joules, 0
 	return r
 }
 
-func (q *quirky) Stream(urgent bool) (device.Stream, error) {
+func (q *faultyCPU) Stream(urgent bool) (device.Stream, error) {
 	s, err := q.Device.Stream(urgent)
-	return quirkyStream{s, q}, err
+	return faultyStream{s, q}, err
 }
 
-func (q *quirky) NewProgram() device.Program { return new(plainProgram) }
+func (q *faultyCPU) NewProgram() device.Program { return new(plainProgram) }
 
-// A plainProgram keeps its operations as they are, so that quirkyStream sees them at each execution.
+// A plainProgram keeps its operations as they are, so that faultyStream sees them at each execution.
 type plainProgram struct {
 	on  []grid.Box
 	ops []device.Op
@@ -54,17 +54,17 @@ func (p *plainProgram) Compile(on []grid.Box, ops []device.Op) {
 	p.on, p.ops = slices.Clone(on), slices.Clone(ops)
 }
 
-func (s quirkyStream) Execute(compiled device.Program, extra []device.Op) {
+func (s faultyStream) Execute(compiled device.Program, extra []device.Op) {
 	p := compiled.(*plainProgram)
 	s.Run(p.on, slices.Concat(p.ops, extra))
 }
 
-type quirkyStream struct {
+type faultyStream struct {
 	device.Stream
-	cpu *quirky
+	cpu *faultyCPU
 }
 
-func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
+func (s faultyStream) Run(on []grid.Box, ops []device.Op) {
 	for i := range ops {
 		if w := (work{s.cpu.tuning, ops[i].On}); !s.cpu.met[w] {
 			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
@@ -79,9 +79,9 @@ func (s quirkyStream) Run(on []grid.Box, ops []device.Op) {
 }
 
 func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
-	d := &quirky{Device: cpu.Open(cpu.Variants()[0], 1), met: map[work]bool{}}
+	d := &faultyCPU{Device: cpu.Open(cpu.Variants()[0], 1), met: map[work]bool{}}
 	defer d.Close()
-	shape, g := grid.Index{50, 50, 50}, joules(d)
+	shape, g := grid.Index{50, 50, 50}, energyGauge(d)
 	g.shortest = time.Nanosecond
 	var rejected []int
 	best, err := search(t.Context(), newBenchJob(d, 0, Scheme(shape, 4, "density"), shape), g, func(c tune.Trial) {

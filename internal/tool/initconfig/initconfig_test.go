@@ -94,14 +94,14 @@ func TestNodesAreGatheredByReceiver(t *testing.T) {
 }
 
 // wantOneReceiverGather drafts four shots into one node, whose position moves by so many metres from shot to shot.
-func wantOneReceiverGather(t *testing.T, wobble float64) {
+func wantOneReceiverGather(t *testing.T, jitter float64) {
 	shots, names := rtmtest.Line(4), []string{"vp.npy", "rho.npy", "all.su"}
 	j := rtmtest.New(t, 2)
 	j.WriteModel("rho.npy", 2, func(_, _ float64) float64 { return 2.2 })
 	var all []byte
 	for i, s := range shots {
 		node := s.Receivers[5]
-		node[grid.X] += wobble * float64(i)
+		node[grid.X] += jitter * float64(i)
 		s.Receivers, s.Traces, s.Number = []grid.Point{node}, s.Traces[5:6], 1
 		j.WriteShots(s)
 		data, err := os.ReadFile(j.Path("shots/001.sgy"))

@@ -31,8 +31,8 @@ func marks(t *testing.T, p picture.Plot, name string) []picture.XY {
 	return p.Marks[i].Points
 }
 
-// loudest returns the time and value of the largest magnitude at an offset.
-func loudest(p picture.Plot, offset float64) (time float64, value float32) {
+// peakAt returns the time and value of the largest magnitude at an offset.
+func peakAt(p picture.Plot, offset float64) (time float64, value float32) {
 	for t := 0.0; t < 0.5; t += 0.0005 {
 		if v := p.Raster.At(picture.XY{X: offset, Y: t}); max(v, -v) > max(value, -value) {
 			time, value = t, v
@@ -58,7 +58,7 @@ func TestThePredictionFollowsTheDirectWaveOnlyIfTheKeysAreRight(t *testing.T) {
 	for set, miss := range map[string]float64{"source.delay=0.06": 0, "source.delay=0": 0.06, "data.receiver_depth=10": 0.07} {
 		recorded, worst := figure(t, j, "source.delay=0.06", set).Rows[1].Plots[0], 0.0
 		for _, p := range marks(t, recorded, "Predicted") {
-			time, _ := loudest(recorded, p.X)
+			time, _ := peakAt(recorded, p.X)
 			worst = max(worst, math.Abs(time-p.Y))
 		}
 		if math.Abs(worst-miss) > 0.0025 {
@@ -67,7 +67,7 @@ func TestThePredictionFollowsTheDirectWaveOnlyIfTheKeysAreRight(t *testing.T) {
 	}
 }
 
-func TestThePredictionFeelsTheRock(t *testing.T) {
+func TestThePredictionFollowsTheMedium(t *testing.T) {
 	j := rtmtest.New(t, 2, direct())
 	j.WriteModel("layers.npy", 2, func(_, z float64) float64 { return 1500 + 5*z })
 	elliptic := []string{"model.epsilon=0.3", "model.delta=0.3"}
@@ -89,13 +89,13 @@ func TestThePredictionFeelsTheRock(t *testing.T) {
 
 func TestTheShotIsDrawnAsItIsConditioned(t *testing.T) {
 	row := figure(t, rtmtest.New(t, 2, direct()), "data.polarity=reversed", "data.mute=[[100, 0], [120, 0.4]]", "data.offsets=[0, 200]").Rows[1]
-	wantTime, _ := loudest(row.Plots[0], 0)
-	time, value := loudest(row.Plots[1], 0)
+	wantTime, _ := peakAt(row.Plots[0], 0)
+	time, value := peakAt(row.Plots[1], 0)
 	if want := -1 / (4 * math.Pi * 140); math.Abs(time-wantTime) > 0.003 || math.Abs(float64(value)/want-1) > 0.05 {
 		t.Errorf("the nearest trace peaks with %g at %g s, want %g at %g s", value, time, want, wantTime)
 	}
 	for _, offset := range []float64{-160, 300} {
-		if _, left := loudest(row.Plots[1], offset); math.Abs(float64(left/value)) > 1e-3 {
+		if _, left := peakAt(row.Plots[1], offset); math.Abs(float64(left/value)) > 1e-3 {
 			t.Errorf("the trace at %g m is muted or cut, but is drawn with %g", offset, left)
 		}
 	}

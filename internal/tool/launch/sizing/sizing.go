@@ -64,7 +64,9 @@ func (s Size) checkProgress(t target.Target, shots int) error {
 // Choose sizes a job for the shots that remain in p. With a deadline, it takes the fewest nodes that
 // meet it. With a deadline of 0 it takes all the hosts of a list, or the fewest Slurm nodes that
 // finish within the time limit. It changes the schedule of p for each size that it tries.
-func Choose(ctx context.Context, p *plan.Plan, c config.Compute, t target.Target, deadline time.Duration) (Size, error) {
+func Choose(
+	ctx context.Context, p *plan.Plan, c config.Compute, t target.Target, deadline time.Duration,
+) (Size, error) {
 	node, err := describeNode(t, c)
 	if err != nil {
 		return Size{}, err
