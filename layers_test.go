@@ -47,7 +47,7 @@ type listing struct {
 
 func packages(t *testing.T) (all []listing) {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-e", "-json", "./...").Output()
+	out, err := exec.Command("go", "list", "-buildvcs=false", "-e", "-json", "./...").Output()
 	if err != nil {
 		t.Fatalf("go list: %v", err)
 	}

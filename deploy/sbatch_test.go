@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"rtm.example/rtm/internal/testutil/need"
 )
 
 func TestPlainJob(t *testing.T) {
+	need.Program(t, "bash", "the package bash")
 	dir := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(dir, "srun"), []byte("#!/bin/sh\necho step \"$@\"\n"), 0o777))
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))

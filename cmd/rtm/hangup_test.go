@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
@@ -31,6 +32,7 @@ func TestAQuitFromTheKeyboardSavesAndStops(t *testing.T) {
 
 // underEnv is like alone, with an option for the program env.
 func underEnv(t *testing.T, option string, args ...string) *exec.Cmd {
+	need.Have(t, exec.Command("env", option, "true").Run() == nil, "env from GNU coreutils 8.31 or later")
 	cmd := alone(t, args...)
 	cmd.Args = append([]string{"env", option}, cmd.Args...)
 	cmd.Path, cmd.Err = exec.LookPath("env")

@@ -24,14 +24,13 @@ func TestAStoppedRunEndsThoughItsLogIsAFullPipe(t *testing.T) {
 	_, err = writer.Write(make([]byte, capacity))
 	rtmtest.Must(t, err)
 	cmd := alone(t, arguments("output.save_every=0s")...)
-	cmd.Dir, cmd.Stderr = j.Dir, writer
-	rtmtest.Must(t, cmd.Start())
-	for deadline := time.Now().Add(20 * time.Second); len(saved(j)) == 0 && time.Now().Before(deadline); {
-		time.Sleep(5 * time.Millisecond)
-	}
+	cmd.Stderr = writer
+	c := start(t, j, cmd)
+	c.untilSaved(j, 1)
 	rtmtest.Must(t, cmd.Process.Signal(syscall.SIGTERM))
-	if status := exitStatus(cmd.Wait()); status != statusStopped || len(saved(j)) == 0 {
-		t.Errorf("the status is %d, with %d shots saved", status, len(saved(j)))
+	<-c.ended
+	if c.status != statusStopped || len(saved(j)) == 0 {
+		t.Errorf("the status is %d, with %d shots saved", c.status, len(saved(j)))
 	}
 	if leases, _ := filepath.Glob(j.Path(".rtm-*")); leases != nil {
 		t.Errorf("%v are left", leases)
@@ -45,11 +44,13 @@ func TestASecondDemoLeavesARunningOneAlone(t *testing.T) {
 		_, err := os.Stat(j.Path("demo/shots.sgy.work/rtm-settings"))
 		return err == nil
 	})
-	start(t, j, alone(t, "demo", "-tti")).want(statusInput, "-out: demo is in use by another job")
-	if backups, _ := filepath.Glob(j.Path("demo/*.backup-*")); backups != nil {
-		t.Errorf("the second demo made %v", backups)
-	}
-	rtmtest.Must(t, os.Chtimes(j.Path("demo/true.sgy"), time.Time{}, time.Unix(1700000000, 0)))
+	first.whileSuspended(func() {
+		start(t, j, alone(t, "demo", "-tti")).want(statusInput, "-out: demo is in use by another job")
+		if backups, _ := filepath.Glob(j.Path("demo/*.backup-*")); backups != nil {
+			t.Errorf("the second demo made %v", backups)
+		}
+		rtmtest.Must(t, os.Chtimes(j.Path("demo/true.sgy"), time.Time{}, time.Unix(1700000000, 0)))
+	})
 	first.wantFailure("changed during the run")
 	if strings.Contains(first.String(), "-discard-state") {
 		t.Errorf("the demo advises a flag that it lacks:\n%s", first)

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -12,17 +11,19 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
+	"rtm.example/rtm/internal/sys/host"
+	"rtm.example/rtm/internal/testutil/deadline"
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
 // underUlimit returns a command that runs rtm under a limit such as "-v 4000000", in KiB.
 func underUlimit(t *testing.T, limit string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	t.Cleanup(cancel)
+	allowed := exec.Command("sh", "-c", "ulimit "+limit).Run() == nil
+	need.Have(t, allowed, "a hard limit that allows ulimit "+limit)
 	script := "ulimit " + limit + ` && exec rtm "$@"`
-	return exec.CommandContext(ctx, "sh", append([]string{"-c", script, "sh"}, args...)...)
+	return exec.CommandContext(deadline.Context(t), "sh", append([]string{"-c", script, "sh"}, args...)...)
 }
 
 func TestTheWrongFileIsRefusedWithoutBeingRead(t *testing.T) {
@@ -130,6 +131,9 @@ interval = 0.004
 }
 
 func TestTheMostThreadsWork(t *testing.T) {
+	const withOtherTests = 1024 + 512
+	_, err := host.FitThreads(withOtherTests, 1, 1)
+	need.Have(t, err == nil, fmt.Sprintf("a higher limit on threads (the number wanted %v)", err))
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	start(t, j, alone(t, arguments("compute.threads=1024")...)).want(0, "1,024 threads")
 }

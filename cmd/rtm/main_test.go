@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -19,6 +19,7 @@ import (
 	"rtm.example/rtm/internal/device/gpu/driver/cuda"
 	"rtm.example/rtm/internal/device/pick"
 	"rtm.example/rtm/internal/testutil/cachetest"
+	"rtm.example/rtm/internal/testutil/deadline"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
@@ -104,17 +105,18 @@ func arguments(sets ...string) []string {
 	return words
 }
 
-// alone returns the command rtm with no launcher. One that hangs is ended after a minute.
+// alone returns the command rtm with no launcher. One that hangs is ended before go test times out.
 func alone(t *testing.T, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	t.Cleanup(cancel)
-	return exec.CommandContext(ctx, "rtm", args...)
+	return exec.CommandContext(deadline.Context(t), "rtm", args...)
 }
 
 func start(t *testing.T, j rtmtest.Job, cmd *exec.Cmd) *child {
 	t.Helper()
 	c := &child{t: t, cmd: cmd, ended: make(chan struct{})}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = j.Dir, c, c
+	cmd.Dir, cmd.Stdout = j.Dir, c
+	if cmd.Stderr == nil {
+		cmd.Stderr = c
+	}
 	rtmtest.Must(t, cmd.Start())
 	go func() {
 		c.status = exitStatus(cmd.Wait())
@@ -146,6 +148,14 @@ func (c *child) until(happened func() bool) {
 		case <-time.After(2 * time.Millisecond):
 		}
 	}
+}
+
+// whileSuspended calls do while the command is suspended, so that it cannot finish meanwhile.
+func (c *child) whileSuspended(do func()) {
+	c.t.Helper()
+	rtmtest.Must(c.t, c.cmd.Process.Signal(syscall.SIGSTOP))
+	do()
+	rtmtest.Must(c.t, c.cmd.Process.Signal(syscall.SIGCONT))
 }
 
 func (c *child) untilPrinted(pattern string) {

@@ -75,9 +75,13 @@ func TestASignalStopsARunThatThenResumes(t *testing.T) {
 
 func TestProgressHasAnETAAndAStopSavesWhatItCounts(t *testing.T) {
 	j := endless(t)
-	c := start(t, j, alone(t, arguments()...))
+	// The first line of progress comes after two seconds, which a fast machine needs short steps to fill.
+	args := arguments(fine)
+	c := start(t, j, alone(t, args...))
 	c.untilPrinted(`(?m)^rtm: +\d+%, [1-9]\d* of 999 shots done, ETA \d.*s$`)
-	start(t, j, alone(t, arguments()...)).want(statusInput, fmt.Sprint("in use by another job, process ", c.cmd.Process.Pid))
+	c.whileSuspended(func() {
+		start(t, j, alone(t, args...)).want(statusInput, fmt.Sprint("in use by another job, process ", c.cmd.Process.Pid))
+	})
 	early := saved(j)
 	rtmtest.Must(t, c.cmd.Process.Signal(syscall.SIGUSR1))
 	<-c.ended
@@ -110,5 +114,5 @@ func blockReads(t *testing.T, j rtmtest.Job, name string) {
 func TestABlockedReadEndsTheRun(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	blockReads(t, j, "shots/002.sgy")
-	start(t, j, alone(t, arguments("compute.timeout=1s")...)).want(statusFailed, "rtm: error: rank 0 on host", "(compute.timeout)", `phase "reading`)
+	start(t, j, alone(t, arguments("compute.timeout=4s")...)).want(statusFailed, "rtm: error: rank 0 on host", "(compute.timeout)", `phase "reading`)
 }

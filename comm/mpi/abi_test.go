@@ -37,14 +37,21 @@ func TestConstantsAgreeWithEachHeader(t *testing.T) {
 	})
 }
 
+// systemIncludes returns the compiler flags that find mpi.h. Debian installs the wrapper that
+// prints them with the launcher, so the header may be missing even though the wrapper answers.
 func systemIncludes(t *testing.T, l mpitest.Launcher) (flags []string) {
+	install := "the package lib" + l.Name + "-dev"
 	line, err := exec.Command("mpicc."+l.Name, "-show").Output()
-	need.Have(t, err == nil, "the package lib"+l.Name+"-dev")
+	need.Have(t, err == nil, install)
+	found := false
 	for word := range strings.FieldsSeq(string(line)) {
-		if strings.HasPrefix(word, "-I") {
+		if dir, ok := strings.CutPrefix(word, "-I"); ok {
 			flags = append(flags, word)
+			_, err := os.Stat(filepath.Join(dir, "mpi.h"))
+			found = found || err == nil
 		}
 	}
+	need.Have(t, found, install)
 	return flags
 }
 
@@ -68,6 +75,7 @@ func checkHeader(t *testing.T, a abi, header string, flags []string) {
 	for _, claim := range claims {
 		source += fmt.Sprintf("if (!(%s)) puts(%[1]q);\n", claim)
 	}
+	need.Program(t, "cc", "a C compiler named cc (Debian: gcc)")
 	// The compiler settles whether two symbols are the same, so no library is linked.
 	program := filepath.Join(t.TempDir(), "claims")
 	cc := exec.Command("cc", append(flags, "-O2", "-I.", "-o", program, "-xc", "-")...)

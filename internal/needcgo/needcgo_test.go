@@ -3,15 +3,57 @@ package needcgo
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+
+	"rtm.example/rtm/internal/testutil/need"
 )
 
+const importPath = "rtm.example/rtm/internal/needcgo"
+
+// products returns the command and the library, which are what a user builds.
+func products() []string { return []string{"../../cmd/rtm", "../../rtm"} }
+
+// goCommand returns the go command, with CGO_ENABLED set to cgo.
+func goCommand(cgo string, args ...string) *exec.Cmd {
+	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
+	return cmd
+}
+
+// list returns the words that go list prints for the products and all that they import.
+func list(t *testing.T, cgo, format string) []string {
+	t.Helper()
+	args := append([]string{"list", "-buildvcs=false", "-e", "-deps", "-f", format}, products()...)
+	out, err := goCommand(cgo, args...).Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	return strings.Fields(string(out))
+}
+
+func TestEveryPackageThatCallsCImportsThisOneWithoutCgo(t *testing.T) {
+	callers := list(t, "1", `{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}`)
+	guarded := list(t, "0", `{{range .Imports}}{{if eq . "`+importPath+`"}}{{$.ImportPath}}{{end}}{{end}}`)
+	if len(callers) == 0 {
+		t.Fatal("go list finds no package that calls C")
+	}
+	for _, caller := range callers {
+		if !slices.Contains(guarded, caller) {
+			t.Errorf("%s calls C, but has no nocgo.go that imports needcgo", caller)
+		}
+	}
+}
+
+// Building the products compiles most of the standard library anew, so that is a long test.
 func TestABuildWithoutCgoSaysOnlyThatItNeedsIt(t *testing.T) {
-	for _, target := range []string{"../../cmd/rtm", "../../rtm"} {
-		build := exec.Command("go", "build", "-o", os.DevNull, target)
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		out, err := build.CombinedOutput()
+	targets := []string{"."}
+	if need.Long() {
+		targets = append(targets, products()...)
+	}
+	for _, target := range targets {
+		out, err := goCommand("0", "build", "-o", os.DevNull, target).CombinedOutput()
 
 		var messages []string
 		for line := range strings.Lines(string(out)) {

@@ -23,8 +23,20 @@ func savedAndAged(t *testing.T) survey.Options {
 	t.Chdir(t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("TMPDIR", t.TempDir())
-	defer time.Sleep(30 * time.Millisecond)
-	return survey.Options{Files: save(t, "shot.sgy", trace(1, 100, 10), trace(1, 100, 20))}
+	files := save(t, "shot.sgy", trace(1, 100, 10), trace(1, 100, 20))
+	awaitTrustedStamp(t, "shot.sgy")
+	return survey.Options{Files: files}
+}
+
+// awaitTrustedStamp waits until a file is older than the resolution of its time stamp.
+func awaitTrustedStamp(t testing.TB, path string) {
+	var info syscall.Stat_t
+	must(t, syscall.Stat(path, &info))
+	age := 30 * time.Millisecond
+	if info.Ctim.Nsec == 0 { // The file system keeps whole seconds.
+		age += 2 * time.Second
+	}
+	time.Sleep(age)
 }
 
 func indexPath(s *survey.Survey) string {
@@ -170,7 +182,7 @@ func TestAShotBeyondFourGigabytes(t *testing.T) {
 // FuzzStoredIndex checks that whatever lies in the cache, the survey is that of the headers.
 func FuzzStoredIndex(f *testing.F) {
 	o := survey.Options{Files: save(f, filepath.Join(f.TempDir(), "shot.sgy"), trace(1, 100, 10), trace(1, 100, 20))}
-	time.Sleep(30 * time.Millisecond)
+	awaitTrustedStamp(f, o.Files[0])
 	want, err := survey.Index(f.Context(), o, section())
 	must(f, err)
 	whole, err := os.ReadFile(indexPath(want))

@@ -3,8 +3,10 @@ package access
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -49,7 +51,9 @@ func TestANewFileIsNoMoreReadableThanAnyOfItsSources(t *testing.T) {
 	enterTempDir(t)
 	public := source(t, "public", 0o666)
 	for mode, want := range map[os.FileMode]uint32{0o666: 0o644, 0o444: 0o644, 0o640: 0o640, 0o600: 0o600, 0o604: 0o600} {
-		wantCreated(t, Of(public, source(t, "source", mode), "missing"), "new", want)
+		// Each mode gets a file of its own, since only root can write over a read-only one.
+		name := fmt.Sprintf("source-%o", mode)
+		wantCreated(t, Of(public, source(t, name, mode), "missing"), "new", want)
 	}
 }
 
@@ -89,8 +93,11 @@ func setACL(t *testing.T, path, attribute string, user uint32) {
 	stored, err := binary.Append(binary.LittleEndian.AppendUint32(nil, version), binary.LittleEndian, list)
 	must(t, err)
 	err = unix.Setxattr(path, attribute, stored, 0)
-	if errors.Is(err, unix.ENOTSUP) {
-		t.Skip("the temporary folder has no access control lists")
+	need.Have(t, !errors.Is(err, unix.ENOTSUP), "a temporary folder with access control lists")
+	if errors.Is(err, unix.EINVAL) {
+		// A user namespace refuses a list that names a user whom it does not map.
+		users, _ := os.ReadFile("/proc/self/uid_map")
+		need.Have(t, strings.Contains(string(users), "4294967295"), "a user namespace with more users")
 	}
 	must(t, err)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -16,8 +17,28 @@ import (
 
 const (
 	processRanks   = 3
-	processTimeout = 1500 * time.Millisecond
+	processTimeout = 3 * time.Second
 )
+
+// A countingComm tells when the watchdog has taken in a report, by counting the receives it posts.
+type countingComm struct {
+	comm.Comm
+	posted [processRanks]atomic.Int64
+}
+
+func (c *countingComm) Recv(from, tag int, b []byte) comm.Request {
+	c.posted[from].Add(1)
+	return c.Comm.Recv(from, tag, b)
+}
+
+// hasAllReports reports whether a report has come from each neighbour in the watchdog's tree.
+// The watchdog posts its second receive only when it has taken in the first report.
+func (c *countingComm) hasAllReports() bool {
+	if rank, _ := c.Place(); rank > 0 {
+		return c.posted[0].Load() > 1
+	}
+	return c.posted[1].Load() > 1 && c.posted[2].Load() > 1
+}
 
 // runRank prints its process id once heartbeats flow, and takes steps until
 // the test makes the file that RTM_TEST_FINISH names.
@@ -31,16 +52,22 @@ func runRank(t *testing.T) {
 	}
 	p := new(Heartbeat)
 	p.Enter("forward")
-	stop := Start(w, []string{"a", "b", "c"}, processTimeout, p, func(err error) {
+	counted := &countingComm{Comm: w}
+	stop := Start(counted, []string{"a", "b", "c"}, processTimeout, p, func(err error) {
 		fmt.Fprintln(os.Stderr, err)
 		w.Abort(err)
 	})
-	time.Sleep(2 * tickInterval(processTimeout))
+	step := func() {
+		time.Sleep(10 * time.Millisecond)
+		p.Advance(1, 0)
+	}
+	for !counted.hasAllReports() {
+		step()
+	}
 	rank, _ := w.Place()
 	fmt.Printf("ready %d %d\n", rank, os.Getpid())
 	for err := os.ErrNotExist; err != nil; _, err = os.Stat(os.Getenv("RTM_TEST_FINISH")) {
-		time.Sleep(10 * time.Millisecond)
-		p.Advance(1, 0)
+		step()
 	}
 	stop()
 	if err := w.Close(); err != nil {

@@ -2,7 +2,6 @@
 package mpitest
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"rtm.example/rtm/internal/testutil/deadline"
 	"rtm.example/rtm/internal/testutil/need"
 )
 
@@ -68,8 +68,7 @@ func Each(t *testing.T, launchers []Launcher, test func(*testing.T, Launcher)) {
 	t.Helper()
 	for _, l := range launchers {
 		t.Run(l.Name, func(t *testing.T) {
-			_, err := exec.LookPath(l.Program)
-			need.Have(t, err == nil, l.install)
+			need.Program(t, l.Program, l.install)
 			test(t, l)
 		})
 	}
@@ -78,16 +77,14 @@ func Each(t *testing.T, launchers []Launcher, test func(*testing.T, Launcher)) {
 // Command returns the command that runs program on this host with the given
 // number of ranks. It works as root and with more ranks than cores, binds no
 // rank to a core, and sends through shared memory and loopback only.
-// Append to its Env rather than replacing it. A job that hangs is ended after two minutes.
+// Append to its Env rather than replacing it. A job that hangs is ended before go test times out.
 func (l Launcher) Command(t testing.TB, ranks int, program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	t.Cleanup(cancel)
 	options := []string{"-iface", "lo"}
 	if l.Family == OpenMPI {
 		options = []string{"--oversubscribe", "--bind-to", "none"}
 	}
 	options = append(options, "-np", strconv.Itoa(ranks), program)
-	cmd := exec.CommandContext(ctx, l.Program, append(options, args...)...)
+	cmd := exec.CommandContext(deadline.Context(t), l.Program, append(options, args...)...)
 	cmd.Env = append(os.Environ(), l.environment(t.TempDir())...)
 	// A launcher that is killed outright leaves its ranks behind.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }

@@ -3,6 +3,7 @@ package need
 
 import (
 	"os"
+	"os/exec"
 	"testing"
 )
 
@@ -17,6 +18,13 @@ func Have(t testing.TB, ok bool, install string) {
 	default:
 		t.Skipf("needs %s", install)
 	}
+}
+
+// Program is like [Have], for a program that must be on the PATH.
+func Program(t testing.TB, program, install string) {
+	t.Helper()
+	_, err := exec.LookPath(program)
+	Have(t, err == nil, install)
 }
 
 // Long reports whether RTM_TEST_LONG=1 asks for the slow tests, as in CI.

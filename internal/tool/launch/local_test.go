@@ -52,7 +52,7 @@ func TestWorkstation(t *testing.T) {
 		s.fails([]string{"jobs", "fetch", name}, 1, "no results")
 		s.must("jobs", "forget", name)
 		s.fails(submit, 2, "already running") // the job's folder knows too
-		launchtest.Run(t, "kill", strings.Fields(s.read("out/image.job/pid"))[0])
+		launchtest.Run(t, "bash", "-c", `kill "$0"`, strings.Fields(s.read("out/image.job/pid"))[0])
 		launchtest.Await(t, "the stop", func() bool { return s.read("out/image.job/status") == "75\n" })
 		s.must(submit...)
 		s.awaitLog("idling", 1)

@@ -34,6 +34,7 @@ func TestGathersAndTheirPictureAreFetchedUnderTheirDefaultNames(t *testing.T) {
 }
 
 func TestScriptForGPUsNeedsNoneHere(t *testing.T) {
+	need.Program(t, "bash", "the package bash")
 	dir := t.TempDir()
 	run := launchtest.Write(t, dir, "run.toml", `model = { vp = 2000, shape = [100, 50], spacing = [10, 10] }
 source.peak_frequency = 15

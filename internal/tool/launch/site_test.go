@@ -13,6 +13,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/model/volume"
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/tool/launch"
 	"rtm.example/rtm/internal/tool/launch/launchtest"
 	"rtm.example/rtm/rtm/result"
@@ -23,11 +24,13 @@ const awkward = `it's "a" $(echo $HOME) ` + "`id` [*]? %j #1;a,b:c"
 
 // binary builds rtm for this test, unless RTM_TEST_BINARY names one.
 func binary(t *testing.T) string {
+	need.Program(t, "bash", "the package bash, to run jobs")
+	need.Program(t, "setsid", "the package util-linux, to run jobs")
 	if path := os.Getenv("RTM_TEST_BINARY"); path != "" {
 		return path
 	}
 	path := filepath.Join(t.TempDir(), "rtm")
-	launchtest.Run(t, "go", "build", "-ldflags=-s", "-o", path, "../../../cmd/rtm")
+	launchtest.Run(t, "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "../../../cmd/rtm")
 	return path
 }
 
