@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"syscall"
 	"testing"
+	"time"
 
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/io/segy"
@@ -84,6 +85,10 @@ interval = 0.004
 	peak := c.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if t.Logf("planning took %d MiB of memory", peak>>10); peak > 1<<20 {
 		t.Error("that is over 1 GiB")
+	}
+	// Unlike the time on the clock, this does not grow when the machine is busy.
+	if took := c.cmd.ProcessState.UserTime(); took > 30*time.Second {
+		t.Errorf("planning took %v of CPU time", took)
 	}
 	var p result.Plan
 	rtmtest.Must(t, json.Unmarshal([]byte(c.String()), &p))

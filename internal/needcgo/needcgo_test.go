@@ -33,20 +33,24 @@ func list(t *testing.T, cgo, format string) []string {
 	return strings.Fields(string(out))
 }
 
-func TestEveryPackageThatCallsCImportsThisOneWithoutCgo(t *testing.T) {
+func TestAPackageThatCallsCImportsThisOneOrBuildsWithoutCgo(t *testing.T) {
 	callers := list(t, "1", `{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}`)
-	guarded := list(t, "0", `{{range .Imports}}{{if eq . "`+importPath+`"}}{{$.ImportPath}}{{end}}{{end}}`)
 	if len(callers) == 0 {
 		t.Fatal("go list finds no package that calls C")
 	}
-	for _, caller := range callers {
-		if !slices.Contains(guarded, caller) {
-			t.Errorf("%s calls C, but has no nocgo.go that imports needcgo", caller)
+	// Go never compiles a package that depends on this one, so only the others can add messages.
+	blocked := list(t, "0", `{{range .Deps}}{{if eq . "`+importPath+`"}}{{$.ImportPath}}{{end}}{{end}}`)
+	for _, p := range list(t, "0", `{{.ImportPath}}`) {
+		if !slices.Contains(callers, p) || slices.Contains(blocked, p) {
+			continue
+		}
+		if out, err := goCommand("0", "build", p).CombinedOutput(); err != nil {
+			t.Errorf("%s needs a nocgo.go that imports needcgo: %v\n%s", p, err, out)
 		}
 	}
 }
 
-// Building the products compiles most of the standard library anew, so that is a long test.
+// Building the products compiles many of their packages anew, so that is a long test.
 func TestABuildWithoutCgoSaysOnlyThatItNeedsIt(t *testing.T) {
 	targets := []string{"."}
 	if need.Long() {
