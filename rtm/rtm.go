@@ -4,8 +4,8 @@
 // With several ranks, every rank calls the same function with the same
 // configuration, and all get the same result or the same error.
 //
-// No function destroys a file. One that is in the way moves to a numbered backup beside it,
-// as output.backups allows, and Options.Log is told where.
+// An existing file that a result would replace first moves to a numbered backup beside it, unless
+// output.backups says otherwise. Options.Log is told where it went.
 //
 // While a call lasts, it raises GOMAXPROCS above its number of threads and sets the garbage
 // collector's memory limit, and with a GPU it binds the process to the nearest cores. It restores all
@@ -22,8 +22,8 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// Errors to test for with errors.Is. The error of a cancelled run wraps that of its context instead,
-// and any other is a failure while running.
+// These are the errors to test for with errors.Is. The error of a cancelled run wraps that of its
+// context instead. Any other error is a failure while running.
 var (
 	// ErrInput marks bad input, found before any propagation and with no output touched.
 	ErrInput = engine.ErrInput
@@ -31,19 +31,23 @@ var (
 	ErrStopped = engine.ErrStopped
 )
 
-// Options are what a run needs beyond its configuration. The zero value runs alone and silently.
+// Options are what a run needs beyond its configuration. With the zero value, a run uses this
+// process alone and logs nothing.
 type Options struct {
-	// World connects the ranks, such as an [rtm.example/rtm/comm/mpi.World]. Nil means this process alone.
+	// World connects the ranks, such as an [rtm.example/rtm/comm/mpi.World].
+	// Nil means this process alone.
 	World comm.Comm
-	// DiscardState starts afresh, and moves any saved shots to a backup, or removes them if output.backups is 0.
+	// DiscardState starts afresh rather than resuming. Any saved shots move to a backup, or are
+	// removed if output.backups is 0.
 	DiscardState bool
 	// Stop, once closed on any rank, saves the finished shots and ends the run with ErrStopped.
 	Stop <-chan struct{}
 	// Log gets notes and warnings, on rank 0. A failure on which the ranks cannot
 	// agree, such as a stall, is logged by the rank that finds it, which then aborts the World.
 	Log func(line string)
-	// Progress is called often on rank 0, one call at a time, with the shots that
-	// this run has finished and has in all, and an estimate of the fraction done.
+	// Progress is called often on rank 0, one call at a time. It gets the number of shots that this
+	// run has finished, the number that it has to do in all, and an estimate of the fraction of the
+	// work that is done. Shots that an earlier run saved are not counted.
 	Progress func(done, total int, fraction float64)
 }
 
@@ -51,24 +55,26 @@ type Options struct {
 // It resumes from the work folder of an interrupted run.
 func Migrate(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
 	report, err := engine.Migrate(ctx, c, engine.Options(o))
-	return report, cancelled(ctx, err)
+	return report, withCancellation(ctx, err)
 }
 
 // Model computes the traces of the configuration's geometry, and writes them and the report.
 // It resumes from the shots that an interrupted run has saved.
 func Model(ctx context.Context, c config.Config, o Options) (*result.Report, error) {
 	report, err := engine.Model(ctx, c, engine.Options(o))
-	return report, cancelled(ctx, err)
+	return report, withCancellation(ctx, err)
 }
 
-// Plan checks the inputs of a migration and says what it would do, without propagating.
-// With ranks above 0 it plans for that many on hosts like this one, and otherwise for the World.
+// Plan checks the inputs of a migration and returns what it would do, without propagating.
+// If ranks is above 0, it plans for that many ranks on hosts like this one. Otherwise it plans for
+// the ranks of Options.World.
 func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.Plan, error) {
 	plan, err := engine.Plan(ctx, c, ranks, engine.Options(o))
-	return plan, cancelled(ctx, err)
+	return plan, withCancellation(ctx, err)
 }
 
-// Stack sums raw stacks or work folders, applies the configuration's filters, and writes the image and its picture.
+// Stack sums raw stacks or work folders, applies the configuration's filters, and writes the image
+// and its picture.
 func Stack(ctx context.Context, c config.Config, folders []string, o Options) error {
-	return cancelled(ctx, engine.Stack(ctx, c, folders, engine.Options(o)))
+	return withCancellation(ctx, engine.Stack(ctx, c, folders, engine.Options(o)))
 }

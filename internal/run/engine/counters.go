@@ -15,103 +15,162 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// An account is a rank's counters, over the time that the crew runs.
-type account struct {
+// rankCounters holds what one rank measures during the pass over the shots.
+type rankCounters struct {
 	counters.Share
-	opened, closed time.Time
+	passBegan, passEnded time.Time
 }
 
-// runCounted runs a pass, and fills in w.account.
-func (w *worker) runCounted(ctx context.Context, s *scheduler.Scheduler, pass scheduler.Pass) (scheduler.Outcome, error) {
-	a, me, watch := &w.account, w.seats[w.rank], w.runtime.Stopwatch
-	pass.Saving = func() (done func()) {
-		was := watch.Enter(result.Save)
-		return func() { watch.Enter(was) }
-	}
-	if w.rank == slices.IndexFunc(w.seats, func(s seat) bool { return s.Host == me.Host }) {
-		defer measure(energy.Processors(), &a.Processors)()
-	}
-	if me.Device != "cpu" && w.rank == slices.IndexFunc(w.seats, func(s seat) bool { return s.Host == me.Host && s.GPU == me.GPU }) {
-		defer measure(energy.GPU(me.GPU), &a.Card)()
-	}
-	watch.Lap()
-	if a.opened = time.Now(); w.trace != nil {
-		watch.Trace = w.trace.Phase
-	}
-	outcome, err := s.Run(ctx, pass)
-	if err != nil { // the device may never answer
-		return outcome, err
-	}
-	a.Spend(watch.Lap())
-	a.closed = time.Now()
+// elapsed returns the seconds since the pass began.
+func (c *rankCounters) elapsed() float32 { return float32(time.Since(c.passBegan).Seconds()) }
 
-	r, cuts := &a.Rank, w.plan.Placement.Cuts
-	r.Host, r.Switch, r.Device = me.Host, w.network.Switches(w.rank), cmp.Or(me.GPU, me.Device)
-	r.Group = slices.IndexFunc(w.plan.Placement.Groups, func(ranks []int) bool { return slices.Contains(ranks, w.rank) })
-	r.Cells, r.Work, r.Neighbours = w.runtime.Cells, float32(w.runtime.Work), w.runtime.Borders.Neighbours(w.plan.Placement.Groups[r.Group])
-	if cuts.Pieces() > 1 {
-		r.Piece, a.Loads = grid.PerAxis(w.plan.Scheme.Grid.Dims, cuts.Index(w.piece)), &w.runtime.Loads
+// measurePass runs a pass, and records its time and energy in w.counters.
+func (w *worker) measurePass(
+	ctx context.Context, s *scheduler.Scheduler, pass scheduler.Pass,
+) (scheduler.Outcome, error) {
+	// Ranks may share a host or a GPU, and only the first of them reads its energy meter.
+	if w.isFirstOnHost() {
+		meter := energy.Processors()
+		defer func() { w.counters.Processors = readAndClose(meter) }()
 	}
+	if w.isFirstOnGPU() {
+		meter := energy.GPU(w.ranks[w.rank].GPU)
+		defer func() { w.counters.Card = readAndClose(meter) }()
+	}
+	stopwatch := w.runtime.Stopwatch
+	stopwatch.Lap() // The time before the pass does not count.
+	w.counters.passBegan = time.Now()
+	if w.eventTrace != nil {
+		stopwatch.Trace = w.eventTrace.Phase
+	}
+	pass.Saving = func() (done func()) { return w.timePhase(result.Save) }
+
+	outcome, err := s.Run(ctx, pass)
+	if err != nil {
+		return outcome, err // Another lap would wait for the device, which may never answer.
+	}
+	w.counters.Spend(stopwatch.Lap())
+	w.counters.passEnded = time.Now()
+	w.recordRank()
 	return outcome, nil
 }
 
-func measure(m *energy.Meter, into **energy.Reading) (done func()) {
-	return func() {
-		*into = new(m.Lap())
-		m.Close()
+func (w *worker) isFirstOnHost() bool {
+	own := w.ranks[w.rank]
+	return w.rank == slices.IndexFunc(w.ranks, func(r rankInfo) bool { return r.Host == own.Host })
+}
+
+func (w *worker) isFirstOnGPU() bool {
+	own := w.ranks[w.rank]
+	sameGPU := func(r rankInfo) bool { return r.Host == own.Host && r.GPU == own.GPU }
+	return own.Device != "cpu" && w.rank == slices.IndexFunc(w.ranks, sameGPU)
+}
+
+func readAndClose(meter *energy.Meter) *energy.Reading {
+	reading := meter.Lap()
+	meter.Close()
+	return &reading
+}
+
+// timePhase charges this rank's time to a phase until done is called, which returns to the phase
+// that was interrupted.
+func (w *worker) timePhase(phase result.Phase) (done func()) {
+	interrupted := w.runtime.Stopwatch.Enter(phase)
+	return func() { w.runtime.Stopwatch.Enter(interrupted) }
+}
+
+// recordRank records where this rank ran, and how much work it did.
+func (w *worker) recordRank() {
+	own := w.ranks[w.rank]
+	r := &w.counters.Rank
+	r.Host = own.Host
+	r.Switch = w.network.Switches(w.rank)
+	r.Device = cmp.Or(own.GPU, own.Device)
+	r.Group = w.group
+	r.Cells = w.runtime.Cells
+	r.Work = float32(w.runtime.Work)
+	r.Neighbours = w.runtime.Borders.Neighbours(w.groupMembers())
+	if cuts := w.plan.Placement.Cuts; cuts.Pieces() > 1 {
+		r.Piece = grid.PerAxis(w.plan.Scheme.Grid.Dims, cuts.Index(w.groupRank))
+		w.counters.Loads = &w.runtime.Loads
 	}
 }
 
-// countShot times one shot, from reading it to stacking it.
-func (w *worker) countShot(index int, op *shot.Operator, do func() (scheduler.Result, error)) (scheduler.Result, error) {
-	a, watch, shot := &w.account, w.runtime.Stopwatch, w.describeShot(index, op.Parts())
-	clock := func() float32 { return float32(time.Since(a.opened).Seconds()) }
-	shot.Start = clock()
-	watch.Enter(result.Read)
+// measureShot calls do, and times the shot from reading it to stacking it. Only the group's leader
+// keeps the record.
+func (w *worker) measureShot(
+	index int, op *shot.Operator, do func() (scheduler.Result, error),
+) (scheduler.Result, error) {
+	c := &w.counters
+	record := w.describeShot(index, op.Parts())
+	record.Start = c.elapsed()
+	w.runtime.Stopwatch.Enter(result.Read)
 	r, err := do()
-	watch.Enter(result.Idle)
-	if shot.Seconds, shot.Failed = clock()-shot.Start, err != nil; w.piece == 0 {
-		a.Shots = append(a.Shots, shot)
+	w.runtime.Stopwatch.Enter(result.Idle)
+	record.Seconds = c.elapsed() - record.Start
+	record.Failed = err != nil
+	if w.isGroupLeader() {
+		c.Shots = append(c.Shots, record)
 	}
-	if drain := r.Parts; drain != nil {
-		r.Parts = func(add func(stack.Part)) error {
-			defer watch.Enter(watch.Enter(result.Reduce))
-			err := drain(add)
-			if w.piece == 0 {
-				a.Shots[len(a.Shots)-1].Seconds = clock() - shot.Start
-			}
-			return err
+	if r.Parts == nil {
+		return r, err
+	}
+
+	// The scheduler stacks the image later, once the whole group has succeeded.
+	streamParts := r.Parts
+	r.Parts = func(add func(stack.Part)) error {
+		defer w.timePhase(result.Reduce)()
+		err := streamParts(add)
+		if w.isGroupLeader() {
+			c.Shots[len(c.Shots)-1].Seconds = c.elapsed() - record.Start
 		}
+		return err
 	}
 	return r, err
 }
 
-// describeShot returns where a shot lies and is cut, and how much work it is.
+// describeShot returns where a shot lies, how much work it is, and where it is cut into the parts
+// of the group's ranks.
 func (w *worker) describeShot(index int, parts []grid.Box) result.Shot {
-	g, recorded, s := w.plan.Scheme.Grid, w.plan.Survey.Shots[index], w.plan.Shot(index)
-	shot := result.Shot{
-		Number: recorded.Number, Source: [2]float64(recorded.MapSource[:2]),
-		Work: float32(s.Mesh.StepWork() * float64(w.plan.Steps(s))),
+	surveyed := w.plan.Survey.Shots[index]
+	spec := w.plan.Shot(index)
+	record := result.Shot{
+		Number: surveyed.Number,
+		Source: [2]float64(surveyed.MapSource[:2]),
+		Work:   float32(spec.Mesh.StepWork() * float64(w.plan.Steps(spec))),
 	}
-	for _, a := range grid.Axes(g.Dims) {
-		first, last := s.Imaging.Window.Min[a], s.Imaging.Window.Max[a]-1
-		edges := make([]float32, w.plan.Placement.Cuts[a]+1)
-		for piece, p := range parts {
-			edges[w.plan.Placement.Cuts.Index(piece)[a]] = float32(float64(min(max(p.Min[a], first), last)) * g.Spacing[a])
-		}
-		edges[len(edges)-1] = float32(float64(last) * g.Spacing[a])
-		shot.Edges = append(shot.Edges, edges)
+	for _, axis := range grid.Axes(w.plan.Scheme.Grid.Dims) {
+		record.Edges = append(record.Edges, w.partEdges(spec.Imaging.Window, parts, axis))
 	}
-	return shot
+	return record
 }
 
-// joinCounters makes the report's counters of all ranks' shares.
-func (w *worker) joinCounters(shares []counters.Share) *result.Counters {
-	g, a := w.plan.Scheme.Grid, &w.account
-	c := &result.Counters{
-		Start: a.opened.Sub(w.began).Seconds(), Seconds: a.closed.Sub(a.opened).Seconds(),
-		Origin: [2]float64(g.Frame.Origin[:2]), XAxis: g.Frame.X, YAxis: g.Frame.Y, Extent: grid.PerAxis(g.Dims, g.Extent()),
+// partEdges returns where each part of a shot begins along an axis, and where the last one ends.
+// The positions are in metres from the grid's origin, and are clipped to the shot's imaging window.
+func (w *worker) partEdges(window grid.Box, parts []grid.Box, axis int) []float32 {
+	cuts := w.plan.Placement.Cuts
+	first, last := window.Min[axis], window.Max[axis]-1
+	position := func(cell int) float32 { return float32(float64(cell) * w.plan.Scheme.Grid.Spacing[axis]) }
+
+	edges := make([]float32, cuts[axis]+1)
+	for groupRank, part := range parts {
+		edges[cuts.Index(groupRank)[axis]] = position(min(max(part.Min[axis], first), last))
 	}
-	counters.Join(c, shares)
-	return c
+	edges[len(edges)-1] = position(last)
+	return edges
+}
+
+// joinCounters combines all ranks' counters into those of the report.
+func (w *worker) joinCounters(shares []counters.Share) *result.Counters {
+	g := w.plan.Scheme.Grid
+	joined := &result.Counters{
+		Start:   w.counters.passBegan.Sub(w.began).Seconds(),
+		Seconds: w.counters.passEnded.Sub(w.counters.passBegan).Seconds(),
+		Origin:  [2]float64(g.Frame.Origin[:2]),
+		XAxis:   g.Frame.X,
+		YAxis:   g.Frame.Y,
+		Extent:  grid.PerAxis(g.Dims, g.Extent()),
+	}
+	counters.Join(joined, shares)
+	return joined
 }

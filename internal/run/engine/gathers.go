@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -18,97 +17,143 @@ import (
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
 
-// checkGathers refuses a configuration that asks for other gathers than a stack holds.
-func (s *session) checkGathers(to grid.Grid, m stack.Manifest) error {
-	want, err := plan.GatherSet(s.config, to)
-	if want == nil || err != nil {
+// checkGathers refuses a configuration that asks for other common-image gathers than a stack holds.
+func (s *session) checkGathers(outputGrid grid.Grid, manifest stack.Manifest) error {
+	wanted, err := plan.GatherSet(s.config, outputGrid)
+	if err != nil || wanted == nil {
 		return err
 	}
-	if m.Gathers == nil {
-		return errors.New("the configuration has [gathers], but the stack was migrated without them; remove the table, or migrate again")
+	held := manifest.Gathers
+	if held == nil {
+		return errors.New("the configuration has [gathers], but the stack was migrated without them; " +
+			"remove the table, or migrate again")
 	}
-	if want.Laplacian != m.Gathers.Laplacian {
-		return fmt.Errorf("imaging.laplacian is %t, but gathers are filtered as they are migrated, and the stack's have %t; "+
-			"restore the key, or remove [gathers] to write only the image", want.Laplacian, m.Gathers.Laplacian)
+	if wanted.Laplacian != held.Laplacian {
+		return fmt.Errorf("imaging.laplacian is %t, but gathers are filtered as they are migrated, and "+
+			"the stack's have %t; restore the key, or remove [gathers] to write only the image",
+			wanted.Laplacian, held.Laplacian)
 	}
-	wanted, held := want.Fingerprint(to.Dims), m.Gathers.Fingerprint(to.Dims)
-	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		if wanted[key] != held[key] {
-			return fmt.Errorf("%s: the stack has %s, and the configuration %s; gathers are sorted as they are migrated, so restore [gathers] and output.spacing, or remove the table to write only the image", key, held[key], wanted[key])
+	wantedSettings := wanted.Fingerprint(outputGrid.Dims)
+	heldSettings := held.Fingerprint(outputGrid.Dims)
+	for _, key := range slices.Sorted(maps.Keys(wantedSettings)) {
+		if wantedSettings[key] != heldSettings[key] {
+			return fmt.Errorf("%s: the stack has %s, and the configuration %s; gathers are sorted as they are "+
+				"migrated, so restore [gathers] and output.spacing, or remove the table to write only the image",
+				key, heldSettings[key], wantedSettings[key])
 		}
 	}
 	return nil
 }
 
-// addGathers streams the sum of the stacks' gathers into the outputs, and draws a few, if the configuration has [gathers].
-// It returns what to log once they are in place.
-func (s *session) addGathers(outputs *atomicfile.Batch, image volume.Image, stacks []*stack.Stack) (lines []string, err error) {
+// addGathers adds the sum of the stacks' gathers to the outputs, with a picture of a few, if the
+// configuration has [gathers]. It returns the messages to log once they are in place.
+func (s *session) addGathers(
+	outputs *atomicfile.Batch, image volume.Image, stacks []*stack.Stack,
+) (messages []string, err error) {
 	wanted := s.config.GathersWanted()
 	if wanted == nil {
 		return nil, nil
 	}
 	s.heartbeat.Enter("writing the gathers")
-	set, _ := plan.GatherSet(s.config, image.Grid) // the stacks' lines, numbered on this image
-	read, err := s.weighted(*set, stacks, image.Grid.Spacing[grid.Z])
+	// The set has the same lines as the stacks' own, but numbers them on the output grid.
+	set, err := plan.GatherSet(s.config, image.Grid)
 	if err != nil {
 		return nil, err
 	}
-	look, peak := gathers.NewQuickLook(*set, image.Grid, filepath.Base(wanted.File)), float32(0)
-	encoder := gathers.File{Set: *set, Image: image}.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
+	read, err := s.weightedGathers(*set, stacks, image.Grid.Spacing[grid.Z])
+	if err != nil {
+		return nil, err
+	}
+
+	quickLook := gathers.NewQuickLook(*set, image.Grid, filepath.Base(wanted.File))
+	var peak peakAmplitude
+	file := gathers.File{Set: *set, Image: image}
+	encoder := file.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
 		if err := read(gather); err != nil {
 			return err
 		}
-		for _, v := range gather.Data {
-			peak = max(peak, v, -v)
+		peak.include(gather.Data)
+		if !peak.isFinite() {
+			return errors.New("the gathers are not finite; " +
+				"the traces' amplitudes are too large for float32, so scale them down")
 		}
-		if !(peak <= math.MaxFloat32) {
-			return errors.New("the gathers are not finite; the traces' amplitudes are too large for float32, so scale them down")
-		}
-		look.Add(line, gather.Data)
+		quickLook.Add(line, gather.Data)
 		return nil
 	})
 	if err := outputs.Write(wanted.File, encoder); err != nil {
 		return nil, err
 	}
-	if err := outputs.Write(wanted.PicturePath(), look.WritePNG); err != nil {
+	if err := outputs.Write(wanted.PicturePath(), quickLook.WritePNG); err != nil {
 		return nil, err
 	}
-	lines = []string{fmt.Sprintf("wrote %s, and its picture %s", wanted.File, filepath.Base(wanted.PicturePath()))}
+
+	messages = append(messages, fmt.Sprintf("wrote %s, and its picture %s",
+		wanted.File, filepath.Base(wanted.PicturePath())))
 	if peak == 0 {
-		lines = append(lines, fmt.Sprintf("warning: the gathers are zero everywhere; no shot reaches their lines within gathers.bins = %v %s",
-			wanted.Bins, set.Unit()))
+		messages = append(messages, fmt.Sprintf("warning: the gathers are zero everywhere; "+
+			"no shot reaches their lines within gathers.bins = %v %s", wanted.Bins, set.Unit()))
 	}
-	return lines, nil
+	return messages, nil
 }
 
-// weighted returns the stacks' gathers, weighted as their image is, at depths dz apart. It reads within one x plane at a time.
-func (s *session) weighted(set gathers.Set, stacks []*stack.Stack, dz float64) (imaging.Source, error) {
-	g, sum := stacks[0].Manifest().Grid, s.sum(stacks, shot.GathersComponent)
-	weight, err := s.filtered(g, stacks, func(b grid.Block) error {
-		for i := range b.Data {
-			b.Data[i] = 1
+// weightedGathers returns the sum of the stacks' gathers, weighted as their image is, and resampled
+// to depths that are dz metres apart. Each block that is read from it must lie within one x plane.
+//
+// The gathers form a volume whose x index is the line along x. Its y index runs over the lines along
+// y, and within each line over the traces of its gather.
+func (s *session) weightedGathers(set gathers.Set, stacks []*stack.Stack, dz float64) (imaging.Source, error) {
+	stackGrid := stacks[0].Manifest().Grid
+	depths := stackGrid.Shape[grid.Z]
+	// The weights are what the image's processing makes of an image of ones.
+	weights, err := s.weightAndResample(fillWithOnes, stacks, stackGrid)
+	if err != nil {
+		return nil, err
+	}
+	sum := s.sumComponent(stacks, shot.GathersComponent)
+
+	// plane caches the weights at the lines of one x plane. It begins at x = −1, which is never read.
+	plane := grid.NewBlock(grid.Box{Min: grid.Index{-1}, Max: grid.Index{0, set.Lines[grid.Y].Count, depths}})
+	loadPlane := func(x int) error {
+		if x == plane.Box.Min[grid.X] {
+			return nil
 		}
+		plane.Box = plane.Box.Slab(grid.X, x, x+1)
+		return set.ReadLines(stackGrid, weights, plane.Box, func(line grid.Index, values []float32) {
+			copy(plane.Row(line, len(values)), values)
+		})
+	}
+	weighted := func(b grid.Block) error {
+		if err := loadPlane(b.Box.Min[grid.X]); err != nil {
+			return err
+		}
+		if err := sum(b); err != nil {
+			return err
+		}
+		applyWeights(b, plane, set.Traces())
 		return nil
-	}, false)
-	from := grid.Grid{Dims: 3, Shape: set.Shape(g.Shape[grid.Z]), Spacing: grid.Point{1, 1, g.Spacing[grid.Z]}}
+	}
+
+	from := grid.Grid{Dims: 3, Shape: set.Shape(depths), Spacing: grid.Point{1, 1, stackGrid.Spacing[grid.Z]}}
 	to := from
 	to.Spacing[grid.Z] = dz
-	weights := grid.NewBlock(grid.Box{Min: grid.Index{-1}, Max: grid.Index{0, set.Lines[grid.Y].Count, g.Shape[grid.Z]}})
-	return imaging.Resample(from, to, func(b grid.Block) (err error) {
-		if x := b.Box.Min[grid.X]; x != weights.Box.Min[grid.X] {
-			weights.Box = weights.Box.Slab(grid.X, x, x+1)
-			err = set.ReadLines(g, weight, weights.Box, func(line grid.Index, values []float32) {
-				copy(weights.Row(line, len(values)), values)
-			})
+	return imaging.Resample(from, to, weighted), nil
+}
+
+func fillWithOnes(b grid.Block) error {
+	for i := range b.Data {
+		b.Data[i] = 1
+	}
+	return nil
+}
+
+// applyWeights multiplies each trace in a block of gathers by the weights at its gather's line.
+func applyWeights(b, weights grid.Block, tracesPerGather int) {
+	for top := range b.Box.Rows() {
+		trace := b.Row(top, b.Box.Size()[grid.Z])
+		line := top
+		line[grid.Y] /= tracesPerGather
+		for z, weight := range weights.Row(line, len(trace)) {
+			trace[z] *= weight
 		}
-		err = errors.Join(err, sum(b))
-		for top := range b.Box.Rows() {
-			row := b.Row(top, b.Box.Size()[grid.Z])
-			top[grid.Y] /= set.Traces()
-			for z, w := range weights.Row(top, len(row)) {
-				row[z] *= w
-			}
-		}
-		return err
-	}), err
+	}
 }

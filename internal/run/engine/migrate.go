@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
+	"runtime/debug"
 
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/run/plan"
@@ -17,117 +17,174 @@ import (
 )
 
 // Migrate migrates the shots that the work folder does not hold yet, and writes the image.
+// Every rank must call it.
 func Migrate(ctx context.Context, c config.Config, o Options) (_ *result.Report, err error) {
 	s := newSession(c, o)
 	defer s.close(&err)
-	if err := s.settle(ctx); err != nil {
+	if err := s.start(ctx); err != nil {
 		return nil, err
 	}
-	k, err := s.newKeeping(ctx, plan.Migrate)
+	m, err := s.planMigration(ctx)
 	if err != nil {
 		return nil, err
 	}
-	pass := scheduler.Pass{Dir: c.Output.WorkPath(), SaveEvery: c.Output.SaveEvery, Files: disk.OS{Readers: k.State}}
-	p, err := fromFirst(ctx, s, func() (*plan.Plan, error) {
-		return s.makePlan(ctx, plan.Migrate, func(want stack.Manifest) (_ []stack.Shot, err error) {
-			if pass.Work, err = restart.Claim(pass.Dir, want, s.claiming(k, plan.Migrate)); err != nil {
-				return nil, err
-			}
-			s.later(pass.Work.Release)
-			if err := pass.Work.Damage(); err != nil {
-				s.say("warning: %v; going on from the save before it, and migrating the later shots again", err)
-			}
-			return pass.Work.Shots(), nil
-		})
-	})
+	if err := m.verifyResumedShots(ctx); err != nil {
+		return nil, err
+	}
+	outcome, err := m.migrateShots(ctx)
 	if err != nil {
 		return nil, err
 	}
-	w, err := s.newWorker(ctx, p, k)
-	if err != nil {
+	if err := m.checkComplete(outcome); err != nil {
 		return nil, err
 	}
-	if err := w.resume(ctx); err != nil {
-		return nil, err
-	}
-	pass.Manifest, pass.Pending, pass.Ahead = p.Manifest, p.UnsavedTileBytes, w.traces.expect
-	w.beginViews()
-	outcome, err := w.run(ctx, pass, w.viewed)
-	if err != nil {
-		return nil, err
-	}
-	if err := w.unfinished(outcome); err != nil {
-		return nil, err
-	}
-	return w.finish(ctx, outcome, conclusion{
-		add: func(outputs *atomicfile.Batch, r *result.Report) (notes []string, err error) {
-			if err := p.Survey.CheckUnchanged(); err != nil {
-				return nil, err
-			}
-			if r.Image, err = w.fromReport(c.Output.Image); err != nil {
-				return nil, err
-			}
-			r.Picture = filepath.Join(filepath.Dir(r.Image), filepath.Base(c.Output.PicturePath()))
-			r.ShotsMigrated, r.ShotsResumed = outcome.Done, len(p.Resumed)
-			return s.addImage(outputs, p.OutputGrid, pass.Dir)
-		},
-		commit: func(outputs *atomicfile.Batch) error { return pass.Work.Finish(c.Output.StackPath(), outputs) },
-	})
+	return m.finish(ctx, outcome, m)
 }
 
-// resume checks, on all ranks, that the stacked shots still have the traces that were migrated.
-func (w *worker) resume(ctx context.Context) (err error) {
-	if len(w.plan.Resumed) == 0 {
+// A migration is a worker whose task is to migrate.
+type migration struct {
+	*worker
+	// work is the claim on the work folder. Only rank 0 has it.
+	work *restart.Work
+}
+
+// planMigration has rank 0 make the plan and claim the work folder, and then sets up every rank to
+// migrate. Every rank must call it.
+func (s *session) planMigration(ctx context.Context) (*migration, error) {
+	files, err := s.newFilePolicy(ctx, plan.Migrate)
+	if err != nil {
+		return nil, err
+	}
+	var work *restart.Work
+	claim := func(want stack.Manifest) (_ []stack.Shot, err error) {
+		work, err = s.claimWorkFolder(want, files)
+		if err != nil {
+			return nil, err
+		}
+		return work.Shots(), nil
+	}
+	p, err := onRankZero(ctx, s, func() (*plan.Plan, error) { return s.makePlan(ctx, plan.Migrate, claim) })
+	if err != nil {
+		return nil, err
+	}
+	w, err := s.newWorker(ctx, p, files)
+	if err != nil {
+		return nil, err
+	}
+	return &migration{worker: w, work: work}, nil
+}
+
+// claimWorkFolder takes the work folder and the outputs for this run, until the session closes.
+func (s *session) claimWorkFolder(want stack.Manifest, files filePolicy) (*restart.Work, error) {
+	work, err := restart.Claim(s.config.Output.WorkPath(), want, s.claimOptions(plan.Migrate, files))
+	if err != nil {
+		return nil, err
+	}
+	s.onClose(work.Release)
+	if damage := work.Damage(); damage != nil {
+		s.logf("warning: %v; going on from the save before it, and migrating the later shots again", damage)
+	}
+	return work, nil
+}
+
+// verifyResumedShots checks that the saved shots still have the traces that were migrated.
+// Every rank must call it, and checks an equal share of them.
+func (m *migration) verifyResumedShots(ctx context.Context) error {
+	if len(m.plan.Resumed) == 0 {
 		return nil
 	}
-	for i := w.rank; i < len(w.plan.Resumed) && err == nil; i += w.size {
-		saved := w.plan.Manifest.Shots[i]
-		w.enter("checking the traces", w.plan.Resumed[i])
-		if g, failure := w.plan.Survey.Read(w.plan.Resumed[i]); failure != nil {
-			err = fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, failure)
-		} else if plan.GatherDigest(g, w.threads) != saved.Digest {
-			err = fmt.Errorf("the traces or receivers of shot %d in data.files have changed since it was stacked in %s; restore them, or start afresh with -discard-state",
-				saved.Number, w.config.Output.WorkPath())
-		} else {
-			w.skipped += g.Skipped
+	var err error
+	for i := m.rank; i < len(m.plan.Resumed); i += m.size {
+		err = m.verifyResumedShot(m.plan.Resumed[i], m.plan.Manifest.Shots[i])
+		if err != nil {
+			break
 		}
 	}
-	if err = w.agree(ctx, Refusal(err)); err == nil {
-		w.say("resuming: kept %d of %s from %s", len(w.plan.Resumed), count(len(w.plan.Survey.Shots), "shot"), w.config.Output.WorkPath())
+	if err := m.agree(ctx, Refusal(err)); err != nil {
+		return err
 	}
-	return err
+	m.logResumed(m.config.Output.WorkPath())
+	return nil
 }
 
-// unfinished returns why the image cannot be written yet, if there is a reason.
-func (w *worker) unfinished(o scheduler.Outcome) error {
-	saved, folder := o.Done+len(w.plan.Resumed), w.config.Output.WorkPath()
+// verifyResumedShot compares the survey's shot with that index against its saved digest.
+func (m *migration) verifyResumedShot(index int, saved stack.Shot) error {
+	m.enter("checking the traces", index)
+	gather, err := m.plan.Survey.Read(index)
+	if err != nil {
+		return fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, err)
+	}
+	if plan.GatherDigest(gather, m.threads) != saved.Digest {
+		return restart.CannotResume(fmt.Errorf("the traces or receivers of shot %d in data.files have "+
+			"changed since it was stacked in %s; restore them, or start afresh with -discard-state",
+			saved.Number, m.config.Output.WorkPath()))
+	}
+	m.skippedInResumed += gather.Skipped
+	return nil
+}
+
+// migrateShots migrates the plan's shots, and stacks them in the work folder. Every rank must call it.
+func (m *migration) migrateShots(ctx context.Context) (scheduler.Outcome, error) {
+	pass := scheduler.Pass{
+		Dir:       m.config.Output.WorkPath(),
+		Work:      m.work,
+		Manifest:  m.plan.Manifest,
+		Files:     disk.OS{Readers: m.files.stateReaders},
+		SaveEvery: m.config.Output.SaveEvery,
+		Pending:   m.plan.UnsavedTileBytes,
+		Ahead:     m.traces.setNext,
+	}
+	if !m.plan.ShotOutputs.Wanted() {
+		return m.runPass(ctx, pass, m.migrateShot)
+	}
+	m.prepareShotOutputs()
+	return m.runPass(ctx, pass, m.migrateShotWithOutputs)
+}
+
+// checkComplete returns the reason why the image cannot be written yet, if there is one.
+// The outcome is the same on every rank, and so is the error.
+func (m *migration) checkComplete(outcome scheduler.Outcome) error {
+	saved := outcome.Done + len(m.plan.Resumed)
+	folder := m.config.Output.WorkPath()
 	switch {
-	case o.Stopped:
-		return stopped(saved, len(w.plan.Survey.Shots), folder)
+	case outcome.Stopped:
+		return stoppedError(saved, len(m.plan.Survey.Shots), folder)
 	case saved == 0:
-		return fmt.Errorf("no shot could be migrated: %s", w.failures(o))
-	case len(o.Failed) > 0 && !w.config.Data.SkipFailed:
-		return fmt.Errorf("%s. The other %d are saved in %s: run the same command to try only these again, or set data.skip_failed = true to accept the image without them",
-			w.failures(o), saved, folder)
+		return fmt.Errorf("no shot could be migrated: %s", m.describeFailures(outcome))
+	case len(outcome.Failed) > 0 && !m.config.Data.SkipFailed:
+		return fmt.Errorf("%s. The other %d are saved in %s: run the same command to try only these "+
+			"again, or set data.skip_failed = true to accept the image without them",
+			m.describeFailures(outcome), saved, folder)
 	}
 	return nil
 }
 
-// stopped returns the ending of a run that obeyed a request to stop.
-func stopped(saved, shots int, folder string) error {
-	text := fmt.Sprintf("stopped with %d of %s saved in %s; run the same command to go on", saved, count(shots, "shot"), folder)
-	return ending{Stopped: true, Text: text}
+// addOutputs implements [resultWriter]. It writes the image of the work folder's newest save.
+func (m *migration) addOutputs(
+	outputs *atomicfile.Batch, outcome scheduler.Outcome, report *result.Report,
+) (messages []string, err error) {
+	if err := m.plan.Survey.CheckUnchanged(); err != nil {
+		return nil, err
+	}
+	out := m.config.Output
+	report.Image, err = relativePath(filepath.Dir(out.ReportPath()), out.Image)
+	if err != nil {
+		return nil, err
+	}
+	report.Picture = filepath.Join(filepath.Dir(report.Image), filepath.Base(out.PicturePath()))
+	report.ShotsMigrated = outcome.Done
+	report.ShotsResumed = len(m.plan.Resumed)
+
+	debug.FreeOSMemory() // The image is filtered in the memory that the shots had.
+	saved, err := stack.Open(out.WorkPath())
+	if err != nil {
+		return nil, err
+	}
+	defer saved.Close()
+	return m.addImageAndGathers(outputs, m.plan.OutputGrid, []*stack.Stack{saved})
 }
 
-// failures names the failed shots. Each reason has been logged.
-func (w *worker) failures(o scheduler.Outcome) string {
-	const most = 20
-	var numbers []string
-	for _, f := range o.Failed[:min(len(o.Failed), most)] {
-		numbers = append(numbers, fmt.Sprint(w.plan.Survey.Shots[f.Shot].Number))
-	}
-	if len(o.Failed) > most {
-		numbers = append(numbers, "…")
-	}
-	return fmt.Sprintf("%s failed (%s)", count(len(o.Failed), "shot"), strings.Join(numbers, ", "))
+// commit implements [resultWriter]. The saved shots become output.stack, if that is wanted.
+func (m *migration) commit(outputs *atomicfile.Batch) error {
+	return m.work.Finish(m.config.Output.StackPath(), outputs)
 }

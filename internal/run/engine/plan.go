@@ -13,50 +13,61 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// Plan checks a migration and says what it would do on that many ranks, or on the world's if that is 0.
+// Plan checks a migration, and returns what it would do on that many ranks. If ranks is 0, it plans
+// for the ranks of the world.
 func Plan(ctx context.Context, c config.Config, ranks int, o Options) (*result.Plan, error) {
 	return PlanAndDraw(ctx, c, ranks, o, Drawing{})
 }
 
-// A Drawing asks for a picture of a plan, if it has a path.
+// A Drawing asks for a picture of a plan. The zero Drawing asks for none.
 type Drawing struct {
+	// Path is the file to write.
 	Path string
-	// Draw makes the picture of a plan, and returns what writes it as a PNG. Its error is bad input.
+	// Draw makes the picture, and returns a function that writes it as a PNG.
+	// An error from Draw counts as bad input.
 	Draw func(*plan.Plan) (write func(io.Writer) error, err error)
 }
 
-// PlanAndDraw is [Plan], with a picture.
-func PlanAndDraw(ctx context.Context, c config.Config, ranks int, o Options, d Drawing) (_ *result.Plan, err error) {
+// PlanAndDraw is like [Plan], and also writes a picture of the plan.
+func PlanAndDraw(
+	ctx context.Context, c config.Config, ranks int, o Options, d Drawing,
+) (_ *result.Plan, err error) {
 	s := newSession(c, o)
 	defer s.close(&err)
-	if err := s.settle(ctx); err != nil {
+	if err := s.start(ctx); err != nil {
 		return nil, err
 	}
-	return fromFirst(ctx, s, func() (*result.Plan, error) {
-		if d.Path != "" {
-			if err := plan.CheckPlot(c, d.Path); err != nil {
-				return nil, Refusal(err)
-			}
-		}
-		if ranks > 0 {
-			if err := s.imagine(ranks); err != nil {
-				return nil, Refusal(err)
-			}
-		}
-		p, err := s.makePlan(ctx, plan.Preview, func(want stack.Manifest) ([]stack.Shot, error) {
-			if s.DiscardState {
-				return nil, nil
-			}
-			return restart.Inspect(c.Output.WorkPath(), want)
-		})
-		if err != nil {
-			return nil, err
-		}
-		return &p.Summary, s.draw(p, d)
-	})
+	return onRankZero(ctx, s, func() (*result.Plan, error) { return s.preview(ctx, ranks, d) })
 }
 
-func (s *session) draw(p *plan.Plan, d Drawing) error {
+// preview is rank 0's part of [PlanAndDraw].
+func (s *session) preview(ctx context.Context, ranks int, d Drawing) (*result.Plan, error) {
+	if d.Path != "" {
+		if err := plan.CheckPlot(s.config, d.Path); err != nil {
+			return nil, Refusal(err)
+		}
+	}
+	if ranks > 0 {
+		if err := s.assumeRanks(ranks); err != nil {
+			return nil, Refusal(err)
+		}
+	}
+	p, err := s.makePlan(ctx, plan.Preview, s.inspectWorkFolder)
+	if err != nil {
+		return nil, err
+	}
+	return &p.Summary, s.drawPlan(p, d)
+}
+
+// inspectWorkFolder is the [savedShotsFunc] that leaves the work folder untouched.
+func (s *session) inspectWorkFolder(want stack.Manifest) ([]stack.Shot, error) {
+	if s.DiscardState {
+		return nil, nil
+	}
+	return restart.Inspect(s.config.Output.WorkPath(), want)
+}
+
+func (s *session) drawPlan(p *plan.Plan, d Drawing) error {
 	if d.Path == "" {
 		return nil
 	}
@@ -65,27 +76,51 @@ func (s *session) draw(p *plan.Plan, d Drawing) error {
 	if err != nil {
 		return Refusal(err)
 	}
-	return atomicfile.Replace(d.Path, s.replacing(plan.AllowedReaders(plan.Preview, s.config)), write)
+	return atomicfile.Replace(d.Path, s.replaceOptions(plan.AllowedReaders(plan.Preview, s.config)), write)
 }
 
-// makePlan makes the whole plan, on this rank. saved, if not nil, returns the shots that are already stacked.
-func (s *session) makePlan(ctx context.Context, task plan.Task, saved func(want stack.Manifest) ([]stack.Shot, error)) (*plan.Plan, error) {
+// A savedShotsFunc returns the shots that an earlier run has stacked in the work folder. It fails
+// if they were migrated with other settings than those of the wanted stack.
+type savedShotsFunc func(want stack.Manifest) ([]stack.Shot, error)
+
+// makePlan makes the whole plan on this rank. If savedShots is not nil, the plan leaves out the
+// shots that it returns. All errors are bad input.
+func (s *session) makePlan(ctx context.Context, task plan.Task, savedShots savedShotsFunc) (*plan.Plan, error) {
 	s.heartbeat.Enter("reading the model and the trace headers")
 	p, err := plan.Make(watch.With(ctx, s.heartbeat), task, s.config, s.threads)
 	if err != nil {
 		return nil, Refusal(err)
 	}
-	m := s.machine()
-	if err := p.Schedule(m, s.config.Compute); err != nil || saved == nil {
-		return p, Refusal(err) // a refusal comes before the work folder is touched
-	}
-	done := s.heartbeat.EnterUnmonitored("checking the saved state")
-	p.Manifest.Shots, err = saved(p.Manifest)
-	if done(); err != nil || len(p.Manifest.Shots) == 0 {
-		return p, Refusal(err)
-	}
-	if p.Resumed, err = p.FindSavedShots(p.Manifest.Shots, s.config.Output.WorkPath()); err != nil {
+	// All shots are scheduled first, so that a job that does not fit is refused before the work
+	// folder is touched.
+	machine := s.machine()
+	if err := p.Schedule(machine, s.config.Compute); err != nil {
 		return nil, Refusal(err)
 	}
-	return p, Refusal(p.Schedule(m, s.config.Compute))
+	if savedShots == nil {
+		return p, nil
+	}
+	if err := s.leaveOutSavedShots(p, machine, savedShots); err != nil {
+		return nil, Refusal(err)
+	}
+	return p, nil
+}
+
+// leaveOutSavedShots marks the saved shots as resumed, and schedules the others again.
+func (s *session) leaveOutSavedShots(p *plan.Plan, machine plan.Machine, savedShots savedShotsFunc) error {
+	done := s.heartbeat.EnterUnmonitored("checking the saved state")
+	saved, err := savedShots(p.Manifest)
+	done()
+	if err != nil {
+		return err
+	}
+	p.Manifest.Shots = saved
+	if len(saved) == 0 {
+		return nil
+	}
+	p.Resumed, err = p.FindSavedShots(saved, s.config.Output.WorkPath())
+	if err != nil {
+		return restart.CannotResume(err)
+	}
+	return p.Schedule(machine, s.config.Compute)
 }

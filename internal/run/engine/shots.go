@@ -35,8 +35,8 @@ func (w *worker) runShot(ctx context.Context, index int, do shotFunc) (scheduler
 	if err != nil {
 		return scheduler.Result{}, err
 	}
-	w.meter.begin(w.runtime.Steps, int(w.plan.PropagationsPerShot*float64(w.plan.Steps(spec))))
-	return w.countShot(index, op, func() (scheduler.Result, error) {
+	w.progress.beginShot(w.runtime.Steps, int(w.plan.PropagationsPerShot*float64(w.plan.Steps(spec))))
+	return w.measureShot(index, op, func() (scheduler.Result, error) {
 		result, err := do(ctx, op, index)
 		if failure := op.Close(); failure != nil {
 			return result, failure
@@ -78,8 +78,11 @@ func (w *worker) migrateShot(ctx context.Context, op *shot.Operator, index int) 
 	if err := cmp.Or(w.plan.CheckModelUnchanged(), err); err != nil {
 		return scheduler.Result{}, err
 	}
-	result := scheduler.Result{Shot: identity, Parts: func(add func(stack.Part)) error { return image.Finish(ctx, add) }}
-	if w.piece == 0 {
+	result := scheduler.Result{
+		Shot:  identity,
+		Parts: func(add func(stack.Part)) error { return image.Finish(ctx, add) },
+	}
+	if w.isGroupLeader() {
 		result.Scalars = []float64{skippedTraces: float64(skipped)}
 	}
 	return result, nil
@@ -142,5 +145,5 @@ func (w *worker) readFailure(err error) error {
 
 // enter tells the stall watchdog what this rank is doing with a shot.
 func (w *worker) enter(activity string, index int) {
-	w.heartbeat.Enter(fmt.Sprintf("%s of shot %d", activity, w.plan.Survey.Shots[index].Number))
+	w.heartbeat.Enter(fmt.Sprintf("%s of shot %d", activity, w.shotNumber(index)))
 }

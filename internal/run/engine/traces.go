@@ -25,7 +25,12 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 			"repair the file, or leave the shot out with data.shots", all.Skipped)
 	}
 	s := w.plan.Survey.Shots[index]
-	identity = stack.Shot{ID: s.ID, Number: s.Number, Digest: plan.GatherDigest(all, w.threads), Method: plan.AlgorithmRevision}
+	identity = stack.Shot{
+		ID:     s.ID,
+		Number: s.Number,
+		Digest: plan.GatherDigest(all, w.threads),
+		Method: plan.AlgorithmRevision,
+	}
 
 	kept := w.plan.WithinOffsets(all)
 	unit, err := amplitudeUnit(kept, w.threads)
@@ -38,7 +43,12 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 		return traces, identity, 0, err
 	}
 	w.plan.Mirror.Reflect(kept)
-	traces = shot.Traces{Gather: kept, Record: record, Conditioning: w.plan.Conditioning, Unit: unit * w.plan.Mirror.Sign()}
+	traces = shot.Traces{
+		Gather:       kept,
+		Record:       record,
+		Conditioning: w.plan.Conditioning,
+		Unit:         unit * w.plan.Mirror.Sign(),
+	}
 	return traces, identity, all.Skipped, nil
 }
 

@@ -2,9 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -12,109 +13,156 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/tune"
 	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/perf/trace"
 	"rtm.example/rtm/internal/run/plan"
-	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/internal/wave"
 )
 
 // A worker is a rank that is ready to run the shots of a plan.
 type worker struct {
 	*session
-	plan    *plan.Plan
-	keeping keeping
-	runtime *wave.Runtime
-	piece   int // this rank's number in its group
-	model   *earth.Reader
-	traces  readahead
-	viewer  viewer
-	meter   meter
-	account account
-	skipped int // traces of the resumed shots that were not finite
+	plan  *plan.Plan
+	files filePolicy
+
+	// group is the index in the plan of the group of ranks that share this rank's shots, and
+	// groupRank is this rank's number within it. The group's leader has groupRank 0.
+	group, groupRank int
+
+	runtime     *wave.Runtime
+	model       *earth.Reader
+	traces      readahead
+	shotOutputs shotOutputs
+
+	progress progressEstimator
+	counters rankCounters
+	// skippedInResumed counts the traces that are not finite, in the resumed shots that this rank
+	// has verified.
+	skippedInResumed int
+
+	// eventTrace is nil without output.trace. eventTraceBegan is the same on every rank, and shows
+	// that their files belong to one run.
+	eventTrace      *trace.Recorder
+	eventTraceBegan time.Time
 }
 
-// newWorker announces the plan, and sets up this rank's group and device.
-func (s *session) newWorker(ctx context.Context, p *plan.Plan, k keeping) (*worker, error) {
-	s.announce(p)
-	w := &worker{session: s, plan: p, keeping: k}
-	job := tune.Job{
-		Device: s.device, Threads: s.threads, Shape: grid.FromAxes(p.Summary.PartShape),
-		Dims: p.Scheme.Grid.Dims, Order: p.Scheme.Order, Density: p.Scheme.Density, Anisotropic: p.Scheme.Anisotropic,
-	}
-	if t, found := job.ApplyCached(); found {
-		s.say("tuned to %v", t)
-	}
-	var err error
-	if w.runtime, err = wave.NewRuntime(s.device, p.DeviceWords); err == nil {
-		s.later(w.runtime.Close)
-		if w.model, err = p.Earth.Open(); err == nil {
-			s.later(w.model.Close)
-		}
-	}
-	if err == nil {
-		err = w.openTraces(ctx)
-	}
-	if err := s.agree(ctx, Refusal(err)); err != nil {
+// newWorker logs the plan, and sets up this rank's device, inputs and group. Every rank must call it.
+func (s *session) newWorker(ctx context.Context, p *plan.Plan, files filePolicy) (*worker, error) {
+	w := &worker{session: s, plan: p, files: files}
+	w.logPlan()
+	w.applyTuning()
+	if err := s.agree(ctx, Refusal(w.openResources(ctx))); err != nil {
 		return nil, err
 	}
-	for _, ranks := range p.Placement.Groups {
-		if i := slices.Index(ranks, s.rank); i >= 0 {
-			w.piece, w.runtime.Group = i, comm.Subset(s.World, ranks)
-		}
+	w.joinGroup()
+	w.reportProgress()
+	debug.FreeOSMemory() // The shots run in the memory that indexing the traces had.
+	s.process.LimitHeap(s.ranks[s.rank].GoMemory, p.HeapLimit)
+	if err := w.tryGPUDirect(ctx); err != nil {
+		return nil, err
 	}
-	w.runtime.Heartbeat = s.heartbeat
-	if s.rank == 0 && s.Progress != nil {
-		w.meter = meter{show: s.Progress, shots: len(p.Queue), groups: len(p.Placement.Groups)}
-		w.runtime.Tick = func() { w.meter.stepped(w.runtime.Steps) }
-	}
-	debug.FreeOSMemory() // the shots run in the memory that indexing had
-	s.claim.LimitHeap(s.seats[s.rank].Held, p.HeapLimit)
-	return w, w.tryDirect(ctx)
+	return w, nil
 }
 
-func (s *session) announce(p *plan.Plan) {
-	t := p.Summary
-	for _, warning := range t.Warnings {
-		s.say("warning: %s", warning)
+// applyTuning gives the device the kernel settings that rtm tune has stored for such a job, if any.
+func (w *worker) applyTuning() {
+	scheme := w.plan.Scheme
+	job := tune.Job{
+		Device:      w.device,
+		Threads:     w.threads,
+		Shape:       grid.FromAxes(w.plan.Summary.PartShape),
+		Dims:        scheme.Grid.Dims,
+		Order:       scheme.Order,
+		Density:     scheme.Density,
+		Anisotropic: scheme.Anisotropic,
 	}
-	if t.ShotsOutOfReach > 0 {
-		s.say("skipping %s out of reach of imaging.window", count(t.ShotsOutOfReach, "shot"))
+	if tuning, found := job.ApplyCached(); found {
+		w.logf("tuned to %v", tuning)
 	}
-	s.say("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
-		p.Scheme.Grid, t.Order, t.PointsPerWavelength, t.MaxFrequency, t.Steps, 1e3*t.TimeStep)
-	s.say("compute: %s, %s per shot, on %s; %s of memory each",
-		count(t.Ranks, "rank"), humanize.Comma(int64(t.RanksPerShot)), describe(t.Device, t.DeviceName, t.Threads), humanize.IBytes(uint64(t.MemoryBytes)))
 }
 
-// run passes the plan's shots to do, on all ranks.
-func (w *worker) run(ctx context.Context, pass scheduler.Pass, do shotFunc) (scheduler.Outcome, error) {
-	world, err := w.beginTrace(ctx)
+// openResources allocates the device's memory, and opens the model and the index of the traces.
+// They stay open until the session closes.
+func (w *worker) openResources(ctx context.Context) (err error) {
+	w.runtime, err = wave.NewRuntime(w.device, w.plan.DeviceWords)
 	if err != nil {
-		return scheduler.Outcome{}, err
+		return err
 	}
-	job := scheduler.Job{World: world, Groups: w.plan.Placement.Groups, Stop: w.Stop, Heartbeat: w.heartbeat}
-	job.Hosts, job.Switches = make([]string, w.size), make([]string, w.size)
-	for rank := range w.size {
-		job.Hosts[rank], job.Switches[rank] = w.network.Host(rank), w.network.Switch(rank)
+	w.onClose(w.runtime.Close)
+	w.runtime.Heartbeat = w.heartbeat
+
+	w.model, err = w.plan.Earth.Open()
+	if err != nil {
+		return err
 	}
-	pass.Shots = w.plan.Queue
-	told := 0
-	pass.Progress = func(p scheduler.Progress) {
-		for ; told < len(p.Failed); told++ {
-			w.say("warning: shot %d failed: %s", w.plan.Survey.Shots[p.Failed[told].Shot].Number, p.Failed[told].Reason)
-		}
-		w.meter.finished(p.Done + len(p.Failed))
+	w.onClose(w.model.Close)
+
+	w.heartbeat.Enter("opening the index of the traces")
+	release, err := w.plan.Survey.Hold(watch.With(ctx, w.heartbeat))
+	if err != nil {
+		return err
 	}
-	pass.Do = func(ctx context.Context, index int) (scheduler.Result, error) { return w.runShot(ctx, index, do) }
-	outcome, err := w.runCounted(ctx, scheduler.New(job), pass)
-	w.runtime.Arena.Close() // the image is filtered in the memory that the shots had
-	switch {
-	case err == nil:
-		err = w.endTrace(ctx)
-	case errors.Is(err, scheduler.ErrNotShared):
-		err = Refusal(err)
-	case err != nil && !errors.As(err, new(*scheduler.Fault)) && w.size > 1:
-		_ = w.trace.Close() // under MPI an abort does not return
-		w.abort(err)
+	// If the job halts, a read ahead may outlive the index. It then fails, but nothing waits for it.
+	w.onClose(release)
+	w.traces.read = w.plan.Survey.Read
+	return nil
+}
+
+// joinGroup finds this rank's group in the plan, and connects the runtime to it.
+func (w *worker) joinGroup() {
+	w.group = slices.IndexFunc(w.plan.Placement.Groups, func(ranks []int) bool {
+		return slices.Contains(ranks, w.rank)
+	})
+	w.groupRank = slices.Index(w.groupMembers(), w.rank)
+	w.runtime.Group = comm.Subset(w.World, w.groupMembers())
+}
+
+// groupMembers returns the world ranks of this rank's group.
+func (w *worker) groupMembers() []int { return w.plan.Placement.Groups[w.group] }
+
+func (w *worker) isGroupLeader() bool { return w.groupRank == 0 }
+
+// reportProgress connects Options.Progress to rank 0's time steps.
+func (w *worker) reportProgress() {
+	if w.rank != 0 || w.Progress == nil {
+		return
 	}
-	return outcome, err
+	w.progress = progressEstimator{
+		report: w.Progress,
+		shots:  len(w.plan.Queue),
+		groups: len(w.plan.Placement.Groups),
+	}
+	w.runtime.Tick = func() { w.progress.setStep(w.runtime.Steps) }
+}
+
+// logPlan logs the plan's warnings, its grid, and what it runs on.
+func (w *worker) logPlan() {
+	summary := w.plan.Summary
+	for _, warning := range summary.Warnings {
+		w.logf("warning: %s", warning)
+	}
+	if summary.ShotsOutOfReach > 0 {
+		w.logf("skipping %s out of reach of imaging.window", plural(summary.ShotsOutOfReach, "shot"))
+	}
+	w.logf("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
+		w.plan.Scheme.Grid, summary.Order, summary.PointsPerWavelength, summary.MaxFrequency,
+		summary.Steps, 1e3*summary.TimeStep)
+	w.logf("compute: %s, %s per shot, on %s; %s of memory each",
+		plural(summary.Ranks, "rank"), humanize.Comma(int64(summary.RanksPerShot)),
+		describeDevice(summary.Device, summary.DeviceName, summary.Threads),
+		humanize.IBytes(uint64(summary.MemoryBytes)))
+}
+
+func describeDevice(kind, name string, threads int) string {
+	if kind == "cpu" {
+		return fmt.Sprintf("%s with %s", name, plural(threads, "thread"))
+	}
+	return fmt.Sprintf("%s (%s)", name, kind)
+}
+
+// logResumed logs how many shots of an earlier run were found in a folder, if any were.
+func (w *worker) logResumed(folder string) {
+	if kept := len(w.plan.Resumed); kept > 0 {
+		w.logf("resuming: kept %d of %s from %s", kept, plural(len(w.plan.Survey.Shots), "shot"), folder)
+	}
 }

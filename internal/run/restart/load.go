@@ -63,8 +63,8 @@ func newestIntact(f stack.Folder, saves []int, want stack.Manifest) (state, erro
 		return s, nil
 	}
 	if s.damage != nil {
-		return state{}, fmt.Errorf("%w. No earlier save is intact: "+
-			"restore the folder from a backup, or start afresh with -discard-state", s.damage)
+		return state{}, CannotResume(fmt.Errorf("%w. No earlier save is intact: "+
+			"restore the folder from a backup, or start afresh with -discard-state", s.damage))
 	}
 	return s, nil
 }

@@ -152,7 +152,7 @@ func (r *Records) resume() error {
 // mark, so that the shot is modelled again.
 func (r *Records) resumeShot(shot int, m mark) error {
 	if err := r.survey.Verify(shot, m.Geometry); err != nil {
-		return fmt.Errorf("%w; restore them, or start afresh with -discard-state", err)
+		return CannotResume(fmt.Errorf("%w; restore them, or start afresh with -discard-state", err))
 	}
 	sum, err := checksum(r.dir, r.survey, shot)
 	if err != nil {

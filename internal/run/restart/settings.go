@@ -39,10 +39,11 @@ func readSettings(path string) (stack.Manifest, error) {
 	const maxBytes = 1 << 20
 	file, err := bounded.ReadFile(path, maxBytes)
 	if err != nil {
-		return stack.Manifest{}, fmt.Errorf("%w; restore it, or start afresh with -discard-state", err)
+		err = fmt.Errorf("%w; restore it, or start afresh with -discard-state", err)
+		return stack.Manifest{}, CannotResume(err)
 	}
-	damaged := fmt.Errorf("%s is %w: restore it, or start afresh with -discard-state",
-		path, stack.ErrDamaged)
+	damaged := CannotResume(fmt.Errorf("%s is %w: restore it, or start afresh with -discard-state",
+		path, stack.ErrDamaged))
 
 	var version int
 	var sum uint32

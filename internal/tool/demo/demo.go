@@ -12,6 +12,7 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/run/restart"
 	"rtm.example/rtm/internal/sys/lease"
 	"rtm.example/rtm/internal/sys/tags"
 	"rtm.example/rtm/rtm"
@@ -139,7 +140,7 @@ func modelAndMigrate(ctx context.Context, modelling, migration config.Config, o 
 	afresh.DiscardState = true
 	announce(o, "modelling shots over a salt body")
 	_, err := rtm.Model(ctx, modelling, o)
-	if refusesSavedShots(err) {
+	if errors.Is(err, restart.ErrCannotResume) { // The stopped demo had other settings.
 		_, err = rtm.Model(ctx, modelling, afresh)
 	}
 	if err != nil {
@@ -148,11 +149,4 @@ func modelAndMigrate(ctx context.Context, modelling, migration config.Config, o 
 	announce(o, "migrating them")
 	_, err = rtm.Migrate(ctx, migration, afresh)
 	return err
-}
-
-// refusesSavedShots reports whether a run refused to resume, as it does if the stopped demo had
-// other settings. An error that has passed between ranks keeps only its text and whether it is
-// [rtm.ErrInput], so the advice in the text is the only sign of this refusal.
-func refusesSavedShots(err error) bool {
-	return errors.Is(err, rtm.ErrInput) && strings.Contains(err.Error(), "-discard-state")
 }

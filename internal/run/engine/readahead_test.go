@@ -9,7 +9,7 @@ import (
 	"rtm.example/rtm/internal/data/survey"
 )
 
-func TestTheNextShotIsReadBehindTheCurrentOne(t *testing.T) {
+func TestTheNextShotIsReadWhileTheCurrentOneRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var begun []int
 		disk, unreadable := make(chan error, 1), errors.New("unreadable")
@@ -21,15 +21,16 @@ func TestTheNextShotIsReadBehindTheCurrentOne(t *testing.T) {
 			t.Helper()
 			disk <- outcome
 			g, err := a.take(shot)
-			if synctest.Wait(); !errors.Is(err, outcome) || g.Skipped != shot || !slices.Equal(begun, want) {
+			synctest.Wait()
+			if !errors.Is(err, outcome) || g.Skipped != shot || !slices.Equal(begun, want) {
 				t.Errorf("shot %d: got that of %d and %v, with reads of %v; want %v", shot, g.Skipped, err, begun, want)
 			}
 		}
-		a.expect(8)
+		a.setNext(8)
 		step(7, nil, 7, 8)
-		a.expect(9)
+		a.setNext(9)
 		step(8, unreadable, 7, 8, 9)
-		disk <- nil // 9 is read, but given up before its traces are taken
+		disk <- nil // Shot 9 is read, but is given up before its traces are taken.
 		step(3, nil, 7, 8, 9, 3)
 	})
 }

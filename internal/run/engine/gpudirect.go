@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"rtm.example/rtm/comm/mpi"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/sys/tags"
+)
+
+// mpiLibrary describes the MPI library behind the world. It returns the zero Library without MPI.
+func (s *session) mpiLibrary() mpi.Library {
+	if world, ok := s.World.(interface{ Library() mpi.Library }); ok {
+		return world.Library()
+	}
+	return mpi.Library{}
+}
+
+// tryGPUDirect lets the runtime send borders straight from one GPU's memory to another's, without a
+// copy on the host. It does so only if every rank's MPI library claims to be CUDA-aware, and a test
+// message around each group then arrives intact. Every rank must call it.
+func (w *worker) tryGPUDirect(ctx context.Context) error {
+	if w.plan.Placement.Cuts.Pieces() == 1 || w.plan.Summary.Device != "cuda" {
+		return nil
+	}
+	// MPI sends small and large messages by different protocols, and borders are large.
+	const words = 1 << 18
+	buffer, allocErr := w.device.Alloc(2 * words)
+	if allocErr == nil {
+		defer buffer.Free()
+	}
+	supported, err := w.allTrue(ctx, allocErr == nil && w.mpiLibrary().CUDA)
+	if err != nil || !supported {
+		return err
+	}
+
+	span := device.Span{Buffer: buffer, Words: 2 * words}
+	arrived := w.ringTest(ctx, span.Slice(0, words), span.Slice(words, words))
+	w.runtime.Direct, err = w.allTrue(ctx, arrived)
+	if err != nil {
+		return err
+	}
+	if !w.runtime.Direct {
+		w.log("warning: MPI reports CUDA support, but a test message from GPU memory failed; " +
+			"borders go through the host")
+	}
+	return nil
+}
+
+// ringTest sends a pattern from out to the next rank of the group, and reports whether the previous
+// rank's pattern arrived in in. Both spans are in GPU memory. It takes every step even after an
+// error, so that no neighbour is left waiting.
+func (w *worker) ringTest(ctx context.Context, out, in device.Span) bool {
+	groupSize := w.plan.Placement.Cuts.Pieces()
+	next := (w.groupRank + 1) % groupSize
+	previous := (w.groupRank + groupSize - 1) % groupSize
+
+	stream := w.runtime.Stream
+	received := make([]float32, in.Words)
+	stream.Write(out, testPattern(w.groupRank, out.Words))
+	stream.Write(in, received) // Zeros replace whatever the memory held.
+	writeErr := stream.Wait()
+
+	receive := w.runtime.Group.Recv(previous, tags.Group, in.Address())
+	send := w.runtime.Group.Send(next, tags.Group, out.Address())
+	_, receiveErr := receive.Wait(ctx)
+	_, sendErr := send.Wait(ctx)
+
+	stream.Read(received, in)
+	readErr := stream.Wait()
+	if errors.Join(writeErr, receiveErr, sendErr, readErr) != nil {
+		return false
+	}
+	return slices.Equal(received, testPattern(previous, out.Words))
+}
+
+// testPattern returns a message that has no zeros, and differs for each rank of a group.
+func testPattern(groupRank, words int) []float32 {
+	pattern := make([]float32, words)
+	for i := range pattern {
+		pattern[i] = float32(i + groupRank + 1)
+	}
+	return pattern
+}
