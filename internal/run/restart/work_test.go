@@ -1,6 +1,7 @@
 package restart
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,9 @@ func wantError(t *testing.T, err error, phrases ...string) {
 		if err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Fatalf("got %v, want %q in it", err, phrase)
 		}
+	}
+	if slices.Contains(phrases, "-discard-state") && !errors.Is(err, ErrCannotResume) {
+		t.Fatalf("%q advises -discard-state, but does not match ErrCannotResume", err)
 	}
 }
 
