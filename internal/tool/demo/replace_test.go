@@ -59,3 +59,23 @@ func TestAStoppedDemoResumesInEitherStage(t *testing.T) {
 		t.Errorf("the shots were modelled again:\n%s", log)
 	}
 }
+
+func TestAStoppedDemoStartsAfreshWithOtherSettings(t *testing.T) {
+	rtmtest.Long(t)
+	folder := t.TempDir()
+	// Each attempt stops once it has modelled a shot, so the second finds the saved shots of the first.
+	for _, frequency := range []string{"8", "7"} {
+		stop := make(chan struct{})
+		request := sync.OnceFunc(func() { close(stop) })
+		o := rtm.Options{World: comm.Local(1)[0], Stop: stop, Log: func(string) {}}
+		o.Progress = func(done, _ int, _ float64) {
+			if done > 0 {
+				request()
+			}
+		}
+		sets := []string{"data.shots=1-4", "compute.threads=1", "source.peak_frequency=" + frequency}
+		if err := Run(t.Context(), Kind{}, folder, sets, o); !errors.Is(err, rtm.ErrStopped) {
+			t.Fatalf("at %s Hz the demo ended with %v", frequency, err)
+		}
+	}
+}
