@@ -8,64 +8,91 @@ import (
 	"rtm.example/rtm/internal/model/earth"
 )
 
-// An Aperture says how far beyond its stations each shot is propagated and imaged.
+// An Aperture is the migration aperture: how far beyond its outermost stations each shot is propagated
+// and imaged, along x and along y.
+//
+// The automatic aperture holds every point from which a wave can return within the record length T.
+// To bound that, the model is replaced by flat layers that are nowhere slower than it, and that grow
+// faster with depth. A path whose deepest layer is k, of velocity V_k, takes at least the time of a
+// head wave along that layer. So it covers a horizontal distance of at most
+//
+//	L = max over k of V_k·(T − τ_k(source) − τ_k(receiver))
+//	τ_k = Σ Δz·√(1/V_j² − 1/V_k²)
+//
+// where the delay time τ_k sums over the layers j between the station and layer k. A wave that is
+// scattered at a distance a beyond a receiver at the offset x travels x + 2a horizontally, so
+//
+//	a = (L − x)/2
+//
+// to which the width of the image's taper is added.
 type Aperture struct {
-	Auto   bool    // as far as the shot's record can reach
-	Metres float64 // otherwise
+	// Auto chooses the automatic aperture.
+	Auto bool
+	// Metres is the aperture if Auto is not set.
+	Metres float64
 
-	// For Auto, the model is replaced by flat layers that are nowhere slower than it, and faster with depth.
-	Thickness float64     // of a layer, m
-	Speeds    []float64   // of each layer, m/s
-	Delays    [][]float64 // [k][j] is the delay time of a head wave along layer k, for a station at the bottom of layer j < k
+	// Thickness is Δz, the thickness of each layer in metres.
+	Thickness float64
+	// Speeds holds V_k, the velocity of each layer in m/s.
+	Speeds []float64
+	// Delays[k][j] is τ_k in seconds, for a station at the bottom of the layer j < k.
+	Delays [][]float64
 }
 
-// autoFade is the cells beyond the reach of a record over which the automatic aperture fades out.
-const autoFade = 12
+// autoTaperCells is the width of the taper that the automatic aperture adds beyond a record's reach.
+const autoTaperCells = 12
 
-// newAperture takes imaging.aperture, which is nil for "auto", and the depth of a cell of the propagation grid.
+// newAperture takes imaging.aperture, which is nil for "auto", and the depth spacing of the
+// propagation grid.
 func newAperture(metres *float64, model earth.Model, dz float64) Aperture {
+	const (
+		layers = 64
+		margin = 1.02 // Waves on the grid may be slightly faster than the model says.
+	)
 	if metres != nil {
 		return Aperture{Metres: *metres}
 	}
-	const layers, margin = 64, 1.02 // waves on the grid may be slightly faster than the model's
 	a := Aperture{Auto: true, Thickness: model.Volume.Grid.Extent()[grid.Z] / layers}
 	for k := range layers {
 		a.Speeds = append(a.Speeds, margin*model.FastestDownTo(float64(k+1)*a.Thickness+dz))
-		delays, p := make([]float64, k), 1/a.Speeds[k]
+		rayParameter := 1 / a.Speeds[k]
+		delays := make([]float64, k)
 		for j := k - 2; j >= 0; j-- {
 			slowness := 1 / a.Speeds[j+1]
-			delays[j] = delays[j+1] + a.Thickness*math.Sqrt(max(slowness*slowness-p*p, 0))
+			verticalSlowness := math.Sqrt(max(slowness*slowness-rayParameter*rayParameter, 0))
+			delays[j] = delays[j+1] + a.Thickness*verticalSlowness
 		}
 		a.Delays = append(a.Delays, delays)
 	}
 	return a
 }
 
-// longestPath returns the most horizontal distance that a wave can cover in a time, on its way between stations at two depths.
-// A path whose deepest layer has the speed V takes at least its horizontal length over V, plus the delay time of each station.
+// longestPath returns L, the greatest horizontal distance that a wave can cover in that time on its
+// way between stations at two depths.
 func (a Aperture) longestPath(seconds, sourceDepth, receiverDepth float64) (metres float64) {
 	for k, speed := range a.Speeds {
-		left := seconds
+		remaining := seconds
 		for _, depth := range [...]float64{sourceDepth, receiverDepth} {
 			if j := int(max(depth, 0) / a.Thickness); j < k {
-				left -= a.Delays[k][j]
+				remaining -= a.Delays[k][j]
 			}
 		}
-		metres = max(metres, speed*left)
+		metres = max(metres, speed*remaining)
 	}
 	return metres
 }
 
-// span returns the first and last position along a horizontal axis that a shot covers.
-func (p *Plan) span(s survey.Shot, axis int) (low, high float64) {
+// apertureLimits returns the positions, in metres, at which a shot's aperture begins and ends along a
+// horizontal axis.
+func (p *Plan) apertureLimits(s survey.Shot, axis int) (low, high float64) {
 	a := p.Aperture
 	if !a.Auto {
 		return s.Low[axis] - a.Metres, s.High[axis] + a.Metres
 	}
-	// A wave that is scattered beyond the last receiver goes from the source to that receiver, and twice the distance beyond.
 	path := a.longestPath(s.End-p.Wavelet.Start(), s.Source[grid.Z], s.High[grid.Z])
-	beyond := func(edge float64) float64 {
-		return max(path-math.Abs(edge-s.Source[axis]), 0)/2 + autoFade*p.Scheme.Grid.Spacing[axis]
+	beyond := func(station float64) float64 {
+		offset := math.Abs(station - s.Source[axis])
+		return max(path-offset, 0)/2 + autoTaperCells*p.Scheme.Grid.Spacing[axis]
 	}
 	return s.Low[axis] - beyond(s.Low[axis]), s.High[axis] + beyond(s.High[axis])
 }
@@ -74,8 +101,9 @@ func (p *Plan) span(s survey.Shot, axis int) (low, high float64) {
 func (p *Plan) apertureCells(s survey.Shot) grid.Box {
 	g := p.Scheme.Grid
 	cells := g.Box()
-	for _, a := range grid.Axes(g.Dims)[:g.Dims-1] {
-		low, high := p.span(s, a)
+	horizontalAxes := grid.Axes(g.Dims)[:g.Dims-1]
+	for _, a := range horizontalAxes {
+		low, high := p.apertureLimits(s, a)
 		end := float64(g.Shape[a] - 1)
 		first := min(max(math.Floor(low/g.Spacing[a]), 0), end)
 		last := min(math.Ceil(high/g.Spacing[a]), end)
@@ -84,15 +112,15 @@ func (p *Plan) apertureCells(s survey.Shot) grid.Box {
 	return cells
 }
 
-// apertureTaperCells returns the width along x and y over which a shot's image fades out at the
-// edge of its aperture.
+// apertureTaperCells returns the width along x and y over which a shot's image fades out at the edge
+// of its aperture. For a given aperture that is half of it, but between 4 and 24 cells.
 func (p *Plan) apertureTaperCells() (widths [2]float64) {
 	const narrowest, widest = 4, 24
+	if p.Aperture.Auto {
+		return [2]float64{autoTaperCells, autoTaperCells}
+	}
 	for a := range widths {
-		widths[a] = autoFade
-		if !p.Aperture.Auto {
-			widths[a] = min(max(p.Aperture.Metres/p.Scheme.Grid.Spacing[a]/2, narrowest), widest)
-		}
+		widths[a] = min(max(p.Aperture.Metres/p.Scheme.Grid.Spacing[a]/2, narrowest), widest)
 	}
 	return widths
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"hash/crc64"
 	"math"
 	"sync/atomic"
 
@@ -13,20 +14,43 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// GatherDigest identifies a gather's geometry, to the millimetre and microsecond, and
-// its samples. It adds up the traces' hashes, so their order does not matter.
+// The digests in this file are saved with each shot, so they must stay the same in later releases.
+
+// GatherDigest identifies the input of a migrated shot: its samples, and its receivers and time axes
+// to the millimetre and the microsecond. It adds up the hashes of the traces, so their order does not
+// matter.
 func GatherDigest(g *survey.Gather, threads int) string {
-	var sum [2]atomic.Uint64
+	var low, high atomic.Uint64
 	signal.ForEachTrace(threads, len(g.Traces), func(_, i int) {
-		t, h := &g.Traces[i], sha256.New()
-		at := t.Unprojected()
-		for _, v := range [...]float64{at[grid.X], at[grid.Y], at[grid.Z], 1e3 * t.Start, 1e3 * t.Interval} {
-			h.Write(binary.LittleEndian.AppendUint64(nil, uint64(int64(math.Round(1e3*v)))))
-		}
-		h.Write(comm.Bytes(t.Samples))
-		hash := h.Sum(nil)
-		sum[0].Add(binary.LittleEndian.Uint64(hash))
-		sum[1].Add(binary.LittleEndian.Uint64(hash[8:]))
+		hash := hashTrace(&g.Traces[i])
+		low.Add(binary.LittleEndian.Uint64(hash))
+		high.Add(binary.LittleEndian.Uint64(hash[8:]))
 	})
-	return hex.EncodeToString(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, sum[0].Load()), sum[1].Load()))
+	sum := binary.LittleEndian.AppendUint64(nil, low.Load())
+	sum = binary.LittleEndian.AppendUint64(sum, high.Load())
+	return hex.EncodeToString(sum)
+}
+
+// hashTrace returns the SHA-256 of a trace's receiver, time axis and samples.
+func hashTrace(t *survey.Trace) []byte {
+	h := sha256.New()
+	receiver := t.Unprojected()
+	values := [...]float64{receiver[grid.X], receiver[grid.Y], receiver[grid.Z], 1e3 * t.Start, 1e3 * t.Interval}
+	for _, v := range values {
+		thousandths := int64(math.Round(1e3 * v))
+		h.Write(binary.LittleEndian.AppendUint64(nil, uint64(thousandths)))
+	}
+	h.Write(comm.Bytes(t.Samples))
+	return h.Sum(nil)
+}
+
+// GeometryDigest identifies the input of a modelled shot: where and from when each of its traces is
+// recorded, in their order.
+func GeometryDigest(g *survey.Gather) uint64 {
+	hash := crc64.New(crc64.MakeTable(crc64.ECMA))
+	for _, t := range g.Traces {
+		values := []float64{t.Receiver[grid.X], t.Receiver[grid.Y] + t.Aside, t.Receiver[grid.Z], t.Start}
+		_ = binary.Write(hash, binary.LittleEndian, values) // Writing to a hash never fails.
+	}
+	return hash.Sum64()
 }

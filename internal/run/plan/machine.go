@@ -2,33 +2,51 @@ package plan
 
 import "rtm.example/rtm/internal/run/topology"
 
-// A Machine is what the ranks have to work with. Where they differ, it has the least.
+// A Machine is what each rank has to work with. Where the ranks differ, it describes the worst case.
 type Machine struct {
-	Network            *topology.Network
-	Device, DeviceName string
-	Threads            int
-	Memory             int    // bytes of host memory for one rank
-	MemoryOrigin       string // what sets that figure
-	Resident           int    // bytes that a rank has used before any shot
-	GPUMemory          int    // bytes of GPU memory for one rank; 0 if the device computes in host memory
-	Disk               int    // bytes of the scratch folder for one rank
-	ScratchDir         string
+	// Network lists the ranks, and the links between them.
+	Network *topology.Network
+	// Device is the kind of device that computes: "cpu", "cuda" or "opencl".
+	Device string
+	// DeviceName is the device's own name, for the summary.
+	DeviceName string
+	// Threads is the number of threads of a rank.
+	Threads int
+	// Memory is the host memory that a rank may use, in bytes.
+	Memory int
+	// MemoryOrigin tells users what sets that limit, such as "compute.memory".
+	MemoryOrigin string
+	// Resident is the part of that memory which a rank uses before its first shot, in bytes.
+	Resident int
+	// GPUMemory is the GPU memory that a rank may use, in bytes. It is 0 if the device computes in
+	// host memory.
+	GPUMemory int
+	// Disk is the space that a rank may use in ScratchDir, in bytes.
+	Disk int
+	// ScratchDir is the folder for a source wavefield that does not fit in memory.
+	ScratchDir string
 }
 
-// Nominal speeds. They choose between methods and give a rough time; they promise nothing.
+// These nominal speeds rank the strategies and give a rough time. They are not measured on the
+// machine at hand.
 const (
-	coreRate   = 0.7e9 // interior cell updates per second on one core
-	socketRate = 12e9  // where memory limits a rank of many cores
-	cardRate   = 100e9
-	launchTime = 40e-6 // s per step, to start a GPU's kernels
-	diskRate   = 300e6 // bytes per second
-	busRate    = 8e9   // bytes per second from a card into the host's ordinary memory
+	// coreRate, socketRate and gpuRate count updates of an acoustic cell per second. However many
+	// cores a rank has, the bandwidth of their memory limits them to socketRate.
+	coreRate   = 0.7e9
+	socketRate = 12e9
+	gpuRate    = 100e9
+	// launchSeconds is the time that a GPU takes to start the kernels of one time step.
+	launchSeconds = 40e-6
+	// diskRate and busRate are in bytes per second. The bus leads from a GPU to pageable host memory.
+	diskRate = 300e6
+	busRate  = 8e9
 )
 
-// seconds returns the time of that much work, in interior cell updates, over that many steps.
-func (m Machine) seconds(work float64, steps int) float64 {
+// computeSeconds estimates the time of that many updates of an acoustic cell, spread over that many
+// time steps.
+func (m Machine) computeSeconds(work float64, steps int) float64 {
 	if m.GPUMemory > 0 {
-		return max(work/cardRate, float64(steps)*launchTime)
+		return max(work/gpuRate, float64(steps)*launchSeconds)
 	}
 	return work / min(float64(m.Threads)*coreRate, socketRate)
 }

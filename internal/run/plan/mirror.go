@@ -8,34 +8,49 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/model/earth"
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// A Mirror stands the nodes as far above the sea surface as they lie below it. The wave that the surface
-// sends down to a node is then a primary, with its sign changed (Grion and others 2007, First Break 25). A nil Mirror does nothing.
+// A Mirror sets up the mirror imaging of ocean-bottom nodes (Grion and others 2007, First Break 25).
+// Each node is moved as far above the sea surface as it lies below it. The wave that the surface
+// reflects down to the node can then be migrated as a primary, with its sign changed.
+//
+// The methods of a nil Mirror change nothing.
 type Mirror struct {
-	Surface         float64   // the local z of depth 0
-	WaterVelocity   []float32 // m/s, on the grid from the surface to the floor, where the water is deepest
-	NodesAreSources bool      // the nodes are the gathers' sources, by reciprocity
+	// Surface is the local z of the sea surface, which is at depth 0, in metres.
+	Surface float64
+	// WaterVelocity is the velocity in m/s at each depth of the grid, from the sea surface to the sea
+	// floor. It is taken above the node that lies in the deepest water.
+	WaterVelocity []float32
+	// NodesAreSources says that the gathers are receiver gathers, whose nodes act as sources by
+	// reciprocity.
+	NodesAreSources bool
 }
 
-// The speeds of sea water, with room for smoothing, in m/s.
-const slowestWater, fastestWater = 1400, 1600
+// Sea water has a velocity in this range, in m/s. The range leaves room for smoothing.
+const minWaterVelocity, maxWaterVelocity = 1400, 1600
+
+// reflectZ returns the mirror image of a local z.
+func (m *Mirror) reflectZ(z float64) float64 { return 2*m.Surface - z }
 
 // Reflect moves a gather's nodes to their mirror images.
 func (m *Mirror) Reflect(g *survey.Gather) {
-	switch {
-	case m == nil:
-	case m.NodesAreSources:
-		g.Source[grid.Z] = 2*m.Surface - g.Source[grid.Z]
-	default:
-		for i := range g.Traces {
-			g.Traces[i].Receiver[grid.Z] = 2*m.Surface - g.Traces[i].Receiver[grid.Z]
-		}
+	if m == nil {
+		return
+	}
+	if m.NodesAreSources {
+		g.Source[grid.Z] = m.reflectZ(g.Source[grid.Z])
+		return
+	}
+	for i := range g.Traces {
+		receiver := &g.Traces[i].Receiver
+		receiver[grid.Z] = m.reflectZ(receiver[grid.Z])
 	}
 }
 
-// Sign returns the sea surface's reflection coefficient, or 1.
+// Sign returns the factor for the traces: the sea surface's reflection coefficient of −1, or 1 if
+// there is no mirror.
 func (m *Mirror) Sign() float64 {
 	if m == nil {
 		return 1
@@ -43,69 +58,67 @@ func (m *Mirror) Sign() float64 {
 	return -1
 }
 
-// above returns the low corner of a shot's stations, with its nodes mirrored.
-func (m *Mirror) above(s survey.Shot) grid.Point {
-	if m != nil {
-		deepest := s.High[grid.Z]
-		if m.NodesAreSources {
-			deepest = s.Source[grid.Z]
-		}
-		s.Low[grid.Z] = min(s.Low[grid.Z], 2*m.Surface-deepest)
+// lowCorner returns the low corner of the box around a shot's stations, once its nodes are mirrored.
+func (m *Mirror) lowCorner(s survey.Shot) grid.Point {
+	if m == nil {
+		return s.Low
 	}
-	return s.Low
+	deepestNode := s.High[grid.Z]
+	if m.NodesAreSources {
+		deepestNode = s.Source[grid.Z]
+	}
+	corner := s.Low
+	corner[grid.Z] = min(corner[grid.Z], m.reflectZ(deepestNode))
+	return corner
 }
 
-// ExtendWater fills the rock above the surface with the water's mirror image. It has no floor, which would only add multiples.
-func (m *Mirror) ExtendWater(g grid.Grid, r *physics.Properties) {
+// ExtendWater gives the medium above the sea surface the mirror image of the water's velocity. The
+// sea floor is not mirrored, since it would only add multiples.
+func (m *Mirror) ExtendWater(g grid.Grid, properties *physics.Properties) {
 	if m == nil {
 		return
 	}
-	h, vp := g.Spacing[grid.Z], grid.Block{Box: r.Box, Data: r.VP}
-	for i := range r.Box.Slab(grid.Z, r.Box.Min[grid.Z], min(int(math.Ceil(m.Surface/h)), r.Box.Max[grid.Z])).All() {
-		vp.Data[vp.Offset(i)] = m.WaterVelocity[min(int(m.Surface/h-float64(i[grid.Z])+0.5), len(m.WaterVelocity)-1)]
+	box := properties.Box
+	vp := grid.Block{Box: box, Data: properties.VP}
+	surface := m.Surface / g.Spacing[grid.Z] // in cells
+	aboveSurface := box.Slab(grid.Z, box.Min[grid.Z], min(int(math.Ceil(surface)), box.Max[grid.Z]))
+	for cell := range aboveSurface.All() {
+		height := int(surface - float64(cell[grid.Z]) + 0.5)
+		vp.Data[vp.Offset(cell)] = m.WaterVelocity[min(height, len(m.WaterVelocity)-1)]
 	}
 }
 
-// mirror checks that the nodes lie under water: each one of receiver gathers, or else the deepest of a few shots.
-func (p *Plan) mirror() (_ *Mirror, err error) {
+// newMirror checks that the nodes lie under water, and reads the water's velocity. It examines the
+// node of every receiver gather, or the deepest node of each of a sample of the shot gathers.
+func (p *Plan) newMirror() (_ *Mirror, err error) {
+	const sampledShots = 32
 	if p.Scheme.FreeSurface {
-		return nil, errors.New("imaging.mirror continues the water above the sea surface, where propagation.free_surface would end it; turn one of them off")
+		return nil, errors.New("imaging.mirror continues the water above the sea surface, " +
+			"where propagation.free_surface would end it; turn one of them off")
 	}
 	model, err := p.Earth.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
-	g := p.Scheme.Grid
-	m, step := &Mirror{Surface: -g.Frame.Origin[grid.Z], NodesAreSources: p.Survey.Reciprocal}, 1
+
+	m := &Mirror{Surface: -p.Scheme.Grid.Frame.Origin[grid.Z], NodesAreSources: p.Survey.Reciprocal}
+	step := 1
 	if !m.NodesAreSources {
-		step += len(p.Survey.Shots) / 32
+		step += len(p.Survey.Shots) / sampledShots
 	}
 	for i := 0; i < len(p.Survey.Shots); i += step {
-		node, err := p.node(i)
+		s := p.Survey.Shots[i]
+		node, err := p.deepestNode(i)
 		if err != nil {
 			return nil, err
 		}
-		depth, h := node[grid.Z]-m.Surface, g.Spacing[grid.Z]
-		if depth < h {
-			return nil, fmt.Errorf(`imaging.mirror needs nodes under water, but those of shot %d are at a depth of %.4g m, within one cell of the surface; give their depths in the headers or data.receiver_depth, with data.datum at sea level`,
-				p.Survey.Shots[i].Number, depth)
-		}
-		if s := p.Survey.Shots[i]; s.High[grid.Z] > node[grid.Z] {
-			return nil, fmt.Errorf(`imaging.mirror needs the nodes below the sources, but shot %d has its receivers at %.4g m and a source at %.4g m; keep the nodes in the receivers' headers, and migrate them as sources with data.gather = "receiver"`,
-				s.Number, depth, s.High[grid.Z]-m.Surface)
-		}
-		top := grid.Index{int(node[grid.X]/g.Spacing[grid.X] + 0.5), int(node[grid.Y]/g.Spacing[grid.Y] + 0.5), int(math.Ceil(m.Surface / h))}
-		column := grid.NewBlock(grid.Box{Min: top, Max: grid.Index{top[grid.X] + 1, top[grid.Y] + 1, top[grid.Z] + int(depth/h) + 1}})
-		if err := model.Velocity(g, column); err != nil {
+		if err := m.checkNodeDepth(p.Scheme.Grid, s, node); err != nil {
 			return nil, err
 		}
-		water := column.Data
-		if floor := slices.IndexFunc(water, func(v float32) bool { return v < slowestWater || v > fastestWater }); floor >= 0 {
-			if water = water[:floor]; 2*floor < len(column.Data) { // a smoothed floor starts well above the node
-				return nil, fmt.Errorf("imaging.mirror needs a water layer, of %d to %d m/s, but model.vp is %.0f m/s at a depth of %.0f m above a node of shot %d that lies at %.0f m; put the water in the model, with its surface at depth 0, or turn the mirror off",
-					slowestWater, fastestWater, column.Data[floor], float64(floor)*h, p.Survey.Shots[i].Number, depth)
-			}
+		water, err := m.waterAbove(model, p.Scheme.Grid, s, node)
+		if err != nil {
+			return nil, err
 		}
 		if len(water) > len(m.WaterVelocity) {
 			m.WaterVelocity = water
@@ -114,19 +127,64 @@ func (p *Plan) mirror() (_ *Mirror, err error) {
 	return m, nil
 }
 
-// node returns the deepest node of a gather.
-func (p *Plan) node(shot int) (deepest grid.Point, err error) {
+// deepestNode returns the position of the deepest node of a gather.
+func (p *Plan) deepestNode(shot int) (grid.Point, error) {
 	if p.Survey.Reciprocal {
 		return p.Survey.Shots[shot].Source, nil
 	}
 	g, err := p.Survey.Geometry(shot)
 	if err != nil {
-		return deepest, err
+		return grid.Point{}, err
 	}
+	var deepest grid.Point
 	for i, t := range g.Traces {
 		if i == 0 || t.Receiver[grid.Z] > deepest[grid.Z] {
 			deepest = t.Receiver
 		}
 	}
 	return deepest, nil
+}
+
+// checkNodeDepth refuses a shot whose deepest node is at the sea surface, or above a source.
+func (m *Mirror) checkNodeDepth(g grid.Grid, s survey.Shot, node grid.Point) error {
+	depth := node[grid.Z] - m.Surface
+	if depth < g.Spacing[grid.Z] {
+		return fmt.Errorf("imaging.mirror needs nodes under water, but those of shot %d are at a depth of "+
+			"%.4g m, within one cell of the surface; give their depths in the headers or data.receiver_depth, "+
+			"with data.datum at sea level", s.Number, depth)
+	}
+	if s.High[grid.Z] > node[grid.Z] {
+		return fmt.Errorf("imaging.mirror needs the nodes below the sources, but shot %d has its receivers "+
+			"at %.4g m and a source at %.4g m; keep the nodes in the receivers' headers, "+
+			`and migrate them as sources with data.gather = "receiver"`,
+			s.Number, depth, s.High[grid.Z]-m.Surface)
+	}
+	return nil
+}
+
+// waterAbove returns the velocities from the sea surface down to a node of shot s, for as long as
+// they are those of water.
+func (m *Mirror) waterAbove(model *earth.Reader, g grid.Grid, s survey.Shot, node grid.Point) ([]float32, error) {
+	dz := g.Spacing[grid.Z]
+	depth := node[grid.Z] - m.Surface
+	x := int(node[grid.X]/g.Spacing[grid.X] + 0.5)
+	y := int(node[grid.Y]/g.Spacing[grid.Y] + 0.5)
+	z := int(math.Ceil(m.Surface / dz))
+	column := grid.NewBlock(grid.Box{Min: grid.Index{x, y, z}, Max: grid.Index{x + 1, y + 1, z + int(depth/dz) + 1}})
+	if err := model.Velocity(g, column); err != nil {
+		return nil, err
+	}
+	notWater := func(v float32) bool { return v < minWaterVelocity || v > maxWaterVelocity }
+	seaFloor := slices.IndexFunc(column.Data, notWater)
+	if seaFloor < 0 {
+		return column.Data, nil
+	}
+	// A smoothed sea floor starts well above the node, so only the upper half must be water.
+	if 2*seaFloor < len(column.Data) {
+		return nil, fmt.Errorf("imaging.mirror needs a water layer, of %d to %d m/s, but model.vp is %.0f m/s "+
+			"at a depth of %.0f m above a node of shot %d that lies at %.0f m; "+
+			"put the water in the model, with its surface at depth 0, or turn the mirror off",
+			minWaterVelocity, maxWaterVelocity, column.Data[seaFloor], float64(seaFloor)*dz, s.Number, depth)
+	}
+	return column.Data[:seaFloor], nil
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/perf/trace"
 	"rtm.example/rtm/internal/run/restart"
@@ -17,175 +17,177 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// A file is a path and the key that names it.
-type file struct{ key, path string }
-
-func images(c config.Config) []file {
-	files := []file{{"output.image", c.Output.Image}, {"the quick look beside output.image", c.Output.PicturePath()}}
-	if g := c.GathersWanted(); g != nil {
-		files = append(files, file{"gathers.file", g.File}, file{"the picture beside gathers.file", g.PicturePath()})
+// OutputGrid returns the grid on which a stack on g is written: g itself, or g with output.spacing.
+// It refuses a grid that the format of output.image cannot describe.
+func OutputGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
+	if len(o.Spacing) > 0 {
+		g, err = respace(g, o.Spacing, "output.spacing")
+		if err != nil {
+			return g, err
+		}
 	}
-	return files
-}
-
-func traces(o config.Output) []file {
-	if o.Trace == "" {
-		return nil
-	}
-	return []file{{"output.trace", o.Trace}}
+	return g, volume.CheckWritable(o.Image, g)
 }
 
 // checkOutputs refuses an output that is also an input or another output, or that cannot be created.
 func checkOutputs(task Task, c config.Config) error {
-	o := c.Output
-	report := file{"output.report", o.ReportPath()}
 	if task == Model {
-		if o.Shots == "" {
-			return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
-		}
-		work := file{"the folder of saved shots beside output.shots", o.ShotsWorkPath()}
-		if err := checkFiles(c, []file{{"output.shots", o.Shots}, report}, append(traces(o), work)); err != nil {
-			return err
-		}
-		return checkTrace(o)
+		return checkModellingOutputs(c)
 	}
-	folders := []file{{"output.work", o.WorkPath()}}
-	if o.StackPath() != "" {
-		folders = append(folders, file{"output.stack", o.StackPath()})
+	return checkMigrationOutputs(c)
+}
+
+func checkModellingOutputs(c config.Config) error {
+	o := c.Output
+	if o.Shots == "" {
+		return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
 	}
-	views := viewsOf(o)
-	if err := views.checkApart(c); err != nil {
+	files := []namedPath{{"output.shots", o.Shots}, {"output.report", o.ReportPath()}}
+	folders := withoutUnset([]namedPath{
+		{"output.trace", o.Trace},
+		{"the folder of saved shots beside output.shots", o.ShotsWorkPath()},
+	})
+	if err := checkPaths(c, files, folders); err != nil {
 		return err
 	}
-	folders = append(folders, views.folders()...)
-	if err := checkFiles(c, append(images(c), report), append(folders, traces(o)...)); err != nil {
+	return checkTraceReplaceable(o.Trace)
+}
+
+func checkMigrationOutputs(c config.Config) error {
+	o := c.Output
+	shotOutputs := newShotOutputs(o)
+	if err := shotOutputs.checkOwnFolders(c); err != nil {
 		return err
 	}
-	if err := checkTrace(o); err != nil {
+	files := append(imagePaths(c), namedPath{"output.report", o.ReportPath()})
+	folders := withoutUnset(slices.Concat(
+		[]namedPath{{"output.work", o.WorkPath()}, {"output.stack", o.StackPath()}},
+		shotOutputs.folders(),
+		[]namedPath{{"output.trace", o.Trace}},
+	))
+	if err := checkPaths(c, files, folders); err != nil {
+		return err
+	}
+	if err := checkTraceReplaceable(o.Trace); err != nil {
 		return err
 	}
 	return restart.CheckTarget(o.StackPath())
 }
 
-// checkTrace refuses an earlier trace that cannot be moved aside.
-func checkTrace(o config.Output) error {
-	if o.Trace == "" {
+// CheckImageOutputs checks the outputs of a command that writes only the image, the gathers and their
+// pictures.
+func CheckImageOutputs(c config.Config) error { return checkPaths(c, imagePaths(c), nil) }
+
+// CheckPlot checks the path for a picture of the plan, which must replace neither an input nor the
+// image or its picture.
+func CheckPlot(c config.Config, path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	return checkPaths(c, append(imagePaths(c), namedPath{"-plot", path}), nil)
+}
+
+// checkTraceReplaceable refuses a folder for the performance trace if the files of an earlier trace
+// in it cannot be moved aside.
+func checkTraceReplaceable(dir string) error {
+	if dir == "" {
 		return nil
 	}
-	for _, name := range trace.Files(o.Trace) {
-		if err := atomicfile.CheckReplaceable(filepath.Join(o.Trace, name)); err != nil {
+	for _, name := range trace.Files(dir) {
+		if err := atomicfile.CheckReplaceable(filepath.Join(dir, name)); err != nil {
 			return fmt.Errorf("output.trace: %w", err)
 		}
 	}
 	return nil
 }
 
-// inputs returns the files from which a run's results are computed.
-func inputs(c config.Config) []file {
-	files := []file{{"source.wavelet", c.Source.File()}}
-	for key, path := range c.Model.Files() {
-		for _, path := range volume.Files(path) {
-			files = append(files, file{key, path})
-		}
-	}
-	for _, pattern := range c.Data.Files {
-		matches, _ := atomicfile.Glob(pattern) // indexing explains a bad pattern
-		for _, path := range append(matches, pattern) {
-			files = append(files, file{"data.files", path})
-		}
-	}
-	return files
-}
-
-// InputPaths returns the paths of the model, the wavelet and the shot files.
-func InputPaths(c config.Config) (paths []string) {
-	for _, in := range inputs(c) {
-		if in.path != "" {
-			paths = append(paths, in.path)
-		}
-	}
-	return paths
-}
-
-// AllowedReaders returns who may read a task's results: those who may read its inputs, and any saved shots that it resumes from.
-func AllowedReaders(task Task, c config.Config) access.Limit {
-	paths := InputPaths(c)
-	switch task {
-	case Migrate:
-		paths = append(paths, stack.Folder{Dir: c.Output.WorkPath()}.Paths()...)
-	case Model:
-		paths = append(paths, restart.RecordsPath(c.Output.ShotsWorkPath()))
-	case Preview:
-	}
-	return access.OfSources(paths...)
-}
-
-// CheckImageOutputs is the check of the outputs for a command that writes only the image and its picture.
-func CheckImageOutputs(c config.Config) error { return checkFiles(c, images(c), nil) }
-
-// CheckPlot is the check for a picture of the plan, which must not replace the image's either.
-func CheckPlot(c config.Config, path string) error {
-	path, err := filepath.Abs(path)
-	if err != nil {
+// checkPaths refuses output files and folders that would overwrite an input or each other, or that
+// cannot be created.
+func checkPaths(c config.Config, files, folders []namedPath) error {
+	if err := checkNotShotFiles(c.Data.Files, files); err != nil {
 		return err
 	}
-	return checkFiles(c, append(images(c), file{"-plot", path}), nil)
-}
-
-func checkFiles(c config.Config, files, folders []file) error {
-	taken := append([]file{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}}, inputs(c)...)
-	for _, pattern := range c.Data.Files {
-		for _, out := range files {
-			if matched, _ := filepath.Match(pattern, out.path); matched {
-				return fmt.Errorf("%s: %s matches data.files, %s, so it is an input too; choose another name or folder", out.key, out.path, pattern)
-			}
-		}
+	inUse := withoutUnset(append(
+		[]namedPath{{"the configuration", c.File}, {"compute.topology", c.Compute.Topology}},
+		inputPaths(c)...))
+	if err := checkTraceHoldsNoInput(c.Output.Trace, inUse); err != nil {
+		return err
 	}
-	for _, in := range taken { // rtm submit copies the whole folder back
-		if dir := c.Output.Trace; dir != "" && strings.HasPrefix(in.path, filepath.Clean(dir)+"/") {
-			return fmt.Errorf("output.trace: %s holds %s, %s; give the trace a folder of its own", dir, in.key, in.path)
+	for i, out := range slices.Concat(files, folders) {
+		if err := checkNoOverlap(out, inUse); err != nil {
+			return err
 		}
-	}
-	for i, out := range append(files, folders...) {
-		for _, other := range taken {
-			if same(out.path, other.path) {
-				return fmt.Errorf("%s: %s is also %s, and would be overwritten; choose another name", out.key, out.path, other.key)
-			}
-			if strings.HasPrefix(out.path, other.path+"/") && (other.key != "output.work" || out.key == "output.trace") && other.path != "" {
-				return fmt.Errorf("%s: %s lies inside %s, %s; choose another folder", out.key, out.path, other.key, other.path)
-			}
-		}
-		taken = append(taken, out)
-		check := atomicfile.Check
+		inUse = append(inUse, out)
+		checkCreatable := atomicfile.Check
 		if i >= len(files) {
-			check = atomicfile.CheckFolder
+			checkCreatable = atomicfile.CheckFolder
 		}
-		if err := check(out.path); err != nil {
-			return fmt.Errorf("%s: %w", out.key, err)
+		if err := checkCreatable(out.path); err != nil {
+			return fmt.Errorf("%s: %w", out.name, err)
 		}
 	}
 	return nil
 }
 
-// same reports whether two paths lead to one file, which need not exist yet.
-func same(a, b string) bool {
+// checkNotShotFiles refuses an output that matches a pattern of data.files, since the next run would
+// read it as shots.
+func checkNotShotFiles(patterns []string, outputs []namedPath) error {
+	for _, pattern := range patterns {
+		for _, out := range outputs {
+			if matched, _ := filepath.Match(pattern, out.path); matched {
+				return fmt.Errorf("%s: %s matches data.files, %s, so it is an input too; "+
+					"choose another name or folder", out.name, out.path, pattern)
+			}
+		}
+	}
+	return nil
+}
+
+// checkTraceHoldsNoInput refuses a folder for the performance trace that holds an input, because
+// `rtm submit` copies that whole folder back from the cluster.
+func checkTraceHoldsNoInput(dir string, inputs []namedPath) error {
+	if dir == "" {
+		return nil
+	}
+	for _, in := range inputs {
+		if liesInside(in.path, filepath.Clean(dir)) {
+			return fmt.Errorf("output.trace: %s holds %s, %s; give the trace a folder of its own",
+				dir, in.name, in.path)
+		}
+	}
+	return nil
+}
+
+// checkNoOverlap refuses an output that is one of the paths in use, or lies inside one. Only
+// output.work may hold other outputs, and the performance trace is not among them.
+func checkNoOverlap(out namedPath, inUse []namedPath) error {
+	for _, other := range inUse {
+		if sameFile(out.path, other.path) {
+			return fmt.Errorf("%s: %s is also %s, and would be overwritten; choose another name",
+				out.name, out.path, other.name)
+		}
+		mayNest := other.name == "output.work" && out.name != "output.trace"
+		if liesInside(out.path, other.path) && !mayNest {
+			return fmt.Errorf("%s: %s lies inside %s, %s; choose another folder",
+				out.name, out.path, other.name, other.path)
+		}
+	}
+	return nil
+}
+
+// liesInside reports whether a path is below a folder, by their names alone.
+func liesInside(path, dir string) bool { return dir != "" && strings.HasPrefix(path, dir+"/") }
+
+// sameFile reports whether two paths lead to one file or folder, which need not exist yet.
+func sameFile(a, b string) bool {
 	if b == "" {
 		return false
 	}
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	if errX == nil || errY == nil {
-		return os.SameFile(x, y)
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return os.SameFile(infoA, infoB)
 	}
 	return access.Resolve(a) == access.Resolve(b)
-}
-
-// OutputGrid returns the grid on which a stack on g is written, if the image's format can hold it.
-func OutputGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
-	if len(o.Spacing) > 0 {
-		if g, err = respace(g, o.Spacing, "output.spacing"); err != nil {
-			return g, err
-		}
-	}
-	return g, volume.CheckWritable(o.Image, g)
 }

@@ -1,12 +1,9 @@
-// Package plan turns a configuration into a checked, immutable plan. Whatever
-// can be known to be wrong before propagating is refused here.
 package plan
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
@@ -24,118 +21,190 @@ import (
 // A Task is what a plan is for.
 type Task int
 
-// The tasks.
 const (
+	// Migrate computes an image from recorded traces.
 	Migrate Task = iota
+	// Model computes the traces of each shot.
 	Model
-	Preview // of a migration, whose traces need not exist yet
+	// Preview plans a migration without running it, so its traces need not exist yet.
+	Preview
 )
 
 // A Plan is all that a rank needs to run any shot. It can be sent with gob.
 type Plan struct {
-	Task            Task
-	Earth           earth.Model
-	ModelFiles      []FileStamp // of the model's files
-	Survey          *survey.Survey
-	Scheme          physics.Scheme
-	Wavelet         signal.Wavelet
-	LowPassedRicker bool // the wavelet is a Ricker that is low-passed
-	Dispersion      signal.Dispersion
-	Band            signal.Band // of the traces
-	Conditioning    signal.Conditioning
-	AutoMute        bool // the first arrivals are muted, in place of the Conditioning's Mute
-	Aperture        Aperture
-	DirectWave      *directwave.Arrival // as the traces hold it; nil if they hold none
-	ImagedCells     grid.Box            // the cells that are imaged
-	ShotOutputs     ShotOutputs
-	ActiveRegions   bool           // steps skip the cells that cannot matter
-	Manifest        stack.Manifest // of the stack that is wanted
-	ImageGrid       grid.Grid      // on which shots are stacked
-	OutputGrid      grid.Grid      // on which the image is written
-	ConditionName   string         // the name of the imaging condition
-	Mirror          *Mirror        // nil without imaging.mirror
+	// Task says whether the shots are migrated or modelled.
+	Task Task
 
-	Resumed             []int // the survey's index of each of the manifest's shots
-	Queue               []int // the shots still to do, costliest first
-	Placement           decomp.Placement
-	Replay              replay.Method
-	ScratchDir          string
-	DeviceWords         int     // of device memory on each rank
-	UnsavedTileBytes    int     // bytes of unsaved tiles that a rank may hold
-	PropagationsPerShot float64 // the work of a shot, in propagations
-	HeapLimit           int     // bytes that the Go heap should stay under
+	// Earth describes the earth model. Its values stay in their files until a shot needs them.
+	Earth earth.Model
+	// ModelFiles records the size and modification time of those files when they were scanned.
+	ModelFiles []FileStamp
+	// Survey indexes the shots of this run. Elsewhere in the plan a shot is an index into its Shots.
+	Survey *survey.Survey
 
+	// Wavelet is the source wavelet, on the time axis of the traces.
+	Wavelet signal.Wavelet
+	// LowPassedRicker says that the wavelet is a Ricker, low-passed to propagation.max_frequency.
+	// Shots that were saved before that filter was introduced cannot be reused.
+	LowPassedRicker bool
+	// Band is the frequency band of the run, and the filter that the traces get before migration.
+	Band signal.Band
+	// Conditioning holds the mute, gain, tapers and limits that the traces get before that filter.
+	Conditioning signal.Conditioning
+	// AutoMute mutes the first arrivals at times computed from the model, in place of Conditioning.Mute.
+	AutoMute bool
+	// DirectWave is the direct wave as measured in the traces, or nil if none was found.
+	DirectWave *directwave.Arrival
+
+	// Scheme is the finite-difference scheme: the propagation grid, the time step and the physics.
+	Scheme physics.Scheme
+	// Dispersion removes the error of the time stepping. Its zero value leaves that error in.
+	Dispersion signal.Dispersion
+	// Aperture says how far beyond its stations each shot is propagated and imaged.
+	Aperture Aperture
+	// ActiveRegions lets each time step skip the cells that cannot affect the result.
+	ActiveRegions bool
+
+	// ConditionName is the name of the imaging condition. See [Plan.ImagingCondition].
+	ConditionName string
+	// Mirror sets up the mirror imaging of ocean-bottom nodes, and is nil without imaging.mirror.
+	Mirror *Mirror
+	// ImagedCells holds the cells of the propagation grid that are imaged: all of them, or
+	// imaging.window with a margin for the filters.
+	ImagedCells grid.Box
+	// ImageGrid is the grid on which the shots are stacked.
+	ImageGrid grid.Grid
+	// OutputGrid is the grid on which the image is written. It is ImageGrid without output.spacing.
+	OutputGrid grid.Grid
+	// Manifest describes the stack that the run builds: its components, gathers and fingerprint.
+	Manifest stack.Manifest
+	// ShotOutputs says which images and snapshots of single shots are written.
+	ShotOutputs ShotOutputs
+
+	// Resumed lists the shots that an earlier run has saved. In a migration they are in the order of
+	// Manifest.Shots. The caller sets both, and [Plan.Schedule] sets the fields below.
+	Resumed []int
+
+	// Queue lists the shots that are still to do, the costliest first.
+	Queue []int
+	// Placement says which ranks form each group, and how a group splits a shot among its ranks.
+	Placement decomp.Placement
+	// Replay is how the source wavefield is recovered in reverse time for the backward pass.
+	Replay replay.Method
+	// ScratchDir is the folder to which the replay spills what does not fit in memory.
+	ScratchDir string
+	// DeviceWords is the device memory that each rank reserves for its shots, in 4-byte words.
+	DeviceWords int
+	// UnsavedTileBytes is how much of the stack a rank may hold between saves. If it is 0, the rank
+	// waits for a save after every shot.
+	UnsavedTileBytes int
+	// HeapLimit is the size in bytes under which the garbage collector should keep the Go heap.
+	HeapLimit int
+	// PropagationsPerShot is the work of a shot, with its replay and imaging, as a multiple of the
+	// work of propagating one wavefield. It is 1 for modelling.
+	PropagationsPerShot float64
+
+	// Summary is the plan as users see it, with its warnings. Make begins it and Schedule ends it.
 	Summary result.Plan
 }
 
-// Make checks the inputs and outputs, and discretises. Its errors are all bad input.
-// The plan is complete after Schedule.
+// Make checks the inputs and outputs, and decides what to compute. It reads the model on that many
+// threads. The plan is complete after [Plan.Schedule].
 func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
 	if task == Migrate && c.Survey != nil {
-		return nil, errors.New("[survey] holds no traces to migrate; make them with `rtm model`, and name its output.shots in data.files instead")
+		return nil, errors.New("[survey] holds no traces to migrate; make them with `rtm model`, " +
+			"and name its output.shots in data.files instead")
 	}
 	if err := checkOutputs(task, c); err != nil {
 		return nil, err
 	}
 	p := &Plan{Task: task, ActiveRegions: c.Compute.ActiveRegions}
-	if err := p.read(ctx, c, threads); err != nil {
+	if err := p.readInputs(ctx, c, threads); err != nil {
 		return nil, err
 	}
-	if err := p.checkBearing(c.Model); err != nil {
+	if err := p.makeWavelet(c); err != nil {
 		return nil, err
 	}
-	if err := p.condition(c); err != nil {
+	planTask := p.planMigration
+	if task == Model {
+		planTask = p.planModelling
+	}
+	if err := planTask(ctx, c); err != nil {
 		return nil, err
 	}
-	if err := p.discretise(c); err != nil {
-		return nil, err
-	}
-	if err := p.checkRecords(); err != nil {
-		return nil, err
-	}
-	if p.ImagedCells = p.Scheme.Grid.Box(); task == Model {
-		p.Manifest = p.manifest(c, nil)
-		return p, cmp.Or(p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder), p.countTraces(ctx))
-	}
-	var err error
-	if p.OutputGrid, err = OutputGrid(p.ImageGrid, c.Output); err != nil {
-		return nil, err
-	}
-	if err := p.planImaging(c); err != nil {
-		return nil, err
-	}
-	if err := p.aim(c.Imaging.Window); err != nil {
-		return nil, err
-	}
-	p.ShotOutputs = viewsOf(c.Output)
-	p.ActiveRegions = p.ActiveRegions && p.ShotOutputs.SnapshotDir == "" // those show whole wavefields
-	if err := p.judgeDirectWave(ctx, c); err != nil {
-		return nil, err
-	}
-	return p, cmp.Or(p.checkViews(), p.countTraces(ctx))
+	return p, nil
 }
 
-// read scans the model and indexes the shots.
-func (p *Plan) read(ctx context.Context, c config.Config, threads int) (err error) {
-	d := c.Data
-	p.ModelFiles = stamps(c.Model)
-	if p.Earth, err = setting(ctx, c).Load(ctx, c.Model, threads); err != nil {
+// planModelling takes the steps of Make that follow the wavelet, for a modelling run.
+func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
+	if err := p.discretise(c); err != nil {
 		return err
 	}
-	vp := p.Earth.Volume
-	if s := c.Survey; s != nil {
-		layout := survey.Layout{Sources: survey.Array(s.Sources), Receivers: survey.Array(s.Receivers), Duration: s.Duration, Interval: s.Interval}
-		p.Survey, err = survey.Regular(layout, d.Shots, vp.Grid)
-	} else {
-		p.Survey, err = survey.Index(ctx, survey.OptionsOf(d), vp.Grid)
+	if err := p.checkShots(); err != nil {
+		return err
 	}
+	p.Manifest = p.manifest(c, nil)
+	if err := p.Survey.ChooseRecords(c.Output.Shots, c.Output.ShotsByteOrder); err != nil {
+		return err
+	}
+	return p.countTraces(ctx)
+}
+
+// planMigration takes the steps of Make that follow the wavelet, for a migration or its preview.
+func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
+	if err := p.planConditioning(c); err != nil {
+		return err
+	}
+	if err := p.discretise(c); err != nil {
+		return err
+	}
+	if err := p.checkShots(); err != nil {
+		return err
+	}
+	if err := p.planImaging(c); err != nil {
+		return err
+	}
+	if err := p.restrictToWindow(c.Imaging.Window); err != nil {
+		return err
+	}
+	if err := p.checkDirectWave(ctx, c); err != nil {
+		return err
+	}
+	if err := p.planShotOutputs(c.Output); err != nil {
+		return err
+	}
+	return p.countTraces(ctx)
+}
+
+// planImaging chooses the output grid, the imaging condition, the mirror and the gathers, and
+// describes the stack in its manifest.
+func (p *Plan) planImaging(c config.Config) (err error) {
+	p.OutputGrid, err = OutputGrid(p.ImageGrid, c.Output)
 	if err != nil {
 		return err
 	}
-	p.Survey.Thin(d.ShotStep)
-	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
-	return p.checkSources(c.Model)
+	p.ConditionName = c.Imaging.Condition
+	if c.Imaging.Mirror {
+		p.Mirror, err = p.newMirror()
+		if err != nil {
+			return err
+		}
+	}
+	set, err := GatherSet(c, p.OutputGrid)
+	if err != nil {
+		return err
+	}
+	p.Manifest = p.manifest(c, set)
+	if set == nil {
+		return nil
+	}
+	return p.checkGathers(c)
+}
+
+// warnf adds a warning to the plan's summary.
+func (p *Plan) warnf(format string, values ...any) {
+	p.Summary.Warnings = append(p.Summary.Warnings, fmt.Sprintf(format, values...))
 }

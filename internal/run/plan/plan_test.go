@@ -27,7 +27,9 @@ func TestTheAutomaticGridAndStepFollowTheBand(t *testing.T) {
 	const slowest, fastest = 1500, 5500
 	for dims := 2; dims <= 3; dims++ {
 		j := rtmtest.New(t, dims, rtmtest.Reflection(dims, 1, 300))
-		j.WriteModel("vp.npy", dims, func(_, z float64) float64 { return slowest + (fastest-slowest)*math.Floor(z/rtmtest.Depth) })
+		j.WriteModel("vp.npy", dims, func(_, z float64) float64 {
+			return slowest + (fastest-slowest)*math.Floor(z/rtmtest.Depth)
+		})
 		for _, order := range []int{4, 8, 12, 16} {
 			for _, peak := range []float64{3, 20} {
 				c := j.Config(fmt.Sprint("propagation.order=", order), fmt.Sprint("source.peak_frequency=", peak))
@@ -38,10 +40,13 @@ func TestTheAutomaticGridAndStepFollowTheBand(t *testing.T) {
 					sum += symbol(order) / (h * h)
 				}
 				dz, bound := s.Spacing[dims-1], 2/(fastest*math.Sqrt(sum))
-				if dz > min(32, slowest/(4*2.5*peak)) || math.Abs(1e3*dz-math.Round(1e3*dz)) > 1e-6 || s.TimeStep < 0.8*bound || s.TimeStep > 0.9*bound || len(s.Warnings) > 0 {
+				badSpacing := dz > min(32, slowest/(4*2.5*peak)) || math.Abs(1e3*dz-math.Round(1e3*dz)) > 1e-6
+				badStep := s.TimeStep < 0.8*bound || s.TimeStep > 0.9*bound
+				if badSpacing || badStep || len(s.Warnings) > 0 {
 					t.Errorf("%g Hz: the step's bound is %g s, and the plan %+v", peak, bound, s.Setup)
 				}
-				if e := p.Scheme.Grid.Extent(); math.Abs(e[grid.X]-rtmtest.Width) > 1e-6 || math.Abs(e[grid.Z]-rtmtest.Depth) > 0.1 {
+				e := p.Scheme.Grid.Extent()
+				if math.Abs(e[grid.X]-rtmtest.Width) > 1e-6 || math.Abs(e[grid.Z]-rtmtest.Depth) > 0.1 {
 					t.Errorf("%g Hz, order %d: the grid spans %v", peak, order, e)
 				}
 			}
@@ -49,11 +54,14 @@ func TestTheAutomaticGridAndStepFollowTheBand(t *testing.T) {
 	}
 }
 
-// survey plans four 3D shots, of which the middle two have the widest windows.
-func survey(t *testing.T) *plan.Plan {
+// planFourShots plans four 3D shots, of which the middle two have the widest apertures.
+func planFourShots(t *testing.T) *plan.Plan {
 	t.Chdir(t.TempDir())
 	c := config.Default()
-	c.Model.VP.Constant, c.Model.Shape, c.Model.Spacing, c.Source.PeakFrequency = 2000, []int{400, 200, 200}, []float64{10, 10, 10}, 20
+	c.Model.VP.Constant = 2000
+	c.Model.Shape = []int{400, 200, 200}
+	c.Model.Spacing = []float64{10, 10, 10}
+	c.Source.PeakFrequency = 20
 	c.Survey = &config.Survey{
 		Sources:   config.Array{First: []float64{0, 1000, 10}, Step: []float64{1300, 1}, Count: []int{4, 1}},
 		Receivers: config.Array{First: []float64{0, 0, 10}, Step: []float64{10, 10}, Count: []int{3, 3}, Moving: true},
@@ -72,9 +80,13 @@ func schedule(t *testing.T, p *plan.Plan, ranks int, m plan.Machine) (err error)
 }
 
 func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
-	p, chosen := survey(t), map[string]bool{}
+	p, chosen := planFourShots(t), map[string]bool{}
 	for memory := 64 << 30; memory >= 1<<30; memory /= 2 {
-		for _, m := range []plan.Machine{{Device: "cpu", Memory: memory}, {Device: "cpu", Memory: memory, Disk: 1 << 40}, {Device: "cuda", Memory: 4 << 30, GPUMemory: memory}} {
+		for _, m := range []plan.Machine{
+			{Device: "cpu", Memory: memory},
+			{Device: "cpu", Memory: memory, Disk: 1 << 40},
+			{Device: "cuda", Memory: 4 << 30, GPUMemory: memory},
+		} {
 			rtmtest.Must(t, schedule(t, p, 1, m))
 			s, best, seconds := p.Summary, "", math.Inf(1)
 			for _, o := range s.Wavefields {
@@ -82,18 +94,20 @@ func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 					best, seconds = fmt.Sprint(o.Name, o.SnapshotBits), o.Seconds
 				}
 			}
-			if chosen[best] = true; s.MemoryBytes > m.Memory || s.DeviceMemoryBytes > m.GPUMemory || s.DiskBytes > m.Disk || fmt.Sprint(s.Wavefield, s.SnapshotBits) != best {
+			chosen[best] = true
+			fits := s.MemoryBytes <= m.Memory && s.DeviceMemoryBytes <= m.GPUMemory && s.DiskBytes <= m.Disk
+			if !fits || fmt.Sprint(s.Wavefield, s.SnapshotBits) != best {
 				t.Errorf("on %+v the plan is %+v", m, s)
 			}
 		}
 	}
 	if !chosen["snapshots16"] || !chosen["checkpoints0"] {
-		t.Errorf("the budgets brought out only %v", chosen)
+		t.Errorf("the memory limits led only to %v", chosen)
 	}
 }
 
 func TestAShotTooLargeForOneRankIsSplitOrRefused(t *testing.T) {
-	p, small := survey(t), plan.Machine{Device: "cuda", Memory: 1 << 30, GPUMemory: 300 << 20}
+	p, small := planFourShots(t), plan.Machine{Device: "cuda", Memory: 1 << 30, GPUMemory: 300 << 20}
 	rtmtest.WantText(t, fmt.Sprint(schedule(t, p, 1, small)), "of GPU memory", "300 MiB", "more ranks")
 	if err := schedule(t, p, 4, small); err != nil || p.Summary.RanksPerShot == 1 {
 		t.Errorf("on four ranks a shot gets %d, with the error %v", p.Summary.RanksPerShot, err)
@@ -101,7 +115,7 @@ func TestAShotTooLargeForOneRankIsSplitOrRefused(t *testing.T) {
 }
 
 func TestTheQueueHoldsTheUnsavedShotsCostliestFirst(t *testing.T) {
-	p := survey(t)
+	p := planFourShots(t)
 	p.Resumed = []int{2}
 	rtmtest.Must(t, schedule(t, p, 1, plan.Machine{Device: "cpu", Memory: 64 << 30}))
 	if !slices.Equal(p.Queue, []int{1, 3, 0}) {

@@ -6,26 +6,37 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/run/topology"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
 
-// Schedule shares out the shots that are not yet stacked: it chooses the groups,
-// their place on the network and the way to replay the source. Its errors are bad input.
+// nominalPropagations is the work of a shot, in propagations, that is assumed while the sizes of
+// groups are compared. The true figure depends on the replay method, which is chosen afterwards.
+const nominalPropagations = 2
+
+// Schedule completes the plan for a machine. It queues the shots that are not in p.Resumed, and
+// chooses the groups of ranks, their place on the network, and the replay method.
 func (p *Plan) Schedule(m Machine, c config.Compute) error {
-	b := p.newBudget(m, c.Wavefield)
-	shots := p.costs(b)
+	e := newEstimator(p, m, c.Wavefield)
+	costs := p.shotCosts(m)
+	queued := p.fillQueue(costs)
+	if len(queued) == 0 {
+		queued = costs[:1] // The ranks still form groups when every shot is saved.
+	}
 	choice, err := decomp.Choose(m.Network, decomp.Job{
-		Shots: p.enqueue(shots), RanksPerShot: int(c.RanksPerShot), RankOrder: c.Placement == "rank-order",
+		Shots:        queued,
+		RanksPerShot: int(c.RanksPerShot),
+		RankOrder:    c.Placement == "rank-order",
 		Memory: func(cuts decomp.Cuts) error {
-			_, err := b.choose(cuts)
+			_, err := e.fastestStrategy(cuts)
 			return err
 		},
 	})
 	if err != nil {
 		return err
 	}
-	o, err := b.choose(choice.Cuts)
+	chosen, err := e.fastestStrategy(choice.Cuts)
 	if err != nil {
 		return err
 	}
@@ -34,70 +45,102 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 			return err
 		}
 	}
-	p.Placement, p.Replay, p.ScratchDir, p.DeviceWords, p.UnsavedTileBytes, p.HeapLimit = choice.Placement, o.method, m.ScratchDir, o.words, o.pending, o.heap
-	p.PropagationsPerShot = o.work
-	p.summarise(b, o)
+	p.Placement = choice.Placement
+	p.Replay = chosen.replay
+	p.ScratchDir = m.ScratchDir
+	p.DeviceWords = chosen.deviceWords
+	p.UnsavedTileBytes = chosen.unsavedTileBytes
+	p.HeapLimit = chosen.heapLimit
+	p.PropagationsPerShot = chosen.propagations
+
+	p.summariseGroups(m)
+	p.summariseStrategy(e, chosen)
 	p.Summary.ShotsResumed = len(p.Resumed)
-	if p.Summary.Seconds = 0; len(p.Queue) > 0 {
-		p.Summary.Seconds = choice.Seconds * o.work / nominalPasses
+	p.Summary.Seconds = 0
+	if len(p.Queue) > 0 {
+		p.Summary.Seconds = choice.Seconds * chosen.propagations / nominalPropagations
 	}
 	return nil
 }
 
-// nominalPasses is the propagations per shot by which group sizes are compared, before the replay is known.
-const nominalPasses = 2
-
-func (p *Plan) costs(b *budget) []decomp.Shot {
-	shots := make([]decomp.Shot, len(p.Survey.Shots))
-	for i := range shots {
+// shotCosts returns the size of each shot of the survey, and its nominal time on one rank.
+func (p *Plan) shotCosts(m Machine) []decomp.Shot {
+	costs := make([]decomp.Shot, len(p.Survey.Shots))
+	for i := range costs {
 		s := p.Shot(i)
-		steps := nominalPasses * p.Steps(s)
-		shots[i] = decomp.Shot{
+		steps := nominalPropagations * p.Steps(s)
+		costs[i] = decomp.Shot{
 			Domain:  s.Mesh.Domain(),
 			Steps:   steps,
-			Seconds: b.machine.seconds(s.Mesh.StepWork()*float64(steps), steps),
+			Seconds: m.computeSeconds(s.Mesh.StepWork()*float64(steps), steps),
 		}
 	}
-	return shots
+	return costs
 }
 
-// enqueue fills the queue, and returns its shots. If none is left it returns one all the same, to form groups by.
-func (p *Plan) enqueue(shots []decomp.Shot) (left []decomp.Shot) {
-	done := make([]bool, len(shots))
-	p.Queue = nil
+// fillQueue queues the shots that are not saved, and returns their costs in the survey's order. The
+// costliest go first, so that no group is still busy with a long shot when the others have finished.
+func (p *Plan) fillQueue(costs []decomp.Shot) (queued []decomp.Shot) {
+	saved := make([]bool, len(costs))
 	for _, i := range p.Resumed {
-		done[i] = true
+		saved[i] = true
 	}
-	for i, s := range shots {
-		if !done[i] {
-			p.Queue, left = append(p.Queue, i), append(left, s)
+	p.Queue = nil
+	for i, cost := range costs {
+		if !saved[i] {
+			p.Queue = append(p.Queue, i)
+			queued = append(queued, cost)
 		}
 	}
-	slices.SortStableFunc(p.Queue, func(i, j int) int { return cmp.Compare(shots[j].Seconds, shots[i].Seconds) })
-	if len(left) == 0 {
-		return shots[:1]
-	}
-	return left
+	slices.SortStableFunc(p.Queue, func(i, j int) int { return cmp.Compare(costs[j].Seconds, costs[i].Seconds) })
+	return queued
 }
 
-func (p *Plan) summarise(b *budget, o option) {
-	s, m, cuts := &p.Summary, b.machine, p.Placement.Cuts
-	s.Ranks, s.RanksPerShot, s.Cuts = m.Network.Ranks(), cuts.Pieces(), grid.PerAxis(p.Scheme.Grid.Dims, cuts)
-	s.Device, s.DeviceName, s.Threads = m.Device, m.DeviceName, m.Threads
-	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, b.shot.Mesh.Domain().Largest(cuts).Size())
-	s.Wavefield, s.SnapshotBits = o.Name, o.SnapshotBits
-	s.MemoryBytes, s.DeviceMemoryBytes, s.DiskBytes = o.MemoryBytes, o.DeviceMemoryBytes, o.DiskBytes
-	s.Steps, s.Wavefields, s.Groups, s.Bottleneck = p.Steps(b.shot), nil, nil, nil
-	if p.Task != Model {
-		for _, other := range b.options(cuts) {
-			s.Wavefields = append(s.Wavefields, other.Wavefield)
-		}
+// summariseGroups describes the ranks, their devices and their groups in the summary.
+func (p *Plan) summariseGroups(m Machine) {
+	s, cuts := &p.Summary, p.Placement.Cuts
+	s.Device = m.Device
+	s.DeviceName = m.DeviceName
+	s.Threads = m.Threads
+	s.Ranks = m.Network.Ranks()
+	s.RanksPerShot = cuts.Pieces()
+	s.Cuts = grid.PerAxis(p.Scheme.Grid.Dims, cuts)
+	s.Groups = nil
+	s.Bottleneck = nil
+	if cuts.Pieces() > 1 {
+		s.Groups = p.Placement.Groups
+		s.Bottleneck = describeBottleneck(p.Placement, m.Network)
 	}
-	if at := p.Placement; cuts.Pieces() > 1 {
-		s.Groups = at.Groups
-		s.Bottleneck = &result.Link{
-			Kind: at.Bottleneck.Kind, Ranks: at.Between, Hosts: [2]string{m.Network.Host(at.Between[0]), m.Network.Host(at.Between[1])},
-			Gbps: 8e-9 * at.Bottleneck.Bandwidth, ExchangeSeconds: at.Exchange,
-		}
+}
+
+// describeBottleneck describes the link that limits the exchange of borders within the groups.
+func describeBottleneck(placement decomp.Placement, network *topology.Network) *result.Link {
+	ranks := placement.Between
+	return &result.Link{
+		Kind:            placement.Bottleneck.Kind,
+		Ranks:           ranks,
+		Hosts:           [2]string{network.Host(ranks[0]), network.Host(ranks[1])},
+		Gbps:            8e-9 * placement.Bottleneck.Bandwidth,
+		ExchangeSeconds: placement.Exchange,
+	}
+}
+
+// summariseStrategy describes the largest shot in the summary: what it needs with the chosen strategy,
+// and what it would need with each of the others.
+func (p *Plan) summariseStrategy(e *estimator, chosen strategy) {
+	s, cuts := &p.Summary, p.Placement.Cuts
+	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, e.largest.Mesh.Domain().Largest(cuts).Size())
+	s.Steps = p.Steps(e.largest)
+	s.Wavefield = chosen.Name
+	s.SnapshotBits = chosen.SnapshotBits
+	s.MemoryBytes = chosen.MemoryBytes
+	s.DeviceMemoryBytes = chosen.DeviceMemoryBytes
+	s.DiskBytes = chosen.DiskBytes
+	s.Wavefields = nil
+	if p.Task == Model {
+		return
+	}
+	for _, other := range e.strategies(cuts) {
+		s.Wavefields = append(s.Wavefields, other.Wavefield)
 	}
 }

@@ -4,22 +4,20 @@ import (
 	"math"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave"
 )
 
 // Shot returns the description of p.Survey.Shots[i] that package shot computes with.
-func (p *Plan) Shot(i int) shot.Spec { return p.specOf(p.Survey.Shots[i]) }
-
-func (p *Plan) specOf(s survey.Shot) shot.Spec {
+func (p *Plan) Shot(i int) shot.Spec {
+	s := p.Survey.Shots[i]
 	if p.Task == Model {
 		// Modelling places the receivers beside a 2D line at their true offsets, which lie further out.
 		s.Low[grid.X] -= s.Aside
 		s.High[grid.X] += s.Aside
 	}
 	aperture := p.apertureCells(s)
-	stations := wave.CellsTouched(p.Scheme.Grid, p.Mirror.above(s), s.High)
+	stations := wave.CellsTouched(p.Scheme.Grid, p.Mirror.lowCorner(s), s.High)
 	return shot.Spec{
 		Mesh:          shot.Mesh{Scheme: p.Scheme, Cells: aperture.Union(stations)},
 		Clock:         shot.NewClock(p.Wavelet, p.Scheme.Step, s.End),

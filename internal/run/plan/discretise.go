@@ -1,0 +1,211 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
+)
+
+// discretise chooses the frequency band, the grid, the time step and the aperture.
+func (p *Plan) discretise(c config.Config) error {
+	if err := p.chooseBand(c); err != nil {
+		return err
+	}
+	g, err := p.chooseGrid(c.Propagation.Spacing, c.Propagation.Order)
+	if err != nil {
+		return err
+	}
+	p.Scheme = physics.Scheme{
+		Grid:        g,
+		Order:       c.Propagation.Order,
+		Fastest:     p.Earth.Fastest,
+		Frequency:   p.Wavelet.Frequency,
+		Density:     p.Earth.HasDensity,
+		Anisotropic: p.Earth.Anisotropic,
+		FreeSurface: c.Propagation.FreeSurface,
+	}
+	p.Scheme.Step, err = p.chooseTimeStep(float64(c.Propagation.TimeStep))
+	if err != nil {
+		return err
+	}
+	if c.Propagation.DispersionCorrection {
+		p.Dispersion = signal.Dispersion{Step: p.Scheme.Step, Origin: p.Wavelet.Delay}
+	}
+	p.ImageGrid = g
+	p.ImagedCells = g.Box()
+	p.Aperture = newAperture(c.Imaging.Aperture, p.Earth, g.Spacing[grid.Z])
+	p.summariseScheme()
+	p.warnIfGridTooCoarse()
+	return nil
+}
+
+// chooseBand ends the band at the wavelet's maximum frequency, and sets the filters of the traces.
+func (p *Plan) chooseBand(c config.Config) error {
+	limit, corners := p.Wavelet.MaxFrequency, c.Data.Bandpass
+	if corners != nil && corners[0] >= limit {
+		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; "+
+			"lower the one or raise the other", corners, limit)
+	}
+	p.Band = signal.Band{
+		Limit:              limit,
+		Corners:            corners,
+		NegativeDerivative: c.Imaging.Phase == "reflectivity",
+		HalfIntegral:       p.Conditioning.Spreading != 0,
+	}
+	return nil
+}
+
+// shortestWavelength returns λ = v_min/f_max in metres: the slowest velocity in the model, over the
+// highest frequency in the band.
+func (p *Plan) shortestWavelength() float64 { return p.Earth.Slowest / p.Band.Limit }
+
+// chooseGrid returns the propagation grid that propagation.spacing asks for.
+func (p *Plan) chooseGrid(s config.Spacing, order int) (grid.Grid, error) {
+	model := p.Earth.Volume.Grid
+	switch {
+	case s.Model:
+		return model, nil
+	case s.Metres != nil:
+		return respace(model, s.Metres, "propagation.spacing")
+	}
+	return automaticGrid(model, p.shortestWavelength(), order)
+}
+
+// automaticGrid returns the coarsest grid over a model that samples the shortest wavelength λ well
+// enough for both the stencil and the image:
+//
+//	dx, dy ≤ λ/n
+//	dz     ≤ min(λ/n, λ/4, 32 m)
+//
+// Here n is the number of points per wavelength at which a stencil of that order keeps the phase
+// velocity within 1%. The image is a product of two wavefields, so it holds twice their vertical
+// wavenumber, and needs 4 points per λ where they need 2. SEG-Y stores dz in 16 bits of millimetres,
+// which explains the 32 m, and why dz is a whole number of millimetres.
+//
+// Each spacing is then lowered until it divides the model's extent, so that the grid ends where the
+// model does.
+func automaticGrid(model grid.Grid, wavelength float64, order int) (grid.Grid, error) {
+	const (
+		imagePointsPerWavelength = 4
+		maxDepthSpacing          = 32 // m
+	)
+	extent, h := model.Extent(), model.Spacing
+	for _, a := range grid.Axes(model.Dims) {
+		limit := wavelength / kernel.PointsPerWavelength(order)
+		if a == grid.Z {
+			limit = min(limit, wavelength/imagePointsPerWavelength, maxDepthSpacing)
+			limit = max(math.Floor(1000*limit), 1) / 1000
+		}
+		h[a] = extent[a] / math.Ceil(extent[a]/limit)
+	}
+	g, err := respace(model, grid.PerAxis(model.Dims, h), "the automatic propagation.spacing")
+	if err != nil {
+		return grid.Grid{}, err
+	}
+	// Rounding up, to millimetres, keeps the model's last depth inside the grid.
+	g.Spacing[grid.Z] = math.Ceil(g.Spacing[grid.Z]*1000-1e-6) / 1000
+	return g, nil
+}
+
+// respace returns a grid over the extent of g with another spacing. Its errors blame that key.
+func respace(g grid.Grid, spacing []float64, key string) (grid.Grid, error) {
+	const maxCells, maxCellsPerAxis = 1 << 48, 1 << 28
+	if len(spacing) != g.Dims {
+		return g, fmt.Errorf("%s = %v has %d entries, but the model is %dD; give one for each axis",
+			key, spacing, len(spacing), g.Dims)
+	}
+	h := grid.FromAxes(spacing)
+	cells := 1.0
+	for _, a := range grid.Axes(g.Dims) {
+		intervals := g.Extent()[a] / h[a]
+		if intervals < 1-1e-3 {
+			return g, fmt.Errorf("%s = %v is larger than the model, which spans %.6g m; lower it",
+				key, spacing, grid.PerAxis(g.Dims, g.Extent()))
+		}
+		cells *= intervals + 1
+		if intervals > maxCellsPerAxis || cells > maxCells {
+			return g, fmt.Errorf("%s = %.3g makes a grid beyond any memory; "+
+				"lengths are metres, and frequencies hertz", key, spacing)
+		}
+	}
+	return g.Respaced(h), nil
+}
+
+// chooseTimeStep returns the time step in seconds, given propagation.time_step, which is 0 for "auto".
+// Leapfrog is stable only below the stability bound, or CFL limit,
+//
+//	dt < 2/(v_max·√Λ)
+//
+// where v_max is the fastest velocity and Λ the largest eigenvalue of minus the discrete Laplacian;
+// see [physics.Scheme.StableStep]. A given step must be below the bound. The automatic one is 85% of
+// it, rounded down to three digits.
+func (p *Plan) chooseTimeStep(given float64) (float64, error) {
+	const shareOfBound, digits = 0.85, 3
+	bound := p.Scheme.StableStep()
+	switch {
+	case given == 0:
+		return roundDown(shareOfBound*bound, digits), nil
+	case given >= bound:
+		return 0, fmt.Errorf("propagation.time_step = %g s is unstable at %.0f m/s on this grid; "+
+			`the largest stable step is %g s. Lower it, or use "auto"`,
+			given, p.Earth.Fastest, roundDown(bound, digits))
+	}
+	return given, nil
+}
+
+// roundDown keeps that many significant digits of x.
+func roundDown(x float64, digits int) float64 {
+	scale := math.Pow(10, float64(digits-1)-math.Floor(math.Log10(x)))
+	return math.Floor(x*scale) / scale
+}
+
+// summariseScheme describes the grid, the time step and the physics in the summary.
+func (p *Plan) summariseScheme() {
+	g := p.Scheme.Grid
+	spacing := grid.PerAxis(g.Dims, g.Spacing)
+	p.Summary.Setup = result.Setup{
+		Version:             result.Version,
+		Shape:               grid.PerAxis(g.Dims, g.Shape),
+		Spacing:             spacing,
+		PointsPerWavelength: p.shortestWavelength() / slices.Max(spacing),
+		Physics:             p.physicsName(),
+		FreeSurface:         p.Scheme.FreeSurface,
+		Order:               p.Scheme.Order,
+		TimeStep:            p.Scheme.Step,
+		MaxFrequency:        p.Band.Limit,
+		Shots:               len(p.Survey.Shots),
+		Warnings:            p.Summary.Warnings,
+	}
+}
+
+// physicsName returns the name of the medium for the summary, such as "vti with density".
+func (p *Plan) physicsName() string {
+	name := "isotropic"
+	if p.Earth.Anisotropic {
+		name = "vti"
+	}
+	if p.Earth.Tilt.Min != 0 || p.Earth.Tilt.Max != 0 {
+		name = "tti"
+	}
+	if p.Earth.HasDensity {
+		name += " with density"
+	}
+	return name
+}
+
+// warnIfGridTooCoarse warns of a grid on which the highest frequencies would be dispersed.
+func (p *Plan) warnIfGridTooCoarse() {
+	have, need := p.Summary.PointsPerWavelength, kernel.PointsPerWavelength(p.Scheme.Order)
+	if have < 0.99*need {
+		p.warnf("the grid has %.1f points per wavelength at %g Hz and %.0f m/s, and order %d needs %.1f: "+
+			`it is safe only up to %.1f Hz. Use propagation.spacing = "auto", or a higher order`,
+			have, p.Band.Limit, p.Earth.Slowest, p.Scheme.Order, need, p.Band.Limit*have/need)
+	}
+}

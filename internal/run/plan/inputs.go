@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/sys/watch"
+	"rtm.example/rtm/rtm/config"
+)
+
+// readInputs scans the model, indexes the shots, and checks that the two lie in the same place.
+func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (err error) {
+	p.ModelFiles = stampModelFiles(c.Model)
+	p.Earth, err = loadModel(ctx, c, threads)
+	if err != nil {
+		return err
+	}
+	p.Survey, err = indexShots(ctx, c, p.Earth.Volume.Grid)
+	if err != nil {
+		return err
+	}
+	p.Survey.Thin(c.Data.ShotStep)
+	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
+	if err := p.checkSourcesBelowGround(c.Model); err != nil {
+		return err
+	}
+	return p.checkAzimuth(c.Model)
+}
+
+// indexShots returns the shots that data.shots selects, from [survey] or from data.files.
+func indexShots(ctx context.Context, c config.Config, model grid.Grid) (*survey.Survey, error) {
+	if c.Survey == nil {
+		return survey.Index(ctx, survey.OptionsOf(c.Data), model)
+	}
+	layout := survey.Layout{
+		Sources:   survey.Array(c.Survey.Sources),
+		Receivers: survey.Array(c.Survey.Receivers),
+		Duration:  c.Survey.Duration,
+		Interval:  c.Survey.Interval,
+	}
+	return survey.Regular(layout, c.Data.Shots, model)
+}
+
+// loadModel scans the earth model, with what the tables other than [model] say about it.
+func loadModel(ctx context.Context, c config.Config, threads int) (earth.Model, error) {
+	loader := earth.Loader{
+		MaxDepth: c.Propagation.MaxDepth,
+		Datum:    c.Data.Datum,
+		Stations: func(g grid.Grid, receiver, source func(grid.Point)) error {
+			return visitStations(ctx, c.Data, g, receiver, source)
+		},
+	}
+	return loader.Load(ctx, c.Model, threads)
+}
+
+// visitStations calls receiver and source with the position of each station in data.files. It ignores
+// data.shots, so that runs on parts of a survey derive the same topography from their stations.
+func visitStations(ctx context.Context, d config.Data, g grid.Grid, receiver, source func(grid.Point)) error {
+	options := survey.OptionsOf(d)
+	options.Shots = "all"
+	if options.Reciprocal {
+		receiver, source = source, receiver
+	}
+	all, err := survey.Index(ctx, options, g)
+	if err != nil {
+		return err
+	}
+	for i := range all.Shots {
+		gather, err := all.Geometry(i)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		source(gather.Source)
+		for _, t := range gather.Traces {
+			receiver(t.Receiver)
+		}
+		reportHeadersRead(ctx, len(gather.Traces))
+	}
+	return nil
+}
+
+// reportHeadersRead counts that many trace headers as progress, so that a long scan is not taken for
+// a rank that has hung.
+func reportHeadersRead(ctx context.Context, traces int) {
+	const headerBytes = 240
+	watch.From(ctx).Advance(0, headerBytes*traces)
+}
+
+// checkSourcesBelowGround refuses sources that lie more than two cells above the topography. They
+// usually mean that the topography and the traces have different datums.
+func (p *Plan) checkSourcesBelowGround(c config.Model) error {
+	if c.TrustSurface {
+		return nil
+	}
+	model := p.Earth.Volume.Grid
+	count, highest := 0, 0.0
+	for _, s := range p.Survey.Shots {
+		// On a grid that starts at the source, the depth of the ground is the source's height above it.
+		atSource := model
+		atSource.Frame.Origin = model.Frame.Map(s.Source)
+		if height := p.Earth.Surface.Under(atSource, grid.Index{}); height > 2*model.Spacing[grid.Z] {
+			count++
+			highest = max(highest, height)
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d sources lie above the ground of model.surface and model.vp, by up to %.0f m; "+
+		"check data.datum, data.elevations and the depth in model.origin. "+
+		"If they are right, set model.trust_surface = true",
+		count, len(p.Survey.Shots), highest)
+}
+
+// evenlySpaced returns at most limit indices below n: the middles of that many equal parts. The checks
+// that cannot afford to read every shot or column use it to take a sample.
+func evenlySpaced(n, limit int) (indices []int) {
+	count := min(limit, n)
+	for k := range count {
+		indices = append(indices, (2*k+1)*n/(2*count))
+	}
+	return indices
+}
