@@ -43,7 +43,7 @@ func (p *Plan) planConditioning(c config.Config) error {
 	p.AutoMute = d.Mute == nil
 	p.Conditioning = signal.Conditioning{
 		Mute:      d.Mute,
-		Offsets:   d.Offsets,
+		Offsets:   nilIfEmpty(d.Offsets),
 		Reversed:  d.Polarity == "reversed",
 		ShotTime:  p.Wavelet.Delay,
 		Power:     d.TimeGain,
@@ -64,6 +64,15 @@ func (p *Plan) planConditioning(c config.Config) error {
 		return err
 	}
 	return p.limitOffsets()
+}
+
+// nilIfEmpty returns nil for an empty list. The configuration takes both for "none", but package
+// signal takes only nil.
+func nilIfEmpty(list []float64) []float64 {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
 }
 
 // limitTimes ends each shot at data.max_time, and checks that data.end_taper fits in what is left.

@@ -48,7 +48,7 @@ func (p *Plan) discretise(c config.Config) error {
 
 // chooseBand ends the band at the wavelet's maximum frequency, and sets the filters of the traces.
 func (p *Plan) chooseBand(c config.Config) error {
-	limit, corners := p.Wavelet.MaxFrequency, c.Data.Bandpass
+	limit, corners := p.Wavelet.MaxFrequency, nilIfEmpty(c.Data.Bandpass)
 	if corners != nil && corners[0] >= limit {
 		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; "+
 			"lower the one or raise the other", corners, limit)

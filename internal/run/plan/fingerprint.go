@@ -111,7 +111,7 @@ func settings(c config.Config) map[string]string {
 		}
 	}
 	addIf("data.mute", d.Mute != nil, d.Mute)
-	addIf("data.offsets", d.Offsets != nil, d.Offsets)
+	addIf("data.offsets", len(d.Offsets) > 0, d.Offsets)
 	addIf("data.time_gain", d.TimeGain != 0, d.TimeGain)
 	addIf("data.polarity", d.Polarity == "reversed", d.Polarity)
 	addIf("data.edge_taper", d.EdgeTaper != 0, d.EdgeTaper)

@@ -2,7 +2,9 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -120,5 +122,21 @@ func TestTheQueueHoldsTheUnsavedShotsCostliestFirst(t *testing.T) {
 	rtmtest.Must(t, schedule(t, p, 1, plan.Machine{Device: "cpu", Memory: 64 << 30}))
 	if !slices.Equal(p.Queue, []int{1, 3, 0}) {
 		t.Errorf("the queue is %v", p.Queue)
+	}
+}
+
+// run.toml gives nil for an empty list, but a Go program may give an empty slice.
+func TestEmptyOffsetsAndBandpassMeanNone(t *testing.T) {
+	c := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300)).Config()
+	want, err := plan.Make(t.Context(), plan.Migrate, c, 1)
+	rtmtest.Must(t, err)
+	c.Data.Offsets, c.Data.Bandpass = []float64{}, []float64{}
+	got, err := plan.Make(t.Context(), plan.Migrate, c, 1)
+	rtmtest.Must(t, err)
+	if !reflect.DeepEqual(got.Band, want.Band) || !reflect.DeepEqual(got.Conditioning, want.Conditioning) {
+		t.Errorf("the band is %+v, and the conditioning %+v", got.Band, got.Conditioning)
+	}
+	if !maps.Equal(got.Manifest.Fingerprint, want.Manifest.Fingerprint) {
+		t.Errorf("the fingerprint is %v, want %v", got.Manifest.Fingerprint, want.Manifest.Fingerprint)
 	}
 }
