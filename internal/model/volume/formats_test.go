@@ -74,7 +74,7 @@ func TestRSFUnitsAndAxes(t *testing.T) {
 
 func TestSegyioFindsAnImagesGeometryAndSettings(t *testing.T) {
 	const python = "/usr/bin/python3"
-	need.Have(t, exec.Command(python, "-c", "import segyio").Run() == nil, "python3-segyio")
+	need.Have(t, exec.Command(python, "-c", "from segyio import open").Run() == nil, "python3-segyio")
 	t.Chdir(t.TempDir())
 	g := cube(turned(90, 1))
 	if remark := (volume.Image{Grid: g}).Caveat("image.sgy"); !strings.Contains(remark, "40 m for a negative") {
