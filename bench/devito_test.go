@@ -53,7 +53,8 @@ func race(b *testing.B, w work, ours func() (seconds, bytes float64)) {
 		peer.Stdin = bytes.NewReader(text)
 		peer.Env = append(os.Environ(), "DEVITO_LANGUAGE=openmp", "DEVITO_LOGGING=ERROR", "OMP_PROC_BIND=true", fmt.Sprint("OMP_NUM_THREADS=", runtime.NumCPU()))
 		seconds(b, peer, &their, &theirBytes)
-		if note("x-Devito", their/our); w.Steps > 0 {
+		note("x-Devito", their/our)
+		if w.Steps > 0 {
 			updates := 1e-9 * float64(w.Steps*grid.Box{Max: grid.FromAxes(w.Shape)}.Cells())
 			note("GPts/s", updates/our)
 			note("GPts/s-Devito", updates/their)
@@ -74,7 +75,8 @@ func race(b *testing.B, w work, ours func() (seconds, bytes float64)) {
 // rates times the bare step, untuned.
 func rates(b *testing.B, w work) result.Bench {
 	r, err := bench.Run(b.Context(), result.Bench{Workload: result.Workload{Device: "cpu", Physics: w.Physics, Shape: w.Shape, Order: w.Order}, Steps: w.Steps})
-	if rtmtest.Must(b, err); r.Tuning != "" {
+	rtmtest.Must(b, err)
+	if r.Tuning != "" {
 		b.Fatalf("these figures are for an untuned device; set XDG_CACHE_HOME to another folder")
 	}
 	return r
@@ -112,7 +114,8 @@ type stations struct {
 func (s stations) points() (all [][]float64) {
 	for i := range s.count {
 		p := slices.Clone(s.first)
-		if p[0] += float64(i) * s.step; len(p) == 2 {
+		p[0] += float64(i) * s.step
+		if len(p) == 2 {
 			all = append(all, p)
 		}
 		for j := range s.count * (len(p) - 2) {

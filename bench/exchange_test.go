@@ -51,12 +51,12 @@ func rank(ctx context.Context, modes []string) (err error) {
 	if err != nil {
 		return err
 	}
-	rig, err := wave.NewRuntime(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
+	runtime, err := wave.NewRuntime(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
 	if err != nil {
 		return err
 	}
-	rig.Group = world
-	medium := rig.Begin(ctx, parts[me])
+	runtime.Group = world
+	medium := runtime.Begin(ctx, parts[me])
 	defer func() { err = errors.Join(err, medium.End()) }()
 	p, err := bench.Noise(medium)
 	if err != nil {
@@ -66,13 +66,14 @@ func rank(ctx context.Context, modes []string) (err error) {
 	whole, times := *stage, make([][]float64, len(modes))
 	for range rounds {
 		for i, mode := range modes {
-			switch *stage = whole; mode {
+			*stage = whole
+			switch mode {
 			case "compute":
 				stage.Shared = nil
 			case "exchange":
 				stage.Passes = nil
 			}
-			seconds, err := bench.Time(rig, steps, func() error { return p.Step(ctx, 0, nil) })
+			seconds, err := bench.Time(runtime, steps, func() error { return p.Step(ctx, 0, nil) })
 			slowest, failure := comm.AllReduce(ctx, world, 1, seconds, func(a, b float64) float64 { return max(a, b) })
 			if err := errors.Join(err, failure); err != nil {
 				return err
@@ -81,7 +82,8 @@ func rank(ctx context.Context, modes []string) (err error) {
 		}
 	}
 	for _, t := range times {
-		if slices.Sort(t); me == 0 {
+		slices.Sort(t)
+		if me == 0 {
 			fmt.Println(t[rounds/2])
 		}
 	}

@@ -82,8 +82,8 @@ def migration(w: Work) -> float:
     depths = np.meshgrid(*(np.pad(np.zeros(n), SPONGE, "linear_ramp", end_values=1) for n in w.shape), indexing="ij", sparse=True)
     kept.data[:] = 1 / (1 + 0.1 * sum(d**2 for d in depths))
     frames = ConditionalDimension("frame", parent=grid.time_dim, factor=every)
-    film = TimeFunction(name="film", grid=grid, time_dim=frames, time_order=0, space_order=0, save=steps // every + 1)
-    film.data[:] = 0
+    snapshots = TimeFunction(name="snapshots", grid=grid, time_dim=frames, time_order=0, space_order=0, save=steps // every + 1)
+    snapshots.data[:] = 0
 
     def propagation(name: str, points: list[list[float]], new: Function, old: Function, also: Eq) -> tuple[SparseTimeFunction, Pass]:
         stations = SparseTimeFunction(name=name, grid=grid, nt=steps + 1, npoint=len(points), coordinates=np.array(points), interpolation="sinc", r=4)
@@ -91,8 +91,8 @@ def migration(w: Work) -> float:
         update = Eq(new, kept * (2 * u + gain * u.laplace) - (2 * kept - 1) * old)
         return stations, Pass(Operator([update] + stations.inject(new, stations) + [also], subs=grid.spacing_map), grid.shape)
 
-    source, forward = propagation("source", w.sources[:1], u.forward, u.backward, Eq(film, u))
-    _, backward = propagation("receivers", w.receivers, u.backward, u.forward, Inc(image, film * u))
+    source, forward = propagation("source", w.sources[:1], u.forward, u.backward, Eq(snapshots, u))
+    _, backward = propagation("receivers", w.receivers, u.backward, u.forward, Inc(image, snapshots * u))
     seconds = 0.0
     for position in w.sources:
         source.coordinates.data[0] = position

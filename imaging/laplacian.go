@@ -8,7 +8,7 @@ import (
 )
 
 // radius is the number of cells that the Laplacian's stencil spans on each side.
-const radius = 3
+const radius = separable.LaplacianRadius
 
 // Laplacian returns −∇²s by sixth-order finite differences, in the units of s per square metre.
 // This is the usual filter against the low-wavenumber backscatter noise of reverse time migration.

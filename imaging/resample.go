@@ -43,7 +43,7 @@ func sincAxis(n int, step float64) separable.Axis {
 }
 
 // lobes is the half length of the sinc, in samples of the coarser grid.
-const lobes = 6
+const lobes = separable.ResamplingRadius
 
 // windowedSinc returns sinc(u) · exp(β(√(1 − (u/lobes)²) − 1)).
 // The window is close to Kaiser's and needs no Bessel function.

@@ -18,7 +18,8 @@ func TestTextFromFilesCannotDriveATerminal(t *testing.T) {
 	j.WriteFile("shots/"+name, []byte("too short"))
 	for i, args := range [][]string{{"inspect", "-json", name}, {"inspect", name}, {"inspect", "shots/" + name}, {"plan", "-config", "run.toml"}} {
 		c := start(t, j, alone(t, args...))
-		if c.want(i / 2 * statusInput); strings.ContainsAny(c.String(), "\x1b\u009b\u202e\r\x7f") || !strings.Contains(c.String(), `é\`) {
+		c.want(i / 2 * statusInput)
+		if strings.ContainsAny(c.String(), "\x1b\u009b\u202e\r\x7f") || !strings.Contains(c.String(), `é\`) {
 			t.Errorf("%q prints %q", args, c)
 		}
 		if i == 0 {
@@ -40,7 +41,8 @@ func TestTextInsideFilesCannotDriveATerminal(t *testing.T) {
 	j.WriteFile("model.rsf", []byte("n1=4 n2=4 in=\"CLIENT\x1b[2J\x9b\""))
 	for args, status := range map[string]int{"inspect shots/001.sgy": 0, "plan -config key.toml": statusInput, "inspect model.rsf": statusInput} {
 		c := start(t, j, alone(t, strings.Fields(args)...))
-		if c.want(status); strings.ContainsAny(c.String(), "\x1b\a\u009b") || !utf8.ValidString(c.String()) || !strings.Contains(c.String(), "CLIENT") {
+		c.want(status)
+		if strings.ContainsAny(c.String(), "\x1b\a\u009b") || !utf8.ValidString(c.String()) || !strings.Contains(c.String(), "CLIENT") {
 			t.Errorf("%s prints %q", args, c)
 		}
 	}

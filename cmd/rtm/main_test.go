@@ -167,7 +167,8 @@ func (c *child) untilPrinted(pattern string) {
 // want waits for the command to exit with that status, having printed each of the parts exactly once.
 func (c *child) want(status int, parts ...string) {
 	c.t.Helper()
-	if <-c.ended; c.status != status || strings.Contains(c.String(), "goroutine ") {
+	<-c.ended
+	if c.status != status || strings.Contains(c.String(), "goroutine ") {
 		c.t.Fatalf("the status is %d, want %d:\n%s", c.status, status, c)
 	}
 	for _, part := range parts {
@@ -180,7 +181,8 @@ func (c *child) want(status int, parts ...string) {
 // wantFailure is want for a job that its launcher ends, with a status of its own choosing.
 func (c *child) wantFailure(parts ...string) {
 	c.t.Helper()
-	if <-c.ended; c.status <= 0 || c.status == statusStopped {
+	<-c.ended
+	if c.status <= 0 || c.status == statusStopped {
 		c.t.Fatalf("the status is %d:\n%s", c.status, c)
 	}
 	c.want(c.status, parts...)

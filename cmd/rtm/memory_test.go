@@ -83,7 +83,8 @@ interval = 0.004
 	c := start(t, j, alone(t, "plan", "-config", "run.toml", "-ranks", "150000", "-json"))
 	c.want(0)
 	peak := c.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if t.Logf("planning took %d MiB of memory", peak>>10); peak > 1<<20 {
+	t.Logf("planning took %d MiB of memory", peak>>10)
+	if peak > 1<<20 {
 		t.Error("that is over 1 GiB")
 	}
 	// Unlike the time on the clock, this does not grow when the machine is busy.

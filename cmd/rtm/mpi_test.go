@@ -149,7 +149,8 @@ func TestAStalledRankIsNamedAndEndsTheJob(t *testing.T) {
 				} else {
 					blockReads(t, j, "shots/050.sgy")
 				}
-				if job.wantFailure("rtm: error:", c.want); len(saved(j)) >= 998 {
+				job.wantFailure("rtm: error:", c.want)
+				if len(saved(j)) >= 998 {
 					t.Error("the stall was found only once the other rank had run out of shots")
 				}
 			})

@@ -104,9 +104,10 @@ func (a *Arena) Reset() {
 	}
 }
 
-// Close frees the memory.
+// Close frees the memory. If the arena is used again, it allocates as it did the first time.
 func (a *Arena) Close() {
 	for _, b := range a.blocks {
+		a.reserved += b.size
 		b.buffer.Free()
 	}
 	a.blocks = nil

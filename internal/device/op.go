@@ -20,13 +20,16 @@ type Op struct {
 	Stencil *kernel.Stencil
 	// Axis is the normal of the boundary at which CPMLPsi or CPMLZeta absorbs.
 	Axis int
-	// Taps holds Interpolate's weights, or in its first element Mirror's sign.
-	Taps [kernel.Taps]float32
-	// Stride is the number of words between Interpolate's time levels. For Mirror it is the sum of
-	// the z of a cell and that of its image. For FusedStep it is 1 under a free surface, or else 0.
+	// Taps holds Interpolate's weights, and Stride is the number of words between its time levels.
+	Taps   [kernel.Taps]float32
 	Stride int
-	// Within is the box outside which FusedStep's fluxes are zero.
-	Within grid.Box
+	// Sign and Shift make Mirror set f(z) = Sign·f(Shift − z).
+	Sign  float32
+	Shift int
+	// Within is the box outside which FusedStep's fluxes are zero. With FreeSurface, they are
+	// mirrored in its top instead.
+	Within      grid.Box
+	FreeSurface bool
 }
 
 // Args returns the argument block with which a compiled kernel does the operation on the box b.
@@ -54,6 +57,12 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 		a.Weights[0] = s.Second[o.Axis]
 		a.Centre = s.Centre(o.Axis)
 		a.Taps = s.First[o.Axis]
+	case kernel.Mirror:
+		a.Taps[0] = o.Sign
+		a.Stride = int64(o.Shift)
+	}
+	if o.Kind == kernel.FusedStep && o.FreeSurface {
+		a.Stride = 1
 	}
 	return a
 }

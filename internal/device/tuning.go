@@ -8,7 +8,7 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// A Tuning addIfs how a device arranges its work. It never changes a result. The zero value of each
+// A Tuning says how a device arranges its work. It never changes a result. The zero value of each
 // field stands for its default. The first three fields are for a CPU, and the rest for a GPU.
 type Tuning struct {
 	// Vectors names the instruction set.

@@ -27,7 +27,8 @@ type ImagingCondition interface {
 	// Halo returns how many cells Finish reads on each side of a cell, in a grid of 2 or 3 dimensions.
 	Halo(dims int) grid.Index
 	// Finish returns the image, given the sums as integrals over time. The image has the box of the
-	// sums, and need not be right within Halo of that box's faces. It may be one of the sums.
+	// sums, and need not be right within Halo of that box's faces. It may be one of the sums, but
+	// Finish must not change those, because angle gathers read them afterwards.
 	Finish(sums []grid.Block, scheme physics.Scheme, earth Earth) (grid.Block, error)
 	// WorkArrays returns how many arrays of the size of a sum Finish allocates.
 	WorkArrays(physics.Scheme) int

@@ -8,6 +8,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/image/gathers"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave/physics"
@@ -20,14 +21,16 @@ type velocityWeighted struct{ shot.CrossCorrelation }
 
 func (velocityWeighted) Name() string { return "velocity-weighted" }
 
+func (velocityWeighted) WorkArrays(physics.Scheme) int { return 1 }
+
 func (velocityWeighted) Finish(sums []grid.Block, scheme physics.Scheme, earth shot.Earth) (grid.Block, error) {
-	image := sums[0]
+	image := grid.NewBlock(sums[0].Box)
 	properties := physics.Properties{Box: image.Box}
 	if err := earth(scheme.Grid, &properties); err != nil {
 		return grid.Block{}, err
 	}
 	for i, v := range properties.VP {
-		image.Data[i] /= v * v
+		image.Data[i] = sums[0].Data[i] / (v * v)
 	}
 	return image, nil
 }
@@ -43,21 +46,45 @@ func (c twoSums) Accumulate(ops []device.Op, sums []device.Field, source, receiv
 }
 
 func (twoSums) Finish(sums []grid.Block, _ physics.Scheme, _ shot.Earth) (grid.Block, error) {
-	stack.Accumulate(sums[0], sums[1])
-	return sums[0], nil
+	image := grid.NewBlock(sums[0].Box)
+	stack.Accumulate(image, sums[0])
+	stack.Accumulate(image, sums[1])
+	return image, nil
 }
 
 func TestANewImagingConditionNeedsNoChangeToTheOperator(t *testing.T) {
 	s := newTestShot(uniformModel())
-	plain := s.migrate(t, shot.CrossCorrelation{})[shot.ImageComponent].Data
-	for condition, divisor := range map[shot.ImagingCondition]float32{velocityWeighted{}: speed * speed, twoSums{}: 0.5} {
-		want := slices.Clone(plain)
-		for i := range want {
-			want[i] /= divisor
+	for component, set := range map[int]*gathers.Set{shot.ImageComponent: nil, shot.GathersComponent: gathersOf(gathers.Angle)} {
+		s.Imaging.Gathers = set
+		plain := s.migrate(t, shot.CrossCorrelation{})[component].Data
+		for condition, divisor := range map[shot.ImagingCondition]float32{velocityWeighted{}: speed * speed, twoSums{}: 0.5} {
+			want := slices.Clone(plain)
+			for i := range want {
+				want[i] /= divisor
+			}
+			got := s.migrate(t, condition)[component].Data
+			if misfit := wavetest.Misfit(got, want); !(misfit < 2e-7) {
+				t.Errorf("component %d of %T differs from the scaled cross-correlation by %.2g", component, condition, misfit)
+			}
 		}
-		got := s.migrate(t, condition)[shot.ImageComponent].Data
-		if misfit := wavetest.Misfit(got, want); misfit != 0 {
-			t.Errorf("%T differs from the scaled cross-correlation by %.2g", condition, misfit)
+	}
+}
+
+func TestNoImagingConditionChangesItsSums(t *testing.T) {
+	m := uniformModel()
+	earth := func(_ grid.Grid, p *physics.Properties) error { return m.Properties(p) }
+	original := grid.NewBlock(m.Grid.Box())
+	for i := range original.Data {
+		original.Data[i] = float32(i % 7)
+	}
+	for _, condition := range shot.ImagingConditions() {
+		sums := make([]grid.Block, condition.Sums())
+		for i := range sums {
+			sums[i] = grid.Block{Box: original.Box, Data: slices.Clone(original.Data)}
+		}
+		_, err := condition.Finish(sums, m.Scheme, earth)
+		if err != nil || !slices.Equal(sums[0].Data, original.Data) {
+			t.Errorf("%s changes the sum from which angles are measured, or fails: %v", condition.Name(), err)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"rtm.example/rtm/internal/wave/replay"
 )
 
-// A Load is what a shot's cost depends on beside its Spec.
-type Load struct {
+// CostInputs are what a shot's cost depends on beside its Spec.
+type CostInputs struct {
 	// Cuts says how the mesh is split among the ranks of a group.
 	Cuts decomp.Cuts
 	GPU  bool
@@ -37,7 +37,7 @@ type Cost struct {
 	// Propagation is the work of one propagation, and Imaging that of the imaging condition and of any
 	// further receiver wavefields. Both count updates of an acoustic cell.
 	Propagation, Imaging float64
-	// ReceiverWavefields is the number of those.
+	// ReceiverWavefields is the number of receiver wavefields, the first included.
 	ReceiverWavefields int
 
 	// Width is the extent of the part along y, in metres.
@@ -57,19 +57,19 @@ func (c Cost) FitReplay(kind string, bits int, budget replay.Budget) (replay.Met
 }
 
 // ModellingCost returns the cost of [Operator.Model].
-func (s *Spec) ModellingCost(load Load) Cost {
+func (s *Spec) ModellingCost(in CostInputs) Cost {
 	sampling := s.modellingSampling()
-	c := s.propagationCost(load, sampling)
+	c := s.propagationCost(in, sampling)
 	// A series is held as it comes from the device, in the recording, and in a message.
 	const copies = 3
-	c.HostBytes += copies * 4 * load.Traces * sampling.clock.Axis(sampling.every).Count
+	c.HostBytes += copies * 4 * in.Traces * sampling.clock.Axis(sampling.every).Count
 	return c
 }
 
 // MigrationCost returns the cost of [Operator.Migrate] and [Image.Finish].
-func (s *Spec) MigrationCost(load Load, condition ImagingCondition) Cost {
+func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	sampling := s.migrationSampling()
-	c := s.propagationCost(load, sampling)
+	c := s.propagationCost(in, sampling)
 	imaged := c.schedule.Box
 	sumWords := device.CountWords(func(arena *device.Arena) { allocateSums(arena, condition, imaged) })
 	c.DeviceWords += replay.ForwardWords(c.schedule) + sumWords
@@ -77,14 +77,14 @@ func (s *Spec) MigrationCost(load Load, condition ImagingCondition) Cost {
 	onImageGrid := s.toImageGrid().Reach(imaged).Size()
 	c.StackedCells = []grid.Index{ImageComponent: onImageGrid, IlluminationComponent: onImageGrid}
 
-	c.ReceiverWavefields = s.mostReceiverWavefields(load)
+	c.ReceiverWavefields = s.mostReceiverWavefields(in)
 	further := c.ReceiverWavefields - 1
 	c.Imaging = float64(2*c.schedule.Count*imaged.Cells()*c.ReceiverWavefields) + float64(further)*c.Propagation
 
 	var words, bytes int
 	if further > 0 {
 		// Each has its own state, sums and tables, and their padding may double the traces' memory.
-		words = further*(c.part.StateWords()+sumWords+c.part.StationWords(1, 0)) + c.traceWords(load, sampling)
+		words = further*(c.part.StateWords()+sumWords+c.part.StationWords(1, 0)) + c.traceWords(in, sampling)
 	}
 	if set := s.Imaging.Gathers; set != nil {
 		lines := s.mostLines(imaged)
@@ -107,8 +107,8 @@ func (s *Spec) MigrationCost(load Load, condition ImagingCondition) Cost {
 
 // propagationCost returns what both operators need: the medium, one wavefield, the wavelet, and
 // the traces on the device.
-func (s *Spec) propagationCost(load Load, sampling traceSampling) Cost {
-	part, imaged := s.largestPart(load.Cuts)
+func (s *Spec) propagationCost(in CostInputs, sampling traceSampling) Cost {
+	part, imaged := s.largestPart(in.Cuts)
 	c := Cost{
 		part:        part,
 		schedule:    s.snapshotSchedule(sampling.clock, imaged),
@@ -117,15 +117,15 @@ func (s *Spec) propagationCost(load Load, sampling traceSampling) Cost {
 		Width:       float64(part.Own.Size()[grid.Y]) * s.grid().Spacing[grid.Y],
 	}
 	waveletSamples := s.waveletAt(grid.Point{}, sampling).Clock.Axis(1).Count
-	c.DeviceWords = part.MediumWords() + part.StateWords() + c.traceWords(load, sampling) + part.StationWords(1, waveletSamples)
+	c.DeviceWords = part.MediumWords() + part.StateWords() + c.traceWords(in, sampling) + part.StationWords(1, waveletSamples)
 
 	// The host builds the stations' tables, and passes fields to and from the device in a few slabs.
 	const slabs = 4
 	plane := part.Own.Slab(grid.X, 0, 1).Cells()
 	slab := min(max(device.SlabWords, plane), part.Own.Cells())
-	c.HostBytes = 4 * (part.StationWords(load.Traces, 0) + slabs*slab)
+	c.HostBytes = 4 * (part.StationWords(in.Traces, 0) + slabs*slab)
 	if s.ActiveRegions {
-		c.HostBytes += active.GranularityFor(s.grid().Dims, load.GPU).Bytes(part.System.Domain)
+		c.HostBytes += active.GranularityFor(s.grid().Dims, in.GPU).Bytes(part.System.Domain)
 	}
 	if s.Mesh.Scheme.Anisotropic {
 		const planes = 60 // These hold all the properties and coefficients while they are resampled.
@@ -134,8 +134,8 @@ func (s *Spec) propagationCost(load Load, sampling traceSampling) Cost {
 	return c
 }
 
-func (c Cost) traceWords(load Load, sampling traceSampling) int {
-	return c.part.StationWords(load.Traces, sampling.clock.Axis(sampling.every).Count)
+func (c Cost) traceWords(in CostInputs, sampling traceSampling) int {
+	return c.part.StationWords(in.Traces, sampling.clock.Axis(sampling.every).Count)
 }
 
 // largestPart returns a part that is at least as large as any that the cuts make, and has as many
@@ -154,13 +154,13 @@ func (s *Spec) largestPart(cuts decomp.Cuts) (part wave.Part, imaged grid.Box) {
 
 // mostReceiverWavefields returns 1, or with offset gathers one for each bin that the offsets reach
 // and one for the offsets in no bin.
-func (s *Spec) mostReceiverWavefields(load Load) int {
+func (s *Spec) mostReceiverWavefields(in CostInputs) int {
 	set := s.Imaging.Gathers
 	if set == nil || set.Kind != gathers.Offset {
 		return 1
 	}
-	bins := min(max((load.FarthestOffset-set.First)/set.Step+1.5, 0), float64(set.Bins))
-	return min(int(bins)*set.Azimuths+1, load.Traces)
+	bins := min(max((in.FarthestOffset-set.First)/set.Step+1.5, 0), float64(set.Bins))
+	return min(int(bins)*set.Azimuths+1, in.Traces)
 }
 
 // mostLines returns a box of as many lines of the gathers as any box of that size can hold.
@@ -175,8 +175,8 @@ func (s *Spec) mostLines(imaged grid.Box) grid.Box {
 // wholeImageBytes returns the host memory of Image.finishWhole.
 func (s *Spec) wholeImageBytes(imaged grid.Box, condition ImagingCondition) int {
 	const planes = 40 // These hold the earth's properties, and the filters' intermediate values.
-	// Beside the condition's arrays there are the total, and what the neighbours send or the last
-	// wavefield has left.
+	// One of the two further arrays is the total image. The other allows for the halos that are being
+	// exchanged, or for the sum of the wavefield before, which may not have been collected yet.
 	arrays := 2 + condition.Sums() + condition.WorkArrays(s.Mesh.Scheme)
 	withHalo := imaged.Grow(s.Halo(condition))
 	return 4 * (arrays*withHalo.Cells() + planes*withHalo.Slab(grid.X, 0, 1).Cells())

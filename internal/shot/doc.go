@@ -5,5 +5,6 @@
 // An [Operator] is a Spec on a device, alone or as one rank of a group. An [ImagingCondition] says
 // how the two wavefields become an image.
 //
-// Code belongs here if it concerns one shot. It knows of no configuration, queue or file.
+// Code belongs here if it concerns one shot. It knows of no configuration or queue, and of no
+// input or output file.
 package shot

@@ -7,6 +7,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/image/gathers"
 	"rtm.example/rtm/internal/sys/tags"
 )
@@ -14,7 +15,6 @@ import (
 // Halo returns how many cells on each side of a cell of the sums are read to make the image and the
 // gathers there.
 func (s *Spec) Halo(condition ImagingCondition) grid.Index {
-	const laplacianRadius, sincRadius = 3, 6 // These are the radii of the filters in package imaging.
 	g, set := s.grid(), s.Imaging.Gathers
 	halo := condition.Halo(g.Dims)
 	if set == nil {
@@ -22,10 +22,10 @@ func (s *Spec) Halo(condition ImagingCondition) grid.Index {
 	}
 	forAngles, _ := s.angleSorter().Reach()
 	for _, a := range grid.Axes(g.Dims) {
-		halo[a] += laplacianRadius
+		halo[a] += separable.LaplacianRadius
 		if a != grid.Z && set.Lines[a].Spacing != g.Spacing[a] {
 			// The gathers' lines lie between the columns of the mesh, so the image is interpolated there.
-			halo[a] += 1 + int(math.Ceil(sincRadius*max(set.Lines[a].Spacing/g.Spacing[a], 1)))
+			halo[a] += 1 + int(math.Ceil(separable.ResamplingRadius*max(set.Lines[a].Spacing/g.Spacing[a], 1)))
 		}
 		if set.Kind == gathers.Angle {
 			halo[a] = max(halo[a], forAngles[a])

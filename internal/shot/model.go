@@ -36,6 +36,7 @@ func (op *Operator) Model(ctx context.Context, gather *survey.Gather) (Recording
 	if err != nil {
 		return nil, err
 	}
+	// The source wavefield matters only where it can still reach a receiver.
 	propagator.Confine(receiverActive)
 
 	op.observer.Begin(Forward)

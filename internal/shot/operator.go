@@ -110,7 +110,7 @@ func (op *Operator) loadMedium(ctx context.Context, injecting []grid.Point) (*wa
 	if !scheme.Anisotropic {
 		injecting = nil
 	}
-	taper, err := physics.NewEtaTaper(scheme, op.spec.Slowest, injecting, read)
+	taper, err := physics.NewAnellipticityTaper(scheme, op.spec.Slowest, injecting, read)
 	if err != nil {
 		return nil, err
 	}

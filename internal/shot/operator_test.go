@@ -94,7 +94,7 @@ func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
 		s.Imaging.Gathers = c.gathers
 		s.ActiveRegions = false // They make snapshots smaller than the cost assumes.
 		s.Clock.Last = 100
-		load := shot.Load{Cuts: decomp.Cuts{1, 1, 1}, Traces: len(newGather().Traces), FarthestOffset: 350}
+		load := shot.CostInputs{Cuts: decomp.Cuts{1, 1, 1}, Traces: len(newGather().Traces), FarthestOffset: 350}
 		cost := s.MigrationCost(load, shot.CrossCorrelation{})
 		method, replayCost := cost.FitReplay(c.replay, replay.Packed, replay.Budget{Device: 1 << 19})
 

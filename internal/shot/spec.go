@@ -29,8 +29,8 @@ type Spec struct {
 	Imaging Imaging
 }
 
-// A Mesh is the cells on which a shot's wavefields are propagated. It is one uniform block. Code
-// outside this package learns of those cells only through its methods.
+// A Mesh is the cells on which a shot's wavefields are propagated. It is one uniform block.
+// The plan chooses its extent, and asks its methods for its cost and for how it may be split.
 type Mesh struct {
 	Scheme physics.Scheme
 	// Cells holds the cells of the scheme's grid in which the true model is needed. They must include

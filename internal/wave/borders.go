@@ -167,7 +167,8 @@ func (b *borders) start(stage int) {
 
 func (b *borders) post(l *link, out, in []byte) {
 	n := len(l.requests) / 2
-	// The sends go first, or the handshakes of a late rank would cross in the wrong order.
+	// The sends go first. If a late rank posted its receives first, it would at once accept the
+	// neighbour's data, and the handshake for its own message would then wait behind that data.
 	for i := range n {
 		l.requests[i] = b.runtime.Group.Send(l.Rank, tags.Border(l.Axis, l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
 	}

@@ -105,17 +105,15 @@ func (p *Propagator) bindCPMLAndSources(cells *stepCells, sources *Injector) {
 func (p *Propagator) bind(passes ...physics.Pass) {
 	for _, pass := range passes {
 		op := device.Op{
-			Kind:    pass.Kind,
-			On:      pass.On.Intersect(p.Own),
-			Axis:    pass.Axis,
-			Stencil: p.system.Stencil,
-			Within:  pass.Within,
+			Kind:        pass.Kind,
+			On:          pass.On.Intersect(p.Own),
+			Axis:        pass.Axis,
+			Stencil:     p.system.Stencil,
+			Within:      pass.Within,
+			FreeSurface: p.system.FreeSurface,
 		}
 		for argument, field := range pass.Arguments {
 			op.Fields[argument] = p.fields[field]
-		}
-		if pass.Kind == kernel.FusedStep && p.system.FreeSurface {
-			op.Stride = 1 // This tells the kernel to mirror the fluxes above the surface.
 		}
 		p.ops = append(p.ops, op)
 	}
@@ -129,8 +127,8 @@ func (p *Propagator) bindMirrors(stage int) {
 			Kind:   kernel.Mirror,
 			On:     field.Box,
 			Fields: device.Fields{kernel.To: field},
-			Taps:   [kernel.Taps]float32{mirror.Sign},
-			Stride: mirror.Shift,
+			Sign:   mirror.Sign,
+			Shift:  mirror.Shift,
 		})
 	}
 }

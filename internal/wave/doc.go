@@ -5,5 +5,6 @@
 // CPML boundaries and their stability bound. Packages traveltime, active and boxes find the cells
 // that a time step can skip. Package replay gives the source wavefield back in reverse time.
 //
-// A package belongs here if it concerns wavefields, and knows nothing of images or of files.
+// A package belongs here if it concerns wavefields, and knows nothing of images, or of input and
+// output files.
 package wave

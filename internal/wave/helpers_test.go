@@ -18,9 +18,9 @@ func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Sources, rec
 	return recordIn(t, d, m, m.Properties, s, receivers...)
 }
 
-func recordIn(t *testing.T, d device.Device, m wavetest.Model, rock func(*physics.Properties) error, s wave.Sources, receivers ...grid.Point) [][]float32 {
+func recordIn(t *testing.T, d device.Device, m wavetest.Model, earth func(*physics.Properties) error, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
-	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(m.System()), rock)
+	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(m.System()), earth)
 	e, err := p.NewInjector(s)
 	wavetest.Must(t, err)
 	traces := make([][]float32, len(receivers))
@@ -40,7 +40,7 @@ func exact2D(w signal.Ricker, v, r, t float64) (p float64) {
 	return p
 }
 
-// exact returns the trace in uniform rock of 2000 m/s.
+// exact returns the trace in a uniform medium of 2000 m/s.
 func exact(c physics.Scheme, clock wave.Clock, from, to grid.Point) []float32 {
 	const v = 2000
 	w, r := signal.Ricker{Frequency: c.Frequency}, math.Sqrt(square(from[0]-to[0])+square(from[1]-to[1])+square(from[2]-to[2]))

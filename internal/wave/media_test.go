@@ -19,10 +19,10 @@ func uniform(s wavetest.Material) func(grid.Point) wavetest.Material {
 	return func(grid.Point) wavetest.Material { return s }
 }
 
-// withEtaTaper returns a reader of the model's properties in which η is tapered to zero around a
+// withAnellipticityTaper returns a reader of the model's properties in which η is tapered to zero around a
 // source, as it is in a run.
-func withEtaTaper(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
-	taper, err := physics.NewEtaTaper(m.Scheme, speed, []grid.Point{source}, m.Properties)
+func withAnellipticityTaper(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
+	taper, err := physics.NewAnellipticityTaper(m.Scheme, speed, []grid.Point{source}, m.Properties)
 	wavetest.Must(t, err)
 	return func(r *physics.Properties) error {
 		if err := m.Properties(r); err != nil {
@@ -76,7 +76,7 @@ func TestTravelTimesInTTIAreExactAndNoShearFollows(t *testing.T) {
 		}
 	}
 	source := m.Ricker(0.7, from)
-	traces := recordIn(t, devicetest.CPU(t), m, withEtaTaper(t, m, v, from), source, to...)
+	traces := recordIn(t, devicetest.CPU(t), m, withAnellipticityTaper(t, m, v, from), source, to...)
 
 	// In 2D a wave peaks a little after it arrives.
 	lag := peak(exact(m.Scheme, source.Clock, grid.Point{}, grid.Point{2000 * far / v}))*m.Step - far/v
@@ -230,7 +230,7 @@ func TestEdgesOfTTIMediaReflectLittle(t *testing.T) {
 		m = m.With(true, 3050, uniform(medium))
 		at := func(x, z float64) grid.Point { return grid.Point{x + 15*float64(margin), 0, z + 15*float64(margin)} }
 		from := at(750, 750)
-		return recordIn(t, devicetest.CPU(t), m, withEtaTaper(t, m, 2500, from), m.Ricker(0.95, from),
+		return recordIn(t, devicetest.CPU(t), m, withAnellipticityTaper(t, m, 2500, from), m.Ricker(0.95, from),
 			at(200, 100), at(1400, 650), at(800, 1400), at(1300, 60))
 	}
 	got := traces(0)

@@ -76,7 +76,7 @@ func (p Part) BorderWords() int {
 // samples at each of that many stations. It cannot be counted exactly, since the tables of
 // [Stations] depend on positions that are not read until the shot begins.
 func (p Part) StationWords(stations, samples int) int {
-	const tables = 8
+	// rows counts the columns of cells that the stations touch, once for each station.
 	rows := stations * kernel.Taps
 	if p.System.Grid.Dims == 3 {
 		rows *= kernel.Taps
@@ -86,7 +86,10 @@ func (p Part) StationWords(stations, samples int) int {
 	if stations == 1 {
 		columns = rows
 	}
+	// Each station has its vertical weights or its probe, its samples, and its present amplitude.
 	perStation := max(2*kernel.Taps, kernel.ProbeWords) + samples + 1
-	padded := stations + min(stations, stationsPerRow)
-	return padded*perStation + 3*rows + columns + strips*kernel.StripWords + tables*device.Footprint(1)
+	stationWords := (stations + min(stations, stationsPerRow)) * perStation // The last row is padded.
+	entryWords := 3 * rows                                                  // An entry has two words, and some rows have two entries.
+	const arrays = 8                                                        // Each is rounded up to whole cache lines.
+	return stationWords + entryWords + columns + strips*kernel.StripWords + arrays*device.Footprint(1)
 }

@@ -50,7 +50,8 @@ func pool(t *testing.T, open devicetest.Opener) (next func() device.Device, rewi
 	var devices []device.Device
 	used := 0
 	return func() device.Device {
-		if used++; used > len(devices) {
+		used++
+		if used > len(devices) {
 			devices = append(devices, open(t))
 		}
 		return devices[used-1]
@@ -128,7 +129,8 @@ func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
 		unreadable := errors.New("unreadable")
 		errs := wavetest.Group(t, func() device.Device { return devicetest.CPU(t) }, m.System(), decomp.Cuts{4, 1, 2}, func(medium *wave.Medium) error {
 			quits := false
-			if first.Do(func() { quits = true }); quits && steps < 0 {
+			first.Do(func() { quits = true })
+			if quits && steps < 0 {
 				return unreadable
 			}
 			if err := medium.Load(m.Properties); err != nil {
@@ -143,7 +145,8 @@ func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {
 			}
 			return p.Advance(t.Context(), 0, 1000, nil)
 		})
-		if errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, wave.ErrAbandoned) }); len(errs) != 1 || !errors.Is(errs[0], unreadable) {
+		errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, wave.ErrAbandoned) })
+		if len(errs) != 1 || !errors.Is(errs[0], unreadable) {
 			t.Errorf("after %d steps, the ranks that were not abandoned say %v", steps, errs)
 		}
 	}

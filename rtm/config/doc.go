@@ -14,5 +14,7 @@
 //  3. Add its allowed range to the table's check method.
 //  4. Describe it in docs/keys.md.
 //  5. If it changes the image, add it to the fingerprint in internal/run/plan, so that shots
-//     migrated with different values are never summed.
+//     migrated with different values are never summed. Leave it out of the fingerprint while it has
+//     its default, so that state saved before the key existed still resumes. A test there fails
+//     until the key is either covered or declared harmless.
 package config

@@ -62,7 +62,8 @@ func TestTheCacheServesUntilAFileChanges(t *testing.T) {
 		save(t, "shot.sgy", trace(record, 100, 10), trace(record, 100, 20))
 		must(t, os.Chtimes("shot.sgy", written, written))
 		time.Sleep(wait)
-		if first = index(t, o, section()); first.Shots[0].Number != record {
+		first = index(t, o, section())
+		if first.Shots[0].Number != record {
 			t.Errorf("after %v the shot is %d, want %d", wait, first.Shots[0].Number, record)
 		}
 	}

@@ -15,7 +15,8 @@ import (
 
 func wantWarning(t *testing.T, s *survey.Survey, words string) {
 	t.Helper()
-	if wantWords(t, strings.Join(s.Warnings, "\n"), words); words == "" && len(s.Warnings) > 0 {
+	wantWords(t, strings.Join(s.Warnings, "\n"), words)
+	if words == "" && len(s.Warnings) > 0 {
 		t.Errorf("the warnings are %q, want none", s.Warnings)
 	}
 }
@@ -104,14 +105,16 @@ func TestIntegerSamplesAreWeighted(t *testing.T) {
 		warning string
 	}{{2, 0, 96, ""}, {2, 3, 12, ""}, {2, -1, 192, ""}, {2, 0x2020, 96, ""}, {5, 3, 100, ""}} {
 		b := encode(t, trace(1, 500, 100, fields{169: c.weight}))
-		if b[3225] = c.code; c.code != 5 {
+		b[3225] = c.code
+		if c.code != 5 {
 			binary.BigEndian.PutUint32(b[3844:], 96)
 		}
 		must(t, os.WriteFile("shot.sgy", b, 0o666))
 		s := index(t, survey.Options{Files: []string{"shot.sgy"}}, section())
 		wantWarning(t, s, c.warning)
 		g, err := s.Read(0)
-		if must(t, err); g.Traces[0].Samples[1] != c.want {
+		must(t, err)
+		if g.Traces[0].Samples[1] != c.want {
 			t.Errorf("format %d with the weighting factor %d gives %v, want %g", c.code, c.weight, g.Traces[0].Samples, c.want)
 		}
 	}

@@ -47,7 +47,8 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	case kernel.CPMLZeta:
 		tr.allowWrites(kernel.ZetaMemory, b)
 	case kernel.Mirror:
-		tr.op.Stride = 2*b.Max[grid.Z] - 1
+		tr.op.Sign = -0.75
+		tr.op.Shift = 2*b.Max[grid.Z] - 1
 	case kernel.Flux:
 		for _, a := range axes {
 			tr.allowWrites(kernel.FluxX+a, b)

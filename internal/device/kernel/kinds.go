@@ -97,7 +97,9 @@ const (
 	// Mirror fills the halo above a free surface by the method of images. The cells that it reads
 	// must lie outside its box.
 	//
-	//	to(z) = taps[0]·to(stride − z)
+	//	to(z) = sign·to(shift − z)
+	//
+	// A compiled kernel finds the sign in Args.Taps[0], and the shift in Args.Stride.
 	Mirror
 
 	// CorrelateGradient is the imaging condition for angle gathers. In the rows that its table
@@ -109,7 +111,7 @@ const (
 	// FusedStep does both stages of a step in one pass, and keeps the fluxes in cache. With the
 	// fields of p alone it is Flux and DensityStep. With those of m too it is Flux, AxialFlux and
 	// TTIStep on both wavefields. Fluxes are zero outside the operation's Within, except that a
-	// Stride of 1 mirrors them in a free surface at its top.
+	// free surface mirrors them in its top. A compiled kernel then has an Args.Stride of 1.
 	//
 	// Only some devices have FusedStep, so it stays the last kind. A list of operations may hold
 	// only one, as its first.

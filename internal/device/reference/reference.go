@@ -95,8 +95,8 @@ func apply(op *device.Op, f *fields, b grid.Box, i grid.Index) {
 		}
 		to.set(i, sum)
 	case kernel.Mirror:
-		below := grid.Index{i[grid.X], i[grid.Y], op.Stride - i[grid.Z]}
-		to.set(i, float64(op.Taps[0])*to.at(below))
+		below := grid.Index{i[grid.X], i[grid.Y], op.Shift - i[grid.Z]}
+		to.set(i, float64(op.Sign)*to.at(below))
 	case kernel.Triad:
 		f[kernel.StepNext].add(i, f[kernel.StepCoefficient].at(i)*f[kernel.StepNow].at(i))
 	}

@@ -95,7 +95,8 @@ func TestAStaleOrDamagedCacheIsIgnoredAndReplaced(t *testing.T) {
 		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"},
 		{":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
 	} {
-		if err = errors.Join(err, job.Store(want)); err != nil {
+		err = errors.Join(err, job.Store(want))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if got, _ := job.ApplyCached(); got != want {

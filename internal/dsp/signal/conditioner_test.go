@@ -32,7 +32,8 @@ func TestAConditionerIsOneFilterForEachTraceOnAnyThreads(t *testing.T) {
 		NewConditioner(c, band, Dispersion{}, to, threads).Apply(got, record)
 		for i, trace := range got {
 			r, want := record(i), make([]float32, to.Count)
-			if r.Axis.Count = int(math.Round((0.7-r.Axis.Start)/0.004)) + 1; r.Axis.Count > 0 {
+			r.Axis.Count = int(math.Round((0.7-r.Axis.Start)/0.004)) + 1
+			if r.Axis.Count > 0 {
 				NewInjection(band, Dispersion{}, r.Axis, to).Apply(want, r.Samples[:r.Axis.Count], func(t float64) float64 {
 					return -r.Weight * Ramp(t-c.Mute.At(r.Offset), 0, 0.04) * math.Pow(max(t-0.05, 0), 2) * Ramp(0.7-t, 0, 0.04)
 				})

@@ -32,7 +32,8 @@ func TestAnOrmsbyHasItsTrapezoidAndPeaksAtOne(t *testing.T) {
 		}
 	}
 	backward := slices.Clone(w.Samples)
-	if slices.Reverse(backward); !slices.Equal(backward, w.Samples) || w.Samples[w.Axis.Count/2] != 1 || math.Abs(w.Axis.Time(w.Axis.Count/2)) > 1e-12 {
+	slices.Reverse(backward)
+	if !slices.Equal(backward, w.Samples) || w.Samples[w.Axis.Count/2] != 1 || math.Abs(w.Axis.Time(w.Axis.Count/2)) > 1e-12 {
 		t.Error("it is not even, with a peak of 1 at time 0")
 	}
 }

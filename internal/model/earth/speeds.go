@@ -137,7 +137,7 @@ func stiffnessFactor(medium *physics.Properties, i int, stride grid.Index) float
 //
 // The minimum lies along the axis, across it, or where w is stationary, at s = (1 − ew/d)/2.
 func slowestPhaseFactor(epsilon, delta float64) float64 {
-	const f = physics.Shear
+	const f = physics.ShearFactorF
 	if delta >= 0 {
 		return 1
 	}

@@ -123,9 +123,12 @@ func TestTheTimelineHasAnArrowForEachMessageAndNoOverlap(t *testing.T) {
 	must(t, errors.Join(read.Perfetto(&text), json.Unmarshal(text.Bytes(), &file)))
 	ends, named := map[[2]int]float64{}, map[string]event{}
 	for _, e := range file.TraceEvents {
-		if track := [2]int{e.Process, e.Thread}; e.Type == "M" {
+		if e.Type == "M" {
 			named[e.Args.(map[string]any)["name"].(string)] = e
-		} else if named[e.Name] = e; e.Start < ends[track] {
+			continue
+		}
+		named[e.Name] = e
+		if track := [2]int{e.Process, e.Thread}; e.Start < ends[track] {
 			t.Errorf("%+v overlaps", e)
 		} else {
 			ends[track] = e.Start + e.Duration

@@ -89,7 +89,8 @@ func TestEachEventIsReadAsItHappened(t *testing.T) {
 				_, err = receive.Wait(Background(t.Context(), "server"))
 			case 2:
 				time.Sleep(s)
-				if _, err = c.Send(0, 7, make([]byte, 5)).Wait(t.Context()); err != nil {
+				_, err = c.Send(0, 7, make([]byte, 5)).Wait(t.Context())
+				if err != nil {
 					return err
 				}
 				fallthrough

@@ -3,6 +3,7 @@ package plan
 import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/run/scheduler"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave/traveltime"
@@ -43,7 +44,7 @@ func newEstimator(p *Plan, m Machine, wavefield string) *estimator {
 
 // shotCost returns what package shot needs for one rank's part of the largest shot.
 func (e *estimator) shotCost(cuts decomp.Cuts) shot.Cost {
-	load := shot.Load{
+	load := shot.CostInputs{
 		Cuts:           cuts,
 		GPU:            e.machine.Device != "cpu",
 		Traces:         e.traces,
@@ -125,10 +126,10 @@ func (e *estimator) writingBytes() int {
 }
 
 // resamplingBytes returns the memory that output.spacing adds. The resampling holds as many planes of
-// the output's size as its sinc spans along x, which is 12 samples of the coarser grid.
+// the output's size as its sinc spans along x, in samples of the coarser grid.
 func (e *estimator) resamplingBytes() int {
 	const (
-		sincSamples = 12
+		sincSamples = 2 * separable.ResamplingRadius
 		// This many slabs are being filtered and written. Each is one plane when planes are large.
 		slabs = 6
 	)

@@ -68,7 +68,8 @@ func TestFailedShotsAreNamedAndTriedAgainAlone(t *testing.T) {
 	}
 	f.expect(t, f.dir, f.all(2, 7))
 	f.tweak = nil
-	if o, err = f.resume(t); err != nil || o.Done != 2 {
+	o, err = f.resume(t)
+	if err != nil || o.Done != 2 {
 		t.Fatalf("the second run gave %+v, %v", o, err)
 	}
 	f.expect(t, f.dir, f.all())

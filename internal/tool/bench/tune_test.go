@@ -70,7 +70,8 @@ func (s faultyStream) Run(on []grid.Box, ops []device.Op) {
 			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
 		}
 		if joules := map[kernel.Kind]float64{kernel.FusedStep: 2, kernel.DensityStep: 1}[ops[i].Kind]; joules > 0 {
-			if s.cpu.joules += joules * float64(len(on)); s.cpu.tuning.CacheKiB == 256 {
+			s.cpu.joules += joules * float64(len(on))
+			if s.cpu.tuning.CacheKiB == 256 {
 				ops[i].On.Max[grid.X]--
 			}
 		}

@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 	}
 	r, err := Examine(context.Background(), world, world.Library(), Options{Timeout: timeout})
 	if r != nil {
-		if err = json.NewEncoder(os.Stdout).Encode(r); r.MustAbort {
+		err = json.NewEncoder(os.Stdout).Encode(r)
+		if r.MustAbort {
 			world.Abort(nil)
 		}
 	}

@@ -67,7 +67,8 @@ func simulate(t *testing.T, infos []rankInfo, family string, w wire) (report *Re
 				var r *Report
 				r, errs[rank] = examine(t.Context(), wired{c, w}, mpi.Library{Family: family}, Options{Stderr: &lines[rank]}, infos[rank])
 				if r != nil {
-					if report = r; r.MustAbort {
+					report = r
+					if r.MustAbort {
 						c.Abort(errors.New("aborted"))
 					}
 				}
@@ -76,7 +77,8 @@ func simulate(t *testing.T, infos []rankInfo, family string, w wire) (report *Re
 		ranks.Wait()
 		time.Sleep(time.Minute) // for messages still on the wire
 		for rank, err := range errs {
-			if stderr += lines[rank].String(); (err != nil) != (rank > 0 && report.MustAbort) {
+			stderr += lines[rank].String()
+			if (err != nil) != (rank > 0 && report.MustAbort) {
 				t.Errorf("rank %d returned %v, with MustAbort %v", rank, err, report.MustAbort)
 			}
 		}

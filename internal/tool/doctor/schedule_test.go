@@ -26,7 +26,8 @@ func (n simulation) run(t *testing.T) (f measurements, leaves []topology.Leaf, c
 			if busy[p[0]] || busy[p[1]] || p[0] == p[1] {
 				t.Fatalf("round %d gives a host of %v two partners", round, p)
 			}
-			if busy[p[0]], busy[p[1]] = true, true; n.leaf[p[0]] != n.leaf[p[1]] {
+			busy[p[0]], busy[p[1]] = true, true
+			if n.leaf[p[0]] != n.leaf[p[1]] {
 				leaving[n.leaf[p[0]]]++
 			}
 		}

@@ -20,7 +20,8 @@ func write(t *testing.T, j rtmtest.Job, out string, names ...string) ([]string, 
 	model := config.Default().Model
 	var files []string
 	for _, name := range names {
-		if files = append(files, j.Path(name)); strings.HasSuffix(name, ".npy") {
+		files = append(files, j.Path(name))
+		if strings.HasSuffix(name, ".npy") {
 			model.Spacing = []float64{10, 10}
 		}
 	}

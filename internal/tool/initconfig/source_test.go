@@ -184,7 +184,8 @@ func TestTheDraftIsAsPrivateAsItsInputs(t *testing.T) {
 	rtmtest.Must(t, os.Chmod(j.Path("shots/001.sgy"), 0o600))
 	draft(t, j, "new.toml", "shots/001.sgy", "vp.npy")
 	info, err := os.Stat(j.Path("new.toml"))
-	if rtmtest.Must(t, err); info.Mode().Perm()&0o077 != 0 {
+	rtmtest.Must(t, err)
+	if info.Mode().Perm()&0o077 != 0 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }

@@ -26,7 +26,8 @@ func TestWorkstation(t *testing.T) {
 			t.Error("a dry run left something behind")
 		}
 		launchtest.Run(t, "bash", "-c", script)
-		if s.finished(1); s.read("note") != awkward+"2" {
+		s.finished(1)
+		if s.read("note") != awkward+"2" {
 			t.Errorf("the job saw %q in its environment", s.read("note"))
 		}
 	})

@@ -60,7 +60,8 @@ func newTab(t testing.TB, chromium browser, run *Run) tab {
 		const last = "the end of the test"
 		b.text(fmt.Sprintf("console.log(%q)", last))
 		for m, err := range console {
-			if must(t, err); m.Text == last {
+			must(t, err)
+			if m.Text == last {
 				return
 			}
 			t.Errorf("the console says: %v", m)

@@ -34,7 +34,8 @@ func testSizes(t *testing.T, chromium browser) {
 func wantSmall(t testing.TB, path string) (megabytes float64) {
 	info, err := os.Stat(path)
 	must(t, err)
-	if megabytes = float64(info.Size()) / 1e6; megabytes >= 20 {
+	megabytes = float64(info.Size()) / 1e6
+	if megabytes >= 20 {
 		t.Errorf("the page takes %.1f MB", megabytes)
 	}
 	return megabytes

@@ -67,7 +67,8 @@ func (s *System) addVariableDensity() {
 }
 
 // addFlux has the flux stage compute flux = stiffness·∇u with staggered differences, and returns
-// the fields of the stiffness and of the flux along each axis.
+// the fields of the stiffness and of the flux along each axis. The stiffness is a scalar: the
+// buoyancy, times a factor of the anisotropy in TTI.
 func (s *System) addFlux(u Levels) (stiffness int, flux [3]int) {
 	// A flux lies between two cells and averages their stiffness, so that needs a halo of one cell.
 	var halo grid.Index

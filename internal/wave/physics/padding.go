@@ -53,7 +53,7 @@ func (c Scheme) marginCells() grid.Index {
 	return c.thickness(0, radius+1, radius+1)
 }
 
-// thickness returns so many of the longest dominant wavelengths as a number of cells on each axis,
+// thickness returns wavelengths · Fastest / Frequency as a number of cells on each axis, clamped
 // between two limits. It rounds to a multiple of four, which keeps rows aligned in memory.
 func (c Scheme) thickness(wavelengths, fewestCells, mostCells float64) (n grid.Index) {
 	for _, a := range grid.Axes(c.Grid.Dims) {

@@ -8,8 +8,8 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// Shear is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
-const Shear = 0.85
+// ShearFactorF is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
+const ShearFactorF = 0.85
 
 // addTTI states the self-adjoint pseudo-acoustic system of Bube, Washbourne, Ergas and Nemeth (2016,
 // SEG Expanded Abstracts) for a transversely isotropic medium whose symmetry axis is n. It couples
@@ -67,13 +67,13 @@ func (s *System) addTTI() {
 			vdt2, b := c.squaredSpeed*square(system.Step), c.buoyancy
 			set := func(field int, v float64) { rows[field][z] = float32(v) }
 			set(system.UpdateCoefficient, vdt2)
-			set(shearCoefficient, vdt2*(1-Shear))
+			set(shearCoefficient, vdt2*(1-ShearFactorF))
 			set(divergenceCoefficient, vdt2/b)
 			set(stiffness[0], b*(1+2*c.epsilon))
-			set(stiffness[1], b*(1-Shear))
-			set(pp, -b*(2*c.epsilon+Shear*c.eta*c.eta))
-			set(pm, b*Shear*c.eta*math.Sqrt(1-c.eta*c.eta))
-			set(mm, b*Shear*c.eta*c.eta)
+			set(stiffness[1], b*(1-ShearFactorF))
+			set(pp, -b*(2*c.epsilon+ShearFactorF*c.eta*c.eta))
+			set(pm, b*ShearFactorF*c.eta*math.Sqrt(1-c.eta*c.eta))
+			set(mm, b*ShearFactorF*c.eta*c.eta)
 			for a, v := range c.axis {
 				set(axis[a], v)
 			}
@@ -98,7 +98,7 @@ func (s *System) ttiCell(at grid.Index, properties *Properties, i int) ttiCell {
 		squaredSpeed: square(float64(properties.VP[i])),
 		buoyancy:     properties.buoyancy(i),
 		epsilon:      epsilon,
-		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(Shear+2*epsilon), 0), 1)),
+		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), 1)),
 	}
 
 	// kept is the fraction of the anisotropy that remains. across is the squared sine of the angle

@@ -54,19 +54,25 @@ func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.C
 			return err
 		}
 		defer func() { err = errors.Join(err, replay.Close()) }()
-		err = replay.Forward(t.Context())
+		if err := replay.Forward(t.Context()); err != nil {
+			return err
+		}
 		p.Reset() // as imaging does
-		for k := schedule.Count; k > 0 && err == nil; k-- {
-			var f Snapshot
-			if f, err = replay.Snapshot(t.Context(), k); err == nil {
-				p.Apply(k*schedule.Every, f.Ops...)
-				err = device.Drain(m.Runtime.Stream, f.Field, schedule.Box, func(b grid.Block) error {
-					grid.Block{Box: s.schedule.Box, Data: all[k-1]}.Copy(b)
-					return nil
-				})
+		for k := schedule.Count; k > 0; k-- {
+			snapshot, err := replay.Snapshot(t.Context(), k)
+			if err != nil {
+				return err
+			}
+			p.Apply(k*schedule.Every, snapshot.Ops...)
+			err = device.Drain(m.Runtime.Stream, snapshot.Field, schedule.Box, func(b grid.Block) error {
+				grid.Block{Box: s.schedule.Box, Data: all[k-1]}.Copy(b)
+				return nil
+			})
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})...)
 }
 

@@ -69,7 +69,7 @@ func newSpill(sizes []int, onHost int, folder string, heartbeat *watch.Heartbeat
 	if s.onDisk == 0 {
 		return s, nil
 	}
-	return s, s.withCure(s.createFile())
+	return s, s.withAdvice(s.createFile())
 }
 
 // createFile makes the file and removes its name, so that even a killed job leaves nothing behind.
@@ -85,7 +85,7 @@ func (s *spill) createFile() error {
 	return os.Remove(file.Name())
 }
 
-func (s *spill) withCure(err error) error {
+func (s *spill) withAdvice(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (s *spill) run(t transfer) error {
 	start := s.starts[t.record]
 	words := s.starts[t.record+1] - start
 	if t.record < s.onDisk {
-		return s.withCure(s.transferChunks(comm.Bytes(t.data[:words]), int64(4*start), t.write))
+		return s.withAdvice(s.transferChunks(comm.Bytes(t.data[:words]), int64(4*start), t.write))
 	}
 	held := s.memory.Words()[start-s.starts[s.onDisk]:][:words]
 	if t.write {

@@ -8,14 +8,14 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// An EtaTaper tapers the anellipticity, ε − δ, to zero around sources and receivers. The
+// An AnellipticityTaper tapers the anellipticity, ε − δ, to zero around sources and receivers. The
 // pseudo-acoustic TTI equations carry a slow shear wave, which a point source radiates unless the
 // medium around it is elliptical, with δ = ε.
 //
 // So at each station the medium becomes the ellipse that fits its speeds best, and it changes back
-// too slowly to convert a P wave. Further out it errs the other way, by the same amount in all, so
-// that the travel times beyond the taper are true again.
-type EtaTaper struct {
+// too slowly to convert a P wave. Further out, the perturbation changes sign. Its integral along a
+// ray is zero, so the travel times beyond the taper are true again.
+type AnellipticityTaper struct {
 	grid grid.Grid
 	// distance holds the distance to the nearest station, as a fraction of that station's taper
 	// radius. It lies on a coarse lattice whose spacing is in metres.
@@ -35,11 +35,11 @@ type taperedStation struct {
 	nodes grid.Box
 }
 
-// NewEtaTaper prepares the taper around some stations. No speed in the model is below slowest, and
+// NewAnellipticityTaper prepares the taper around some stations. No speed in the model is below slowest, and
 // read gives the earth's properties.
-func NewEtaTaper(c Scheme, slowest float64, stations []grid.Point, read func(*Properties) error) (*EtaTaper, error) {
+func NewAnellipticityTaper(c Scheme, slowest float64, stations []grid.Point, read func(*Properties) error) (*AnellipticityTaper, error) {
 	const nodesPerRadius = 10
-	t := &EtaTaper{grid: c.Grid, spacing: taperWavelengths * slowest / c.Frequency / nodesPerRadius}
+	t := &AnellipticityTaper{grid: c.Grid, spacing: taperWavelengths * slowest / c.Frequency / nodesPerRadius}
 	var tapered []taperedStation
 	seen := map[grid.Index]bool{}
 	for _, position := range stations {
@@ -66,7 +66,7 @@ func NewEtaTaper(c Scheme, slowest float64, stations []grid.Point, read func(*Pr
 	return t, nil
 }
 
-func (t *EtaTaper) measureDistances(stations []taperedStation) {
+func (t *AnellipticityTaper) measureDistances(stations []taperedStation) {
 	const beyondEveryRadius = 1.1
 	var all grid.Box
 	for _, s := range stations {
@@ -87,7 +87,7 @@ func (t *EtaTaper) measureDistances(stations []taperedStation) {
 
 // anellipticSpeed returns the highest speed among the anelliptic cells just above and below a point,
 // or 0 if they are all elliptical.
-func (t *EtaTaper) anellipticSpeed(p grid.Point, read func(*Properties) error) (speed float64, err error) {
+func (t *AnellipticityTaper) anellipticSpeed(p grid.Point, read func(*Properties) error) (speed float64, err error) {
 	var column Properties
 	for a, h := range t.grid.Spacing {
 		column.Box = column.Box.Slab(a, int(p[a]/h), int(p[a]/h)+1)
@@ -105,7 +105,7 @@ func (t *EtaTaper) anellipticSpeed(p grid.Point, read func(*Properties) error) (
 }
 
 // locate returns the lattice cell of a position, and how far through that cell it lies.
-func (t *EtaTaper) locate(p grid.Point) (node grid.Index, fraction grid.Point) {
+func (t *AnellipticityTaper) locate(p grid.Point) (node grid.Index, fraction grid.Point) {
 	for a := range node {
 		node[a] = int(math.Floor(p[a] / t.spacing))
 		fraction[a] = p[a]/t.spacing - float64(node[a])
@@ -127,7 +127,7 @@ func ellipticity(u float64) float64 {
 
 // Apply changes the properties near the stations. With S the squared sine of the angle from the
 // symmetry axis, v²/vp² is about 1 + 2δS + 2(ε−δ)S². The best ellipse has S − 1/8 in place of S².
-func (t *EtaTaper) Apply(p *Properties) {
+func (t *AnellipticityTaper) Apply(p *Properties) {
 	lattice := t.distance.Box
 	if lattice.Empty() {
 		return
@@ -153,7 +153,7 @@ func (t *EtaTaper) Apply(p *Properties) {
 }
 
 // distanceAt interpolates t.distance trilinearly.
-func (t *EtaTaper) distanceAt(p grid.Point) (distance float64) {
+func (t *AnellipticityTaper) distanceAt(p grid.Point) (distance float64) {
 	first, fraction := t.locate(p)
 	for corner := range (grid.Box{Max: grid.Index{2, 2, 2}}).All() {
 		node, weight := first, 1.0
