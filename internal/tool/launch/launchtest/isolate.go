@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"rtm.example/rtm/internal/testutil/deadline"
 	"rtm.example/rtm/internal/testutil/need"
 )
 
@@ -88,12 +89,12 @@ func Write(t *testing.T, dir, name, text string) string {
 	return path
 }
 
-// Await polls until a condition holds. After 90 s it fails the test, saying what it waited for.
+// Await polls until a condition holds. When the test's time runs out it fails, saying what it waited for.
 func Await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(90 * time.Second)
+	ctx := deadline.Context(t)
 	for !holds() {
-		if time.Now().After(deadline) {
+		if ctx.Err() != nil {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 		time.Sleep(50 * time.Millisecond)
