@@ -34,7 +34,7 @@ func (q *QuickLook) draw() (image.Image, error) {
 	drawGreyBar(pg, bar, clip)
 	pg.writeTitle(q.title, float64(bar.Min.X-leftMargin-50))
 	pg.write(q.subtitle+q.exaggerationNote(), pg.style(tickSize, text.XLeft, text.YTop), leftMargin, 45)
-	return pg.pixels, nil
+	return redChannel(pg.pixels), nil
 }
 
 // layout places the panels in one centred row, and returns their rectangles and the page's size.
@@ -100,15 +100,35 @@ func (p panel) paint(pg page, r image.Rectangle, clip float32) error {
 		if err := read(b); err != nil {
 			return err
 		}
-		for i := range slab.All() {
-			y := r.Min.Y + i[grid.Z]
-			if p.Upward {
-				y = r.Max.Y - 1 - i[grid.Z]
-			}
-			pg.pixels.SetRGBA(r.Min.X+i[grid.X], y, grey(b.At(i)))
-		}
+		p.paintSlab(pg, r, b)
 	}
 	return nil
+}
+
+// paintSlab draws some columns of pixels. It goes across each row in turn, as the page lies in memory.
+func (p panel) paintSlab(pg page, r image.Rectangle, b grid.Block) {
+	columns, rows := b.Box.Size()[grid.X], r.Dy()
+	for z := range rows {
+		y := r.Min.Y + z
+		if p.Upward {
+			y = r.Max.Y - 1 - z
+		}
+		row := pg.pixels.Pix[pg.pixels.PixOffset(r.Min.X+b.Box.Min[grid.X], y):][:4*columns]
+		for x := range columns {
+			c := grey(b.Data[x*rows+z])
+			*(*[4]uint8)(row[4*x:]) = [4]uint8{c.R, c.G, c.B, c.A}
+		}
+	}
+}
+
+// redChannel returns a picture that holds only greys with one byte for each pixel. That takes a third
+// of the time to encode.
+func redChannel(pixels *image.RGBA) *image.Gray {
+	levels := image.NewGray(pixels.Rect)
+	for i := range levels.Pix {
+		levels.Pix[i] = pixels.Pix[4*i]
+	}
+	return levels
 }
 
 // drawGreyBar draws the grey scale in r, and labels its ends with their amplitudes.
