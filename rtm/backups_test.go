@@ -39,6 +39,7 @@ func wantKept(t *testing.T, j rtmtest.Job, earlier map[string]string) {
 }
 
 func TestATrialLeavesTheFinishedResultWholeInABackup(t *testing.T) {
+	t.Parallel()
 	for dims, ranks := range map[int]int{2: 2, 3: 1} {
 		if dims == 3 && !need.Long() {
 			continue
@@ -60,6 +61,7 @@ func TestATrialLeavesTheFinishedResultWholeInABackup(t *testing.T) {
 }
 
 func TestOutputBackupsBoundsThem(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
 	for _, c := range []struct {
 		backups, want string

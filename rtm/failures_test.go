@@ -22,6 +22,7 @@ import (
 )
 
 func TestABadShotIsTriedAgainOrSkipped(t *testing.T) {
+	t.Parallel()
 	want := uninterruptedImage(t, 3)
 	for name, scale := range map[string]float64{"NaN": math.NaN(), "no image can hold": 1e36} {
 		shots := rtmtest.Line(4)

@@ -21,6 +21,7 @@ import (
 const gatherRounding = 1e-3
 
 func TestEachPhysicsGivesOneSetOfGathersOnAnyRanksDeviceAndReplay(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centreShot())
 	j.WriteModel("density.npy", 2, func(x, z float64) float64 { return 1800 + z + x/3 })
 	for name, medium := range map[string][]string{
@@ -76,6 +77,7 @@ func TestGathersIn3DAreTheSameSplit(t *testing.T) {
 }
 
 func TestAnOffsetBinHoldsTheImageOfItsTraces(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centreShot())
 	sets := []string{onModelGrid, "imaging.aperture=inf", "imaging.illumination=true", "output.snapshots=[0.2]"}
 	receivers := func() rtmtest.Array {
@@ -96,6 +98,7 @@ func TestAnOffsetBinHoldsTheImageOfItsTraces(t *testing.T) {
 }
 
 func TestGathersResumeAndMergeLikeTheImage(t *testing.T) {
+	t.Parallel()
 	for kind, bins := range allBins {
 		t.Run(kind, func(t *testing.T) {
 			sets := append([]string{"gathers.file=$/gathers.npy", "gathers.every=4",
@@ -133,6 +136,7 @@ func TestGathersResumeAndMergeLikeTheImage(t *testing.T) {
 }
 
 func TestAWindowAndShotImagesHoldTheSameWithInverseScatteringAndGathers(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, centreShot())
 	sets := []string{onModelGrid, inverseScattering, "gathers.every=2", "gathers.x=[240, 360]"}
 	whole, wantGathers := migrateGathers(t, j, 1, sets...)

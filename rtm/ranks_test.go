@@ -18,6 +18,7 @@ import (
 )
 
 func TestAnyGroupsGiveOneImage(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, rtmtest.Line(5)...)
 	want, _ := j.Migrate(1)
 	for _, c := range [][2]int{{2, 1}, {7, 1}, {3, 3}, {6, 2}} {
@@ -33,6 +34,7 @@ func TestAnyGroupsGiveOneImage(t *testing.T) {
 // The line runs north from a northing at which float32 resolves only half a metre. There is a
 // source on every node and midpoint around its middle, so some lie exactly on any border there.
 func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
+	t.Parallel()
 	frame := grid.Frame{Origin: grid.Point{435_000, 6_477_000 - rtmtest.Width/2}, X: [2]float64{0, 1},
 		Y: [2]float64{-1, 0}}
 	var shots []rtmtest.Shot
@@ -67,6 +69,7 @@ func TestSourcesOnRankBordersAtALargeNorthing(t *testing.T) {
 }
 
 func TestEveryReplayGivesTheImageWholeAndSplit(t *testing.T) {
+	t.Parallel()
 	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, "compute.wavefield=snapshots")
 	eachDevice(t, func(t *testing.T, device string) {
 		for method, misfit := range map[string]float64{"snapshots": 1e-4, "checkpoints": 1e-4, "boundaries": 0.02} {

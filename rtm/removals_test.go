@@ -30,6 +30,7 @@ func wantNoText(t *testing.T, text, part string) {
 }
 
 func TestWithoutBackupsEveryRemovalIsLogged(t *testing.T) {
+	t.Parallel()
 	j := unfinishedJob(t, "output.shot_images=$/singles")
 	j.WriteFile("image.npy", []byte("the user's"))
 	log := migrationLog(t, j, true, "output.backups=0", "output.shot_images=$/singles")

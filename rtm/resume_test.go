@@ -61,6 +61,7 @@ func TestAStopOnAnyRankSavesTheFinishedShots(t *testing.T) {
 }
 
 func TestChangedInputsAreRefusedByName(t *testing.T) {
+	t.Parallel()
 	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002", "propagation.max_frequency=50"}
 	j := unfinishedJob(t, fixed...)
 	j.WriteModel("other.npy", 2, func(x, z float64) float64 {
@@ -139,6 +140,7 @@ func TestNewShotsPathsAndFiltersDoNotPreventResuming(t *testing.T) {
 }
 
 func TestDamagedStateIsNeverReadAsGood(t *testing.T) {
+	t.Parallel()
 	want := uninterruptedImage(t, 4)
 	for _, pattern := range []string{"rtm-manifest.*", "rtm-tiles.*"} {
 		j := unfinishedJob(t)

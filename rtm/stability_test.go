@@ -47,6 +47,7 @@ func TestTheAutomaticStepIsStableInEveryShotsAperture(t *testing.T) {
 
 // No accepted input diverges, so the velocity under the second shot is made too high once the step is chosen.
 func TestAShotThatDivergesIsNamedAndNeverStacked(t *testing.T) {
+	t.Parallel()
 	sets := []string{onModelGrid, "imaging.aperture=0", "data.skip_failed=true"}
 	for replay, fast := range map[string]float64{"snapshots": 3300, "boundaries": 3300, "checkpoints": 9000} {
 		j := rtmtest.New(t, 2, shortSpread(1, 80), shortSpread(2, 520))

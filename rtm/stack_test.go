@@ -21,6 +21,7 @@ func stackFolders(t *testing.T, j rtmtest.Job, folders []string, sets ...string)
 }
 
 func TestStackMergesAndRefiltersWithoutTheInputs(t *testing.T) {
+	t.Parallel()
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
 	j := rtmtest.New(t, 2, rtmtest.Line(4)...)
 	want, _ := j.Migrate(1, filters...)

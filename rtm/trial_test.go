@@ -45,6 +45,7 @@ func TestMaxTimeDropsLaterSamplesAndTheirSteps(t *testing.T) {
 }
 
 func TestShotImagesAddUpToTheStackWholeAndSplit(t *testing.T) {
+	t.Parallel()
 	j := rtmtest.New(t, 2, shortSpread(1, 200), shortSpread(2, 400), shortSpread(3, 300).Scaled(math.NaN()))
 	rtmtest.Must(t, os.Rename(j.Path("shots/002.sgy"), j.Path("shots/again.sgy")))
 	j.WriteShots(shortSpread(2, 300))
