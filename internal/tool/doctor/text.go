@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/internal/run/topology"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // WriteText writes the report as plain text.
@@ -116,18 +116,5 @@ func formatList(items []string) string {
 
 // formatRanges formats ascending numbers as in "0-3, 8".
 func formatRanges(numbers []int) string {
-	var runs []string
-	first := 0
-	for last, n := range numbers {
-		if last+1 < len(numbers) && numbers[last+1] == n+1 {
-			continue
-		}
-		run := strconv.Itoa(numbers[first])
-		if last > first {
-			run += "-" + strconv.Itoa(n)
-		}
-		runs = append(runs, run)
-		first = last + 1
-	}
-	return formatList(runs)
+	return formatList(ranges.Format(numbers, "-"))
 }

@@ -5,13 +5,13 @@ import (
 	"io"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // WriteText writes the summary as a table, without the warnings. The text can hold control
@@ -134,19 +134,7 @@ func formatExtent(r [3]Range) string { return fmt.Sprintf("x %v, y %v, z %v m", 
 // the middle of a long list.
 func formatRecords(numbers []int) string {
 	const maxRuns = 8
-	var runs []string
-	first := 0
-	for last, n := range numbers {
-		if last+1 < len(numbers) && numbers[last+1] == n+1 {
-			continue
-		}
-		run := strconv.Itoa(numbers[first])
-		if last > first {
-			run += "-" + strconv.Itoa(n)
-		}
-		runs = append(runs, run)
-		first = last + 1
-	}
+	runs := ranges.Format(numbers, "-")
 	if len(runs) > maxRuns {
 		runs = append(runs[:maxRuns-2], "…", runs[len(runs)-1])
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // formatCount writes a count with commas between the thousands.
@@ -62,19 +64,7 @@ func formatList(names []string) string {
 func formatRanks(ranks []int) string {
 	const maxRuns = 4
 	ranks = slices.Sorted(slices.Values(ranks))
-	var runs []string
-	first := 0
-	for last, rank := range ranks {
-		if last+1 < len(ranks) && ranks[last+1] == rank+1 {
-			continue
-		}
-		run := strconv.Itoa(ranks[first])
-		if last > first {
-			run += "–" + strconv.Itoa(rank)
-		}
-		runs = append(runs, run)
-		first = last + 1
-	}
+	runs := ranges.Format(ranks, "–")
 	if len(runs) == 0 || len(runs) > maxRuns {
 		return plural(len(ranks), "rank")
 	}
