@@ -44,6 +44,11 @@ func allocateSums(arena *device.Arena, condition ImagingCondition, imaged grid.B
 func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, condition ImagingCondition) (*backwardPass, error) {
 	b := &backwardPass{op: op, condition: condition, unit: traces.Unit}
 	all := op.asSources(traces)
+	var err error
+	all.Radiation, err = op.pointSources(all.Points)
+	if err != nil {
+		return nil, err
+	}
 	for bin, members := range offsetBins(op.spec.Imaging.Gathers, traces.Gather) {
 		// A shot without any trace keeps one wavefield, which stays at rest.
 		if len(members) == 0 && (bin > 0 || len(all.Points) > 0) {
@@ -53,7 +58,6 @@ func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, cond
 			return nil, err
 		}
 	}
-	var err error
 	b.gradient, err = op.newGradientSums()
 	return b, err
 }

@@ -74,10 +74,14 @@ func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather) (*
 	if err != nil {
 		return nil, err
 	}
+	wavelet, err := op.wavelet(gather.Source, op.spec.migrationSampling())
+	if err != nil {
+		return nil, err
+	}
 	op.observer.Begin(Forward)
 	source := replay.Source{
 		Propagator:     propagator,
-		Wavelet:        op.spec.waveletAt(gather.Source, op.spec.migrationSampling()),
+		Wavelet:        wavelet,
 		SourceActive:   sourceActive,
 		ReceiverActive: receiverActive,
 	}

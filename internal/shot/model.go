@@ -24,7 +24,11 @@ func (op *Operator) Model(ctx context.Context, gather *survey.Gather) (Recording
 		return nil, err
 	}
 	sampling, samples := op.spec.modellingSampling(), op.spec.recordingAxis().Count
-	wavelet, err := propagator.NewInjector(op.spec.waveletAt(gather.Source, sampling))
+	source, err := op.wavelet(gather.Source, sampling)
+	if err != nil {
+		return nil, err
+	}
+	wavelet, err := propagator.NewInjector(source)
 	if err != nil {
 		return nil, err
 	}

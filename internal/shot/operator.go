@@ -46,6 +46,8 @@ type Operator struct {
 	parts  []wave.Part
 	rank   int
 	medium *wave.Medium
+	// readMedium reads the medium that the waves travel in. It is set by loadMedium.
+	readMedium func(*physics.Properties) error
 }
 
 // New begins a shot on the runtime, and takes over the device memory of the shot before.
@@ -114,14 +116,14 @@ func (op *Operator) loadMedium(ctx context.Context, injecting []grid.Point) (*wa
 	if err != nil {
 		return nil, err
 	}
-	err = op.medium.Load(func(p *physics.Properties) error {
+	op.readMedium = func(p *physics.Properties) error {
 		if err := read(p); err != nil {
 			return err
 		}
 		taper.Apply(p)
 		return nil
-	})
-	if err != nil {
+	}
+	if err := op.medium.Load(op.readMedium); err != nil {
 		return nil, err
 	}
 	return op.medium.NewPropagator()

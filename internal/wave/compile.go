@@ -97,7 +97,8 @@ func (p *Propagator) bindCPMLAndSources(cells *stepCells, sources *Injector) {
 	p.bind(p.system.CPMLZeta...)
 	if sources != nil && !sources.stations.Empty() {
 		_, next := p.Levels(0)
-		p.ops = append(p.ops, sources.stations.AddTranspose(next, p.UpdateCoefficient(), sources.amplitudes))
+		coefficient := p.fields[p.system.SourceCoefficient]
+		p.ops = append(p.ops, sources.stations.AddTranspose(next, coefficient, sources.amplitudes))
 	}
 }
 

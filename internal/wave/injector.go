@@ -29,7 +29,7 @@ type Injector struct {
 // NewInjector puts sources on the device, for p and for other propagators of the same system.
 func (p *Propagator) NewInjector(s Sources) (*Injector, error) {
 	r := p.Runtime
-	in := &Injector{runtime: r, stations: p.Stations(s.Points), taps: signal.PolyphaseTaps(s.Every)}
+	in := &Injector{runtime: r, stations: p.Stations(s.Points, s.Radiation), taps: signal.PolyphaseTaps(s.Every)}
 
 	// No step adds more than (v·dt)² · peak / V for each source.
 	stepLength := p.system.Fastest * p.system.Step

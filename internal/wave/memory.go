@@ -87,9 +87,9 @@ func (p Part) StationWords(stations, samples int) int {
 		columns = rows
 	}
 	// Each station has its vertical weights or its probe, its samples, and its present amplitude.
-	perStation := max(2*kernel.Taps, kernel.ProbeWords) + samples + 1
+	perStation := max(kernel.DepthWords, kernel.ProbeWords) + samples + 1
 	stationWords := (stations + min(stations, stationsPerRow)) * perStation // The last row is padded.
-	entryWords := 3 * rows                                                  // An entry has two words, and some rows have two entries.
+	entryWords := 3 * kernel.InjectTerms * rows                             // An entry has two words, and some rows have two strips.
 	const arrays = 8                                                        // Each is rounded up to whole cache lines.
 	return stationWords + entryWords + columns + strips*kernel.StripWords + arrays*device.Footprint(1)
 }

@@ -59,7 +59,7 @@ func (p *Propagator) Levels(i int) (now, next device.Field) {
 	return p.fields[p.system.Waves[i].Now], p.fields[p.system.Waves[i].Next]
 }
 
-// UpdateCoefficient returns (v·dt)², by which the leapfrog update multiplies the Laplacian and the sources.
+// UpdateCoefficient returns (v·dt)², by which the leapfrog update multiplies the Laplacian.
 func (p *Propagator) UpdateCoefficient() device.Field { return p.fields[p.system.UpdateCoefficient] }
 
 // SwapLevels swaps the two time levels. Every step ends with it. Called between steps, it reverses

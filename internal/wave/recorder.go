@@ -14,7 +14,7 @@ import (
 func (p *Propagator) Record(ctx context.Context, sources *Injector, receivers []grid.Point, every, samples int,
 	use func(receiver int, series []float32),
 ) error {
-	stations := p.Stations(receivers)
+	stations := p.Stations(receivers, nil)
 	count := len(stations.Numbers)
 	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{samples, 1, count}}))
 	for k := range samples {

@@ -22,7 +22,9 @@ func (c Clock) Axis(every int) signal.Axis {
 // Sources are point sources and their time functions: a shot's wavelet, or its traces at the receivers.
 type Sources struct {
 	Points []grid.Point
-	Clock  Clock
+	// Radiation holds the pattern of each point. If it is nil, all are monopoles of strength 1.
+	Radiation []Radiation
+	Clock     Clock
 	// Every is the number of time levels between samples. The device interpolates between them.
 	Every int
 	// Peak is about the largest magnitude of any sample. It scales the test for divergence.
@@ -46,6 +48,9 @@ func Wavelet(w signal.Wavelet, d signal.Dispersion, c Clock, points ...grid.Poin
 func (s Sources) Subset(indices []int) Sources {
 	subset := s
 	subset.Points = pick(s.Points, indices)
+	if s.Radiation != nil {
+		subset.Radiation = pick(s.Radiation, indices)
+	}
 	subset.Fill = func(points []int, samples [][]float32) { s.Fill(pick(indices, points), samples) }
 	return subset
 }

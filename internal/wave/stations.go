@@ -1,19 +1,15 @@
 package wave
 
 import (
-	"slices"
-
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
-	"rtm.example/rtm/internal/dsp/signal"
-	"rtm.example/rtm/internal/wave/physics"
 )
 
 // Stations is the transfer between a wavefield and a set of sources or receivers, which need not lie
 // on grid points. The transfer P interpolates the wavefield at each station, with the windowed sinc
 // of Hicks (2002, Geophysics 67). Recording applies P, and injection applies its transpose. Both
-// take their weights from the same place, so they are exact transposes.
+// take their weights from the same place, so for unit monopoles they are exact transposes.
 //
 // It holds only the stations that touch this rank's cells. Where a station lies on a border, the
 // values of the ranks add up to its whole value.
@@ -30,8 +26,9 @@ type Stations struct {
 	sampling, injection *device.Op
 }
 
-// Stations returns the transfer between this wavefield's cells and some points.
-func (p *Propagator) Stations(points []grid.Point) *Stations {
+// Stations returns the transfer between this wavefield's cells and some points. The radiation of
+// each point applies only to injection. If it is nil, all are monopoles of strength 1.
+func (p *Propagator) Stations(points []grid.Point, radiation []Radiation) *Stations {
 	h := p.system.Grid.Spacing
 	s := &Stations{
 		runtime:    p.Runtime,
@@ -39,7 +36,11 @@ func (p *Propagator) Stations(points []grid.Point) *Stations {
 		cellVolume: h[grid.X] * h[grid.Y] * h[grid.Z],
 	}
 	for i, point := range points {
-		f := footprintOf(p.system.Scheme, point)
+		pattern := Radiation{Monopole: 1}
+		if radiation != nil {
+			pattern = radiation[i]
+		}
+		f := footprintOf(p.system.Scheme, point, pattern)
 		if !f.box.Intersect(s.cells).Empty() {
 			s.footprints = append(s.footprints, f)
 			s.Numbers = append(s.Numbers, i)
@@ -105,59 +106,4 @@ func (s *Stations) upload(table []float32) device.Field {
 		s.runtime.Stream.Write(f.Span(), table)
 	}
 	return f
-}
-
-// A footprint is the cells around one station, and their interpolation weights.
-type footprint struct {
-	box grid.Box
-	// weights holds those of each axis, from the box's first cell. A cell's weight is their product.
-	weights [3]signal.Taps
-}
-
-func footprintOf(c physics.Scheme, p grid.Point) footprint {
-	f := footprint{box: device.Row(1), weights: [3]signal.Taps{grid.Y: {1}}}
-	for _, a := range grid.Axes(c.Grid.Dims) {
-		first, weights := signal.Sinc(p[a] / c.Grid.Spacing[a])
-		count := kernel.Taps
-		if k := slices.Index(weights[:], 1); k >= 0 && weights[0] == 0 {
-			// The station lies exactly on a grid plane, so one cell is enough along this axis.
-			first += k
-			count = 1
-			weights = signal.Taps{1}
-		}
-		f.box = f.box.Slab(a, first, first+count)
-		f.weights[a] = weights
-	}
-	if c.FreeSurface && f.box.Min[grid.Z] <= 0 {
-		f.foldAtFreeSurface()
-	}
-	return f
-}
-
-// foldAtFreeSurface moves the weights above the surface to their mirror images below it, with the
-// opposite sign, since the pressure is odd in depth about a free surface.
-func (f *footprint) foldAtFreeSurface() {
-	top := f.box.Min[grid.Z]
-	var folded signal.Taps
-	for k, w := range f.weights[grid.Z] {
-		z := top + k
-		if z > 0 {
-			folded[z-1] += w
-		} else if z < 0 {
-			folded[-z-1] -= w
-		}
-	}
-	f.box = f.box.Slab(grid.Z, 1, max(f.box.Max[grid.Z], 1-top))
-	f.weights[grid.Z] = folded
-}
-
-// CellsTouched returns the cells that any station between the corners low and high may touch.
-func CellsTouched(g grid.Grid, low, high grid.Point) grid.Box {
-	b := device.Row(1)
-	for _, a := range grid.Axes(g.Dims) {
-		first, _ := signal.Sinc(low[a] / g.Spacing[a])
-		last, _ := signal.Sinc(high[a] / g.Spacing[a])
-		b = b.Slab(a, first, last+kernel.Taps)
-	}
-	return b
 }

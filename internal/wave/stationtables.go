@@ -30,15 +30,17 @@ func probeTable(footprints []footprint, box grid.Box) []float32 {
 	return table
 }
 
-// depthOffset returns where a station's vertical weights start in the depth table.
-func depthOffset(station int) int { return (2*station + 1) * kernel.Taps }
+// depthOffset returns where the vertical weights of one term of a station start in the depth table.
+func depthOffset(station, term int) int { return station*kernel.DepthWords + (2*term+1)*kernel.Taps }
 
 // depthTable returns kernel.Inject's vertical weights, multiplied by scale.
 func depthTable(footprints []footprint, scale float64) []float32 {
-	table := make([]float32, depthOffset(len(footprints)))
-	for i, f := range footprints {
-		for k, w := range f.weights[grid.Z] {
-			table[depthOffset(i)+k] = float32(float64(w) * scale)
+	table := make([]float32, depthOffset(len(footprints), 0))
+	for i := range footprints {
+		for k := range kernel.Taps {
+			for term, w := range footprints[i].verticalWeights(k) {
+				table[depthOffset(i, term)+k] = float32(w * scale)
+			}
 		}
 	}
 	return table
@@ -106,10 +108,12 @@ func (t *injectionTables) addRow(footprints []footprint, stations []int32, top g
 			if firstDepth(station) >= covered {
 				continue
 			}
-			f := &footprints[station]
-			weightX := f.weights[grid.X][top[grid.X]-f.box.Min[grid.X]]
-			weightY := f.weights[grid.Y][top[grid.Y]-f.box.Min[grid.Y]]
-			t.entries = append(t.entries, integer(depthOffset(int(station))+z-firstDepth(station)), weightX*weightY)
+			for term, weight := range footprints[station].horizontalWeights(top) {
+				if weight != 0 {
+					offset := depthOffset(int(station), term) + z - firstDepth(station)
+					t.entries = append(t.entries, integer(offset), weight)
+				}
+			}
 		}
 		stations = slices.DeleteFunc(stations, func(station int32) bool {
 			return footprints[station].box.Max[grid.Z] <= covered

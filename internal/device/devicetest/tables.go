@@ -51,7 +51,7 @@ func (tr *trial) addInjectTables(r *rand.Rand, b grid.Box) {
 		for z < b.Max[grid.Z] && (len(strips) == 0 || r.IntN(4) > 0) {
 			strips = append(strips, integers(z, len(entries)/kernel.EntryWords)...)
 			for range 1 + r.IntN(4) {
-				offset := r.IntN(stations)*2*kernel.Taps + 1 + r.IntN(2*kernel.Taps-1)
+				offset := r.IntN(stations*kernel.InjectTerms)*2*kernel.Taps + 1 + r.IntN(2*kernel.Taps-1)
 				entries = append(entries, integers(offset)[0], r.Float32())
 			}
 			z += kernel.Taps + r.IntN(9)
@@ -64,7 +64,7 @@ func (tr *trial) addInjectTables(r *rand.Rand, b grid.Box) {
 	rowsLayout.Words++
 
 	amplitudes := noise(r, stations)
-	depths := noise(r, (2*stations+1)*kernel.Taps)
+	depths := noise(r, stations*kernel.DepthWords+kernel.Taps)
 	tr.addTable(amplitudes)
 	tr.addField(rowsLayout, rows)
 	tr.addTable(strips)

@@ -123,11 +123,18 @@ const (
 	// InjectStrips holds the strips, which are runs of Taps cells in one row. A strip's entries
 	// end where those of the next strip begin.
 	InjectStrips
-	// InjectEntries holds one entry for each source that touches each strip.
+	// InjectEntries holds one entry for each term of each source that touches each strip.
 	InjectEntries
-	// InjectDepths holds, for each source, Taps zeros and then its Taps vertical weights, and
-	// ends in Taps zeros. The zeros let a strip overlap a source's cells only in part.
+	// InjectDepths holds, for each term of each source, Taps zeros and then its Taps vertical weights,
+	// and ends in Taps zeros. The zeros let a strip overlap a source's cells only in part.
 	InjectDepths
+)
+
+const (
+	// InjectTerms is the most terms that a source has. Each is a horizontal weight times a vertical one.
+	InjectTerms = 2
+	// DepthWords is the size of one source in InjectDepths.
+	DepthWords = InjectTerms * 2 * Taps
 )
 
 // These are the arguments of Sample. SampleProbes holds one probe for each receiver.

@@ -95,6 +95,9 @@
 #define INJECT_ENTRIES 5
 #define INJECT_DEPTHS 6
 
+#define INJECT_TERMS 2
+#define DEPTH_WORDS 32
+
 #define SAMPLE_VALUES 0
 #define SAMPLE_NOW 1
 #define SAMPLE_PROBES 2

@@ -35,7 +35,7 @@ typedef struct {
 #define NORMAL_STRIDE(a, f) STRIDE(a, f, (a).axis)
 
 /* SOURCE_OF is the number of the source whose weights lie at an offset in INJECT_DEPTHS. */
-#define SOURCE_OF(offset) ((offset) / (2 * TAPS))
+#define SOURCE_OF(offset) ((offset) / DEPTH_WORDS)
 
 /* Pack multiplies a block by PACK_FACTOR, which takes its peak to the largest 16-bit integer, and
    stores the inverse, PACK_SCALE. A block whose peak is too small to invert becomes zero. */

@@ -19,7 +19,7 @@ func inject(f *fields, i grid.Index) {
 		var sum float64
 		for e := firstEntry(strip); e < firstEntry(strip+1); e++ {
 			offset := entries.integer(e*kernel.EntryWords + kernel.EntryOffset)
-			amplitude := f[kernel.InjectAmplitudes].float(offset / (2 * kernel.Taps))
+			amplitude := f[kernel.InjectAmplitudes].float(offset / kernel.DepthWords)
 			horizontal := entries.float(e*kernel.EntryWords + kernel.EntryWeight)
 			vertical := f[kernel.InjectDepths].float(offset + k)
 			sum += amplitude * horizontal * vertical

@@ -16,6 +16,7 @@ func (s *System) addAcoustic() {
 		kernel.StepCoefficient: s.UpdateCoefficient,
 	})
 	s.addCPML(p, s.UpdateCoefficient)
+	s.SourceCoefficient = s.UpdateCoefficient
 	s.CellCost = 1
 	// This CPML holds for any velocity, so the true model continues through it.
 	s.modelCells = s.Domain
@@ -30,9 +31,10 @@ func (s *System) addAcoustic() {
 
 // addVariableDensity states the acoustic wave equation with the buoyancy b = 1/ρ,
 //
-//	(b/v²) ∂²p/∂t² = ∇·(b∇p) + b·source.
+//	(b/v²) ∂²p/∂t² = ∇·(b∇p) + source.
 //
-// Where the density is uniform, it has the solutions of the constant-density equation.
+// With a uniform density and a source that is scaled by b, it has the solutions of the
+// constant-density equation.
 func (s *System) addVariableDensity() {
 	p := s.addWavefield()
 	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
@@ -52,6 +54,7 @@ func (s *System) addVariableDensity() {
 		kernel.FusedStiffnessP:  buoyancy,
 	})
 	s.addCPML(p, s.UpdateCoefficient)
+	s.SourceCoefficient = divergenceCoefficient
 	s.CellCost = 3
 
 	coefficient, dt := s.UpdateCoefficient, s.Step

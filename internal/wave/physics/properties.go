@@ -17,10 +17,13 @@ type Properties struct {
 	Axis [3][]float32
 }
 
+// WaterDensity is the density, in kg/m³, at which the equations have a buoyancy of 1.
+const WaterDensity = 1000
+
 // buoyancy returns 1/ρ at entry i, relative to that of water.
 func (p *Properties) buoyancy(i int) float64 {
 	if p.Density == nil {
 		return 1
 	}
-	return 1000 / float64(p.Density[i])
+	return WaterDensity / float64(p.Density[i])
 }

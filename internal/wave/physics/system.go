@@ -94,8 +94,9 @@ type System struct {
 	Fields           []Field
 	// Waves lists the wavefields. The first is the pressure.
 	Waves []Levels
-	// UpdateCoefficient is the field (v·dt)², by which a source term is added to the pressure.
-	UpdateCoefficient int
+	// UpdateCoefficient is the field (v·dt)². SourceCoefficient is the field (v·dt)²/b, with the
+	// buoyancy b, by which a source term is added to the pressure.
+	UpdateCoefficient, SourceCoefficient int
 
 	// Stages run in order. Sources are added after the update stage, before its borders are sent.
 	Stages []Stage

@@ -56,6 +56,7 @@ func (s *System) addTTI() {
 		kernel.FusedPP: pp, kernel.FusedPM: pm, kernel.FusedMM: mm,
 		kernel.FusedCoefficient: divergenceCoefficient,
 	})
+	s.SourceCoefficient = divergenceCoefficient
 	s.addCPML(p, s.UpdateCoefficient)
 	s.addCPML(m, shearCoefficient)
 	s.CellCost = 11

@@ -104,7 +104,14 @@ func (m Model) Properties(r *physics.Properties) error {
 func (m Model) Ricker(until float64, points ...grid.Point) wave.Sources {
 	w := signal.Ricker{Frequency: m.Frequency}
 	clock := wave.Clock{Start: w.Start(), Step: m.Step, Last: int((until - w.Start()) / m.Step)}
-	return wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
+	sources := wave.Wavelet(w.Wavelet(), signal.Dispersion{}, clock, points...)
+	if !m.Density {
+		return sources
+	}
+	for _, p := range points {
+		sources.Radiation = append(sources.Radiation, wave.Radiation{Monopole: physics.WaterDensity / m.Material(p).Density})
+	}
+	return sources
 }
 
 // NewRuntime returns a runtime that is closed with the test.
