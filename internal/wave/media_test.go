@@ -114,6 +114,7 @@ func TestTTIWithoutAnisotropyGivesTheAcousticTraces(t *testing.T) {
 			source, to = m.Ricker(0.07, grid.Point{43, 52, 38}), grid.Point{97, 100, 81}
 		}
 		want := record(t, devicetest.CPU(t), m, source, to)[0]
+		source.Radiation = tti.Ricker(0, source.Points...).Radiation
 		got := record(t, devicetest.CPU(t), tti, source, to)[0]
 		if e := wavetest.Misfit(got, want); !(e < 1e-4) {
 			t.Errorf("%v: misfit %.2g", shape, e)
