@@ -36,6 +36,11 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 	}
 	s.IndexBytes = sum.peakBytes()
 
+	for _, e := range sum.Entries {
+		if e.Traces > 0 && !chosen.has(e.Number) {
+			s.Omitted = append(s.Omitted, e.Source)
+		}
+	}
 	// From here on, only the shots that data.shots selects count.
 	sum.Entries = slices.DeleteFunc(sum.Entries, func(e *shotEntry) bool { return !chosen.has(e.Number) })
 	s.setShotsFrom(sum.Entries)

@@ -18,6 +18,9 @@ type Shot struct {
 	ID string
 	// Source is the source's position.
 	Source grid.Point
+	// Area is the part of the acquisition surface that the source stands for, in m in 2D and in m² in
+	// 3D. It is 0 until [Survey.MeasureShots] has been called.
+	Area float64
 	// Low and High are the corners of the smallest box around the source and the receivers.
 	Low, High grid.Point
 	// Traces is the number of traces whose source and receiver are in the model.

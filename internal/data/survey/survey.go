@@ -26,6 +26,9 @@ type Survey struct {
 	Versions fileVersions
 	// Shots is sorted by number.
 	Shots []Shot
+	// Omitted holds the sources of the other shots in the files, which data.shots or data.shot_step
+	// leave out. They too have their share of the acquisition surface.
+	Omitted []grid.Point
 	// Warnings is for the user, and says what was skipped or assumed.
 	Warnings []string
 
@@ -65,6 +68,9 @@ func (s *Survey) Thin(step int) {
 	var kept []Shot
 	for group := range slices.Chunk(s.Shots, step) {
 		kept = append(kept, group[0])
+		for _, shot := range group[1:] {
+			s.Omitted = append(s.Omitted, shot.Source)
+		}
 	}
 	s.setShots(kept)
 }

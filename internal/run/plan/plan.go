@@ -155,6 +155,7 @@ func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
 
 // planMigration takes the steps of Make that follow the wavelet, for a migration or its preview.
 func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
+	p.Survey.MeasureShots(p.dominantWavelength())
 	if err := p.planConditioning(c); err != nil {
 		return err
 	}

@@ -1,0 +1,41 @@
+package survey
+
+import (
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/spread"
+)
+
+// MeasureShots sets the Area of each shot, for a dominant wavelength in metres. The areas are those
+// among all shots in the files, so the stacks of parts of a survey add up to that of the whole. Call it
+// before dropping shots from Shots by any other means than [Survey.Thin].
+func (s *Survey) MeasureShots(wavelength float64) {
+	sources := make([]grid.Point, len(s.Shots), len(s.Shots)+len(s.Omitted))
+	for i := range s.Shots {
+		sources[i] = s.Shots[i].Source
+	}
+	patches := spread.Patches(append(sources, s.Omitted...), s.Model.Dims, wavelength)
+	for i := range s.Shots {
+		s.Shots[i].Area = patches[i].Area
+	}
+}
+
+// Dead reports whether all of a trace's samples are zero, as those of a killed trace are. A trace
+// whose samples were not read is not dead.
+func (t *Trace) Dead() bool {
+	return t.Samples != nil && !slices.ContainsFunc(t.Samples, func(v float32) bool { return v != 0 })
+}
+
+// Spread returns the spread of a gather's receivers, and the indices of the traces that are its
+// stations. It leaves out dead traces, so that their neighbours take their area.
+func (g *Gather) Spread(dims int, wavelength float64) (s *spread.Spread, traces []int) {
+	var receivers []grid.Point
+	for i := range g.Traces {
+		if t := &g.Traces[i]; !t.Dead() {
+			traces = append(traces, i)
+			receivers = append(receivers, t.Receiver)
+		}
+	}
+	return spread.New(receivers, dims, wavelength), traces
+}
