@@ -48,7 +48,7 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 	case kernel.AcousticStep:
 		a.Weights = s.Second
 		a.Centre = s.Centre(grid.X, grid.Y, grid.Z)
-	case kernel.Flux, kernel.DensityStep, kernel.AxialFlux, kernel.TTIStep, kernel.FusedStep:
+	case kernel.Flux, kernel.DensityStep, kernel.TTIFlux, kernel.TTIStep, kernel.FusedStep:
 		a.Weights = s.Staggered
 		a.Centred = s.First
 	case kernel.CorrelateGradient:

@@ -153,11 +153,11 @@ INLINE void step_brick(const Brick *lagging, const float *partial, float *pendin
   }
 }
 
-/* This bounds the list of list_prefetches: now and the stiffness of two wavefields, nine other
-   fields, the scratch of two wavefields, and the final null. */
+/* This bounds the list of list_prefetches: now of two wavefields, three averaged coefficients, six
+   other fields, the scratch of two wavefields, and the final null. */
 enum {
   MAX_PREFETCH_RANGES =
-      2 * (2 * MAX_RADIUS + 2 * PLANES + 1) + 9 * PLANES + 2 * (2 * MAX_RADIUS + PLANES) + 1
+      2 * (2 * MAX_RADIUS + PLANES) + 3 * (PLANES + 1) + 6 * PLANES + 2 * (2 * MAX_RADIUS + PLANES) + 1
 };
 
 /* list_prefetches lists the memory that the next brick reads and the one at (x, y) does not, as
@@ -172,13 +172,12 @@ INLINE void list_prefetches(const float **list, const Job *j, const Box *b, cons
   }
 
   /* The first stage reads these. */
-  for (int u = 0; u < waves; u++) {
+  for (int u = 0; u < waves; u++)
     for (int i = in_3d ? -radius : radius; i < PLANES + radius; i++)
       *list++ = ROW(j, WAVE_FIELD(u, NOW), b, x + i, y + (in_3d && i >= 0 && i < PLANES) * radius);
-    for (int i = !in_3d; i <= PLANES; i++)
-      *list++ = ROW(j, WAVE_FIELD(u, STIFFNESS), b, x + i, y + in_3d);
-  }
-  for (int f = FUSED_AXIS_X; waves == 2 && f <= FUSED_MM; f++)
+  EACH_AVERAGED(e)
+    for (int i = !in_3d; i <= PLANES; i++) *list++ = ROW(j, FUSED_BUOYANCY + e, b, x + i, y + in_3d);
+  for (int f = FUSED_AXIS_X; waves == 2 && f <= FUSED_AXIS_Z; f++)
     for (int i = 0; i < PLANES && (in_3d || f != FUSED_AXIS_Y); i++) *list++ = ROW(j, f, b, x + i, y);
 
   /* The second stage reads these, in the tile's own rows. */
@@ -208,7 +207,7 @@ INLINE void fused_brick(const Job *j, const Box *b, const Scratch *s, int x, int
   if (!in_planes && !in_rows) return;
 
   /* These bit masks say which fields each stage needs. */
-  const int all = (1 << (waves == 2 ? FUSED_MM + 1 : FUSED_NEXT_M)) - 1;
+  const int all = (1 << (waves == 2 ? FUSED_FIELDS : FUSED_STIFFNESS)) - 1;
   const int step_only = 1 << FUSED_NEXT_P | 1 << FUSED_NEXT_M | 1 << FUSED_COEFFICIENT;
   const int step_fields = step_only | 1 << FUSED_NOW_P | 1 << FUSED_NOW_M;
   Brick brick, lagging;

@@ -1,15 +1,15 @@
 /* These kernels take a time step with variable density, or in a TTI medium, in two separate stages.
    The first stage finds fluxes, and the second takes their divergence:
 
-     Flux:         flux = stiffness·D⁺ now, along each axis
-     AxialFlux:    (gp, gm) = (pp·p′ + pm·m′, pm·p′ + mm·m′), where p′ = Σ n·D1 p and m′ = Σ n·D1 m
+     Flux:         flux = b·D⁺ now, along each axis
+     TTIFlux:      flux = A·D⁺ u, along each axis, and g = (B − A)·Σ n·D1 u, for u = (p, m)
      DensityStep:  next = 2·now − next + c·Σ D⁻ flux
      TTIStep:      next = 2·now − next + c·Σ (D⁻ flux + D1(n·g))
 
    Here n is the symmetry axis, g is a wavefield's axial flux, and kinds.go has the rest of the
    notation. The loops assume that every field of which they take a difference has a halo of radius
-   cells, and that the stiffness has a halo of one. fused_step.h does both stages in one pass, and
-   must give the same bits. */
+   cells, and that the buoyancy, stiffness and coupling have a halo of one. fused_step.h does both
+   stages in one pass, and must give the same bits. */
 
 /* add_difference adds to sum the CENTRED or STAGGERED first difference at p, along an axis on which
    neighbouring cells are stride words apart. */
@@ -24,34 +24,49 @@ INLINE void flux_box(const Job *j, const Box *b, const int dims, const int radiu
   const Args *a = &j->args;
   EACH_ROW(b, x, y) {
     const float *now = ROW(j, FLUX_NOW, b, x, y);
-    const float *stiffness = ROW(j, FLUX_STIFFNESS, b, x, y);
+    const float *buoyancy = ROW(j, FLUX_BUOYANCY, b, x, y);
     EACH_VECTOR(b, z, n) EACH_AXIS(axis, dims) {
       const T derivative = add_difference(SPLAT(0), a->weights[axis], now + z,
                                           STRIDE(*a, FLUX_NOW, axis), STAGGERED, radius);
       store(ROW(j, FLUX_X + axis, b, x, y) + z,
-            staggered_flux(load(stiffness + z), load(stiffness + z + STRIDE(*a, FLUX_STIFFNESS, axis)),
+            staggered_flux(load(buoyancy + z), load(buoyancy + z + STRIDE(*a, FLUX_BUOYANCY, axis)),
                            derivative),
             n);
     }
   }
 }
 
+/* load_tti_cell returns TTIFlux's coefficients, offset cells along an axis from the cell z of a row. */
+INLINE TTICell load_tti_cell(const Job *j, const Box *b, int x, int y, long z, const int axis,
+                             const int offset) {
+  T v[3];
+  UNROLL for (int f = TILTED_BUOYANCY; f <= TILTED_COUPLING; f++)
+    v[f - TILTED_BUOYANCY] = load(ROW(j, f, b, x, y) + z + offset * STRIDE(j->args, f, axis));
+  return (TTICell){v[0], v[1], v[2]};
+}
+
 /* The index u is 0 for the wavefield p, and 1 for m. */
-INLINE void axial_flux_box(const Job *j, const Box *b, const int dims, const int radius) {
+INLINE void tti_flux_box(const Job *j, const Box *b, const int dims, const int radius) {
   const Args *a = &j->args;
   EACH_ROW(b, x, y) EACH_VECTOR(b, z, n) {
-    T along_n[2] = {SPLAT(0), SPLAT(0)}; /* These become p′ and m′. */
-    EACH_AXIS(axis, dims) UNROLL for (int u = 0; u < 2; u++) {
-      const T d1 = add_difference(SPLAT(0), a->centred[axis], ROW(j, AXIAL_NOW_P + u, b, x, y) + z,
-                                  STRIDE(*a, AXIAL_NOW_P + u, axis), CENTRED, radius);
-      along_n[u] = MAD(load(ROW(j, AXIAL_AXIS_X + axis, b, x, y) + z), d1, along_n[u]);
+    const TTICell here = load_tti_cell(j, b, x, y, z, 2, 0);
+    T along_n[2] = {SPLAT(0), SPLAT(0)}; /* These become the derivatives along the symmetry axis. */
+    EACH_AXIS(axis, dims) {
+      T d[2];
+      UNROLL for (int u = 0; u < 2; u++) {
+        const float *now = ROW(j, TILTED_NOW_P + u, b, x, y) + z;
+        const long stride = STRIDE(*a, TILTED_NOW_P + u, axis);
+        const T d1 = add_difference(SPLAT(0), a->centred[axis], now, stride, CENTRED, radius);
+        along_n[u] = MAD(load(ROW(j, TILTED_AXIS_X + axis, b, x, y) + z), d1, along_n[u]);
+        d[u] = add_difference(SPLAT(0), a->weights[axis], now, stride, STAGGERED, radius);
+      }
+      const Pair fluxes = tti_fluxes(here, load_tti_cell(j, b, x, y, z, axis, 1), d[0], d[1]);
+      store(ROW(j, TILTED_P_FLUX_X + axis, b, x, y) + z, fluxes.p, n);
+      store(ROW(j, TILTED_M_FLUX_X + axis, b, x, y) + z, fluxes.m, n);
     }
-    /* The coefficients are consecutive arguments, so p takes (pp, pm) and m takes (pm, mm). */
-    UNROLL for (int u = 0; u < 2; u++)
-      store(ROW(j, AXIAL_FLUX_P + u, b, x, y) + z,
-            weighted_sum(load(ROW(j, AXIAL_PP + u, b, x, y) + z), along_n[0],
-                         load(ROW(j, AXIAL_PM + u, b, x, y) + z), along_n[1]),
-            n);
+    const Pair axial = axial_fluxes(here, along_n[0], along_n[1]);
+    store(ROW(j, TILTED_AXIAL_P, b, x, y) + z, axial.p, n);
+    store(ROW(j, TILTED_AXIAL_M, b, x, y) + z, axial.m, n);
   }
 }
 
@@ -120,6 +135,6 @@ INLINE void tti_step_box(const Job *j, const Box *b, const int dims, const int r
 }
 
 SPECIALISE_DIMS(flux)
-SPECIALISE_DIMS(axial_flux)
+SPECIALISE_DIMS(tti_flux)
 SPECIALISE_DIMS(density_step)
 SPECIALISE_DIMS(tti_step)

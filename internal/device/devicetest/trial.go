@@ -3,6 +3,7 @@ package devicetest
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -53,8 +54,13 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 		for _, a := range axes {
 			tr.allowWrites(kernel.FluxX+a, b)
 		}
-	case kernel.AxialFlux:
-		tr.allowWrites(kernel.AxialFluxM, b)
+	case kernel.TTIFlux:
+		for _, a := range axes {
+			tr.allowWrites(kernel.TiltedPFluxX+a, b)
+			tr.allowWrites(kernel.TiltedMFluxX+a, b)
+		}
+		tr.allowWrites(kernel.TiltedAxialP, b)
+		tr.allowWrites(kernel.TiltedAxialM, b)
 	case kernel.CorrelateGradient:
 		for _, a := range axes {
 			tr.allowWrites(kernel.GradientX+a, b)
@@ -81,6 +87,8 @@ func noiseLayouts(op *device.Op) []device.Layout {
 	dense := device.Dense(b)
 	profile := profileLayout(b.Min[op.Axis], b.Max[op.Axis])
 	twiceAsDeep := device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})
+	wideHalo := device.Padded(b, grid.Index{kernel.MaxRadius, kernel.MaxRadius, kernel.MaxRadius})
+	ttiFluxes := []device.Layout{halo, plain, halo, plain, halo, plain, halo, plain}
 	timeLevels := dense
 	timeLevels.Words *= kernel.Taps
 
@@ -91,7 +99,7 @@ func noiseLayouts(op *device.Op) []device.Layout {
 		kernel.Triad:             {halo, halo, plain},
 		kernel.Flux:              {halo, plain, halo, halo, halo},
 		kernel.DensityStep:       {halo, plain, plain, halo, halo, halo},
-		kernel.AxialFlux:         {halo, plain, halo, halo, plain, halo, plain, plain, dense, plain},
+		kernel.TTIFlux:           slices.Concat(ttiFluxes, []device.Layout{halo, wideHalo, halo, wideHalo, halo, plain, halo, dense}),
 		kernel.TTIStep:           {halo, plain, plain, halo, halo, halo, halo, halo, halo, halo},
 		kernel.Mirror:            {twiceAsDeep},
 		kernel.Zero:              {halo},

@@ -6,8 +6,8 @@ package kernel
 //	device.Fields{kernel.To: a, kernel.From: b}
 //
 // The kernels rely on the order in three ways. The X, Y and Z of a vector are consecutive, so that
-// FluxX + axis is the flux along that axis. So are the P and M of AxialFlux's fields, and the
-// coefficients PP, PM and MM. And a CPML operation's profile is its last argument.
+// FluxX + axis is the flux along that axis. So are the P and M of TTIFlux's wavefields, and
+// the buoyancy, stiffness and coupling. And a CPML operation's profile is its last argument.
 //
 // The C sources write StepNext as STEP_NEXT. After a change here, run go generate.
 
@@ -56,22 +56,28 @@ const (
 	FluxY
 	FluxZ
 	FluxNow
-	FluxStiffness
+	FluxBuoyancy
 )
 
-// These are the arguments of AxialFlux: its two results, the two wavefields, the unit vector of the
-// symmetry axis, and the coupling coefficients.
+// These are the arguments of TTIFlux: the fluxes of p and of m, their axial fluxes, the two
+// wavefields, the coefficients, and the unit vector of the symmetry axis.
 const (
-	AxialFluxP = iota
-	AxialFluxM
-	AxialNowP
-	AxialNowM
-	AxialAxisX
-	AxialAxisY
-	AxialAxisZ
-	AxialPP
-	AxialPM
-	AxialMM
+	TiltedPFluxX = iota
+	TiltedPFluxY
+	TiltedPFluxZ
+	TiltedMFluxX
+	TiltedMFluxY
+	TiltedMFluxZ
+	TiltedAxialP
+	TiltedAxialM
+	TiltedNowP
+	TiltedNowM
+	TiltedBuoyancy
+	TiltedStiffness
+	TiltedCoupling
+	TiltedAxisX
+	TiltedAxisY
+	TiltedAxisZ
 )
 
 // These are the arguments of FusedStep. Without TTI it takes only the first four.
@@ -79,16 +85,14 @@ const (
 	FusedNextP = iota
 	FusedNowP
 	FusedCoefficient
-	FusedStiffnessP
+	FusedBuoyancy
+	FusedStiffness
+	FusedCoupling
 	FusedNextM
 	FusedNowM
-	FusedStiffnessM
 	FusedAxisX
 	FusedAxisY
 	FusedAxisZ
-	FusedPP
-	FusedPM
-	FusedMM
 )
 
 // These are the arguments of Correlate.

@@ -14,11 +14,13 @@
 #define TRIAD 11
 #define FLUX 12
 #define DENSITY_STEP 13
-#define AXIAL_FLUX 14
+#define TTI_FLUX 14
 #define TTI_STEP 15
 #define MIRROR 16
 #define CORRELATE_GRADIENT 17
 #define FUSED_STEP 18
+
+#define SHEAR_FACTOR_F 0.85
 
 #define TO 0
 #define FROM 1
@@ -49,32 +51,36 @@
 #define FLUX_Y 1
 #define FLUX_Z 2
 #define FLUX_NOW 3
-#define FLUX_STIFFNESS 4
+#define FLUX_BUOYANCY 4
 
-#define AXIAL_FLUX_P 0
-#define AXIAL_FLUX_M 1
-#define AXIAL_NOW_P 2
-#define AXIAL_NOW_M 3
-#define AXIAL_AXIS_X 4
-#define AXIAL_AXIS_Y 5
-#define AXIAL_AXIS_Z 6
-#define AXIAL_PP 7
-#define AXIAL_PM 8
-#define AXIAL_MM 9
+#define TILTED_P_FLUX_X 0
+#define TILTED_P_FLUX_Y 1
+#define TILTED_P_FLUX_Z 2
+#define TILTED_M_FLUX_X 3
+#define TILTED_M_FLUX_Y 4
+#define TILTED_M_FLUX_Z 5
+#define TILTED_AXIAL_P 6
+#define TILTED_AXIAL_M 7
+#define TILTED_NOW_P 8
+#define TILTED_NOW_M 9
+#define TILTED_BUOYANCY 10
+#define TILTED_STIFFNESS 11
+#define TILTED_COUPLING 12
+#define TILTED_AXIS_X 13
+#define TILTED_AXIS_Y 14
+#define TILTED_AXIS_Z 15
 
 #define FUSED_NEXT_P 0
 #define FUSED_NOW_P 1
 #define FUSED_COEFFICIENT 2
-#define FUSED_STIFFNESS_P 3
-#define FUSED_NEXT_M 4
-#define FUSED_NOW_M 5
-#define FUSED_STIFFNESS_M 6
-#define FUSED_AXIS_X 7
-#define FUSED_AXIS_Y 8
-#define FUSED_AXIS_Z 9
-#define FUSED_PP 10
-#define FUSED_PM 11
-#define FUSED_MM 12
+#define FUSED_BUOYANCY 3
+#define FUSED_STIFFNESS 4
+#define FUSED_COUPLING 5
+#define FUSED_NEXT_M 6
+#define FUSED_NOW_M 7
+#define FUSED_AXIS_X 8
+#define FUSED_AXIS_Y 9
+#define FUSED_AXIS_Z 10
 
 #define CORRELATE_IMAGE 0
 #define CORRELATE_SOURCE 1

@@ -60,13 +60,42 @@ INLINE T leapfrog(T past, T now, T coefficient, T laplacian) {
   return MAD(coefficient, laplacian, (now + now) - past);
 }
 
-/* staggered_flux is the flux midway between two cells: their mean stiffness times the derivative. */
-INLINE T staggered_flux(T stiffness, T next_stiffness, T derivative) {
-  return 0.5f * (stiffness + next_stiffness) * derivative;
+/* midway is a coefficient half a cell forward: the mean of those of the two cells. */
+INLINE T midway(T here, T next) { return 0.5f * (here + next); }
+
+/* staggered_flux is the flux midway between two cells: their mean buoyancy times the derivative. */
+INLINE T staggered_flux(T buoyancy, T next_buoyancy, T derivative) {
+  return midway(buoyancy, next_buoyancy) * derivative;
 }
 
-/* weighted_sum is a·p + b·m. */
-INLINE T weighted_sum(T a, T p, T b, T m) { return MAD(a, p, b * m); }
+/* SHEAR_FACTOR is the f of the TTI equations, in single precision. */
+#define SHEAR_FACTOR ((float)SHEAR_FACTOR_F)
+
+/* Pair holds one value for each of the TTI wavefields. */
+typedef struct {
+  T p, m;
+} Pair;
+
+/* TTICell holds a cell's buoyancy b, stiffness a and coupling τ. */
+typedef struct {
+  T buoyancy, stiffness, coupling;
+} TTICell;
+
+/* tti_fluxes is A·(dp, dm) midway between two cells, where dp and dm are D⁺ of p and m. */
+INLINE Pair tti_fluxes(TTICell here, TTICell next, T dp, T dm) {
+  const T shear = 0.5f * (1.0f - SHEAR_FACTOR) * (here.buoyancy + next.buoyancy);
+  const T coupling = midway(here.coupling, next.coupling);
+  const T q = midway(here.stiffness, next.stiffness) * MAD(coupling, dm, dp);
+  const Pair fluxes = {MAD(shear, dp, q), MAD(shear, dm, coupling * q)};
+  return fluxes;
+}
+
+/* axial_fluxes is (B − A)·(dp, dm), where dp and dm are the derivatives along the symmetry axis. */
+INLINE Pair axial_fluxes(TTICell here, T dp, T dm) {
+  const T q = here.stiffness * MAD(here.coupling, dm, dp);
+  const Pair fluxes = {SHEAR_FACTOR * here.buoyancy * dp - q, -here.coupling * q};
+  return fluxes;
+}
 
 /* cpml_recursion advances a CPML memory variable, ψ or ζ, by one step of its recursive convolution
    with the layer's damping: memory = b·memory + a·input. */

@@ -69,10 +69,10 @@ const (
 	// AcousticStep with none of its stencil, and so measures the limit that memory bandwidth sets.
 	Triad
 
-	// Flux is the first stage of a step with density or TTI. Along each axis it computes, half a
-	// cell forward and with the stiffness averaged to that place,
+	// Flux is the first stage of a step with variable density. Along each axis it computes, half a
+	// cell forward and with the buoyancy averaged to that place,
 	//
-	//	flux = stiffness·D⁺ now
+	//	flux = b·D⁺ now
 	Flux
 
 	// DensityStep is the leapfrog step with variable density. It follows Flux.
@@ -80,16 +80,21 @@ const (
 	//	next = 2·now − next + c·Σ D⁻ flux
 	DensityStep
 
-	// AxialFlux is the anisotropic part of the first stage in a tilted transversely isotropic
-	// (TTI) medium, whose wavefields are p and m (Bube, Washbourne, Ergas and Nemeth 2016). It
-	// computes the size of each one's extra flux along the symmetry axis n, from the derivatives
-	// p′ = Σ n·D1 p and m′ = Σ n·D1 m and the coupling coefficients pp, pm and mm:
+	// TTIFlux is the first stage of a step in a tilted transversely isotropic (TTI) medium, whose
+	// wavefields are u = (p, m). The buoyancy b, the stiffness a and the coupling τ give a matrix
+	// across the symmetry axis n, and one along it, with f = ShearFactorF:
 	//
-	//	axial flux of p = pp·p′ + pm·m′
-	//	axial flux of m = pm·p′ + mm·m′
-	AxialFlux
+	//	A = (1 − f)·b·I + a·(1, τ)ᵀ(1, τ)
+	//	B = (1 − f)·b·I + f·b·(1, 0)ᵀ(1, 0)
+	//
+	// It computes both wavefields' fluxes along each axis of the grid, half a cell forward and with
+	// b, a and τ each averaged to that place. In the cell itself it computes their extra fluxes along n.
+	//
+	//	flux = A·D⁺ u
+	//	axial flux = (B − A)·Σ n·D1 u
+	TTIFlux
 
-	// TTIStep is the leapfrog step of one of the TTI wavefields. It follows Flux and AxialFlux.
+	// TTIStep is the leapfrog step of one of the TTI wavefields. It follows TTIFlux.
 	//
 	//	next = 2·now − next + c·Σ (D⁻ flux + D1(n·axial flux))
 	TTIStep
@@ -109,14 +114,18 @@ const (
 	CorrelateGradient
 
 	// FusedStep does both stages of a step in one pass, and keeps the fluxes in cache. With the
-	// fields of p alone it is Flux and DensityStep. With those of m too it is Flux, AxialFlux and
-	// TTIStep on both wavefields. Fluxes are zero outside the operation's Within, except that a
+	// fields of p alone it is Flux and DensityStep. With those of m too it is TTIFlux, and TTIStep
+	// on both wavefields. Fluxes are zero outside the operation's Within, except that a
 	// free surface mirrors them in its top. A compiled kernel then has an Args.Stride of 1.
 	//
 	// Only some devices have FusedStep, so it stays the last kind. A list of operations may hold
 	// only one, as its first.
 	FusedStep
 )
+
+// ShearFactorF is f = 1 − vs²/vp² along the symmetry axis of a TTI medium. The P wave's travel
+// times hardly depend on it.
+const ShearFactorF = 0.85
 
 // String returns the name of the operation's kernel in the C and GPU sources.
 func (k Kind) String() string {
@@ -135,7 +144,7 @@ func (k Kind) String() string {
 		Triad:             "triad",
 		Flux:              "flux",
 		DensityStep:       "density_step",
-		AxialFlux:         "axial_flux",
+		TTIFlux:           "tti_flux",
 		TTIStep:           "tti_step",
 		Mirror:            "mirror",
 		CorrelateGradient: "correlate_gradient",

@@ -66,8 +66,8 @@ func apply(op *device.Op, f *fields, b grid.Box, i grid.Index) {
 		cpmlZeta(op.Stencil, f, op.Axis, i)
 	case kernel.Flux:
 		flux(op.Stencil, f, i)
-	case kernel.AxialFlux:
-		axialFlux(op.Stencil, f, i)
+	case kernel.TTIFlux:
+		ttiFlux(op.Stencil, f, i)
 	case kernel.DensityStep:
 		divergenceStep(op.Stencil, f, i, false)
 	case kernel.TTIStep:

@@ -5,27 +5,48 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// flux sets flux = stiffness·D⁺ now along each axis, with the mean stiffness of the two cells.
+// midway returns a coefficient half a cell beyond i along an axis: the mean of the two cells.
+func midway(coefficient *array, axis int, i grid.Index) float64 {
+	return (coefficient.at(i) + coefficient.at(moved(i, axis, 1))) / 2
+}
+
+// flux sets flux = b·D⁺ now along each axis.
 func flux(s *kernel.Stencil, f *fields, i grid.Index) {
-	now, stiffness := &f[kernel.FluxNow], &f[kernel.FluxStiffness]
 	for _, axis := range grid.Axes(s.Dims) {
-		mean := (stiffness.at(i) + stiffness.at(moved(i, axis, 1))) / 2
-		f[kernel.FluxX+axis].set(i, mean*staggeredDifference(s, now, axis, i))
+		b := midway(&f[kernel.FluxBuoyancy], axis, i)
+		f[kernel.FluxX+axis].set(i, b*staggeredDifference(s, &f[kernel.FluxNow], axis, i))
 	}
 }
 
-// axialFlux sets the axial fluxes of the TTI wavefields p and m to pp·p′ + pm·m′ and pm·p′ + mm·m′,
-// where p′ and m′ are their derivatives along the symmetry axis.
-func axialFlux(s *kernel.Stencil, f *fields, i grid.Index) {
-	var dp, dm float64
+// A ttiMatrix is a symmetric matrix that acts on the two TTI wavefields.
+type ttiMatrix struct{ pp, pm, mm float64 }
+
+// acrossAxis returns the matrix A of kernel.TTIFlux for a buoyancy b, a stiffness a and a coupling τ.
+func acrossAxis(b, a, tau float64) ttiMatrix {
+	shear := (1 - kernel.ShearFactorF) * b
+	return ttiMatrix{pp: shear + a, pm: a * tau, mm: shear + a*tau*tau}
+}
+
+// ttiFlux sets the fluxes of the wavefields u = (p, m) to A·D⁺ u along each axis, and their axial
+// fluxes to (B − A)·Σ n·D1 u, where n is the symmetry axis.
+func ttiFlux(s *kernel.Stencil, f *fields, i grid.Index) {
+	p, m := &f[kernel.TiltedNowP], &f[kernel.TiltedNowM]
+	b, a, tau := &f[kernel.TiltedBuoyancy], &f[kernel.TiltedStiffness], &f[kernel.TiltedCoupling]
+	var axialP, axialM float64 // These become the derivatives along n.
 	for _, axis := range grid.Axes(s.Dims) {
-		n := f[kernel.AxialAxisX+axis].at(i)
-		dp += n * firstDifference(s, &f[kernel.AxialNowP], axis, i)
-		dm += n * firstDifference(s, &f[kernel.AxialNowM], axis, i)
+		across := acrossAxis(midway(b, axis, i), midway(a, axis, i), midway(tau, axis, i))
+		dp, dm := staggeredDifference(s, p, axis, i), staggeredDifference(s, m, axis, i)
+		f[kernel.TiltedPFluxX+axis].set(i, across.pp*dp+across.pm*dm)
+		f[kernel.TiltedMFluxX+axis].set(i, across.pm*dp+across.mm*dm)
+
+		n := f[kernel.TiltedAxisX+axis].at(i)
+		axialP += n * firstDifference(s, p, axis, i)
+		axialM += n * firstDifference(s, m, axis, i)
 	}
-	pp, pm, mm := f[kernel.AxialPP].at(i), f[kernel.AxialPM].at(i), f[kernel.AxialMM].at(i)
-	f[kernel.AxialFluxP].set(i, pp*dp+pm*dm)
-	f[kernel.AxialFluxM].set(i, pm*dp+mm*dm)
+	across := acrossAxis(b.at(i), a.at(i), tau.at(i))
+	along := ttiMatrix{pp: b.at(i), mm: (1 - kernel.ShearFactorF) * b.at(i)}
+	f[kernel.TiltedAxialP].set(i, (along.pp-across.pp)*axialP-across.pm*axialM)
+	f[kernel.TiltedAxialM].set(i, (along.mm-across.mm)*axialM-across.pm*axialP)
 }
 
 // divergenceStep is DensityStep, next = 2·now − next + c·Σ D⁻ flux. If tti is set it is TTIStep,

@@ -38,7 +38,14 @@ func (s *System) addAcoustic() {
 func (s *System) addVariableDensity() {
 	p := s.addWavefield()
 	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
-	buoyancy, flux := s.addFlux(p)
+	buoyancy, flux := s.addAveraged(), s.addFlux()
+	s.addPass(FluxStage, kernel.Flux, []int{
+		kernel.FluxX:        flux[grid.X],
+		kernel.FluxY:        flux[grid.Y],
+		kernel.FluxZ:        flux[grid.Z],
+		kernel.FluxNow:      p.Now,
+		kernel.FluxBuoyancy: buoyancy,
+	})
 	s.addPass(UpdateStage, kernel.DensityStep, []int{
 		kernel.StepNext:        p.Next,
 		kernel.StepNow:         p.Now,
@@ -51,7 +58,7 @@ func (s *System) addVariableDensity() {
 		kernel.FusedNextP:       p.Next,
 		kernel.FusedNowP:        p.Now,
 		kernel.FusedCoefficient: divergenceCoefficient,
-		kernel.FusedStiffnessP:  buoyancy,
+		kernel.FusedBuoyancy:    buoyancy,
 	})
 	s.addCPML(p, s.UpdateCoefficient)
 	s.SourceCoefficient = divergenceCoefficient
@@ -69,29 +76,24 @@ func (s *System) addVariableDensity() {
 	}
 }
 
-// addFlux has the flux stage compute flux = stiffness·∇u with staggered differences, and returns
-// the fields of the stiffness and of the flux along each axis. The stiffness is a scalar: the
-// buoyancy, times a factor of the anisotropy in TTI.
-func (s *System) addFlux(u Levels) (stiffness int, flux [3]int) {
-	// A flux lies between two cells and averages their stiffness, so that needs a halo of one cell.
+// addAveraged adds a coefficient of the fluxes. A flux lies between two cells and takes their mean,
+// so the coefficient has a halo of one cell.
+func (s *System) addAveraged() int {
 	var halo grid.Index
 	for _, a := range grid.Axes(s.Grid.Dims) {
 		halo[a] = 1
 	}
-	stiffness = s.addField(Coefficient, halo)
-	flux = s.addVector(Scratch)
-	s.addPass(FluxStage, kernel.Flux, []int{
-		kernel.FluxX:         flux[grid.X],
-		kernel.FluxY:         flux[grid.Y],
-		kernel.FluxZ:         flux[grid.Z],
-		kernel.FluxNow:       u.Now,
-		kernel.FluxStiffness: stiffness,
-	})
+	return s.addField(Coefficient, halo)
+}
+
+// addFlux adds the fields in which the flux stage leaves one wavefield's flux along each axis.
+func (s *System) addFlux() [3]int {
+	flux := s.addVector(Scratch)
 	for _, a := range grid.Axes(s.Grid.Dims) {
 		// The flux of cell −1 lies as far above a free surface as that of cell 0 lies below it.
 		s.share(FluxStage, Mirror{Field: flux[a], Sign: 1, Shift: -1})
 	}
-	return stiffness, flux
+	return flux
 }
 
 func square(x float64) float64 { return x * x }

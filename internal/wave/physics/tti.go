@@ -9,52 +9,63 @@ import (
 )
 
 // ShearFactorF is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
-const ShearFactorF = 0.85
+const ShearFactorF = kernel.ShearFactorF
 
-// addTTI states the self-adjoint pseudo-acoustic system of Bube, Washbourne, Ergas and Nemeth (2016,
-// SEG Expanded Abstracts) for a transversely isotropic medium whose symmetry axis is n. It couples
-// the pressure p to an auxiliary wavefield m. With b = 1/ρ, η² = 2(ε−δ)/(f+2ε), c = fη√(1−η²),
-// and the derivatives along the axis p′ = n·∇p and m′ = n·∇m:
+// mostEtaSquared keeps the coupling τ finite. No δ of −0.4 or more reaches it.
+const mostEtaSquared = 0.99
+
+// addTTI states a self-adjoint pseudo-acoustic system for a transversely isotropic medium whose
+// symmetry axis is n. It couples the pressure p to an auxiliary wavefield m. With u = (p, m) and
+// b = 1/ρ, the 2 × 2 matrix A acts on derivatives across the axis, and B on those along it:
 //
-//	(b/v²) ∂²p/∂t² = ∇·b[(1+2ε)∇p + n(−(2ε+fη²)p′ + c m′)] + b·source
-//	(b/v²) ∂²m/∂t² = ∇·b[(1−f)∇m + n(c p′ + fη² m′)]
+//	(b/v²) ∂²u/∂t² = ∇·[A ∇u + n (B − A) n·∇u] + (source, 0)
 //
-// Each discrete divergence is minus the transpose of its gradient, so the system is stable under any
-// tilt as long as ε ≥ δ. VTI is the case of a vertical axis.
+//	A = b(1−f) I + b(f+2ε) w wᵀ    w = (√(1−η²), η)    η² = 2(ε−δ)/(f+2ε)
+//	B = b(1−f) I + b f e eᵀ        e = (1, 0)
+//
+// This is the system of Bube, Washbourne, Ergas and Nemeth (2016, SEG Expanded Abstracts), with the
+// two fields rotated so that B is diagonal where theirs has A diagonal. The speeds are the same. But
+// a P wave along the axis now lies in p alone, as it does in water, so it crosses a sea floor
+// without converting to the system's slow shear wave.
+//
+// Three numbers give both matrices: b, the stiffness b(f+2ε)(1−η²), and the coupling τ = η/√(1−η²).
+// See kernel.TTIFlux. Each discrete divergence is minus the transpose of its gradient, so the system
+// is stable under any tilt as long as ε ≥ δ. VTI is the case of a vertical axis.
 func (s *System) addTTI() {
-	coefficient := func() int { return s.addField(Coefficient, grid.Index{}) }
 	p, m := s.addWavefield(), s.addWavefield()
-	divergenceCoefficient := coefficient() // (v·dt)²/b
-	shearCoefficient := coefficient()      // (1−f)(v·dt)², for the CPML of m
+	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
+	shearCoefficient := s.addField(Coefficient, grid.Index{})      // (1−f)(v·dt)², for the CPML of m
+	buoyancy, stiffness, coupling := s.addAveraged(), s.addAveraged(), s.addAveraged()
 	axis := s.addVector(Coefficient)
-	// The flux along the axis is pp·p′ + pm·m′ for p, and pm·p′ + mm·m′ for m.
-	pp, pm, mm := coefficient(), coefficient(), coefficient()
 
-	var stiffness, axialFlux [2]int
+	var flux [2][3]int
+	var axialFlux [2]int
 	for i, u := range s.Waves {
-		var flux [3]int
-		stiffness[i], flux = s.addFlux(u)
+		flux[i] = s.addFlux()
 		axialFlux[i] = s.addField(Scratch, s.Stencil.Reach())
 		s.share(FluxStage, Mirror{Field: axialFlux[i], Sign: 1})
 		s.addPass(UpdateStage, kernel.TTIStep, []int{
 			kernel.StepNext: u.Next, kernel.StepNow: u.Now, kernel.StepCoefficient: divergenceCoefficient,
-			kernel.StepFluxX: flux[grid.X], kernel.StepFluxY: flux[grid.Y], kernel.StepFluxZ: flux[grid.Z],
+			kernel.StepFluxX: flux[i][grid.X], kernel.StepFluxY: flux[i][grid.Y], kernel.StepFluxZ: flux[i][grid.Z],
 			kernel.StepAxisX: axis[grid.X], kernel.StepAxisY: axis[grid.Y], kernel.StepAxisZ: axis[grid.Z],
 			kernel.StepAxialFlux: axialFlux[i],
 		})
 	}
-	s.addPass(FluxStage, kernel.AxialFlux, []int{
-		kernel.AxialFluxP: axialFlux[0], kernel.AxialNowP: p.Now,
-		kernel.AxialFluxM: axialFlux[1], kernel.AxialNowM: m.Now,
-		kernel.AxialAxisX: axis[grid.X], kernel.AxialAxisY: axis[grid.Y], kernel.AxialAxisZ: axis[grid.Z],
-		kernel.AxialPP: pp, kernel.AxialPM: pm, kernel.AxialMM: mm,
+	s.addPass(FluxStage, kernel.TTIFlux, []int{
+		kernel.TiltedPFluxX: flux[0][grid.X], kernel.TiltedMFluxX: flux[1][grid.X],
+		kernel.TiltedPFluxY: flux[0][grid.Y], kernel.TiltedMFluxY: flux[1][grid.Y],
+		kernel.TiltedPFluxZ: flux[0][grid.Z], kernel.TiltedMFluxZ: flux[1][grid.Z],
+		kernel.TiltedAxialP: axialFlux[0], kernel.TiltedAxialM: axialFlux[1],
+		kernel.TiltedNowP: p.Now, kernel.TiltedNowM: m.Now,
+		kernel.TiltedBuoyancy: buoyancy, kernel.TiltedStiffness: stiffness, kernel.TiltedCoupling: coupling,
+		kernel.TiltedAxisX: axis[grid.X], kernel.TiltedAxisY: axis[grid.Y], kernel.TiltedAxisZ: axis[grid.Z],
 	})
 	s.setFusedPass([]int{
-		kernel.FusedNextP: p.Next, kernel.FusedNowP: p.Now, kernel.FusedStiffnessP: stiffness[0],
-		kernel.FusedNextM: m.Next, kernel.FusedNowM: m.Now, kernel.FusedStiffnessM: stiffness[1],
-		kernel.FusedAxisX: axis[grid.X], kernel.FusedAxisY: axis[grid.Y], kernel.FusedAxisZ: axis[grid.Z],
-		kernel.FusedPP: pp, kernel.FusedPM: pm, kernel.FusedMM: mm,
+		kernel.FusedNextP: p.Next, kernel.FusedNowP: p.Now,
+		kernel.FusedNextM: m.Next, kernel.FusedNowM: m.Now,
 		kernel.FusedCoefficient: divergenceCoefficient,
+		kernel.FusedBuoyancy:    buoyancy, kernel.FusedStiffness: stiffness, kernel.FusedCoupling: coupling,
+		kernel.FusedAxisX: axis[grid.X], kernel.FusedAxisY: axis[grid.Y], kernel.FusedAxisZ: axis[grid.Z],
 	})
 	s.SourceCoefficient = divergenceCoefficient
 	s.addCPML(p, s.UpdateCoefficient)
@@ -70,11 +81,9 @@ func (s *System) addTTI() {
 			set(system.UpdateCoefficient, vdt2)
 			set(shearCoefficient, vdt2*(1-ShearFactorF))
 			set(divergenceCoefficient, vdt2/b)
-			set(stiffness[0], b*(1+2*c.epsilon))
-			set(stiffness[1], b*(1-ShearFactorF))
-			set(pp, -b*(2*c.epsilon+ShearFactorF*c.eta*c.eta))
-			set(pm, b*ShearFactorF*c.eta*math.Sqrt(1-c.eta*c.eta))
-			set(mm, b*ShearFactorF*c.eta*c.eta)
+			set(buoyancy, b)
+			set(stiffness, b*(ShearFactorF+2*c.epsilon)*(1-c.eta*c.eta))
+			set(coupling, c.eta/math.Sqrt(1-c.eta*c.eta))
 			for a, v := range c.axis {
 				set(axis[a], v)
 			}
@@ -99,7 +108,7 @@ func (s *System) ttiCell(at grid.Index, properties *Properties, i int) ttiCell {
 		squaredSpeed: square(float64(properties.VP[i])),
 		buoyancy:     properties.buoyancy(i),
 		epsilon:      epsilon,
-		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), 1)),
+		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), mostEtaSquared)),
 	}
 
 	// kept is the fraction of the anisotropy that remains. across is the squared sine of the angle

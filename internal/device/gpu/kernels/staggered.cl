@@ -1,45 +1,57 @@
 /* These kernels take a time step with variable density, or in a TTI medium, with one thread for each
-   cell. The first stage, Flux and AxialFlux, finds fluxes. The second, DensityStep or TTIStep, takes
+   cell. The first stage, Flux or TTIFlux, finds fluxes. The second, DensityStep or TTIStep, takes
    their divergence. kinds.go has the notation.
 
    The kernels assume that every field of which they take a difference has a halo of RADIUS cells,
-   and that the stiffness has a halo of one. */
+   and that the buoyancy, stiffness and coupling have a halo of one. */
 
-/* Flux: flux = stiffness·D⁺ now, along each axis. */
+/* NEXT_VALUE is a field's value in the next cell along an axis. */
+#define NEXT_VALUE(field, axis) BUFFER(field)[WORD(field) + STRIDE(a, field, axis)]
+
+/* Flux: flux = b·D⁺ now, along each axis. */
 KERNEL(flux, CELL_THREADS) {
   LOCATE_CELL();
   float fluxes[3];
   EACH_AXIS(axis, DIMS) {
     float derivative = 0.0f;
     ADD_DIFFERENCE(derivative, a.weights[axis], ADDRESS(FLUX_NOW), STRIDE(a, FLUX_NOW, axis), STAGGERED);
-    fluxes[axis] = staggered_flux(
-        VALUE(FLUX_STIFFNESS),
-        BUFFER(FLUX_STIFFNESS)[WORD(FLUX_STIFFNESS) + STRIDE(a, FLUX_STIFFNESS, axis)], derivative);
+    fluxes[axis] = staggered_flux(VALUE(FLUX_BUOYANCY), NEXT_VALUE(FLUX_BUOYANCY, axis), derivative);
   }
   EACH_AXIS(axis, DIMS) *COMPONENT(FLUX, axis) = fluxes[axis];
 }
 
-/* ADD_AXIAL_DERIVATIVE adds to sum a field's derivative along the symmetry axis n: Σ n·D1 field. */
-#define ADD_AXIAL_DERIVATIVE(sum, field) \
-  EACH_AXIS(axis, DIMS) { \
+/* DIFFERENTIATE sets d to D⁺ of a wavefield along an axis. It also adds that axis's term to the
+   wavefield's derivative along the symmetry axis n, which is Σ n·D1. */
+#define DIFFERENTIATE(d, along_n, field, axis) \
+  { \
     float d1 = 0.0f; \
+    d = 0.0f; \
+    ADD_DIFFERENCE(d, a.weights[axis], ADDRESS(field), STRIDE(a, field, axis), STAGGERED); \
     ADD_DIFFERENCE(d1, a.centred[axis], ADDRESS(field), STRIDE(a, field, axis), CENTRED); \
-    sum = MAD(*COMPONENT(AXIAL_AXIS, axis), d1, sum); \
+    along_n = MAD(*COMPONENT(TILTED_AXIS, axis), d1, along_n); \
   }
 
-/* AxialFlux: the axial fluxes of p and m are pp·p′ + pm·m′ and pm·p′ + mm·m′, where p′ and m′ are the
-   wavefields' derivatives along the symmetry axis. */
-KERNEL(axial_flux, CELL_THREADS) {
+/* TTIFlux: flux = A·D⁺ u along each axis, and axial flux = (B − A)·Σ n·D1 u, for u = (p, m). */
+KERNEL(tti_flux, CELL_THREADS) {
   LOCATE_CELL();
-  float dp = 0.0f;
-  float dm = 0.0f;
-  ADD_AXIAL_DERIVATIVE(dp, AXIAL_NOW_P);
-  ADD_AXIAL_DERIVATIVE(dm, AXIAL_NOW_M);
-  const float pp = VALUE(AXIAL_PP);
-  const float pm = VALUE(AXIAL_PM);
-  const float mm = VALUE(AXIAL_MM);
-  VALUE(AXIAL_FLUX_P) = weighted_sum(pp, dp, pm, dm);
-  VALUE(AXIAL_FLUX_M) = weighted_sum(pm, dp, mm, dm);
+  const TTICell here = {VALUE(TILTED_BUOYANCY), VALUE(TILTED_STIFFNESS), VALUE(TILTED_COUPLING)};
+  Pair along_n = {0.0f, 0.0f};
+  Pair fluxes[3];
+  EACH_AXIS(axis, DIMS) {
+    Pair d;
+    DIFFERENTIATE(d.p, along_n.p, TILTED_NOW_P, axis);
+    DIFFERENTIATE(d.m, along_n.m, TILTED_NOW_M, axis);
+    const TTICell next = {NEXT_VALUE(TILTED_BUOYANCY, axis), NEXT_VALUE(TILTED_STIFFNESS, axis),
+                          NEXT_VALUE(TILTED_COUPLING, axis)};
+    fluxes[axis] = tti_fluxes(here, next, d.p, d.m);
+  }
+  const Pair axial = axial_fluxes(here, along_n.p, along_n.m);
+  VALUE(TILTED_AXIAL_P) = axial.p;
+  VALUE(TILTED_AXIAL_M) = axial.m;
+  EACH_AXIS(axis, DIMS) {
+    *COMPONENT(TILTED_P_FLUX, axis) = fluxes[axis].p;
+    *COMPONENT(TILTED_M_FLUX, axis) = fluxes[axis].m;
+  }
 }
 
 /* ADD_FLUX_DIFFERENCE adds to sum D⁻ flux along an axis. D⁻ at a cell is D⁺ at the cell before. */
