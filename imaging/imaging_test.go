@@ -106,6 +106,28 @@ func TestResamplePassesAndStopsTheStatedBands(t *testing.T) {
 	}
 }
 
+func TestResampleSharplyIsTrueCloseToTheNyquistWavenumber(t *testing.T) {
+	for _, a := range grid.Axes(3) {
+		for _, ratio := range []float64{0.5, 0.8625} {
+			from := cube(2, 2, 2)
+			from.Shape[a] = 120
+			h := from.Spacing
+			h[a] *= ratio
+			to := from.Respaced(h)
+			margin := int(16/ratio) + 1
+			inner := to.Box().Slab(a, margin, to.Shape[a]-margin)
+			for _, fraction := range []float64{0, 0.5, 0.8, 0.85, 0.88, 0.9} {
+				var k grid.Point
+				k[a] = fraction * math.Pi / from.Spacing[a]
+				got := imaging.ResampleSharply(from, to, formula(from, wave(k)))
+				if e := worst(t, to, got, inner, wave(k)); !(e < 0.01) {
+					t.Errorf("axis %d, ratio %g, %g of Nyquist: error %g", a, ratio, fraction, e)
+				}
+			}
+		}
+	}
+}
+
 func TestResampleToTheSameGridCopies(t *testing.T) {
 	g := cube(5, 4, 6)
 	s := formula(g, wave(grid.Point{1, 2, 3}))

@@ -212,10 +212,11 @@ func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Line(2)...)
 	for _, sets := range [][]string{
 		nil,
-		{"imaging.illumination=true", inverseScattering},
+		// Between the columns of the grid, gathers are weighted after they are interpolated, and the image before.
+		{"imaging.illumination=true", inverseScattering, onModelGrid},
 		{"imaging.laplacian=true", "output.spacing=[7, 4]"},
 		{"imaging.laplacian=true", "output.spacing=[25, 10]", inverseScattering},
-		{"imaging.laplacian=true", "imaging.illumination=true"},
+		{"imaging.laplacian=true", "imaging.illumination=true", onModelGrid},
 	} {
 		want, _ := j.Migrate(1, sets...)
 		for kind, bins := range allBins {

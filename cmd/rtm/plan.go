@@ -74,7 +74,10 @@ func printPropagation(w io.Writer, p *result.Plan) {
 	}
 	fmt.Fprintf(w, "Physics\t%s\n", physics)
 	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n",
-		formatAxes("%d", p.Shape), formatAxes("%.5g", p.Spacing), p.Order)
+		formatAxes("%d", p.PropagationShape), formatAxes("%.5g", p.PropagationSpacing), p.Order)
+	if p.ImageShape != nil {
+		fmt.Fprintf(w, "Image\t%s samples of %s m\n", formatAxes("%d", p.ImageShape), formatAxes("%.5g", p.ImageSpacing))
+	}
 	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
 	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
 }

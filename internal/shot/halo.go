@@ -3,7 +3,6 @@ package shot
 import (
 	"context"
 	"errors"
-	"math"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
@@ -25,7 +24,7 @@ func (s *Spec) Halo(condition ImagingCondition) grid.Index {
 		halo[a] += separable.LaplacianRadius
 		if a != grid.Z && set.Lines[a].Spacing != g.Spacing[a] {
 			// The gathers' lines lie between the columns of the mesh, so the image is interpolated there.
-			halo[a] += 1 + int(math.Ceil(separable.ResamplingRadius*max(set.Lines[a].Spacing/g.Spacing[a], 1)))
+			halo[a] += 1 + separable.ResamplingReach(set.Lines[a].Spacing/g.Spacing[a])
 		}
 		if set.Kind == gathers.Angle {
 			halo[a] = max(halo[a], forAngles[a])

@@ -15,7 +15,7 @@ type Traces struct {
 	Gather *survey.Gather
 	// Record returns trace i of the gather, with its weight and its mute. It is called from several threads.
 	Record func(i int) signal.Record
-	// Conditioning is applied to every trace, before the filter of Spec.Band.
+	// Conditioning is applied to every trace, between the band-pass and the low-pass of Spec.Band.
 	Conditioning signal.Conditioning
 	// Unit is the factor by which the image is multiplied in the end. A caller divides the weights of
 	// the records by it, so that their samples are about 1 at most and any scale of data fits float32.

@@ -15,7 +15,15 @@ type Setup struct {
 	// Physics is "isotropic", "vti" or "tti", followed by " with density" if the model has one.
 	Physics     string `json:"physics"`
 	FreeSurface bool   `json:"free_surface"`
-	// Shape and Spacing describe the propagation grid over the whole model, in samples and metres.
+	// PropagationShape and PropagationSpacing describe the propagation grid over the whole model, in
+	// samples and metres.
+	PropagationShape   []int     `json:"propagation_shape,omitempty"`
+	PropagationSpacing []float64 `json:"propagation_spacing,omitempty"`
+	// ImageShape and ImageSpacing describe the grid on which a migration's image is written.
+	ImageShape   []int     `json:"image_shape,omitempty"`
+	ImageSpacing []float64 `json:"image_spacing,omitempty"`
+	// Shape and Spacing describe the image's grid too. In modelling, and with output.spacing, they
+	// describe the propagation grid instead.
 	Shape   []int     `json:"shape"`
 	Spacing []float64 `json:"spacing"`
 	// Order is the order of accuracy of the finite differences in space.

@@ -11,23 +11,53 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// Make returns the source wavelet, placed in time as the traces record it, and a warning or "". If
-// maxFrequency is not 0, the wavelet's band ends there. Every error is a fault of the input.
-func Make(c config.Source, maxFrequency float64) (w signal.Wavelet, warning string, err error) {
-	w, err = signature(c)
+// A Signature is the wavelet of a source, placed in time as the traces record it.
+type Signature struct {
+	// Wavelet is limited to propagation.max_frequency, which is its MaxFrequency. Modelling fires it.
+	signal.Wavelet
+	// Whole has all the frequencies that recorded traces hold.
+	Whole signal.Wavelet
+}
+
+// Make returns the source's signature, and a warning or "". If maxFrequency is not 0, the wavelet's
+// band ends there. Every error is a fault of the input.
+func Make(c config.Source, maxFrequency float64) (s Signature, warning string, err error) {
+	w, err := named(c)
 	if err != nil {
-		return signal.Wavelet{}, "", fmt.Errorf("source.wavelet: %w", err)
+		return Signature{}, "", fmt.Errorf("source.wavelet: %w", err)
 	}
 	if c.MinimumPhase {
 		w = w.MinimumPhase()
 	}
 	w, warning = align(w, c)
-	w, err = limitBand(w.WithDuration(), c.PeakFrequency, maxFrequency)
-	return w, warning, err
+	s.Whole = w.WithDuration()
+	s.Wavelet, err = limitBand(s.Whole, cmp.Or(maxFrequency, defaultMaxFrequency(c, w)))
+	s.Frequency = cmp.Or(c.PeakFrequency, s.Frequency)
+	return s, warning, err
 }
 
-// signature returns the wavelet that source.wavelet names, on its own time axis.
-func signature(c config.Source) (signal.Wavelet, error) {
+// ForMigration returns the wavelet that a migration fires, and the band of its traces. The corners
+// are those of data.bandpass, or nil. The band ends at the last of them, if that is below the
+// signature's maximum frequency.
+func (s Signature) ForMigration(corners []float64) (signal.Wavelet, signal.Band, error) {
+	b := signal.Band{Limit: s.MaxFrequency, Corners: corners}
+	if corners != nil {
+		b.Limit = min(b.Limit, corners[3])
+	}
+	if b.Limit == s.MaxFrequency && !isTooWide(s.Whole, b.Limit) {
+		return s.Wavelet, b, nil
+	}
+	if _, ok := lowPass(s.Whole, b.Limit); !ok {
+		return signal.Wavelet{}, b, fmt.Errorf("data.bandpass = %v leaves next to nothing of the wavelet, "+
+			"whose band is around %.4g Hz; its corners are in hertz", corners, s.Frequency)
+	}
+	source, b := s.Whole.CutShort(b)
+	source.Frequency = min(source.Frequency, s.Frequency)
+	return source, b, nil
+}
+
+// named returns the wavelet that source.wavelet names, on its own time axis.
+func named(c config.Source) (signal.Wavelet, error) {
 	switch c.Wavelet {
 	case config.Ricker:
 		return signal.Ricker{Frequency: c.PeakFrequency}.Wavelet(), nil
@@ -59,51 +89,47 @@ func RickerNeedsLowPass(peakFrequency, maxFrequency float64) bool {
 	return maxFrequency < 2*peakFrequency
 }
 
-// limitBand gives a wavelet the peak and maximum frequencies that the keys state, where they are
-// not 0, and filters out the frequencies that the grid would not carry.
-func limitBand(w signal.Wavelet, peakFrequency, maxFrequency float64) (signal.Wavelet, error) {
+// isTooWide reports whether a wavelet has frequencies above limit that are strong enough to need
+// filtering out.
+func isTooWide(w signal.Wavelet, limit float64) bool {
 	const slack = 1.05
-	ricker := signal.Ricker{Frequency: peakFrequency}.Wavelet()
-	maxFrequency = cmp.Or(maxFrequency, ricker.MaxFrequency, w.MaxFrequency)
-	tooWide := w.MaxFrequency > slack*maxFrequency
 	if w.Samples == nil {
-		tooWide = RickerNeedsLowPass(peakFrequency, maxFrequency)
+		return RickerNeedsLowPass(w.Frequency, limit)
 	}
-	if tooWide {
-		low, err := lowPass(w, maxFrequency)
-		if err != nil {
-			return signal.Wavelet{}, err
-		}
-		w = low
-	}
-	w.Frequency = cmp.Or(peakFrequency, w.Frequency)
-	w.MaxFrequency = maxFrequency
-	return w, nil
+	return w.MaxFrequency > slack*limit
 }
 
-// lowPass removes the frequencies above limit, and fails if next to nothing is left.
-func lowPass(w signal.Wavelet, limit float64) (signal.Wavelet, error) {
+// defaultMaxFrequency returns the end of the band of a Ricker with the stated peak frequency, or of
+// w if none is stated.
+func defaultMaxFrequency(c config.Source, w signal.Wavelet) float64 {
+	return cmp.Or(signal.Ricker{Frequency: c.PeakFrequency}.Wavelet().MaxFrequency, w.MaxFrequency)
+}
+
+// limitBand ends a wavelet's band at maxFrequency, and filters out what the grid would not carry.
+func limitBand(w signal.Wavelet, maxFrequency float64) (signal.Wavelet, error) {
+	if !isTooWide(w, maxFrequency) {
+		w.MaxFrequency = maxFrequency
+		return w, nil
+	}
+	low, ok := lowPass(w, maxFrequency)
+	if !ok {
+		return signal.Wavelet{}, fmt.Errorf("source.wavelet holds next to nothing below %g Hz, "+
+			"where the run's band ends: its own is around %.4g Hz; "+
+			"check source.interval and propagation.max_frequency", maxFrequency, w.Frequency)
+	}
+	return low, nil
+}
+
+// lowPass removes the frequencies above limit. It reports false if next to nothing is left.
+func lowPass(w signal.Wavelet, limit float64) (low signal.Wavelet, ok bool) {
 	const (
 		minShareLeft = 1e-3 // of the amplitude
 		// The filter's length grows with the number of samples in the band's shortest period.
 		maxSamplesPerPeriod = 1e4
 	)
 	interval := cmp.Or(w.Axis.Interval, 1/(8*w.MaxFrequency))
-	var low signal.Wavelet
 	if limit*interval*maxSamplesPerPeriod > 1 {
 		low = w.LowPassed(limit)
 	}
-	if !(low.Amplitude > minShareLeft*w.Amplitude) {
-		return signal.Wavelet{}, fmt.Errorf("source.wavelet holds next to nothing below %g Hz, "+
-			"where the run's band ends: its own is around %.4g Hz; "+
-			"check source.interval and propagation.max_frequency", limit, w.Frequency)
-	}
-	// A Ricker is not normalised again, so a trial at a lower frequency has the full run's scale.
-	if w.Samples == nil {
-		for i := range low.Samples {
-			low.Samples[i] *= float32(low.Amplitude)
-		}
-		low.Amplitude = 1
-	}
-	return low, nil
+	return low, low.Amplitude > minShareLeft*w.Amplitude
 }

@@ -21,8 +21,8 @@ type Record struct {
 	Moveout func(t float64) float64
 }
 
-// A Conditioner prepares traces for migration, on several threads. It gains, mutes and filters each
-// of them, and resamples them all to one time axis.
+// A Conditioner prepares traces for migration, on several threads. It band-passes, gains, mutes and
+// low-passes each of them, in that order, and resamples them all to one time axis.
 type Conditioner struct {
 	conditioning Conditioning
 	band         Band
@@ -34,14 +34,17 @@ type Conditioner struct {
 
 // A workspace is what one thread needs for the traces that share one time axis.
 type workspace struct {
-	filter *Filter
+	// bandPass is nil if the band has no corners. filter applies the rest of the band.
+	bandPass *bandPassFilter
+	filter   *Filter
 	// weights holds the gain and end taper of each sample.
 	weights []float64
 	// scratch is room for a copy of a trace.
 	scratch []float64
 }
 
-// NewConditioner returns a Conditioner that applies c and then the filter of [NewInjection].
+// NewConditioner returns a Conditioner that applies the band-pass of b, then c, and then the rest of
+// b with the filter of [NewInjection].
 func NewConditioner(c Conditioning, b Band, d Dispersion, to Axis, threads int) *Conditioner {
 	workspaces := make([]map[Axis]*workspace, threads)
 	for i := range workspaces {
@@ -63,14 +66,21 @@ func (c *Conditioner) Apply(to [][]float32, record func(i int) Record) {
 	})
 }
 
-// condition removes swell, applies the gain, the mutes and the moveout, and then filters.
+// condition applies the band-pass, the gain, the mutes, the moveout and the low-pass.
+//
+// The band-pass comes first, because a mute or a taper would spread the noise outside its corners
+// into the band. The low-pass comes last, because they also add frequencies that the grid cannot carry.
 func (c *Conditioner) condition(to []float32, r Record, w *workspace) {
 	samples, axis := w.filter.input, w.filter.From
-	for k := range samples {
-		samples[k] = float64(r.Samples[k])
+	if w.bandPass != nil {
+		w.bandPass.apply(samples, r.Samples, r.Muted)
+	} else {
+		for k := range samples {
+			samples[k] = float64(r.Samples[k])
+		}
 	}
-	if len(r.Muted) > 0 {
-		w.scratch = removeSwell(samples, w.scratch, axis, r.Muted, c.lowCut())
+	if len(r.Muted) > 0 && c.band.bandPass(0) > 0 {
+		removeBias(samples, axis, r.Muted)
 	}
 	for k, weight := range w.weights {
 		samples[k] = samples[k] * weight * r.Weight
@@ -86,14 +96,6 @@ func (c *Conditioner) condition(to []float32, r Record, w *workspace) {
 	w.filter.run(to)
 }
 
-// lowCut returns the lowest corner frequency of the band-pass, or 0 if there is none.
-func (c *Conditioner) lowCut() float64 {
-	if c.band.Corners == nil {
-		return 0
-	}
-	return c.band.Corners[0]
-}
-
 // workspace returns a thread's workspace for traces on the axis a, and makes it if need be.
 func (c *Conditioner) workspace(thread int, a Axis) *workspace {
 	const maxKept = 4 // This bounds the memory where every trace has its own recording delay.
@@ -104,11 +106,16 @@ func (c *Conditioner) workspace(thread int, a Axis) *workspace {
 	if len(kept) == maxKept {
 		clear(kept)
 	}
-	kept[a] = &workspace{
-		filter:  NewInjection(c.band, c.dispersion, c.conditioning.Cut(a), c.to),
-		weights: c.conditioning.weights(a),
+	w := &workspace{}
+	kept[a] = w
+	rest := c.band
+	if rest.Corners != nil {
+		w.bandPass = newBandPassFilter(c.band, a, c.conditioning.Cut(a).Count)
+		a, rest.Corners = w.bandPass.out, nil
 	}
-	return kept[a]
+	w.filter = NewInjection(rest, c.dispersion, c.conditioning.Cut(a), c.to)
+	w.weights = c.conditioning.weights(a)
+	return w
 }
 
 // applyMoveout sets the sample of to at each time t to the value of trace at moveout(t), by sinc

@@ -1,7 +1,6 @@
 package signal
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -68,11 +67,18 @@ func TestEdgeTapersFollowATurnedSpread(t *testing.T) {
 
 // BenchmarkConditioner conditions traces of 6 s for a run up to 30 Hz, in the batches that the device takes, on GOMAXPROCS threads.
 func BenchmarkConditioner(b *testing.B) {
-	for _, interval := range []float64{0.002, 0.004} {
-		b.Run(fmt.Sprint(1e3*interval, "ms"), func(b *testing.B) {
-			from, to := Axis{0, interval, int(6/interval) + 1}, Axis{-0.14, 0.008, 776}
+	for name, v := range map[string]struct {
+		interval float64
+		corners  []float64
+	}{
+		"2ms": {0.002, nil}, "2ms band-passed": {0.002, []float64{3, 6, 25, 30}},
+		"4ms": {0.004, nil}, "4ms band-passed": {0.004, []float64{3, 6, 25, 30}},
+	} {
+		b.Run(name, func(b *testing.B) {
+			from, to := Axis{0, v.interval, int(6/v.interval) + 1}, Axis{-0.14, 0.008, 776}
 			c := Conditioning{Mute: Mute{{0, 0.3}, {6000, 4}}, Power: 1}
-			conditioner := NewConditioner(c, Band{Limit: 30, NegativeDerivative: true}, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
+			band := Band{Limit: 30, Corners: v.corners, NegativeDerivative: true}
+			conditioner := NewConditioner(c, band, Dispersion{Step: 0.001}, to, runtime.GOMAXPROCS(0))
 			samples, out := noise(256*from.Count), rows(256, to.Count)
 			for b.Loop() {
 				conditioner.Apply(out, func(i int) Record {

@@ -2,8 +2,8 @@ package signal
 
 import "math"
 
-// A Conditioning says how the traces of a gather are selected and weighted before they are
-// filtered. The zero value changes nothing.
+// A Conditioning says how the traces of a gather are selected and weighted, between their
+// band-pass and their low-pass. The zero value changes nothing.
 type Conditioning struct {
 	Mute Mute
 	// Offsets holds the least and the greatest offset that are kept. If it is nil, all are.

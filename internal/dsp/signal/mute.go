@@ -1,6 +1,11 @@
 package signal
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // cutTaper is the duration, in seconds, of the taper where the top mute or a maximum time cuts
 // through a trace.
@@ -50,6 +55,20 @@ func (w Window) apply(samples []float64, a Axis) {
 
 // affects reports whether the window or its tapers change the sample at time t.
 func (w Window) affects(t float64) bool { return w.From-w.Fade < t && t < w.To+w.Fade }
+
+// removeBias subtracts a trace's DC bias, which the windows would otherwise turn into a false event
+// along their edges. It measures the bias outside them.
+func removeBias(samples []float64, a Axis, windows []Window) {
+	var sum, count float64
+	for k, v := range samples {
+		t := a.Time(k)
+		if !slices.ContainsFunc(windows, func(w Window) bool { return w.affects(t) }) {
+			sum += v
+			count++
+		}
+	}
+	floats.AddConst(-sum/max(count, 1), samples)
+}
 
 // MergeWindows joins those windows that overlap or whose tapers meet. They must come in order of
 // their start.

@@ -23,6 +23,21 @@ func (w Wavelet) spectrum() (*fourier.FFT, []float64) {
 	return fft, amplitudes
 }
 
+// amplitudeSpectrum returns the magnitude of the Fourier transform of the wavelet, as it was before
+// it was normalised, as a function of frequency.
+func (w Wavelet) amplitudeSpectrum() func(f float64) float64 {
+	w = w.withSamples()
+	fft, amplitudes := w.spectrum()
+	return func(f float64) float64 {
+		whole, part := math.Modf(f * w.Axis.Interval * float64(fft.Len()))
+		if whole+1 >= float64(len(amplitudes)) {
+			return 0
+		}
+		k := int(whole)
+		return w.Amplitude * w.Axis.Interval * ((1-part)*amplitudes[k] + part*amplitudes[k+1])
+	}
+}
+
 // frequencies returns the dominant and the highest frequency of a sampled wavelet.
 //
 // The dominant one is the centroid of the power spectrum, since a flat or notched spectrum has no

@@ -112,12 +112,22 @@ func (w Wavelet) Shifted(by float64) Wavelet {
 // LowPassed returns the wavelet after the same low-pass that a [Band] with that limit applies to
 // traces. Its Delay, Lead and Tail stay as they are.
 func (w Wavelet) LowPassed(limit float64) Wavelet {
+	return w.filtered(limit, Band{Limit: limit}.lowPass, 0)
+}
+
+// filtered returns the wavelet after a zero-phase filter that passes nothing above limit. The filter's
+// ringing is kept for ringingPeriods on each side, and tapered off over the last fade seconds of that.
+func (w Wavelet) filtered(limit float64, gain func(f float64) float64, fade float64) Wavelet {
 	w = w.withSamples()
 	pad := int(ringingPeriods / limit / w.Axis.Interval)
 	a := Axis{Start: w.Axis.Time(-pad), Interval: w.Axis.Interval, Count: w.Axis.Count + 2*pad}
 	samples := make([]float32, a.Count)
 	copy(samples[pad:], w.Samples)
-	NewInjection(Band{Limit: limit}, Dispersion{}, a, a).Apply(samples, samples, unweighted)
+	mapping := func(f float64) (float64, complex128) { return f, complex(gain(f), 0) }
+	newFilter(limit, Dispersion{}, a, a, mapping).Apply(samples, samples, unweighted)
+	for i := range samples {
+		samples[i] *= float32(Ramp(float64(min(i, a.Count-1-i))*a.Interval, 0, fade))
+	}
 
 	low := Sampled(a, samples)
 	low.Name = w.Name

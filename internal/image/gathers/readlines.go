@@ -10,7 +10,7 @@ import (
 // values, at the depths of g, to use. The slice is reused after use returns.
 func (s Set) ReadLines(g grid.Grid, volume imaging.Source, lines grid.Box, use func(line grid.Index, values []float32)) error {
 	x, y := s.Lines[grid.X], s.Lines[grid.Y]
-	resampled := imaging.Resample(g, g.Respaced(grid.Point{x.Spacing, y.Spacing, g.Spacing[grid.Z]}), volume)
+	resampled := imaging.ResampleSharply(g, g.Respaced(grid.Point{x.Spacing, y.Spacing, g.Spacing[grid.Z]}), volume)
 	var buffer separable.Buffer
 	var plane grid.Block
 	for line := range lines.Rows() {

@@ -12,7 +12,7 @@ import (
 
 // formatVersion is the version of the stored format that this release writes. It reads all the
 // earlier ones too.
-const formatVersion = 2
+const formatVersion = 3
 
 // header is a manifest's first line. It holds the version, and the CRC-32 of the JSON that follows.
 const header = "rtm stack %d %08x\n"

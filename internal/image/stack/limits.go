@@ -39,7 +39,7 @@ func (m Manifest) plausible() bool {
 			return false
 		}
 	}
-	if (grid.Box{Max: m.Tile}).Cells() > maxTileCells || !m.Surface.Valid() {
+	if (grid.Box{Max: m.Tile}).Cells() > maxTileCells || !m.Surface.Valid() || !m.outputSpacingPlausible() {
 		return false
 	}
 	if m.Gathers != nil && (!m.Gathers.Plausible() || !slices.Contains(m.Components, Gathers)) {
@@ -53,6 +53,20 @@ func (m Manifest) plausible() bool {
 	}
 	for _, p := range m.Packs {
 		if !p.plausible(layout) {
+			return false
+		}
+	}
+	return true
+}
+
+// outputSpacingPlausible reports whether m.OutputSpacing is unset, or refines the grid a little.
+func (m Manifest) outputSpacingPlausible() bool {
+	const maxRefinement = 4
+	if m.OutputSpacing == (grid.Point{}) {
+		return true
+	}
+	for a, h := range m.Grid.Spacing {
+		if m.OutputSpacing[a] > h || m.OutputSpacing[a] < h/maxRefinement {
 			return false
 		}
 	}

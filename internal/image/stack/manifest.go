@@ -32,6 +32,9 @@ type Manifest struct {
 	Version int `json:"-"`
 	// Grid is the image grid.
 	Grid grid.Grid `json:"grid"`
+	// OutputSpacing is the spacing at which the image is written unless the user gives another. It is
+	// zero if that is the spacing of Grid, as it always is before format version 3.
+	OutputSpacing grid.Point `json:"output_spacing,omitzero"`
 	// Components names the stack's arrays, such as [Image].
 	Components []string `json:"components"`
 	// Fingerprint holds every setting that must agree for shots to be summed, under the name by
@@ -60,6 +63,14 @@ const (
 	Illumination = "illumination"
 	Gathers      = "gathers"
 )
+
+// OutputGrid returns the grid on which the image is written unless the user gives another.
+func (m Manifest) OutputGrid() grid.Grid {
+	if m.OutputSpacing == (grid.Point{}) {
+		return m.Grid
+	}
+	return m.Grid.Respaced(m.OutputSpacing)
+}
 
 // ImageTile returns the tile of the components that lie on the image grid.
 func (m Manifest) ImageTile() grid.Index { return cmp.Or(m.Tile, defaultTile(m.Grid.Dims)) }

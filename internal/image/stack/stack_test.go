@@ -172,7 +172,7 @@ func TestForeignManifestsAreRefused(t *testing.T) {
 		version        int
 		old, new, want string
 	}{
-		{3, "", "", "format version 3"},
+		{4, "", "", "format version 4"},
 		{1, `"tile":[2,`, `"tile":[0,`, "damaged"},
 		{1, `"tile":[2,`, `"tile":[2000000000,`, "damaged"},
 		{1, `"offset":0`, `"offset":-8`, "damaged"},

@@ -136,7 +136,7 @@ func (s *session) weightedGathers(set gathers.Set, stacks []*stack.Stack, dz flo
 	from := grid.Grid{Dims: 3, Shape: set.Shape(depths), Spacing: grid.Point{1, 1, stackGrid.Spacing[grid.Z]}}
 	to := from
 	to.Spacing[grid.Z] = dz
-	return imaging.Resample(from, to, weighted), nil
+	return imaging.ResampleSharply(from, to, weighted), nil
 }
 
 func fillWithOnes(b grid.Block) error {

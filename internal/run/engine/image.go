@@ -119,14 +119,26 @@ func (s *session) weightAndResample(
 			return nil, err
 		}
 	}
-	// The window follows the filters, which would ring at its edges.
-	window, err := plan.WindowBox(manifest.Grid, s.config.Imaging.Window)
+	image, err = s.resampleAndWindow(image, manifest.Grid, outputGrid)
+	if err != nil {
+		return nil, err
+	}
+	return imaging.Mask(outputGrid, manifest.Surface, image), nil
+}
+
+// resampleAndWindow takes an image to the output grid, and zeroes it outside imaging.window.
+//
+// The window follows the filters, which would ring at its edges. Only the resampling to output.spacing
+// comes after it, because that may reach farther beyond the window than the shots were imaged.
+func (s *session) resampleAndWindow(image imaging.Source, from, to grid.Grid) (imaging.Source, error) {
+	if len(s.config.Output.Spacing) == 0 {
+		image, from = imaging.ResampleSharply(from, to, image), to
+	}
+	window, err := plan.WindowBox(from, s.config.Imaging.Window)
 	if err != nil {
 		return nil, Refusal(err)
 	}
-	image = zeroOutside(window, image)
-	image = imaging.Resample(manifest.Grid, outputGrid, image)
-	return imaging.Mask(outputGrid, manifest.Surface, image), nil
+	return imaging.ResampleSharply(from, to, zeroOutside(window, image)), nil
 }
 
 // zeroOutside returns an image with zeros outside a window.

@@ -13,6 +13,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/plot/picture"
@@ -228,19 +229,28 @@ func (w *worker) writeShotOutputs(all []rankParts) error {
 // addShotOutput joins the ranks' parts into one file, and adds it and its picture to the outputs.
 func (w *worker) addShotOutput(outputs *atomicfile.Batch, path, description string, parts []partFile) error {
 	cells, fileGrid := w.plan.ShotOutputGrid(w.shotOutputs.spec)
+	read := func(b grid.Block) error {
+		clear(b.Data)
+		// The file counts cells from its own corner, and the parts from that of the whole grid.
+		for axis, offset := range cells.Min {
+			b.Box.Min[axis] += offset
+			b.Box.Max[axis] += offset
+		}
+		for _, part := range parts {
+			if err := part.copyTo(b); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if w.plan.ShotOutputs.OnOutputGrid {
+		read, fileGrid = imaging.ResampleSharply(fileGrid, w.plan.OutputGrid, read), w.plan.OutputGrid
+	}
 	quickLook := picture.NewQuickLook(fileGrid, filepath.Base(path))
 	file := volume.Image{Grid: fileGrid, Notes: []string{description}}
 	encoder := file.Encoder(path, func(b grid.Block) error {
-		// The file counts cells from its own corner, and the parts from that of the whole grid.
-		global := b
-		for axis, offset := range cells.Min {
-			global.Box.Min[axis] += offset
-			global.Box.Max[axis] += offset
-		}
-		for _, part := range parts {
-			if err := part.copyTo(global); err != nil {
-				return err
-			}
+		if err := read(b); err != nil {
+			return err
 		}
 		quickLook.Add(b)
 		w.heartbeat.Advance(0, 4*len(b.Data))

@@ -37,7 +37,7 @@ func (s *session) sumFolders(ctx context.Context, folders []string) error {
 	if err := s.checkStackSettings(ctx, folders, stacks); err != nil {
 		return Refusal(err)
 	}
-	outputGrid, err := plan.OutputGrid(stacks[0].Manifest().Grid, s.config.Output)
+	outputGrid, err := plan.OutputGrid(stacks[0].Manifest(), s.config.Output)
 	if err != nil {
 		return Refusal(err)
 	}

@@ -23,8 +23,29 @@ func (p *Plan) makeWavelet(c config.Config) error {
 	if warning != "" {
 		p.warnf("%s", warning)
 	}
-	p.Wavelet = w
+	p.Signature, p.Wavelet = w, w.Wavelet
 	return nil
+}
+
+// chooseMigrationBand sets the filters of the traces, and fits the source wavelet to them. It returns
+// the spectrum that a reflector then has in the image.
+func (p *Plan) chooseMigrationBand(c config.Config) (spectrum signal.ImageSpectrum, err error) {
+	corners := nilIfEmpty(c.Data.Bandpass)
+	if limit := p.Signature.MaxFrequency; corners != nil && corners[0] >= limit {
+		return spectrum, fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; "+
+			"lower the one or raise the other", corners, limit)
+	}
+	p.Wavelet, p.Band, err = p.Signature.ForMigration(corners)
+	if err != nil {
+		return spectrum, err
+	}
+	spectrum = signal.NewImageSpectrum(p.Wavelet, p.Signature.Whole, p.Band)
+	p.Band.HalfIntegral = c.Data.PointSource
+	if c.Imaging.Phase == "reflectivity" {
+		p.Band.NegativeDerivative = true
+		p.Band.Gain = spectrum.RestoringGain(p.Earth.Volume.Grid.Dims)
+	}
+	return spectrum, nil
 }
 
 // lowPassesRicker reports whether the wavelet is a zero-phase Ricker whose band reaches so far above

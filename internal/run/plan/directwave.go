@@ -37,7 +37,7 @@ func (p *Plan) checkDirectWave(ctx context.Context, c config.Config) (err error)
 		}
 		reportHeadersRead(ctx, p.Survey.Shots[shot].Traces)
 	}
-	p.DirectWave = directwave.Find(gathers, p.Wavelet)
+	p.DirectWave = directwave.Find(gathers, p.Signature.Wavelet)
 	if p.DirectWave != nil {
 		p.warnIfDelayDiffers(c.Source)
 		p.warnIfPhaseDiffers(c)
@@ -54,7 +54,7 @@ func (p *Plan) warnIfDelayDiffers(c config.Source) {
 	if wave.Rough {
 		pickError = 0.5
 	}
-	tolerance := pickError/p.Wavelet.Frequency + modelError*wave.TravelTime
+	tolerance := pickError/p.Signature.Frequency + modelError*wave.TravelTime
 	if misfit := math.Abs(wave.Peak - p.Wavelet.Delay); misfit > tolerance {
 		p.warnf("the direct wave fits source.delay = %g, but it is %g s, which puts reflectors about %.0f m off. "+
 			"Correct it, or check the velocity at the stations with `rtm plan -plot`",
@@ -97,7 +97,7 @@ func (p *Plan) LacksFreeSurface() bool {
 // FittedDelay returns the source.delay that fits the direct wave, which must have been found. It is
 // rounded to a decimal place that is no more than a fiftieth of a period.
 func (p *Plan) FittedDelay(c config.Source) float64 {
-	scale := math.Pow(10, math.Ceil(math.Log10(50*p.Wavelet.Frequency)))
+	scale := math.Pow(10, math.Ceil(math.Log10(50*p.Signature.Frequency)))
 	delay := c.Delay + p.DirectWave.Peak - p.Wavelet.Delay
 	return math.Round(scale*delay)/scale + 0 // Adding zero turns −0 into 0.
 }
@@ -109,7 +109,7 @@ func (p *Plan) nearTraces(model *earth.Reader, shot int) ([]directwave.Trace, er
 	if err != nil {
 		return nil, err
 	}
-	selected := selectNearTraces(geometry, p.dominantWavelength())
+	selected := selectNearTraces(geometry, p.Earth.Slowest/p.Signature.Frequency)
 	g, err := p.Survey.ReadSome(shot, func(trace int) bool { return selected[trace] })
 	if err != nil {
 		return nil, err

@@ -13,12 +13,10 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// discretise chooses the frequency band, the grid, the time step and the aperture.
-func (p *Plan) discretise(c config.Config) error {
-	if err := p.chooseBand(c); err != nil {
-		return err
-	}
-	g, err := p.chooseGrid(c.Propagation.Spacing, c.Propagation.Order)
+// discretise chooses the grid, the time step and the aperture for p.Band. The grid holds the image of
+// the frequencies up to imaged, which is 0 for modelling.
+func (p *Plan) discretise(c config.Config, imaged float64) error {
+	g, err := p.chooseGrid(c.Propagation, imaged)
 	if err != nil {
 		return err
 	}
@@ -46,59 +44,47 @@ func (p *Plan) discretise(c config.Config) error {
 	return nil
 }
 
-// chooseBand ends the band at the wavelet's maximum frequency, and sets the filters of the traces.
-func (p *Plan) chooseBand(c config.Config) error {
-	limit, corners := p.Wavelet.MaxFrequency, nilIfEmpty(c.Data.Bandpass)
-	if corners != nil && corners[0] >= limit {
-		return fmt.Errorf("data.bandpass = %v passes nothing below propagation.max_frequency, %g Hz; "+
-			"lower the one or raise the other", corners, limit)
-	}
-	p.Band = signal.Band{
-		Limit:              limit,
-		Corners:            corners,
-		NegativeDerivative: c.Imaging.Phase == "reflectivity",
-		HalfIntegral:       p.Conditioning.Spreading != 0,
-	}
-	return nil
-}
-
 // shortestWavelength returns λ = v_min/f_max in metres: the slowest velocity in the model, over the
 // highest frequency in the band.
 func (p *Plan) shortestWavelength() float64 { return p.Earth.Slowest / p.Band.Limit }
 
 // chooseGrid returns the propagation grid that propagation.spacing asks for.
-func (p *Plan) chooseGrid(s config.Spacing, order int) (grid.Grid, error) {
+func (p *Plan) chooseGrid(c config.Propagation, imaged float64) (grid.Grid, error) {
 	model := p.Earth.Volume.Grid
 	switch {
-	case s.Model:
+	case c.Spacing.Model:
 		return model, nil
-	case s.Metres != nil:
-		return respace(model, s.Metres, "propagation.spacing")
+	case c.Spacing.Metres != nil:
+		return respace(model, c.Spacing.Metres, "propagation.spacing")
 	}
-	return automaticGrid(model, p.shortestWavelength(), order)
+	return automaticGrid(model, p.shortestWavelength(), p.Earth.Slowest/imaged, c.Order)
 }
+
+// imagePointsPerWavelength is the number of samples that an image needs in a wavelength. It is a
+// product of two wavefields, so it holds twice their wavenumber, across a reflector of any dip.
+const imagePointsPerWavelength = 4
+
+// negligibleInImage is the share of its peak under which the image's spectrum may be aliased.
+const negligibleInImage = 0.02
 
 // automaticGrid returns the coarsest grid over a model that samples the shortest wavelength λ well
 // enough for both the stencil and the image:
 //
-//	dx, dy ≤ λ/n
+//	dx, dy ≤ min(λ/n, λᵢ/4)
 //	dz     ≤ min(λ/n, λ/4, 32 m)
 //
 // Here n is the number of points per wavelength at which a stencil of that order keeps the phase
-// velocity within 1%. The image is a product of two wavefields, so it holds twice their vertical
-// wavenumber, and needs 4 points per λ where they need 2. SEG-Y stores dz in 16 bits of millimetres,
-// which explains the 32 m, and why dz is a whole number of millimetres.
+// velocity within 1%, and λᵢ is the shortest wavelength that is not negligible in the image. For a
+// Ricker at order 8, λᵢ/4 is the looser limit. SEG-Y stores dz in 16 bits of millimetres, which
+// explains the 32 m, and why dz is a whole number of millimetres.
 //
 // Each spacing is then lowered until it divides the model's extent, so that the grid ends where the
 // model does.
-func automaticGrid(model grid.Grid, wavelength float64, order int) (grid.Grid, error) {
-	const (
-		imagePointsPerWavelength = 4
-		maxDepthSpacing          = 32 // m
-	)
+func automaticGrid(model grid.Grid, wavelength, imagedWavelength float64, order int) (grid.Grid, error) {
+	const maxDepthSpacing = 32 // m
 	extent, h := model.Extent(), model.Spacing
 	for _, a := range grid.Axes(model.Dims) {
-		limit := wavelength / kernel.PointsPerWavelength(order)
+		limit := min(wavelength/kernel.PointsPerWavelength(order), imagedWavelength/imagePointsPerWavelength)
 		if a == grid.Z {
 			limit = min(limit, wavelength/imagePointsPerWavelength, maxDepthSpacing)
 			limit = max(math.Floor(1000*limit), 1) / 1000
@@ -169,11 +155,13 @@ func roundDown(x float64, digits int) float64 {
 // summariseScheme describes the grid, the time step and the physics in the summary.
 func (p *Plan) summariseScheme() {
 	g := p.Scheme.Grid
-	spacing := grid.PerAxis(g.Dims, g.Spacing)
+	shape, spacing := grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing)
 	p.Summary.Setup = result.Setup{
 		Version:             result.Version,
-		Shape:               grid.PerAxis(g.Dims, g.Shape),
+		Shape:               shape,
 		Spacing:             spacing,
+		PropagationShape:    shape,
+		PropagationSpacing:  spacing,
 		PointsPerWavelength: p.shortestWavelength() / slices.Max(spacing),
 		Physics:             p.physicsName(),
 		FreeSurface:         p.Scheme.FreeSurface,

@@ -37,7 +37,7 @@ func (p *Plan) manifest(c config.Config, set *gathers.Set) stack.Manifest {
 		maps.Copy(m.Fingerprint, set.Fingerprint(m.Grid.Dims))
 	}
 	maps.Copy(m.Fingerprint, modelSettings(p.Earth))
-	m.Fingerprint["propagation.max_frequency"] = fmt.Sprint(p.Band.Limit)
+	m.Fingerprint["propagation.max_frequency"] = fmt.Sprint(p.Signature.MaxFrequency)
 	m.Fingerprint["propagation.time_step"] = fmt.Sprint(p.Scheme.Step)
 	if c.Source.File() != "" {
 		m.Fingerprint["source.wavelet"] = p.Wavelet.Name // This describes the samples, since the file may move.

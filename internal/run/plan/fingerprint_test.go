@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -167,7 +168,7 @@ func fullConfig() config.Config {
 func fingerprintOf(t *testing.T, c config.Config) map[string]string {
 	t.Helper()
 	image := grid.Grid{Dims: 3, Shape: grid.Index{101, 101, 101}, Spacing: grid.Point{10, 10, 10}}
-	output, err := OutputGrid(image, c.Output)
+	output, err := OutputGrid(stack.Manifest{Grid: image}, c.Output)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -79,7 +79,11 @@ func (e *estimator) shotOutputBytes() int {
 		return 0
 	}
 	box, _ := e.plan.ShotOutputGrid(e.largest)
-	return pictureBytes + slabs*4*max(min(box.Cells(), slabCells), planeCells(box))
+	bytes := pictureBytes + slabs*4*max(min(box.Cells(), slabCells), planeCells(box))
+	if e.plan.ShotOutputs.OnOutputGrid {
+		bytes += e.resamplingBytes()
+	}
+	return bytes
 }
 
 // tileBytes returns how many bytes of the stack's tiles a rank may keep unsaved, which is at most
@@ -125,22 +129,16 @@ func (e *estimator) writingBytes() int {
 	return e.resamplingBytes() + max(min(bytesInSlabs, bytesIfWhole), bytesOfPlanes)
 }
 
-// resamplingBytes returns the memory that output.spacing adds. The resampling holds as many planes of
-// the output's size as its sinc spans along x, in samples of the coarser grid.
+// resamplingBytes returns the memory that resampling to the output grid adds. It holds as many planes
+// of the output's size as its sinc spans along x.
 func (e *estimator) resamplingBytes() int {
-	const (
-		sincSamples = 2 * separable.ResamplingRadius
-		// This many slabs are being filtered and written. Each is one plane when planes are large.
-		slabs = 6
-	)
+	// This many slabs are being filtered and written. Each is one plane when planes are large.
+	const slabs = 6
 	from, to := e.plan.ImageGrid, e.plan.OutputGrid
 	if e.plan.Task == Model || from == to {
 		return 0
 	}
-	planes := 1
-	if ratio := to.Spacing[grid.X] / from.Spacing[grid.X]; ratio != 1 {
-		planes = min(int(sincSamples*max(ratio, 1))+1, from.Shape[grid.X])
-	}
+	planes := min(2*separable.ResamplingReach(to.Spacing[grid.X]/from.Spacing[grid.X])+1, from.Shape[grid.X])
 	return 4 * (planes + slabs) * planeCells(to.Box())
 }
 

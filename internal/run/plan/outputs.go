@@ -3,12 +3,14 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/perf/trace"
 	"rtm.example/rtm/internal/run/restart"
@@ -17,16 +19,48 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// OutputGrid returns the grid on which a stack on g is written: g itself, or g with output.spacing.
-// It refuses a grid that the format of output.image cannot describe.
-func OutputGrid(g grid.Grid, o config.Output) (_ grid.Grid, err error) {
+// OutputGrid returns the grid on which the image of a stack is written: the one that its manifest
+// names, or that of output.spacing. It refuses a grid that the format of output.image cannot describe.
+func OutputGrid(m stack.Manifest, o config.Output) (g grid.Grid, err error) {
+	g = m.OutputGrid()
 	if len(o.Spacing) > 0 {
-		g, err = respace(g, o.Spacing, "output.spacing")
+		g, err = respace(m.Grid, o.Spacing, "output.spacing")
 		if err != nil {
 			return g, err
 		}
 	}
 	return g, volume.CheckWritable(o.Image, g)
+}
+
+// automaticOutputSpacing returns the [stack.Manifest.OutputSpacing] of a migration. The image of an
+// automatic grid is written with four samples in the shortest wavelength on every axis, so that a steep
+// reflector is sampled as well as a flat one. Propagating on that grid would cost half as much again
+// in 3D.
+func (p *Plan) automaticOutputSpacing(s config.Spacing) grid.Point {
+	if s.Model || s.Metres != nil {
+		return grid.Point{}
+	}
+	g := p.ImageGrid
+	extent, h := g.Extent(), g.Spacing
+	limit := p.shortestWavelength() / imagePointsPerWavelength
+	for _, a := range grid.Axes(g.Dims) {
+		if a != grid.Z && h[a] > limit { // The automatic depth step is fine enough already.
+			h[a] = extent[a] / math.Ceil(extent[a]/limit)
+		}
+	}
+	if h == g.Spacing {
+		return grid.Point{}
+	}
+	return h
+}
+
+// summariseImage describes the grid of the written image in the summary.
+func (p *Plan) summariseImage(o config.Output) {
+	g, s := p.OutputGrid, &p.Summary
+	s.ImageShape, s.ImageSpacing = grid.PerAxis(g.Dims, g.Shape), grid.PerAxis(g.Dims, g.Spacing)
+	if len(o.Spacing) == 0 {
+		s.Shape, s.Spacing = s.ImageShape, s.ImageSpacing
+	}
 }
 
 // checkOutputs refuses an output that is also an input or another output, or that cannot be created.

@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/directwave"
 	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/earth"
@@ -42,14 +43,16 @@ type Plan struct {
 	// Survey indexes the shots of this run. Elsewhere in the plan a shot is an index into its Shots.
 	Survey *survey.Survey
 
-	// Wavelet is the source wavelet, on the time axis of the traces.
+	// Signature is the wavelet that [source] describes, on the time axis of the traces.
+	Signature wavelet.Signature
+	// Wavelet is what each shot fires. It is the signature, filtered if a migration's band cuts that short.
 	Wavelet signal.Wavelet
 	// LowPassedRicker says that the wavelet is a Ricker, low-passed to propagation.max_frequency.
 	// Shots that were saved before that filter was introduced cannot be reused.
 	LowPassedRicker bool
 	// Band is the frequency band of the run, and the filter that the traces get before migration.
 	Band signal.Band
-	// Conditioning holds the mute, gain, tapers and limits that the traces get before that filter.
+	// Conditioning holds the mute, gain, tapers and limits that the traces get after its band-pass.
 	Conditioning signal.Conditioning
 	// AutoMute mutes the first arrivals at times computed from the model, in place of Conditioning.Mute.
 	AutoMute bool
@@ -74,7 +77,7 @@ type Plan struct {
 	ImagedCells grid.Box
 	// ImageGrid is the grid on which the shots are stacked.
 	ImageGrid grid.Grid
-	// OutputGrid is the grid on which the image is written. It is ImageGrid without output.spacing.
+	// OutputGrid is the grid on which the image is written.
 	OutputGrid grid.Grid
 	// Manifest describes the stack that the run builds: its components, gathers and fingerprint.
 	Manifest stack.Manifest
@@ -140,7 +143,8 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 
 // planModelling takes the steps of Make that follow the wavelet, for a modelling run.
 func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
-	if err := p.discretise(c); err != nil {
+	p.Band = signal.Band{Limit: p.Wavelet.MaxFrequency}
+	if err := p.discretise(c, 0); err != nil {
 		return err
 	}
 	if err := p.checkShots(); err != nil {
@@ -156,10 +160,14 @@ func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
 // planMigration takes the steps of Make that follow the wavelet, for a migration or its preview.
 func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
 	p.Survey.MeasureShots(p.dominantWavelength())
+	spectrum, err := p.chooseMigrationBand(c)
+	if err != nil {
+		return err
+	}
 	if err := p.planConditioning(c); err != nil {
 		return err
 	}
-	if err := p.discretise(c); err != nil {
+	if err := p.discretise(c, spectrum.Top(negligibleInImage)); err != nil {
 		return err
 	}
 	if err := p.checkShots(); err != nil {
@@ -183,10 +191,12 @@ func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
 // planImaging chooses the output grid, the imaging condition, the mirror and the gathers, and
 // describes the stack in its manifest.
 func (p *Plan) planImaging(c config.Config) (err error) {
-	p.OutputGrid, err = OutputGrid(p.ImageGrid, c.Output)
+	outputSpacing := p.automaticOutputSpacing(c.Propagation.Spacing)
+	p.OutputGrid, err = OutputGrid(stack.Manifest{Grid: p.ImageGrid, OutputSpacing: outputSpacing}, c.Output)
 	if err != nil {
 		return err
 	}
+	p.summariseImage(c.Output)
 	p.ConditionName = c.Imaging.Condition
 	if c.Imaging.Mirror {
 		p.Mirror, err = p.newMirror()
@@ -199,6 +209,7 @@ func (p *Plan) planImaging(c config.Config) (err error) {
 		return err
 	}
 	p.Manifest = p.manifest(c, set)
+	p.Manifest.OutputSpacing = outputSpacing
 	if set == nil {
 		return nil
 	}

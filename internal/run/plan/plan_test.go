@@ -38,7 +38,7 @@ func TestTheAutomaticGridAndStepFollowTheBand(t *testing.T) {
 				p, err := plan.Make(t.Context(), plan.Migrate, c, 1)
 				rtmtest.Must(t, err)
 				s, sum := p.Summary, 0.0
-				for _, h := range s.Spacing {
+				for _, h := range s.PropagationSpacing {
 					sum += symbol(order) / (h * h)
 				}
 				dz, bound := s.Spacing[dims-1], 2/(fastest*math.Sqrt(sum))

@@ -32,6 +32,9 @@ type ShotOutputs struct {
 	SnapshotTimes []float64
 	// Extension is that of output.image, such as ".sgy". It chooses the format of the files.
 	Extension string
+	// OnOutputGrid says that the files are resampled to the automatic grid of the image, so that they
+	// can be laid over it although they store no positions.
+	OnOutputGrid bool
 }
 
 func newShotOutputs(o config.Output) ShotOutputs {
@@ -82,7 +85,7 @@ func (o ShotOutputs) checkOwnFolders(c config.Config) error {
 }
 
 // ShotOutputGrid returns the cells of the propagation grid that a shot's files hold, and the grid of
-// those files.
+// those cells.
 //
 // A format that stores positions gets the cells that the shot images, and all above them, since SEG-Y
 // cannot hold every first depth. Any other gets the whole grid, so that its files can be laid over the
@@ -170,6 +173,7 @@ func (p *Plan) planShotOutputs(o config.Output) error {
 	if !p.ShotOutputs.Wanted() {
 		return nil
 	}
+	p.ShotOutputs.OnOutputGrid = !storesPositions(p.ShotOutputs.Extension) && len(o.Spacing) == 0
 	if p.ShotOutputs.SnapshotDir != "" {
 		p.ActiveRegions = false // A snapshot shows the whole wavefield.
 	}
@@ -183,6 +187,9 @@ func (p *Plan) planShotOutputs(o config.Output) error {
 		if err := volume.CheckWritable(p.ShotOutputName(i)+p.ShotOutputs.Extension, g); err != nil {
 			return fmt.Errorf("%s: its files are on the propagation grid, in the format of output.image: %w",
 				folders[0].name, err)
+		}
+		if p.ShotOutputs.OnOutputGrid {
+			box = p.OutputGrid.Box()
 		}
 		imageBytes += 4 * float64(box.Cells())
 	}

@@ -8,6 +8,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/dsp/separable"
 )
 
 // WindowBox returns the cells of g within imaging.window, or all of them if that is empty. The
@@ -48,9 +49,17 @@ func (p *Plan) restrictToWindow(window [][2]float64) error {
 	if err != nil {
 		return err
 	}
+	if _, err := WindowBox(p.Manifest.OutputGrid(), window); err != nil {
+		return err
+	}
 	anyShot := p.Shot(0)
 	halo := anyShot.Halo(p.ImagingCondition())
 	p.ImagedCells = box.Grow(grid.Index{margin, margin, margin}).Grow(halo).Intersect(g.Box())
+	if p.Manifest.OutputSpacing != (grid.Point{}) {
+		// The image is interpolated along x and y before it is cut to the window.
+		reach := grid.Index{separable.RefiningRadius, separable.RefiningRadius}
+		p.ImagedCells = p.ImagedCells.Grow(reach).Intersect(g.Box())
+	}
 	// Snapshots are packed in whole blocks along z.
 	p.ImagedCells.Min[grid.Z] -= p.ImagedCells.Min[grid.Z] % kernel.Block
 

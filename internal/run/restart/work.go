@@ -92,7 +92,9 @@ func (w *Work) Manifest() stack.Manifest {
 	if len(w.saves) == 0 {
 		return w.empty
 	}
-	return w.saves[0]
+	m := w.saves[0]
+	m.OutputSpacing = w.empty.OutputSpacing // The stack must be written again as this run writes it.
+	return m
 }
 
 // Shots returns the shots that are already stacked.

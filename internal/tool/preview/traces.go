@@ -148,8 +148,8 @@ func (s shotPreview) conditionedTraces() (traces []picture.Trace, err error) {
 	return traces, nil
 }
 
-// timeAxis samples a span of time, in seconds, with eight samples to the band's shortest period.
+// timeAxis samples a span of time, in seconds, with eight samples to the signature's shortest period.
 func (s shotPreview) timeAxis(from, to float64) signal.Axis {
-	interval := 1 / (8 * s.Band.Limit)
+	interval := 1 / (8 * s.Signature.MaxFrequency)
 	return signal.Axis{Start: from, Interval: interval, Count: int((to-from)/interval) + 1}
 }

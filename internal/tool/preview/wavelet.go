@@ -8,9 +8,8 @@ import (
 	"rtm.example/rtm/internal/tool/inspect"
 )
 
-// waveletTrace samples the source wavelet over that many of its periods on each side of its peak.
-func (s shotPreview) waveletTrace(periods float64) picture.Trace {
-	w := s.Wavelet
+// waveletTrace samples a wavelet over that many of its periods on each side of its peak.
+func (s shotPreview) waveletTrace(w signal.Wavelet, periods float64) picture.Trace {
 	axis := s.timeAxis(w.Delay-periods/w.Frequency, w.Delay+periods/w.Frequency)
 	t := picture.Trace{Start: axis.Start, Interval: axis.Interval, Samples: make([]float32, axis.Count)}
 	w.Fill(t.Samples, axis, signal.Dispersion{})
@@ -21,9 +20,9 @@ func (s shotPreview) waveletTrace(periods float64) picture.Trace {
 // its peak at that time. If the two do not line up, source.delay or the velocity is wrong.
 func (s shotPreview) directWavePlot(t picture.Trace, arrival float64) picture.Plot {
 	const periods = 4
-	w := s.waveletTrace(periods)
+	w := s.waveletTrace(s.Signature.Wavelet, periods)
 	w.Start += arrival - s.Wavelet.Delay
-	times := picture.Ruler{Label: "Time (s)", First: w.Start, Length: 2 * periods / s.Wavelet.Frequency}
+	times := picture.Ruler{Label: "Time (s)", First: w.Start, Length: 2 * periods / s.Signature.Frequency}
 	amplitudes := picture.Ruler{Label: "Scaled", First: -1.1, Length: 2.2}
 	heading := fmt.Sprintf("The trace at offset %.0f m", t.X)
 	return picture.Plot{
@@ -46,8 +45,8 @@ func (s shotPreview) spectrumPlot(recorded, conditioned []picture.Trace) picture
 	}
 	add("Recorded", picture.Black, recorded...)
 	add("Migrated", picture.Green, conditioned...)
-	add("", picture.Red, s.waveletTrace(30))
-	return picture.Spectrum(1.5*s.Band.Limit, curves...)
+	add("", picture.Red, s.waveletTrace(s.Wavelet, 30))
+	return picture.Spectrum(1.5*s.Signature.MaxFrequency, curves...)
 }
 
 // spectrumOf measures those of the traces that have the same sample interval as the first.

@@ -3,32 +3,7 @@ package signal
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
-
-// removeSwell removes the slow parts of a trace, which a mute would otherwise turn into a false
-// event along its edge. These are the DC bias, measured outside the mute windows, and the swell
-// noise below lowCut, if that is not 0. It works in scratch, and returns that for the next trace.
-func removeSwell(samples, scratch []float64, a Axis, windows []Window, lowCut float64) []float64 {
-	var sum, count float64
-	for k, v := range samples {
-		t := a.Time(k)
-		if !slices.ContainsFunc(windows, func(w Window) bool { return w.affects(t) }) {
-			sum += v
-			count++
-		}
-	}
-	floats.AddConst(-sum/max(count, 1), samples)
-	if lowCut == 0 {
-		return scratch
-	}
-	swell := append(scratch[:0], samples...)
-	swell = padEnd(swell, a.Interval, lowCut) // The swell goes on after the record ends.
-	butterworthLowPass(swell, lowCut*a.Interval)
-	floats.Sub(samples, swell[:len(samples)])
-	return swell
-}
 
 // LowFrequencyPart returns the part of a trace that lies below a corner frequency, by a zero-phase
 // filter. The samples are interval seconds apart.
