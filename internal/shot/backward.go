@@ -16,8 +16,8 @@ type backwardPass struct {
 	wavefields []receiverWavefield
 	// gradient is nil unless this rank has lines of angle gathers.
 	gradient *gradientSums
-	// unit is Traces.Unit.
-	unit float64
+	// unit and amplitude are those of Traces.
+	unit, amplitude float64
 	// ops is reused in every step, so that a step allocates nothing.
 	ops []device.Op
 }
@@ -26,29 +26,35 @@ type backwardPass struct {
 type receiverWavefield struct {
 	*wave.Propagator
 	traces *wave.Injector
-	sums   []device.Field
+	wavefieldFields
 	// bin is the trace of an offset gather that its image belongs to.
 	bin int
 }
 
-// allocateSums takes the arrays in which an imaging condition accumulates.
-func allocateSums(arena *device.Arena, condition ImagingCondition, imaged grid.Box) []device.Field {
-	sums := make([]device.Field, condition.Sums())
-	for i := range sums {
-		sums[i] = arena.Field(device.Dense(imaged))
-	}
-	return sums
+// wavefieldFields are the arrays with which one receiver wavefield is imaged.
+type wavefieldFields struct {
+	// sums are those of the imaging condition.
+	sums []device.Field
+	// With Imaging.Reflectivity, the wavefield is the Q of reflectivity.go. Then integrated is the sum of
+	// S·Q, and difference is Q's second difference at the latest snapshot.
+	integrated, difference device.Field
 }
 
-// newBackwardPass puts the traces on the device, with the receiver wavefields at rest.
-func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, condition ImagingCondition) (*backwardPass, error) {
-	b := &backwardPass{op: op, condition: condition, unit: traces.Unit}
-	all := op.asSources(traces)
-	var err error
-	all.Radiation, err = op.pointSources(all.Points)
-	if err != nil {
-		return nil, err
+func (im Imaging) allocateFields(arena *device.Arena, condition ImagingCondition, imaged grid.Box) (f wavefieldFields) {
+	for range im.conditionSums(condition) {
+		f.sums = append(f.sums, arena.Field(device.Dense(imaged)))
 	}
+	if im.Reflectivity {
+		f.integrated = arena.Field(device.Dense(imaged))
+		f.difference = arena.Field(device.Dense(imaged))
+	}
+	return f
+}
+
+// newBackwardPass puts the traces on the device as the sources all, with the receiver wavefields at rest.
+func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, all wave.Sources, condition ImagingCondition,
+) (_ *backwardPass, err error) {
+	b := &backwardPass{op: op, condition: condition, unit: traces.Unit, amplitude: traces.Amplitude}
 	for bin, members := range offsetBins(op.spec.Imaging.Gathers, traces.Gather) {
 		// A shot without any trace keeps one wavefield, which stays at rest.
 		if len(members) == 0 && (bin > 0 || len(all.Points) > 0) {
@@ -77,12 +83,15 @@ func (b *backwardPass) addWavefield(source *sourceWavefield, traces wave.Sources
 	if err != nil {
 		return err
 	}
-	w.sums = allocateSums(w.Runtime.Arena, b.condition, b.op.Imaged())
+	w.wavefieldFields = b.op.spec.Imaging.allocateFields(w.Runtime.Arena, b.condition, b.op.Imaged())
 	if err := w.Runtime.Arena.Err(); err != nil {
 		return err
 	}
 	for _, sum := range w.sums {
 		w.Zero(sum)
+	}
+	if b.op.spec.Imaging.Reflectivity {
+		w.Zero(w.integrated)
 	}
 	b.wavefields = append(b.wavefields, w)
 	return nil
@@ -110,25 +119,37 @@ func (b *backwardPass) imageAndStep(ctx context.Context, n int, source *sourceWa
 	if err != nil {
 		return err
 	}
-	time := spec.Clock.Start + float64(n)*spec.Clock.Step
-	if err := observer.Wavefields(Wavefields{k, time, n, snapshot, b}); err != nil {
-		return err
-	}
 
 	// The snapshot's own operations unpack it, and need to run only before the first wavefield's imaging.
 	b.ops = append(b.ops[:0], snapshot.Ops...)
 	for i := range b.wavefields {
 		w := &b.wavefields[i]
-		b.ops = b.condition.Accumulate(b.ops, w.sums, snapshot.Field, w.Now())
-		if b.gradient != nil {
-			b.ops = append(b.ops, b.gradient.accumulate(snapshot.Field, w.Now()))
+		if spec.Imaging.Reflectivity {
+			w.keepLevelBefore(n)
 		}
+		b.appendImaging(w, snapshot.Field)
 		if err := w.Step(ctx, n, w.traces, b.ops...); err != nil {
 			return err
 		}
 		b.ops = b.ops[:0]
 	}
-	return nil
+	time := spec.Clock.Start + float64(n)*spec.Clock.Step
+	return observer.Wavefields(Wavefields{k, time, snapshot.Field, b})
+}
+
+// appendImaging appends to b.ops the operations that add one snapshot to a wavefield's sums.
+func (b *backwardPass) appendImaging(w *receiverWavefield, source device.Field) {
+	receiver := w.Now()
+	if b.gradient != nil {
+		b.ops = append(b.ops, b.gradient.accumulate(source, receiver))
+	}
+	if b.op.spec.Imaging.Reflectivity {
+		b.ops = append(b.ops, correlate(w.integrated, source, receiver), w.secondDifference())
+		receiver = w.difference
+	}
+	if len(w.sums) > 0 {
+		b.ops = b.condition.Accumulate(b.ops, w.sums, source, receiver)
+	}
 }
 
 // checkBounded returns wave.ErrDiverged if a receiver wavefield has diverged.

@@ -16,12 +16,12 @@ type ImagingCondition interface {
 	// Name returns its value of the key imaging.condition.
 	Name() string
 
-	// Sums returns how many arrays it accumulates. If angle gathers are formed, the first must be
-	// the cross-correlation ∫ S·R dt, from which the angles are measured. Each must be linear in R,
-	// because it is later multiplied by Traces.Unit and by the taper of the aperture.
+	// Sums returns how many arrays it accumulates. The first must be the cross-correlation ∫ S·R dt
+	// if angle gathers are to be measured from it. Each must be linear in R, because it is later
+	// multiplied by Traces.Unit and by the taper of the aperture.
 	Sums() int
 	// Accumulate appends to ops the operations that add one snapshot's terms to the sums.
-	// It must not allocate.
+	// It must not allocate, nor read R in any cell but the one that it computes.
 	Accumulate(ops []device.Op, sums []device.Field, source, receiver device.Field) []device.Op
 
 	// Halo returns how many cells Finish reads on each side of a cell, in a grid of 2 or 3 dimensions.
@@ -29,9 +29,20 @@ type ImagingCondition interface {
 	// Finish returns the image, given the sums as integrals over time. The image has the box of the
 	// sums, and need not be right within Halo of that box's faces. It may be one of the sums, but
 	// Finish must not change those, because angle gathers read them afterwards.
-	Finish(sums []grid.Block, scheme physics.Scheme, earth Earth) (grid.Block, error)
+	Finish(sums []grid.Block, f Finishing) (grid.Block, error)
 	// WorkArrays returns how many arrays of the size of a sum Finish allocates.
 	WorkArrays(physics.Scheme) int
+
+	// CancelsBackscatter reports whether it does the work of the backscatter filter. With
+	// Imaging.Reflectivity, its image is then the filtered image of reflectivity.go.
+	CancelsBackscatter() bool
+}
+
+// Finishing is what [ImagingCondition.Finish] may use beside the sums.
+type Finishing struct {
+	Scheme  physics.Scheme
+	Earth   Earth
+	Threads int
 }
 
 // ImagingConditions returns all that a configuration can name.
@@ -62,23 +73,31 @@ func (CrossCorrelation) Sums() int { return 1 }
 
 // Accumulate implements ImagingCondition. It adds S·R to the sum.
 func (CrossCorrelation) Accumulate(ops []device.Op, sums []device.Field, source, receiver device.Field) []device.Op {
-	return append(ops, device.Op{Kind: kernel.Correlate, On: sums[0].Box, Fields: device.Fields{
-		kernel.CorrelateImage:    sums[0],
+	return append(ops, correlate(sums[0], source, receiver))
+}
+
+// correlate returns the operation sum += source·receiver.
+func correlate(sum, source, receiver device.Field) device.Op {
+	return device.Op{Kind: kernel.Correlate, On: sum.Box, Fields: device.Fields{
+		kernel.CorrelateImage:    sum,
 		kernel.CorrelateSource:   source,
 		kernel.CorrelateReceiver: receiver,
-	}})
+	}}
 }
 
 // Halo implements ImagingCondition.
 func (CrossCorrelation) Halo(int) grid.Index { return grid.Index{} }
 
 // Finish implements ImagingCondition. The sum is already the image.
-func (CrossCorrelation) Finish(sums []grid.Block, _ physics.Scheme, _ Earth) (grid.Block, error) {
+func (CrossCorrelation) Finish(sums []grid.Block, _ Finishing) (grid.Block, error) {
 	return sums[0], nil
 }
 
 // WorkArrays implements ImagingCondition.
 func (CrossCorrelation) WorkArrays(physics.Scheme) int { return 0 }
+
+// CancelsBackscatter implements ImagingCondition.
+func (CrossCorrelation) CancelsBackscatter() bool { return false }
 
 // InverseScattering is the inverse-scattering imaging condition (Whitmore and Crawley 2012, SEG
 // Expanded Abstracts). It cancels the backscatter of waves that travel in the same direction:
@@ -96,12 +115,16 @@ func (InverseScattering) Name() string { return "inverse-scattering" }
 func (InverseScattering) Halo(dims int) grid.Index { return scattering.Reach(dims) }
 
 // Finish implements ImagingCondition.
-func (InverseScattering) Finish(sums []grid.Block, scheme physics.Scheme, earth Earth) (grid.Block, error) {
-	if !scheme.Density && !scheme.Anisotropic {
-		return scattering.Image(scheme.Grid, sums[0], nil) // The stencil then needs no property of the earth.
+func (InverseScattering) Finish(sums []grid.Block, f Finishing) (grid.Block, error) {
+	g := f.Scheme.Grid
+	if !f.Scheme.Density && !f.Scheme.Anisotropic {
+		return scattering.Isotropic(g, sums[0], f.Threads), nil
 	}
-	return scattering.Image(scheme.Grid, sums[0], func(p *physics.Properties) error { return earth(scheme.Grid, p) })
+	return scattering.Image(g, sums[0], func(p *physics.Properties) error { return f.Earth(g, p) })
 }
+
+// CancelsBackscatter implements ImagingCondition.
+func (InverseScattering) CancelsBackscatter() bool { return true }
 
 // WorkArrays implements ImagingCondition. They are the image, and the density if there is one.
 func (InverseScattering) WorkArrays(scheme physics.Scheme) int {

@@ -23,10 +23,10 @@ func (velocityWeighted) Name() string { return "velocity-weighted" }
 
 func (velocityWeighted) WorkArrays(physics.Scheme) int { return 1 }
 
-func (velocityWeighted) Finish(sums []grid.Block, scheme physics.Scheme, earth shot.Earth) (grid.Block, error) {
+func (velocityWeighted) Finish(sums []grid.Block, f shot.Finishing) (grid.Block, error) {
 	image := grid.NewBlock(sums[0].Box)
 	properties := physics.Properties{Box: image.Box}
-	if err := earth(scheme.Grid, &properties); err != nil {
+	if err := f.Earth(f.Scheme.Grid, &properties); err != nil {
 		return grid.Block{}, err
 	}
 	for i, v := range properties.VP {
@@ -45,7 +45,7 @@ func (c twoSums) Accumulate(ops []device.Op, sums []device.Field, source, receiv
 	return c.CrossCorrelation.Accumulate(ops, sums[1:], source, receiver)
 }
 
-func (twoSums) Finish(sums []grid.Block, _ physics.Scheme, _ shot.Earth) (grid.Block, error) {
+func (twoSums) Finish(sums []grid.Block, _ shot.Finishing) (grid.Block, error) {
 	image := grid.NewBlock(sums[0].Box)
 	stack.Accumulate(image, sums[0])
 	stack.Accumulate(image, sums[1])
@@ -54,7 +54,7 @@ func (twoSums) Finish(sums []grid.Block, _ physics.Scheme, _ shot.Earth) (grid.B
 
 func TestANewImagingConditionNeedsNoChangeToTheOperator(t *testing.T) {
 	s := newTestShot(uniformModel())
-	for component, set := range map[int]*gathers.Set{shot.ImageComponent: nil, shot.GathersComponent: gathersOf(gathers.Angle)} {
+	for component, set := range map[string]*gathers.Set{stack.Image: nil, stack.Gathers: gathersOf(gathers.Angle)} {
 		s.Imaging.Gathers = set
 		plain := s.migrate(t, shot.CrossCorrelation{})[component].Data
 		for condition, divisor := range map[shot.ImagingCondition]float32{velocityWeighted{}: speed * speed, twoSums{}: 0.5} {
@@ -64,7 +64,7 @@ func TestANewImagingConditionNeedsNoChangeToTheOperator(t *testing.T) {
 			}
 			got := s.migrate(t, condition)[component].Data
 			if misfit := wavetest.Misfit(got, want); !(misfit < 2e-7) {
-				t.Errorf("component %d of %T differs from the scaled cross-correlation by %.2g", component, condition, misfit)
+				t.Errorf("%s of %T differs from the scaled cross-correlation by %.2g", component, condition, misfit)
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func TestNoImagingConditionChangesItsSums(t *testing.T) {
 		for i := range sums {
 			sums[i] = grid.Block{Box: original.Box, Data: slices.Clone(original.Data)}
 		}
-		_, err := condition.Finish(sums, m.Scheme, earth)
+		_, err := condition.Finish(sums, shot.Finishing{Scheme: m.Scheme, Earth: earth, Threads: 1})
 		if err != nil || !slices.Equal(sums[0].Data, original.Data) {
 			t.Errorf("%s changes the sum from which angles are measured, or fails: %v", condition.Name(), err)
 		}

@@ -5,6 +5,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/active"
 	"rtm.example/rtm/internal/wave/replay"
@@ -71,11 +72,16 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	sampling := s.migrationSampling()
 	c := s.propagationCost(in, sampling)
 	imaged := c.schedule.Box
-	sumWords := device.CountWords(func(arena *device.Arena) { allocateSums(arena, condition, imaged) })
+	sumWords := device.CountWords(func(arena *device.Arena) { s.Imaging.allocateFields(arena, condition, imaged) })
 	c.DeviceWords += replay.ForwardWords(c.schedule) + sumWords
 
-	onImageGrid := s.toImageGrid().Reach(imaged).Size()
-	c.StackedCells = []grid.Index{ImageComponent: onImageGrid, IlluminationComponent: onImageGrid}
+	for _, component := range s.Imaging.Components(condition) {
+		cells := imaged
+		if stack.IsOfGathers(component) {
+			cells = s.Imaging.Gathers.Box(s.mostLines(imaged))
+		}
+		c.StackedCells = append(c.StackedCells, s.toStack(component).Reach(cells).Size())
+	}
 
 	c.ReceiverWavefields = s.mostReceiverWavefields(in)
 	further := c.ReceiverWavefields - 1
@@ -89,15 +95,19 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	if set := s.Imaging.Gathers; set != nil {
 		lines := s.mostLines(imaged)
 		c.GatherLines = lines.Slab(grid.Z, 0, 1).Cells()
-		c.StackedCells = append(c.StackedCells, s.toImageDepths().Reach(set.Box(lines)).Size())
 		if set.Kind == gathers.Angle {
 			g := s.grid()
 			words += device.CountWords(func(arena *device.Arena) { allocateGradientSums(arena, g.Dims, lines, set.Table(g).Box) })
-			bytes += 4 * (g.Dims*lines.Cells() + set.Traces()*lines.Size()[grid.Z])
+			bytes += 4 * ((g.Dims+1)*lines.Cells() + set.Traces()*lines.Size()[grid.Z])
 		}
 	}
 	if !s.finishesInSlabs(condition) {
-		bytes += s.wholeImageBytes(imaged, condition)
+		// One of the two further arrays is the total image. The other allows for the halos that are being
+		// exchanged, or for the sum of the wavefield before, which may not have been collected yet.
+		bytes += s.wholeArrayBytes(imaged, condition, 2+s.Imaging.conditionSums(condition)+condition.WorkArrays(s.Mesh.Scheme))
+	}
+	if s.Imaging.Reflectivity {
+		c.HostBytes += s.wholeArrayBytes(imaged, condition, 1+InverseScattering{}.WorkArrays(s.Mesh.Scheme))
 	}
 	c.DeviceWords += words
 	c.HostBytes += bytes
@@ -172,12 +182,9 @@ func (s *Spec) mostLines(imaged grid.Box) grid.Box {
 	return grid.Box{Max: n}
 }
 
-// wholeImageBytes returns the host memory of Image.finishWhole.
-func (s *Spec) wholeImageBytes(imaged grid.Box, condition ImagingCondition) int {
+// wholeArrayBytes returns the host memory that so many arrays take in Image.finishWhole.
+func (s *Spec) wholeArrayBytes(imaged grid.Box, condition ImagingCondition, arrays int) int {
 	const planes = 40 // These hold the earth's properties, and the filters' intermediate values.
-	// One of the two further arrays is the total image. The other allows for the halos that are being
-	// exchanged, or for the sum of the wavefield before, which may not have been collected yet.
-	arrays := 2 + condition.Sums() + condition.WorkArrays(s.Mesh.Scheme)
 	withHalo := imaged.Grow(s.Halo(condition))
 	return 4 * (arrays*withHalo.Cells() + planes*withHalo.Slab(grid.X, 0, 1).Cells())
 }

@@ -5,15 +5,13 @@ import (
 	"errors"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
-	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/image/gathers"
 )
 
-// This file forms a shot's share of the common-image gathers. For offset gathers, the traces of each
+// This file gets from the backward pass what common-image gathers need. For offset gathers, the traces of each
 // offset bin are migrated as a receiver wavefield of their own. For angle gathers, the backward pass
 // also sums S·∇R on the gathers' lines, which tells the direction of the receiver wavefield.
 
@@ -99,7 +97,7 @@ func (g *gradientSums) accumulate(source, receiver device.Field) device.Op {
 	}}
 }
 
-// readGradient returns ∫ S·∇R dt on this rank's lines, weighted as the image is, and with the halo
+// readGradient returns ∫ S·∇R dt on this rank's lines, weighted as ∫ S·R dt is, and with the halo
 // in depth that sorting needs. It returns nothing without angle gathers.
 func (im *Image) readGradient(ctx context.Context) (gradient [3]grid.Block, err error) {
 	op := im.op
@@ -127,52 +125,20 @@ func (im *Image) readGradient(ctx context.Context) (gradient [3]grid.Block, err 
 }
 
 func (im *Image) readGradientAlong(axis int, into grid.Block) error {
-	spec, sum := &im.op.spec, im.gradient.sums[axis]
-	set, g := spec.Imaging.Gathers, spec.grid()
-	scale := spec.snapshotInterval() * im.unit
-	return device.Drain(im.op.resources.Runtime.Stream, sum, sum.Box, func(b grid.Block) error {
-		for line := range b.Box.Rows() {
-			column := grid.Index{set.Column(g, grid.X, line[grid.X]), set.Column(g, grid.Y, line[grid.Y])}
-			multiply(b.Row(line, b.Box.Size()[grid.Z]), scale*spec.apertureTaper(column))
+	spec := &im.op.spec
+	return im.op.readIntegral(im.gradient.sums[axis], im.scale(), func(b grid.Block) error {
+		if !spec.Imaging.Reflectivity { // The angles then come from the condition's sum, which is tapered.
+			for line := range b.Box.Rows() {
+				multiply(b.Row(line, b.Box.Size()[grid.Z]), spec.apertureTaper(spec.columnOf(line)))
+			}
 		}
 		into.Copy(b)
 		return nil
 	})
 }
 
-// sortIntoGathers passes an image on this rank's lines to add, as blocks of the gathers' volume. In
-// offset gathers it becomes the one trace bin. In angle gathers it is spread over the angles that the
-// cross-correlation and the gradient give.
-func (op *Operator) sortIntoGathers(image grid.Block, bin int, correlation grid.Block, gradient [3]grid.Block,
-	add func(grid.Block),
-) error {
-	set, g := op.spec.Imaging.Gathers, op.spec.grid()
-	if bin == set.Traces() {
-		return nil // These offsets lie in no bin.
-	}
-	var inWindow, gatherMemory separable.Buffer
-	readImage := func(b grid.Block) error {
-		part := inWindow.Block(b.Box.Intersect(op.spec.Imaging.Window).Intersect(image.Box))
-		part.Copy(image)
-		clear(b.Data)
-		b.Copy(part)
-		return nil
-	}
-	if set.Laplacian {
-		readImage = imaging.Laplacian(g, readImage)
-	}
-
-	lines, sorter := set.Within(g, op.Imaged()), op.spec.angleSorter()
-	return set.ReadLines(g, readImage, lines, func(line grid.Index, values []float32) {
-		box := set.Box(grid.Box{Min: line, Max: grid.Index{line[grid.X] + 1, line[grid.Y] + 1, lines.Max[grid.Z]}})
-		if set.Kind == gathers.Offset {
-			trace := box.Min[grid.Y] + bin
-			add(grid.Block{Box: box.Slab(grid.Y, trace, trace+1), Data: values})
-			return
-		}
-		gather := gatherMemory.Block(box)
-		clear(gather.Data)
-		sorter.Sort(gather, values, correlation, gradient)
-		add(gather)
-	})
+// columnOf returns the cell of the mesh that is nearest to a depth of one of the gathers' lines.
+func (s *Spec) columnOf(line grid.Index) grid.Index {
+	set, g := s.Imaging.Gathers, s.grid()
+	return grid.Index{set.Column(g, grid.X, line[grid.X]), set.Column(g, grid.Y, line[grid.Y]), line[grid.Z]}
 }

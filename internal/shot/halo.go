@@ -8,6 +8,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/scattering"
 	"rtm.example/rtm/internal/sys/tags"
 )
 
@@ -16,6 +17,11 @@ import (
 func (s *Spec) Halo(condition ImagingCondition) grid.Index {
 	g, set := s.grid(), s.Imaging.Gathers
 	halo := condition.Halo(g.Dims)
+	if s.Imaging.Reflectivity {
+		for a, reach := range scattering.Reach(g.Dims) {
+			halo[a] = max(halo[a], reach)
+		}
+	}
 	if set == nil {
 		return halo
 	}

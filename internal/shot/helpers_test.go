@@ -49,11 +49,11 @@ func newTestShot(m wavetest.Model) testShot {
 		Mesh:          shot.Mesh{Scheme: m.Scheme, Cells: all},
 		Clock:         shot.NewClock(wavelet, m.Step, interval*(samples-1)),
 		Wavelet:       wavelet,
-		Band:          signal.Band{Limit: 3 * frequency, NegativeDerivative: true},
+		Band:          signal.Band{Limit: 3 * frequency},
 		Dispersion:    signal.Dispersion{Step: m.Step},
 		Slowest:       1500,
 		ActiveRegions: true,
-		Imaging:       shot.Imaging{Grid: m.Grid, Aperture: all, Window: all},
+		Imaging:       shot.Imaging{Grid: m.Grid, Aperture: all, Window: all, Reflectivity: true, SourceArea: 1},
 	}}
 }
 
@@ -90,7 +90,7 @@ var reflection = sync.OnceValue(func() shot.Traces {
 		t := &g.Traces[i]
 		t.Samples = lineSource(math.Hypot(t.Receiver[grid.X]-g.Source[grid.X], 2*reflectorDepth-g.Source[grid.Z]-t.Receiver[grid.Z]))
 	}
-	return shot.Traces{Gather: g, Unit: 1, Record: func(i int) signal.Record {
+	return shot.Traces{Gather: g, Unit: 1, Amplitude: 1, Record: func(i int) signal.Record {
 		return signal.Record{Axis: g.Traces[i].Axis(), Samples: g.Traces[i].Samples, Weight: 1}
 	}}
 })
@@ -110,19 +110,19 @@ func (s testShot) start(t *testing.T, method replay.Method) (*shot.Operator, *wa
 	return op, runtime
 }
 
-// migrate returns the components of the reflection's image, in the order of shot.Components.
-func (s testShot) migrate(t *testing.T, condition shot.ImagingCondition) []grid.Block {
+// migrate returns the components of the reflection's image, by name.
+func (s testShot) migrate(t *testing.T, condition shot.ImagingCondition) map[string]grid.Block {
 	method := replay.Method{Kind: replay.Snapshots, Bits: replay.Plain, Room: replay.Budget{Device: 1 << 30}}
 	op, _ := s.start(t, method)
 	image, err := op.Migrate(t.Context(), reflection(), condition)
 	wavetest.Must(t, errors.Join(err, op.Close()))
 
-	set := s.Imaging.Gathers
-	var components []grid.Block
-	for _, c := range (stack.Manifest{Grid: s.Imaging.Grid, Components: shot.Components(set != nil), Gathers: set}).Layout() {
-		components = append(components, grid.NewBlock(grid.Box{Max: c.Shape}))
+	names := s.Imaging.Components(condition)
+	components := map[string]grid.Block{}
+	for i, c := range (stack.Manifest{Grid: s.Imaging.Grid, Components: names, Gathers: s.Imaging.Gathers}).Layout() {
+		components[names[i]] = grid.NewBlock(grid.Box{Max: c.Shape})
 	}
-	wavetest.Must(t, image.Finish(t.Context(), func(p stack.Part) { stack.Accumulate(components[p.Component], p.Block) }))
+	wavetest.Must(t, image.Finish(t.Context(), func(p stack.Part) { stack.Accumulate(components[names[p.Component]], p.Block) }))
 	return components
 }
 

@@ -3,35 +3,53 @@ package shot
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/stack"
 )
 
-// These are the components that a shot adds to the stack, as values of stack.Part.Component.
-const (
-	ImageComponent = iota
-	// IlluminationComponent is the source illumination, ∫ S² dt.
-	IlluminationComponent
-	// GathersComponent is present only if Imaging.Gathers is set.
-	GathersComponent
-)
-
-// Components returns the names of the components of a stack, with or without gathers.
-func Components(withGathers bool) []string {
-	names := []string{ImageComponent: stack.Image, IlluminationComponent: stack.Illumination}
-	if withGathers {
+// Components returns the names of the components that a shot adds to the stack. A stack.Part gives its
+// component as an index into them.
+func (im Imaging) Components(condition ImagingCondition) []string {
+	names := []string{stack.Image, stack.Illumination}
+	if im.Gathers != nil {
 		names = append(names, stack.Gathers)
 	}
+	if im.Gathers != nil && im.Gathers.Normalised {
+		names = append(names, stack.GatherIllumination)
+	}
+	if im.Reflectivity {
+		names = append(names, stack.RecordedIllumination)
+	}
+	if im.Reflectivity && !condition.CancelsBackscatter() {
+		names = append(names, stack.Filtered)
+	}
 	return names
+}
+
+// conditionSums returns how many sums the condition accumulates. With Reflectivity, a condition that
+// cancels backscatter needs none, because the filtered image takes its place.
+func (im Imaging) conditionSums(condition ImagingCondition) int {
+	if im.Reflectivity && condition.CancelsBackscatter() {
+		return 0
+	}
+	return condition.Sums()
 }
 
 // An Image is one rank's share of a migrated shot, whose sums are still on the device.
 type Image struct {
 	*backwardPass
 	illumination device.Field
+	// acquisition is set only with Imaging.Reflectivity.
+	acquisition acquisition
+	// linesLit holds the illumination on the lines of normalised angle gathers.
+	linesLit grid.Block
 }
+
+// An adder adds a block on the mesh, or of the gathers' volume, to the component with that name.
+type adder func(component string, b grid.Block)
 
 // Finish finalises the shot image, and passes its components to add in blocks on the image grid.
 // Blocks may overlap, and are to be summed. The memory of a block is reused once add returns.
@@ -39,87 +57,136 @@ type Image struct {
 // Every rank of the group must call it, because the ranks exchange the borders of their sums.
 func (im *Image) Finish(ctx context.Context, add func(stack.Part)) error {
 	op := im.op
-	toImageGrid := op.spec.toImageGrid()
-	addImage := func(b grid.Block) {
-		add(stack.Part{Component: ImageComponent, Block: toImageGrid.Apply(b)})
-		op.observer.Image(b)
+	components := op.spec.Imaging.Components(im.condition)
+	addBlock := func(component string, b grid.Block) {
+		add(stack.Part{Component: slices.Index(components, component), Block: op.spec.toStack(component).Apply(b)})
+		if component == stack.Image {
+			op.observer.Image(b)
+		}
 	}
-	err := op.readIntegral(im.illumination, 1, func(b grid.Block) error {
-		add(stack.Part{Component: IlluminationComponent, Block: toImageGrid.Apply(b)})
-		return nil
-	})
+	err := im.addIllumination(addBlock)
 	if op.spec.finishesInSlabs(im.condition) {
-		return errors.Join(err, im.finishSlabs(addImage))
+		err = errors.Join(err, im.finishSlabs(addBlock))
 	}
-	return errors.Join(err, im.finishWhole(ctx, addImage, func(b grid.Block) {
-		add(stack.Part{Component: GathersComponent, Block: op.spec.toImageDepths().Apply(b)})
-	}))
+	return errors.Join(err, im.finishWhole(ctx, addBlock))
 }
 
-// finishesInSlabs reports whether each cell of the image depends only on the same cell of one sum.
-// The host then never needs to hold the whole image.
+// finishesInSlabs reports whether each cell of the condition's image depends only on the same cell of one
+// sum. The host then never needs to hold all of that image.
 func (s *Spec) finishesInSlabs(condition ImagingCondition) bool {
-	return s.Imaging.Gathers == nil && condition.Sums() == 1 && s.Halo(condition) == grid.Index{}
+	return s.Imaging.Gathers == nil && s.Imaging.conditionSums(condition) == 1 &&
+		condition.Halo(s.grid().Dims) == grid.Index{}
 }
 
-func (im *Image) finishSlabs(addImage func(grid.Block)) error {
+func (im *Image) finishSlabs(add adder) error {
 	op := im.op
-	return op.readIntegral(im.wavefields[0].sums[0], im.unit, func(sum grid.Block) error {
-		image, err := im.condition.Finish([]grid.Block{sum}, op.spec.Mesh.Scheme, op.earth)
+	return op.readIntegral(im.wavefields[0].sums[0], im.conditionScale(), func(sum grid.Block) error {
+		op.spec.taper(sum)
+		image, err := im.condition.Finish([]grid.Block{sum}, op.finishing())
 		if err != nil {
 			return err
 		}
-		addImage(image)
+		add(stack.Image, image)
 		return nil
 	})
 }
 
-// finishWhole makes the image of each receiver wavefield, sorts it into the gathers, and adds the
-// images up. After an error it goes on exchanging borders, since its neighbours wait for them.
-func (im *Image) finishWhole(ctx context.Context, addImage, addGather func(grid.Block)) (err error) {
+// wavefieldSums are the integrals over time of one receiver wavefield, with their halos. Those that
+// the imaging does not need are empty.
+type wavefieldSums struct {
+	condition []grid.Block
+	// integrated is ∫ S·Q dt; see reflectivity.go.
+	integrated grid.Block
+	gradient   [3]grid.Block
+}
+
+// wavefieldImages are the condition's image of one receiver wavefield, and its filtered image.
+type wavefieldImages struct{ image, filtered grid.Block }
+
+// finishWhole makes the images of each receiver wavefield that are not made in slabs, sorts them into the
+// gathers, and adds them up. After an error it goes on exchanging borders, since its neighbours wait for them.
+func (im *Image) finishWhole(ctx context.Context, add adder) (err error) {
 	op := im.op
-	total := grid.NewBlock(op.Imaged())
+	inSlabs := op.spec.finishesInSlabs(im.condition)
+	var total grid.Block
+	if !inSlabs {
+		total = grid.NewBlock(op.Imaged())
+	}
 	for _, w := range im.wavefields {
-		sums, sumsErr := im.readSums(ctx, w)
-		gradient, gradientErr := im.readGradient(ctx)
-		err = errors.Join(err, sumsErr, gradientErr)
-		if err != nil || total.Box.Empty() {
+		sums, readErr := im.readSums(ctx, w, inSlabs)
+		err = errors.Join(err, readErr)
+		var images wavefieldImages
+		if err == nil && !op.Imaged().Empty() {
+			images, err = im.makeImages(sums, add)
+		}
+		if op.spec.Imaging.Reflectivity && op.spec.Imaging.Gathers != nil {
+			err = errors.Join(err, op.exchangeHalo(ctx, images.filtered, op.imagedByEachRank(), op.spec.Halo(im.condition)))
+		}
+		if err != nil || op.Imaged().Empty() {
 			continue
 		}
-		var image grid.Block
-		image, err = im.condition.Finish(sums, op.spec.Mesh.Scheme, op.earth)
-		if err != nil {
-			continue
-		}
-		stack.Accumulate(total, image)
+		stack.Accumulate(total, images.image)
 		if op.spec.Imaging.Gathers != nil {
-			err = op.sortIntoGathers(image, w.bin, sums[0], gradient, addGather)
+			err = im.sortIntoGathers(images, sums, w.bin, add)
 		}
 	}
-	addImage(total)
+	if !inSlabs {
+		add(stack.Image, total)
+	}
 	return err
 }
 
-// readSums returns a wavefield's sums as integrals over time, with the halo that finishing needs.
-func (im *Image) readSums(ctx context.Context, w receiverWavefield) (sums []grid.Block, err error) {
+func (im *Image) makeImages(sums wavefieldSums, add adder) (images wavefieldImages, err error) {
+	if len(sums.condition) > 0 {
+		images.image, err = im.condition.Finish(sums.condition, im.op.finishing())
+	}
+	if err != nil || !im.op.spec.Imaging.Reflectivity {
+		return images, err
+	}
+	images.filtered, err = im.filterBackscatter(sums.integrated, add)
+	if im.condition.CancelsBackscatter() {
+		images.image = images.filtered
+	}
+	return images, err
+}
+
+// readSums reads a wavefield's sums from the device, apart from one that is finished in slabs. Only those of
+// the condition are tapered at the aperture, since the filter would differentiate the taper.
+func (im *Image) readSums(ctx context.Context, w receiverWavefield, inSlabs bool) (sums wavefieldSums, err error) {
+	if !inSlabs {
+		for _, field := range w.sums {
+			sum, readErr := im.readWithHalo(ctx, field, im.conditionScale(), im.op.spec.taper)
+			sums.condition = append(sums.condition, sum)
+			err = errors.Join(err, readErr)
+		}
+	}
+	var integratedErr, gradientErr error
+	if im.op.spec.Imaging.Reflectivity {
+		sums.integrated, integratedErr = im.readWithHalo(ctx, w.integrated, im.scale(), func(grid.Block) {})
+	}
+	sums.gradient, gradientErr = im.readGradient(ctx)
+	return sums, errors.Join(err, integratedErr, gradientErr)
+}
+
+// readWithHalo returns a sum as an integral over time, after weight has been applied to it, and with
+// the halo that finishing needs.
+func (im *Image) readWithHalo(ctx context.Context, field device.Field, scale float64, weight func(grid.Block),
+) (sum grid.Block, err error) {
 	op := im.op
 	halo := op.spec.Halo(im.condition)
-	for _, field := range w.sums {
-		var sum grid.Block
-		if !op.Imaged().Empty() {
-			sum = grid.NewBlock(op.Imaged().Grow(halo))
-		}
-		readErr := op.readIntegral(field, im.unit, func(b grid.Block) error {
-			sum.Copy(b)
-			return nil
-		})
-		err = errors.Join(err, readErr, op.exchangeHalo(ctx, sum, op.imagedByEachRank(), halo))
-		if !sum.Box.Empty() {
-			extrapolateBeyond(op.spec.Imaging.Window, sum)
-		}
-		sums = append(sums, sum)
+	if !op.Imaged().Empty() {
+		sum = grid.NewBlock(op.Imaged().Grow(halo))
 	}
-	return sums, err
+	err = op.readIntegral(field, scale, func(b grid.Block) error {
+		weight(b)
+		sum.Copy(b)
+		return nil
+	})
+	err = errors.Join(err, op.exchangeHalo(ctx, sum, op.imagedByEachRank(), halo))
+	if !sum.Box.Empty() {
+		extrapolateBeyond(op.spec.Imaging.Window, sum)
+	}
+	return sum, err
 }
 
 func (op *Operator) imagedByEachRank() []grid.Box {
@@ -130,17 +197,36 @@ func (op *Operator) imagedByEachRank() []grid.Box {
 	return boxes
 }
 
+func (op *Operator) finishing() Finishing {
+	return Finishing{Scheme: op.spec.Mesh.Scheme, Earth: op.earth, Threads: op.resources.Threads}
+}
+
+// scale returns the factor of a correlation with the propagated receiver wavefield.
+func (b *backwardPass) scale() float64 {
+	spec := &b.op.spec
+	if !spec.Imaging.Reflectivity {
+		return b.unit
+	}
+	// The wavelet was fired with a peak of 1, and a reflection coefficient is relative to its true size.
+	return b.unit * spec.shotWeight() / spec.Wavelet.Amplitude
+}
+
+// conditionScale returns the factor of the condition's sums.
+func (b *backwardPass) conditionScale() float64 {
+	if b.op.spec.Imaging.Reflectivity {
+		return b.scale() * b.op.spec.secondDifferenceScale()
+	}
+	return b.scale()
+}
+
 // snapshotInterval returns the time between snapshots, which turns a sum over them into an integral.
 func (s *Spec) snapshotInterval() float64 { return float64(s.Snapshots().Every) * s.Clock.Step }
 
 // readIntegral passes a sum over the snapshots to use, in slabs. It multiplies it by the time between
-// snapshots, the unit, and the aperture's taper.
-func (op *Operator) readIntegral(sum device.Field, unit float64, use func(grid.Block) error) error {
-	scale := op.spec.snapshotInterval() * unit
+// snapshots, and by scale.
+func (op *Operator) readIntegral(sum device.Field, scale float64, use func(grid.Block) error) error {
 	return device.Drain(op.resources.Runtime.Stream, sum, sum.Box, func(b grid.Block) error {
-		for top := range b.Box.Rows() {
-			multiply(b.Row(top, b.Box.Size()[grid.Z]), scale*op.spec.apertureTaper(top))
-		}
+		multiply(b.Data, op.spec.snapshotInterval()*scale)
 		return use(b)
 	})
 }

@@ -27,7 +27,12 @@ func (op *Operator) Migrate(ctx context.Context, traces Traces, condition Imagin
 	}
 
 	op.observer.Begin(FilteringTraces)
-	receivers, err := op.newBackwardPass(source, traces, condition)
+	traces = traces.withoutDead()
+	injected, acquired, err := op.asSources(traces)
+	if err != nil {
+		return nil, err
+	}
+	receivers, err := op.newBackwardPass(source, traces, injected, condition)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +51,7 @@ func (op *Operator) Migrate(ctx context.Context, traces Traces, condition Imagin
 	if err := receivers.checkBounded(); err != nil {
 		return nil, err
 	}
-	return &Image{receivers, source.Illumination()}, nil
+	return &Image{backwardPass: receivers, illumination: source.Illumination(), acquisition: acquired}, nil
 }
 
 // lastLevel returns the time level at which the backward pass starts. Even the shortest record is

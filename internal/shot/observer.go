@@ -4,7 +4,6 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/stack"
-	"rtm.example/rtm/internal/wave/replay"
 )
 
 // An Observer watches an operator, in order to time it, report its progress or show its wavefields.
@@ -49,24 +48,30 @@ type Wavefields struct {
 	Snapshot int
 	Time     float64
 
-	level    int
-	source   replay.Snapshot
+	source   device.Field
 	backward *backwardPass
 }
 
 // ReadSource passes the source wavefield to use, in slabs of whole x planes.
 func (w Wavefields) ReadSource(use func(grid.Block) error) error {
-	w.backward.wavefields[0].Apply(w.level, w.source.Ops...)
-	return w.readSum([]device.Field{w.source.Field}, w.backward.op.spec.Wavelet.Amplitude, use)
+	return w.readSum([]device.Field{w.source}, w.backward.op.spec.Wavelet.Amplitude, use)
 }
 
 // ReadReceiver passes the receiver wavefield to use, in slabs of whole x planes and in the traces' unit.
 func (w Wavefields) ReadReceiver(use func(grid.Block) error) error {
+	spec, scale := &w.backward.op.spec, w.backward.unit
+	if spec.Imaging.Reflectivity {
+		scale *= spec.secondDifferenceScale()
+	}
 	var fields []device.Field
 	for _, receiver := range w.backward.wavefields {
-		fields = append(fields, receiver.Now())
+		_, field := receiver.Levels(0) // The step from this time has been taken.
+		if spec.Imaging.Reflectivity {
+			field = receiver.difference
+		}
+		fields = append(fields, field)
 	}
-	return w.readSum(fields, w.backward.unit, use)
+	return w.readSum(fields, scale, use)
 }
 
 func (w Wavefields) readSum(fields []device.Field, scale float64, use func(grid.Block) error) error {

@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/internal/wave/wavetest"
@@ -37,7 +38,7 @@ func TestModelGivesTheExactTracesOfALineSource(t *testing.T) {
 func TestEveryImagingConditionPutsAPositivePeakAtTheReflector(t *testing.T) {
 	s := newTestShot(uniformModel())
 	for _, condition := range shot.ImagingConditions() {
-		image := s.migrate(t, condition)[shot.ImageComponent]
+		image := s.migrate(t, condition)[stack.Image]
 		for x := 30; x <= 50; x += 5 {
 			column := image.Row(grid.Index{x}, s.model.Grid.Shape[grid.Z])
 			peak := slices.Max(column)
@@ -59,17 +60,17 @@ func TestAFinerImageGridHoldsTheSameImageAndGathers(t *testing.T) {
 		var got []float32
 		for cell := range want.Box.All() {
 			cell[grid.Z] *= 2
-			if component != shot.GathersComponent {
+			if component != stack.Gathers {
 				cell[grid.X] *= 2
 			}
 			got = append(got, finer[component].At(cell))
 		}
 		if misfit := wavetest.Misfit(got, want.Data); misfit != 0 {
-			t.Errorf("component %d differs by %.2g on the samples that the grids share", component, misfit)
+			t.Errorf("%s differs by %.2g on the samples that the grids share", component, misfit)
 		}
 	}
 	// The reflector is a zero-phase peak at 400 m, so the new samples beside it are a little lower.
-	column := finer[shot.ImageComponent].Row(grid.Index{80, 0, 79}, 3)
+	column := finer[stack.Image].Row(grid.Index{80, 0, 79}, 3)
 	for _, beside := range []float32{column[0], column[2]} {
 		if ratio := beside / column[1]; !(ratio > 0.85 && ratio < 0.96) {
 			t.Errorf("5 m from the reflector, the image is %.2f of its peak", ratio)

@@ -6,6 +6,7 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/dsp/transfer"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -57,6 +58,12 @@ type Imaging struct {
 	// TaperCells is the width along x and y over which the image falls to zero, toward each side
 	// where the aperture ends inside the model. A sharp edge would show as a seam in the stack.
 	TaperCells [2]float64
+	// Reflectivity makes the image a reflection coefficient, as reflectivity.go describes. Otherwise
+	// every trace is a unit point source.
+	Reflectivity bool
+	// SourceArea is the shot's weight in the stack if Reflectivity is set. It is the part of the
+	// acquisition surface that the source stands for, in m in 2D and in m² in 3D.
+	SourceArea float64
 	// Gathers describes the common-image gathers to form, and is nil for none.
 	Gathers *gathers.Set
 }
@@ -75,16 +82,31 @@ func (s *Spec) apertureTaper(cell grid.Index) float64 {
 	return weight
 }
 
+// taper applies the aperture's taper to a block of the mesh.
+func (s *Spec) taper(b grid.Block) {
+	for top := range b.Box.Rows() {
+		if weight := s.apertureTaper(top); weight != 1 {
+			multiply(b.Row(top, b.Box.Size()[grid.Z]), weight)
+		}
+	}
+}
+
+// shotWeight returns the factor of all that the shot adds to the stack.
+func (s *Spec) shotWeight() float64 {
+	if s.Imaging.Reflectivity {
+		return s.Imaging.SourceArea
+	}
+	return 1
+}
+
 // grid returns the grid of the mesh.
 func (s *Spec) grid() grid.Grid { return s.Mesh.Scheme.Grid }
 
-// toImageGrid returns the transfer of an image from the mesh to the image grid.
-func (s *Spec) toImageGrid() transfer.Resampling {
-	return transfer.Resampling{From: s.grid(), To: s.Imaging.Grid}
-}
-
-// toImageDepths returns the transfer of the gathers from the depths of the mesh to those of the image grid.
-func (s *Spec) toImageDepths() transfer.Resampling {
+// toStack returns the transfer of a component from the mesh to the image grid. Gathers change only their depths.
+func (s *Spec) toStack(component string) transfer.Resampling {
+	if !stack.IsOfGathers(component) {
+		return transfer.Resampling{From: s.grid(), To: s.Imaging.Grid}
+	}
 	gathersOn := func(g grid.Grid) grid.Grid {
 		shape := s.Imaging.Gathers.Shape(g.Shape[grid.Z])
 		return grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{1, 1, g.Spacing[grid.Z]}}

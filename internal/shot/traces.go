@@ -20,6 +20,26 @@ type Traces struct {
 	// Unit is the factor by which the image is multiplied in the end. A caller divides the weights of
 	// the records by it, so that their samples are about 1 at most and any scale of data fits float32.
 	Unit float64
+	// Amplitude is the magnitude of a typical trace, above zero and in the traces' own unit. Angle gathers
+	// weight a shot by the strength of its reflections relative to it, so a loud shot counts no more.
+	Amplitude float64
+}
+
+// withoutDead returns the traces that are not all zeros. The neighbours of the others take their area.
+func (t Traces) withoutDead() Traces {
+	live := *t.Gather
+	live.Traces = nil
+	var indices []int
+	for i := range t.Gather.Traces {
+		if trace := &t.Gather.Traces[i]; !trace.Dead() {
+			live.Traces = append(live.Traces, *trace)
+			indices = append(indices, i)
+		}
+	}
+	record := t.Record
+	t.Gather = &live
+	t.Record = func(i int) signal.Record { return record(indices[i]) }
+	return t
 }
 
 func receiverPositions(g *survey.Gather) []grid.Point {
@@ -30,13 +50,39 @@ func receiverPositions(g *survey.Gather) []grid.Point {
 	return points
 }
 
-// asSources returns the traces as sources at their receivers: conditioned, filtered, and resampled to
-// the propagator's clock.
-func (op *Operator) asSources(traces Traces) wave.Sources {
+// asSources returns the traces as sources at their receivers. With Imaging.Reflectivity, it also
+// describes their acquisition.
+func (op *Operator) asSources(traces Traces) (sources wave.Sources, a acquisition, err error) {
+	band := op.spec.Band
+	if !op.spec.Imaging.Reflectivity {
+		sources = op.conditioned(traces, band)
+		sources.Radiation, err = op.pointSources(sources.Points)
+		return sources, a, err
+	}
+
+	receivers := op.spec.receiverSpread(receiverPositions(traces.Gather))
+	band.DoubleIntegral = signal.NewDoubleIntegral(op.spec.Wavelet)
+	band.NegativeDerivative = !op.spec.injectsDipoles(receivers.Patches)
+	sources = traces.confine(op.conditioned(traces, band), band.DoubleIntegral)
+	sources.Radiation, err = op.upgoingRadiation(sources.Points, receivers.Patches)
+	if err != nil {
+		return sources, a, err
+	}
+	for _, patch := range receivers.Patches {
+		sources.Peak = max(sources.Peak, 1e4*patch.Area)
+	}
+	a = acquisition{surface: op.newReceiverSurface(sources.Points, receivers.Patches), traces: len(sources.Points)}
+	a.specular, err = op.newSpecular(traces, receivers)
+	return sources, a, err
+}
+
+// conditioned returns the traces at their receivers: conditioned, filtered, and resampled to the
+// propagator's clock.
+func (op *Operator) conditioned(traces Traces, band signal.Band) wave.Sources {
 	sampling := op.spec.migrationSampling()
 	clock := sampling.clock
 	clock.Last = op.lastLevel()
-	conditioner := signal.NewConditioner(traces.Conditioning, op.spec.Band, op.spec.Dispersion,
+	conditioner := signal.NewConditioner(traces.Conditioning, band, op.spec.Dispersion,
 		clock.Axis(sampling.every), op.resources.Threads)
 
 	// A time derivative multiplies a sample by at most 2πf, and the gain is largest at the end.
@@ -51,4 +97,17 @@ func (op *Operator) asSources(traces Traces) wave.Sources {
 			conditioner.Apply(samples, func(i int) signal.Record { return traces.Record(points[i]) })
 		},
 	}
+}
+
+// confine takes the traces as sources that have passed a double integral. It makes each zero in its top
+// mute, and brings it to rest where the backward pass begins.
+func (t Traces) confine(s wave.Sources, integral signal.DoubleIntegral) wave.Sources {
+	fill, end := s.Fill, s.Clock.Start+float64(s.Clock.Last)*s.Clock.Step
+	s.Fill = func(points []int, samples [][]float32) {
+		fill(points, samples)
+		for i, series := range samples {
+			integral.Confine(series, s.Clock.Axis(s.Every), t.Conditioning.FirstLive(t.Record(points[i])), end)
+		}
+	}
+	return s
 }

@@ -11,7 +11,8 @@ import (
 // wavefield backward by counting n down.
 //
 // The extra operations are fused into the step, which saves a pass over memory. They may read the
-// current time level, and may write the next one on cells that the system does not update.
+// current time level, and the next one in the cell that they compute. They may write the next one on cells
+// that the system does not update.
 func (p *Propagator) Step(ctx context.Context, n int, sources *Injector, extra ...device.Op) error {
 	cells := p.cellsOfStep(n)
 	step := p.compiledStep(cells, sources)

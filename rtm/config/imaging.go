@@ -30,6 +30,9 @@ func (i Imaging) WithLaplacian() bool {
 	return i.Condition != "inverse-scattering"
 }
 
+// IsReflectivity reports whether the image is a reflection coefficient, and not the plain correlation.
+func (i Imaging) IsReflectivity() bool { return i.Phase == "reflectivity" }
+
 const allowedWindow = "a rising [first, last] in metres for each axis, such as [[2000, 5000], [-inf, 1500]]"
 
 func (i Imaging) check() error {

@@ -11,6 +11,17 @@ static void correlate(const Job *j, const Box *b) {
   }
 }
 
+/* SecondDifference is in time: result = (result − now) + (next − now). */
+static void second_difference(const Job *j, const Box *b) {
+  EACH_ROW(b, x, y) {
+    float *result = ROW(j, DIFFERENCE_RESULT, b, x, y);
+    const float *now = ROW(j, DIFFERENCE_NOW, b, x, y);
+    const float *next = ROW(j, DIFFERENCE_NEXT, b, x, y);
+    EACH_VECTOR(b, z, n)
+      store(result + z, (load(result + z) - load(now + z)) + (load(next + z) - load(now + z)), n);
+  }
+}
+
 /* CorrelateGradient serves angle gathers: along each axis, gradient += source·D1 receiver.
 
    The table of lines gives the gradients' row for each x and for each y, or a negative number where

@@ -47,6 +47,7 @@ static void (*const kernels[])(const Job *, const Box *) = {
     [TTI_STEP] = tti_step,
     [MIRROR] = mirror,
     [CORRELATE_GRADIENT] = correlate_gradient,
+    [SECOND_DIFFERENCE] = second_difference,
     [FUSED_STEP] = fused_step,
 };
 

@@ -106,6 +106,7 @@ func noiseLayouts(op *device.Op) []device.Layout {
 		kernel.Copy:              {dense, halo},
 		kernel.Interpolate:       {halo, timeLevels},
 		kernel.Correlate:         {plain, dense, halo},
+		kernel.SecondDifference:  {dense, halo, plain},
 		kernel.CorrelateGradient: {plain, dense, plain, dense, halo},
 		kernel.Pack:              {device.Packed(b), halo},
 		kernel.Unpack:            {plain, device.Packed(b)},

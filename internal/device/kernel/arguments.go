@@ -95,6 +95,13 @@ const (
 	FusedAxisZ
 )
 
+// These are the arguments of SecondDifference.
+const (
+	DifferenceResult = iota
+	DifferenceNow
+	DifferenceNext
+)
+
 // These are the arguments of Correlate.
 const (
 	CorrelateImage = iota

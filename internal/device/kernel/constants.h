@@ -18,7 +18,8 @@
 #define TTI_STEP 15
 #define MIRROR 16
 #define CORRELATE_GRADIENT 17
-#define FUSED_STEP 18
+#define SECOND_DIFFERENCE 18
+#define FUSED_STEP 19
 
 #define SHEAR_FACTOR_F 0.85
 
@@ -81,6 +82,10 @@
 #define FUSED_AXIS_X 8
 #define FUSED_AXIS_Y 9
 #define FUSED_AXIS_Z 10
+
+#define DIFFERENCE_RESULT 0
+#define DIFFERENCE_NOW 1
+#define DIFFERENCE_NEXT 2
 
 #define CORRELATE_IMAGE 0
 #define CORRELATE_SOURCE 1

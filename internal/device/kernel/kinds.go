@@ -113,6 +113,12 @@ const (
 	//	gradient += source·D1 receiver
 	CorrelateGradient
 
+	// SecondDifference is the second difference of a wavefield in time, after its step. The result
+	// must hold the time level before now.
+	//
+	//	result = (result − now) + (next − now)
+	SecondDifference
+
 	// FusedStep does both stages of a step in one pass, and keeps the fluxes in cache. With the
 	// fields of p alone it is Flux and DensityStep. With those of m too it is TTIFlux, and TTIStep
 	// on both wavefields. Fluxes are zero outside the operation's Within, except that a
@@ -148,6 +154,7 @@ func (k Kind) String() string {
 		TTIStep:           "tti_step",
 		Mirror:            "mirror",
 		CorrelateGradient: "correlate_gradient",
+		SecondDifference:  "second_difference",
 		FusedStep:         "fused_step",
 	}[k]
 }

@@ -10,6 +10,11 @@ func correlate(f *fields, i grid.Index) {
 	f[kernel.CorrelateImage].add(i, f[kernel.CorrelateSource].at(i)*f[kernel.CorrelateReceiver].at(i))
 }
 
+// secondDifferenceInTime turns the time level before now into the second difference in time.
+func secondDifferenceInTime(f *fields, i grid.Index) {
+	f[kernel.DifferenceResult].add(i, f[kernel.DifferenceNext].at(i)-2*f[kernel.DifferenceNow].at(i))
+}
+
 // correlateGradient adds source·D1 receiver to the gradient along each axis, if cell i lies in one
 // of the rows that the table of lines selects.
 func correlateGradient(s *kernel.Stencil, f *fields, i grid.Index) {

@@ -78,6 +78,8 @@ func apply(op *device.Op, f *fields, b grid.Box, i grid.Index) {
 		sample(f, i[grid.X])
 	case kernel.Correlate:
 		correlate(f, i)
+	case kernel.SecondDifference:
+		secondDifferenceInTime(f, i)
 	case kernel.CorrelateGradient:
 		correlateGradient(op.Stencil, f, i)
 	case kernel.Pack:

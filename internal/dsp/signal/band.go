@@ -7,7 +7,7 @@ import (
 )
 
 // A Band is the frequency response of a filter for traces. It is a zero-phase low-pass, to which a
-// band-pass, a time derivative and a half integral may be added.
+// band-pass, a time derivative and time integrals may be added.
 type Band struct {
 	// Limit is the highest frequency that passes.
 	Limit float64
@@ -24,6 +24,8 @@ type Band struct {
 	Gain float64
 	// NegativeDerivative applies −∂/∂t as well.
 	NegativeDerivative bool
+	// DoubleIntegral is applied as well.
+	DoubleIntegral DoubleIntegral
 	// HalfIntegral applies (iω)^−½ as well. That is the 3D-to-2D correction, which gives the wave
 	// of a point source the shape of a line source's.
 	HalfIntegral bool
@@ -31,7 +33,7 @@ type Band struct {
 
 // Response returns the filter's complex gain at the frequency f.
 func (b Band) Response(f float64) complex128 {
-	response := complex(cmp.Or(b.Gain, 1)*b.lowPass(f)*b.bandPass(f), 0)
+	response := complex(cmp.Or(b.Gain, 1)*b.lowPass(f)*b.bandPass(f)*b.DoubleIntegral.gain(f), 0)
 	iOmega := complex(0, 2*math.Pi*f)
 	if b.NegativeDerivative {
 		response *= -iOmega

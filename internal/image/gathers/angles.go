@@ -28,7 +28,8 @@ type AngleSorter struct {
 	// window holds the Hann weights of the fit, centred on the sample whose angle is wanted.
 	window []float64
 	// m and d hold the two vectors at each depth of the current column.
-	m, d []grid.Point
+	m, d        []grid.Point
+	reflections []Reflection
 }
 
 // NewAngleSorter returns a sorter for images on g whose dominant wavelength is at least that many
@@ -43,7 +44,7 @@ func NewAngleSorter(s Set, g grid.Grid, wavelength float64) *AngleSorter {
 	return sorter
 }
 
-// Reach returns how many cells of C and of G, on each side of a cell, [AngleSorter.Sort] reads.
+// Reach returns how many cells of C and of G, on each side of a cell, [AngleSorter.Measure] reads.
 func (s *AngleSorter) Reach() (c, g grid.Index) {
 	g[grid.Z] = len(s.window) / 2
 	c = s.stencil.Reach()
@@ -51,28 +52,42 @@ func (s *AngleSorter) Reach() (c, g grid.Index) {
 	return c, g
 }
 
-// Sort adds each of the values to the bins of its angle in gather. The values are the image down
-// the gather's line, from the gather's first depth.
+// A Reflection is what the two wavefields show of the reflection at one sample.
+type Reflection struct {
+	// Normal is the reflector's unit normal, of either sign. Tangent is tan θ times the unit vector along d.
+	Normal, Tangent grid.Point
+	// Power is the mean square of ∇C along the normal, over the window of the fit.
+	Power float64
+}
+
+// Measure returns the reflections at n depths of a line, from the depth line[grid.Z] on. They are valid
+// until the next call.
 //
 // The block c lies on the grid, and the three components of G lie on the slots of the lines (see
 // [Set.Table]). The angle is fitted within the depths that G holds.
-func (s *AngleSorter) Sort(gather grid.Block, values []float32, c grid.Block, g [3]grid.Block) {
-	line := gather.Box.Min
-	line[grid.Y] /= s.set.Traces()
+func (s *AngleSorter) Measure(line grid.Index, n int, c grid.Block, g [3]grid.Block) []Reflection {
 	top := s.loadColumn(line, c, g)
+	s.reflections = s.reflections[:0]
+	for z := range n {
+		s.reflections = append(s.reflections, s.fit(line[grid.Z]+z-top))
+	}
+	return s.reflections
+}
+
+// Sort overwrites a gather with the values down its line, each in the bins of the angle of its reflection.
+func (s Set) Sort(gather grid.Block, values []float32, reflections []Reflection) {
+	clear(gather.Data)
 	nz := len(values)
 	for z, v := range values {
 		if v == 0 {
 			continue
 		}
-		t := s.tangent(line[grid.Z] + z - top)
-		angle := math.Atan(math.Sqrt(dot(t, t))) * 180 / math.Pi
-		sector := s.set.sector(t[grid.X], t[grid.Y])
-		bin, fraction, taper := s.set.angleBin(angle)
-		sample := (sector*s.set.Bins+bin)*nz + z
-		gather.Data[sample] += float32(float64(v) * taper * (1 - fraction))
+		t := reflections[z].Tangent
+		bin, fraction, taper := s.angleBin(math.Atan(math.Sqrt(dot(t, t))) * 180 / math.Pi)
+		sample := (s.sector(t[grid.X], t[grid.Y])*s.Bins+bin)*nz + z
+		gather.Data[sample] = float32(float64(v) * taper * (1 - fraction))
 		if fraction > 0 {
-			gather.Data[sample+nz] += float32(float64(v) * taper * fraction)
+			gather.Data[sample+nz] = float32(float64(v) * taper * fraction)
 		}
 	}
 }
@@ -121,12 +136,12 @@ func (s *AngleSorter) loadColumn(line grid.Index, c grid.Block, g [3]grid.Block)
 	return top
 }
 
-// tangent returns tan θ times the unit vector along d, at entry z of the current column.
+// fit returns the reflection at entry z of the current column.
 //
-// The reflector's normal is the principal component of m in the window, and the result is the
+// The reflector's normal is the principal component of m in the window, and the tangent is the
 // regression of d on that component. The mean of m is left out of the fit, and with it the smooth
 // noise of waves that travel together.
-func (s *AngleSorter) tangent(z int) grid.Point {
+func (s *AngleSorter) fit(z int) Reflection {
 	half := len(s.window) / 2
 	lo, hi := max(z-half, 0), min(z+half+1, len(s.m))
 	window := s.window[lo-z+half:][:hi-lo]
@@ -152,7 +167,7 @@ func (s *AngleSorter) tangent(z int) grid.Point {
 	}
 	slope = addScaled(slope, -dot(slope, normal), normal) // Only the part in the reflector counts.
 	if math.IsNaN(dot(slope, slope)) {
-		return grid.Point{} // A featureless image has no angle, but must still go into some bin.
+		return Reflection{Normal: grid.Point{grid.Z: 1}} // A featureless image has no angle, but must still go into some bin.
 	}
-	return slope
+	return Reflection{Normal: normal, Tangent: slope, Power: variance / total}
 }

@@ -34,6 +34,9 @@ type Set struct {
 	Lines [2]Lines `json:"lines"`
 	// Laplacian says that each shot's image passed the Laplacian filter before it was sorted.
 	Laplacian bool `json:"laplacian"`
+	// Normalised says that the shots are weighted, and that each bin must be divided by its own
+	// illumination. See [Set.Normalise].
+	Normalised bool `json:"normalised,omitempty"`
 }
 
 // Lines are evenly spaced samples along one axis of the written image. Line i is the sample
@@ -119,6 +122,9 @@ func (s Set) Fingerprint(dims int) map[string]string {
 		"gathers.bins":                     fmt.Sprint([]float64{s.First, s.Centre(s.Bins - 1), s.Step}),
 		"gathers.azimuths":                 fmt.Sprint(s.Azimuths),
 		"imaging.laplacian in the gathers": fmt.Sprint(s.Laplacian),
+	}
+	if s.Normalised {
+		entries["imaging.illumination in the gathers"] = "true"
 	}
 	for a, l := range s.Lines[:dims-1] {
 		key := "the gathers' lines along " + "xy"[a:a+1]

@@ -8,7 +8,9 @@ import (
 
 // ReadLines interpolates a volume on the grid g to each line in a box of lines, and passes that line's
 // values, at the depths of g, to use. The slice is reused after use returns.
-func (s Set) ReadLines(g grid.Grid, volume imaging.Source, lines grid.Box, use func(line grid.Index, values []float32)) error {
+func (s Set) ReadLines(g grid.Grid, volume imaging.Source, lines grid.Box,
+	use func(line grid.Index, values []float32) error,
+) error {
 	x, y := s.Lines[grid.X], s.Lines[grid.Y]
 	resampled := imaging.ResampleSharply(g, g.Respaced(grid.Point{x.Spacing, y.Spacing, g.Spacing[grid.Z]}), volume)
 	var buffer separable.Buffer
@@ -23,7 +25,9 @@ func (s Set) ReadLines(g grid.Grid, volume imaging.Source, lines grid.Box, use f
 				return err
 			}
 		}
-		use(line, plane.Row(top, lines.Size()[grid.Z]))
+		if err := use(line, plane.Row(top, lines.Size()[grid.Z])); err != nil {
+			return err
+		}
 	}
 	return nil
 }

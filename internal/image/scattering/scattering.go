@@ -35,18 +35,16 @@ func onEachAxis(dims, n int) grid.Index { return grid.Index{n, n * (dims - 2), n
 // Image returns the inverse-scattering image on the box of the cross-correlation c. It is valid
 // except within [Reach] of the faces of that box.
 //
-// The function read fills in the earth properties, and is called for slabs of ascending x. It is
-// nil for an isotropic medium of constant density.
+// The function read fills in the earth properties, and is called for slabs of ascending x. An
+// isotropic medium of constant density has the quicker [Isotropic].
 func Image(g grid.Grid, c grid.Block, read func(*physics.Properties) error) (grid.Block, error) {
 	o := newOperator(g, c)
 	interior := c.Box.Grow(onEachAxis(g.Dims, -radius))
 	var density grid.Block
 	for slab := range separable.Slabs(interior) {
 		o.medium.Box = slab.Grow(onEachAxis(g.Dims, 1))
-		if read != nil {
-			if err := read(&o.medium); err != nil {
-				return grid.Block{}, err
-			}
+		if err := read(&o.medium); err != nil {
+			return grid.Block{}, err
 		}
 		if o.medium.Density != nil {
 			if density.Data == nil {

@@ -70,7 +70,7 @@ func TestDensityWeightsTheGradient(t *testing.T) {
 		return block
 	}
 	c := fill(inner.Grow(scattering.Reach(2)))
-	uniform, _ := scattering.Image(g, c, nil)
+	uniform := scattering.Isotropic(g, c, 1)
 	graded, _ := scattering.Image(g, c, func(r *physics.Properties) error {
 		r.Density = fill(r.Box).Data
 		return nil

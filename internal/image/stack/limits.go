@@ -2,7 +2,6 @@ package stack
 
 import (
 	"fmt"
-	"slices"
 
 	"rtm.example/rtm/grid"
 )
@@ -42,7 +41,7 @@ func (m Manifest) plausible() bool {
 	if (grid.Box{Max: m.Tile}).Cells() > maxTileCells || !m.Surface.Valid() || !m.outputSpacingPlausible() {
 		return false
 	}
-	if m.Gathers != nil && (!m.Gathers.Plausible() || !slices.Contains(m.Components, Gathers)) {
+	if m.Gathers != nil && (!m.Gathers.Plausible() || !m.Has(Gathers)) {
 		return false
 	}
 	layout := m.Layout()

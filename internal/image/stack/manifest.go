@@ -57,11 +57,21 @@ type Manifest struct {
 	Lines   volume.LineNumbers `json:"lines,omitzero"`
 }
 
-// The names of the components in Manifest.Components.
+// These are the names of the components in Manifest.Components. Every stack has the first two.
 const (
-	Image        = "image"
+	// Image is the result of the imaging condition.
+	Image = "image"
+	// Illumination is the source illumination, ∫ S² dt.
 	Illumination = "illumination"
-	Gathers      = "gathers"
+	// Filtered is the cross-correlation after the backscatter filter that keeps its spectrum.
+	Filtered = "filtered image"
+	// RecordedIllumination is the illumination by which that image becomes a reflection coefficient.
+	// Package specular describes it.
+	RecordedIllumination = "recorded illumination"
+	// Gathers is the volume of the common-image gathers, and GatherIllumination is the illumination
+	// of each of its bins.
+	Gathers            = "gathers"
+	GatherIllumination = "gather illumination"
 )
 
 // OutputGrid returns the grid on which the image is written unless the user gives another.
@@ -72,6 +82,14 @@ func (m Manifest) OutputGrid() grid.Grid {
 	return m.Grid.Respaced(m.OutputSpacing)
 }
 
+// IsOfGathers reports whether a component has the shape of the gathers' volume, and not that of the image.
+func IsOfGathers(component string) bool {
+	return component == Gathers || component == GatherIllumination
+}
+
+// Has reports whether the stack has the component with that name.
+func (m Manifest) Has(component string) bool { return slices.Contains(m.Components, component) }
+
 // ImageTile returns the tile of the components that lie on the image grid.
 func (m Manifest) ImageTile() grid.Index { return cmp.Or(m.Tile, defaultTile(m.Grid.Dims)) }
 
@@ -81,7 +99,7 @@ func (m Manifest) Layout() Layout {
 	layout := make(Layout, len(m.Components))
 	for i, name := range m.Components {
 		layout[i] = Component{Shape: m.Grid.Shape, Tile: m.ImageTile()}
-		if name == Gathers && m.Gathers != nil {
+		if IsOfGathers(name) && m.Gathers != nil {
 			// A tile holds few lines of gathers, since the lines lie far apart.
 			shape := m.Gathers.Shape(m.Grid.Shape[grid.Z])
 			layout[i] = Component{Shape: shape, Tile: grid.Index{8, 64, 128}}

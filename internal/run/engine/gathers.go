@@ -13,7 +13,6 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/run/plan"
-	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
 
@@ -33,6 +32,12 @@ func (s *session) checkGathers(outputGrid grid.Grid, manifest stack.Manifest) er
 			"the stack's have %t; restore the key, or remove [gathers] to write only the image",
 			wanted.Laplacian, held.Laplacian)
 	}
+	if manifest.Has(stack.RecordedIllumination) && held.Kind == gathers.Angle && s.config.Imaging.Illumination != held.Normalised {
+		return fmt.Errorf("imaging.illumination is %t, but angle gathers are weighted as they are migrated, and "+
+			"the stack's have %t; restore the key, or remove [gathers] to write only the image",
+			s.config.Imaging.Illumination, held.Normalised)
+	}
+	wanted.Normalised = held.Normalised // The configuration need not repeat the stack's imaging.phase.
 	wantedSettings := wanted.Fingerprint(outputGrid.Dims)
 	heldSettings := held.Fingerprint(outputGrid.Dims)
 	for _, key := range slices.Sorted(maps.Keys(wantedSettings)) {
@@ -104,12 +109,10 @@ func (s *session) addGathers(
 func (s *session) weightedGathers(set gathers.Set, stacks []*stack.Stack, dz float64) (imaging.Source, error) {
 	stackGrid := stacks[0].Manifest().Grid
 	depths := stackGrid.Shape[grid.Z]
-	// The weights are what the image's processing makes of an image of ones.
-	weights, err := s.weightAndResample(fillWithOnes, stacks, stackGrid)
+	weights, sum, err := s.gatherWeightsAndSum(stacks)
 	if err != nil {
 		return nil, err
 	}
-	sum := s.sumComponent(stacks, shot.GathersComponent)
 
 	// plane caches the weights at the lines of one x plane. It begins at x = −1, which is never read.
 	plane := grid.NewBlock(grid.Box{Min: grid.Index{-1}, Max: grid.Index{0, set.Lines[grid.Y].Count, depths}})
@@ -118,8 +121,9 @@ func (s *session) weightedGathers(set gathers.Set, stacks []*stack.Stack, dz flo
 			return nil
 		}
 		plane.Box = plane.Box.Slab(grid.X, x, x+1)
-		return set.ReadLines(stackGrid, weights, plane.Box, func(line grid.Index, values []float32) {
+		return set.ReadLines(stackGrid, weights, plane.Box, func(line grid.Index, values []float32) error {
 			copy(plane.Row(line, len(values)), values)
+			return nil
 		})
 	}
 	weighted := func(b grid.Block) error {
@@ -137,6 +141,26 @@ func (s *session) weightedGathers(set gathers.Set, stacks []*stack.Stack, dz flo
 	to := from
 	to.Spacing[grid.Z] = dz
 	return imaging.ResampleSharply(from, to, weighted), nil
+}
+
+// gatherWeightsAndSum returns the sum of the stacks' gathers, and a volume on their grid by which it is
+// to be multiplied.
+func (s *session) gatherWeightsAndSum(stacks []*stack.Stack) (weights, sum imaging.Source, err error) {
+	manifest := stacks[0].Manifest()
+	sum = s.sumComponent(stacks, stack.Gathers)
+	if !manifest.Gathers.Normalised {
+		// The weights are what the image's processing makes of an image of ones.
+		weights, err = s.weightAndResample(fillWithOnes, stacks, manifest.Grid)
+		return weights, sum, err
+	}
+	// The illumination over itself is 1, and fades where the image does because no shot reached.
+	illumination := s.sumComponent(stacks, stack.Illumination)
+	reached, err := imaging.Compensate(manifest.Grid, illumination, illumination)
+	if err != nil {
+		return nil, nil, err
+	}
+	weights, err = s.resampleAndMask(reached, manifest, manifest.Grid)
+	return weights, manifest.Gathers.Normalise(sum, s.sumComponent(stacks, stack.GatherIllumination)), err
 }
 
 func fillWithOnes(b grid.Block) error {

@@ -14,8 +14,6 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/plot/picture"
-	"rtm.example/rtm/internal/run/plan"
-	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
 
@@ -25,11 +23,7 @@ func (s *session) addImageAndGathers(
 	outputs *atomicfile.Batch, outputGrid grid.Grid, stacks []*stack.Stack,
 ) (messages []string, err error) {
 	s.heartbeat.Enter("writing the image")
-	raw := s.sumComponent(stacks, shot.ImageComponent)
-	if s.config.Imaging.WithLaplacian() {
-		// The Laplacian comes first, as in the gathers, so that the weights are not differentiated.
-		raw = imaging.Laplacian(stacks[0].Manifest().Grid, raw)
-	}
+	raw := s.filteredSum(stacks)
 	image, err := s.weightAndResample(raw, stacks, outputGrid)
 	if err != nil {
 		return nil, err
@@ -90,71 +84,6 @@ func (p *peakAmplitude) include(samples []float32) {
 }
 
 func (p *peakAmplitude) isFinite() bool { return *p <= math.MaxFloat32 }
-
-// sumComponent returns the sum over the stacks of one component, such as the illumination.
-func (s *session) sumComponent(stacks []*stack.Stack, component int) imaging.Source {
-	return func(b grid.Block) error {
-		clear(b.Data)
-		for _, one := range stacks {
-			if err := one.Add(component, b); err != nil {
-				return err
-			}
-		}
-		s.heartbeat.Advance(0, 4*len(b.Data))
-		return nil
-	}
-}
-
-// weightAndResample takes an image on the stacks' grid. It compensates it for the illumination if
-// the configuration asks, zeroes it outside imaging.window, resamples it to the output grid, and
-// zeroes it above the surface.
-func (s *session) weightAndResample(
-	image imaging.Source, stacks []*stack.Stack, outputGrid grid.Grid,
-) (_ imaging.Source, err error) {
-	manifest := stacks[0].Manifest()
-	if s.config.Imaging.Illumination {
-		illumination := s.sumComponent(stacks, shot.IlluminationComponent)
-		image, err = imaging.Compensate(manifest.Grid, image, illumination)
-		if err != nil {
-			return nil, err
-		}
-	}
-	image, err = s.resampleAndWindow(image, manifest.Grid, outputGrid)
-	if err != nil {
-		return nil, err
-	}
-	return imaging.Mask(outputGrid, manifest.Surface, image), nil
-}
-
-// resampleAndWindow takes an image to the output grid, and zeroes it outside imaging.window.
-//
-// The window follows the filters, which would ring at its edges. Only the resampling to output.spacing
-// comes after it, because that may reach farther beyond the window than the shots were imaged.
-func (s *session) resampleAndWindow(image imaging.Source, from, to grid.Grid) (imaging.Source, error) {
-	if len(s.config.Output.Spacing) == 0 {
-		image, from = imaging.ResampleSharply(from, to, image), to
-	}
-	window, err := plan.WindowBox(from, s.config.Imaging.Window)
-	if err != nil {
-		return nil, Refusal(err)
-	}
-	return imaging.ResampleSharply(from, to, zeroOutside(window, image)), nil
-}
-
-// zeroOutside returns an image with zeros outside a window.
-func zeroOutside(window grid.Box, image imaging.Source) imaging.Source {
-	return func(b grid.Block) error {
-		if err := image(b); err != nil {
-			return err
-		}
-		for _, outside := range b.Box.Minus(window) {
-			for top := range outside.Rows() {
-				clear(b.Row(top, outside.Size()[grid.Z]))
-			}
-		}
-		return nil
-	}
-}
 
 // textHeader returns the lines of the image's text header: a title, and then the settings.
 // Short settings share a line, since a SEG-Y header has room for only 38 lines of 76 characters.

@@ -33,7 +33,7 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 	}
 
 	kept := w.plan.WithinOffsets(all)
-	unit, err := amplitudeUnit(kept, w.threads)
+	unit, typical, err := amplitudes(kept, w.threads)
 	if err != nil {
 		return traces, identity, 0, err
 	}
@@ -48,27 +48,33 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 		Record:       record,
 		Conditioning: w.plan.Conditioning,
 		Unit:         unit * w.plan.Mirror.Sign(),
+		Amplitude:    typical,
 	}
 	return traces, identity, all.Skipped, nil
 }
 
-// amplitudeUnit returns a power of two near the largest magnitude of a gather's samples, which are
-// finite. Dividing by a power of two rounds nothing.
-func amplitudeUnit(g *survey.Gather, threads int) (float64, error) {
-	peaks := make([]uint32, threads) // Without their sign, floats are in the order of their bits.
-	signal.ForEachTrace(threads, len(g.Traces), func(thread, i int) {
-		var peak uint32
+// amplitudes returns a power of two near the largest magnitude of a gather's samples, which are finite.
+// Dividing by a power of two rounds nothing. It also returns the median peak of the traces that are not zero.
+func amplitudes(g *survey.Gather, threads int) (unit, typical float64, err error) {
+	peaks := make([]float64, len(g.Traces))
+	signal.ForEachTrace(threads, len(g.Traces), func(_, i int) {
+		var peak uint32 // Without their sign, floats are in the order of their bits.
 		for _, v := range g.Traces[i].Samples {
 			peak = max(peak, math.Float32bits(v)&math.MaxInt32)
 		}
-		peaks[thread] = max(peaks[thread], peak)
+		peaks[i] = float64(math.Float32frombits(peak))
 	})
-	peak := math.Float32frombits(slices.Max(peaks))
+	peaks = slices.DeleteFunc(peaks, func(peak float64) bool { return peak == 0 })
+	if len(peaks) == 0 {
+		return 1, 1, nil
+	}
+	slices.Sort(peaks)
 	const largestPlausible = 1e30
+	peak := peaks[len(peaks)-1]
 	if peak > largestPlausible {
-		return 0, fmt.Errorf("a sample reaches %.3g, which no image can hold; "+
+		return 0, 0, fmt.Errorf("a sample reaches %.3g, which no image can hold; "+
 			"check the file's sample format, or leave the shot out with data.shots", peak)
 	}
-	_, exponent := math.Frexp(float64(peak))
-	return math.Ldexp(1, exponent), nil
+	_, exponent := math.Frexp(peak)
+	return math.Ldexp(1, exponent), peaks[len(peaks)/2], nil
 }

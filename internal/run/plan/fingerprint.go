@@ -27,7 +27,7 @@ import (
 func (p *Plan) manifest(c config.Config, set *gathers.Set) stack.Manifest {
 	m := stack.Manifest{
 		Grid:        p.ImageGrid,
-		Components:  shot.Components(set != nil),
+		Components:  shot.Imaging{Reflectivity: p.Reflectivity, Gathers: set}.Components(p.ImagingCondition()),
 		Gathers:     set,
 		Surface:     p.Earth.Surface,
 		Lines:       p.Earth.Volume.Lines,

@@ -37,12 +37,13 @@ func GatherSet(c config.Config, image grid.Grid) (*gathers.Set, error) {
 		return nil, fmt.Errorf("gathers.y = %v, but the model is 2D and has no y; use gathers.x", g.Y)
 	}
 	set := gathers.Set{
-		Kind:      g.Kind,
-		First:     first,
-		Step:      step,
-		Bins:      int(bins),
-		Azimuths:  int(g.Azimuths),
-		Laplacian: c.Imaging.WithLaplacian(),
+		Kind:       g.Kind,
+		First:      first,
+		Step:       step,
+		Bins:       int(bins),
+		Azimuths:   int(g.Azimuths),
+		Laplacian:  c.Imaging.WithLaplacian(),
+		Normalised: g.Kind == gathers.Angle && c.Imaging.IsReflectivity() && c.Imaging.Illumination,
 	}
 	for axis, limits := range [...][]float64{g.X, g.Y} {
 		lines, err := gatherLines(image, axis, limits, int(g.Every))

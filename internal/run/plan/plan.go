@@ -70,6 +70,8 @@ type Plan struct {
 
 	// ConditionName is the name of the imaging condition. See [Plan.ImagingCondition].
 	ConditionName string
+	// Reflectivity says that imaging.phase asks for reflection coefficients.
+	Reflectivity bool
 	// Mirror sets up the mirror imaging of ocean-bottom nodes, and is nil without imaging.mirror.
 	Mirror *Mirror
 	// ImagedCells holds the cells of the propagation grid that are imaged: all of them, or
@@ -198,6 +200,7 @@ func (p *Plan) planImaging(c config.Config) (err error) {
 	}
 	p.summariseImage(c.Output)
 	p.ConditionName = c.Imaging.Condition
+	p.Reflectivity = c.Imaging.IsReflectivity()
 	if c.Imaging.Mirror {
 		p.Mirror, err = p.newMirror()
 		if err != nil {

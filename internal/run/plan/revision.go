@@ -10,7 +10,7 @@ import (
 // AlgorithmRevision is saved with every shot, and messages and stored files call it the "method".
 // Raise it with any change that gives another image from the same fingerprint and traces, and add
 // that change to [algorithmChanges].
-const AlgorithmRevision = 2
+const AlgorithmRevision = 3
 
 // An algorithmChange is one difference between two revisions. Most shots are not affected by it, and
 // those that an earlier release saved can still be used.
@@ -44,6 +44,14 @@ func algorithmChanges() []algorithmChange {
 		revision: 2,
 		before:   "did not low-pass the Ricker wavelet to propagation.max_frequency",
 		affects:  func(p *Plan, _ survey.Shot) bool { return p.LowPassedRicker },
+	}, {
+		revision: 3,
+		before:   "did not weight traces and shots for true amplitudes",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Reflectivity },
+	}, {
+		revision: 3,
+		before:   "weighted a station by the density of each cell around it",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.HasDensity },
 	}}
 }
 

@@ -27,11 +27,13 @@ func (p *Plan) Shot(i int) shot.Spec {
 		Slowest:       p.Earth.Slowest,
 		ActiveRegions: p.ActiveRegions,
 		Imaging: shot.Imaging{
-			Grid:       p.ImageGrid,
-			Aperture:   aperture,
-			Window:     aperture.Intersect(p.ImagedCells),
-			TaperCells: p.apertureTaperCells(),
-			Gathers:    p.Manifest.Gathers,
+			Grid:         p.ImageGrid,
+			Aperture:     aperture,
+			Window:       aperture.Intersect(p.ImagedCells),
+			TaperCells:   p.apertureTaperCells(),
+			Reflectivity: p.Reflectivity,
+			SourceArea:   s.Area,
+			Gathers:      p.Manifest.Gathers,
 		},
 	}
 }

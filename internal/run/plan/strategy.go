@@ -9,6 +9,7 @@ import (
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/rtm/result"
@@ -201,7 +202,12 @@ func (e *estimator) gathersAdvice() string {
 		return ""
 	}
 	cost := e.shotCost(decomp.Cuts{1, 1, 1})
-	tiles := manifest.Layout()[shot.GathersComponent].BytesTouched(cost.StackedCells[shot.GathersComponent])
+	tiles := 0
+	for i, component := range manifest.Layout() {
+		if stack.IsOfGathers(manifest.Components[i]) {
+			tiles += component.BytesTouched(cost.StackedCells[i])
+		}
+	}
 	size := fmt.Sprintf(". Its gathers, %d of %d traces each, take %s over all its ranks",
 		cost.GatherLines, manifest.Gathers.Traces(), formatBytes(cost.FinishingBytes+tiles))
 	if cost.ReceiverWavefields > 1 {

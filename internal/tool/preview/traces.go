@@ -141,9 +141,7 @@ func (s shotPreview) conditionedTraces() (traces []picture.Trace, err error) {
 			X: s.offset(kept.Traces[i]), Start: axis.Start, Interval: axis.Interval, Samples: samples[k],
 		})
 	}
-	band := s.Band
-	band.NegativeDerivative = false
-	conditioner := signal.NewConditioner(s.Conditioning, band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0))
+	conditioner := signal.NewConditioner(s.Conditioning, s.Band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0))
 	conditioner.Apply(samples, func(k int) signal.Record { return record(indices[k]) })
 	return traces, nil
 }

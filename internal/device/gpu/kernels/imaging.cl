@@ -7,6 +7,13 @@ KERNEL(correlate, CELL_THREADS) {
       MAD(VALUE(CORRELATE_SOURCE), VALUE(CORRELATE_RECEIVER), VALUE(CORRELATE_IMAGE));
 }
 
+/* SecondDifference is in time: result = (result − now) + (next − now). */
+KERNEL(second_difference, CELL_THREADS) {
+  LOCATE_CELL();
+  const float now = VALUE(DIFFERENCE_NOW);
+  VALUE(DIFFERENCE_RESULT) = (VALUE(DIFFERENCE_RESULT) - now) + (VALUE(DIFFERENCE_NEXT) - now);
+}
+
 /* CorrelateGradient serves angle gathers: along each axis, gradient += source·D1 receiver.
 
    The table of lines gives the gradients' row for each x and for each y, or a negative number where

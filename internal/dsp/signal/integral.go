@@ -1,0 +1,68 @@
+package signal
+
+import (
+	"math"
+	"slices"
+)
+
+// A DoubleIntegral is the zero-phase filter (Reference/f)², which is two time integrals apart from its sign
+// and scale. It falls to zero below the frequency LowCut. The zero value changes nothing.
+type DoubleIntegral struct{ Reference, LowCut float64 }
+
+// NewDoubleIntegral returns the filter for the traces of a wavelet. Its low cut lies where the wavelet's
+// spectrum first reaches a tenth of its peak. Below that the traces hold little but the cut edges of mutes,
+// which the integral would amplify.
+func NewDoubleIntegral(w Wavelet) DoubleIntegral {
+	const leastLowCut = 0.05 // of the dominant frequency
+	w = w.withSamples()
+	fft, amplitudes := w.spectrum()
+	threshold := slices.Max(amplitudes) / 10
+	first := slices.IndexFunc(amplitudes, func(a float64) bool { return a >= threshold })
+	return DoubleIntegral{Reference: w.Frequency, LowCut: max(fft.Freq(first)/w.Axis.Interval, leastLowCut*w.Frequency)}
+}
+
+func (d DoubleIntegral) gain(f float64) float64 {
+	if d == (DoubleIntegral{}) {
+		return 1
+	}
+	return d.Reference * d.Reference * math.Pow(f, 4) / (math.Pow(f, 6) + math.Pow(d.LowCut, 6))
+}
+
+// Confine makes a filtered series on the axis a zero before the time start and after the time end. It
+// subtracts smooth curves between them, so that the series and its slope reach zero there.
+//
+// The integral of a trace does not die away where the trace does. A backward propagation that began with
+// it would begin with a step, and image that as an event. And what spreads into the top mute would meet the
+// direct wave, and draw a line along the receivers.
+func (d DoubleIntegral) Confine(series []float32, a Axis, start, end float64) {
+	const fadePeriods = 10
+	if start >= end {
+		clear(series)
+		return
+	}
+	fade := min(fadePeriods/d.Reference, end-start)
+	bringToRest(series, a, end, -fade)
+	if start > a.Time(TapRadius) {
+		bringToRest(series, a, start, fade)
+	}
+}
+
+// bringToRest subtracts the tangent of a series at the time edge, faded out over the signed duration fade.
+// It zeroes the series on the other side of that time.
+func bringToRest(series []float32, a Axis, edge, fade float64) {
+	position := (edge - a.Start) / a.Interval
+	first, weights := Sinc(position)
+	var value, slope float64
+	for k, derivative := range Derivative(position - float64(first)) {
+		value += float64(weights[k]) * float64(series[first+k])
+		slope += float64(derivative) * float64(series[first+k]) / a.Interval
+	}
+	for k := range series {
+		t := a.Time(k) - edge
+		if t/fade < 0 {
+			series[k] = 0
+		} else if t/fade < 1 {
+			series[k] -= float32((value + slope*t) * (1 - Ramp(t/fade, 0, 1)))
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/imaging"
+	"rtm.example/rtm/internal/image/specular"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/run/plan"
+)
+
+// This file turns the components of some stacks into the image.
+
+// filteredSum returns the sum of the stacks' images, after the backscatter filter if the configuration asks
+// for it. Stacks that hold no filtered image get the plain Laplacian. That comes before any weights, as in
+// the gathers, so that they are not differentiated.
+func (s *session) filteredSum(stacks []*stack.Stack) imaging.Source {
+	manifest := stacks[0].Manifest()
+	switch {
+	case !s.config.Imaging.WithLaplacian():
+		return s.sumComponent(stacks, stack.Image)
+	case manifest.Has(stack.Filtered):
+		return s.sumComponent(stacks, stack.Filtered)
+	}
+	return imaging.Laplacian(manifest.Grid, s.sumComponent(stacks, stack.Image))
+}
+
+// sumComponent returns the sum over the stacks of one component, such as the illumination.
+func (s *session) sumComponent(stacks []*stack.Stack, name string) imaging.Source {
+	component := slices.Index(stacks[0].Manifest().Components, name)
+	return func(b grid.Block) error {
+		clear(b.Data)
+		for _, one := range stacks {
+			if err := one.Add(component, b); err != nil {
+				return err
+			}
+		}
+		s.heartbeat.Advance(0, 4*len(b.Data))
+		return nil
+	}
+}
+
+// weightAndResample takes an image on the stacks' grid. It compensates it for the illumination if
+// the configuration asks, zeroes it outside imaging.window, resamples it to the output grid, and
+// zeroes it above the surface.
+func (s *session) weightAndResample(
+	image imaging.Source, stacks []*stack.Stack, outputGrid grid.Grid,
+) (_ imaging.Source, err error) {
+	if s.config.Imaging.Illumination {
+		image, err = s.compensate(image, stacks)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.resampleAndMask(image, stacks[0].Manifest(), outputGrid)
+}
+
+// compensate divides an image by the illumination. One that has passed the backscatter filter which keeps
+// the spectrum is divided by the recorded illumination, and so becomes a reflection coefficient.
+func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (_ imaging.Source, err error) {
+	manifest := stacks[0].Manifest()
+	illumination := s.sumComponent(stacks, stack.Illumination)
+	isUnfiltered := manifest.Has(stack.Filtered) && !s.config.Imaging.WithLaplacian()
+	if manifest.Has(stack.RecordedIllumination) && !isUnfiltered {
+		recorded := s.sumComponent(stacks, stack.RecordedIllumination)
+		image, err = specular.DivideByShare(manifest.Grid, image, recorded, illumination)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return imaging.Compensate(manifest.Grid, image, illumination)
+}
+
+// resampleAndMask takes an image to the output grid, and zeroes it outside imaging.window and above the surface.
+//
+// The window follows the filters, which would ring at its edges. Only the resampling to output.spacing
+// comes after it, because that may reach farther beyond the window than the shots were imaged.
+func (s *session) resampleAndMask(image imaging.Source, manifest stack.Manifest, to grid.Grid) (imaging.Source, error) {
+	from := manifest.Grid
+	if len(s.config.Output.Spacing) == 0 {
+		image, from = imaging.ResampleSharply(from, to, image), to
+	}
+	window, err := plan.WindowBox(from, s.config.Imaging.Window)
+	if err != nil {
+		return nil, Refusal(err)
+	}
+	return imaging.Mask(to, manifest.Surface, imaging.ResampleSharply(from, to, zeroOutside(window, image))), nil
+}
+
+// zeroOutside returns an image with zeros outside a window.
+func zeroOutside(window grid.Box, image imaging.Source) imaging.Source {
+	return func(b grid.Block) error {
+		if err := image(b); err != nil {
+			return err
+		}
+		for _, outside := range b.Box.Minus(window) {
+			for top := range outside.Rows() {
+				clear(b.Row(top, outside.Size()[grid.Z]))
+			}
+		}
+		return nil
+	}
+}

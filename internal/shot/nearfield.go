@@ -1,0 +1,56 @@
+package shot
+
+import (
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/spread"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/dsp/signal"
+)
+
+// A receiverSurface holds the depth, in cells, of the nearest receiver in each imaged column that lies on
+// the spread. It is NaN in the other columns.
+//
+// The receiver wavefield jumps across that surface, and the backscatter filter would draw the jump as a
+// reflector. So the filtered image is muted there.
+type receiverSurface struct{ depths grid.Block }
+
+func (op *Operator) newReceiverSurface(receivers []grid.Point, patches []spread.Patch) receiverSurface {
+	g, columns := op.spec.grid(), op.Imaged().Slab(grid.Z, 0, 1)
+	depths, distances := grid.NewBlock(columns), grid.NewBlock(columns)
+	for i := range depths.Data {
+		depths.Data[i], distances.Data[i] = float32(math.NaN()), math.MaxFloat32
+	}
+	if !formsSurface(patches) {
+		return receiverSurface{depths}
+	}
+	for i, p := range receivers {
+		width, patch := math.Pow(patches[i].Area, 1/float64(g.Dims-1)), columns
+		for a := range grid.Z {
+			reach := max(width/g.Spacing[a], kernel.Taps/2)
+			patch = patch.Slab(a, int(math.Ceil(p[a]/g.Spacing[a]-reach)), int(math.Floor(p[a]/g.Spacing[a]+reach))+1)
+		}
+		for column := range patch.Intersect(columns).Rows() {
+			at, k := g.Position(column), depths.Offset(column)
+			dx, dy := at[grid.X]-p[grid.X], at[grid.Y]-p[grid.Y]
+			if squared := float32(dx*dx + dy*dy); squared < distances.Data[k] {
+				distances.Data[k], depths.Data[k] = squared, float32(p[grid.Z]/g.Spacing[grid.Z])
+			}
+		}
+	}
+	return receiverSurface{depths}
+}
+
+// mute tapers a column of an image to zero at the surface, over the cells that a receiver injects into.
+func (s receiverSurface) mute(top grid.Index, column []float32) {
+	const silent, whole = 2, 5 // cells
+	depth := float64(s.depths.At(grid.Index{top[grid.X], top[grid.Y]}))
+	if math.IsNaN(depth) {
+		return
+	}
+	centre := depth - float64(top[grid.Z])
+	for z := max(int(centre)-whole, 0); z < min(int(centre)+whole+1, len(column)); z++ {
+		column[z] *= float32(signal.Ramp(math.Abs(float64(z)-centre), silent, whole))
+	}
+}

@@ -1,0 +1,129 @@
+package shot
+
+import (
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/spread"
+	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/image/specular"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/wave"
+)
+
+// This file holds what Imaging.Reflectivity changes in the backward pass and in the image.
+//
+// By Green's theorem, traces that are injected as dipoles across the acquisition surface rebuild the
+// up-going wavefield R. At a reflector R = r·S, so ∫ S·R dt / ∫ S² dt is the reflection coefficient r.
+//
+// The Laplacian removes backscatter from ∫ S·R dt, but multiplies a reflection by (2ω·cos θ/v)². So the
+// backward pass propagates Q = R·ω₀²/ω², where ω₀ is the wavelet's dominant angular frequency, and the
+// filtered image is (Zhang and Sun 2009, First Break 27)
+//
+//	F = −v²/(4ω₀²)·∇² ∫ S·Q dt
+//
+// That has the spectrum of the plain correlation, and weights a reflection by cos²θ. R itself is the
+// second difference of Q in time, so one wavefield gives both images.
+
+// dominantOmega returns ω₀, in radians per second.
+func (s *Spec) dominantOmega() float64 { return 2 * math.Pi * s.Wavelet.Frequency }
+
+// secondDifferenceScale returns the factor from the second difference of Q to R.
+func (s *Spec) secondDifferenceScale() float64 { return -math.Pow(s.dominantOmega()*s.Clock.Step, -2) }
+
+// An acquisition is what finishing the image needs to know about the receivers.
+type acquisition struct {
+	// specular is nil if the receivers form no surface.
+	specular *specular.Reflections
+	surface  receiverSurface
+	traces   int
+}
+
+// receiverSpread returns the acquisition surface that some receivers form.
+func (s *Spec) receiverSpread(receivers []grid.Point) *spread.Spread {
+	return spread.New(receivers, s.grid().Dims, s.Slowest/s.Wavelet.Frequency)
+}
+
+// formsSurface reports whether no station of a spread lies in a well.
+func formsSurface(patches []spread.Patch) bool {
+	return !slices.ContainsFunc(patches, func(p spread.Patch) bool { return p.Normal == grid.Point{} })
+}
+
+// injectsDipoles reports whether the receivers radiate as dipoles. A well has no side from which the waves
+// come. Under a free surface, the ghost of a dipole would rotate the image's phase. Receivers there are
+// monopoles, which must be given −∂/∂t of their traces, and equal dipoles at normal incidence.
+func (s *Spec) injectsDipoles(patches []spread.Patch) bool {
+	return formsSurface(patches) && !s.Mesh.Scheme.FreeSurface
+}
+
+// upgoingRadiation returns the radiation with which receivers rebuild the up-going wavefield. With the area
+// A and the normal n of a receiver's patch, the dipole is 2·A·b·M·n. The matrix M = (1+2ε)I − 2ε·aaᵀ turns a
+// gradient into the flux of an elliptical medium whose symmetry axis is a.
+func (op *Operator) upgoingRadiation(points []grid.Point, patches []spread.Patch) ([]wave.Radiation, error) {
+	media, err := op.mediumAt(points)
+	if err != nil {
+		return nil, err
+	}
+	dipoles := op.spec.injectsDipoles(patches)
+	radiation := make([]wave.Radiation, len(points))
+	for i, m := range media {
+		strength, n := 2*patches[i].Area*m.buoyancy, patches[i].Normal
+		if !dipoles {
+			radiation[i].Monopole = strength / m.speed
+			continue
+		}
+		alongAxis := n[grid.X]*m.axis[grid.X] + n[grid.Y]*m.axis[grid.Y] + n[grid.Z]*m.axis[grid.Z]
+		for a := range n {
+			radiation[i].Dipole[a] = strength * ((1+2*m.epsilon)*n[a] - 2*m.epsilon*alongAxis*m.axis[a])
+		}
+	}
+	return radiation, nil
+}
+
+// keepLevelBefore copies the time level that the step from level n will overwrite, for secondDifference.
+func (w *receiverWavefield) keepLevelBefore(n int) {
+	_, before := w.Levels(0)
+	w.Apply(n, device.Op{Kind: kernel.Copy, On: w.difference.Box, Fields: device.Fields{
+		kernel.To:   w.difference,
+		kernel.From: before,
+	}})
+}
+
+// secondDifference returns the operation that completes w.difference, once the step has made the next level.
+func (w *receiverWavefield) secondDifference() device.Op {
+	now, next := w.Levels(0)
+	return device.Op{Kind: kernel.SecondDifference, On: w.difference.Box, Fields: device.Fields{
+		kernel.DifferenceResult: w.difference,
+		kernel.DifferenceNow:    now,
+		kernel.DifferenceNext:   next,
+	}}
+}
+
+// filterBackscatter returns F, given ∫ S·Q dt with its halo. The result has that halo too, but its values
+// there are not yet F. It adds F to the stack, if that has it as a component of its own.
+func (im *Image) filterBackscatter(integrated grid.Block, add adder) (grid.Block, error) {
+	op := im.op
+	filtered, err := InverseScattering{}.Finish([]grid.Block{integrated}, op.finishing())
+	if err != nil {
+		return grid.Block{}, err
+	}
+	// That is −½∇², so with this scale the update coefficient (v·dt)² completes F.
+	scale := -op.spec.secondDifferenceScale() / 2
+	coefficient, n := im.wavefields[0].UpdateCoefficient(), op.Imaged().Size()[grid.Z]
+	return filtered, device.Drain(op.resources.Runtime.Stream, coefficient, op.Imaged(), func(slab grid.Block) error {
+		for top := range slab.Box.Rows() {
+			weight, column := scale*op.spec.apertureTaper(top), filtered.Row(top, n)
+			for z, c := range slab.Row(top, n) {
+				column[z] = float32(float64(column[z]) * float64(c) * weight)
+			}
+			im.acquisition.surface.mute(top, column)
+		}
+		if !im.condition.CancelsBackscatter() {
+			slab.Copy(filtered)
+			add(stack.Filtered, slab)
+		}
+		return nil
+	})
+}

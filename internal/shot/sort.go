@@ -1,0 +1,141 @@
+package shot
+
+import (
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/imaging"
+	"rtm.example/rtm/internal/dsp/separable"
+	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/specular"
+	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/wave/physics"
+)
+
+// This file sorts a shot's image into the common-image gathers.
+
+// sortIntoGathers adds a wavefield's image on this rank's lines to the gathers. In offset gathers it
+// becomes the one trace bin. In angle gathers it is spread over the angles that the sums give.
+func (im *Image) sortIntoGathers(images wavefieldImages, sums wavefieldSums, bin int, add adder) error {
+	op := im.op
+	set, g := op.spec.Imaging.Gathers, op.spec.grid()
+	if bin == set.Traces() {
+		return nil // These offsets lie in no bin.
+	}
+	read, filtered := im.imageForGathers(images)
+	lines := set.Within(g, op.Imaged())
+	angles := angleGatherer{Image: im, sorter: op.spec.angleSorter(), sums: sums, filtered: filtered, add: add}
+	return set.ReadLines(g, read, lines, func(line grid.Index, values []float32) error {
+		box := set.Box(grid.Box{Min: line, Max: grid.Index{line[grid.X] + 1, line[grid.Y] + 1, lines.Max[grid.Z]}})
+		if set.Kind == gathers.Angle {
+			return angles.sort(line, box, values)
+		}
+		trace := box.Min[grid.Y] + bin
+		add(stack.Gathers, grid.Block{Box: box.Slab(grid.Y, trace, trace+1), Data: values})
+		return nil
+	})
+}
+
+// imageForGathers returns the image with the filter that the gathers ask for, and reports whether it is the
+// filtered image of reflectivity.go.
+func (im *Image) imageForGathers(images wavefieldImages) (read imaging.Source, filtered bool) {
+	spec := &im.op.spec
+	image, laplacian := images.image, spec.Imaging.Gathers.Laplacian
+	filtered = spec.Imaging.Reflectivity && (laplacian || im.condition.CancelsBackscatter())
+	if filtered && !im.condition.CancelsBackscatter() {
+		image, laplacian = images.filtered, false
+	}
+	var inWindow separable.Buffer
+	read = func(b grid.Block) error {
+		part := inWindow.Block(b.Box.Intersect(spec.Imaging.Window).Intersect(image.Box))
+		part.Copy(image)
+		clear(b.Data)
+		b.Copy(part)
+		return nil
+	}
+	if laplacian {
+		read = imaging.Laplacian(spec.grid(), read)
+	}
+	return read, filtered
+}
+
+// keepLines copies the illumination on the lines of normalised gathers from a slab of it.
+func (im *Image) keepLines(lit grid.Block) {
+	spec := &im.op.spec
+	set := spec.Imaging.Gathers
+	if set == nil || !set.Normalised {
+		return
+	}
+	if im.linesLit.Data == nil {
+		im.linesLit = grid.NewBlock(set.Within(spec.grid(), im.op.Imaged()))
+	}
+	n := lit.Box.Size()[grid.Z]
+	for line := range set.Within(spec.grid(), lit.Box).Rows() {
+		copy(im.linesLit.Row(line, n), lit.Row(spec.columnOf(line), n))
+	}
+}
+
+// An angleGatherer sorts an image by angle, one line at a time.
+type angleGatherer struct {
+	*Image
+	sorter *gathers.AngleSorter
+	sums   wavefieldSums
+	// filtered says that the image has passed the backscatter filter of reflectivity.go.
+	filtered bool
+	add      adder
+
+	// These are reused from line to line.
+	gather separable.Buffer
+	flat   []specular.Reflection
+	medium physics.Properties
+}
+
+// sort adds the values of the image down a line to that line's gather, which is the box of the gathers' volume.
+func (a *angleGatherer) sort(line grid.Index, box grid.Box, values []float32) error {
+	spec := &a.op.spec
+	set, correlation := spec.Imaging.Gathers, a.sums.integrated
+	if !spec.Imaging.Reflectivity {
+		correlation = a.sums.condition[0]
+	}
+	reflections := a.sorter.Measure(line, len(values), correlation, a.sums.gradient)
+	gather := a.gather.Block(box)
+	if set.Normalised {
+		lit := a.linesLit.Row(line, len(values))
+		if err := a.weight(spec.columnOf(line), reflections, values, lit); err != nil {
+			return err
+		}
+		set.Sort(gather, lit, reflections)
+		a.add(stack.GatherIllumination, gather)
+	}
+	set.Sort(gather, values, reflections)
+	a.add(stack.Gathers, gather)
+	return nil
+}
+
+// weight multiplies the image and the illumination down a column by the shot's weight in the gathers. The
+// illumination also gets the gain of the backscatter filter, so that dividing by it undoes that.
+func (a *angleGatherer) weight(top grid.Index, reflections []gathers.Reflection, image, lit []float32) error {
+	spec, g := &a.op.spec, a.op.spec.grid()
+	if spec.Mesh.Scheme.Anisotropic && a.filtered {
+		a.medium.Box = grid.Box{Min: top, Max: grid.Index{top[grid.X] + 1, top[grid.Y] + 1, top[grid.Z] + len(image)}}
+		if err := a.op.earth(g, &a.medium); err != nil {
+			return err
+		}
+	}
+	a.flat = a.reflectionsFrom(top, len(image), a.flat)
+	wavelength := spec.Slowest / spec.Wavelet.Frequency
+	for z, r := range reflections {
+		// The reference is about what a strong reflector gives as ∇C. Only its factors that belong to the shot
+		// change the gathers. The others keep the weights within the range of float32.
+		distance := wavelength + math.Abs(float64(top[grid.Z]+z))*g.Spacing[grid.Z]
+		reference := 1e-3 * a.amplitude * spec.shotWeight() / spec.Wavelet.Amplitude / spec.Wavelet.Frequency /
+			math.Pow(distance, float64(g.Dims-1)/2)
+		weight := r.Weight(a.flat[z]) / (reference * reference)
+		image[z] = float32(float64(image[z]) * weight)
+		if a.filtered {
+			weight *= r.FilterGain(&a.medium, z)
+		}
+		lit[z] = float32(float64(lit[z]) * weight)
+	}
+	return nil
+}
