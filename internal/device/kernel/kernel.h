@@ -93,7 +93,9 @@ INLINE Pair tti_fluxes(TTICell here, TTICell next, T dp, T dm) {
 /* axial_fluxes is (B − A)·(dp, dm), where dp and dm are the derivatives along the symmetry axis. */
 INLINE Pair axial_fluxes(TTICell here, T dp, T dm) {
   const T q = here.stiffness * MAD(here.coupling, dm, dp);
-  const Pair fluxes = {SHEAR_FACTOR * here.buoyancy * dp - q, -here.coupling * q};
+  const T along = SHEAR_FACTOR * here.buoyancy / (1.0f + here.coupling * here.coupling);
+  const T r = along * MAD(-here.coupling, dm, dp);
+  const Pair fluxes = {r - q, -here.coupling * (r + q)};
   return fluxes;
 }
 

@@ -85,7 +85,7 @@ const (
 	// across the symmetry axis n, and one along it, with f = ShearFactorF:
 	//
 	//	A = (1 − f)·b·I + a·(1, τ)ᵀ(1, τ)
-	//	B = (1 − f)·b·I + f·b·(1, 0)ᵀ(1, 0)
+	//	B = (1 − f)·b·I + f·b·(1, −τ)ᵀ(1, −τ)/(1 + τ²)
 	//
 	// It computes both wavefields' fluxes along each axis of the grid, half a cell forward and with
 	// b, a and τ each averaged to that place. In the cell itself it computes their extra fluxes along n.

@@ -27,6 +27,11 @@ func acrossAxis(b, a, tau float64) ttiMatrix {
 	return ttiMatrix{pp: shear + a, pm: a * tau, mm: shear + a*tau*tau}
 }
 
+// alongAxis returns the matrix B of kernel.TTIFlux.
+func alongAxis(b, tau float64) ttiMatrix {
+	return acrossAxis(b, kernel.ShearFactorF*b/(1+tau*tau), -tau)
+}
+
 // ttiFlux sets the fluxes of the wavefields u = (p, m) to A·D⁺ u along each axis, and their axial
 // fluxes to (B − A)·Σ n·D1 u, where n is the symmetry axis.
 func ttiFlux(s *kernel.Stencil, f *fields, i grid.Index) {
@@ -44,9 +49,10 @@ func ttiFlux(s *kernel.Stencil, f *fields, i grid.Index) {
 		axialM += n * firstDifference(s, m, axis, i)
 	}
 	across := acrossAxis(b.at(i), a.at(i), tau.at(i))
-	along := ttiMatrix{pp: b.at(i), mm: (1 - kernel.ShearFactorF) * b.at(i)}
-	f[kernel.TiltedAxialP].set(i, (along.pp-across.pp)*axialP-across.pm*axialM)
-	f[kernel.TiltedAxialM].set(i, (along.mm-across.mm)*axialM-across.pm*axialP)
+	along := alongAxis(b.at(i), tau.at(i))
+	pp, pm, mm := along.pp-across.pp, along.pm-across.pm, along.mm-across.mm
+	f[kernel.TiltedAxialP].set(i, pp*axialP+pm*axialM)
+	f[kernel.TiltedAxialM].set(i, pm*axialP+mm*axialM)
 }
 
 // divergenceStep is DensityStep, next = 2·now − next + c·Σ D⁻ flux. If tti is set it is TTIStep,

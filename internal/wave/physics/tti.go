@@ -11,24 +11,22 @@ import (
 // ShearFactorF is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
 const ShearFactorF = kernel.ShearFactorF
 
-// mostEtaSquared keeps the coupling τ finite. No δ of −0.4 or more reaches it.
-const mostEtaSquared = 0.99
-
 // addTTI states a self-adjoint pseudo-acoustic system for a transversely isotropic medium whose
 // symmetry axis is n. It couples the pressure p to an auxiliary wavefield m. With u = (p, m) and
 // b = 1/ρ, the 2 × 2 matrix A acts on derivatives across the axis, and B on those along it:
 //
 //	(b/v²) ∂²u/∂t² = ∇·[A ∇u + n (B − A) n·∇u] + (source, 0)
 //
-//	A = b(1−f) I + b(f+2ε) w wᵀ    w = (√(1−η²), η)    η² = 2(ε−δ)/(f+2ε)
-//	B = b(1−f) I + b f e eᵀ        e = (1, 0)
+//	A = b(1−f) I + b(f+2ε) w wᵀ    w = (cos φ,  sin φ)
+//	B = b(1−f) I + b f e eᵀ        e = (cos φ, −sin φ)    sin² 2φ = η² = 2(ε−δ)/(f+2ε)
 //
-// This is the system of Bube, Washbourne, Ergas and Nemeth (2016, SEG Expanded Abstracts), with the
-// two fields rotated so that B is diagonal where theirs has A diagonal. The speeds are the same. But
-// a P wave along the axis now lies in p alone, as it does in water, so it crosses a sea floor
-// without converting to the system's slow shear wave.
+// A P wave is polarised along w across the axis, and along e on it. Only the angle 2φ between the two
+// sets the speeds, which are those of Bube, Washbourne, Ergas and Nemeth (2016, SEG Expanded
+// Abstracts). They take w = (1, 0). Here p lies midway between w and e instead. So in no direction
+// does a P wave turn by more than φ when it leaves the water, and less of it converts to the system's
+// slow shear wave. That wave also shows less in p, and hardly at all near 45°, where it focuses.
 //
-// Three numbers give both matrices: b, the stiffness b(f+2ε)(1−η²), and the coupling τ = η/√(1−η²).
+// Three numbers give both matrices: b, the stiffness b(f+2ε)cos²φ, and the coupling τ = tan φ.
 // See kernel.TTIFlux. Each discrete divergence is minus the transpose of its gradient, so the system
 // is stable under any tilt as long as ε ≥ δ. VTI is the case of a vertical axis.
 func (s *System) addTTI() {
@@ -82,8 +80,9 @@ func (s *System) addTTI() {
 			set(shearCoefficient, vdt2*(1-ShearFactorF))
 			set(divergenceCoefficient, vdt2/b)
 			set(buoyancy, b)
-			set(stiffness, b*(ShearFactorF+2*c.epsilon)*(1-c.eta*c.eta))
-			set(coupling, c.eta/math.Sqrt(1-c.eta*c.eta))
+			tau := c.eta / (1 + math.Sqrt(1-c.eta*c.eta)) // tan φ, from sin 2φ
+			set(stiffness, b*(ShearFactorF+2*c.epsilon)/(1+tau*tau))
+			set(coupling, tau)
 			for a, v := range c.axis {
 				set(axis[a], v)
 			}
@@ -108,7 +107,7 @@ func (s *System) ttiCell(at grid.Index, properties *Properties, i int) ttiCell {
 		squaredSpeed: square(float64(properties.VP[i])),
 		buoyancy:     properties.buoyancy(i),
 		epsilon:      epsilon,
-		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), mostEtaSquared)),
+		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), 1)),
 	}
 
 	// kept is the fraction of the anisotropy that remains. across is the squared sine of the angle
