@@ -41,8 +41,7 @@ func (p *Plan) chooseMigrationBand(c config.Config) (spectrum signal.ImageSpectr
 	}
 	spectrum = signal.NewImageSpectrum(p.Wavelet, p.Signature.Whole, p.Band)
 	p.Band.HalfIntegral = c.Data.PointSource
-	if c.Imaging.Phase == "reflectivity" {
-		p.Band.NegativeDerivative = true
+	if c.Imaging.IsReflectivity() {
 		p.Band.Gain = spectrum.RestoringGain(p.Earth.Volume.Grid.Dims)
 	}
 	return spectrum, nil
