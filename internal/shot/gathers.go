@@ -41,7 +41,7 @@ func (s *Spec) hasAngleGathers() bool {
 // angleSorter returns what sorts an image by reflection angle. It smooths over half of the shortest
 // dominant wavelength, which is the period of the image.
 func (s *Spec) angleSorter() *gathers.AngleSorter {
-	return gathers.NewAngleSorter(*s.Imaging.Gathers, s.grid(), s.Slowest/s.Mesh.Scheme.Frequency/2)
+	return gathers.NewAngleSorter(*s.Imaging.Gathers, s.grid(), s.Slowest/s.Mesh.Scheme.Frequency/2, s.Imaging.Reflectivity)
 }
 
 // gradientSums holds Σ S·∇R on the lines of angle gathers.

@@ -113,7 +113,8 @@ func (a *angleGatherer) sort(line grid.Index, box grid.Box, values []float32) er
 }
 
 // weight multiplies the image and the illumination down a column by the shot's weight in the gathers. The
-// illumination also gets the gain of the backscatter filter, so that dividing by it undoes that.
+// illumination also gets the losses at the spread's edge and in the backscatter filter, so that dividing by it
+// undoes them.
 func (a *angleGatherer) weight(top grid.Index, reflections []gathers.Reflection, image, lit []float32) error {
 	spec, g := &a.op.spec, a.op.spec.grid()
 	if spec.Mesh.Scheme.Anisotropic && a.filtered {
@@ -132,6 +133,7 @@ func (a *angleGatherer) weight(top grid.Index, reflections []gathers.Reflection,
 			math.Pow(distance, float64(g.Dims-1)/2)
 		weight := r.Weight(a.flat[z]) / (reference * reference)
 		image[z] = float32(float64(image[z]) * weight)
+		weight *= r.RecordedShare(a.flat[z])
 		if a.filtered {
 			weight *= r.FilterGain(&a.medium, z)
 		}

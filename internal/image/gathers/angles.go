@@ -27,6 +27,8 @@ type AngleSorter struct {
 	stencil *kernel.Stencil
 	// window holds the Hann weights of the fit, centred on the sample whose angle is wanted.
 	window []float64
+	// sharpening is 0, or the weight of the second difference in depth that is applied to m and d.
+	sharpening float64
 	// m and d hold the two vectors at each depth of the current column.
 	m, d        []grid.Point
 	reflections []Reflection
@@ -34,10 +36,16 @@ type AngleSorter struct {
 
 // NewAngleSorter returns a sorter for images on g whose dominant wavelength is at least that many
 // metres. The window of the fit spans about three wavelengths.
-func NewAngleSorter(s Set, g grid.Grid, wavelength float64) *AngleSorter {
+//
+// If R is a double integral over time, the sorter restores its high frequencies by a second difference in
+// depth. They give the truer angle near the edge of a spread, and hold less backscatter.
+func NewAngleSorter(s Set, g grid.Grid, wavelength float64, integrated bool) *AngleSorter {
 	const minHalf, maxHalf = 3, 48 // samples
 	half := min(max(int(math.Round(1.5*wavelength/g.Spacing[grid.Z])), minHalf), maxHalf)
 	sorter := &AngleSorter{set: s, grid: g, stencil: kernel.NewStencil(g.Dims, 2*kernel.MaxRadius, g.Spacing)}
+	if integrated {
+		sorter.sharpening = math.Pow(wavelength/(2*math.Pi*g.Spacing[grid.Z]), 2)
+	}
 	for k := -half; k <= half; k++ {
 		sorter.window = append(sorter.window, 1+math.Cos(math.Pi*float64(k)/float64(half+1)))
 	}
@@ -46,7 +54,7 @@ func NewAngleSorter(s Set, g grid.Grid, wavelength float64) *AngleSorter {
 
 // Reach returns how many cells of C and of G, on each side of a cell, [AngleSorter.Measure] reads.
 func (s *AngleSorter) Reach() (c, g grid.Index) {
-	g[grid.Z] = len(s.window) / 2
+	g[grid.Z] = len(s.window)/2 + 1
 	c = s.stencil.Reach()
 	c[grid.Z] += g[grid.Z]
 	return c, g
@@ -133,7 +141,26 @@ func (s *AngleSorter) loadColumn(line grid.Index, c grid.Block, g [3]grid.Block)
 			s.d[z][a] = s.m[z][a] - 2*float64(v)
 		}
 	}
+	if s.sharpening != 0 {
+		s.sharpen(s.m)
+		s.sharpen(s.d)
+	}
 	return top
+}
+
+// sharpen applies minus the second difference down a column, with a gain of 1 at the dominant wavelength.
+// It keeps a little of the column itself, since that is all that a vertical reflector leaves.
+func (s *AngleSorter) sharpen(column []grid.Point) {
+	const kept = 0.02
+	var above grid.Point
+	for z, here := range column {
+		column[z] = addScaled(grid.Point{}, kept, here)
+		if z > 0 && z < len(column)-1 {
+			curvature := addScaled(addScaled(above, 1, column[z+1]), -2, here)
+			column[z] = addScaled(column[z], -s.sharpening, curvature)
+		}
+		above = here
+	}
 }
 
 // fit returns the reflection at entry z of the current column.

@@ -6,6 +6,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/dsp/separable"
+	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -21,8 +22,17 @@ import (
 // Weight returns w for one shot at one sample. It is the power with which the shot shows the reflector, less
 // if a level reflector's reflection would not have been recorded. That keeps noise from deciding.
 func (r Reflection) Weight(flat specular.Reflection) float64 {
-	const unlikely = 0.1
+	const unlikely = 0.05
 	return r.Power * (unlikely + (1-unlikely)*float64(flat.Recorded))
+}
+
+// RecordedShare returns the factor by which the edge of the spread, or of a mute, has weakened the reflection.
+// That is known only for a level reflector, so it tends to 1 as the reflector dips.
+func (r Reflection) RecordedShare(flat specular.Reflection) float64 {
+	const leastShare, level, dipping = 0.4, 5, 15 // The dips are in degrees.
+	dip := math.Acos(min(math.Abs(r.Normal[grid.Z]), 1)) * 180 / math.Pi
+	share := max(float64(flat.Recorded), leastShare)
+	return share + (1-share)*signal.Ramp(dip, level, dipping)
 }
 
 // FilterGain returns the factor by which the backscatter filter has multiplied the reflection, in the medium

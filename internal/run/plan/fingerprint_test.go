@@ -82,7 +82,6 @@ var harmless = map[string]string{
 	"model.trust_surface":    "it only lifts refusals and a warning",
 	"data.ignore_offsets":    "it only lifts a refusal; positions always come from the coordinates",
 	"data.skip_failed":       "it decides whether a stack that lacks a shot is written",
-	"imaging.illumination":   "the illumination is always stacked, and divides the image afterwards",
 
 	"compute.device":         "devices differ only in their rounding",
 	"compute.threads":        "any division of the cells among threads gives the same values",

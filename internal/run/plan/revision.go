@@ -13,7 +13,8 @@ import (
 const AlgorithmRevision = 3
 
 // An algorithmChange is one difference between two revisions. Most shots are not affected by it, and
-// those that an earlier release saved can still be used.
+// those that an earlier release saved can still be used. A change that gives the stack other components
+// needs none, because such stacks are never summed.
 type algorithmChange struct {
 	// revision is the first that has the change.
 	revision int
@@ -44,10 +45,6 @@ func algorithmChanges() []algorithmChange {
 		revision: 2,
 		before:   "did not low-pass the Ricker wavelet to propagation.max_frequency",
 		affects:  func(p *Plan, _ survey.Shot) bool { return p.LowPassedRicker },
-	}, {
-		revision: 3,
-		before:   "did not weight traces and shots for true amplitudes",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Reflectivity },
 	}, {
 		revision: 3,
 		before:   "weighted a station by the density of each cell around it",

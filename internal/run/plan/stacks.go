@@ -54,7 +54,7 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 		config:  c,
 		stacks:  stacks,
 		threads: threads,
-		plan:    &Plan{LowPassedRicker: lowPassesRicker(c), Reflectivity: stacks[0].Fingerprint["imaging.phase"] == "reflectivity"},
+		plan:    &Plan{LowPassedRicker: lowPassesRicker(c)},
 	}
 	if err := s.checkComparable(); err != nil {
 		return nil, err

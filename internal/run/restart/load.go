@@ -88,6 +88,12 @@ func checkSettings(dir string, saved, want stack.Manifest) error {
 	if len(differences) == 0 {
 		return nil
 	}
+	samePhase := saved.Fingerprint["imaging.phase"] == want.Fingerprint["imaging.phase"]
+	if samePhase && want.Has(stack.RecordedIllumination) && !saved.Has(stack.RecordedIllumination) {
+		return CannotResume(fmt.Errorf("the shots saved in %s were migrated by an earlier rtm, which did not "+
+			"weight them for true amplitudes. They are kept, and `rtm stack` opens them; "+
+			"finish the run with the rtm that began it, or start afresh with -discard-state", dir))
+	}
 	// No key had the default "auto" in the releases that wrote version 1. If only such keys differ,
 	// it is rtm that has changed, and not the user's settings.
 	changedByUser := func(d stack.Difference) bool { return d.B != "auto" }
