@@ -68,9 +68,6 @@ func (op *Operator) asSources(traces Traces) (sources wave.Sources, a acquisitio
 	if err != nil {
 		return sources, a, err
 	}
-	for _, patch := range receivers.Patches {
-		sources.Peak = max(sources.Peak, 1e4*patch.Area)
-	}
 	a = acquisition{surface: op.newReceiverSurface(sources.Points, receivers.Patches), traces: len(sources.Points)}
 	a.specular, err = op.newSpecular(traces, receivers)
 	return sources, a, err

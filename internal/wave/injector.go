@@ -2,6 +2,9 @@ package wave
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
@@ -31,9 +34,11 @@ func (p *Propagator) NewInjector(s Sources) (*Injector, error) {
 	r := p.Runtime
 	in := &Injector{runtime: r, stations: p.Stations(s.Points, s.Radiation), taps: signal.PolyphaseTaps(s.Every)}
 
-	// No step adds more than (v·dt)² · peak / V for each source.
+	// No step adds more than (v·dt)² · peak / V for each source of unit strength.
+	h := slices.Min(grid.PerAxis(p.system.Grid.Dims, p.system.Grid.Spacing))
+	term := s.Peak * s.greatestStrength(h) / in.stations.cellVolume
 	stepLength := p.system.Fastest * p.system.Step
-	injected := float64(len(s.Points)*(s.Clock.Last+1)) * s.Peak / in.stations.cellVolume * stepLength * stepLength
+	injected := float64(len(s.Points)*(s.Clock.Last+1)) * term * stepLength * stepLength
 	in.bound = float32(min(100*injected, math.MaxFloat32))
 	if in.stations.Empty() {
 		return in, nil
@@ -49,6 +54,17 @@ func (p *Propagator) NewInjector(s Sources) (*Injector, error) {
 		return nil, err
 	}
 	return in, in.uploadSeries(s)
+}
+
+// greatestStrength returns the strength of the strongest source, as a monopole on cells of h metres.
+func (s Sources) greatestStrength(h float64) (greatest float64) {
+	if s.Radiation == nil {
+		return 1
+	}
+	for _, r := range s.Radiation {
+		greatest = max(greatest, math.Abs(r.Monopole)+floats.Norm(r.Dipole[:], 1)/h)
+	}
+	return greatest
 }
 
 // uploadSeries asks for the samples one row of stations at a time, and transposes them into in.series.

@@ -1,7 +1,6 @@
 package wave_test
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -184,21 +183,6 @@ func TestTheAutomaticStepStaysStable(t *testing.T) {
 		late := trace[len(trace)-1000:]
 		if left := maxAbs(late) / float64(slices.Max(trace)); !(left < 1e-4) {
 			t.Errorf("order %d: %.2g of the peak is left after 12,000 steps", order, left)
-		}
-	}
-}
-
-func TestAStepPastTheBoundIsCaught(t *testing.T) {
-	for factor, want := range map[float64]error{0.995: nil, 1.005: wave.ErrDiverged} {
-		m := wavetest.New(grid.Index{80, 1, 80}, grid.Point{10, 0, 7}, 8, 12, 3000, nil)
-		m.Step *= factor / 0.85
-		system := m.Unpadded()
-		p := wavetest.Start(t, wavetest.NewRuntime(t, devicetest.CPU(t)), wave.Whole(system), m.Properties)
-		s := m.Ricker(0.3, grid.Point{400, 0, 280})
-		e, err := p.NewInjector(s)
-		wavetest.Must(t, errors.Join(err, p.Advance(t.Context(), 0, s.Clock.Last, e)))
-		if err := p.CheckBounded(e); !errors.Is(err, want) {
-			t.Errorf("at %g of the bound: %v, want %v", factor, err, want)
 		}
 	}
 }

@@ -1,11 +1,8 @@
 package wave
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/wave/active"
@@ -91,20 +88,4 @@ func (p *Propagator) CopyFrom(other *Propagator) {
 			})
 		}
 	}
-}
-
-// ErrDiverged says that a wavefield is not finite, or is larger than its sources can explain.
-var ErrDiverged = errors.New("the wavefield diverged")
-
-// CheckBounded returns [ErrDiverged] if the wavefield has grown beyond anything that a stable
-// scheme could make of the sources.
-func (p *Propagator) CheckBounded(sources *Injector) error {
-	return device.Drain(p.Runtime.Stream, p.Now(), p.Own, func(b grid.Block) error {
-		for _, v := range b.Data {
-			if !(v <= sources.bound && v >= -sources.bound) { // This form also catches NaN.
-				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
-			}
-		}
-		return nil
-	})
 }

@@ -89,27 +89,58 @@ func (s *Stencil) Centre(axes ...int) float32 {
 	return c
 }
 
-// StableStep returns the stability bound (the CFL limit) of AcousticStep, in seconds, where the
-// highest velocity is v m/s. By von Neumann's analysis the leapfrog scheme is stable while
-//
-//	dt < 2 / (v·√λ)
-//
-// where −λ is the Laplacian's most negative eigenvalue. That belongs to the wavefield whose sign
-// alternates from cell to cell, for which λ = 4·Σ wₖ over the axes and the odd k.
-func (s *Stencil) StableStep(v float64) float64 {
-	var lambda float64
+// LargestEigenvalue returns the largest eigenvalue of minus the Laplacian Σ D2, in 1/m². It belongs to
+// the wavefield whose sign alternates from cell to cell, and is 4·Σ wₖ over the axes and the odd k.
+func (s *Stencil) LargestEigenvalue() (lambda float64) {
 	for _, weights := range s.Second {
 		for k := 0; k < s.Radius; k += 2 {
 			lambda += 4 * float64(weights[k])
 		}
 	}
-	return 2 / (v * math.Sqrt(lambda))
+	return lambda
 }
 
-// StaggeredStableStep returns the stability bound of the steps with density or TTI. It is
-// [Stencil.StableStep] for the Laplacian Σ D⁻D⁺, to whose λ each axis adds (2·Σ|wₖ|)².
-func (s *Stencil) StaggeredStableStep(v float64) float64 {
-	var lambda float64
+// A StaggeredBound bounds the squares of a stencil's first differences along one axis by the squares
+// of the values uₖ, which lie k cells from the centre. With E = Σ Weights[|k|]·uₖ², and with D⁺u and
+// D⁻u the staggered differences on the two sides of the centre,
+//
+//	((D⁺u)² + (D⁻u)²)/2 ≤ E
+//
+// The two are equal if the sign of u alternates. Both split into a term from the part of u that is
+// even about the centre and one from the odd part. Only the odd part has a centred difference, and
+// for that part
+//
+//	((D⁺u)² + (D⁻u)²)/2 ≤ OddStaggered·E        (D1 u)² ≤ OddCentred·E
+//
+// All three follow from the Cauchy-Schwarz inequality.
+type StaggeredBound struct {
+	// Weights are in 1/m².
+	Weights                  [MaxRadius + 1]float64
+	OddStaggered, OddCentred float64
+}
+
+// StaggeredBound returns the bound along one of the stencil's axes.
+func (s *Stencil) StaggeredBound(axis int) StaggeredBound {
+	var w [MaxRadius + 2]float64 // w[k] is the magnitude of the kth pair's weight.
+	var total float64
+	for k := 1; k <= s.Radius; k++ {
+		w[k] = math.Abs(float64(s.Staggered[axis][k-1]))
+		total += 2 * w[k]
+	}
+	var b StaggeredBound
+	b.Weights[0] = total * w[1]
+	for k := 1; k <= s.Radius; k++ {
+		staggered, centred := w[k]-w[k+1], 2*float64(s.First[axis][k-1])
+		b.Weights[k] = total * (w[k] + w[k+1]) / 2
+		b.OddStaggered += staggered * staggered / (2 * b.Weights[k])
+		b.OddCentred += centred * centred / (2 * b.Weights[k])
+	}
+	return b
+}
+
+// LargestStaggeredEigenvalue is [Stencil.LargestEigenvalue] for the Laplacian Σ D⁻D⁺ of the steps
+// with density or TTI. Each axis adds (2·Σ|wₖ|)².
+func (s *Stencil) LargestStaggeredEigenvalue() (lambda float64) {
 	for _, weights := range s.Staggered {
 		var sum float64
 		for _, w := range weights {
@@ -117,7 +148,7 @@ func (s *Stencil) StaggeredStableStep(v float64) float64 {
 		}
 		lambda += sum * sum
 	}
-	return 2 / (v * math.Sqrt(lambda))
+	return lambda
 }
 
 // PointsPerWavelength returns the fewest grid points per wavelength at which the numerical

@@ -1,6 +1,7 @@
 package separable
 
 import (
+	"slices"
 	"sync"
 
 	"rtm.example/rtm/grid"
@@ -20,6 +21,11 @@ type Filter struct {
 	window Window
 	// input holds a slab of the source, and rows one plane of it after the filter along z.
 	input, rows Buffer
+
+	// slopeWindow holds the slopes along x of the planes in window, and slopes those along z of a row
+	// or those along y of a plane. Both stay empty unless some taps use slopes.
+	slopeWindow Window
+	slopes      []float32
 }
 
 // New returns a filter of the volume that source reads. The source must overwrite a block with the
@@ -27,6 +33,7 @@ type Filter struct {
 func New(axes [3]Axis, source func(grid.Block) error) *Filter {
 	f := &Filter{axes: axes, source: source}
 	f.window.Read = f.readPlanes
+	f.slopeWindow.Read = f.readSlopePlanes
 	return f
 }
 
@@ -50,9 +57,37 @@ func (f *Filter) Read(b grid.Block) error {
 		if err != nil {
 			return err
 		}
-		t.combine(b.Data[i*planeCells:][:planeCells], func(k int) []float32 { return planes[k] })
+		out := b.Data[i*planeCells:][:planeCells]
+		t.combine(out, func(k int) []float32 { return planes[k] })
+		if len(t.Slopes) == 0 {
+			continue
+		}
+		slopes, err := f.slopeWindow.Planes(b.Box.Slab(grid.X, t.First+1, t.End()-1), t.End()-1)
+		if err != nil {
+			return err
+		}
+		t.addSlopes(out, func(k int) []float32 { return slopes[k] })
 	}
 	return nil
+}
+
+// readSlopePlanes fills b with slopes along x. The window must hold its planes and one on each side.
+func (f *Filter) readSlopePlanes(b grid.Block) error {
+	planes := f.window.planes[b.Box.Min[grid.X]-1-f.window.held.Min[grid.X]:]
+	for plane := range slices.Chunk(b.Data, f.section.Cells()) {
+		limitedSlopes(plane, planes[0], planes[1], planes[2])
+		planes = planes[1:]
+	}
+	return nil
+}
+
+// slopesOf returns the slopes of values whose neighbours lie stride apart. It leaves out the first
+// and the last stride values, and its result is valid until the next call.
+func (f *Filter) slopesOf(values []float32, stride int) []float32 {
+	n := len(values) - 2*stride
+	f.slopes = slices.Grow(f.slopes[:0], n)[:n]
+	limitedSlopes(f.slopes, values, values[stride:], values[2*stride:])
+	return f.slopes
 }
 
 // readPlanes fills b with planes of the source, filtered along z and y. So the x indices of b are
@@ -69,11 +104,20 @@ func (f *Filter) readPlanes(b grid.Block) error {
 		}
 		for x := slab.Min[grid.X]; x < slab.Max[grid.X]; x++ {
 			for y := f.y.lo; y < f.y.hi; y++ {
-				f.z.filterRow(row(y), in.Row(grid.Index{x, y, f.z.lo}, f.z.hi-f.z.lo))
+				column := in.Row(grid.Index{x, y, f.z.lo}, f.z.hi-f.z.lo)
+				f.z.filterRow(row(y), column)
+				if f.z.sloped {
+					f.z.addRowSlopes(row(y), f.slopesOf(column, 1))
+				}
+			}
+			var slopes []float32
+			if f.y.sloped {
+				slopes = f.slopesOf(rows, nz)
 			}
 			for j, t := range f.y.taps {
 				out := b.Row(grid.Index{x, y0 + j, z0}, nz)
 				t.combine(out, func(k int) []float32 { return row(t.First + k) })
+				t.addSlopes(out, func(k int) []float32 { return slopes[(t.First+k-f.y.lo)*nz:][:nz] })
 			}
 		}
 	}

@@ -13,6 +13,9 @@ import "gonum.org/v1/gonum/blas/blas32"
 type Taps struct {
 	First   int
 	Weights []float32
+	// Slopes, unless it is empty, adds Σ Slopes[k] · slope[First+1+k], with the input's limited slope
+	// at each sample but the first and the last. See [Reconstruction].
+	Slopes []float32
 }
 
 // End returns the index after the last input sample that the taps use.
@@ -53,6 +56,13 @@ func (t Taps) combine(dst []float32, input func(k int) []float32) {
 	}
 }
 
+// addSlopes adds the slopes' terms to whole rows or planes, where slope(k) goes with Slopes[k].
+func (t Taps) addSlopes(dst []float32, slope func(k int) []float32) {
+	for k, w := range t.Slopes {
+		blas32.Implementation().Saxpy(len(dst), w, slope(k), 1, dst, 1)
+	}
+}
+
 // An Axis is a 1D filter. It returns the taps of output sample i.
 type Axis func(i int) Taps
 
@@ -64,6 +74,8 @@ type table struct {
 	// If all the taps are copies, copied holds the offset from lo of each one's input. Otherwise it
 	// is nil.
 	copied []int
+	// sloped says that some of the taps use slopes.
+	sloped bool
 }
 
 // table returns the taps of the output samples from start up to but not including end.
@@ -76,6 +88,7 @@ func (a Axis) table(start, end int) table {
 		t.taps[i] = taps
 		t.lo = min(t.lo, taps.First)
 		t.hi = max(t.hi, taps.End())
+		t.sloped = t.sloped || len(taps.Slopes) > 0
 		allCopies = allCopies && taps.isCopy()
 	}
 	if allCopies {
@@ -98,6 +111,21 @@ func (t table) filterRow(dst, src []float32) {
 		in := src[taps.First-t.lo:][:len(taps.Weights)]
 		var sum float32
 		for k, w := range taps.Weights {
+			sum += w * in[k]
+		}
+		dst[i] = sum
+	}
+}
+
+// addRowSlopes adds the slopes' terms to one row. The row slopes starts at input sample t.lo+1.
+func (t table) addRowSlopes(dst, slopes []float32) {
+	for i, taps := range t.taps {
+		if len(taps.Slopes) == 0 {
+			continue
+		}
+		in := slopes[taps.First-t.lo:][:len(taps.Slopes)]
+		sum := dst[i]
+		for k, w := range taps.Slopes {
 			sum += w * in[k]
 		}
 		dst[i] = sum

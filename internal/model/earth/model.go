@@ -39,7 +39,7 @@ type Model struct {
 
 	// Slowest is the least phase velocity of the qP wave in any cell and direction, in m/s.
 	Slowest float64
-	// Fastest is the velocity that bounds the stable time step, in m/s. Its square is the greatest
+	// Fastest is the velocity that sets the automatic time step, in m/s. Its square is the greatest
 	// vp_i²·ρ_i·(B_i + B_j)/2, where B = max(1, 1 + 2ε)/ρ, and cell j is i or shares a face with it.
 	// The cells are those of the finest spacing that any of the volumes has.
 	Fastest float64

@@ -92,20 +92,13 @@ func (r *propertyReader) resample(g grid.Grid, b grid.Block) error {
 	if r.reciprocal {
 		invert(b.Data)
 	}
-	lo, hi := float32(r.Min), float32(r.Max)
-	for i, v := range b.Data {
-		if v < lo {
-			b.Data[i] = lo
-		} else if v > hi {
-			b.Data[i] = hi
-		}
-	}
+	clamp(b.Data, r.Min, r.Max)
 	return nil
 }
 
 // setTarget makes the filter from the parameter's own grid to g.
 func (r *propertyReader) setTarget(g grid.Grid) {
-	axes, onlyCopies := resampling(r.Volume.Grid, g)
+	axes, onlyCopies := resampling(r.Volume.Grid, g, linearAverage)
 	read := r.read
 	if r.reciprocal && !onlyCopies {
 		read = reciprocalOf(read)
@@ -129,6 +122,17 @@ func reciprocalOf(read func(grid.Block) error) func(grid.Block) error {
 func invert(values []float32) {
 	for i, v := range values {
 		values[i] = 1 / v
+	}
+}
+
+func clamp(values []float32, least, greatest float64) {
+	lo, hi := float32(least), float32(greatest)
+	for i, v := range values {
+		if v < lo {
+			values[i] = lo
+		} else if v > hi {
+			values[i] = hi
+		}
 	}
 }
 

@@ -12,21 +12,26 @@ import (
 // A Reader reads windows of a model. It keeps the last few planes that it read, so concurrent calls
 // take turns. Open one for each thread that should run freely.
 type Reader struct {
-	anisotropic bool
+	model Model
 
 	mu                          sync.Mutex
 	vp, density, epsilon, delta propertyReader
 	axis                        axisReader
+	// densityAgain reads the density for the compliance. A reader is quick only while it moves toward
+	// greater x, so the filters of the compliance and of the buoyancy cannot share one.
+	densityAgain propertyReader
+	bandLimited  bandLimiter
 }
 
 // Open opens the volumes of the model.
 func (m Model) Open() (*Reader, error) {
 	r := &Reader{
-		anisotropic: m.Anisotropic,
-		vp:          propertyReader{Property: m.Property, reciprocal: true},
-		density:     propertyReader{Property: m.Density},
-		epsilon:     propertyReader{Property: m.Epsilon},
-		delta:       propertyReader{Property: m.Delta},
+		model:        m,
+		densityAgain: propertyReader{Property: m.Density},
+		vp:           propertyReader{Property: m.Property, reciprocal: true},
+		density:      propertyReader{Property: m.Density},
+		epsilon:      propertyReader{Property: m.Epsilon},
+		delta:        propertyReader{Property: m.Delta},
 		axis: axisReader{
 			convention: m.angleConvention(),
 			tilt:       propertyReader{Property: m.Tilt},
@@ -38,7 +43,7 @@ func (m Model) Open() (*Reader, error) {
 			return nil, errors.Join(err, r.Close())
 		}
 	}
-	for _, p := range r.parameters()[:scalarParameters] {
+	for _, p := range r.scalars() {
 		if err := p.enableSmoothing(m.Smoothing); err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
@@ -49,9 +54,15 @@ func (m Model) Open() (*Reader, error) {
 // scalarParameters is the number of parameters that come before the two angles. Only they are smoothed.
 const scalarParameters = 4
 
-// parameters returns the readers in the order of [Model.properties].
+// scalars returns the readers of those parameters in the order of [Model.properties], and then the
+// second reader of the density.
+func (r *Reader) scalars() []*propertyReader {
+	return []*propertyReader{&r.vp, &r.density, &r.epsilon, &r.delta, &r.densityAgain}
+}
+
+// parameters returns all the readers.
 func (r *Reader) parameters() []*propertyReader {
-	return []*propertyReader{&r.vp, &r.density, &r.epsilon, &r.delta, &r.axis.tilt, &r.axis.azimuth}
+	return append(r.scalars(), &r.axis.tilt, &r.axis.azimuth)
 }
 
 // Close closes the volumes.
@@ -81,6 +92,9 @@ func (r *Reader) Velocity(g grid.Grid, b grid.Block) error {
 // The velocity is resampled as by [Reader.Velocity], and density, ε and δ likewise but not as
 // reciprocals. The symmetry axis is averaged as a direction without sign, and has unit length. In the
 // result δ never exceeds ε.
+//
+// If medium.BandLimited is set, and g is not the grid of the velocity, the scalar parameters are
+// instead resampled as bandlimit.go describes.
 func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -91,12 +105,16 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 		}
 		return slices.Grow(values[:0], cells)[:cells]
 	}
-	readers := r.parameters()
-	for i, values := range [scalarParameters]*[]float32{&medium.VP, &medium.Density, &medium.Epsilon, &medium.Delta} {
-		*values = resize(*values, readers[i].present())
-		if err := readers[i].resample(g, grid.Block{Box: medium.Box, Data: *values}); err != nil {
-			return err
-		}
+	medium.VP = resize(medium.VP, true)
+	medium.Density = resize(medium.Density, r.density.present())
+	medium.Epsilon = resize(medium.Epsilon, r.epsilon.present())
+	medium.Delta = resize(medium.Delta, r.delta.present())
+	resample := r.interpolate
+	if medium.BandLimited && r.model.bandLimitedOn(g) {
+		resample = r.bandLimit
+	}
+	if err := resample(g, medium); err != nil {
+		return err
 	}
 	for i, epsilon := range medium.Epsilon {
 		if medium.Delta[i] > epsilon {
@@ -104,17 +122,31 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 		}
 	}
 	for a, values := range medium.Axis {
-		medium.Axis[a] = resize(values, r.anisotropic)
+		medium.Axis[a] = resize(values, r.model.Anisotropic)
 	}
 	return r.axis.resample(g, medium.Box, medium.Axis)
 }
 
-// MemoryBytes estimates the memory that the model and one [Reader] hold, for windows that are breadth
-// metres wide along y. That is the tables with an entry for each column, and the planes that are kept
-// for smoothing.
-func (m Model) MemoryBytes(breadth float64) int {
+// interpolate fills the scalar parameters of the medium with values that lie within their ranges.
+func (r *Reader) interpolate(g grid.Grid, medium *physics.Properties) error {
+	readers := r.scalars()
+	for i, values := range [][]float32{medium.VP, medium.Density, medium.Epsilon, medium.Delta} {
+		if err := readers[i].resample(g, grid.Block{Box: medium.Box, Data: values}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// MemoryBytes estimates the memory that the model and one [Reader] hold, for windows of g that are
+// breadth metres wide along y. That is the tables with an entry for each column, and the planes that
+// are kept for smoothing and band-limiting.
+func (m Model) MemoryBytes(g grid.Grid, breadth float64) int {
 	seabed := len(m.Smoothing.Seabed.Depths)
 	words := 2*len(m.Surface.Depths) + seabed // The stack's manifest holds a copy of the surface.
+	if m.bandLimitedOn(g) {
+		words += m.bandLimitingWords(g, breadth)
+	}
 	for i, p := range m.properties() {
 		d := p.Volume
 		words += len(d.Ground) + len(d.Order.Table)*d.Grid.Shape[grid.Y]

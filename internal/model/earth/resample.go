@@ -7,14 +7,23 @@ import (
 	"rtm.example/rtm/internal/dsp/separable"
 )
 
+// A targetCell is one cell of the new grid along an axis, measured in the samples of the old one.
+type targetCell struct {
+	centre, width float64
+	// samples is the length of the old axis.
+	samples int
+	// fromEdge counts the new cells between this one and the nearer end of their axis.
+	fromEdge int
+}
+
 // resampling returns the filters that resample one grid to another whose axes point the same way, and
-// whether they only copy samples. Outside either grid the values at the edges continue.
-func resampling(from, to grid.Grid) (axes [3]separable.Axis, onlyCopies bool) {
+// whether the samples of the two coincide. Outside either grid the values at the edges continue.
+func resampling(from, to grid.Grid, taps func(targetCell) separable.Taps) (axes [3]separable.Axis, coincide bool) {
 	// A geometry that was fitted to trace headers is not exact. So samples count as coinciding if they
 	// drift apart by less than this fraction of a cell over a whole axis.
 	const tolerance = 1e-3
 	origin := from.Frame.Local(to.Frame.Origin)
-	onlyCopies = true
+	coincide = true
 	for a, n := range from.Shape {
 		// Sample i of to lies at offset + i·step, in samples of from.
 		offset := origin[a] / from.Spacing[a]
@@ -26,18 +35,21 @@ func resampling(from, to grid.Grid) (axes [3]separable.Axis, onlyCopies bool) {
 		if aligned {
 			offset = math.Round(offset)
 		}
-		onlyCopies = onlyCopies && aligned && step == 1
+		coincide = coincide && aligned && step == 1
 		axes[a] = func(i int) separable.Taps {
-			return cellAverage(offset+float64(clampIndex(i, to.Shape[a]))*step, step, n)
+			i = clampIndex(i, to.Shape[a])
+			fromEdge := min(i, to.Shape[a]-1-i)
+			return taps(targetCell{centre: offset + float64(i)*step, width: step, samples: n, fromEdge: fromEdge})
 		}
 	}
-	return axes, onlyCopies
+	return axes, coincide
 }
 
-// cellAverage returns the taps for a cell that is step samples wide and lies at centre, on an axis of
-// n samples. They interpolate linearly. For a cell wider than a sample they average that interpolant
-// over the cell, so a thin layer keeps its travel time wherever it lies. No weight is negative.
-func cellAverage(centre, step float64, n int) separable.Taps {
+// linearAverage returns taps that interpolate linearly. For a cell wider than a sample they average
+// that interpolant over the cell, so a thin layer keeps its travel time wherever it lies. No weight
+// is negative.
+func linearAverage(c targetCell) separable.Taps {
+	centre, step, n := c.centre, c.width, c.samples
 	if step <= 1 && centre == math.Round(centre) {
 		return separable.Copy(clampIndex(int(centre), n))
 	}

@@ -33,12 +33,12 @@ func (m *Model) scanTogether(ctx context.Context, threads int) error {
 	return m.checkDip(s.dip)
 }
 
-// finestGrid returns the grid over the velocity model that has the least spacing of any parameter
-// that affects a speed.
-func (m Model) finestGrid() grid.Grid {
+// finestGridOf returns the grid over the velocity model that has the least spacing of the velocity
+// and some other parameters.
+func (m Model) finestGridOf(others ...Property) grid.Grid {
 	g := m.Volume.Grid
 	spacing := g.Spacing
-	for _, p := range []Property{m.Density, m.Epsilon, m.Delta} {
+	for _, p := range others {
 		for a, own := range p.Volume.Grid.Spacing {
 			if p.varies() && own < 0.99*spacing[a] {
 				spacing[a] = own
@@ -48,17 +48,21 @@ func (m Model) finestGrid() grid.Grid {
 	return g.Respaced(spacing)
 }
 
+// tilesOn returns the boxes of g that show all the speeds of the model. A uniform model needs one cell.
+func (m Model) tilesOn(g grid.Grid) []grid.Box {
+	if m.varies() || m.Density.varies() || m.Epsilon.varies() || m.Delta.varies() {
+		return tiles(g.Box())
+	}
+	return []grid.Box{firstCell()}
+}
+
 // jointStatistics streams the whole model on its finest grid.
 func (m Model) jointStatistics(ctx context.Context, threads int) (jointStatistics, error) {
 	if !m.varies() { // A constant velocity has no dip, so the angles need not be read.
 		m.Tilt, m.Azimuth = Property{}, Property{}
 	}
-	g := m.finestGrid()
-	all := []grid.Box{firstCell()}
-	if m.varies() || m.Density.varies() || m.Epsilon.varies() || m.Delta.varies() {
-		all = tiles(g.Box())
-	}
-	parts, err := inParallel(ctx, all, threads, func(boxes iter.Seq2[grid.Box, *jointStatistics]) error {
+	g := m.finestGridOf(m.Density, m.Epsilon, m.Delta)
+	parts, err := inParallel(ctx, m.tilesOn(g), threads, func(boxes iter.Seq2[grid.Box, *jointStatistics]) error {
 		r, err := m.Open()
 		if err != nil {
 			return err

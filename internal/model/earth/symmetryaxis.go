@@ -140,7 +140,7 @@ func (r *axisReader) resample(g grid.Grid, box grid.Box, axis [3][]float32) erro
 
 // setTarget makes the filter from the grid of the angles to a range of depth indices of g.
 func (r *axisReader) setTarget(g grid.Grid, top, bottom int) {
-	axes, _ := resampling(finerGrid(r.tilt.Property, r.azimuth.Property), g)
+	axes, _ := resampling(finerGrid(r.tilt.Property, r.azimuth.Property), g, linearAverage)
 	depth := axes[grid.Z]
 	nz := bottom - top
 	inputTop, inputBottom := depth(top).First, depth(bottom-1).End()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 // discretise chooses the grid, the time step and the aperture for p.Band. The grid holds the image of
 // the frequencies up to imaged, which is 0 for modelling.
-func (p *Plan) discretise(c config.Config, imaged float64) error {
+func (p *Plan) discretise(ctx context.Context, c config.Config, imaged float64, threads int) error {
 	g, err := p.chooseGrid(c.Propagation, imaged)
 	if err != nil {
 		return err
@@ -29,7 +30,7 @@ func (p *Plan) discretise(c config.Config, imaged float64) error {
 		Anisotropic: p.Earth.Anisotropic,
 		FreeSurface: c.Propagation.FreeSurface,
 	}
-	p.Scheme.Step, err = p.chooseTimeStep(float64(c.Propagation.TimeStep))
+	p.Scheme.Step, err = p.chooseTimeStep(ctx, float64(c.Propagation.TimeStep), threads)
 	if err != nil {
 		return err
 	}
@@ -122,34 +123,6 @@ func respace(g grid.Grid, spacing []float64, key string) (grid.Grid, error) {
 		}
 	}
 	return g.Respaced(h), nil
-}
-
-// chooseTimeStep returns the time step in seconds, given propagation.time_step, which is 0 for "auto".
-// Leapfrog is stable only below the stability bound, or CFL limit,
-//
-//	dt < 2/(v_max·√Λ)
-//
-// where v_max is the fastest velocity and Λ the largest eigenvalue of minus the discrete Laplacian;
-// see [physics.Scheme.StableStep]. A given step must be below the bound. The automatic one is 85% of
-// it, rounded down to three digits.
-func (p *Plan) chooseTimeStep(given float64) (float64, error) {
-	const shareOfBound, digits = 0.85, 3
-	bound := p.Scheme.StableStep()
-	switch {
-	case given == 0:
-		return roundDown(shareOfBound*bound, digits), nil
-	case given >= bound:
-		return 0, fmt.Errorf("propagation.time_step = %g s is unstable at %.0f m/s on this grid; "+
-			`the largest stable step is %g s. Lower it, or use "auto"`,
-			given, p.Earth.Fastest, roundDown(bound, digits))
-	}
-	return given, nil
-}
-
-// roundDown keeps that many significant digits of x.
-func roundDown(x float64, digits int) float64 {
-	scale := math.Pow(10, float64(digits-1)-math.Floor(math.Log10(x)))
-	return math.Floor(x*scale) / scale
 }
 
 // summariseScheme describes the grid, the time step and the physics in the summary.

@@ -68,7 +68,7 @@ func (e *estimator) inputBytes(cost shot.Cost) int {
 	if p.AutoMute {
 		bytes += traveltime.Bytes
 	}
-	return bytes + p.Earth.MemoryBytes(cost.Width)
+	return bytes + p.Earth.MemoryBytes(p.Scheme.Grid, cost.Width)
 }
 
 // shotOutputBytes returns the memory that it takes to write the image or a snapshot of one shot: its

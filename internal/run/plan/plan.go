@@ -137,16 +137,16 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if task == Model {
 		planTask = p.planModelling
 	}
-	if err := planTask(ctx, c); err != nil {
+	if err := planTask(ctx, c, threads); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
 // planModelling takes the steps of Make that follow the wavelet, for a modelling run.
-func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
+func (p *Plan) planModelling(ctx context.Context, c config.Config, threads int) error {
 	p.Band = signal.Band{Limit: p.Wavelet.MaxFrequency}
-	if err := p.discretise(c, 0); err != nil {
+	if err := p.discretise(ctx, c, 0, threads); err != nil {
 		return err
 	}
 	if err := p.checkShots(); err != nil {
@@ -160,7 +160,7 @@ func (p *Plan) planModelling(ctx context.Context, c config.Config) error {
 }
 
 // planMigration takes the steps of Make that follow the wavelet, for a migration or its preview.
-func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
+func (p *Plan) planMigration(ctx context.Context, c config.Config, threads int) error {
 	p.Survey.MeasureShots(p.dominantWavelength())
 	spectrum, err := p.chooseMigrationBand(c)
 	if err != nil {
@@ -169,7 +169,7 @@ func (p *Plan) planMigration(ctx context.Context, c config.Config) error {
 	if err := p.planConditioning(c); err != nil {
 		return err
 	}
-	if err := p.discretise(c, spectrum.Top(negligibleInImage)); err != nil {
+	if err := p.discretise(ctx, c, spectrum.Top(negligibleInImage), threads); err != nil {
 		return err
 	}
 	if err := p.checkShots(); err != nil {

@@ -7,7 +7,7 @@ import "rtm.example/rtm/grid"
 func (s *System) Coefficients(box grid.Box, properties *Properties, read func(*Properties) error,
 	use func(field int, values grid.Block) error,
 ) error {
-	properties.Box = s.modelCellsFor(box)
+	properties.Box, properties.BandLimited = s.modelCellsFor(box), true
 	if err := read(properties); err != nil {
 		return err
 	}

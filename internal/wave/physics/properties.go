@@ -6,6 +6,9 @@ import "rtm.example/rtm/grid"
 // grid.Block. The properties that a run does not have are nil.
 type Properties struct {
 	Box grid.Box
+	// BandLimited asks the reader for the medium that the finite differences need. Beside a sharp
+	// interface its velocity and density ring, so it suits no other purpose.
+	BandLimited bool
 	// VP is the P velocity in m/s. In an anisotropic medium it is the velocity along the symmetry axis.
 	VP []float32
 	// Density is in kg/m³.

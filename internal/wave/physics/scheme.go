@@ -31,16 +31,6 @@ func (c Scheme) stencil() *kernel.Stencil {
 	return kernel.NewStencil(c.Grid.Dims, c.Order, c.Grid.Spacing)
 }
 
-// StableStep returns the stability bound, or CFL limit: the time step at which the scheme turns
-// unstable. For leapfrog it is 2/(v·√λ), where v is the fastest speed and λ is the largest eigenvalue
-// of minus the discrete Laplacian, which kernel.Stencil computes from its weights.
-func (c Scheme) StableStep() float64 {
-	if c.staggered() {
-		return c.stencil().StaggeredStableStep(c.Fastest)
-	}
-	return c.stencil().StableStep(c.Fastest)
-}
-
 // System returns the equations for a shot that needs the true model in those cells.
 func (c Scheme) System(modelCells grid.Box) System {
 	domain, interior := c.Pad(modelCells)

@@ -2,7 +2,7 @@
 // make one time step. It has no time loop and knows no device.
 //
 // The equations are in acoustic.go and tti.go, the absorbing boundary is in cpml.go, and the
-// stability bound is [Scheme.StableStep].
+// stability bound is in stability.go.
 package physics
 
 import (

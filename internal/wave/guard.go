@@ -1,0 +1,151 @@
+package wave
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device"
+)
+
+// This file keeps a diverging wavefield out of the results. Each rank checks its own cells, once, at
+// the end of a pass.
+//
+// A mode of the scheme with the eigenvalue λ obeys u(n+1) − 2u(n) + u(n−1) = −λ·dt²·u(n), and grows if
+// λ·dt² lies outside the range from 0 to 4. Both kinds of mode vary from cell to cell:
+//
+//   - Above 4, the time step is past the stability bound. The mode is a checkerboard, which changes
+//     sign from cell to cell along every axis, and from step to step.
+//   - Below 0, no time step helps. That needs an anelliptic medium with strong contrasts between
+//     neighbouring cells, and the mode keeps its sign in time.
+//
+// So the check finds the likeliest place for each kind, and measures λ·dt² there with the scheme's own
+// kernels. That tells growth from noise and from the short waves of a coarse grid, long before the
+// amplitude could, and whatever the scale of the sources.
+
+// ErrDiverged says that a wavefield is not finite, is larger than its sources can explain, or holds a
+// mode that grows.
+var ErrDiverged = errors.New("the wavefield diverged")
+
+// shareOfWaves is the share of the strongest real wave below which a mode is ignored. The edges of a
+// shrinking active region leave weaker checkerboards.
+const shareOfWaves = 0.01
+
+// CheckBounded returns [ErrDiverged] if the wavefield has grown beyond anything that a stable
+// scheme could make of the sources, or has begun to grow. It leaves the wavefield as it is.
+func (p *Propagator) CheckBounded(sources *Injector) error {
+	s, err := p.scan(sources.bound)
+	if err != nil {
+		return err
+	}
+	negligible := shareOfWaves * float64(s.waves)
+	if float64(s.checkerboard.amplitude) > negligible {
+		grows, err := p.checkerboardGrows(s.checkerboard.cell, negligible)
+		if err != nil {
+			return err
+		}
+		if grows {
+			return p.growthError(s.checkerboard.cell, "lower propagation.time_step")
+		}
+	}
+	if p.system.Anisotropic && float64(s.roughness.amplitude) > negligible {
+		grows, err := p.roughnessGrows(s.roughness.cell)
+		if err != nil {
+			return err
+		}
+		if grows {
+			return p.growthError(s.roughness.cell, "smooth the model with model.smooth, or lower propagation.order")
+		}
+	}
+	return nil
+}
+
+func (p *Propagator) growthError(cell grid.Index, advice string) error {
+	g := p.system.Grid
+	return fmt.Errorf("%w: it grows at the scale of the grid, %.0f m from the model's first sample; %s",
+		ErrDiverged, grid.PerAxis(g.Dims, g.Position(cell)), advice)
+}
+
+// A pressureScan holds amplitudes from the last two time levels of the pressure.
+type pressureScan struct {
+	// waves is the greatest mean of the two levels, to which a growing checkerboard adds little.
+	waves float32
+	// checkerboard is the strongest checkerboard, and roughness the greatest difference between a cell
+	// and the mean of its neighbours.
+	checkerboard, roughness peak
+}
+
+// A peak is the greatest value of some amplitude, and the cell that has it.
+type peak struct {
+	amplitude float32
+	cell      grid.Index
+}
+
+// raise moves the peak to entry i of a box, if that has a greater amplitude.
+func (p *peak) raise(amplitude float32, box *grid.Box, i int) {
+	if amplitude > p.amplitude {
+		*p = peakAt(amplitude, *box, i)
+	}
+}
+
+func peakAt(amplitude float32, box grid.Box, i int) peak {
+	n, first := box.Size(), box.Min
+	row, z := i/n[grid.Z], i%n[grid.Z]
+	return peak{amplitude, grid.Index{first[grid.X] + row/n[grid.Y], first[grid.Y] + row%n[grid.Y], first[grid.Z] + z}}
+}
+
+// scan streams this rank's pressure. It returns [ErrDiverged] for any value beyond the bound.
+func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
+	now, before := p.Levels(0)
+	err = device.Drain(p.Runtime.Stream, now, p.Own, func(now grid.Block) error {
+		for _, v := range now.Data {
+			if !(abs(v) <= bound) { // This form also catches NaN.
+				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
+			}
+		}
+		if p.system.Anisotropic {
+			s.findRoughness(now)
+		}
+		return device.Drain(p.Runtime.Stream, before, now.Box, func(before grid.Block) error {
+			s.findCheckerboard(now, before)
+			return nil
+		})
+	})
+	return s, err
+}
+
+// findRoughness scans one slab. The neighbours of a cell are those in its own row and in the rows
+// before and after it.
+func (s *pressureScan) findRoughness(now grid.Block) {
+	u, row := now.Data, now.Box.Size()[grid.Z]
+	for top := row; top < len(u)-row; top += row {
+		for i := top + 1; i < top+row-1; i++ {
+			s.roughness.raise(abs(u[i]-(u[i-1]+u[i+1]+u[i-row]+u[i+row])/4), &now.Box, i)
+		}
+	}
+}
+
+// findCheckerboard scans one slab, and overwrites before. A cell is in a checkerboard if its change over
+// the step has the opposite sign to that of each neighbour.
+func (s *pressureScan) findCheckerboard(now, before grid.Block) {
+	change := before.Data
+	for i, v := range now.Data {
+		if mean := abs(v+before.Data[i]) / 2; mean > s.waves {
+			s.waves = mean
+		}
+		change[i] = (v - before.Data[i]) / 2
+	}
+	row := now.Box.Size()[grid.Z]
+	for i := row; i < len(change)-row; i++ {
+		c := change[i]
+		if abs(c) <= s.checkerboard.amplitude || (c < 0) == (change[i+1] < 0) {
+			continue
+		}
+		sign := c / abs(c)
+		least := min(sign*c, -sign*change[i-1], -sign*change[i+1], -sign*change[i-row], -sign*change[i+row])
+		s.checkerboard.raise(least, &now.Box, i)
+	}
+}
+
+func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
