@@ -22,6 +22,7 @@ const spectrumSamples = 512
 func (w Wavelet) CutShort(b Band) (Wavelet, Band) {
 	// With a high cut, the low-pass only removes what the mutes add. It then leaves the slope alone.
 	const narrowRollOff = 0.05
+	const faintRinging = 1e-3 // of the peak
 	var gain func(f float64) float64
 	if c := b.Corners; c != nil && c[3] <= b.Limit {
 		b.SharedHighCut = true
@@ -34,6 +35,7 @@ func (w Wavelet) CutShort(b Band) (Wavelet, Band) {
 		gain = b.lowPass
 	}
 	source := w.filtered(b.Limit, gain, ringingPeriods/b.Limit/2)
+	source.trim(faintRinging)
 	for i := range source.Samples {
 		source.Samples[i] *= float32(source.Amplitude / w.Amplitude)
 	}

@@ -29,7 +29,7 @@ func Sampled(a Axis, samples []float32) Wavelet {
 	for i, v := range samples {
 		w.Samples[i] = float32(float64(v) / w.Amplitude)
 	}
-	w.trim()
+	w.trim(1e-4)
 	w.Delay = w.peakTime()
 	w.Frequency, w.MaxFrequency = w.frequencies()
 	return w
@@ -51,10 +51,10 @@ func spanAbove(samples []float32, threshold float32) (first, last int) {
 	return first, last
 }
 
-// trim drops the ends that stay under 10⁻⁴, since every shot would be propagated for longer to
+// trim drops the ends that stay under a threshold, since every shot would be propagated for longer to
 // hold them.
-func (w *Wavelet) trim() {
-	first, last := spanAbove(w.Samples, 1e-4)
+func (w *Wavelet) trim(threshold float32) {
+	first, last := spanAbove(w.Samples, threshold)
 	w.Samples = w.Samples[first : last+1]
 	w.Axis = Axis{Start: w.Axis.Time(first), Interval: w.Axis.Interval, Count: len(w.Samples)}
 }
