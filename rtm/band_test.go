@@ -104,8 +104,22 @@ func TestHalvingTheBandLeavesNoStringOfBeads(t *testing.T) {
 	shot, model := longReflection()
 	j := rtmtest.New(t, 2, shot)
 	image, _ := j.Migrate(1, withDefaultFilters(model, "output.spacing=[30, 2]", "propagation.max_frequency=25")...)
-	if _, below := lobes(image); below[1] > 0.32 || slices.Max(below[2:]) > 0.05 {
+	if _, below := lobes(image); below[1] > 0.11 || slices.Max(below[2:]) > 0.015 {
 		t.Errorf("the side lobes are %.2f of the peak", below)
+	}
+}
+
+func TestAReflectorHasTheSameHeightInEveryBand(t *testing.T) {
+	t.Parallel()
+	shot, model := longReflection()
+	j := rtmtest.New(t, 2, shot)
+	for _, set := range []string{
+		"propagation.max_frequency=25", "data.bandpass=[3, 6, 15, 25]", "data.bandpass=[10, 16, 50, 60]",
+	} {
+		image, _ := j.Migrate(1, withDefaultFilters(model, "output.spacing=[30, 2]", "imaging.aperture=0", set)...)
+		if height, _ := lobes(image); !(math.Abs(height-1) < 0.0) {
+			t.Errorf("with %s a coefficient of 1 is imaged as %.3f", set, height)
+		}
 	}
 }
 
@@ -138,7 +152,7 @@ func TestTheAutomaticGridHoldsASteepFlank(t *testing.T) {
 		"Ormsby at order 16": {ormsby("propagation.order=16"), 0.002},
 	} {
 		j := flank(t, c.sets)
-		sets := append(c.sets, "data.mute=[]", "imaging.aperture=300", "imaging.window=[[350, 550], [80, 250]]")
+		sets := append(c.sets, "data.mute=[]", "imaging.phase=adjoint", "imaging.aperture=300", "imaging.window=[[350, 550], [80, 250]]")
 		got, report := j.Migrate(1, sets...)
 		h := report.ImageSpacing
 		if slices.Max(h) > rtmtest.Velocity/(4*report.MaxFrequency) {

@@ -10,8 +10,8 @@ import (
 // anything mutes, gains or cuts them. It is not safe for concurrent use.
 //
 // A filter rings where its input breaks off, as strong noise does at both ends of a record. It also
-// spreads a strong first arrival beyond the window that is to mute it. So the samples beyond the ends
-// and within those windows are first replaced by predictions from the other samples.
+// spreads a strong first arrival beyond the window that is to mute it. So the samples beyond the ends,
+// and those of such an arrival, are first replaced by predictions from the other samples.
 type bandPassFilter struct {
 	// axis holds the samples that are read, and out those that are written. A finely sampled trace is
 	// decimated, which makes the rest of its conditioning cheaper.
@@ -77,8 +77,7 @@ func (b Band) ringingTime() float64 {
 	return max(min(cycles/width, longest), 2*ringingPeriods/b.Limit)
 }
 
-// apply fills to with the filtered trace, from the start of f.out. The samples that the windows zero
-// do not affect the result.
+// apply fills to with the filtered trace, from the start of f.out.
 func (f *bandPassFilter) apply(to []float64, trace []float32, muted []Window) {
 	for k, v := range trace[:f.axis.Count] {
 		f.period[k] = float64(v)
@@ -89,6 +88,9 @@ func (f *bandPassFilter) apply(to []float64, trace []float32, muted []Window) {
 		return
 	}
 	f.predictor.fit(f.period, f.known)
+	if len(muted) > 0 && !f.mutesStrongArrival() {
+		f.findKnown(nil) // The recorded noise is better than any prediction of it.
+	}
 	for i, before := range f.known {
 		f.fillGap(before, f.known[(i+1)%len(f.known)])
 	}
@@ -113,10 +115,31 @@ func (f *bandPassFilter) findKnown(muted []Window) {
 		}
 	}
 	for _, w := range muted {
-		keepUpTo(index(w.From))
-		first = max(first, index(w.To))
+		// The faint ends of an arrival reach into the tapers, and would predict the arrival itself.
+		margin := w.Fade / 3
+		keepUpTo(index(w.From - margin))
+		first = max(first, index(w.To+margin))
 	}
 	keepUpTo(a.Count)
+}
+
+// mutesStrongArrival reports whether an arrival outside the known spans is much stronger than any
+// within them.
+func (f *bandPassFilter) mutesStrongArrival() bool {
+	const muchStronger = 2
+	trace := f.period[:f.axis.Count]
+	last := f.known[len(f.known)-1]
+	if last.end < len(trace) || last.end-last.first <= f.predictor.order*f.predictor.lag {
+		return true // Too few samples follow the last window to tell.
+	}
+	var muted, kept float64
+	first := 0
+	for _, s := range f.known {
+		muted = max(muted, f.predictor.largestError(trace, span{first, s.first}))
+		kept = max(kept, f.predictor.largestError(trace[:s.end], s))
+		first = s.end
+	}
+	return muted > muchStronger*kept
 }
 
 // fillGap replaces the samples between two spans of the period. It fades from the continuation of

@@ -56,15 +56,17 @@ func TestNoiseOutsideTheBandPassLeavesNoEventAlongAnyCut(t *testing.T) {
 		band := Band{Limit: high, Corners: corners}
 		for name, c := range map[string]struct {
 			Conditioning
-			muted []Window
-			most  float64
+			muted        []Window
+			direct, most float64
 		}{
-			"both ends":      {Conditioning{}, nil, 0.07},
-			"top mute":       {Conditioning{Mute: Mute{{0, 0.4}}, EndTaper: 0.067}, nil, 0.045},
-			"automatic mute": {Conditioning{EndTaper: 0.067}, firstArrivals(), 0.14},
-			"gain and cut":   {Conditioning{Power: 0.5, MaxTime: 1.5}, nil, 0.015},
+			"both ends":      {Conditioning{}, nil, 0, 0.075},
+			"top mute":       {Conditioning{Mute: Mute{{0, 0.4}}, EndTaper: 0.067}, nil, 0, 0.022},
+			"automatic mute": {Conditioning{EndTaper: 0.067}, firstArrivals(), 0, 0.025},
+			"direct wave":    {Conditioning{EndTaper: 0.067}, firstArrivals(), 10, 0.08},
+			"gain and cut":   {Conditioning{Power: 0.5, MaxTime: 1.5}, nil, 0, 0.016},
 		} {
-			want := conditioned(c.Conditioning, band, c.muted, a, reflections)
+			clean := func(t float64) float64 { return reflections(t) + c.direct*Ricker{15, 0.85}.At(t) }
+			want := conditioned(c.Conditioning, band, c.muted, a, clean)
 			for noiseName, noise := range map[string]func(float64) float64{
 				"a bias":       func(float64) float64 { return 1 },
 				"steady swell": randomNoise(1, 0.9*low, 0.9*low),
@@ -72,7 +74,7 @@ func TestNoiseOutsideTheBandPassLeavesNoEventAlongAnyCut(t *testing.T) {
 				"hum":          randomNoise(3, 1.2*high, 1.2*high),
 				"hiss":         randomNoise(3, 1.2*high, 2*high),
 			} {
-				noisy := func(t float64) float64 { return reflections(t) + 30*noise(t) }
+				noisy := func(t float64) float64 { return clean(t) + 30*noise(t) }
 				got := conditioned(c.Conditioning, band, c.muted, a, noisy)
 				if left := largestDifference(got, want); !(left < c.most) {
 					t.Errorf("%v, %s: %s leaves %.3f", corners, name, noiseName, left)

@@ -1,6 +1,10 @@
 package signal
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // maxPredictionOrder is the number of earlier samples from which a predictor estimates the next.
 const maxPredictionOrder = 32
@@ -25,21 +29,27 @@ type predictor struct {
 
 // fit estimates the coefficients from some spans of a trace, by Burg's method. That minimises the
 // sum of the forward and backward errors at each order in turn, and always gives a stable filter.
+// The errors are tapered with a parabola, without which the frequency of a tone would be biased by
+// its phase at the ends.
 func (p *predictor) fit(trace []float64, spans []span) {
 	// This share of white noise keeps a noise-free synthetic from predicting ever larger values.
 	const whiteNoise = 1e-12
 	p.gatherRuns(trace, spans)
 	var floor float64
 	for _, run := range p.forwardErrors {
-		floor += 2 * whiteNoise * floats.Dot(run, run)
+		meanTaper := float64(len(run)*len(run)) / 6
+		floor += 2 * whiteNoise * meanTaper * floats.Dot(run, run)
 	}
 	for p.order = 0; p.order < maxPredictionOrder; p.order++ {
 		n := p.order
 		var cross, power float64
 		for i := range p.forwardErrors {
 			f, b := p.errorPairs(i)
-			cross += 2 * floats.Dot(f, b)
-			power += floats.Dot(f, f) + floats.Dot(b, b)
+			for k := range f {
+				taper := float64((k + 1) * (len(f) - k))
+				cross += taper * 2 * f[k] * b[k]
+				power += taper * (f[k]*f[k] + b[k]*b[k])
+			}
 		}
 		if power == 0 {
 			return
@@ -86,6 +96,19 @@ func (p *predictor) errorPairs(i int) (forward, backward []float64) {
 	forward = p.forwardErrors[i]
 	forward = forward[min(p.order+1, len(forward)):]
 	return forward, p.backwardErrors[i][:len(forward)]
+}
+
+// largestError returns the largest error in predicting a span of a trace, each sample from those
+// after it. Steady noise is predictable, so this measures the strongest arrival in the span.
+func (p *predictor) largestError(trace []float64, s span) (largest float64) {
+	for i := s.first; i < min(s.end, len(trace)-p.order*p.lag); i += p.lag {
+		residual := trace[i]
+		for k, c := range p.coefficients[p.order][:p.order] {
+			residual -= c * trace[i+(k+1)*p.lag]
+		}
+		largest = max(largest, math.Abs(residual))
+	}
+	return largest
 }
 
 // extend returns the n samples that follow the known ones. With backward, it returns those that come
