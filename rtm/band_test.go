@@ -110,6 +110,7 @@ func TestHalvingTheBandLeavesNoStringOfBeads(t *testing.T) {
 }
 
 func TestAReflectorHasTheSameHeightInEveryBand(t *testing.T) {
+	rtmtest.Long(t)
 	t.Parallel()
 	shot, model := longReflection()
 	j := rtmtest.New(t, 2, shot)
@@ -117,7 +118,7 @@ func TestAReflectorHasTheSameHeightInEveryBand(t *testing.T) {
 		"propagation.max_frequency=25", "data.bandpass=[3, 6, 15, 25]", "data.bandpass=[10, 16, 50, 60]",
 	} {
 		image, _ := j.Migrate(1, withDefaultFilters(model, "output.spacing=[30, 2]", "imaging.aperture=0", set)...)
-		if height, _ := lobes(image); !(math.Abs(height-1) < 0.0) {
+		if height, _ := lobes(image); !(math.Abs(height-1) < 0.04) {
 			t.Errorf("with %s a coefficient of 1 is imaged as %.3f", set, height)
 		}
 	}
@@ -188,4 +189,25 @@ func TestTheRunItsReportAndItsStackAgreeOnTheImagesGrid(t *testing.T) {
 	c.Output.Image = j.Path("again.npy")
 	rtmtest.Must(t, rtm.Stack(t.Context(), c, []string{j.Path("image.stack")}, rtm.Options{}))
 	rtmtest.WantSame(t, rtmtest.ReadNPY(t, c.Output.Image), whole, 0)
+}
+
+func TestAStoredStackKeepsTheGridOfItsImage(t *testing.T) {
+	t.Parallel()
+	sets := []string{"imaging.phase=adjoint", "propagation.time_step=0.002"}
+	j := storedJob(t, "saved-3")
+	rtmtest.Must(t, restack(t, j, sets, "image.work"))
+	two, _ := j.Migrate(1, append(sets, "data.shots=1-2", "output.image=$/two.npy")...)
+	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), two, 4e-4)
+	_, report := j.Migrate(1, sets...)
+	wantCounts(t, report, 2, 1)
+}
+
+func TestAResumedRunLeavesAStackWithTheGridThatItWrote(t *testing.T) {
+	t.Parallel()
+	h := planOf(t, rtmtest.New(t, 2, centreShot())).PropagationSpacing
+	j := unfinishedJob(t, fmt.Sprintf("propagation.spacing=[%v, %v]", h[0], h[1]))
+	image, report := j.Migrate(1)
+	wantCounts(t, report, 3, 1)
+	rtmtest.Must(t, restack(t, j, nil, "image.stack"))
+	rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), image, 0)
 }

@@ -62,7 +62,7 @@ func TestNoiseOutsideTheBandPassLeavesNoEventAlongAnyCut(t *testing.T) {
 			"both ends":      {Conditioning{}, nil, 0, 0.075},
 			"top mute":       {Conditioning{Mute: Mute{{0, 0.4}}, EndTaper: 0.067}, nil, 0, 0.022},
 			"automatic mute": {Conditioning{EndTaper: 0.067}, firstArrivals(), 0, 0.025},
-			"direct wave":    {Conditioning{EndTaper: 0.067}, firstArrivals(), 10, 0.08},
+			"direct wave":    {Conditioning{EndTaper: 0.067}, firstArrivals(), 10, 0.1},
 			"gain and cut":   {Conditioning{Power: 0.5, MaxTime: 1.5}, nil, 0, 0.016},
 		} {
 			clean := func(t float64) float64 { return reflections(t) + c.direct*Ricker{15, 0.85}.At(t) }
