@@ -146,12 +146,8 @@ func (f *surface) angles() []float64 {
 	return angles
 }
 
-// size returns the length of a triangle's middle side. In a regular spread it is the larger interval.
-func (f *surface) size(triangle int) float64 {
-	u, v := f.sides(3 * triangle)
-	squares := [...]float64{r2.Norm2(u), r2.Norm2(v), r2.Norm2(r2.Sub(u, v))}
-	slices.Sort(squares[:])
-	return math.Sqrt(squares[1])
+func (f *surface) triangle(t int) Triangle {
+	return Triangle{f.at[f.From[3*t]], f.at[f.From[3*t+1]], f.at[f.From[3*t+2]]}
 }
 
 // removeHoles removes the triangles that are large for the interval at each of their corners. A site's
@@ -163,7 +159,7 @@ func (f *surface) removeHoles(wavelength float64) {
 		if removed {
 			continue
 		}
-		sizes[t] = f.size(t)
+		sizes[t] = f.triangle(t).Size()
 		for _, corner := range f.From[3*t:][:3] {
 			intervals[corner] = min(intervals[corner], sizes[t])
 		}
@@ -182,26 +178,14 @@ func (f *surface) removeHoles(wavelength float64) {
 }
 
 // areas returns each site's share of the triangles.
-//
-// A triangle's area goes to its sides in proportion to the cotangents of the opposite angles, and from
-// each side equally to its ends. On square and hexagonal lattices the result is the Voronoi cell. Where
-// lines are far apart it is the interval along the line times that between the lines. Voronoi cells are
-// long and thin there, and a metre of scatter in the positions would change their areas by half.
 func (f *surface) areas() []float64 {
 	areas := make([]float64, len(f.at))
 	for t, removed := range f.removed {
 		if removed {
 			continue
 		}
-		var weights [3]float64 // The cotangents, times twice the area.
-		for k := range weights {
-			weights[k] = max(r2.Dot(f.sides(3*t+k)), 0)
-		}
-		area := math.Abs(r2.Cross(f.sides(3*t))) / 2
-		for k, weight := range weights {
-			share := area * weight / (weights[0] + weights[1] + weights[2]) / 2
+		for k, share := range f.triangle(t).Shares() {
 			areas[f.From[3*t+k]] += share
-			areas[f.To(3*t+k)] += share
 		}
 	}
 	// A site on the rim has as much ground in each outward direction as in each inward one.
