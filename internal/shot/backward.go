@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/wave"
 )
@@ -52,10 +53,12 @@ func (im Imaging) allocateFields(arena *device.Arena, condition ImagingCondition
 }
 
 // newBackwardPass puts the traces on the device as the sources all, with the receiver wavefields at rest.
-func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, all wave.Sources, condition ImagingCondition,
+// The gather stations has a receiver for each of those sources.
+func (op *Operator) newBackwardPass(source *sourceWavefield, traces Traces, stations *survey.Gather,
+	all wave.Sources, condition ImagingCondition,
 ) (_ *backwardPass, err error) {
 	b := &backwardPass{op: op, condition: condition, unit: traces.Unit, amplitude: traces.Amplitude}
-	for bin, members := range offsetBins(op.spec.Imaging.Gathers, traces.Gather) {
+	for bin, members := range offsetBins(op.spec.Imaging.Gathers, stations) {
 		// A shot without any trace keeps one wavefield, which stays at rest.
 		if len(members) == 0 && (bin > 0 || len(all.Points) > 0) {
 			continue

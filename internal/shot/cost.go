@@ -19,6 +19,8 @@ type CostInputs struct {
 	// Traces is the number of traces, and FarthestOffset a distance in metres that no offset exceeds.
 	Traces         int
 	FarthestOffset float64
+	// SpreadSize is a size in metres that the box around no shot's stations exceeds.
+	SpreadSize grid.Point
 }
 
 // A Cost is an upper bound on what one rank needs for its part of a shot. It leaves out the traces
@@ -75,6 +77,10 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	sumWords := device.CountWords(func(arena *device.Arena) { s.Imaging.allocateFields(arena, condition, imaged) })
 	c.DeviceWords += replay.ForwardWords(c.schedule) + sumWords
 
+	added := s.infillCost(in, c.part)
+	c.DeviceWords += added.deviceWords
+	c.HostBytes += added.hostBytes
+
 	for _, component := range s.Imaging.Components(condition) {
 		cells := imaged
 		if stack.IsOfGathers(component) {
@@ -83,7 +89,7 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 		c.StackedCells = append(c.StackedCells, s.toStack(component).Reach(cells).Size())
 	}
 
-	c.ReceiverWavefields = s.mostReceiverWavefields(in)
+	c.ReceiverWavefields = s.mostReceiverWavefields(in, in.Traces+added.stations)
 	further := c.ReceiverWavefields - 1
 	c.Imaging = float64(2*c.schedule.Count*imaged.Cells()*c.ReceiverWavefields) + float64(further)*c.Propagation
 
@@ -91,6 +97,7 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	if further > 0 {
 		// Each has its own state, sums and tables, and their padding may double the traces' memory.
 		words = further*(c.part.StateWords()+sumWords+c.part.StationWords(1, 0)) + c.traceWords(in, sampling)
+		words += added.deviceWords
 	}
 	if set := s.Imaging.Gathers; set != nil {
 		lines := s.mostLines(imaged)
@@ -164,13 +171,13 @@ func (s *Spec) largestPart(cuts decomp.Cuts) (part wave.Part, imaged grid.Box) {
 
 // mostReceiverWavefields returns 1, or with offset gathers one for each bin that the offsets reach
 // and one for the offsets in no bin.
-func (s *Spec) mostReceiverWavefields(in CostInputs) int {
+func (s *Spec) mostReceiverWavefields(in CostInputs, stations int) int {
 	set := s.Imaging.Gathers
 	if set == nil || set.Kind != gathers.Offset {
 		return 1
 	}
 	bins := min(max((in.FarthestOffset-set.First)/set.Step+1.5, 0), float64(set.Bins))
-	return min(int(bins)*set.Azimuths+1, in.Traces)
+	return min(int(bins)*set.Azimuths+1, stations)
 }
 
 // mostLines returns a box of as many lines of the gathers as any box of that size can hold.

@@ -17,7 +17,9 @@ import (
 //
 // The sums stay on the device. Once every rank of the group has succeeded, [Image.Finish] hands them over.
 func (op *Operator) Migrate(ctx context.Context, traces Traces, condition ImagingCondition) (_ *Image, err error) {
-	source, err := op.prepareSource(ctx, traces.Gather)
+	live := traces.withoutDead()
+	stations := op.spec.layOutStations(live.Gather)
+	source, err := op.prepareSource(ctx, traces.Gather, stations.added())
 	if err != nil {
 		return nil, err
 	}
@@ -27,12 +29,11 @@ func (op *Operator) Migrate(ctx context.Context, traces Traces, condition Imagin
 	}
 
 	op.observer.Begin(FilteringTraces)
-	traces = traces.withoutDead()
-	injected, acquired, err := op.asSources(traces)
+	injected, acquired, err := op.asSources(live, stations)
 	if err != nil {
 		return nil, err
 	}
-	receivers, err := op.newBackwardPass(source, traces, injected, condition)
+	receivers, err := op.newBackwardPass(source, traces, stations.Gather, injected, condition)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +69,11 @@ type sourceWavefield struct {
 	receiverActive *active.Regions
 }
 
-// prepareSource loads the medium, finds the active regions, and sets up the forward pass.
-func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather) (*sourceWavefield, error) {
-	receivers := receiverPositions(gather)
+// prepareSource loads the medium, finds the active regions, and sets up the forward pass. The
+// backward pass will inject at the gather's receivers, and at the stations that are added between them.
+func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, added []grid.Point,
+) (*sourceWavefield, error) {
+	receivers := append(receiverPositions(gather), added...)
 	propagator, err := op.loadMedium(ctx, append([]grid.Point{gather.Source}, receivers...))
 	if err != nil {
 		return nil, err

@@ -41,11 +41,6 @@ type acquisition struct {
 	traces   int
 }
 
-// receiverSpread returns the acquisition surface that some receivers form.
-func (s *Spec) receiverSpread(receivers []grid.Point) *spread.Spread {
-	return spread.New(receivers, s.grid().Dims, s.Slowest/s.Wavelet.Frequency)
-}
-
 // formsSurface reports whether no station of a spread lies in a well.
 func formsSurface(patches []spread.Patch) bool {
 	return !slices.ContainsFunc(patches, func(p spread.Patch) bool { return p.Normal == grid.Point{} })

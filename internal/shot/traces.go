@@ -50,9 +50,9 @@ func receiverPositions(g *survey.Gather) []grid.Point {
 	return points
 }
 
-// asSources returns the traces as sources at their receivers. With Imaging.Reflectivity, it also
-// describes their acquisition.
-func (op *Operator) asSources(traces Traces) (sources wave.Sources, a acquisition, err error) {
+// asSources returns the traces as sources at some stations. With Imaging.Reflectivity, it also describes
+// their acquisition.
+func (op *Operator) asSources(traces Traces, stations injectionStations) (sources wave.Sources, a acquisition, err error) {
 	band := op.spec.Band
 	if !op.spec.Imaging.Reflectivity {
 		sources = op.conditioned(traces, band)
@@ -60,16 +60,16 @@ func (op *Operator) asSources(traces Traces) (sources wave.Sources, a acquisitio
 		return sources, a, err
 	}
 
-	receivers := op.spec.receiverSpread(receiverPositions(traces.Gather))
 	band.DoubleIntegral = signal.NewDoubleIntegral(op.spec.Wavelet)
-	band.NegativeDerivative = !op.spec.injectsDipoles(receivers.Patches)
-	sources = traces.confine(op.conditioned(traces, band), band.DoubleIntegral)
-	sources.Radiation, err = op.upgoingRadiation(sources.Points, receivers.Patches)
+	band.NegativeDerivative = !op.spec.injectsDipoles(stations.patches)
+	sources = op.interpolated(op.conditioned(traces, band), stations)
+	sources = confine(sources, band.DoubleIntegral, stations.firstLive(traces))
+	sources.Radiation, err = op.upgoingRadiation(sources.Points, stations.patches)
 	if err != nil {
 		return sources, a, err
 	}
-	a = acquisition{surface: op.newReceiverSurface(sources.Points, receivers.Patches), traces: len(sources.Points)}
-	a.specular, err = op.newSpecular(traces, receivers)
+	a = acquisition{surface: op.newReceiverSurface(sources.Points, stations.patches), traces: len(traces.Gather.Traces)}
+	a.specular, err = op.newSpecular(traces, stations.recorded)
 	return sources, a, err
 }
 
@@ -96,14 +96,14 @@ func (op *Operator) conditioned(traces Traces, band signal.Band) wave.Sources {
 	}
 }
 
-// confine takes the traces as sources that have passed a double integral. It makes each zero in its top
-// mute, and brings it to rest where the backward pass begins.
-func (t Traces) confine(s wave.Sources, integral signal.DoubleIntegral) wave.Sources {
+// confine takes sources that have passed a double integral. It makes each zero before its top mute ends,
+// and brings it to rest where the backward pass begins.
+func confine(s wave.Sources, integral signal.DoubleIntegral, firstLive func(point int) float64) wave.Sources {
 	fill, end := s.Fill, s.Clock.Start+float64(s.Clock.Last)*s.Clock.Step
 	s.Fill = func(points []int, samples [][]float32) {
 		fill(points, samples)
 		for i, series := range samples {
-			integral.Confine(series, s.Clock.Axis(s.Every), t.Conditioning.FirstLive(t.Record(points[i])), end)
+			integral.Confine(series, s.Clock.Axis(s.Every), firstLive(points[i]), end)
 		}
 	}
 	return s

@@ -76,11 +76,22 @@ func (p Part) BorderWords() int {
 // samples at each of that many stations. It cannot be counted exactly, since the tables of
 // [Stations] depend on positions that are not read until the shot begins.
 func (p Part) StationWords(stations, samples int) int {
-	// rows counts the columns of cells that the stations touch, once for each station.
 	rows := stations * kernel.Taps
 	if p.System.Grid.Dims == 3 {
 		rows *= kernel.Taps
 	}
+	return p.stationWords(stations, samples, rows, kernel.InjectTerms*rows)
+}
+
+// ColumnStationWords is like [Part.StationWords], for stations that lie on columns of a 3D grid. Such a
+// station has weights in its own column, and as a tilted dipole in those along x and y from it.
+func (p Part) ColumnStationWords(stations, samples int) int {
+	return p.stationWords(stations, samples, stations*kernel.Taps*kernel.Taps, stations*2*kernel.Taps)
+}
+
+// stationWords takes the columns of cells that the stations touch, counted once for each station, as rows.
+// It takes the number of their horizontal weights that are not zero as weights.
+func (p Part) stationWords(stations, samples, rows, weights int) int {
 	columns := p.Own.Slab(grid.Z, 0, 1).Cells()
 	strips := min(2*rows, 2*columns+rows/kernel.Taps)
 	if stations == 1 {
@@ -89,7 +100,7 @@ func (p Part) StationWords(stations, samples int) int {
 	// Each station has its vertical weights or its probe, its samples, and its present amplitude.
 	perStation := max(kernel.DepthWords, kernel.ProbeWords) + samples + 1
 	stationWords := (stations + min(stations, stationsPerRow)) * perStation // The last row is padded.
-	entryWords := 3 * kernel.InjectTerms * rows                             // An entry has two words, and some rows have two strips.
+	entryWords := 3 * weights                                               // An entry has two words, and some rows have two strips.
 	const arrays = 8                                                        // Each is rounded up to whole cache lines.
 	return stationWords + entryWords + columns + strips*kernel.StripWords + arrays*device.Footprint(1)
 }

@@ -15,8 +15,6 @@ import (
 type Station struct {
 	At grid.Point
 	spread.Patch
-	// Nearest is the receiver that it takes the most from.
-	Nearest int
 
 	parts []part
 }
@@ -134,7 +132,7 @@ func (l *Layout) fillLinks(network spread.Network) (filled []gap) {
 // addStation adds a station on the surface through the nodes that it takes its parts from.
 func (l *Layout) addStation(at r2.Vec, parts []part) {
 	largest := l.nodes[slices.MaxFunc(parts, func(a, b part) int { return cmp.Compare(a.area, b.area) }).node]
-	s := Station{Nearest: largest.Stations[0], parts: parts}
+	s := Station{parts: parts}
 	s.Normal = largest.Normal
 	var planArea, deeper float64
 	for _, p := range parts {
@@ -145,6 +143,16 @@ func (l *Layout) addStation(at r2.Vec, parts []part) {
 	}
 	s.At = grid.Point{at.X, at.Y, largest.At[grid.Z] + deeper/planArea}
 	l.Stations = append(l.Stations, s)
+}
+
+// Interpolate returns the value at a new station of a quantity that is known at each receiver.
+func (l *Layout) Interpolate(station int, value func(receiver int) float64) float64 {
+	var sum, area float64
+	for _, p := range l.Stations[station].parts {
+		sum += p.area * value(l.nodes[p.node].Stations[0])
+		area += p.area
+	}
+	return sum / area
 }
 
 // connect lists the node of each receiver, and the neighbours of each node.

@@ -26,16 +26,3 @@ func (s *Survey) MeasureShots(wavelength float64) {
 func (t *Trace) Dead() bool {
 	return t.Samples != nil && !slices.ContainsFunc(t.Samples, func(v float32) bool { return v != 0 })
 }
-
-// Spread returns the spread of a gather's receivers, and the indices of the traces that are its
-// stations. It leaves out dead traces, so that their neighbours take their area.
-func (g *Gather) Spread(dims int, wavelength float64) (s *spread.Spread, traces []int) {
-	var receivers []grid.Point
-	for i := range g.Traces {
-		if t := &g.Traces[i]; !t.Dead() {
-			traces = append(traces, i)
-			receivers = append(receivers, t.Receiver)
-		}
-	}
-	return spread.New(receivers, dims, wavelength), traces
-}

@@ -2,10 +2,8 @@ package survey_test
 
 import (
 	"path/filepath"
-	"slices"
 	"testing"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 )
 
@@ -25,16 +23,5 @@ func TestAShotHasTheSameAreaInEveryPartOfTheSurvey(t *testing.T) {
 				t.Errorf("among %s, shot %d stands for %g m, want %g", shots, shot.Number, shot.Area, want[shot.Number-1])
 			}
 		}
-	}
-}
-
-func TestNeighboursTakeTheAreaOfATraceOfZeros(t *testing.T) {
-	var g survey.Gather
-	for i, sample := range []float32{1, 1, 1, 0, 1, 1, 1} {
-		g.Traces = append(g.Traces, survey.Trace{Receiver: grid.Point{20 * float64(i)}, Samples: []float32{0, sample}})
-	}
-	s, live := g.Spread(2, 80)
-	if !slices.Equal(live, []int{0, 1, 2, 4, 5, 6}) || s.Patches[2].Area != 30 {
-		t.Errorf("the traces %v have the patches %v", live, s.Patches)
 	}
 }

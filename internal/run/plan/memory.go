@@ -34,11 +34,18 @@ type estimator struct {
 	traces, samples int
 	// farthestOffset is a distance in metres that no offset exceeds.
 	farthestOffset float64
+	// spreadSize is a size that the box around no shot's stations exceeds.
+	spreadSize grid.Point
 }
 
 func newEstimator(p *Plan, m Machine, wavefield string) *estimator {
 	e := &estimator{plan: p, machine: m, wavefield: wavefield, farthestOffset: p.farthestOffset()}
 	e.largest, e.traces, e.samples = p.largestShot()
+	for _, s := range p.Survey.Shots {
+		for a := range e.spreadSize {
+			e.spreadSize[a] = max(e.spreadSize[a], s.High[a]-s.Low[a])
+		}
+	}
 	return e
 }
 
@@ -49,6 +56,7 @@ func (e *estimator) shotCost(cuts decomp.Cuts) shot.Cost {
 		GPU:            e.machine.Device != "cpu",
 		Traces:         e.traces,
 		FarthestOffset: e.farthestOffset,
+		SpreadSize:     e.spreadSize,
 	}
 	if e.plan.Task == Model {
 		return e.largest.ModellingCost(load)
