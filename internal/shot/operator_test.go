@@ -79,7 +79,9 @@ func TestAFinerImageGridHoldsTheSameImageAndGathers(t *testing.T) {
 }
 
 func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
+	const sparse = "sparse receivers"
 	models := wavetest.Each(grid.Index{81, 1, 57}, 8, frequency)
+	models[sparse] = models["acoustic"]
 	for _, c := range []struct {
 		physics, replay string
 		gathers         *gathers.Set
@@ -90,12 +92,16 @@ func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
 		{"acoustic under a free surface", replay.Checkpoints, nil, 0.99},
 		{"density", replay.Snapshots, gathersOf(gathers.Angle), 0.97},
 		{"tti", replay.Boundaries, nil, 0.99},
+		{sparse, replay.Snapshots, nil, 0.7}, // It allows for twice as many new stations.
 	} {
 		s := newTestShot(models[c.physics])
 		s.Imaging.Gathers = c.gathers
 		s.ActiveRegions = false // They make snapshots smaller than the cost assumes.
 		s.Clock.Last = 100
 		load := shot.CostInputs{Cuts: decomp.Cuts{1, 1, 1}, Traces: len(newGather().Traces), FarthestOffset: 350}
+		if c.physics == sparse {
+			s.Slowest, load.SpreadSize = 400, grid.Point{680}
+		}
 		cost := s.MigrationCost(load, shot.CrossCorrelation{})
 		method, replayCost := cost.FitReplay(c.replay, replay.Packed, replay.Budget{Device: 1 << 19})
 

@@ -52,7 +52,8 @@ func receiverPositions(g *survey.Gather) []grid.Point {
 
 // asSources returns the traces as sources at some stations. With Imaging.Reflectivity, it also describes
 // their acquisition.
-func (op *Operator) asSources(traces Traces, stations injectionStations) (sources wave.Sources, a acquisition, err error) {
+func (op *Operator) asSources(traces Traces, stations injectionStations,
+) (sources wave.Sources, a acquisition, err error) {
 	band := op.spec.Band
 	if !op.spec.Imaging.Reflectivity {
 		sources = op.conditioned(traces, band)

@@ -84,9 +84,10 @@ func (p Part) StationWords(stations, samples int) int {
 }
 
 // ColumnStationWords is like [Part.StationWords], for stations that lie on columns of a 3D grid. Such a
-// station has weights in its own column, and as a tilted dipole in those along x and y from it.
+// station has weights in its own column, and as a tilted dipole in those along x and y from it. On a
+// slope each of them may lie in two strips.
 func (p Part) ColumnStationWords(stations, samples int) int {
-	return p.stationWords(stations, samples, stations*kernel.Taps*kernel.Taps, stations*2*kernel.Taps)
+	return p.stationWords(stations, samples, stations*kernel.Taps*kernel.Taps, stations*3*kernel.Taps)
 }
 
 // stationWords takes the columns of cells that the stations touch, counted once for each station, as rows.
