@@ -104,19 +104,39 @@ func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
 				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
 			}
 		}
-		if p.system.Anisotropic {
-			s.findRoughness(now)
+		for _, section := range p.sectionsOf(now) {
+			if p.system.Anisotropic {
+				s.findRoughness(section)
+			}
+			err := device.Drain(p.Runtime.Stream, before, section.Box, func(before grid.Block) error {
+				s.findCheckerboard(section, before)
+				return nil
+			})
+			if err != nil {
+				return err
+			}
 		}
-		return device.Drain(p.Runtime.Stream, before, now.Box, func(before grid.Block) error {
-			s.findCheckerboard(now, before)
-			return nil
-		})
+		return nil
 	})
 	return s, err
 }
 
-// findRoughness scans one slab. The neighbours of a cell are those in its own row and in the rows
-// before and after it.
+// sectionsOf returns the vertical sections of a slab that are searched for modes. In 3D a few planes
+// are enough, since a mode is several cells wide.
+func (p *Propagator) sectionsOf(slab grid.Block) (sections []grid.Block) {
+	const every = 4
+	if p.system.Grid.Dims == 2 {
+		return []grid.Block{slab}
+	}
+	for x := slab.Box.Min[grid.X]; x < slab.Box.Max[grid.X]; x++ {
+		if plane := slab.Box.Slab(grid.X, x, x+1); x%every == 0 {
+			sections = append(sections, grid.Block{Box: plane, Data: slab.Data[slab.Offset(plane.Min):][:plane.Cells()]})
+		}
+	}
+	return sections
+}
+
+// findRoughness scans one section.
 func (s *pressureScan) findRoughness(now grid.Block) {
 	u, row := now.Data, now.Box.Size()[grid.Z]
 	for top := row; top < len(u)-row; top += row {
@@ -126,7 +146,7 @@ func (s *pressureScan) findRoughness(now grid.Block) {
 	}
 }
 
-// findCheckerboard scans one slab, and overwrites before. A cell is in a checkerboard if its change over
+// findCheckerboard scans one section, and overwrites before. A cell is in a checkerboard if its change over
 // the step has the opposite sign to that of each neighbour.
 func (s *pressureScan) findCheckerboard(now, before grid.Block) {
 	change := before.Data

@@ -224,6 +224,15 @@ func TestASlowlyGrowingWavefieldIsRefusedWhileItIsWeak(t *testing.T) {
 	}
 }
 
+func TestASlowlyGrowingWavefieldIsRefusedIn3D(t *testing.T) {
+	m := barelyUnstable(t, wavetest.Each(grid.Index{30, 30, 30}, 8, 12)["acoustic"])
+	p := wavetest.Start(t, wavetest.NewRuntime(t, devicetest.CPU(t)), wave.Whole(m.System()), m.Properties)
+	largest, err := advanceUntilRefused(t, p, m.Ricker(1000*m.Step, grid.Point{205, 100, 63}), 20)
+	if !errors.Is(err, wave.ErrDiverged) || largest > 1e-6 {
+		t.Errorf("%v, at a pressure of %.2g", err, largest)
+	}
+}
+
 // The lens lies where four ranks meet, so none of them has the peak of the mode among its inner cells.
 func TestSomeRankOfASplitShotRefusesASlowlyGrowingWavefield(t *testing.T) {
 	m := barelyUnstable(t, wavetest.Each(grid.Index{60, 1, 60}, 8, 12)["density"])
