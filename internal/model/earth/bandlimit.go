@@ -35,11 +35,11 @@ const (
 	lowPassRadius = 4
 )
 
-// bandLimitedOn reports whether the model is band-limited when waves are propagated on g. On the grid
-// of its velocity it is used as it is.
-func (m Model) bandLimitedOn(g grid.Grid) bool {
+// BandLimitedOn reports whether the model is band-limited when waves are propagated on g. A uniform
+// model is used as it is, and so is any model on the grid of its velocity.
+func (m Model) BandLimitedOn(g grid.Grid) bool {
 	_, coincide := resampling(m.Volume.Grid, g, linearAverage)
-	return !coincide
+	return !coincide && !m.isUniform()
 }
 
 // lowPass returns the taps of a sinc with a Lanczos window, which cuts at the Nyquist wavenumber of

@@ -110,7 +110,7 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 	medium.Epsilon = resize(medium.Epsilon, r.epsilon.present())
 	medium.Delta = resize(medium.Delta, r.delta.present())
 	resample := r.interpolate
-	if medium.BandLimited && r.model.bandLimitedOn(g) {
+	if medium.BandLimited && r.model.BandLimitedOn(g) {
 		resample = r.bandLimit
 	}
 	if err := resample(g, medium); err != nil {
@@ -144,7 +144,7 @@ func (r *Reader) interpolate(g grid.Grid, medium *physics.Properties) error {
 func (m Model) MemoryBytes(g grid.Grid, breadth float64) int {
 	seabed := len(m.Smoothing.Seabed.Depths)
 	words := 2*len(m.Surface.Depths) + seabed // The stack's manifest holds a copy of the surface.
-	if m.bandLimitedOn(g) {
+	if m.BandLimitedOn(g) {
 		words += m.bandLimitingWords(g, breadth)
 	}
 	for i, p := range m.properties() {

@@ -50,10 +50,15 @@ func (m Model) finestGridOf(others ...Property) grid.Grid {
 
 // tilesOn returns the boxes of g that show all the speeds of the model. A uniform model needs one cell.
 func (m Model) tilesOn(g grid.Grid) []grid.Box {
-	if m.varies() || m.Density.varies() || m.Epsilon.varies() || m.Delta.varies() {
-		return tiles(g.Box())
+	if m.isUniform() {
+		return []grid.Box{firstCell()}
 	}
-	return []grid.Box{firstCell()}
+	return tiles(g.Box())
+}
+
+// isUniform reports whether no parameter varies, apart from the angles.
+func (m Model) isUniform() bool {
+	return !slices.ContainsFunc(m.properties()[:scalarParameters], Property.varies)
 }
 
 // jointStatistics streams the whole model on its finest grid.

@@ -51,7 +51,7 @@ func (m Model) extremesOn(g grid.Grid) physics.Extremes {
 	if m.Density.varies() {
 		e.DensityRatio = m.Density.Max / m.Density.Min
 	}
-	if !m.bandLimitedOn(g) {
+	if !m.BandLimitedOn(g) {
 		return e
 	}
 	if m.varies() || m.Density.varies() {

@@ -27,6 +27,10 @@ import (
 //	λ ≤ max over i of (v_i²/b_i) · Σ Σₖ Weights[|k|]·b_(i+k)·μ_(i+k)
 //
 // The two sides are equal in a uniform medium with μ = 1 + 2ε.
+//
+// Two things lie outside this proof, and the tests cover them against the largest eigenvalue. The TTI
+// kernels average A's coefficients between two cells, and not A itself. And a shot's medium has a
+// smoothed η, which changes neither eigenvalue of A or B.
 
 // StableStep returns the stability bound, in seconds, of a uniform medium with the speed c.Fastest.
 // Sharp contrasts can lower the bound, which [Scheme.StableStepIn] allows for.
