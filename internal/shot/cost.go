@@ -86,6 +86,9 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 		if stack.IsOfGathers(component) {
 			cells = s.Imaging.Gathers.Box(s.mostLines(imaged))
 		}
+		if component == stack.RayIllumination {
+			cells = s.rayBox()
+		}
 		c.StackedCells = append(c.StackedCells, s.toStack(component).Reach(cells).Size())
 	}
 

@@ -44,6 +44,27 @@ func (im *Image) addIllumination(add adder) error {
 	})
 }
 
+// addRayIllumination has the group's first rank add the ray illumination of the whole aperture.
+func (im *Image) addRayIllumination(add adder) {
+	spec := &im.op.spec
+	if im.acquisition.specular == nil || im.op.rank != 0 {
+		return
+	}
+	var buffer separable.Buffer
+	for slab := range separable.Slabs(spec.rayBox()) {
+		b := buffer.Block(slab)
+		im.acquisition.specular.RayIllumination(b, spec.Imaging.Grid.Spacing, float64(spec.Clock.Last)*spec.Clock.Step)
+		multiply(b.Data, spec.shotWeight())
+		add(stack.RayIllumination, b)
+	}
+}
+
+// rayBox returns the cells of the ray illumination that the shot adds to, at the depths of the mesh.
+func (s *Spec) rayBox() grid.Box {
+	aperture := s.Imaging.Aperture
+	return specular.RayBox(s.toStack(stack.Image).Reach(aperture)).Slab(grid.Z, aperture.Min[grid.Z], aperture.Max[grid.Z])
+}
+
 // reflectionsFrom describes the specular reflections from n cells of a column, and reuses that memory.
 // Where the receivers form no surface, all count as recorded at normal incidence, unless there is no trace.
 func (im *Image) reflectionsFrom(top grid.Index, n int, memory []specular.Reflection) []specular.Reflection {

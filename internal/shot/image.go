@@ -21,7 +21,7 @@ func (im Imaging) Components(condition ImagingCondition) []string {
 		names = append(names, stack.GatherIllumination)
 	}
 	if im.Reflectivity {
-		names = append(names, stack.RecordedIllumination)
+		names = append(names, stack.RecordedIllumination, stack.RayIllumination)
 	}
 	if im.Reflectivity && !condition.CancelsBackscatter() {
 		names = append(names, stack.Filtered)
@@ -64,6 +64,7 @@ func (im *Image) Finish(ctx context.Context, add func(stack.Part)) error {
 			op.observer.Image(b)
 		}
 	}
+	im.addRayIllumination(addBlock)
 	err := im.addIllumination(addBlock)
 	if op.spec.finishesInSlabs(im.condition) {
 		err = errors.Join(err, im.finishSlabs(addBlock))

@@ -61,7 +61,7 @@ func (op *Operator) asSources(traces Traces, stations injectionStations,
 		return sources, a, err
 	}
 
-	band.DoubleIntegral = signal.NewDoubleIntegral(op.spec.Wavelet)
+	band.DoubleIntegral = signal.NewDoubleIntegral(op.spec.Wavelet, op.spec.Dispersion, op.spec.grid().Dims)
 	band.NegativeDerivative = !op.spec.injectsDipoles(stations.patches)
 	sources = op.interpolated(op.conditioned(traces, band), stations)
 	sources = confine(sources, band.DoubleIntegral, stations.firstLive(traces))

@@ -5,27 +5,53 @@ import (
 	"slices"
 )
 
-// A DoubleIntegral is the zero-phase filter (Reference/f)², which is two time integrals apart from its sign
-// and scale. It falls to zero below the frequency LowCut. The zero value changes nothing.
-type DoubleIntegral struct{ Reference, LowCut float64 }
+// A DoubleIntegral is the zero-phase filter (f₀/f)², which is two time integrals apart from its sign and
+// scale. f₀ is a wavelet's dominant frequency. The zero value changes nothing.
+type DoubleIntegral struct {
+	// The filter is Scale·(Reference/f)², and falls to zero below the frequency LowCut.
+	Scale, Reference, LowCut float64
+}
 
-// NewDoubleIntegral returns the filter for the traces of a wavelet. Its low cut lies where the wavelet's
-// spectrum first reaches a tenth of its peak. Below that the traces hold little but the cut edges of mutes,
-// which the integral would amplify.
-func NewDoubleIntegral(w Wavelet) DoubleIntegral {
+// NewDoubleIntegral returns the filter for the traces of a wavelet, in a model of 2 or 3 dimensions.
+//
+// Its low cut lies where the wavelet's spectrum first reaches a tenth of its peak. Below that the traces
+// hold little but the cut edges of mutes, which the integral would amplify. Its scale, which is about 1.02,
+// keeps ∫ S·R dt / ∫ S² dt true. It makes up for the low cut, and for the energy that time dispersion
+// adds to S.
+func NewDoubleIntegral(w Wavelet, dispersion Dispersion, dims int) DoubleIntegral {
 	const leastLowCut = 0.05 // of the dominant frequency
 	w = w.withSamples()
 	fft, amplitudes := w.spectrum()
+	frequency := func(k int) float64 { return fft.Freq(k) / w.Axis.Interval }
 	threshold := slices.Max(amplitudes) / 10
 	first := slices.IndexFunc(amplitudes, func(a float64) bool { return a >= threshold })
-	return DoubleIntegral{Reference: w.Frequency, LowCut: max(fft.Freq(first)/w.Axis.Interval, leastLowCut*w.Frequency)}
+	d := DoubleIntegral{Reference: w.Frequency, LowCut: max(frequency(first), leastLowCut*w.Frequency)}
+
+	var energy, passed float64
+	for k := 1; k < len(amplitudes) && frequency(k) < w.MaxFrequency; k++ {
+		f := frequency(k)
+		_, jacobian := dispersion.TrueFrequency(dispersion.SteppedFrequency(f))
+		if !(jacobian > 0) {
+			break // The time step cannot carry this frequency.
+		}
+		power := amplitudes[k] * amplitudes[k] * math.Pow(f, float64(dims-3)) // A line source's power falls as 1/f.
+		energy += power / jacobian
+		passed += power * d.highPass(f)
+	}
+	d.Scale = energy / passed
+	return d
 }
 
+func (d DoubleIntegral) highPass(f float64) float64 { return 1 / (1 + math.Pow(d.LowCut/f, 6)) }
+
 func (d DoubleIntegral) gain(f float64) float64 {
-	if d == (DoubleIntegral{}) {
+	switch {
+	case d == DoubleIntegral{}:
 		return 1
+	case f == 0:
+		return 0
 	}
-	return d.Reference * d.Reference * math.Pow(f, 4) / (math.Pow(f, 6) + math.Pow(d.LowCut, 6))
+	return d.Scale * math.Pow(d.Reference/f, 2) * d.highPass(f)
 }
 
 // Confine makes a filtered series on the axis a zero before the time start and after the time end. It

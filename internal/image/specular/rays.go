@@ -36,6 +36,7 @@ func (l leg) travelTime(distance float64) float64 {
 
 // rays describes the reflections from one depth.
 type rays struct {
+	down leg
 	// upOverDown is the horizontal length of a ray's way up, over that of its way down.
 	upOverDown float64
 	// fresnelRadius is the distance along the spread over which a reflection fades at its edge, in metres.
@@ -50,6 +51,7 @@ type rays struct {
 // slope of the moveout (Walden 1991, Geophysical Prospecting 39): sin θ = v·d/(V²·t).
 func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int) rays {
 	r := rays{
+		down:          down,
 		upOverDown:    up.moveout / down.moveout,
 		fresnelRadius: math.Sqrt((down.moveout+up.moveout)/s.Frequency) / 2,
 		live:          make([]float32, count),

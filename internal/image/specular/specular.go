@@ -98,17 +98,22 @@ type Reflection struct {
 // must not lie above Shot.Top.
 func (r *Reflections) Column(top grid.Index, reflections []Reflection) {
 	p := r.grid.Position(top)
-	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
+	r.columnAt(p[grid.X], p[grid.Y], top[grid.Z], reflections)
+}
+
+// columnAt is Column for any position in plan view, from the depth index first downward.
+func (r *Reflections) columnAt(x, y float64, first int, reflections []Reflection) {
+	dx, dy := x-r.source[grid.X], y-r.source[grid.Y]
 	entry := math.Sqrt(dx*dx+dy*dy) / r.step
 	at := func(knot int) Reflection {
 		rays := &r.rays[knot]
-		covered := r.ground.shareAround(p[grid.X]+rays.upOverDown*dx, p[grid.Y]+rays.upOverDown*dy, rays.fresnelRadius)
+		covered := r.ground.shareAround(x+rays.upOverDown*dx, y+rays.upOverDown*dy, rays.fresnelRadius)
 		return Reflection{
 			Recorded:  1 + rays.trust*(float32(covered)*interpolate(rays.live, entry)-1),
 			Obliquity: 1 + rays.trust*(interpolate(rays.obliquity, entry)-1),
 		}
 	}
-	knot, past := (top[grid.Z]-r.top)/knotSpacing, (top[grid.Z]-r.top)%knotSpacing
+	knot, past := (first-r.top)/knotSpacing, (first-r.top)%knotSpacing
 	above, below := at(knot), at(knot+1)
 	for z := range reflections {
 		if past == knotSpacing {

@@ -7,6 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/model/volume"
 )
 
@@ -68,6 +69,8 @@ const (
 	// RecordedIllumination is the illumination by which that image becomes a reflection coefficient.
 	// Package specular describes it.
 	RecordedIllumination = "recorded illumination"
+	// RayIllumination is a coarse estimate of both illuminations, which that package describes too.
+	RayIllumination = "ray illumination"
 	// Gathers is the volume of the common-image gathers, and GatherIllumination is the illumination
 	// of each of its bins.
 	Gathers            = "gathers"
@@ -99,6 +102,9 @@ func (m Manifest) Layout() Layout {
 	layout := make(Layout, len(m.Components))
 	for i, name := range m.Components {
 		layout[i] = Component{Shape: m.Grid.Shape, Tile: m.ImageTile()}
+		if name == RayIllumination {
+			layout[i] = Component{Shape: specular.RayShape(m.Grid.Shape), Tile: grid.Index{16, 32, 128}}
+		}
 		if IsOfGathers(name) && m.Gathers != nil {
 			// A tile holds few lines of gathers, since the lines lie far apart.
 			shape := m.Gathers.Shape(m.Grid.Shape[grid.Z])

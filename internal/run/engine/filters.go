@@ -58,34 +58,29 @@ func (s *session) weightAndResample(
 
 // compensate divides an image by the illumination. One that has passed the backscatter filter which keeps
 // the spectrum is divided by the recorded illumination, and so becomes a reflection coefficient.
-func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (_ imaging.Source, err error) {
+func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (imaging.Source, error) {
 	manifest := stacks[0].Manifest()
 	illumination := s.sumComponent(stacks, stack.Illumination)
 	isUnfiltered := manifest.Has(stack.Filtered) && !s.config.Imaging.WithLaplacian()
 	if manifest.Has(stack.RecordedIllumination) && !isUnfiltered {
-		recorded := s.sumComponent(stacks, stack.RecordedIllumination)
-		image, err = specular.DivideByShare(manifest.Grid, image, recorded, illumination)
+		typical, err := specular.TypicalShares(manifest.Grid, s.sumComponent(stacks, stack.RayIllumination))
 		if err != nil {
 			return nil, err
 		}
+		image = specular.DivideByShare(image, s.sumComponent(stacks, stack.RecordedIllumination), illumination, typical)
 	}
 	return imaging.Compensate(manifest.Grid, image, illumination)
 }
 
 // resampleAndMask takes an image to the output grid, and zeroes it outside imaging.window and above the surface.
 //
-// The window follows the filters, which would ring at its edges. Only the resampling to output.spacing
-// comes after it, because that may reach farther beyond the window than the shots were imaged.
+// The window follows the filters and the resampling, which would ring at its edges.
 func (s *session) resampleAndMask(image imaging.Source, manifest stack.Manifest, to grid.Grid) (imaging.Source, error) {
-	from := manifest.Grid
-	if len(s.config.Output.Spacing) == 0 {
-		image, from = imaging.ResampleSharply(from, to, image), to
-	}
-	window, err := plan.WindowBox(from, s.config.Imaging.Window)
+	window, err := plan.WindowBox(to, s.config.Imaging.Window)
 	if err != nil {
 		return nil, Refusal(err)
 	}
-	return imaging.Mask(to, manifest.Surface, imaging.ResampleSharply(from, to, zeroOutside(window, image))), nil
+	return imaging.Mask(to, manifest.Surface, zeroOutside(window, imaging.ResampleSharply(manifest.Grid, to, image))), nil
 }
 
 // zeroOutside returns an image with zeros outside a window.

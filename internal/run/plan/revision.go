@@ -49,6 +49,14 @@ func algorithmChanges() []algorithmChange {
 		revision: 3,
 		before:   "weighted a station by the density of each cell around it",
 		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.HasDensity },
+	}, {
+		revision: 3,
+		before:   "muted the traces before their band-pass",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Band.Corners != nil },
+	}, {
+		revision: 3,
+		before:   "cut the wavelet's band off abruptly",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Band.RollOff != 0 },
 	}}
 }
 

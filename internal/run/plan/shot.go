@@ -62,6 +62,7 @@ func (p *Plan) largestShot() (largest shot.Spec, traces, samples int) {
 	}
 	for i, recorded := range p.Survey.Shots {
 		s := p.Shot(i)
+		widen(&largest.Imaging.Aperture, s.Imaging.Aperture)
 		widen(&largest.Imaging.Window, s.Imaging.Window)
 		widen(&largest.Mesh.Cells, s.Mesh.Cells)
 		largest.Clock.Last = max(largest.Clock.Last, s.Clock.Last)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/rtm/config"
 )
@@ -55,6 +56,10 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 		stacks:  stacks,
 		threads: threads,
 		plan:    &Plan{LowPassedRicker: lowPassesRicker(c)},
+	}
+	if signature, _, err := wavelet.Make(c.Source, c.Propagation.MaxFrequency); err == nil {
+		// The band only says which earlier shots this revision would migrate alike.
+		_, s.plan.Band, _ = signature.ForMigration(nilIfEmpty(c.Data.Bandpass))
 	}
 	if err := s.checkComparable(); err != nil {
 		return nil, err

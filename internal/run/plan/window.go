@@ -49,17 +49,16 @@ func (p *Plan) restrictToWindow(window [][2]float64) error {
 	if err != nil {
 		return err
 	}
-	if _, err := WindowBox(p.Manifest.OutputGrid(), window); err != nil {
+	if _, err := WindowBox(p.OutputGrid, window); err != nil {
 		return err
 	}
 	anyShot := p.Shot(0)
 	halo := anyShot.Halo(p.ImagingCondition())
-	p.ImagedCells = box.Grow(grid.Index{margin, margin, margin}).Grow(halo).Intersect(g.Box())
-	if p.Manifest.OutputSpacing != (grid.Point{}) {
-		// The image is interpolated along x and y before it is cut to the window.
-		reach := grid.Index{separable.RefiningRadius, separable.RefiningRadius}
-		p.ImagedCells = p.ImagedCells.Grow(reach).Intersect(g.Box())
+	for a, h := range g.Spacing {
+		// The image is resampled before it is cut to the window.
+		halo[a] += margin + separable.ResamplingReach(p.OutputGrid.Spacing[a]/h)
 	}
+	p.ImagedCells = box.Grow(halo).Intersect(g.Box())
 	// Snapshots are packed in whole blocks along z.
 	p.ImagedCells.Min[grid.Z] -= p.ImagedCells.Min[grid.Z] % kernel.Block
 
