@@ -125,7 +125,7 @@ func TestASecondRunMayShareNeitherTheImageNorTheStack(t *testing.T) {
 
 func TestStackFallsBackToTheSaveBeforeADamagedOne(t *testing.T) {
 	shots := rtmtest.Line(3)
-	j := rtmtest.New(t, 2, shots[0], shots[2].Scaled(math.NaN()))
+	j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()), shots[2].Scaled(math.NaN()))
 	_, err := j.Try(1, "imaging.aperture=inf")
 	rtmtest.WantFailure(t, err, "The other 1 are saved")
 	first := rtmtest.Contents(t, j.Path("image.work"))
@@ -141,7 +141,10 @@ func TestStackFallsBackToTheSaveBeforeADamagedOne(t *testing.T) {
 	o := rtm.Options{Log: func(line string) { log.WriteString(line) }}
 	rtmtest.Must(t, rtm.Stack(t.Context(), j.Config("imaging.aperture=inf"), []string{j.Path("image.work")}, o))
 	rtmtest.WantText(t, log.String(), "damaged", "using the save before it, which holds 1 shot")
-	rtmtest.WantSame(t, j.Image(), uninterruptedImage(t, 1, "imaging.aperture=inf"), rtmtest.Rounding)
+	got := j.Image()
+	j.WriteShots(shots[2])
+	want, _ := j.Migrate(1, "imaging.aperture=inf", "data.shots=1", "output.image=$/one.npy")
+	rtmtest.WantSame(t, got, want, rtmtest.Rounding)
 }
 
 // wantPrivate checks that only the owner may read the files that have appeared or changed, but for

@@ -126,7 +126,8 @@ func TestTheSkippedTracesOfSavedShotsAreCounted(t *testing.T) {
 
 func TestNewShotsPathsAndFiltersDoNotPreventResuming(t *testing.T) {
 	j := unfinishedJob(t)
-	j.WriteShots(rtmtest.Line(5)[4])
+	further := rtmtest.Reflection(2, 5, 550) // It extends the line, so the saved shots keep their areas.
+	j.WriteShots(further)
 	rtmtest.Must(t, errors.Join(os.Rename(j.Path("shots"), j.Path("moved")),
 		os.Rename(j.Path("vp.npy"), j.Path("moved.npy"))))
 	filters := []string{"imaging.illumination=true", "imaging.laplacian=true", "output.spacing=[5, 5]"}
@@ -135,7 +136,8 @@ func TestNewShotsPathsAndFiltersDoNotPreventResuming(t *testing.T) {
 		t.Errorf("the plan is %+v, with the error %v", plan, err)
 	}
 	got, report := j.Migrate(1, sets...)
-	rtmtest.WantSame(t, got, uninterruptedImage(t, 5, filters...), 1e-4)
+	want, _ := rtmtest.New(t, 2, append(rtmtest.Line(4), further)...).Migrate(1, filters...)
+	rtmtest.WantSame(t, got, want, 1e-4)
 	wantCounts(t, report, 3, 2)
 }
 

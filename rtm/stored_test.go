@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
@@ -24,35 +26,71 @@ func storedJob(t *testing.T, name string) rtmtest.Job {
 	return j
 }
 
-func TestTheStoredStateOfEveryVersionOpensAndResumes(t *testing.T) {
+// storedStep is the time step of all the samples.
+const storedStep = "propagation.time_step=0.002"
+
+// The image of these samples is not weighted for true amplitudes, so they cannot be resumed. The values are
+// those that the releases which wrote them gave.
+func TestStoredStateWithoutTrueAmplitudesOpensWholeAndIsKept(t *testing.T) {
 	t.Parallel()
-	fixed := []string{"propagation.spacing=model", "propagation.time_step=0.002"}
-	for name, sets := range map[string][]string{
-		"saved":   append(fixed, "data.mute=[]", "data.end_taper=0", "imaging.aperture=400"),
-		"saved-2": fixed,
+	for name, want := range map[string]struct{ raw, filtered float64 }{
+		"saved":   {0.01273942, 2.365185},
+		"saved-2": {0.01273889, 2.364937},
 	} {
 		j := storedJob(t, name)
-		rtmtest.Must(t, restack(t, j, fixed, "image.work"))
+		for norm, sets := range map[float64][]string{want.raw: nil, want.filtered: withDefaultFilters()} {
+			rtmtest.Must(t, restack(t, j, sets, "image.work"))
+			image := rtmtest.ReadNPY(t, j.Path("again.npy")).Data
+			if got := float64(blas32.Nrm2(blas32.Vector{N: len(image), Data: image, Inc: 1})); !(math.Abs(got/norm-1) < 1e-5) {
+				t.Errorf("%s with %v: the image has the norm %.7g, want %.7g", name, sets, got, norm)
+			}
+		}
+		saved := rtmtest.Contents(t, j.Path("image.work"))
+		_, err := j.Try(1, onModelGrid, storedStep)
+		rtmtest.WantRefusal(t, err, "earlier rtm", "true amplitudes", "They are kept")
+		if now := rtmtest.Contents(t, j.Path("image.work")); !maps.Equal(now, saved) {
+			t.Errorf("the state changed from %v to %v", saved, now)
+		}
+	}
+}
+
+func TestStoredStateOfThisMethodOpensAndResumes(t *testing.T) {
+	t.Parallel()
+	for name, sets := range map[string][]string{
+		"saved-3":         {storedStep, "imaging.phase=adjoint"},
+		"saved-3-gathers": {storedStep},
+	} {
+		j := storedJob(t, name)
+		rtmtest.Must(t, restack(t, j, sets, "image.work"))
 		two, _ := j.Migrate(1, append(sets, "data.shots=1-2", "output.image=$/two.npy")...)
 		rtmtest.WantSame(t, rtmtest.ReadNPY(t, j.Path("again.npy")), two, 4e-4)
 
 		got, report := j.Migrate(1, sets...)
 		wantCounts(t, report, 2, 1)
+		hasGathers := j.Config().GathersWanted() != nil
+		var gotGathers rtmtest.Array
+		if hasGathers {
+			gotGathers = rtmtest.ReadNPY(t, j.Path("gathers.npy"))
+		}
 		want, report := j.Migrate(1, sets...)
 		wantCounts(t, report, 0, 3)
 		rtmtest.WantSame(t, got, want, 4e-4)
+		if hasGathers {
+			rtmtest.WantSame(t, gotGathers, rtmtest.ReadNPY(t, j.Path("gathers.npy")), gatherRounding)
+		}
 	}
 }
 
-func TestStateSavedUnderEarlierDefaultsIsKeptAndRefusedByName(t *testing.T) {
+func TestStateSavedUnderEarlierDefaultsIsRefusedByName(t *testing.T) {
 	t.Parallel()
-	j := storedJob(t, "saved")
-	saved := rtmtest.Contents(t, j.Path("image.work"))
-	_, err := j.Try(1, "propagation.spacing=model", "propagation.time_step=0.002")
+	sets := []string{onModelGrid, "imaging.phase=adjoint"}
+	earlier := append(sets, "data.mute=[]", "data.end_taper=0", "imaging.aperture=400")
+	j := unfinishedJob(t, earlier...)
+	setStoredMethod(t, j.Path("image.work"), 1)
+	_, err := j.Try(1, sets...)
 	rtmtest.WantRefusal(t, err, "earlier rtm", "set data.end_taper = 0, data.mute = [], imaging.aperture = 400;")
-	if now := rtmtest.Contents(t, j.Path("image.work")); !maps.Equal(now, saved) {
-		t.Errorf("the state changed from %v to %v", saved, now)
-	}
+	_, report := j.Migrate(1, earlier...)
+	wantCounts(t, report, 3, 1)
 }
 
 // setStoredMethod gives the shots in a folder another method. Method 1 is written as format version 1 wrote it.
@@ -67,7 +105,7 @@ func setStoredMethod(t *testing.T, folder string, method int) {
 			version = 2
 			field = fmt.Sprintf(`,"method":%d`, method)
 		}
-		body = bytes.ReplaceAll(body, []byte(`,"method":2`), []byte(field))
+		body = bytes.ReplaceAll(body, fmt.Appendf(nil, `,"method":%d`, plan.AlgorithmRevision), []byte(field))
 		rtmtest.Must(t, os.WriteFile(path, fmt.Appendf(nil, "rtm stack %d %08x\n%s", version,
 			crc32.ChecksumIEEE(body), body), 0o666))
 	}
@@ -92,14 +130,18 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		set     string
 	}{
 		{"", 1, func(rtmtest.Job) {}, ""},
-		{"a later rtm", 3, func(rtmtest.Job) {}, ""},
+		{"a later rtm", plan.AlgorithmRevision + 1, func(rtmtest.Job) {}, ""},
 		{"shortened the offsets", 1, func(j rtmtest.Job) { j.WriteShots(beside) }, ""},
 		{"each nearby source position", 1, func(j rtmtest.Job) { jitterSource(t, j, 1) }, ""},
 		{"bias of unsigned", 1, func(j rtmtest.Job) { makeUnsigned(t, j, 1<<31, 1e5) }, ""},
 		{"wrong format code", 1, func(j rtmtest.Job) { mislabelAsIBM(t, j) }, ""},
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
+		{"before their band-pass", 2, func(rtmtest.Job) {}, "data.bandpass=[2, 4, 60, 70]"},
+		{"density of each cell", 2, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
+		{"without band-limiting", 2, func(j rtmtest.Job) { j.WriteModel("vp.npy", 2, twoLayers(2000, 300, 2200)) }, ""},
+		{"other anisotropic equations", 2, func(rtmtest.Job) {}, "model.epsilon=0.1"},
 	} {
-		sets := []string{cmp.Or(c.set, "data.shots=all")}
+		sets := []string{"imaging.phase=adjoint", cmp.Or(c.set, "data.shots=all")}
 		j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()))
 		c.prepare(j)
 		_, err := j.Try(1, sets...)

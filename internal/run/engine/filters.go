@@ -41,24 +41,13 @@ func (s *session) sumComponent(stacks []*stack.Stack, name string) imaging.Sourc
 	}
 }
 
-// weightAndResample takes an image on the stacks' grid. It compensates it for the illumination if
-// the configuration asks, zeroes it outside imaging.window, resamples it to the output grid, and
-// zeroes it above the surface.
-func (s *session) weightAndResample(
-	image imaging.Source, stacks []*stack.Stack, outputGrid grid.Grid,
-) (_ imaging.Source, err error) {
-	if s.config.Imaging.Illumination {
-		image, err = s.compensate(image, stacks)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return s.resampleAndMask(image, stacks[0].Manifest(), outputGrid)
-}
-
-// compensate divides an image by the illumination. One that has passed the backscatter filter which keeps
-// the spectrum is divided by the recorded illumination, and so becomes a reflection coefficient.
+// compensate divides an image by the illumination, if the configuration asks for that. One that has passed the
+// backscatter filter which keeps the spectrum is divided by the recorded illumination, and so becomes a
+// reflection coefficient.
 func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (imaging.Source, error) {
+	if !s.config.Imaging.Illumination {
+		return image, nil
+	}
 	manifest := stacks[0].Manifest()
 	illumination := s.sumComponent(stacks, stack.Illumination)
 	isUnfiltered := manifest.Has(stack.Filtered) && !s.config.Imaging.WithLaplacian()
@@ -72,15 +61,14 @@ func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (imagi
 	return imaging.Compensate(manifest.Grid, image, illumination)
 }
 
-// resampleAndMask takes an image to the output grid, and zeroes it outside imaging.window and above the surface.
-//
-// The window follows the filters and the resampling, which would ring at its edges.
-func (s *session) resampleAndMask(image imaging.Source, manifest stack.Manifest, to grid.Grid) (imaging.Source, error) {
-	window, err := plan.WindowBox(to, s.config.Imaging.Window)
+// mask zeroes an image on g outside imaging.window, and above the surface. It must follow the filters and the
+// resampling, which would ring at those edges.
+func (s *session) mask(image imaging.Source, surface grid.Surface, g grid.Grid) (imaging.Source, error) {
+	window, err := plan.WindowBox(g, s.config.Imaging.Window)
 	if err != nil {
 		return nil, Refusal(err)
 	}
-	return imaging.Mask(to, manifest.Surface, zeroOutside(window, imaging.ResampleSharply(manifest.Grid, to, image))), nil
+	return imaging.Mask(g, surface, zeroOutside(window, image)), nil
 }
 
 // zeroOutside returns an image with zeros outside a window.

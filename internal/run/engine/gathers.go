@@ -70,11 +70,16 @@ func (s *session) addGathers(
 		return nil, err
 	}
 
+	mask, err := s.mask(fillWithOnes, stacks[0].Manifest().Surface, image.Grid)
+	if err != nil {
+		return nil, err
+	}
+
 	quickLook := gathers.NewQuickLook(*set, image.Grid, filepath.Base(wanted.File))
 	var peak peakAmplitude
 	file := gathers.File{Set: *set, Image: image}
 	encoder := file.Encoder(wanted.File, func(line grid.Index, gather grid.Block) error {
-		if err := read(gather); err != nil {
+		if err := errors.Join(read(gather), maskGather(gather, *set, line, mask)); err != nil {
 			return err
 		}
 		peak.include(gather.Data)
@@ -149,18 +154,27 @@ func (s *session) gatherWeightsAndSum(stacks []*stack.Stack) (weights, sum imagi
 	manifest := stacks[0].Manifest()
 	sum = s.sumComponent(stacks, stack.Gathers)
 	if !manifest.Gathers.Normalised {
-		// The weights are what the image's processing makes of an image of ones.
-		weights, err = s.weightAndResample(fillWithOnes, stacks, manifest.Grid)
+		// The weights are what the illumination compensation makes of an image of ones.
+		weights, err = s.compensate(fillWithOnes, stacks)
 		return weights, sum, err
 	}
 	// The illumination over itself is 1, and fades where the image does because no shot reached.
 	illumination := s.sumComponent(stacks, stack.Illumination)
-	reached, err := imaging.Compensate(manifest.Grid, illumination, illumination)
-	if err != nil {
-		return nil, nil, err
-	}
-	weights, err = s.resampleAndMask(reached, manifest, manifest.Grid)
+	weights, err = imaging.Compensate(manifest.Grid, illumination, illumination)
 	return weights, manifest.Gathers.Normalise(sum, s.sumComponent(stacks, stack.GatherIllumination)), err
+}
+
+// maskGather multiplies each trace of the gather on a line by a mask on the image's grid.
+func maskGather(gather grid.Block, set gathers.Set, line grid.Index, mask imaging.Source) error {
+	x, y := set.Lines[grid.X].Sample(line[grid.X]), set.Lines[grid.Y].Sample(line[grid.Y])
+	column := grid.NewBlock(gather.Box.Slab(grid.X, x, x+1).Slab(grid.Y, y, y+1))
+	if err := mask(column); err != nil {
+		return err
+	}
+	for i := range gather.Data {
+		gather.Data[i] *= column.Data[i%len(column.Data)]
+	}
+	return nil
 }
 
 func fillWithOnes(b grid.Block) error {

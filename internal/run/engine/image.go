@@ -23,12 +23,16 @@ func (s *session) addImageAndGathers(
 	outputs *atomicfile.Batch, outputGrid grid.Grid, stacks []*stack.Stack,
 ) (messages []string, err error) {
 	s.heartbeat.Enter("writing the image")
-	raw := s.filteredSum(stacks)
-	image, err := s.weightAndResample(raw, stacks, outputGrid)
+	compensated, err := s.compensate(s.filteredSum(stacks), stacks)
 	if err != nil {
 		return nil, err
 	}
-	file := volume.Image{Grid: outputGrid, Lines: stacks[0].Manifest().Lines, Notes: s.textHeader(stacks)}
+	manifest := stacks[0].Manifest()
+	image, err := s.mask(imaging.ResampleSharply(manifest.Grid, outputGrid, compensated), manifest.Surface, outputGrid)
+	if err != nil {
+		return nil, err
+	}
+	file := volume.Image{Grid: outputGrid, Lines: manifest.Lines, Notes: s.textHeader(stacks)}
 	if err := s.addImage(outputs, file, image); err != nil {
 		return nil, err
 	}

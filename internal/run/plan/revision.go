@@ -57,6 +57,14 @@ func algorithmChanges() []algorithmChange {
 		revision: 3,
 		before:   "cut the wavelet's band off abruptly",
 		affects:  func(p *Plan, _ survey.Shot) bool { return p.Band.RollOff != 0 },
+	}, {
+		revision: 3,
+		before:   "resampled the model without band-limiting it",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.BandLimitedOn(p.Scheme.Grid) },
+	}, {
+		revision: 3,
+		before:   "solved other anisotropic equations",
+		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.Anisotropic },
 	}}
 }
 

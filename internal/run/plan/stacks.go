@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -55,11 +57,7 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 		config:  c,
 		stacks:  stacks,
 		threads: threads,
-		plan:    &Plan{LowPassedRicker: lowPassesRicker(c)},
-	}
-	if signature, _, err := wavelet.Make(c.Source, c.Propagation.MaxFrequency); err == nil {
-		// The band only says which earlier shots this revision would migrate alike.
-		_, s.plan.Band, _ = signature.ForMigration(nilIfEmpty(c.Data.Bandpass))
+		plan:    revisionPlan(c, stacks[0].Grid),
 	}
 	if err := s.checkComparable(); err != nil {
 		return nil, err
@@ -79,6 +77,19 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 		}
 	}
 	return s.notes, nil
+}
+
+// revisionPlan returns a plan with the settings by which [algorithmChanges] judges the shots on a grid.
+// A configuration that does not describe a whole run gives no band.
+func revisionPlan(c config.Config, g grid.Grid) *Plan {
+	p := &Plan{LowPassedRicker: lowPassesRicker(c), Scheme: physics.Scheme{Grid: g}}
+	if c.Check() != nil {
+		return p
+	}
+	if signature, _, err := wavelet.Make(c.Source, c.Propagation.MaxFrequency); err == nil {
+		_, p.Band, _ = signature.ForMigration(nilIfEmpty(c.Data.Bandpass))
+	}
+	return p
 }
 
 // namesModel reports whether the configuration has a model. That of `rtm stack` need not.
