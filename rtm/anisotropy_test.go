@@ -77,7 +77,7 @@ func peakTime(trace []float32) (best float64) {
 }
 
 // The symmetry axis lies off every plane of the grid, whose cells differ in size along each axis.
-// The receivers lie just beyond the η taper, which reaches four wavelengths from the source.
+// The receivers lie four wavelengths from the source, where the overshoot of η has made up for its ramp.
 func TestTravelTimesIn3DTTIAreExact(t *testing.T) {
 	t.Parallel()
 	const epsilon, delta, tilt, azimuth, distance = 0.2, 0.05, 50, 25, 410
@@ -90,14 +90,14 @@ func TestTravelTimesIn3DTTIAreExact(t *testing.T) {
 		direction(tilt, azimuth), direction(0, 0), direction(90, 0), direction(90, 90),
 		direction(90, 45), direction(45, 0), direction(45, 90), direction(55, 60),
 	}
-	shot := rtmtest.Shot{Number: 1, Source: grid.Point{5, 6, 7}, Traces: make([][]float32, len(rays))}
+	shot := rtmtest.Shot{Number: 1, Source: grid.Point{5, 6, 107}, Traces: make([][]float32, len(rays))}
 	for _, ray := range rays {
 		receiver := shot.Source
 		floats.AddScaled(receiver[:], distance, ray)
 		shot.Receivers = append(shot.Receivers, receiver)
 	}
 	traces, _ := modelTraces(t, rtmtest.New(t, 3, shot.Lasting(0.26)), 1,
-		"model.vp=2000", "model.shape=[33, 31, 35]", "model.spacing=[13, 14, 12.5]", onModelGrid,
+		"model.vp=2000", "model.shape=[33, 31, 43]", "model.spacing=[13, 14, 12.5]", onModelGrid,
 		fmt.Sprint("model.epsilon=", epsilon), fmt.Sprint("model.delta=", delta),
 		fmt.Sprint("model.tilt=", tilt), fmt.Sprint("model.tilt_azimuth=", azimuth))
 	for i, ray := range rays {

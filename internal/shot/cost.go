@@ -149,7 +149,7 @@ func (s *Spec) propagationCost(in CostInputs, sampling traceSampling) Cost {
 	}
 	if s.Mesh.Scheme.Anisotropic {
 		const planes = 60 // These hold all the properties and coefficients while they are resampled.
-		c.HostBytes += 4 * planes * plane
+		c.HostBytes += 4*planes*plane + part.System.AnellipticityBytes(part.Own.Size(), s.Slowest)
 	}
 	return c
 }

@@ -74,7 +74,7 @@ type sourceWavefield struct {
 func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, added []grid.Point,
 ) (*sourceWavefield, error) {
 	receivers := append(receiverPositions(gather), added...)
-	propagator, err := op.loadMedium(ctx, append([]grid.Point{gather.Source}, receivers...))
+	propagator, err := op.loadMedium(ctx, gather)
 	if err != nil {
 		return nil, err
 	}

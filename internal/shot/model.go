@@ -19,7 +19,7 @@ type Recording map[int][]float32
 // receivers. In 2D, a receiver beside the line is placed on it at its true offset.
 // [Operator.CollectTraces] then turns the ranks' recordings into traces.
 func (op *Operator) Model(ctx context.Context, gather *survey.Gather) (Recording, error) {
-	propagator, err := op.loadMedium(ctx, []grid.Point{gather.Source})
+	propagator, err := op.loadMedium(ctx, gather)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/active"
 	"rtm.example/rtm/internal/wave/physics"
@@ -46,7 +47,7 @@ type Operator struct {
 	parts  []wave.Part
 	rank   int
 	medium *wave.Medium
-	// readMedium reads the medium that the waves travel in. It is set by loadMedium.
+	// readMedium reads the earth on the mesh. It is set by loadMedium, whose medium differs only in δ.
 	readMedium func(*physics.Properties) error
 }
 
@@ -99,34 +100,45 @@ func IsAbandoned(err error) bool {
 	return errors.Is(err, wave.ErrAbandoned) || errors.Is(err, active.ErrWithdrawn)
 }
 
-// loadMedium puts the earth on the device, and returns a wavefield at rest in it. An anisotropic
-// medium is made elliptical around the stations that will inject, so that they radiate no shear wave.
-func (op *Operator) loadMedium(ctx context.Context, injecting []grid.Point) (*wave.Propagator, error) {
-	scheme := op.spec.Mesh.Scheme
-	read := func(p *physics.Properties) error {
-		if err := op.earth(scheme.Grid, p); err != nil {
+// loadMedium puts the earth on the device, and returns a wavefield at rest in it. Modelling and
+// migration both call it, so they propagate a gather's waves through the same medium.
+func (op *Operator) loadMedium(ctx context.Context, gather *survey.Gather) (*wave.Propagator, error) {
+	op.readMedium = func(p *physics.Properties) error {
+		if err := op.earth(op.spec.grid(), p); err != nil {
 			return err
 		}
 		return context.Cause(ctx)
 	}
-	if !scheme.Anisotropic {
-		injecting = nil
-	}
-	taper, err := physics.NewAnellipticityTaper(scheme, op.spec.Slowest, injecting, read)
+	read, err := op.withoutSlowWaves(op.readMedium, gather)
 	if err != nil {
 		return nil, err
 	}
-	op.readMedium = func(p *physics.Properties) error {
-		if err := read(p); err != nil {
-			return err
-		}
-		taper.Apply(p)
-		return nil
-	}
-	if err := op.medium.Load(op.readMedium); err != nil {
+	if err := op.medium.Load(read); err != nil {
 		return nil, err
 	}
 	return op.medium.NewPropagator()
+}
+
+// withoutSlowWaves returns a reader of this rank's medium in which the gradient of the anellipticity is
+// limited, so that neither the interfaces nor the stations of a gather make slow shear waves.
+func (op *Operator) withoutSlowWaves(read func(*physics.Properties) error, gather *survey.Gather) (
+	func(*physics.Properties) error, error,
+) {
+	if !op.spec.Mesh.Scheme.Anisotropic {
+		return read, nil
+	}
+	stations := physics.Stations{Source: gather.Source, Receivers: receiverPositions(gather)}
+	limiter, err := op.medium.System.LimitAnellipticity(op.medium.Own, op.spec.Slowest, stations, op.resources.Threads, read)
+	if err != nil {
+		return nil, err
+	}
+	return func(p *physics.Properties) error {
+		if err := read(p); err != nil {
+			return err
+		}
+		limiter.Apply(p)
+		return nil
+	}, nil
 }
 
 // waitForGroup runs a function that waits for other ranks, and tells the stall watchdog so.

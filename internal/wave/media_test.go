@@ -19,16 +19,17 @@ func uniform(s wavetest.Material) func(grid.Point) wavetest.Material {
 	return func(grid.Point) wavetest.Material { return s }
 }
 
-// withAnellipticityTaper returns a reader of the model's properties in which η is tapered to zero around a
-// source, as it is in a run.
-func withAnellipticityTaper(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
-	taper, err := physics.NewAnellipticityTaper(m.Scheme, speed, []grid.Point{source}, m.Properties)
+// withLimitedAnellipticity returns a reader of the model's properties in which η falls to zero
+// around a source, as it does in a run.
+func withLimitedAnellipticity(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
+	s := m.System()
+	limiter, err := s.LimitAnellipticity(s.Domain, speed, physics.Stations{Source: source}, 1, m.Properties)
 	wavetest.Must(t, err)
 	return func(r *physics.Properties) error {
 		if err := m.Properties(r); err != nil {
 			return err
 		}
-		taper.Apply(r)
+		limiter.Apply(r)
 		return nil
 	}
 }
@@ -76,7 +77,7 @@ func TestTravelTimesInTTIAreExactAndNoShearFollows(t *testing.T) {
 		}
 	}
 	source := m.Ricker(0.7, from)
-	traces := recordIn(t, devicetest.CPU(t), m, withAnellipticityTaper(t, m, v, from), source, to...)
+	traces := recordIn(t, devicetest.CPU(t), m, withLimitedAnellipticity(t, m, v, from), source, to...)
 
 	// In 2D a wave peaks a little after it arrives.
 	lag := peak(exact(m.Scheme, source.Clock, grid.Point{}, grid.Point{2000 * far / v}))*m.Step - far/v
@@ -95,10 +96,10 @@ func TestTravelTimesInTTIAreExactAndNoShearFollows(t *testing.T) {
 		}
 		return worst
 	}
-	tapered := shear(traces)
-	untapered := shear(record(t, devicetest.CPU(t), m, source, to...))
-	if !(tapered < 0.016 && untapered > 0.7) {
-		t.Errorf("what follows the P wave is %.3g of it, and %.3g without the η taper", tapered, untapered)
+	limited := shear(traces)
+	unlimited := shear(record(t, devicetest.CPU(t), m, source, to...))
+	if !(limited < 0.006 && unlimited > 0.15) {
+		t.Errorf("what follows the P wave is %.3g of it, and %.3g without the limit on η", limited, unlimited)
 	}
 }
 
@@ -231,11 +232,11 @@ func TestEdgesOfTTIMediaReflectLittle(t *testing.T) {
 		m = m.With(true, 3050, uniform(medium))
 		at := func(x, z float64) grid.Point { return grid.Point{x + 15*float64(margin), 0, z + 15*float64(margin)} }
 		from := at(750, 750)
-		return recordIn(t, devicetest.CPU(t), m, withAnellipticityTaper(t, m, 2500, from), m.Ricker(0.95, from),
+		return recordIn(t, devicetest.CPU(t), m, withLimitedAnellipticity(t, m, 2500, from), m.Ricker(0.95, from),
 			at(200, 100), at(1400, 650), at(800, 1400), at(1300, 60))
 	}
 	got := traces(0)
-	want := traces(100) // a whole number of the η taper's lattice cells
+	want := traces(100) // a whole number of the cells of η's lattice
 	for i, most := range []float64{0.0097, 0.0047, 0.0045, 0.0055} {
 		if e := wavetest.Misfit(got[i], want[i]); !(e < most) {
 			t.Errorf("receiver %d: the edges add %.2g", i, e)

@@ -2,166 +2,213 @@ package physics
 
 import (
 	"math"
-	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// An AnellipticityTaper tapers the anellipticity, ε − δ, to zero around sources and receivers. The
-// pseudo-acoustic TTI equations carry a slow shear wave, which a point source radiates unless the
-// medium around it is elliptical, with δ = ε.
+// This file limits the gradient of the anellipticity η of addTTI. The pseudo-acoustic equations carry
+// a slow shear wave. A P wave converts to it wherever η changes within a wavelength, and a point source
+// radiates it unless the medium there is elliptical, with η = 0.
 //
-// So at each station the medium becomes the ellipse that fits its speeds best, and it changes back
-// too slowly to convert a P wave. Further out, the perturbation changes sign. Its integral along a
-// ray is zero, so the travel times beyond the taper are true again.
-type AnellipticityTaper struct {
-	grid grid.Grid
-	// distance holds the distance to the nearest station, as a fraction of that station's taper
-	// radius. It lies on a coarse lattice whose spacing is in metres.
-	distance grid.Block
-	spacing  float64
+// So η is zero in water and salt and at the stations, and rises from there as a ramp r from 0 to 1.
+// With K a smoothing over a few wavelengths, the medium gets
+//
+//	η′² = r² · K[ η² / K[r²] ].
+//
+// Far from any ramp that only smooths η². Behind a ramp it overshoots, so that the integral of η² stays
+// the same. The time along a ray is nearly linear in that integral, whatever the ray's direction. So a
+// wave that has crossed both the ramp and the overshoot is on time again.
+//
+// Only δ changes. The speeds along the symmetry axis and across it stay, and so the highest speed does.
+
+// These are lengths in dominant wavelengths of the rock. A shorter ramp or a narrower smoothing keeps the
+// times nearer to an interface, but converts more.
+const (
+	rampStart, rampEnd = 0.04, 1.1
+	smoothingRadius    = 2
+	// The source has a longer ramp of its own, since the slow wave of a single point can focus.
+	sourceRampStart, sourceRampEnd           = 0.15, 2.3
+	sourceOvershootStart, sourceOvershootEnd = 1.1, 4.5
+)
+
+// nodesPerWavelength is the sampling of η, in the shortest dominant wavelength.
+const nodesPerWavelength = 3
+
+// Stations are the positions of a shot's source and receivers.
+type Stations struct {
+	Source    grid.Point
+	Receivers []grid.Point
 }
 
-// taperWavelengths is the taper's radius in dominant wavelengths. Half as much lets through several
-// times as much shear wave.
-const taperWavelengths = 4
+// An AnellipticityLimiter gives a shot's medium an η that changes too slowly to convert a P wave.
+// What it gives a cell does not depend on which other cells it was made for.
+type AnellipticityLimiter struct {
+	lattice
+	// all holds the nodes of the whole shot, and wanted those that η is needed at.
+	all, wanted grid.Box
+	// shortest and longest bound the dominant wavelength, in metres.
+	shortest, longest float64
 
-// A taperedStation is a station in an anelliptic medium.
-type taperedStation struct {
-	position grid.Point
-	radius   float64
-	// nodes holds the lattice nodes within its radius.
-	nodes grid.Box
+	// These hold a value for each of the lattice's nodes. The body is 1 in water and salt, and 0
+	// elsewhere. The wavelength is that of the nearby rock.
+	eta, body, wavelength []float32
 }
 
-// NewAnellipticityTaper prepares the taper around some stations. No speed in the model is below slowest, and
-// read gives the earth's properties.
-func NewAnellipticityTaper(c Scheme, slowest float64, stations []grid.Point, read func(*Properties) error) (*AnellipticityTaper, error) {
-	const nodesPerRadius = 10
-	t := &AnellipticityTaper{grid: c.Grid, spacing: taperWavelengths * slowest / c.Frequency / nodesPerRadius}
-	var tapered []taperedStation
-	seen := map[grid.Index]bool{}
-	for _, position := range stations {
-		node, _ := t.locate(position)
-		if seen[node] {
-			continue // One station stands for all those in its cell of the lattice.
-		}
-		seen[node] = true
-		speed, err := t.anellipticSpeed(position, read)
-		if err != nil {
-			return nil, err
-		}
-		if speed == 0 {
-			continue
-		}
-		s := taperedStation{position, taperWavelengths * speed / c.Frequency, grid.Box{Max: grid.Index{1, 1, 1}}}
-		reach := int(s.radius / t.spacing)
-		for _, a := range grid.Axes(c.Grid.Dims) {
-			s.nodes = s.nodes.Slab(a, node[a]-reach-1, node[a]+reach+3)
-		}
-		tapered = append(tapered, s)
-	}
-	t.measureDistances(tapered)
-	return t, nil
+// newLimiter returns a limiter with no values yet, for the coefficients of some cells.
+func (s *System) newLimiter(own grid.Box, slowest float64) *AnellipticityLimiter {
+	l := &AnellipticityLimiter{shortest: slowest / s.Frequency, longest: s.Fastest / s.Frequency}
+	l.lattice = newLattice(s.Grid, l.shortest/nodesPerWavelength)
+	l.all = l.around(s.modelCells)
+	l.wanted = l.around(s.modelCellsFor(own.Grow(s.Stencil.Reach())))
+	return l
 }
 
-func (t *AnellipticityTaper) measureDistances(stations []taperedStation) {
-	const beyondEveryRadius = 1.1
-	var all grid.Box
-	for _, s := range stations {
-		all = all.Union(s.nodes)
+// reach returns how many nodes away the model can affect η, leaving aside the source's overshoot.
+func (l *AnellipticityLimiter) reach() (n grid.Index) {
+	for _, a := range grid.Axes(l.dims) {
+		marks := max(bodyReach, l.nodesIn(l.shortest)[a]+1)
+		n[a] = marks + l.nodesIn(rampEnd * l.longest)[a] + 2*l.nodesIn(smoothingRadius * l.longest)[a]
 	}
-	t.distance = grid.Block{Box: all, Data: slices.Repeat([]float32{beyondEveryRadius}, all.Cells())}
-	for _, s := range stations {
-		for node := range s.nodes.All() {
-			var squared float64
-			for a := range node {
-				squared += square(float64(node[a])*t.spacing - s.position[a])
-			}
-			d := &t.distance.Data[t.distance.Offset(node)]
-			*d = min(*d, float32(math.Sqrt(squared)/s.radius))
-		}
+	return n
+}
+
+// sourceReach returns how many nodes from the source its overshoot can end.
+func (l *AnellipticityLimiter) sourceReach() grid.Index {
+	return l.nodesIn(sourceOvershootEnd * l.longest)
+}
+
+// AnellipticityBytes bounds the memory that LimitAnellipticity takes for any part of that size.
+func (s *System) AnellipticityBytes(size grid.Index, slowest float64) int {
+	const arrays = 5
+	l := s.newLimiter(s.Domain, slowest)
+	var nodes grid.Box
+	for a, n := range size {
+		wanted := (n+2*s.Stencil.Reach()[a])/l.stride[a] + 3
+		nodes.Max[a] = min(wanted+l.sourceReach()[a]+2*l.reach()[a]+1, l.all.Size()[a])
+	}
+	const properties = 7
+	plane := nodes.Slab(grid.X, 0, 1).Cells() * l.stride[grid.Y] * l.stride[grid.Z]
+	return 4 * (arrays*nodes.Cells() + properties*plane)
+}
+
+// LimitAnellipticity prepares the medium of the cells own, for a shot with those stations. No speed in
+// the model is below slowest, and read gives the earth's properties. It works on that many threads.
+func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stations, threads int,
+	read func(*Properties) error,
+) (*AnellipticityLimiter, error) {
+	l := s.newLimiter(own, slowest)
+	l.threads = max(threads, 1)
+	source := l.beside(stations.Source)
+	nearSource := source.Grow(l.sourceReach()).Intersect(l.wanted)
+	l.nodes = l.wanted
+	if !nearSource.Empty() {
+		l.nodes = l.nodes.Union(source) // The overshoot depends on the medium along the rays.
+	}
+	l.nodes = l.nodes.Grow(l.reach()).Intersect(l.all)
+
+	etaSquared, isotropic, err := l.sample(s.Frequency, read)
+	if err != nil {
+		return nil, err
+	}
+	ramp := make([]float32, len(etaSquared))
+	l.averageWavelengths(isotropic, ramp)
+	l.body = l.findBodies(isotropic)
+	copy(ramp, l.body)
+	l.markReceivers(ramp, stations.Receivers)
+	l.distances(ramp, rampEnd*l.longest)
+	for i, distance := range ramp {
+		ramp[i] = float32(square(signal.Ramp(float64(distance/l.wavelength[i]), rampStart, rampEnd)))
+	}
+
+	scratch := isotropic
+	l.redistribute(etaSquared, ramp, scratch)
+	copy(scratch, etaSquared)
+	l.rampAroundSource(etaSquared, scratch, ramp, stations.Source, nearSource)
+
+	// An overshoot must not take η to 1, where the P wave and the slow wave would meet.
+	const mostEtaSquared = 0.9
+	for i, v := range etaSquared {
+		etaSquared[i] = float32(math.Sqrt(min(float64(v), mostEtaSquared)))
+	}
+	l.eta, l.wavelength = etaSquared, nil
+	return l, nil
+}
+
+// redistribute replaces η² by r²·K[η²/K[r²]], where ramp holds r².
+func (l *AnellipticityLimiter) redistribute(etaSquared, ramp, share []float32) {
+	// Rock that is squeezed between two ramps keeps only part of its η², since a tall and narrow
+	// overshoot would itself convert.
+	const leastShare = 0.35
+	radius := func(i int) float32 { return smoothingRadius * l.wavelength[i] }
+	copy(share, ramp)
+	l.smooth(share, smoothingRadius*l.longest, radius)
+	for i := range etaSquared {
+		etaSquared[i] /= max(share[i], leastShare)
+	}
+	l.smooth(etaSquared, smoothingRadius*l.longest, radius)
+	for i := range etaSquared {
+		etaSquared[i] *= ramp[i]
 	}
 }
 
-// anellipticSpeed returns the highest speed among the anelliptic cells just above and below a point,
-// or 0 if they are all elliptical.
-func (t *AnellipticityTaper) anellipticSpeed(p grid.Point, read func(*Properties) error) (speed float64, err error) {
-	var column Properties
-	for a, h := range t.grid.Spacing {
-		column.Box = column.Box.Slab(a, int(p[a]/h), int(p[a]/h)+1)
-	}
-	column.Box = column.Box.Grow(grid.Index{grid.Z: 2})
-	if err := read(&column); err != nil {
-		return 0, err
-	}
-	for i, v := range column.VP {
-		if column.Epsilon[i]-column.Delta[i] > 1e-4 {
-			speed = max(speed, float64(v))
-		}
-	}
-	return speed, nil
-}
-
-// locate returns the lattice cell of a position, and how far through that cell it lies.
-func (t *AnellipticityTaper) locate(p grid.Point) (node grid.Index, fraction grid.Point) {
-	for a := range node {
-		node[a] = int(math.Floor(p[a] / t.spacing))
-		fraction[a] = p[a]/t.spacing - float64(node[a])
-	}
-	return node, fraction
-}
-
-// ellipticity returns how far the medium moves toward the ellipse, at the fraction u of a station's
-// radius. It is 1 at the station and turns negative further out, so that its integral is 0.
-func ellipticity(u float64) float64 {
-	const returnStart, returnEnd, overshootStart = 0.1, 0.6, 0.35
-	const positiveArea = returnStart + (returnEnd-returnStart)*5/8
-	if u >= 1 {
-		return 0
-	}
-	overshoot := square(math.Sin(math.Pi * max(u-overshootStart, 0) / (1 - overshootStart)))
-	return 1 - square(signal.Ramp(u, returnStart, returnEnd)) - 2*positiveArea/(1-overshootStart)*overshoot
-}
-
-// Apply changes the properties near the stations. With S the squared sine of the angle from the
-// symmetry axis, v²/vp² is about 1 + 2δS + 2(ε−δ)S². The best ellipse has S − 1/8 in place of S².
-func (t *AnellipticityTaper) Apply(p *Properties) {
-	lattice := t.distance.Box
-	if lattice.Empty() {
+// rampAroundSource lowers η² to zero at the source, and returns further along each ray what it takes
+// from that ray. It changes those nodes only. The array before holds a copy of η², and ramp holds r².
+func (l *AnellipticityLimiter) rampAroundSource(etaSquared, before, ramp []float32, source grid.Point, nodes grid.Box) {
+	if nodes.Empty() {
 		return
 	}
-	var covered grid.Box
-	for a, h := range t.grid.Spacing {
-		first := int(math.Ceil(float64(lattice.Min[a]) * t.spacing / h))
-		last := int(float64(lattice.Max[a]-1) * t.spacing / h)
-		covered = covered.Slab(a, first, last+1)
-	}
-	for cell := range covered.Intersect(p.Box).All() {
-		weight := float32(ellipticity(t.distanceAt(t.grid.Position(cell))))
-		if weight == 0 {
+	wavelength := l.at(l.wavelength, source)
+	kept := func(u float64) float64 { return square(signal.Ramp(u, sourceRampStart, sourceRampEnd)) }
+	for node := range nodes.All() {
+		position := l.position(node)
+		u := distance(position, source) / wavelength
+		if u >= sourceOvershootEnd {
 			continue
 		}
-		i := grid.Block{Box: p.Box}.Offset(cell)
-		anellipticity := p.Epsilon[i] - p.Delta[i]
-		axial := 1 - weight*anellipticity/4 // This is the new v² along the axis, over the old.
-		p.VP[i] *= float32(math.Sqrt(float64(axial)))
-		p.Epsilon[i] /= axial
-		p.Delta[i] = p.Epsilon[i] - anellipticity*(1-weight)/axial
+		i := grid.Block{Box: l.nodes}.Offset(node)
+		etaSquared[i] *= float32(kept(u))
+		if u <= sourceOvershootStart {
+			continue
+		}
+
+		// The integral of what is taken has the midpoint rule, and stops at this node.
+		const steps, du = 10, sourceRampEnd / 10
+		var taken float64
+		for k := range steps {
+			along := (float64(k) + 0.5) * du
+			point := source
+			for a := range point {
+				point[a] += (position[a] - source[a]) * min(along/u, 1)
+			}
+			taken += l.at(before, point) * (1 - kept(along)) * du
+		}
+		const width = sourceOvershootEnd - sourceOvershootStart
+		overshoot := 2 / width * square(math.Sin(math.Pi*(u-sourceOvershootStart)/width))
+		etaSquared[i] += ramp[i] * float32(taken*overshoot)
 	}
 }
 
-// distanceAt interpolates t.distance trilinearly.
-func (t *AnellipticityTaper) distanceAt(p grid.Point) (distance float64) {
-	first, fraction := t.locate(p)
-	for corner := range (grid.Box{Max: grid.Index{2, 2, 2}}).All() {
-		node, weight := first, 1.0
-		for a, side := range corner {
-			node[a] = min(max(node[a]+side, t.distance.Box.Min[a]), t.distance.Box.Max[a]-1)
-			weight *= math.Abs(float64(1-side) - fraction[a])
+// Apply sets δ so that the properties have the limited η. Their box must lie among the cells that the
+// limiter was made for.
+func (l *AnellipticityLimiter) Apply(p *Properties) {
+	rows, n := l.rowsOf(p.Box), p.Box.Size()[grid.Z]
+	eta, body := make([]float32, n), make([]float32, n)
+	for top := range p.Box.Rows() {
+		rows.interpolate(eta, l.eta, top)
+		rows.interpolate(body, l.body, top)
+		first := grid.Block{Box: p.Box}.Offset(top)
+		delta := p.Delta[first:][:n]
+		for z, epsilon := range p.Epsilon[first:][:n] {
+			// A body's last cells lie beyond its last nodes, where η is small but not zero.
+			if body[z] > 0 && isIsotropic(epsilon, delta[z]) {
+				eta[z] = 0
+			}
+			delta[z] = epsilon - eta[z]*eta[z]*(ShearFactorF/2+epsilon)
 		}
-		distance += weight * float64(t.distance.At(node))
 	}
-	return distance
+}
+
+func distance(p, q grid.Point) float64 {
+	return math.Sqrt(square(p[grid.X]-q[grid.X]) + square(p[grid.Y]-q[grid.Y]) + square(p[grid.Z]-q[grid.Z]))
 }

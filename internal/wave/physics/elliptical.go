@@ -1,0 +1,149 @@
+package physics
+
+import (
+	"math"
+	"slices"
+
+	"rtm.example/rtm/grid"
+)
+
+// This file samples the earth for an AnellipticityLimiter, and finds the places that must be elliptical.
+
+// isIsotropic reports whether no speed differs from vp by more than 0.1%, given that ε ≥ δ.
+func isIsotropic(epsilon, delta float32) bool { return epsilon < 1e-3 && delta > -1e-3 }
+
+// sample reads the earth at the nodes, and sets their wavelengths. It returns η², and marks that are 1
+// where the medium is isotropic and 0 elsewhere.
+func (l *AnellipticityLimiter) sample(frequency float64, read func(*Properties) error) (
+	etaSquared, isotropic []float32, err error,
+) {
+	n := l.nodes.Cells()
+	etaSquared, isotropic, l.wavelength = make([]float32, n), make([]float32, n), make([]float32, n)
+	// η² is averaged between the nodes above and below, so that thin layers count by their thickness.
+	stride := l.stride[grid.Z]
+	var p Properties
+	i := 0
+	for x := l.nodes.Min[grid.X]; x < l.nodes.Max[grid.X]; x++ {
+		plane := l.nodes.Slab(grid.X, x, x+1)
+		p.Box = l.cellsOf(plane).Grow(grid.Index{grid.Z: stride - 1})
+		if err := read(&p); err != nil {
+			return nil, nil, err
+		}
+		for node := range plane.All() {
+			c := grid.Block{Box: p.Box}.Offset(l.cell(node))
+			for k := 1 - stride; k < stride; k++ {
+				weight := float32(stride-max(k, -k)) / float32(stride*stride)
+				epsilon, delta := p.Epsilon[c+k], p.Delta[c+k]
+				etaSquared[i] += weight * max(epsilon-delta, 0) / (ShearFactorF/2 + epsilon)
+			}
+			if isIsotropic(p.Epsilon[c], p.Delta[c]) {
+				isotropic[i] = 1
+			}
+			l.wavelength[i] = p.VP[c] / float32(frequency)
+			i++
+		}
+	}
+	return etaSquared, isotropic, nil
+}
+
+// averageWavelengths smooths the wavelengths, since a jump in a ramp's length would be a jump in η.
+// Isotropic nodes count for almost nothing, because the ramps lie in the rock beside them.
+func (l *AnellipticityLimiter) averageWavelengths(isotropic, weights []float32) {
+	for i := range weights {
+		weights[i] = 1.001 - isotropic[i]
+		l.wavelength[i] *= weights[i]
+	}
+	radius := func(int) float32 { return float32(l.shortest) }
+	l.smooth(weights, l.shortest, radius)
+	l.smooth(l.wavelength, l.shortest, radius)
+	for i, weight := range weights {
+		l.wavelength[i] = min(l.wavelength[i]/weight, float32(l.longest))
+	}
+}
+
+const (
+	// coreNodes is how far from any anisotropy the core of an isotropic body lies.
+	coreNodes = 2
+	// bodyReach is how many nodes away the medium can affect findBodies.
+	bodyReach = coreNodes + (coreNodes + 1)
+)
+
+// findBodies returns marks that are 1 in the water and in thick isotropic bodies, such as salt, and 0
+// elsewhere. A thin isotropic bed is left to be smoothed with the rock around it. Otherwise a stack of
+// such beds would leave no room for any η.
+func (l *AnellipticityLimiter) findBodies(isotropic []float32) []float32 {
+	marks := slices.Clone(isotropic)
+	l.erode(marks, coreNodes)
+	if l.nodes.Min[grid.Z] == l.all.Min[grid.Z] {
+		// What is isotropic at the top of the model is water, however shallow.
+		for i := 0; i < len(marks); i += l.nodes.Size()[grid.Z] {
+			marks[i] = isotropic[i]
+		}
+	}
+	l.dilate(marks, coreNodes+1) // The extra node takes in a body's curved edge.
+	for i := range marks {
+		marks[i] *= isotropic[i]
+	}
+	return marks
+}
+
+// markReceivers sets marks to 1 on the nodes around the receivers, which radiate in migration.
+//
+// It leaves out a buried receiver that has no other within half a wavelength. Such receivers sample
+// the wavefield too sparsely to image anything. They serve to model the waves in the rock, which a ramp
+// around each of them would delay.
+func (l *AnellipticityLimiter) markReceivers(marks []float32, receivers []grid.Point) {
+	var nearby *neighbourhood
+	for _, receiver := range receivers {
+		nodes := l.beside(receiver).Intersect(l.nodes)
+		if nodes.Empty() {
+			continue
+		}
+		if wavelength := l.at(l.wavelength, receiver); receiver[grid.Z] > wavelength {
+			if nearby == nil {
+				nearby = newNeighbourhood(receivers, l.longest/2)
+			}
+			if !nearby.hasAnother(receiver, wavelength/2) {
+				continue
+			}
+		}
+		for node := range nodes.All() {
+			marks[grid.Block{Box: l.nodes}.Offset(node)] = 1
+		}
+	}
+}
+
+// A neighbourhood sorts points into cubes, whose side is in metres.
+type neighbourhood struct {
+	side  float64
+	cubes map[grid.Index][]grid.Point
+}
+
+func newNeighbourhood(points []grid.Point, side float64) *neighbourhood {
+	n := &neighbourhood{side, map[grid.Index][]grid.Point{}}
+	for _, p := range points {
+		cube := n.cubeOf(p).Min
+		n.cubes[cube] = append(n.cubes[cube], p)
+	}
+	return n
+}
+
+func (n *neighbourhood) cubeOf(p grid.Point) (cube grid.Box) {
+	for a, v := range p {
+		i := int(math.Floor(v / n.side))
+		cube = cube.Slab(a, i, i+1)
+	}
+	return cube
+}
+
+// hasAnother reports whether a point other than p lies within a radius of it, which is at most a cube's side.
+func (n *neighbourhood) hasAnother(p grid.Point, radius float64) bool {
+	for cube := range n.cubeOf(p).Grow(grid.Index{1, 1, 1}).All() {
+		for _, q := range n.cubes[cube] {
+			if q != p && distance(p, q) <= radius {
+				return true
+			}
+		}
+	}
+	return false
+}
