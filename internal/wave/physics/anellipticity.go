@@ -67,7 +67,7 @@ func (s *System) newLimiter(own grid.Box, slowest float64) *AnellipticityLimiter
 // reach returns how many nodes away the model can affect η, leaving aside the source's overshoot.
 func (l *AnellipticityLimiter) reach() (n grid.Index) {
 	for _, a := range grid.Axes(l.dims) {
-		marks := max(bodyReach, l.nodesIn(l.shortest)[a]+1)
+		marks := max(bodyReach, l.nodesIn(l.shortest)[a]+1+2*gapNodes)
 		n[a] = marks + l.nodesIn(rampEnd * l.longest)[a] + 2*l.nodesIn(smoothingRadius * l.longest)[a]
 	}
 	return n
@@ -80,7 +80,7 @@ func (l *AnellipticityLimiter) sourceReach() grid.Index {
 
 // AnellipticityBytes bounds the memory that LimitAnellipticity takes for any part of that size.
 func (s *System) AnellipticityBytes(size grid.Index, slowest float64) int {
-	const arrays = 5
+	const arrays = 6
 	l := s.newLimiter(s.Domain, slowest)
 	var nodes grid.Box
 	for a, n := range size {
@@ -115,7 +115,7 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 	l.averageWavelengths(isotropic, ramp)
 	l.body = l.findBodies(isotropic)
 	copy(ramp, l.body)
-	l.markReceivers(ramp, stations.Receivers)
+	l.markSpread(ramp, stations.Receivers)
 	l.distances(ramp, rampEnd*l.longest)
 	for i, distance := range ramp {
 		ramp[i] = float32(square(signal.Ramp(float64(distance/l.wavelength[i]), rampStart, rampEnd)))
@@ -172,7 +172,7 @@ func (l *AnellipticityLimiter) rampAroundSource(etaSquared, before, ramp []float
 			continue
 		}
 
-		// The integral of what is taken has the midpoint rule, and stops at this node.
+		// What is taken is integrated by the midpoint rule. Beyond this node, its own η² stands in.
 		const steps, du = 10, sourceRampEnd / 10
 		var taken float64
 		for k := range steps {
@@ -183,9 +183,11 @@ func (l *AnellipticityLimiter) rampAroundSource(etaSquared, before, ramp []float
 			}
 			taken += l.at(before, point) * (1 - kept(along)) * du
 		}
+		// Less than that is returned, since the time grows faster than in proportion to a large η².
+		const returned = 0.9
 		const width = sourceOvershootEnd - sourceOvershootStart
 		overshoot := 2 / width * square(math.Sin(math.Pi*(u-sourceOvershootStart)/width))
-		etaSquared[i] += ramp[i] * float32(taken*overshoot)
+		etaSquared[i] += ramp[i] * float32(returned*taken*overshoot)
 	}
 }
 

@@ -73,44 +73,68 @@ const (
 // such beds would leave no room for any η.
 func (l *AnellipticityLimiter) findBodies(isotropic []float32) []float32 {
 	marks := slices.Clone(isotropic)
-	l.erode(marks, coreNodes)
+	l.erode(marks, grid.Index{coreNodes, coreNodes, coreNodes})
 	if l.nodes.Min[grid.Z] == l.all.Min[grid.Z] {
 		// What is isotropic at the top of the model is water, however shallow.
 		for i := 0; i < len(marks); i += l.nodes.Size()[grid.Z] {
 			marks[i] = isotropic[i]
 		}
 	}
-	l.dilate(marks, coreNodes+1) // The extra node takes in a body's curved edge.
+	const restored = coreNodes + 1 // The extra node takes in a body's curved edge.
+	l.dilate(marks, grid.Index{restored, restored, restored})
 	for i := range marks {
 		marks[i] *= isotropic[i]
 	}
 	return marks
 }
 
-// markReceivers sets marks to 1 on the nodes around the receivers, which radiate in migration.
-//
-// It leaves out a buried receiver that has no other within half a wavelength. Such receivers sample
-// the wavefield too sparsely to image anything. They serve to model the waves in the rock, which a ramp
-// around each of them would delay.
-func (l *AnellipticityLimiter) markReceivers(marks []float32, receivers []grid.Point) {
-	var nearby *neighbourhood
+// gapNodes is half the widest gap between receivers that counts as part of their spread.
+const gapNodes = 2 * nodesPerWavelength
+
+// markSpread sets marks to 1 on the nodes around the receivers, which radiate in migration. It also
+// marks the gaps between them, where migration may inject interpolated traces.
+func (l *AnellipticityLimiter) markSpread(marks []float32, receivers []grid.Point) {
+	receivers = l.radiating(receivers)
+	layer := l.lattice
+	layer.nodes = grid.Box{}
 	for _, receiver := range receivers {
 		nodes := l.beside(receiver).Intersect(l.nodes)
-		if nodes.Empty() {
-			continue
-		}
-		if wavelength := l.at(l.wavelength, receiver); receiver[grid.Z] > wavelength {
-			if nearby == nil {
-				nearby = newNeighbourhood(receivers, l.longest/2)
-			}
-			if !nearby.hasAnother(receiver, wavelength/2) {
-				continue
-			}
-		}
-		for node := range nodes.All() {
-			marks[grid.Block{Box: l.nodes}.Offset(node)] = 1
+		layer.nodes = layer.nodes.Union(l.nodes.Slab(grid.Z, nodes.Min[grid.Z], nodes.Max[grid.Z]))
+	}
+	if layer.nodes.Empty() {
+		return
+	}
+	spread := grid.NewBlock(layer.nodes)
+	for _, receiver := range receivers {
+		for node := range l.beside(receiver).Intersect(l.nodes).All() {
+			spread.Data[spread.Offset(node)] = 1
 		}
 	}
+	layer.dilate(spread.Data, grid.Index{gapNodes, gapNodes, 0})
+	layer.erode(spread.Data, grid.Index{gapNodes, gapNodes, 0})
+	for node := range layer.nodes.All() {
+		i := grid.Block{Box: l.nodes}.Offset(node)
+		marks[i] = max(marks[i], spread.At(node))
+	}
+}
+
+// radiating returns the receivers within the lattice at which the medium must be elliptical.
+//
+// It leaves out a buried receiver that has no other within half a wavelength. Such receivers sample
+// the wavefield too sparsely to image much. They serve to model the waves in the rock, whose times a
+// ramp around each of them would change.
+func (l *AnellipticityLimiter) radiating(receivers []grid.Point) (kept []grid.Point) {
+	nearby := newNeighbourhood(receivers, l.longest/2)
+	for _, receiver := range receivers {
+		if l.beside(receiver).Intersect(l.nodes).Empty() {
+			continue
+		}
+		wavelength := l.at(l.wavelength, receiver)
+		if receiver[grid.Z] <= wavelength || nearby.hasAnother(receiver, wavelength/2) {
+			kept = append(kept, receiver)
+		}
+	}
+	return kept
 }
 
 // A neighbourhood sorts points into cubes, whose side is in metres.

@@ -156,15 +156,15 @@ func (l lattice) smooth(values []float32, widest float64, radius func(i int) flo
 }
 
 // erode gives each node the least value within that many nodes along each axis.
-func (l lattice) erode(values []float32, nodes int) {
-	l.filter(values, grid.Index{nodes, nodes, nodes}, func(_ int, window []float32, _ float32) float32 {
+func (l lattice) erode(values []float32, nodes grid.Index) {
+	l.filter(values, nodes, func(_ int, window []float32, _ float32) float32 {
 		return slices.Min(window)
 	})
 }
 
 // dilate gives each node the greatest value within that many nodes along each axis.
-func (l lattice) dilate(values []float32, nodes int) {
-	l.filter(values, grid.Index{nodes, nodes, nodes}, func(_ int, window []float32, _ float32) float32 {
+func (l lattice) dilate(values []float32, nodes grid.Index) {
+	l.filter(values, nodes, func(_ int, window []float32, _ float32) float32 {
 		return slices.Max(window)
 	})
 }
