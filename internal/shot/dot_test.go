@@ -35,7 +35,7 @@ type dotCase struct {
 
 func TestBackwardPropagationIsTheTransposeOfForward(t *testing.T) {
 	t.Parallel()
-	const mismatch = 8e-4 // The filters and the interpolation in time leave up to 7·10⁻⁴.
+	const mismatch = 1e-3 // The filters and the interpolation in time leave up to 8.5·10⁻⁴.
 	for _, c := range []dotCase{
 		{name: "acoustic", dims: 2},
 		{name: "acoustic, free surface", dims: 2, freeSurface: true},

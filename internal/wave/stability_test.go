@@ -35,8 +35,12 @@ func stableStep(t *testing.T, m wavetest.Model) float64 {
 // trueLimit returns 2/√λ for the largest eigenvalue λ of a system without its CPML. It runs the Lanczos
 // iteration on the kernels of a device, and so approaches the limit from above.
 func trueLimit(t *testing.T, d device.Device, m wavetest.Model, s physics.System, iterations int) float64 {
+	return trueLimitIn(t, d, m.Properties, s, iterations)
+}
+
+func trueLimitIn(t *testing.T, d device.Device, read func(*physics.Properties) error, s physics.System, iterations int) float64 {
 	s.CPMLPsi, s.CPMLZeta = nil, nil
-	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(s), m.Properties)
+	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(s), read)
 	stream, cells := p.Runtime.Stream, s.Stages[physics.UpdateStage].Passes[0].On
 	if s.FreeSurface {
 		cells.Min[grid.Z] = 1
@@ -157,6 +161,13 @@ func TestTheStabilityBoundHoldsInRandomMedia(t *testing.T) {
 			least := [3]float64{0.87, 0.68, 0.55}[equation]
 			if !(share < 1 && share > least) {
 				t.Errorf("%dD medium %d: the bound is %.4f of the true limit", m.Grid.Dims, i, share)
+			}
+			if !m.Anisotropic {
+				continue
+			}
+			limited := withLimitedAnellipticity(t, m, 1500, grid.Point{})
+			if share := stableStep(t, m) / trueLimitIn(t, d, limited, s, 40); !(share < 1) {
+				t.Errorf("%dD medium %d: the bound is %.4f of the true limit in a shot's medium", m.Grid.Dims, i, share)
 			}
 		}
 	}
