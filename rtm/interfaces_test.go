@@ -67,7 +67,8 @@ func TestAnInterfaceReflectsAtItsTrueDepthAndStrength(t *testing.T) {
 			write := func(name string, top, ratio float64) {
 				a := rtmtest.Array{Shape: []int{3, int(400/h) + 1}}
 				for i := range 3 * a.Shape[1] {
-					a.Data = append(a.Data, float32(twoLayers(top, float64(above), top*ratio)(0, float64(i%a.Shape[1]))))
+					value := twoLayers(top, float64(above), top*ratio)(0, float64(i%a.Shape[1]))
+					a.Data = append(a.Data, float32(value))
 				}
 				j.WriteArray(name, a)
 			}
@@ -75,7 +76,8 @@ func TestAnInterfaceReflectsAtItsTrueDepthAndStrength(t *testing.T) {
 			sets := []string{"data.files=[]", fmt.Sprintf("model.spacing=[200, %g]", h), "imaging.aperture=inf",
 				fmt.Sprintf("propagation={spacing=[%g, %[1]g], order=12}", spacing),
 				fmt.Sprintf("survey={duration=%g, interval=%g, sources={first=[60, %g], step=[10], count=[1]}, "+
-					"receivers={first=[70, %[3]g], step=[140], count=[3]}}", (samples-1)*rtmtest.Interval, rtmtest.Interval, stations)}
+					"receivers={first=[70, %[3]g], step=[140], count=[3]}}",
+					(samples-1)*rtmtest.Interval, rtmtest.Interval, stations)}
 			if c.densityRatio != 1 {
 				write("density.npy", 1200, c.densityRatio)
 				sets = append(sets, "model.density=$/density.npy")

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -120,12 +119,10 @@ func TestAnEmptyConfigurationIsRefused(t *testing.T) {
 
 func TestTheLargestStableStepThatARefusalGivesIsStable(t *testing.T) {
 	j := rtmtest.New(t, 2, centreShot())
-	_, err := j.Try(1, "propagation.time_step=0.01")
-	rtmtest.WantRefusal(t, err)
-	step := regexp.MustCompile(`largest stable step is (\S+) s`).FindStringSubmatch(err.Error())[1]
-	image, _ := j.Migrate(1, "propagation.time_step="+step, everyMetre(2))
+	step := largestStableStep(t, j)
+	image, _ := j.Migrate(1, step, everyMetre(2))
 	if depth, _ := pickEvent(image, rtmtest.Reflector); math.Abs(depth-rtmtest.Reflector) > 4 {
-		t.Errorf("with a step of %s s the reflector is at %g m", step, depth)
+		t.Errorf("with %s the reflector is at %g m", step, depth)
 	}
 }
 

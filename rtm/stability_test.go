@@ -3,12 +3,16 @@ package rtm_test
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/rtm"
 )
@@ -42,6 +46,61 @@ func TestTheAutomaticStepIsStableInEveryShotsAperture(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// largestStableStep returns the setting of the time step that a refusal names.
+func largestStableStep(t *testing.T, j rtmtest.Job, sets ...string) string {
+	t.Helper()
+	_, err := j.Try(1, append(sets, "propagation.time_step=0.05")...)
+	rtmtest.WantRefusal(t, err, "largest stable step")
+	step := regexp.MustCompile(`largest stable step is (\S+) s`).FindStringSubmatch(err.Error())[1]
+	return "propagation.time_step=" + step
+}
+
+func TestTheLargestStableStepIsStableInAnellipticRock(t *testing.T) {
+	t.Parallel()
+	sets := []string{"model.epsilon=0.3", "model.delta=0.05", "model.spacing=[20, 20]", "source.peak_frequency=10"}
+	for _, more := range [][]string{
+		{onModelGrid}, {"model.tilt=40", "propagation.spacing=[21, 14]", "propagation.free_surface=true"},
+	} {
+		more = slices.Concat(sets, more)
+		j := rtmtest.New(t, 2, centreShot())
+		traces, _ := modelTraces(t, j, 1, append(more, largestStableStep(t, j, more...), "data.files=[]",
+			"survey={duration=6, interval=0.004, sources={first=[600, 300], step=[10], count=[1]}, "+
+				"receivers={first=[700, 400], step=[10], count=[1]}}")...)
+		if left := maxAbs(traces.Data[len(traces.Data)-250:]) / maxAbs(traces.Data); !(left < 0.01) {
+			t.Errorf("with %v the trace keeps %.2g of its peak", more, left)
+		}
+	}
+}
+
+// The edges of the active regions and noise in the traces both feed the grid's shortest waves, which
+// a step at the stability bound makes alternate in time as a growing mode does.
+func TestNoStableShotIsTakenToDiverge(t *testing.T) {
+	t.Parallel()
+	r := rand.New(rand.NewPCG(13, 14))
+	shots := 3
+	if need.Long() {
+		shots = 18
+	}
+	for i := range shots {
+		scale := math.Pow(10, 40*r.Float64()-20)
+		noise := func(_, _ float64) float64 { return scale * r.NormFloat64() }
+		j := rtmtest.New(t, 2, centreShot().Lasting(0.15+0.5*r.Float64()).Mapped(noise))
+		if i%2 == 1 {
+			j.WriteModel("vp.npy", 2, twoLayers(1500, 50+200*r.Float64(), 4500))
+		}
+		j.WriteModel("density.npy", 2, twoLayers(1.5, 50+200*r.Float64(), 2.4))
+		sets := append([][]string{nil, {"model.density=$/density.npy"}, withTTI()}[i%3],
+			fmt.Sprintf("propagation.spacing=[%.1f, %.1f]", 7+20*r.Float64(), 7+20*r.Float64()),
+			fmt.Sprint("propagation.free_surface=", r.IntN(2) == 0), "data.mute=[]",
+			"imaging.phase="+[]string{"adjoint", "reflectivity"}[r.IntN(2)])
+		ranks := 1 + r.IntN(2)
+		sets = append(sets, largestStableStep(t, j, sets...), ranksPerShot(ranks))
+		if _, err := j.Try(ranks, sets...); err != nil {
+			t.Errorf("with %v: %v", sets, err)
+		}
 	}
 }
 

@@ -101,7 +101,8 @@ func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
 	err = device.Drain(p.Runtime.Stream, now, p.Own, func(now grid.Block) error {
 		for _, v := range now.Data {
 			if !(abs(v) <= bound) { // This form also catches NaN.
-				return fmt.Errorf("%w: it reached %.3g; lower propagation.time_step, or smooth the model", ErrDiverged, v)
+				const advice = "lower propagation.time_step, or smooth the model"
+				return fmt.Errorf("%w: it reached %.3g; %s", ErrDiverged, v, advice)
 			}
 		}
 		for _, section := range p.sectionsOf(now) {
@@ -130,7 +131,8 @@ func (p *Propagator) sectionsOf(slab grid.Block) (sections []grid.Block) {
 	}
 	for x := slab.Box.Min[grid.X]; x < slab.Box.Max[grid.X]; x++ {
 		if plane := slab.Box.Slab(grid.X, x, x+1); x%every == 0 {
-			sections = append(sections, grid.Block{Box: plane, Data: slab.Data[slab.Offset(plane.Min):][:plane.Cells()]})
+			values := slab.Data[slab.Offset(plane.Min):][:plane.Cells()]
+			sections = append(sections, grid.Block{Box: plane, Data: values})
 		}
 	}
 	return sections

@@ -38,7 +38,9 @@ func trueLimit(t *testing.T, d device.Device, m wavetest.Model, s physics.System
 	return trueLimitIn(t, d, m.Properties, s, iterations)
 }
 
-func trueLimitIn(t *testing.T, d device.Device, read func(*physics.Properties) error, s physics.System, iterations int) float64 {
+func trueLimitIn(t *testing.T, d device.Device, read func(*physics.Properties) error, s physics.System,
+	iterations int,
+) float64 {
 	s.CPMLPsi, s.CPMLZeta = nil, nil
 	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(s), read)
 	stream, cells := p.Runtime.Stream, s.Stages[physics.UpdateStage].Passes[0].On
@@ -135,8 +137,24 @@ func randomModel(r *rand.Rand, shape grid.Index, equation int, rough bool) wavet
 			return wavetest.Material{Density: density(p)}
 		}
 		e := epsilon(p)
-		return wavetest.Material{Density: density(p), Epsilon: e, Delta: e - anellipticity(p), Tilt: tilt(p), Azimuth: azimuth(p)}
+		return wavetest.Material{
+			Density: density(p), Epsilon: e, Delta: e - anellipticity(p), Tilt: tilt(p), Azimuth: azimuth(p),
+		}
 	})
+}
+
+// shotMedium returns a reader of the medium that a shot gets. Its wavelengths are so short
+// that η ramps up and overshoots within the model.
+func shotMedium(t *testing.T, m wavetest.Model, s physics.System) func(*physics.Properties) error {
+	s.Frequency = 120
+	stations := physics.Stations{Source: grid.Point{60, 0, 20}}
+	limiter, err := s.LimitAnellipticity(s.Domain, 1500, stations, 1, m.Properties)
+	wavetest.Must(t, err)
+	return func(p *physics.Properties) error {
+		err := m.Properties(p)
+		limiter.Apply(p)
+		return err
+	}
 }
 
 func TestTheStabilityBoundHoldsInRandomMedia(t *testing.T) {
@@ -156,18 +174,15 @@ func TestTheStabilityBoundHoldsInRandomMedia(t *testing.T) {
 			} else if i < 6 {
 				d = reference.Device{}
 			}
-			share := stableStep(t, m) / trueLimit(t, d, m, s, 40)
+			limit := trueLimit(t, d, m, s, 40)
+			if m.Anisotropic {
+				limit = min(limit, trueLimitIn(t, d, shotMedium(t, m, s), s, 40))
+			}
+			share := stableStep(t, m) / limit
 			// The bound also holds for the apertures that hold faster cells, and for the worst tilts.
-			least := [3]float64{0.87, 0.68, 0.55}[equation]
+			least := [3]float64{0.87, 0.68, 0.68}[equation]
 			if !(share < 1 && share > least) {
 				t.Errorf("%dD medium %d: the bound is %.4f of the true limit", m.Grid.Dims, i, share)
-			}
-			if !m.Anisotropic {
-				continue
-			}
-			limited := withLimitedAnellipticity(t, m, 1500, grid.Point{})
-			if share := stableStep(t, m) / trueLimitIn(t, d, limited, s, 40); !(share < 1) {
-				t.Errorf("%dD medium %d: the bound is %.4f of the true limit in a shot's medium", m.Grid.Dims, i, share)
 			}
 		}
 	}
@@ -175,13 +190,15 @@ func TestTheStabilityBoundHoldsInRandomMedia(t *testing.T) {
 
 func TestTheStabilityBoundIsTightInAUniformMedium(t *testing.T) {
 	for i, rock := range []wavetest.Material{
-		{}, {Density: 2000}, {Density: 1000, Epsilon: 0.3, Delta: 0.05}, {Density: 1000, Epsilon: 0.3, Delta: 0.05, Tilt: 45},
+		{}, {Density: 2000},
+		{Density: 1000, Epsilon: 0.3, Delta: 0.05}, {Density: 1000, Epsilon: 0.3, Delta: 0.05, Tilt: 45},
 		{Density: 1000, Epsilon: 0.1, Delta: -0.1, Tilt: 90}, {Density: 1000, Epsilon: 0.5, Delta: 0.5, Tilt: 20},
 	} {
 		for _, order := range []int{4, 8, 16} {
 			m := wavetest.New(grid.Index{40, 1, 40}, grid.Point{20, 0, 13}, order, 10, 2000, nil)
 			if rock.Density != 0 {
-				m = m.With(rock.Epsilon != 0, 2000*math.Sqrt(1+2*rock.Epsilon), func(grid.Point) wavetest.Material { return rock })
+				fastest := 2000 * math.Sqrt(1+2*rock.Epsilon)
+				m = m.With(rock.Epsilon != 0, fastest, func(grid.Point) wavetest.Material { return rock })
 			}
 			share := stableStep(t, m) / trueLimit(t, devicetest.CPU(t), m, m.System(), 40)
 			least := 0.995
@@ -217,7 +234,8 @@ func advanceUntilRefused(t *testing.T, p *wave.Propagator, s wave.Sources, every
 func barelyUnstable(t *testing.T, m wavetest.Model) wavetest.Model {
 	speed, extent := m.Speed, m.Grid.Extent()
 	m.Speed = func(p grid.Point) float64 {
-		return speed(p) * (1 + 0.6*math.Exp(-square(floats.Distance(p[:], []float64{extent[0] / 2, extent[1] / 2, extent[2] / 2}, 2)/100)))
+		distance := floats.Distance(p[:], []float64{extent[0] / 2, extent[1] / 2, extent[2] / 2}, 2)
+		return speed(p) * (1 + 0.6*math.Exp(-square(distance/100)))
 	}
 	m.Step = (1 + 5e-5) * trueLimit(t, devicetest.CPU(t), m, m.System(), 80)
 	return m

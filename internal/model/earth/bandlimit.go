@@ -91,7 +91,8 @@ type bandLimiter struct {
 }
 
 func (r *Reader) newBandLimiter(g grid.Grid) bandLimiter {
-	filter := func(from grid.Grid, taps func(targetCell) separable.Taps, read func(grid.Block) error) *separable.Filter {
+	type tapsOfCell = func(targetCell) separable.Taps
+	filter := func(from grid.Grid, taps tapsOfCell, read func(grid.Block) error) *separable.Filter {
 		axes, _ := resampling(from, g, func(c targetCell) separable.Taps {
 			if c.samples == 1 {
 				return separable.Copy(0)

@@ -57,8 +57,9 @@ func TestBandLimitingLeavesSaltIsotropicAndCostsNoTimeStep(t *testing.T) {
 					t.Fatalf("cell %v of the salt is %v", i, v)
 				}
 			}
-			if plain := read(to, &physics.Properties{Box: to.Box()}); slices.Max(plain.VP) > 4500 || slices.Max(medium.VP) < 4700 {
-				t.Errorf("the velocity reaches %g m/s, and %g when band-limited", slices.Max(plain.VP), slices.Max(medium.VP))
+			plain, ringing := slices.Max(read(to, &physics.Properties{Box: to.Box()}).VP), slices.Max(medium.VP)
+			if plain > 4500 || ringing < 4700 {
+				t.Errorf("the velocity reaches %g m/s, and %g when band-limited", plain, ringing)
 			}
 
 			scheme := physics.Scheme{Grid: to, Order: 8, Fastest: m.Fastest, Density: true, Anisotropic: true}
@@ -104,7 +105,8 @@ func TestBandLimitedPropertiesAreValidStableAndTheSameInAnyBox(t *testing.T) {
 			return g.Respaced(grid.Point{4.5 + float64(r.IntN(14)), float64(9 + r.IntN(20)), float64(2 + r.IntN(7))})
 		}
 		c := shale(t, g, either(800, 5000))
-		c.Density, c.ClipDelta = file(t, "r.sgy", []grid.Grid{g, g.Respaced(grid.Point{5, 10, 2.5})}[n/2%2], either(0.4, 4)), true
+		ofDensity := []grid.Grid{g, g.Respaced(grid.Point{5, 10, 2.5})}[n/2%2]
+		c.Density, c.ClipDelta = file(t, "r.sgy", ofDensity, either(0.4, 4)), true
 		c.Epsilon, c.Delta = file(t, "e.sgy", g, either(0, 0.3)), file(t, "d.sgy", g, either(-0.1, 0.2))
 		axes := usualAxes(g) // These values look like no earth.
 		c.Axes = config.ModelAxes{VP: axes, Density: axes, Epsilon: axes, Delta: axes}
