@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/testutil/rtmtest"
@@ -223,7 +224,9 @@ func TestGathersSumToTheImageAndLeaveItAlone(t *testing.T) {
 			t.Run(fmt.Sprint(kind, sets), func(t *testing.T) {
 				image, gathers := migrateGathers(t, j, 1, slices.Concat(sets, bins, []string{"gathers.every=3"})...)
 				rtmtest.WantSame(t, image, want, 1e-4)
-				wantSums(t, gathers, image, 3, 1e-4)
+				if kind == "offset" || !slices.Contains(sets, "imaging.illumination=true") {
+					wantSums(t, gathers, image, 3, 1e-4) // Otherwise each bin holds a mean.
+				}
 			})
 		}
 	}
@@ -241,16 +244,21 @@ func TestAReflectionKeepsItsAngleInTheApertureTaper(t *testing.T) {
 		r := math.Hypot(g[grid.X]-source+distance*math.Sqrt2, distance*math.Sqrt2)
 		shot.Traces[i] = rtmtest.Exact(2, r, 340)
 	}
-	_, gathers := migrateGathers(t, rtmtest.New(t, 2, shot), 1, "model.spacing=[34, 18]",
-		"propagation.spacing=[10, 10]", everyMetre(2), "imaging.aperture=480",
-		"gathers.bins=[0, 90, 2]", "gathers.every=1", "gathers.x=[260, 320]")
-	for line := range gathers.Shape[0] {
-		x := 260 + 20*float64(line) - source
-		depth := x + distance*math.Sqrt2 // below the stations
-		want := 45 + degrees(math.Atan2(x, depth))
-		got, _ := meanAngle(gathers, line*46, 46, 2, int(depth+rtmtest.Stations))
-		if !(math.Abs(got-want) <= 1) {
-			t.Errorf("the reflection %g m from the source is at %.1f°, want %.1f°", x, got, want)
+	j := rtmtest.New(t, 2, shot)
+	angles := func(sets ...string) (angles []float64) {
+		_, gathers := migrateGathers(t, j, 1, append(sets, "model.spacing=[34, 18]", "propagation.spacing=[10, 10]",
+			everyMetre(2), "gathers.bins=[0, 90, 2]", "gathers.every=1", "gathers.x=[260, 320]")...)
+		for line := range gathers.Shape[0] {
+			depth := 260 + 20*float64(line) - source + distance*math.Sqrt2 + rtmtest.Stations
+			angle, _ := meanAngle(gathers, line*46, 46, 2, int(depth))
+			angles = append(angles, angle)
+		}
+		return angles
+	}
+	for phase, tolerance := range map[string]float64{"imaging.phase=reflectivity": 0.01, "imaging.phase=adjoint": 0.3} {
+		got, want := angles(phase, "imaging.aperture=480"), angles(phase, "imaging.aperture=inf")
+		if !(floats.Distance(got, want, math.Inf(1)) < tolerance) {
+			t.Errorf("with %s the angles are %.2f, and %.2f without the taper", phase, got, want)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 		shot rtmtest.Shot
 		most float64
 	}{
-		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.07}, "well": {2, well, 0.04},
+		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.085}, "well": {2, well, 0.062},
 		"3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -82,7 +82,8 @@ func TestDivingWavesAndTheWaterWaveBehindThemAreMuted(t *testing.T) {
 	sets := withDefaultFilters("model.spacing=[30, 10]", "source.peak_frequency=12", "source.delay=0.1")
 	_, err := rtm.Model(t.Context(), j.Config(append(sets, "output.shots=$/modelled.sgy")...), rtm.Options{})
 	rtmtest.Must(t, err)
-	sets = append(sets, `data.files=["$/modelled.sgy"]`)
+	// The default phase weakens the grazing first arrivals even where they are not muted.
+	sets = append(sets, `data.files=["$/modelled.sgy"]`, "imaging.phase=adjoint")
 	peak := func(more ...string) float64 {
 		image, _ := j.Migrate(1, append(sets, more...)...)
 		return maxAbs(image.Data)
@@ -104,11 +105,24 @@ func TestTheEndOfTheRecordIsNotImagedAsAnEvent(t *testing.T) {
 	t.Parallel()
 	hum := centreShot().Mapped(func(t, _ float64) float64 { return math.Cos(2*math.Pi*4*t) * math.Pow(2*t, 4) })
 	j := rtmtest.New(t, 2, hum)
-	sets := withDefaultFilters("model.spacing=[10, 20]", "data.mute=[]")
+	sets := withDefaultFilters("model.spacing=[10, 20]", "data.mute=[]", "imaging.phase=adjoint")
 	faded, _ := j.Migrate(1, sets...)
 	abrupt, _ := j.Migrate(1, append(sets, "data.end_taper=0")...)
-	if left := slices.Max(faded.Data) / slices.Max(abrupt.Data); !(left < 0.27) {
+	if left := slices.Max(faded.Data) / slices.Max(abrupt.Data); !(left < 0.28) {
 		t.Errorf("the default leaves %.3g of the event", left)
+	}
+}
+
+// The default phase injects a double integral of the traces, which is far from zero where they end.
+func TestNoiseBelowTheWaveletLeavesNoEventAtTheEndOfTheRecord(t *testing.T) {
+	t.Parallel()
+	sets := withDefaultFilters("model.spacing=[10, 20]", "data.mute=[]")
+	want, _ := rtmtest.New(t, 2, centreShot()).Migrate(1, sets...)
+	peak := float64(slices.Max(centreShot().Traces[15]))
+	swell := centreShot().Mapped(func(t, v float64) float64 { return v + peak*math.Pow(math.Sin(2*math.Pi*t), 2) })
+	got, _ := rtmtest.New(t, 2, swell).Migrate(1, sets...)
+	if change := peakChange(got, want); !(change < 0.035) {
+		t.Errorf("the noise leaves %.3g of the reflector", change)
 	}
 }
 

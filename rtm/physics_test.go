@@ -196,7 +196,8 @@ func TestTheImageIsDividedByTheExactSourceEnergy(t *testing.T) {
 	t.Parallel()
 	shot := centreShot()
 	j := rtmtest.New(t, 2, shot)
-	sets := []string{onModelGrid, "propagation.time_step=0.001"} // a long step adds up to 1% to the energy
+	// A long step adds up to 1% to the energy.
+	sets := []string{onModelGrid, "propagation.time_step=0.001", "imaging.phase=adjoint"}
 	plain, _ := j.Migrate(1, sets...)
 	divided, _ := j.Migrate(1, append(sets, "imaging.illumination=true")...)
 	var got, want []float32

@@ -139,7 +139,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"before their band-pass", 2, func(rtmtest.Job) {}, "data.bandpass=[2, 4, 60, 70]"},
 		{"density of each cell", 2, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
 		{"without band-limiting", 2, func(j rtmtest.Job) { j.WriteModel("vp.npy", 2, twoLayers(2000, 300, 2200)) }, ""},
-		{"other anisotropic equations", 2, func(rtmtest.Job) {}, "model.epsilon=0.1"},
+		{"other anisotropic equations", 2, func(rtmtest.Job) {}, "model={vp=\"$/vp.npy\", spacing=[10, 10], epsilon=0.1, delta=0.1}"},
 	} {
 		sets := []string{"imaging.phase=adjoint", cmp.Or(c.set, "data.shots=all")}
 		j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()))

@@ -74,7 +74,7 @@ func (im *Image) reflectionsFrom(top grid.Index, n int, memory []specular.Reflec
 		return reflections
 	}
 	for z := range reflections {
-		reflections[z] = specular.Reflection{Recorded: float32(min(im.acquisition.traces, 1)), Obliquity: 1}
+		reflections[z] = specular.Reflection{Covered: 1, Recorded: float32(min(im.acquisition.traces, 1)), Obliquity: 1}
 	}
 	return reflections
 }

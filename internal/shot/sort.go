@@ -133,7 +133,7 @@ func (a *angleGatherer) weight(top grid.Index, reflections []gathers.Reflection,
 			math.Pow(distance, float64(g.Dims-1)/2)
 		weight := r.Weight(a.flat[z]) / (reference * reference)
 		image[z] = float32(float64(image[z]) * weight)
-		weight *= r.RecordedShare(a.flat[z])
+		weight *= r.CoveredShare(a.flat[z])
 		if a.filtered {
 			weight *= r.FilterGain(&a.medium, z)
 		}

@@ -26,12 +26,12 @@ func (r Reflection) Weight(flat specular.Reflection) float64 {
 	return r.Power * (unlikely + (1-unlikely)*float64(flat.Recorded))
 }
 
-// RecordedShare returns the factor by which the edge of the spread, or of a mute, has weakened the reflection.
+// CoveredShare returns the factor by which the edge of the spread has weakened the reflection.
 // That is known only for a level reflector, so it tends to 1 as the reflector dips.
-func (r Reflection) RecordedShare(flat specular.Reflection) float64 {
+func (r Reflection) CoveredShare(flat specular.Reflection) float64 {
 	const leastShare, level, dipping = 0.4, 5, 15 // The dips are in degrees.
 	dip := math.Acos(min(math.Abs(r.Normal[grid.Z]), 1)) * 180 / math.Pi
-	share := max(float64(flat.Recorded), leastShare)
+	share := max(float64(flat.Covered), leastShare)
 	return share + (1-share)*signal.Ramp(dip, level, dipping)
 }
 

@@ -43,7 +43,7 @@ type rays struct {
 	fresnelRadius float64
 	// These tables hold Shot.Live and cos²θ, by the horizontal distance from the source to the cell.
 	live, obliquity []float32
-	// trust goes from 1, where the estimate applies, to 0, where all counts as recorded at normal incidence.
+	// trust goes from 1, where the tables apply, to 0, where every trace counts as live and at normal incidence.
 	trust float32
 }
 
@@ -76,6 +76,7 @@ func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int
 			live += weight * float64(r.live[i])
 		}
 	}
+	r.live = blurred(r.live, r.fresnelRadius/step)
 
 	// Making up for what is not recorded would mostly amplify noise where the mutes leave little of a depth's
 	// reflections, and within a wavelength of the stations, where rays mean nothing.
@@ -83,4 +84,20 @@ func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int
 	periodsBelow := min(down.time, up.time) * s.Frequency
 	r.trust = float32(signal.Ramp(live/lit, littleLive, enoughLive) * signal.Ramp(periodsBelow, 0.5, 1.5))
 	return r
+}
+
+// blurred returns the running mean of a table, over radius entries and a third of the distance on each side.
+// The time of a mute is known far better than the ray that it cuts, and a sharp edge would show as a fault.
+func blurred(table []float32, radius float64) []float32 {
+	sums := make([]float64, len(table)+1)
+	for i, v := range table {
+		sums[i+1] = sums[i] + float64(v)
+	}
+	smooth := make([]float32, len(table))
+	for i := range smooth {
+		reach := int(radius + float64(i)/3)
+		first, end := max(i-reach, 0), min(i+reach+1, len(table))
+		smooth[i] = float32((sums[end] - sums[first]) / float64(end-first))
+	}
+	return smooth
 }

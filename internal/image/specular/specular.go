@@ -88,8 +88,9 @@ func New(s Shot) *Reflections {
 
 // A Reflection describes the specular reflection from one cell.
 type Reflection struct {
-	// Recorded is the share of it that the traces hold, from 0 to 1.
-	Recorded float32
+	// Covered is the share of it that reaches the receivers, from 0 to 1. Recorded is the share that the
+	// mutes and the end of the record also leave, with their edges blurred.
+	Covered, Recorded float32
 	// Obliquity is cos²θ of its angle, and at least LeastObliquity.
 	Obliquity float32
 }
@@ -109,7 +110,8 @@ func (r *Reflections) columnAt(x, y float64, first int, reflections []Reflection
 		rays := &r.rays[knot]
 		covered := r.ground.shareAround(x+rays.upOverDown*dx, y+rays.upOverDown*dy, rays.fresnelRadius)
 		return Reflection{
-			Recorded:  1 + rays.trust*(float32(covered)*interpolate(rays.live, entry)-1),
+			Covered:   float32(covered),
+			Recorded:  float32(covered) * (1 + rays.trust*(interpolate(rays.live, entry)-1)),
 			Obliquity: 1 + rays.trust*(interpolate(rays.obliquity, entry)-1),
 		}
 	}
@@ -122,6 +124,7 @@ func (r *Reflections) columnAt(x, y float64, first int, reflections []Reflection
 		}
 		fraction := float32(past) / knotSpacing
 		reflections[z] = Reflection{
+			Covered:   above.Covered + fraction*(below.Covered-above.Covered),
 			Recorded:  above.Recorded + fraction*(below.Recorded-above.Recorded),
 			Obliquity: above.Obliquity + fraction*(below.Obliquity-above.Obliquity),
 		}

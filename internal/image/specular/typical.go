@@ -12,10 +12,10 @@ import (
 // ray illumination: a small volume that the shots add up like an image. That covers each shot's whole
 // aperture, so the result does not depend on the window that is imaged.
 //
-// The volume holds every columnStep-th column of the image grid along x and y. Each of them is two rows along
-// y: the illumination, and then the part of it that is recorded.
+// The volume holds every columnStep-th column of the image grid along x and y. Each of them is three rows along
+// y: the illumination, the part of it that is recorded, and the part for which the estimate is trusted.
 
-const columnStep = 8
+const columnStep, rowsPerColumn = 8, 3
 
 // RayShape returns the shape of the ray illumination for an image of that shape.
 func RayShape(image grid.Index) grid.Index { return RayBox(grid.Box{Max: image}).Max }
@@ -24,7 +24,7 @@ func RayShape(image grid.Index) grid.Index { return RayBox(grid.Box{Max: image})
 func RayBox(image grid.Box) grid.Box {
 	first := func(cell int) int { return (cell + columnStep - 1) / columnStep }
 	image = image.Slab(grid.X, first(image.Min[grid.X]), first(image.Max[grid.X]))
-	return image.Slab(grid.Y, 2*first(image.Min[grid.Y]), 2*first(image.Max[grid.Y]))
+	return image.Slab(grid.Y, rowsPerColumn*first(image.Min[grid.Y]), rowsPerColumn*first(image.Max[grid.Y]))
 }
 
 // RayIllumination fills a block of that volume, for an image grid with that spacing. The block's depths are
@@ -33,17 +33,19 @@ func (r *Reflections) RayIllumination(b grid.Block, spacing grid.Point, lastTime
 	n := b.Box.Size()[grid.Z]
 	reflections := make([]Reflection, n)
 	for top := range b.Box.Rows() {
-		if top[grid.Y]%2 == 1 {
+		if top[grid.Y]%rowsPerColumn != 0 {
 			continue
 		}
 		x := float64(columnStep*top[grid.X]) * spacing[grid.X]
-		y := float64(columnStep*top[grid.Y]/2) * spacing[grid.Y]
+		y := float64(columnStep*top[grid.Y]/rowsPerColumn) * spacing[grid.Y]
 		r.columnAt(x, y, top[grid.Z], reflections)
 		distance := math.Hypot(x-r.source[grid.X], y-r.source[grid.Y])
-		rows := b.Row(top, 2*n)
+		rows := b.Row(top, rowsPerColumn*n)
 		clear(rows)
 		for z, reflection := range reflections {
-			time := r.rays[(top[grid.Z]+z-r.top)/knotSpacing].down.travelTime(distance)
+			knot, past := (top[grid.Z]+z-r.top)/knotSpacing, (top[grid.Z]+z-r.top)%knotSpacing
+			rays, below := &r.rays[knot], &r.rays[knot+1]
+			time := rays.down.travelTime(distance)
 			if time > lastTime {
 				continue
 			}
@@ -52,33 +54,38 @@ func (r *Reflections) RayIllumination(b grid.Block, spacing grid.Point, lastTime
 			}
 			rows[z] = float32(1 / time)
 			rows[n+z] = rows[z] * reflection.Recorded * reflection.Obliquity
+			rows[2*n+z] = rows[z] * (rays.trust + (below.trust-rays.trust)*float32(past)/knotSpacing)
 		}
 	}
 }
 
 // TypicalShares reads the stacked ray illumination of an image on g. For each depth it returns the mean share
 // where reflections are recorded, with each cell weighted by its recorded illumination, or 1 if none is.
+// It also tends to 1 where the estimate is not trusted.
 func TypicalShares(g grid.Grid, rayIllumination imaging.Source) ([]float64, error) {
 	n := g.Shape[grid.Z]
-	recorded, weighted := make([]float64, n), make([]float64, n)
+	depths := make([]struct{ lit, trusted, recorded, weighted float64 }, n)
 	var buffer separable.Buffer
 	for slab := range separable.Slabs(RayBox(g.Box())) {
 		b := buffer.Block(slab)
 		if err := rayIllumination(b); err != nil {
 			return nil, err
 		}
-		for rows := b.Data; len(rows) > 0; rows = rows[2*n:] {
-			for z := range n {
-				recorded[z] += float64(rows[n+z])
-				weighted[z] += float64(rows[n+z]) * shareOf(rows[n+z], rows[z])
+		for rows := b.Data; len(rows) > 0; rows = rows[rowsPerColumn*n:] {
+			for z := range depths {
+				d := &depths[z]
+				d.lit += float64(rows[z])
+				d.trusted += float64(rows[2*n+z])
+				d.recorded += float64(rows[n+z])
+				d.weighted += float64(rows[n+z]) * shareOf(rows[n+z], rows[z])
 			}
 		}
 	}
 	typical := make([]float64, n)
-	for z := range typical {
+	for z, d := range depths {
 		typical[z] = 1
-		if weighted[z] > 0 {
-			typical[z] = weighted[z] / recorded[z]
+		if d.weighted > 0 {
+			typical[z] = math.Pow(d.weighted/d.recorded, d.trusted/d.lit)
 		}
 	}
 	return typical, nil

@@ -83,7 +83,7 @@ func schedule(t *testing.T, p *plan.Plan, ranks int, m plan.Machine) (err error)
 
 func TestTheChoiceFitsTheMachineAndIsTheFastestExactOneThatDoes(t *testing.T) {
 	p, chosen := planFourShots(t), map[string]bool{}
-	for memory := 64 << 30; memory >= 1<<30; memory /= 2 {
+	for memory := 96 << 30; memory >= 3<<29; memory /= 2 {
 		for _, m := range []plan.Machine{
 			{Device: "cpu", Memory: memory},
 			{Device: "cpu", Memory: memory, Disk: 1 << 40},

@@ -13,8 +13,9 @@ import (
 	"rtm.example/rtm/rtm"
 )
 
-// Rounding is the misfit between images that differ only in the order of their sums.
-const Rounding = 1e-5
+// Rounding is the misfit between images that differ only in the order of their sums. Under the default phase
+// the unfiltered image comes from a second difference in time, which makes it up to 1.5·10⁻⁵.
+const Rounding = 2e-5
 
 // Long skips the test unless RTM_TEST_LONG=1.
 func Long(t testing.TB) {
