@@ -12,7 +12,7 @@ import (
 	"rtm.example/rtm/internal/testutil/rtmtest"
 )
 
-// This file holds the dot test, which compares the two public operators. Let F be the derivative of
+// This file holds the dot test of the two public operators. Let F be the derivative of
 // Model's traces with respect to the squared slowness m = 1/v². A change δm scatters as the source
 // −δm ∂²S/∂t² does, so for any traces d,
 //
@@ -21,7 +21,8 @@ import (
 // and R is d propagated backward. That is the image of −∂²d/∂t² with imaging.phase = "adjoint" and no
 // filters. The left side comes from a central difference of two calls of Model, and the right side
 // from Migrate. δm and d are random, the stations lie between the cells, and every property of the
-// medium varies from cell to cell.
+// medium varies from cell to cell. Both dot products are the wave equation's own, which weights each
+// receiver and each cell by its buoyancy 1/ρ.
 
 // dotSpacing is the size of a cell, in metres, and dotDuration the length of a trace, in seconds.
 const dotSpacing, dotDuration = 10.0, 0.4
@@ -35,8 +36,6 @@ type dotCase struct {
 	// The top of the model, down to this depth in metres, is isotropic and of one density.
 	waterDepth  float64
 	freeSurface bool
-	// If weighted, both dot products are weighted by the buoyancy 1/ρ.
-	weighted bool
 	// If long, the case runs only with RTM_TEST_LONG=1.
 	long     bool
 	mismatch float64
@@ -45,7 +44,7 @@ type dotCase struct {
 func TestMigrateIsTheAdjointOfModel(t *testing.T) {
 	t.Parallel()
 	const elliptical, tti = "epsilon tilt", "epsilon delta tilt"
-	const exact = 1e-3 // the band limit and the central difference leave up to 5·10⁻⁴
+	const exact = 6e-4 // the band limit and the central difference leave up to 5.2·10⁻⁴
 	for _, c := range []dotCase{
 		{name: "acoustic", dims: 2, mismatch: exact},
 		{name: "acoustic in 3D", dims: 3, mismatch: exact},
@@ -53,22 +52,16 @@ func TestMigrateIsTheAdjointOfModel(t *testing.T) {
 		{name: "elliptical", dims: 2, properties: elliptical, mismatch: exact},
 		{name: "elliptical, free surface", dims: 2, properties: elliptical, freeSurface: true, mismatch: exact},
 		{name: "elliptical in 3D", dims: 3, properties: elliptical + " tilt_azimuth", long: true, mismatch: exact},
-
-		// With density, Fᵀ has a factor ρ(receiver)/ρ(x) that the image lacks. The operators are
-		// adjoint once both dot products are weighted by the buoyancy.
-		{name: "density", dims: 2, properties: "density", mismatch: 0.022},
-		{name: "density, weighted", dims: 2, properties: "density", waterDepth: 90, weighted: true, mismatch: exact},
+		{name: "density", dims: 2, properties: "density", mismatch: exact},
+		{name: "density under water", dims: 2, properties: "density", waterDepth: 90, mismatch: exact},
 
 		// Where ε > δ, δm also scatters the equations' second wavefield, which is not imaged.
-		{name: "TTI under water", dims: 2, properties: tti, waterDepth: 90, mismatch: 0.15},
-
-		// With the stations in such a medium, the operators also propagate through different media:
-		// Model tapers η around the source alone, and Migrate around the receivers too.
-		{name: "TTI", dims: 2, properties: tti, mismatch: 0.27},
-		{name: "TTI in 3D", dims: 3, properties: tti + " tilt_azimuth", long: true, mismatch: 0.044},
+		{name: "TTI under water", dims: 2, properties: tti, waterDepth: 90, mismatch: 0.005},
+		{name: "TTI", dims: 2, properties: tti, mismatch: 0.012},
+		{name: "TTI in 3D", dims: 3, properties: tti + " tilt_azimuth", long: true, mismatch: 0.004},
 		{
 			name: "TTI with density, free surface", dims: 2, properties: tti + " density",
-			freeSurface: true, long: true, mismatch: 0.165,
+			freeSurface: true, long: true, mismatch: 0.008,
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -129,8 +122,9 @@ func (c dotCase) measure(t *testing.T) float64 {
 		for i := range shot.Traces {
 			d, minusSecondDerivative := randomTrace(random, len(shot.Traces[i]))
 			shot.Traces[i] = minusSecondDerivative
+			b := buoyancyAt(medium["density"], box, shot.Receivers[i])
 			for k, v := range d {
-				sum += float64(more.Trace(i)[k]-less.Trace(i)[k]) / 2 * v * rtmtest.Interval
+				sum += b * float64(more.Trace(i)[k]-less.Trace(i)[k]) / 2 * v * rtmtest.Interval
 			}
 		}
 		return sum
@@ -141,8 +135,8 @@ func (c dotCase) measure(t *testing.T) float64 {
 		image, _ := j.Migrate(1, sets...)
 		for i, v := range image.Data {
 			weight := math.Pow(dotSpacing, float64(c.dims))
-			if c.weighted {
-				weight *= waterDensity / float64(medium["density"][i])
+			if density := medium["density"]; density != nil {
+				weight *= waterDensity / float64(density[i])
 			}
 			sum += change[i] * float64(v) * weight
 		}
@@ -163,6 +157,22 @@ func (c dotCase) measure(t *testing.T) float64 {
 }
 
 const waterDensity = 1000 // kg/m³
+
+// buoyancyAt returns 1/ρ relative to that of water, with the density of a box interpolated linearly.
+func buoyancyAt(density []float32, box grid.Box, p grid.Point) float64 {
+	if density == nil {
+		return 1
+	}
+	var interpolated float64
+	for cell := range box.All() {
+		weight := 1.0
+		for a, i := range cell {
+			weight *= max(1-math.Abs(p[a]/dotSpacing-float64(i)), 0)
+		}
+		interpolated += weight * float64(grid.Block{Box: box, Data: density}.At(cell))
+	}
+	return waterDensity / interpolated
+}
 
 // randomMedium returns the values of each model key. Each has a trend with depth, and white noise.
 func (c dotCase) randomMedium(random *rand.Rand, box grid.Box) map[string][]float32 {
