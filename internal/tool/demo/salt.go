@@ -40,18 +40,19 @@ func (k Kind) locate(p grid.Point) point {
 
 // properties returns the function that fills each volume, by the stem of its file's name. "true" is
 // the velocity for modelling. "vp" is the migration velocity, which holds what velocity analysis
-// could recover: the trend of the sediments, and the salt with a smoothed edge.
+// could recover: the trend of the sediments, and the salt with a smoothed edge. With TTI its sea
+// floor is as sharp as the true one.
 func (k Kind) properties() map[string]func(point) float64 {
 	all := map[string]func(point) float64{
-		"true": func(p point) float64 { return p.velocity(p.interfaceWidth, p.layerFactor()) },
-		"vp":   func(p point) float64 { return p.velocity(22+p.interfaceWidth, 1) },
+		"true": func(p point) float64 { return p.velocity(p.interfaceWidth, p.interfaceWidth, p.layerFactor()) },
+		"vp":   func(p point) float64 { return p.velocity(22+p.interfaceWidth, 22+p.interfaceWidth, 1) },
 	}
 	if !k.TTI {
 		return all
 	}
+	all["vp"] = func(p point) float64 { return p.velocity(p.interfaceWidth, 22+p.interfaceWidth, 1) }
+	all["epsilon"], all["delta"] = inSediment(0.22), inSediment(0.08)
 	// The axis of symmetry is normal to the layers.
-	all["epsilon"] = func(p point) float64 { return 0.22 * p.shaleFraction() }
-	all["delta"] = func(p point) float64 { return 0.12 * p.shaleFraction() }
 	all["tilt"] = func(p point) float64 {
 		x, y := p.layerNormal()
 		if k.ThreeD {
@@ -68,13 +69,13 @@ func (k Kind) properties() map[string]func(point) float64 {
 	return all
 }
 
-// velocity returns the velocity with the sea floor and the salt's edge smoothed over the given width.
+// velocity returns the velocity with the sea floor and the salt's edge smoothed over those widths.
 // Outside the salt it is multiplied by layerFactor. The sediments start 200 m/s faster than water,
 // and have a vertical gradient of 0.65 s⁻¹.
-func (p point) velocity(width, layerFactor float64) float64 {
+func (p point) velocity(floorWidth, saltWidth, layerFactor float64) float64 {
 	belowFloor := p.z - seaFloorDepth
-	v := (waterVelocity + smoothStep(belowFloor, width)*(200+0.65*belowFloor)) * layerFactor
-	return v + smoothStep(p.distanceIntoSalt(), width)*(saltVelocity-v)
+	v := (waterVelocity + smoothStep(belowFloor, floorWidth)*(200+0.65*belowFloor)) * layerFactor
+	return v + smoothStep(p.distanceIntoSalt(), saltWidth)*(saltVelocity-v)
 }
 
 // restoredDepth returns the depth that the sediment at p would have without the diapir's uplift and
@@ -110,10 +111,15 @@ func (p point) layerNormal() (x, y float64) {
 	return difference(1, 0, 0) / z, difference(0, 1, 0) / z
 }
 
-// shaleFraction returns the strength of the anisotropy, from 0 in water and salt to 1 in the deeper
-// sediments.
-func (p point) shaleFraction() float64 {
-	return smoothStep(p.z-seaFloorDepth-350, 120) * smoothStep(-p.distanceIntoSalt()-100, 70)
+// inSediment returns a property that has some value in the sediments, and is 0 in water and salt. It
+// jumps at the sea floor and at the salt's edge.
+func inSediment(value float64) func(point) float64 {
+	return func(p point) float64 {
+		if p.z <= seaFloorDepth || p.distanceIntoSalt() > 0 {
+			return 0
+		}
+		return value
+	}
 }
 
 // distanceIntoSalt returns about how far p is inside the salt. It is negative outside. The salt is
