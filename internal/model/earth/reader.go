@@ -121,6 +121,10 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 			medium.Delta[i] = epsilon
 		}
 	}
+	if medium.WithoutAxis {
+		medium.Axis = [3][]float32{}
+		return nil
+	}
 	for a, values := range medium.Axis {
 		medium.Axis[a] = resize(values, r.model.Anisotropic)
 	}

@@ -87,7 +87,7 @@ func (s *System) AnellipticityBytes(size grid.Index, slowest float64) int {
 		wanted := (n+2*s.Stencil.Reach()[a])/l.stride[a] + 3
 		nodes.Max[a] = min(wanted+l.sourceReach()[a]+2*l.reach()[a]+1, l.all.Size()[a])
 	}
-	const properties = 7
+	const properties = 4
 	plane := nodes.Slab(grid.X, 0, 1).Cells() * l.stride[grid.Y] * l.stride[grid.Z]
 	return 4 * (arrays*nodes.Cells() + properties*plane)
 }

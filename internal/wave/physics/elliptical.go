@@ -21,7 +21,7 @@ func (l *AnellipticityLimiter) sample(frequency float64, read func(*Properties) 
 	etaSquared, isotropic, l.wavelength = make([]float32, n), make([]float32, n), make([]float32, n)
 	// η² is averaged between the nodes above and below, so that thin layers count by their thickness.
 	stride := l.stride[grid.Z]
-	var p Properties
+	p := Properties{WithoutAxis: true}
 	i := 0
 	for x := l.nodes.Min[grid.X]; x < l.nodes.Max[grid.X]; x++ {
 		plane := l.nodes.Slab(grid.X, x, x+1)

@@ -9,6 +9,8 @@ type Properties struct {
 	// BandLimited asks the reader for the medium that the finite differences need. Beside a sharp
 	// interface its velocity and density ring, so it suits no other purpose.
 	BandLimited bool
+	// WithoutAxis lets the reader leave out Axis, which costs the most to resample.
+	WithoutAxis bool
 	// VP is the P velocity in m/s. In an anisotropic medium it is the velocity along the symmetry axis.
 	VP []float32
 	// Density is in kg/m³.
@@ -16,7 +18,7 @@ type Properties struct {
 	// Epsilon and Delta are Thomsen's parameters (1986, Geophysics 51), with Epsilon ≥ Delta.
 	Epsilon, Delta []float32
 	// Axis is the unit vector of the symmetry axis, in the grid's x, y and z. Its sign means nothing.
-	// It is present whenever Epsilon and Delta are.
+	// It is present whenever Epsilon and Delta are, unless WithoutAxis is set.
 	Axis [3][]float32
 }
 

@@ -20,14 +20,25 @@ KERNEL(flux, CELL_THREADS) {
   EACH_AXIS(axis, DIMS) *COMPONENT(FLUX, axis) = fluxes[axis];
 }
 
+/* AMD's cards have too few scalar registers for all of a stencil's weights and offsets at once. */
+#ifdef __AMDGCN__
+#define UNROLL_PARTLY _Pragma("unroll 2")
+#else
+#define UNROLL_PARTLY UNROLL
+#endif
+
 /* DIFFERENTIATE sets d to D⁺ of a wavefield along an axis. It also adds that axis's term to the
    wavefield's derivative along the symmetry axis n, which is Σ n·D1. */
 #define DIFFERENTIATE(d, along_n, field, axis) \
   { \
+    GLOBAL const float *u = ADDRESS(field); \
+    const int stride = STRIDE(a, field, axis); \
     float d1 = 0.0f; \
     d = 0.0f; \
-    ADD_DIFFERENCE(d, a.weights[axis], ADDRESS(field), STRIDE(a, field, axis), STAGGERED); \
-    ADD_DIFFERENCE(d1, a.centred[axis], ADDRESS(field), STRIDE(a, field, axis), CENTRED); \
+    UNROLL_PARTLY for (int k = 1; k <= RADIUS; k++) { \
+      d = d1_term(d, a.weights[axis][k - 1], u[(1 - k) * stride], u[k * stride]); \
+      d1 = d1_term(d1, a.centred[axis][k - 1], u[-k * stride], u[k * stride]); \
+    } \
     along_n = MAD(*COMPONENT(TILTED_AXIS, axis), d1, along_n); \
   }
 
@@ -66,13 +77,6 @@ KERNEL(density_step, CELL_THREADS) {
   EACH_AXIS_BACK(axis, DIMS) { ADD_FLUX_DIFFERENCE(divergence, axis); }
   VALUE(STEP_NEXT) = leapfrog(VALUE(STEP_NEXT), VALUE(STEP_NOW), VALUE(STEP_COEFFICIENT), divergence);
 }
-
-/* AMD's cards have too few scalar registers for all of a stencil's weights and offsets at once. */
-#ifdef __AMDGCN__
-#define UNROLL_PARTLY _Pragma("unroll 2")
-#else
-#define UNROLL_PARTLY UNROLL
-#endif
 
 /* TTIStep: next = 2·now − next + c·Σ (D⁻ flux + D1(n·g)), where g is the wavefield's axial flux and
    n is the symmetry axis. */
