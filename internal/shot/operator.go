@@ -128,7 +128,8 @@ func (op *Operator) withoutSlowWaves(read func(*physics.Properties) error, gathe
 		return read, nil
 	}
 	stations := physics.Stations{Source: gather.Source, Receivers: receiverPositions(gather)}
-	limiter, err := op.medium.System.LimitAnellipticity(op.medium.Own, op.spec.Slowest, stations, op.resources.Threads, read)
+	part := op.medium.Part
+	limiter, err := part.System.LimitAnellipticity(part.Own, op.spec.Slowest, stations, op.resources.Threads, read)
 	if err != nil {
 		return nil, err
 	}

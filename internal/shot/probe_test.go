@@ -34,9 +34,11 @@ func (s testShot) modelTraces(t *testing.T, gather *survey.Gather) {
 
 // receiverWavefieldAt migrates a gather, and returns the receiver wavefield at some points, at the times
 // of the snapshots.
-func (s testShot) receiverWavefieldAt(t *testing.T, gather *survey.Gather, points ...grid.Point) (signal.Axis, [][]float64) {
+func (s testShot) receiverWavefieldAt(t *testing.T, gather *survey.Gather, points ...grid.Point,
+) (signal.Axis, [][]float64) {
 	snapshots := s.Snapshots()
-	times := signal.Axis{Start: s.Clock.Start, Interval: float64(snapshots.Every) * s.Clock.Step, Count: snapshots.Count + 1}
+	between := float64(snapshots.Every) * s.Clock.Step
+	times := signal.Axis{Start: s.Clock.Start, Interval: between, Count: snapshots.Count + 1}
 	p := &probe{scheme: s.Mesh.Scheme, points: points}
 	for range points {
 		p.series = append(p.series, make([]float64, times.Count))

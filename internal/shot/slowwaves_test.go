@@ -75,7 +75,8 @@ func (h halfSpace) rockTime(from, to grid.Point) (latest float64) {
 	angle := math.Acos(min(math.Abs(floats.Dot(to[:], []float64{lean * cos, lean * sin, z}))/distance, 1))
 	for turn := -0.5; turn < 0.5; turn += 0.01 {
 		sin2 := math.Pow(math.Sin(angle+turn), 2)
-		root := math.Sqrt(math.Pow(1+2*h.rock.Epsilon*sin2/f, 2) - 8*(h.rock.Epsilon-h.rock.Delta)*sin2*(1-sin2)/f)
+		elliptic := 1 + 2*h.rock.Epsilon*sin2/f
+		root := math.Sqrt(elliptic*elliptic - 8*(h.rock.Epsilon-h.rock.Delta)*sin2*(1-sin2)/f)
 		latest = max(latest, distance*math.Cos(turn)/(speed*math.Sqrt(1+h.rock.Epsilon*sin2-f/2+f/2*root)))
 	}
 	return latest
@@ -260,8 +261,9 @@ func TestALandReceiverInjectsNoSlowWave(t *testing.T) {
 		gather.Traces[i].Samples = make([]float32, count)
 	}
 	const live = 36
+	wavelet := signal.Ricker{Frequency: frequency}
 	for k := range count {
-		gather.Traces[live].Samples[k] = float32(signal.Ricker{Frequency: frequency}.At(float64(k)*interval - recordedAt))
+		gather.Traces[live].Samples[k] = float32(wavelet.At(float64(k)*interval - recordedAt))
 	}
 
 	points := row(grid.Point{300, 0, 650}, grid.Point{1100, 0, 650}, 5)

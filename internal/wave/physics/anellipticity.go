@@ -11,8 +11,8 @@ import (
 // a slow shear wave. A P wave converts to it wherever η changes within a wavelength, and a point source
 // radiates it unless the medium there is elliptical, with η = 0.
 //
-// So η is zero in water and salt and at the stations, and rises from there as a ramp r from 0 to 1.
-// With K a smoothing over a few wavelengths, the medium gets
+// So η is zero in water and salt, at the stations and on a free surface, and rises from there as a ramp
+// r from 0 to 1. With K a smoothing over a few wavelengths, the medium gets
 //
 //	η′² = r² · K[ η² / K[r²] ].
 //
@@ -116,6 +116,9 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 	l.body = l.findBodies(isotropic)
 	copy(ramp, l.body)
 	l.markSpread(ramp, stations.Receivers)
+	if s.FreeSurface {
+		l.markSurface(ramp)
+	}
 	l.distances(ramp, rampEnd*l.longest)
 	for i, distance := range ramp {
 		ramp[i] = float32(square(signal.Ramp(float64(distance/l.wavelength[i]), rampStart, rampEnd)))

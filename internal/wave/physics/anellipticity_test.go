@@ -124,7 +124,8 @@ func TestTheLimitKeepsTheIntegralOfTheAnellipticity(t *testing.T) {
 			return wavetest.Material{Density: 1000, Epsilon: 0.2 * share, Delta: 0.05 * share}
 		})
 		column := m.Grid.Box().Slab(grid.X, 0, 1)
-		got, want := limited(t, m, physics.Stations{Source: grid.Point{0, 0, -500}}, column, 1), physics.Properties{Box: column}
+		got := limited(t, m, physics.Stations{Source: grid.Point{0, 0, -500}}, column, 1)
+		want := physics.Properties{Box: column}
 		wavetest.Must(t, m.Properties(&want))
 		var change float64
 		for z := range got.Delta {
@@ -133,6 +134,34 @@ func TestTheLimitKeepsTheIntegralOfTheAnellipticity(t *testing.T) {
 		}
 		if !(math.Abs(change) < c.metres) {
 			t.Errorf("%s: the integral changes by %.1f m of rock", name, change)
+		}
+	}
+}
+
+func TestTheMediumIsEllipticalWhereverItRadiatesOrReflectsTotally(t *testing.T) {
+	m := wavetest.New(grid.Index{200, 1, 100}, grid.Point{10, 1, 10}, 8, 15, 2000, nil)
+	m = m.With(true, 2400, func(grid.Point) wavetest.Material {
+		return wavetest.Material{Density: 1000, Epsilon: 0.2, Delta: 0.05, Tilt: 30}
+	})
+	m.FreeSurface = true
+	stations := physics.Stations{
+		Source:    grid.Point{300, 0, 600},
+		Receivers: []grid.Point{{1000, 0, 110}, {1300, 0, 110}, {1000, 0, 700}, {1000, 0, 740}, {1700, 0, 700}},
+	}
+	p := limited(t, m, stations, m.Grid.Box(), 1)
+	for name, c := range map[string]struct {
+		cell       grid.Index
+		elliptical bool
+	}{
+		"the source":                  {grid.Index{30, 0, 60}, true},
+		"the free surface":            {grid.Index{190, 0, 0}, true},
+		"a land receiver":             {grid.Index{100, 0, 11}, true},
+		"the gap between two of them": {grid.Index{115, 0, 11}, true},
+		"a receiver in a borehole":    {grid.Index{100, 0, 74}, true},
+		"a lone buried receiver":      {grid.Index{170, 0, 70}, false},
+	} {
+		if delta := (grid.Block{Box: p.Box, Data: p.Delta}).At(c.cell); (delta > 0.1999) != c.elliptical {
+			t.Errorf("at %s, δ is %g", name, delta)
 		}
 	}
 }

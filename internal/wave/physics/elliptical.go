@@ -88,6 +88,14 @@ func (l *AnellipticityLimiter) findBodies(isotropic []float32) []float32 {
 	return marks
 }
 
+// markSurface sets marks to 1 along a free surface. The mirror image of tilted rock has the opposite
+// tilt, and that jump would convert the P wave.
+func (l *AnellipticityLimiter) markSurface(marks []float32) {
+	for node := range l.nodes.Slab(grid.Z, 0, 1).Intersect(l.nodes).All() {
+		marks[grid.Block{Box: l.nodes}.Offset(node)] = 1
+	}
+}
+
 // gapNodes is half the widest gap between receivers that counts as part of their spread.
 const gapNodes = 2 * nodesPerWavelength
 
