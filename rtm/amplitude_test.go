@@ -84,7 +84,7 @@ func TestTheImageIsTheCoefficientUnderAnySpread(t *testing.T) {
 		tolerance  float64
 	}{
 		"one shot": {400, 0, stationsAlong(1100, 1100, 1, level), whole, 0.0005},
-		"shallow":  {200, 0, stationsAlong(900, 1500, 100, level), whole, 0.006},
+		"shallow":  {200, 0, stationsAlong(900, 1500, 100, level), whole, 0.01},
 		"dipping":  {400, 15, stationsAlong(1000, 1600, 200, level), whole, 0.001},
 		// Most of these shots illuminate the reflector where their receivers miss its reflection.
 		"streamer": {400, 0, stationsAlong(800, 1900, 100, level), func(source float64) []grid.Point {

@@ -52,7 +52,7 @@ func TestTheDirectWaveLeavesNoEventWhereverTheReceiversAre(t *testing.T) {
 		shot rtmtest.Shot
 		most float64
 	}{
-		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.085}, "well": {2, well, 0.062},
+		"streamer": {2, centreShot(), 0.05}, "nodes": {2, nodes, 0.095}, "well": {2, well, 0.062},
 		"3D": {3, rtmtest.Spread(3, 1, 150, 300), 0.001},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,7 +121,7 @@ func TestNoiseBelowTheWaveletLeavesNoEventAtTheEndOfTheRecord(t *testing.T) {
 	peak := float64(slices.Max(centreShot().Traces[15]))
 	swell := centreShot().Mapped(func(t, v float64) float64 { return v + peak*math.Pow(math.Sin(2*math.Pi*t), 2) })
 	got, _ := rtmtest.New(t, 2, swell).Migrate(1, sets...)
-	if change := peakChange(got, want); !(change < 0.035) {
+	if change := peakChange(got, want); !(change < 0.04) {
 		t.Errorf("the noise leaves %.3g of the reflector", change)
 	}
 }

@@ -1,6 +1,8 @@
 package specular
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"math"
 
 	"rtm.example/rtm/internal/dsp/signal"
@@ -61,7 +63,7 @@ func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int
 	// does not bend all rays away from the vertical.
 	const greatestContrast = 1.25
 	speed := min(atReflector.NMO, greatestContrast*math.Sqrt(down.moveout/down.time))
-	var lit, live float64
+	weights := make([]float64, count) // These hold what each distance adds to the recorded illumination.
 	for i := range count {
 		d := float64(i) * step
 		time := down.travelTime(d)
@@ -70,20 +72,31 @@ func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int
 		r.live[i] = float32(s.Live(d*(1+r.upOverDown), time+up.travelTime(d*r.upOverDown)))
 
 		// The illumination falls as 1/t in 2D and as 1/t² in 3D, where a ring of cells grows with d.
-		weight := float64(r.obliquity[i]) / time * math.Pow((d+step/2)/time, float64(s.Grid.Dims-2))
 		if d*(1+r.upOverDown) <= step*float64(count) {
-			lit += weight
-			live += weight * float64(r.live[i])
+			weights[i] = float64(r.obliquity[i]) / time * math.Pow((d+step/2)/time, float64(s.Grid.Dims-2))
 		}
 	}
+	liveShare := weightedMean(r.live, weights)
 	r.live = blurred(r.live, r.fresnelRadius/step)
+	if blurredShare := weightedMean(r.live, weights); blurredShare > 0 {
+		for i := range r.live {
+			r.live[i] = min(r.live[i]*float32(liveShare/blurredShare), 1)
+		}
+	}
 
 	// Making up for what is not recorded would mostly amplify noise where the mutes leave little of a depth's
 	// reflections, and within a wavelength of the stations, where rays mean nothing.
 	const littleLive, enoughLive = 0.1, 0.4
 	periodsBelow := min(down.time, up.time) * s.Frequency
-	r.trust = float32(signal.Ramp(live/lit, littleLive, enoughLive) * signal.Ramp(periodsBelow, 0.5, 1.5))
+	r.trust = float32(signal.Ramp(liveShare, littleLive, enoughLive) * signal.Ramp(periodsBelow, 0.5, 1.5))
 	return r
+}
+
+func weightedMean(table []float32, weights []float64) (mean float64) {
+	for i, v := range table {
+		mean += float64(v) * weights[i]
+	}
+	return mean / floats.Sum(weights)
 }
 
 // blurred returns the running mean of a table, over radius entries and a third of the distance on each side.
