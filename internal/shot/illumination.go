@@ -17,7 +17,7 @@ import (
 // This file hands over the source illumination, by which the stack is later divided.
 
 // addIllumination adds the source illumination to the stack, and with Imaging.Reflectivity also the part
-// of it that the traces record. It keeps what angle gathers need of it in im.linesLit.
+// of it that the traces record.
 func (im *Image) addIllumination(add adder) error {
 	op := im.op
 	var buffer separable.Buffer
@@ -25,7 +25,6 @@ func (im *Image) addIllumination(add adder) error {
 	return op.readIntegral(im.illumination, op.spec.shotWeight(), func(lit grid.Block) error {
 		op.spec.taper(lit)
 		add(stack.Illumination, lit)
-		im.keepLines(lit)
 		if !op.spec.Imaging.Reflectivity {
 			return nil
 		}

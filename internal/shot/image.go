@@ -64,12 +64,13 @@ func (im *Image) Finish(ctx context.Context, add func(stack.Part)) error {
 			op.observer.Image(b)
 		}
 	}
-	im.addRayIllumination(addBlock)
-	err := im.addIllumination(addBlock)
+	// The whole arrays come first, so that the stack's later tiles can take their memory.
+	err := errors.Join(im.readLinesLit(), im.finishWhole(ctx, addBlock))
 	if op.spec.finishesInSlabs(im.condition) {
 		err = errors.Join(err, im.finishSlabs(addBlock))
 	}
-	return errors.Join(err, im.finishWhole(ctx, addBlock))
+	im.addRayIllumination(addBlock)
+	return errors.Join(err, im.addIllumination(addBlock))
 }
 
 // finishesInSlabs reports whether each cell of the condition's image depends only on the same cell of one

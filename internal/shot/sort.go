@@ -59,20 +59,22 @@ func (im *Image) imageForGathers(images wavefieldImages) (read imaging.Source, f
 	return read, filtered
 }
 
-// keepLines copies the illumination on the lines of normalised gathers from a slab of it.
-func (im *Image) keepLines(lit grid.Block) {
+// readLinesLit reads the illumination on the lines of normalised gathers.
+func (im *Image) readLinesLit() error {
 	spec := &im.op.spec
 	set := spec.Imaging.Gathers
 	if set == nil || !set.Normalised {
-		return
+		return nil
 	}
-	if im.linesLit.Data == nil {
-		im.linesLit = grid.NewBlock(set.Within(spec.grid(), im.op.Imaged()))
-	}
-	n := lit.Box.Size()[grid.Z]
-	for line := range set.Within(spec.grid(), lit.Box).Rows() {
-		copy(im.linesLit.Row(line, n), lit.Row(spec.columnOf(line), n))
-	}
+	im.linesLit = grid.NewBlock(set.Within(spec.grid(), im.op.Imaged()))
+	return im.op.readIntegral(im.illumination, spec.shotWeight(), func(lit grid.Block) error {
+		spec.taper(lit)
+		n := lit.Box.Size()[grid.Z]
+		for line := range set.Within(spec.grid(), lit.Box).Rows() {
+			copy(im.linesLit.Row(line, n), lit.Row(spec.columnOf(line), n))
+		}
+		return nil
+	})
 }
 
 // An angleGatherer sorts an image by angle, one line at a time.
