@@ -147,9 +147,9 @@ func unfinishedJob(t *testing.T, sets ...string) rtmtest.Job {
 }
 
 // uninterruptedImage returns the image of a line of n shots.
-func uninterruptedImage(t *testing.T, n int, sets ...string) rtmtest.Array {
+func uninterruptedImage(t *testing.T, n int) rtmtest.Array {
 	t.Helper()
-	image, _ := rtmtest.New(t, 2, rtmtest.Line(n)...).Migrate(1, sets...)
+	image, _ := rtmtest.New(t, 2, rtmtest.Line(n)...).Migrate(1)
 	return image
 }
 

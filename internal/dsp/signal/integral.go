@@ -51,7 +51,7 @@ func (d DoubleIntegral) gain(f float64) float64 {
 	case f == 0:
 		return 0
 	}
-	return d.Scale * math.Pow(d.Reference/f, 2) * d.highPass(f)
+	return d.Scale * d.Reference * d.Reference / (f * f) * d.highPass(f)
 }
 
 // Confine makes a filtered series on the axis a zero before the time start and after the time end. It

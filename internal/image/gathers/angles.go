@@ -44,7 +44,8 @@ func NewAngleSorter(s Set, g grid.Grid, wavelength float64, integrated bool) *An
 	half := min(max(int(math.Round(1.5*wavelength/g.Spacing[grid.Z])), minHalf), maxHalf)
 	sorter := &AngleSorter{set: s, grid: g, stencil: kernel.NewStencil(g.Dims, 2*kernel.MaxRadius, g.Spacing)}
 	if integrated {
-		sorter.sharpening = math.Pow(wavelength/(2*math.Pi*g.Spacing[grid.Z]), 2)
+		radiansPerCell := 2 * math.Pi * g.Spacing[grid.Z] / wavelength
+		sorter.sharpening = 1 / (radiansPerCell * radiansPerCell)
 	}
 	for k := -half; k <= half; k++ {
 		sorter.window = append(sorter.window, 1+math.Cos(math.Pi*float64(k)/float64(half+1)))
