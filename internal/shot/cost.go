@@ -5,6 +5,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/active"
@@ -86,8 +87,8 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 		if stack.IsOfGathers(component) {
 			cells = s.Imaging.Gathers.Box(s.mostLines(imaged))
 		}
-		if component == stack.RayIllumination {
-			cells = s.rayBox()
+		if component == stack.RecordedIllumination {
+			cells = grid.Box{Max: specular.NewTable(s.Imaging.Grid).Size(s.grid(), s.Imaging.Aperture)}
 		}
 		c.StackedCells = append(c.StackedCells, s.toStack(component).Reach(cells).Size())
 	}

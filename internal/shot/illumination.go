@@ -19,70 +19,30 @@ import (
 // addIllumination adds the source illumination to the stack, and with Imaging.Reflectivity also the part
 // of it that the traces record.
 func (im *Image) addIllumination(add adder) error {
-	op := im.op
-	var buffer separable.Buffer
-	reflections := make([][]specular.Reflection, op.resources.Threads)
-	return op.readIntegral(im.illumination, op.spec.shotWeight(), func(lit grid.Block) error {
-		op.spec.taper(lit)
-		add(stack.Illumination, lit)
-		if !op.spec.Imaging.Reflectivity {
-			return nil
+	op, spec := im.op, &im.op.spec
+	table, rays := specular.NewTable(spec.Imaging.Grid), im.acquisition.rays
+	if spec.Imaging.Reflectivity && op.rank == 0 {
+		for slab := range separable.Slabs(spec.Imaging.Aperture) {
+			add(stack.RecordedIllumination, table.FromRays(rays, slab, spec.shotWeight(), float64(spec.Clock.Last)*spec.Clock.Step))
 		}
-		recorded := buffer.Block(lit.Box)
-		columns := slices.Collect(lit.Box.Rows())
-		n := lit.Box.Size()[grid.Z]
-		signal.ForEachTrace(op.resources.Threads, len(columns), func(thread, i int) {
-			reflections[thread] = im.reflectionsFrom(columns[i], n, reflections[thread])
-			from, to := lit.Row(columns[i], n), recorded.Row(columns[i], n)
-			for z, r := range reflections[thread] {
-				to[z] = from[z] * r.Recorded * r.Obliquity
-			}
-		})
-		add(stack.RecordedIllumination, recorded)
+	}
+	return op.readIntegral(im.illumination, spec.shotWeight(), func(slab grid.Block) error {
+		spec.taper(slab)
+		add(stack.Illumination, slab)
+		if spec.Imaging.Reflectivity {
+			add(stack.RecordedIllumination, table.FromWavefield(rays, slab, op.resources.Threads))
+		}
 		return nil
 	})
 }
 
-// addRayIllumination has the group's first rank add the ray illumination of the whole aperture.
-func (im *Image) addRayIllumination(add adder) {
-	spec := &im.op.spec
-	if im.acquisition.specular == nil || im.op.rank != 0 {
-		return
+// traceRays prepares the estimate of which reflections the traces record.
+func (op *Operator) traceRays(traces Traces, receivers *spread.Spread) (*specular.Rays, error) {
+	if len(receivers.Patches) == 0 {
+		return specular.Uniform(op.spec.grid(), 0), nil
 	}
-	var buffer separable.Buffer
-	for slab := range separable.Slabs(spec.rayBox()) {
-		b := buffer.Block(slab)
-		im.acquisition.specular.RayIllumination(b, spec.Imaging.Grid.Spacing, float64(spec.Clock.Last)*spec.Clock.Step)
-		multiply(b.Data, spec.shotWeight())
-		add(stack.RayIllumination, b)
-	}
-}
-
-// rayBox returns the cells of the ray illumination that the shot adds to, at the depths of the mesh.
-func (s *Spec) rayBox() grid.Box {
-	aperture := s.Imaging.Aperture
-	return specular.RayBox(s.toStack(stack.Image).Reach(aperture)).Slab(grid.Z, aperture.Min[grid.Z], aperture.Max[grid.Z])
-}
-
-// reflectionsFrom describes the specular reflections from n cells of a column, and reuses that memory.
-// Where the receivers form no surface, all count as recorded at normal incidence, unless there is no trace.
-func (im *Image) reflectionsFrom(top grid.Index, n int, memory []specular.Reflection) []specular.Reflection {
-	reflections := slices.Grow(memory[:0], n)[:n]
-	if im.acquisition.specular != nil {
-		im.acquisition.specular.Column(top, reflections)
-		return reflections
-	}
-	for z := range reflections {
-		reflections[z] = specular.Reflection{Covered: 1, Recorded: float32(min(im.acquisition.traces, 1)), Obliquity: 1}
-	}
-	return reflections
-}
-
-// newSpecular prepares the estimate of which reflections the traces record. It returns nil if the
-// receivers form no surface.
-func (op *Operator) newSpecular(traces Traces, receivers *spread.Spread) (*specular.Reflections, error) {
-	if len(receivers.Patches) == 0 || !formsSurface(receivers.Patches) {
-		return nil, nil
+	if !formsSurface(receivers.Patches) {
+		return specular.Uniform(op.spec.grid(), 1), nil
 	}
 	s := specular.Shot{
 		Grid:      op.spec.grid(),

@@ -21,7 +21,7 @@ func (im Imaging) Components(condition ImagingCondition) []string {
 		names = append(names, stack.GatherIllumination)
 	}
 	if im.Reflectivity {
-		names = append(names, stack.RecordedIllumination, stack.RayIllumination)
+		names = append(names, stack.RecordedIllumination)
 	}
 	if im.Reflectivity && !condition.CancelsBackscatter() {
 		names = append(names, stack.Filtered)
@@ -69,7 +69,6 @@ func (im *Image) Finish(ctx context.Context, add func(stack.Part)) error {
 	if op.spec.finishesInSlabs(im.condition) {
 		err = errors.Join(err, im.finishSlabs(addBlock))
 	}
-	im.addRayIllumination(addBlock)
 	return errors.Join(err, im.addIllumination(addBlock))
 }
 

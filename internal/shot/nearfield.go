@@ -22,10 +22,10 @@ func (op *Operator) newReceiverSurface(receivers []grid.Point, patches []spread.
 	for i := range depths.Data {
 		depths.Data[i], distances.Data[i] = float32(math.NaN()), math.MaxFloat32
 	}
-	if !formsSurface(patches) {
-		return receiverSurface{depths}
-	}
 	for i, p := range receivers {
+		if patches[i].InWell() {
+			continue
+		}
 		width, patch := math.Pow(patches[i].Area, 1/float64(g.Dims-1)), columns
 		for a := range grid.Z {
 			reach := max(width/g.Spacing[a], kernel.Taps/2)

@@ -56,6 +56,7 @@ func TestAFinerImageGridHoldsTheSameImageAndGathers(t *testing.T) {
 	onMesh := s.migrate(t, shot.CrossCorrelation{})
 	s.Imaging.Grid = s.model.Grid.Respaced(grid.Point{5, 1, 5})
 	finer := s.migrate(t, shot.CrossCorrelation{})
+	delete(onMesh, stack.RecordedIllumination) // Its nodes follow the image grid.
 	for component, want := range onMesh {
 		var got []float32
 		for cell := range want.Box.All() {

@@ -2,7 +2,6 @@ package shot
 
 import (
 	"math"
-	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/spread"
@@ -19,8 +18,8 @@ import (
 // up-going wavefield R. At a reflector R = r·S, so ∫ S·R dt / ∫ S² dt is the reflection coefficient r.
 //
 // The Laplacian removes backscatter from ∫ S·R dt, but multiplies a reflection by (2ω·cos θ/v)². So the
-// backward pass propagates Q = R·ω₀²/ω², where ω₀ is the wavelet's dominant angular frequency, and the
-// filtered image is (Zhang and Sun 2009, First Break 27)
+// backward pass propagates Q = R·ω₀²/ω². The wavelet's dominant angular frequency ω₀ only keeps Q about as large
+// as R, and the manual leaves it out. The filtered image is (Zhang and Sun 2009, First Break 27)
 //
 //	F = −v²/(4ω₀²)·∇² ∫ S·Q dt
 //
@@ -35,15 +34,19 @@ func (s *Spec) secondDifferenceScale() float64 { return -math.Pow(s.dominantOmeg
 
 // An acquisition is what finishing the image needs to know about the receivers.
 type acquisition struct {
-	// specular is nil if the receivers form no surface.
-	specular *specular.Reflections
-	surface  receiverSurface
-	traces   int
+	rays    *specular.Rays
+	surface receiverSurface
 }
 
-// formsSurface reports whether no station of a spread lies in a well.
+// formsSurface reports whether at least half of the stations of a spread lie on a surface, and not in wells.
 func formsSurface(patches []spread.Patch) bool {
-	return !slices.ContainsFunc(patches, func(p spread.Patch) bool { return p.Normal == grid.Point{} })
+	inWells := 0
+	for _, p := range patches {
+		if p.InWell() {
+			inWells++
+		}
+	}
+	return 2*inWells <= len(patches)
 }
 
 // injectsDipoles reports whether the receivers radiate as dipoles. A well has no side from which the waves
@@ -68,6 +71,9 @@ func (op *Operator) upgoingRadiation(points []grid.Point, patches []spread.Patch
 		if !dipoles {
 			radiation[i].Monopole = strength / m.speed
 			continue
+		}
+		if patches[i].InWell() {
+			n[grid.Z] = 1 // A few receivers in a well join a surface spread as vertical dipoles.
 		}
 		alongAxis := n[grid.X]*m.axis[grid.X] + n[grid.Y]*m.axis[grid.Y] + n[grid.Z]*m.axis[grid.Z]
 		for a := range n {

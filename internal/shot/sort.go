@@ -7,7 +7,6 @@ import (
 	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/image/gathers"
-	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -88,7 +87,6 @@ type angleGatherer struct {
 
 	// These are reused from line to line.
 	gather separable.Buffer
-	flat   []specular.Reflection
 	medium physics.Properties
 }
 
@@ -125,21 +123,28 @@ func (a *angleGatherer) weight(top grid.Index, reflections []gathers.Reflection,
 			return err
 		}
 	}
-	a.flat = a.reflectionsFrom(top, len(image), a.flat)
-	wavelength := spec.Slowest / spec.Wavelet.Frequency
 	for z, r := range reflections {
-		// The reference is about what a strong reflector gives as ∇C. Only its factors that belong to the shot
-		// change the gathers. The others keep the weights within the range of float32.
-		distance := wavelength + math.Abs(float64(top[grid.Z]+z))*g.Spacing[grid.Z]
-		reference := 1e-3 * a.amplitude * spec.shotWeight() / spec.Wavelet.Amplitude / spec.Wavelet.Frequency /
-			math.Pow(distance, float64(g.Dims-1)/2)
-		weight := r.Weight(a.flat[z]) / (reference * reference)
+		cell := grid.Index{top[grid.X], top[grid.Y], top[grid.Z] + z}
+		level := a.acquisition.rays.Level(cell)
+		weight := r.Weight(level) / a.powerUnit(cell)
 		image[z] = float32(float64(image[z]) * weight)
-		weight *= r.CoveredShare(a.flat[z])
+		weight *= r.SpreadGain(level)
 		if a.filtered {
 			weight *= r.FilterGain(&a.medium, z)
 		}
 		lit[z] = float32(float64(lit[z]) * weight)
 	}
 	return nil
+}
+
+// powerUnit returns the unit of gathers.Reflection.Power at a cell. It holds the shot's amplitude and area, so
+// that neither counts twice in the shot's weight. Its other factors are the same for all shots, and cancel. They
+// are the usual size of ∇C, which keeps the weights within the range of float32.
+func (a *angleGatherer) powerUnit(cell grid.Index) float64 {
+	const usualSize = 1e-3
+	spec, g := &a.op.spec, a.op.spec.grid()
+	ofShot := a.amplitude * spec.shotWeight()
+	ofWavelet := usualSize / (spec.Wavelet.Amplitude * spec.Wavelet.Frequency)
+	distance := spec.Slowest/spec.Wavelet.Frequency + math.Abs(g.Position(cell)[grid.Z])
+	return ofShot * ofShot * ofWavelet * ofWavelet / math.Pow(distance, float64(g.Dims-1))
 }

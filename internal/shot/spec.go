@@ -6,7 +6,6 @@ import (
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/dsp/transfer"
 	"rtm.example/rtm/internal/image/gathers"
-	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
@@ -103,21 +102,18 @@ func (s *Spec) shotWeight() float64 {
 // grid returns the grid of the mesh.
 func (s *Spec) grid() grid.Grid { return s.Mesh.Scheme.Grid }
 
-// toStack returns the transfer of a component from the mesh to the image grid. Those with a shape of their own
-// change only their depths.
+// toStack returns the transfer of a component from the mesh to the image grid. Gathers change only their depths,
+// and the recorded illumination is made on its own nodes.
 func (s *Spec) toStack(component string) transfer.Resampling {
-	var shape grid.Index
-	switch {
-	case stack.IsOfGathers(component):
-		shape = s.Imaging.Gathers.Shape(0)
-	case component == stack.RayIllumination:
-		shape = specular.RayShape(s.Imaging.Grid.Shape)
-	default:
+	if component == stack.RecordedIllumination {
+		return transfer.Resampling{}
+	}
+	if !stack.IsOfGathers(component) {
 		return transfer.Resampling{From: s.grid(), To: s.Imaging.Grid}
 	}
-	atDepthsOf := func(g grid.Grid) grid.Grid {
-		shape[grid.Z] = g.Shape[grid.Z]
+	gathersOn := func(g grid.Grid) grid.Grid {
+		shape := s.Imaging.Gathers.Shape(g.Shape[grid.Z])
 		return grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{1, 1, g.Spacing[grid.Z]}}
 	}
-	return transfer.Resampling{From: atDepthsOf(s.grid()), To: atDepthsOf(s.Imaging.Grid)}
+	return transfer.Resampling{From: gathersOn(s.grid()), To: gathersOn(s.Imaging.Grid)}
 }

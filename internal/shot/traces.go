@@ -69,8 +69,8 @@ func (op *Operator) asSources(traces Traces, stations injectionStations,
 	if err != nil {
 		return sources, a, err
 	}
-	a = acquisition{surface: op.newReceiverSurface(sources.Points, stations.patches), traces: len(traces.Gather.Traces)}
-	a.specular, err = op.newSpecular(traces, stations.recorded)
+	a.surface = op.newReceiverSurface(sources.Points, stations.patches)
+	a.rays, err = op.traceRays(traces, stations.recorded)
 	return sources, a, err
 }
 

@@ -7,9 +7,9 @@ import (
 	"rtm.example/rtm/internal/dsp/delaunay"
 )
 
-// widestLineGap is the longest gap in a line that its neighbours share, in station intervals.
-// A gap of up to a wavelength is always shared.
-const widestLineGap = 4.5
+// The neighbours of a gap in a line share it if it is at most this many station intervals, or this many
+// wavelengths. Package infill can interpolate across that.
+const widestLineGap, widestLineGapWavelengths = 4.5, 3
 
 // A link joins two neighbours on a line.
 type link struct {
@@ -101,7 +101,7 @@ func shareLength(n int, links []link, wavelength float64) (lengths []float64, jo
 	intervals := make([]float64, n)
 	for _, l := range links {
 		interval := cmp.Or(max(t.intervalBeyond(l.a, l.b), t.intervalBeyond(l.b, l.a)), l.length)
-		isHole := l.length > max(widestLineGap*interval, wavelength)
+		isHole := l.length > max(widestLineGap*interval, widestLineGapWavelengths*wavelength)
 		for _, end := range [...]int{l.a, l.b} {
 			intervals[end] = max(intervals[end], interval)
 			if !isHole {

@@ -32,6 +32,9 @@ type Patch struct {
 	Normal grid.Point
 }
 
+// InWell reports whether the station lies in a well.
+func (p Patch) InWell() bool { return p.Normal == grid.Point{} }
+
 // A Spread is a set of stations, and the surface that they form. It does not depend on their order.
 type Spread struct {
 	// Patches holds the patch of each station.

@@ -13,6 +13,8 @@ type Record struct {
 	Offset float64
 	// Weight multiplies every sample.
 	Weight float64
+	// Gain is nil, or returns a further factor for the sample at time t.
+	Gain func(t float64) float64
 
 	// Muted lists the time windows that the automatic mute removes.
 	Muted []Window
@@ -84,6 +86,11 @@ func (c *Conditioner) condition(to []float32, r Record, w *workspace) {
 	}
 	for k, weight := range w.weights {
 		samples[k] = samples[k] * weight * r.Weight
+	}
+	if r.Gain != nil {
+		for k := range samples {
+			samples[k] *= r.Gain(axis.Time(k))
+		}
 	}
 	c.conditioning.Mute.apply(samples, axis, r.Offset)
 	for _, window := range r.Muted {

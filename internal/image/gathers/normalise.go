@@ -19,27 +19,28 @@ import (
 // So it does not depend on how many shots those are. The weight w leaves out the shots that illuminate a
 // reflector but whose receivers miss the reflection, which would otherwise dim the bins that they fall into.
 
-// Weight returns w for one shot at one sample. It is the power with which the shot shows the reflector, less
-// if a level reflector's reflection would not have been recorded. That keeps noise from deciding.
-func (r Reflection) Weight(flat specular.Reflection) float64 {
+// Weight returns w for one shot at one sample. It is the reflection's Power, and is up to twenty times smaller if
+// the traces would not hold the reflection of a level reflector there. That keeps noise from deciding.
+func (r Reflection) Weight(level specular.Level) float64 {
 	const unlikely = 0.05
-	return r.Power * (unlikely + (1-unlikely)*float64(flat.Recorded))
+	return r.Power * (unlikely + (1-unlikely)*min(level.Recorded/level.Widest, 1))
 }
 
-// CoveredShare returns the factor by which the edge of the spread has weakened the reflection.
-// That is known only for a level reflector, so it tends to 1 as the reflector dips.
-func (r Reflection) CoveredShare(flat specular.Reflection) float64 {
-	const leastShare, level, dipping = 0.4, 5, 15 // The dips are in degrees.
+// SpreadGain returns the factor by which the spread has weakened the reflection, because it does not cover the
+// whole Fresnel zone. The loss to a spread that is too narrow everywhere counts in full. That to its edges and holes
+// is known only roughly and for a level reflector, so only its square root counts, and none of it if the reflector dips.
+func (r Reflection) SpreadGain(level specular.Level) float64 {
+	const leastCovered, gentle, steep = 0.5, 5, 15 // The dips are in degrees.
 	dip := math.Acos(min(math.Abs(r.Normal[grid.Z]), 1)) * 180 / math.Pi
-	share := max(float64(flat.Covered), leastShare)
-	return share + (1-share)*signal.Ramp(dip, level, dipping)
+	atEdge := math.Sqrt(min(max(level.Covered/level.Widest, leastCovered), 1))
+	return level.Widest * (atEdge + (1-atEdge)*signal.Ramp(dip, gentle, steep))
 }
 
 // FilterGain returns the factor by which the backscatter filter has multiplied the reflection, in the medium
 // of entry i of some properties. In an isotropic medium that is cos²θ, and they may be empty.
 //
-// The filter multiplies by v²·m·Am/(4ω²), for the matrix A of package scattering and the sum m of the two
-// wavenumbers. These are (n ± t)·|m|/2, with the normal n and the tangent t, and ω follows from their phase
+// The filter multiplies by v²·k·Mk/(4ω²), for the matrix M = (1+2ε)I − 2ε·aaᵀ with the symmetry axis a, and the sum k of the two
+// wavenumbers. These are (n ± t)·|k|/2, with the normal n and the tangent t, and ω follows from their phase
 // velocities.
 func (r Reflection) FilterGain(medium *physics.Properties, i int) float64 {
 	gain := 1 / (1 + dot(r.Tangent, r.Tangent))
@@ -51,7 +52,7 @@ func (r Reflection) FilterGain(medium *physics.Properties, i int) float64 {
 			phaseSpeed(epsilon, delta, squaredSine(addScaled(r.Normal, -1, r.Tangent)))) / 2
 		gain *= (1 + 2*epsilon*squaredSine(r.Normal)) / (speed * speed)
 	}
-	return max(gain, specular.LeastObliquity)
+	return max(gain, specular.LeastSquaredCosine)
 }
 
 // phaseSpeed returns the P wave's phase velocity over that along the symmetry axis, in the acoustic

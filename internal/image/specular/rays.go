@@ -1,24 +1,25 @@
 package specular
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// A leg is the path between the stations and a reflector, described by its moveout.
+// A leg is the path between the stations and a reflector, described by its moveout t² = t₀² + d²/V² at the
+// horizontal distance d.
 type leg struct {
-	// time is the one-way vertical time t₀, and moveout is V²·t₀ with the RMS velocity V.
-	time, moveout float64
+	// time is the one-way vertical time t₀, and spreading is V²·t₀ with the RMS velocity V.
+	time, spreading float64
 }
 
 // descend lengthens the leg by a layer. A thickness below zero adds nothing.
 func (l *leg) descend(s Speeds, thickness float64) {
 	time := max(thickness, 0) / s.Vertical
 	l.time += time
-	l.moveout += s.NMO * s.NMO * time
+	l.spreading += s.NMO * s.NMO * time
 }
 
 // atLeast returns the leg, or one through a layer of that thickness if that is longer.
@@ -31,86 +32,108 @@ func (l leg) atLeast(s Speeds, thickness float64) leg {
 	return l
 }
 
-// travelTime returns the time to a point at that horizontal distance, by the hyperbola t² = t₀² + d²/V².
+func (l leg) rmsSpeed() float64 { return math.Sqrt(l.spreading / l.time) }
+
 func (l leg) travelTime(distance float64) float64 {
-	return math.Sqrt(l.time*l.time + distance*distance*l.time/l.moveout)
+	return math.Sqrt(l.time*l.time + distance*distance*l.time/l.spreading)
 }
 
-// rays describes the reflections from one depth.
-type rays struct {
-	down leg
-	// upOverDown is the horizontal length of a ray's way up, over that of its way down.
-	upOverDown float64
-	// fresnelRadius is the distance along the spread over which a reflection fades at its edge, in metres.
-	fresnelRadius float64
-	// These tables hold Shot.Live and cos²θ, by the horizontal distance from the source to the cell.
-	live, obliquity []float32
-	// trust goes from 1, where the tables apply, to 0, where every trace counts as live and at normal incidence.
-	trust float32
+// slowness returns the horizontal slowness d/(V²·t) of the ray that goes that far.
+func (l leg) slowness(distance float64) float64 {
+	return distance * l.time / (l.spreading * l.travelTime(distance))
 }
 
-// traceRays fills in the tables for that many distances, step metres apart. The angle follows from the
-// slope of the moveout (Walden 1991, Geophysical Prospecting 39): sin θ = v·d/(V²·t).
-func traceRays(s Shot, down, up leg, atReflector Speeds, step float64, count int) rays {
-	r := rays{
-		down:          down,
-		upOverDown:    up.moveout / down.moveout,
-		fresnelRadius: math.Sqrt((down.moveout+up.moveout)/s.Frequency) / 2,
-		live:          make([]float32, count),
-		obliquity:     make([]float32, count),
+// distanceFor is the inverse of slowness. It reports false if no ray is that steep.
+func (l leg) distanceFor(slowness float64) (distance float64, ok bool) {
+	squaredCosine := 1 - slowness*slowness*l.spreading/l.time
+	if squaredCosine <= 0 {
+		return 0, false
 	}
+	return slowness * l.spreading / math.Sqrt(squaredCosine), true
+}
+
+// depthRays describes the reflections from one depth.
+type depthRays struct {
+	down, up leg
+	// speed is the velocity at that depth, by which a ray's slowness gives its angle.
+	speed float64
+	// fresnelRadius is the distance along the spread over which a reflection fades at its edge, in metres.
+	// widest is Level.Widest.
+	fresnelRadius, widest float64
+	// live holds Shot.Live of a level reflector, for cells at every step metres from the source.
+	live [liveEntries]float64
+	step float64
+	// reliability goes from 1, where the rays apply, to 0, where every trace counts as live and at normal incidence.
+	reliability float64
+}
+
+const liveEntries = 64
+
+// newDepthRays takes the greatest offset of the shot, in metres.
+func newDepthRays(s Shot, down, up leg, atReflector Speeds, farthest float64) depthRays {
 	// A speed far above that of the overburden belongs to a body such as salt, which is no level layer and
 	// does not bend all rays away from the vertical.
 	const greatestContrast = 1.25
-	speed := min(atReflector.NMO, greatestContrast*math.Sqrt(down.moveout/down.time))
-	weights := make([]float64, count) // These hold what each distance adds to the recorded illumination.
-	for i := range count {
-		d := float64(i) * step
-		time := down.travelTime(d)
-		sine := speed * d * down.time / (down.moveout * time)
-		r.obliquity[i] = float32(max(1-sine*sine, LeastObliquity))
-		r.live[i] = float32(s.Live(d*(1+r.upOverDown), time+up.travelTime(d*r.upOverDown)))
-
-		// The illumination falls as 1/t in 2D and as 1/t² in 3D, where a ring of cells grows with d.
-		if d*(1+r.upOverDown) <= step*float64(count) {
-			weights[i] = float64(r.obliquity[i]) / time * math.Pow((d+step/2)/time, float64(s.Grid.Dims-2))
-		}
+	// Reflections from beyond this many depths are muted or too oblique to count.
+	const mostDepths = 6
+	// With this factor, a square around the specular point gives a narrow spread about its true amplitude.
+	const fresnelFactor = 0.53
+	onward := up.spreading / down.spreading
+	d := depthRays{
+		down:          down,
+		up:            up,
+		speed:         min(atReflector.NMO, greatestContrast*down.rmsSpeed()),
+		fresnelRadius: fresnelFactor * math.Sqrt((down.spreading+up.spreading)/s.Frequency),
+		step:          min(farthest/(1+onward), mostDepths*down.rmsSpeed()*down.time) / (liveEntries - 1),
 	}
-	liveShare := weightedMean(r.live, weights)
-	r.live = blurred(r.live, r.fresnelRadius/step)
-	if blurredShare := weightedMean(r.live, weights); blurredShare > 0 {
-		for i := range r.live {
-			r.live[i] = min(r.live[i]*float32(liveShare/blurredShare), 1)
-		}
+	var weights [liveEntries]float64 // These hold what each distance adds to the recorded illumination.
+	for i := range d.live {
+		distance := float64(i) * d.step
+		time := down.travelTime(distance)
+		d.live[i] = s.Live(distance*(1+onward), time+up.travelTime(distance*onward))
+		// The illumination falls as 1/t in 2D and as 1/t² in 3D, where a ring of cells grows with the distance.
+		weights[i] = d.squaredCosine(distance) / time * math.Pow((distance+d.step/2)/time, float64(s.Grid.Dims-2))
 	}
+	meanLive := d.blurLive(weights[:])
 
 	// Making up for what is not recorded would mostly amplify noise where the mutes leave little of a depth's
 	// reflections, and within a wavelength of the stations, where rays mean nothing.
 	const littleLive, enoughLive = 0.1, 0.4
 	periodsBelow := min(down.time, up.time) * s.Frequency
-	r.trust = float32(signal.Ramp(liveShare, littleLive, enoughLive) * signal.Ramp(periodsBelow, 0.5, 1.5))
-	return r
+	d.reliability = signal.Ramp(meanLive, littleLive, enoughLive) * signal.Ramp(periodsBelow, 0.5, 1.5)
+	return d
 }
 
-func weightedMean(table []float32, weights []float64) (mean float64) {
-	for i, v := range table {
-		mean += float64(v) * weights[i]
-	}
-	return mean / floats.Sum(weights)
+// sine returns that of the incident ray's angle from the vertical (Walden 1991, Geophysical Prospecting 39).
+func (d *depthRays) sine(distance float64) float64 { return d.speed * d.down.slowness(distance) }
+
+func (d *depthRays) squaredCosine(distance float64) float64 {
+	sine := d.sine(distance)
+	return max(1-sine*sine, LeastSquaredCosine)
 }
 
-// blurred returns the running mean of a table, over radius entries and a third of the distance on each side.
-// The time of a mute is known far better than the ray that it cuts, and a sharp edge would show as a fault.
-func blurred(table []float32, radius float64) []float32 {
-	sums := make([]float64, len(table)+1)
-	for i, v := range table {
-		sums[i+1] = sums[i] + float64(v)
+// liveAt interpolates the table live, and continues its last entry.
+func (d *depthRays) liveAt(distance float64) float64 {
+	position := min(distance/d.step, liveEntries-1)
+	i := min(int(position), liveEntries-2)
+	return d.live[i] + (position-float64(i))*(d.live[i+1]-d.live[i])
+}
+
+// blurLive replaces the table live by its running mean, over half a Fresnel radius and a third of the distance on
+// each side. The time of a mute is known far better than the ray that it cuts, and a sharp edge would show as a
+// fault. It returns the table's mean with those weights, and keeps that as far as it can.
+func (d *depthRays) blurLive(weights []float64) (mean float64) {
+	sharp := d.live
+	for i := range d.live {
+		reach := int(min(d.fresnelRadius/2/d.step+float64(i)/3, liveEntries))
+		near := sharp[max(i-reach, 0):min(i+reach+1, liveEntries)]
+		d.live[i] = floats.Sum(near) / float64(len(near))
 	}
-	smooth := make([]float32, len(table))
-	for i := range smooth {
-		reach := int(radius + float64(i)/3)
-		first, end := max(i-reach, 0), min(i+reach+1, len(table))
-		smooth[i] = float32((sums[end] - sums[first]) / float64(end-first))
+	before, after := floats.Dot(sharp[:], weights), floats.Dot(d.live[:], weights)
+	if after > 0 {
+		for i := range d.live {
+			d.live[i] = min(d.live[i]*before/after, 1)
+		}
 	}
-	return smooth
+	return before / floats.Sum(weights)
 }

@@ -2,11 +2,11 @@
 //
 // A shot illuminates far more of a reflector than its receivers record: a streamer sees only what lies
 // behind the source, and a mute removes the wide angles. Dividing the stack by all the illumination
-// would therefore dim it by a factor that changes with depth and with angle. This package follows the
-// specular reflection from a level reflector at each cell, through a model that varies only with
-// depth, and says whether it reaches a live part of a trace.
+// would therefore dim it by a factor that changes with depth and with dip.
 //
-// The estimate depends on the geometry and the model alone, never on the traces' samples.
+// [Rays] follows the specular reflection from a cell, through a model that varies only with depth, and says
+// whether it reaches a live part of a trace. A [Table] sums that over the shots for several dips, and in the end
+// divides the image by the recorded fraction.
 package specular
 
 import (
@@ -16,12 +16,13 @@ import (
 	"rtm.example/rtm/internal/data/spread"
 )
 
-// LeastObliquity is cos² 70°. The backscatter filter weakens a reflection by cos²θ, and that is not
+// LeastSquaredCosine is cos² 70°. The backscatter filter weakens a reflection by cos²θ, and that is not
 // undone beyond this, because little but backscatter is left there.
-const LeastObliquity = 0.117
+const LeastSquaredCosine = 0.117
 
 // A Shot holds what the estimate needs to know of one shot.
 type Shot struct {
+	// Grid is that of the mesh.
 	Grid      grid.Grid
 	Source    grid.Point
 	Receivers []grid.Point
@@ -40,103 +41,104 @@ type Shot struct {
 // Speeds are the vertical and the normal-moveout velocity at one depth, in m/s.
 type Speeds struct{ Vertical, NMO float64 }
 
-// Reflections describes the specular reflections of one shot. It is safe for concurrent use.
-type Reflections struct {
+// Rays describes the specular reflections of one shot. It is safe for concurrent use.
+type Rays struct {
 	grid   grid.Grid
 	source grid.Point
+	live   func(offset, travelTime float64) float64
+	// coverage is nil if no rays are followed, and everywhere then has the reflection uniform.
+	coverage *coverage
+	uniform  Level
+	// depths has an entry for each depth of the grid from the index top down.
+	depths []depthRays
 	top    int
-	ground *ground
-	// rays has an entry for every knotSpacing-th depth.
-	rays []rays
-	// step is the horizontal distance in metres between the entries of the rays' tables.
-	step float64
 }
 
-// knotSpacing is the number of cells between the depths at which the estimate is made. It is smooth,
-// and is interpolated between them.
-const knotSpacing = 4
+// Uniform returns the rays of a shot on a mesh whose receivers form no surface. That fraction of every reflection
+// counts as recorded, at normal incidence.
+func Uniform(mesh grid.Grid, recorded float64) *Rays {
+	return &Rays{grid: mesh, uniform: Level{Covered: 1, Widest: 1, Recorded: recorded, squaredCosine: 1}}
+}
 
 // New prepares the estimate for a shot that has at least one receiver.
-func New(s Shot) *Reflections {
-	const distances = 256
+func New(s Shot) *Rays {
 	var farthest, receiverDepth float64
 	for _, p := range s.Receivers {
 		farthest = max(farthest, math.Hypot(p[grid.X]-s.Source[grid.X], p[grid.Y]-s.Source[grid.Y]))
 		receiverDepth += p[grid.Z] / float64(len(s.Receivers))
 	}
-	r := &Reflections{
-		grid:   s.Grid,
-		source: s.Source,
-		top:    s.Top,
-		ground: newGround(s),
-		step:   max(farthest/distances, s.Grid.Spacing[grid.X]/2),
-	}
-	count := int(farthest/r.step) + 2
+	r := &Rays{grid: s.Grid, source: s.Source, live: s.Live, coverage: newCoverage(s), top: s.Top}
+	dz := s.Grid.Spacing[grid.Z]
 	var down, up leg
-	for k := 0; k < len(s.Speeds)+knotSpacing; k++ {
-		speeds := s.Speeds[min(k, len(s.Speeds)-1)]
-		dz := s.Grid.Spacing[grid.Z]
+	for k, speeds := range s.Speeds {
 		depth := float64(s.Top+k) * dz
 		down.descend(speeds, min(depth-s.Source[grid.Z], dz))
 		up.descend(speeds, min(depth-receiverDepth, dz))
-		if k%knotSpacing == 0 {
-			r.rays = append(r.rays, traceRays(s, down.atLeast(speeds, dz), up.atLeast(speeds, dz), speeds, r.step, count))
-		}
+		rays := newDepthRays(s, down.atLeast(speeds, dz), up.atLeast(speeds, dz), speeds, max(farthest, dz))
+		rays.widest = r.coverage.widest(s.Receivers, rays.fresnelRadius)
+		r.depths = append(r.depths, rays)
 	}
 	return r
 }
 
-// A Reflection describes the specular reflection from one cell.
-type Reflection struct {
-	// Covered is the share of it that reaches the receivers, from 0 to 1. Recorded is the share that the
-	// mutes and the end of the record also leave, with their edges blurred.
-	Covered, Recorded float32
-	// Obliquity is cos²θ of its angle, and at least LeastObliquity.
-	Obliquity float32
+// A Level describes the specular reflection from a level reflector at one cell.
+type Level struct {
+	// Covered is the fraction of its Fresnel zone that the receivers cover, and Recorded is the fraction that the
+	// mutes and the end of the record then leave.
+	Covered, Recorded float64
+	// Widest is the most that the receivers cover of any Fresnel zone at this depth. It is under 1 for a spread
+	// that is narrower than such a zone, as a few streamers are.
+	Widest float64
+
+	// squaredCosine is cos²θ of the reflection angle, and at least LeastSquaredCosine. time is the travel time
+	// from the source, and reliability is that of depthRays.
+	squaredCosine, time, reliability float64
 }
 
-// Column fills in the reflections from the cells of a column, from the cell top downward. That cell
-// must not lie above Shot.Top.
-func (r *Reflections) Column(top grid.Index, reflections []Reflection) {
-	p := r.grid.Position(top)
-	r.columnAt(p[grid.X], p[grid.Y], top[grid.Z], reflections)
-}
-
-// columnAt is Column for any position in plan view, from the depth index first downward.
-func (r *Reflections) columnAt(x, y float64, first int, reflections []Reflection) {
-	dx, dy := x-r.source[grid.X], y-r.source[grid.Y]
-	entry := math.Sqrt(dx*dx+dy*dy) / r.step
-	at := func(knot int) Reflection {
-		rays := &r.rays[knot]
-		covered := r.ground.shareAround(x+rays.upOverDown*dx, y+rays.upOverDown*dy, rays.fresnelRadius)
-		return Reflection{
-			Covered:   float32(covered),
-			Recorded:  float32(covered) * (1 + rays.trust*(interpolate(rays.live, entry)-1)),
-			Obliquity: 1 + rays.trust*(interpolate(rays.obliquity, entry)-1),
-		}
+// Level returns the reflection from a cell of the mesh, which must not lie above Shot.Top.
+func (r *Rays) Level(cell grid.Index) Level {
+	if r.coverage == nil {
+		return r.uniform
 	}
-	knot, past := (first-r.top)/knotSpacing, (first-r.top)%knotSpacing
-	above, below := at(knot), at(knot+1)
-	for z := range reflections {
-		if past == knotSpacing {
-			knot, past = knot+1, 0
-			above, below = below, at(knot+1)
-		}
-		fraction := float32(past) / knotSpacing
-		reflections[z] = Reflection{
-			Covered:   above.Covered + fraction*(below.Covered-above.Covered),
-			Recorded:  above.Recorded + fraction*(below.Recorded-above.Recorded),
-			Obliquity: above.Obliquity + fraction*(below.Obliquity-above.Obliquity),
-		}
-		past++
+	p, d := r.grid.Position(cell), &r.depths[cell[grid.Z]-r.top]
+	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
+	distance, onward := math.Hypot(dx, dy), d.up.spreading/d.down.spreading
+	covered := r.coverage.fractionAround(p[grid.X]+onward*dx, p[grid.Y]+onward*dy, d.fresnelRadius)
+	return Level{
+		Covered:       covered,
+		Recorded:      covered * (1 + d.reliability*(d.liveAt(distance)-1)),
+		Widest:        d.widest,
+		squaredCosine: 1 + d.reliability*(d.squaredCosine(distance)-1),
+		time:          d.down.travelTime(distance),
+		reliability:   d.reliability,
 	}
 }
 
-// interpolate reads a table linearly, and continues its last entry.
-func interpolate(table []float32, position float64) float32 {
-	i := int(position)
-	if i >= len(table)-1 {
-		return table[len(table)-1]
+// dipping returns the recorded fraction times cos²θ, for a reflector with that unit normal at a cell. It is the
+// mean over the dips within half a dipStep of that one.
+func (r *Rays) dipping(cell grid.Index, normal grid.Point) float64 {
+	p, d := r.grid.Position(cell), &r.depths[cell[grid.Z]-r.top]
+	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
+	distance := math.Sqrt(dx*dx+dy*dy) + math.SmallestNonzeroFloat32
+	sine := min(d.sine(distance), 1)
+	ray := grid.Point{sine * dx / distance, sine * dy / distance, math.Sqrt(1 - sine*sine)}
+	cosine := dot(ray, normal)
+	for a := range ray {
+		ray[a] -= 2 * cosine * normal[a]
 	}
-	return table[i] + float32(position-float64(i))*(table[i+1]-table[i])
+	horizontal := math.Sqrt(ray[grid.X]*ray[grid.X]+ray[grid.Y]*ray[grid.Y]) + math.SmallestNonzeroFloat32
+	onward, returns := d.up.distanceFor(horizontal / d.speed)
+	if ray[grid.Z] >= 0 || !returns {
+		return 0
+	}
+	x, y := p[grid.X]+onward*ray[grid.X]/horizontal, p[grid.Y]+onward*ray[grid.Y]/horizontal
+	upTime := d.up.travelTime(onward)
+	// Turning the reflector by half a dipStep turns the ray by a whole one.
+	radius := max(d.fresnelRadius, dipStep*d.up.rmsSpeed()*upTime*upTime/d.up.time)
+	covered := r.coverage.fractionAround(x, y, radius)
+	if covered == 0 {
+		return 0
+	}
+	offset := math.Hypot(x-r.source[grid.X], y-r.source[grid.Y])
+	return covered * cosine * cosine * r.live(offset, d.down.travelTime(distance)+upTime)
 }

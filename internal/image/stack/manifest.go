@@ -66,11 +66,9 @@ const (
 	Illumination = "illumination"
 	// Filtered is the cross-correlation after the backscatter filter that keeps its spectrum.
 	Filtered = "filtered image"
-	// RecordedIllumination is the illumination by which that image becomes a reflection coefficient.
-	// Package specular describes it.
+	// RecordedIllumination says how much of the illumination came back in the traces. It is laid out as a
+	// specular.Table.
 	RecordedIllumination = "recorded illumination"
-	// RayIllumination is a coarse estimate of both illuminations, which that package describes too.
-	RayIllumination = "ray illumination"
 	// Gathers is the volume of the common-image gathers, and GatherIllumination is the illumination
 	// of each of its bins.
 	Gathers            = "gathers"
@@ -102,8 +100,8 @@ func (m Manifest) Layout() Layout {
 	layout := make(Layout, len(m.Components))
 	for i, name := range m.Components {
 		layout[i] = Component{Shape: m.Grid.Shape, Tile: m.ImageTile()}
-		if name == RayIllumination {
-			layout[i] = Component{Shape: specular.RayShape(m.Grid.Shape), Tile: grid.Index{16, 32, 128}}
+		if name == RecordedIllumination {
+			layout[i] = Component{Shape: specular.NewTable(m.Grid).Shape(), Tile: grid.Index{8, 256, 64}}
 		}
 		if IsOfGathers(name) && m.Gathers != nil {
 			// A tile holds few lines of gathers, since the lines lie far apart.

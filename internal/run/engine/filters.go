@@ -52,11 +52,12 @@ func (s *session) compensate(image imaging.Source, stacks []*stack.Stack) (imagi
 	illumination := s.sumComponent(stacks, stack.Illumination)
 	isUnfiltered := manifest.Has(stack.Filtered) && !s.config.Imaging.WithLaplacian()
 	if manifest.Has(stack.RecordedIllumination) && !isUnfiltered {
-		typical, err := specular.TypicalShares(manifest.Grid, s.sumComponent(stacks, stack.RayIllumination))
+		table := s.sumComponent(stacks, stack.RecordedIllumination)
+		divided, err := specular.NewTable(manifest.Grid).Divide(image, table, s.filteredSum(stacks))
 		if err != nil {
 			return nil, err
 		}
-		image = specular.DivideByShare(image, s.sumComponent(stacks, stack.RecordedIllumination), illumination, typical)
+		image = divided
 	}
 	return imaging.Compensate(manifest.Grid, image, illumination)
 }

@@ -12,7 +12,7 @@ import (
 	"rtm.example/rtm/internal/wave/traveltime"
 )
 
-// TraceRecords returns a function that gives trace i of a gather as a [signal.Bank] takes it: with
+// TraceRecords returns a function that gives trace i of a gather as a [signal.Conditioner] takes it: with
 // its automatic mute, its cross-line moveout, and a weight that is scale times the taper at the edges
 // of the spread.
 //
@@ -33,6 +33,10 @@ func (p *Plan) TraceRecords(model *earth.Reader, g *survey.Gather, scale float64
 	if err != nil {
 		return nil, err
 	}
+	gainOf, err := p.spreadingGain(model, g)
+	if err != nil {
+		return nil, err
+	}
 	return func(i int) signal.Record {
 		t := &g.Traces[i]
 		return signal.Record{
@@ -40,6 +44,7 @@ func (p *Plan) TraceRecords(model *earth.Reader, g *survey.Gather, scale float64
 			Samples: t.Samples,
 			Offset:  g.Offset(t),
 			Weight:  scale * edgeWeights[i],
+			Gain:    gainOf(t),
 			Muted:   muteOf(t),
 			Moveout: moveoutOf(t),
 		}
