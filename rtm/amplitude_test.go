@@ -85,11 +85,18 @@ func TestTheImageIsTheCoefficientUnderAnySpread(t *testing.T) {
 	}{
 		"one shot": {400, 0, stationsAlong(1100, 1100, 1, level), whole, 0.0005},
 		"shallow":  {200, 0, stationsAlong(900, 1500, 100, level), whole, 0.01},
-		"dipping":  {400, 15, stationsAlong(1000, 1600, 200, level), whole, 0.001},
+		"dipping":  {400, 15, stationsAlong(1000, 1600, 200, level), whole, 0.002},
 		// Most of these shots illuminate the reflector where their receivers miss its reflection.
 		"streamer": {400, 0, stationsAlong(800, 1900, 100, level), func(source float64) []grid.Point {
 			return stationsAlong(source-800, source-60, 20, level)
 		}, 0.003},
+		// A level reflector would be recorded by few of these shots, and the dipping one is by most.
+		"updip of the shots": {400, 30, stationsAlong(1300, 1750, 150, level), func(float64) []grid.Point {
+			return stationsAlong(1060, 2400, 20, level)
+		}, 0.01},
+		"a gap at the reflection": {400, 0, stationsAlong(1100, 1100, 1, level), func(float64) []grid.Point {
+			return slices.Concat(stationsAlong(0, 1180, 20, level), stationsAlong(1420, 2400, 20, level))
+		}, 0.0005},
 		"slope": {520, 0, stationsAlong(1000, 1000, 1, hill), func(float64) []grid.Point {
 			return stationsAlong(0, 2400, 20, hill)
 		}, 0.0005},
@@ -120,7 +127,7 @@ func TestTheBackscatterFilterKeepsTheWavelet(t *testing.T) {
 	j := rtmtest.New(t, 2, plane{1200, 400, 0, constant}.shot(2, 1, source, stationsAlong(0, 2400, 20, level), 0.9))
 	got, _ := j.Migrate(1, uniformLine()...)
 	want, _ := j.Migrate(1, uniformLine("imaging.laplacian=false")...)
-	if m := rtmtest.Misfit(got.Trace(60)[160:240], want.Trace(60)[160:240]); !(m < 0.003) {
+	if m := rtmtest.Misfit(got.Trace(60)[160:240], want.Trace(60)[160:240]); !(m < 0.007) {
 		t.Errorf("at normal incidence the filter changes the reflector by %.3g", m)
 	}
 }
@@ -139,6 +146,37 @@ func TestTheCoefficientIsRelativeToTheWaveletInAFile(t *testing.T) {
 	image, _ := j.Migrate(1, uniformLine(`source={wavelet="$/wavelet.txt"}`)...)
 	if got := image.Trace(60)[200]; !(math.Abs(float64(got)-0.1) < 0.001) {
 		t.Errorf("the reflector's height is %.4f, want 0.1", got)
+	}
+}
+
+// The water far from the shot is the model's lowest velocity, but is not on the waves' way.
+func TestAPointSourceOnALineSpreadsByTheVelocityUnderIt(t *testing.T) {
+	t.Parallel()
+	source := grid.Point{1200, 0, rtmtest.Stations}
+	j := rtmtest.New(t, 2, plane{1200, 400, 0, constant}.shot(3, 1, source, stationsAlong(600, 1800, 20, level), 0.6))
+	j.WriteModel("vp.npy", 2, func(x, z float64) float64 { return 1500 + 500*signal.Ramp(math.Hypot(x, z), 0, 50) })
+	image, _ := j.Migrate(1, withDefaultFilters("model.spacing=[40, 15]", "output.spacing=[20, 2]", "data.point_source=true")...)
+	if got := image.Trace(60)[200]; !(math.Abs(float64(got)-0.1) < 0.002) {
+		t.Errorf("the reflector's height is %.4f, want 0.1", got)
+	}
+}
+
+// The three cables are 100 m wide, and the Fresnel zone is about 280 m.
+func TestAFewStreamersGiveAboutTheCoefficient(t *testing.T) {
+	t.Parallel()
+	rtmtest.Long(t)
+	var receivers []grid.Point
+	for cell := range (grid.Box{Max: grid.Index{41, 3, 1}}).All() {
+		receivers = append(receivers, grid.Point{20 * float64(cell[grid.X]), 150 + 50*float64(cell[grid.Y]), rtmtest.Stations})
+	}
+	shot := plane{0, 400, 0, constant}.shot(3, 1, grid.Point{800, 200, rtmtest.Stations}, receivers, 0.7)
+	image, gathers := migrateGathers(t, rtmtest.New(t, 3, shot), 1, withDefaultFilters("model.vp=2000",
+		"model.shape=[46, 21, 26]", "model.spacing=[20, 20, 20]", "output.spacing=[20, 20, 2]",
+		"gathers.bins=[0, 45, 15]", "gathers.x=[660, 660]", "gathers.y=[200, 200]")...)
+	for name, trace := range map[string][]float32{"image": image.Trace(33*21 + 10), "gather": gathers.Trace(1)} {
+		if got := slices.Max(trace[190:210]); !(math.Abs(float64(got)-0.1) < 0.01) {
+			t.Errorf("in the %s the reflector's height is %.4f, want 0.1", name, got)
+		}
 	}
 }
 

@@ -86,10 +86,10 @@ func TestAnOffsetBinHoldsTheImageOfItsTraces(t *testing.T) {
 	want, _ := j.Migrate(1, sets...)
 	wantSnapshot := receivers()
 	image, gathers := migrateGathers(t, j, 1, append(sets, "gathers.kind=offset",
-		"gathers.bins=[100, 200, 100]", "gathers.x=[200, 200]")...)
+		"gathers.bins=[75, 225, 150]", "gathers.x=[200, 200]")...)
 	rtmtest.WantSame(t, image, want, 1e-4) // with the traces that are in no bin
 	rtmtest.WantSame(t, receivers(), wantSnapshot, 1e-4)
-	for bin, offsets := range []string{"[50, 149]", "[150, 249]"} {
+	for bin, offsets := range []string{"[0, 149]", "[150, 299]"} {
 		part, _ := j.Migrate(1, append(sets, "data.offsets="+offsets)...)
 		if m := rtmtest.Misfit(gathers.Trace(bin), part.Trace(20)); !(m < 0.01) {
 			t.Errorf("the bin of %s m differs from its traces' image by %.3g", offsets, m)

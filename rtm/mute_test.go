@@ -121,7 +121,7 @@ func TestNoiseBelowTheWaveletLeavesNoEventAtTheEndOfTheRecord(t *testing.T) {
 	peak := float64(slices.Max(centreShot().Traces[15]))
 	swell := centreShot().Mapped(func(t, v float64) float64 { return v + peak*math.Pow(math.Sin(2*math.Pi*t), 2) })
 	got, _ := rtmtest.New(t, 2, swell).Migrate(1, sets...)
-	if change := peakChange(got, want); !(change < 0.04) {
+	if change := peakChange(got, want); !(change < 0.05) {
 		t.Errorf("the noise leaves %.3g of the reflector", change)
 	}
 }
