@@ -111,16 +111,18 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 	if err != nil {
 		return nil, err
 	}
-	ramp := make([]float32, len(etaSquared))
-	l.averageWavelengths(isotropic, ramp)
+	// One array holds in turn the marks of where η must be zero, the distances from them, and r².
+	marks := make([]float32, len(etaSquared))
+	l.averageWavelengths(isotropic, marks)
 	l.body = l.findBodies(isotropic)
-	copy(ramp, l.body)
-	l.markSpread(ramp, stations.Receivers)
+	copy(marks, l.body)
+	l.markSpread(marks, stations.Receivers)
 	if s.FreeSurface {
-		l.markSurface(ramp)
+		l.markSurface(marks)
 	}
-	l.distances(ramp, rampEnd*l.longest)
-	for i, distance := range ramp {
+	l.distances(marks, rampEnd*l.longest)
+	distances, ramp := marks, marks
+	for i, distance := range distances {
 		ramp[i] = float32(square(signal.Ramp(float64(distance/l.wavelength[i]), rampStart, rampEnd)))
 	}
 
@@ -131,23 +133,23 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 
 	// An overshoot must not take η to 1, where the P wave and the slow wave would meet.
 	const mostEtaSquared = 0.9
+	l.eta, l.wavelength = etaSquared, nil // η takes the place of its square.
 	for i, v := range etaSquared {
-		etaSquared[i] = float32(math.Sqrt(min(float64(v), mostEtaSquared)))
+		l.eta[i] = float32(math.Sqrt(min(float64(v), mostEtaSquared)))
 	}
-	l.eta, l.wavelength = etaSquared, nil
 	return l, nil
 }
 
 // redistribute replaces η² by r²·K[η²/K[r²]], where ramp holds r².
-func (l *AnellipticityLimiter) redistribute(etaSquared, ramp, share []float32) {
+func (l *AnellipticityLimiter) redistribute(etaSquared, ramp, meanRamp []float32) {
 	// Rock that is squeezed between two ramps keeps only part of its η², since a tall and narrow
 	// overshoot would itself convert.
-	const leastShare = 0.35
+	const leastMean = 0.35
 	radius := func(i int) float32 { return smoothingRadius * l.wavelength[i] }
-	copy(share, ramp)
-	l.smooth(share, smoothingRadius*l.longest, radius)
+	copy(meanRamp, ramp)
+	l.smooth(meanRamp, smoothingRadius*l.longest, radius)
 	for i := range etaSquared {
-		etaSquared[i] /= max(share[i], leastShare)
+		etaSquared[i] /= max(meanRamp[i], leastMean)
 	}
 	l.smooth(etaSquared, smoothingRadius*l.longest, radius)
 	for i := range etaSquared {

@@ -7,7 +7,8 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// This file samples the earth for an AnellipticityLimiter, and finds the places that must be elliptical.
+// This file samples the earth for an AnellipticityLimiter, and finds the water, the salt and the receivers,
+// where η must be zero.
 
 // isIsotropic reports whether no speed differs from vp by more than 0.1%, given that ε ≥ δ.
 func isIsotropic(epsilon, delta float32) bool { return epsilon < 1e-3 && delta > -1e-3 }
