@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/internal/data/spread"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave"
 )
 
@@ -61,9 +62,11 @@ func (s injectionStations) added() []grid.Point {
 }
 
 // firstLive returns the function from a station to the time at which its top mute ends.
-func (s injectionStations) firstLive(traces Traces) func(station int) float64 {
-	ofReceiver := func(i int) float64 { return traces.Conditioning.FirstLive(traces.Record(i)) }
+func (s injectionStations) firstLive(traces Traces, threads int) func(station int) float64 {
 	receivers := len(traces.Gather.Traces)
+	times := make([]float64, receivers)
+	signal.ForEachTrace(threads, receivers, func(_, i int) { times[i] = traces.Conditioning.FirstLive(traces.Record(i)) })
+	ofReceiver := func(i int) float64 { return times[i] }
 	return func(station int) float64 {
 		if station < receivers {
 			return ofReceiver(station)

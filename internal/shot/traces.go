@@ -64,7 +64,7 @@ func (op *Operator) asSources(traces Traces, stations injectionStations,
 	band.DoubleIntegral = signal.NewDoubleIntegral(op.spec.Wavelet, op.spec.Dispersion, op.spec.grid().Dims)
 	band.NegativeDerivative = !op.spec.injectsDipoles(stations.patches)
 	sources = op.interpolated(op.conditioned(traces, band), stations)
-	sources = confine(sources, band.DoubleIntegral, stations.firstLive(traces))
+	sources = confine(sources, band.DoubleIntegral, stations.firstLive(traces, op.resources.Threads))
 	sources.Radiation, err = op.upgoingRadiation(sources.Points, stations.patches)
 	if err != nil {
 		return sources, a, err

@@ -11,6 +11,7 @@ package specular
 
 import (
 	"math"
+	"sync"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/spread"
@@ -49,8 +50,9 @@ type Rays struct {
 	// coverage is nil if no rays are followed, and everywhere then has the reflection uniform.
 	coverage *coverage
 	uniform  Level
-	// depths has an entry for each depth of the grid from the index top down.
-	depths []depthRays
+	// depths has an entry for each depth of the grid from the index top down. Each is computed when it is first
+	// needed, since without gathers only the depths of the nodes are.
+	depths []func() *depthRays
 	top    int
 }
 
@@ -74,9 +76,12 @@ func New(s Shot) *Rays {
 		depth := float64(s.Top+k) * dz
 		down.descend(speeds, min(depth-s.Source[grid.Z], dz))
 		up.descend(speeds, min(depth-receiverDepth, dz))
-		rays := newDepthRays(s, down.atLeast(speeds, dz), up.atLeast(speeds, dz), speeds, max(farthest, dz))
-		rays.widest = r.coverage.widest(s.Receivers, rays.fresnelRadius)
-		r.depths = append(r.depths, rays)
+		downHere, upHere := down.atLeast(speeds, dz), up.atLeast(speeds, dz)
+		r.depths = append(r.depths, sync.OnceValue(func() *depthRays {
+			rays := newDepthRays(s, downHere, upHere, speeds, max(farthest, dz))
+			rays.widest = r.coverage.widest(s.Receivers, rays.fresnelRadius)
+			return &rays
+		}))
 	}
 	return r
 }
@@ -100,7 +105,7 @@ func (r *Rays) Level(cell grid.Index) Level {
 	if r.coverage == nil {
 		return r.uniform
 	}
-	p, d := r.grid.Position(cell), &r.depths[cell[grid.Z]-r.top]
+	p, d := r.grid.Position(cell), r.depths[cell[grid.Z]-r.top]()
 	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
 	distance, onward := math.Hypot(dx, dy), d.up.spreading/d.down.spreading
 	covered := r.coverage.fractionAround(p[grid.X]+onward*dx, p[grid.Y]+onward*dy, d.fresnelRadius)
@@ -117,7 +122,7 @@ func (r *Rays) Level(cell grid.Index) Level {
 // dipping returns the recorded fraction times cos²θ, for a reflector with that unit normal at a cell. It is the
 // mean over the dips within half a dipStep of that one.
 func (r *Rays) dipping(cell grid.Index, normal grid.Point) float64 {
-	p, d := r.grid.Position(cell), &r.depths[cell[grid.Z]-r.top]
+	p, d := r.grid.Position(cell), r.depths[cell[grid.Z]-r.top]()
 	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
 	distance := math.Sqrt(dx*dx+dy*dy) + math.SmallestNonzeroFloat32
 	sine := min(d.sine(distance), 1)
