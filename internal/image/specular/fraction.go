@@ -89,16 +89,20 @@ func (f *fractionFinder) read(b grid.Block) error {
 
 // atImagedDip returns the mean fraction of the dips that are close to that of the image at a node.
 func (f *fractionFinder) atImagedDip(table grid.Block, node grid.Index) float64 {
-	const sharpness = 40 // A dip that is one dipStep from the image's then has a weight of 7%.
+	const sharpness = 40   // A dip that is one dipStep from the image's then has a weight of 7%.
+	const negligible = -14 // A weight below e to this power, relative to the level reflector's, changes nothing.
 	if *f.channel(table, node, illumination) == 0 {
 		return 0
 	}
 	gradients := f.dips.tensorAt(node)
-	weightOf := func(normal grid.Point) float64 { return math.Exp(sharpness * gradients.alignment(normal)) }
-	weights := weightOf(grid.Point{grid.Z: 1})
-	sum := weights * f.ratio(table, node, levelRecorded, illumination)
+	level := gradients.alignment(grid.Point{grid.Z: 1})
+	weights, sum := 1.0, f.ratio(table, node, levelRecorded, illumination)
 	for k, normal := range f.normals {
-		weight := weightOf(normal)
+		exponent := sharpness * (gradients.alignment(normal) - level)
+		if exponent < negligible {
+			continue
+		}
+		weight := math.Exp(exponent)
 		weights += weight
 		sum += weight * f.ratio(table, node, firstDipping+k, illumination)
 	}
