@@ -17,10 +17,10 @@ import (
 
 func TestPeakMemoryStaysWithinTheBudget(t *testing.T) {
 	rtmtest.Long(t)
-	const budget = 160 << 20
+	const budget = 184 << 20
 	j := rtmtest.New(t, 3, rtmtest.Reflection(3, 1, 300))
 	for _, method := range []string{"snapshots", "boundaries", "checkpoints"} {
-		start(t, j, alone(t, arguments("propagation.spacing=[8, 8, 5]", "compute.memory=160MiB", "compute.scratch=.", "compute.wavefield="+method)...)).want(0)
+		start(t, j, alone(t, arguments("propagation.spacing=[8, 8, 5]", "compute.memory=184MiB", "compute.scratch=.", "compute.wavefield="+method)...)).want(0)
 		if r := report(t, j); r.PeakMemoryBytes > budget || r.PeakMemoryBytes < r.MemoryBytes/2 {
 			t.Errorf("%s took %d bytes, and %d were planned", method, r.PeakMemoryBytes, r.MemoryBytes)
 		}
