@@ -3,6 +3,9 @@ package grid
 // A Point is a position, or a length along each axis, in metres.
 type Point [3]float64
 
+// Dot returns the scalar product of two vectors.
+func (p Point) Dot(q Point) float64 { return p[0]*q[0] + p[1]*q[1] + p[2]*q[2] }
+
 // A Frame places a grid's local coordinates on the map. Local (0, 0, 0) is the grid's first sample.
 type Frame struct {
 	// Origin is the map x, the map y and the depth of the first sample.

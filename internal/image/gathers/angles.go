@@ -92,7 +92,7 @@ func (s Set) Sort(gather grid.Block, values []float32, reflections []Reflection)
 			continue
 		}
 		t := reflections[z].Tangent
-		bin, fraction, taper := s.angleBin(math.Atan(math.Sqrt(dot(t, t))) * 180 / math.Pi)
+		bin, fraction, taper := s.angleBin(math.Atan(math.Sqrt(t.Dot(t))) * 180 / math.Pi)
 		sample := (s.sector(t[grid.X], t[grid.Y])*s.Bins+bin)*nz + z
 		gather.Data[sample] = float32(float64(v) * taper * (1 - fraction))
 		if fraction > 0 {
@@ -191,10 +191,10 @@ func (s *AngleSorter) fit(z int) Reflection {
 	normal, variance := principalComponent(covariance)
 	var slope grid.Point
 	for k, w := range window {
-		slope = addScaled(slope, w*(dot(m[k], normal)-dot(sum, normal)/total)/variance, d[k])
+		slope = addScaled(slope, w*(m[k].Dot(normal)-sum.Dot(normal)/total)/variance, d[k])
 	}
-	slope = addScaled(slope, -dot(slope, normal), normal) // Only the part in the reflector counts.
-	if math.IsNaN(dot(slope, slope)) {
+	slope = addScaled(slope, -slope.Dot(normal), normal) // Only the part in the reflector counts.
+	if math.IsNaN(slope.Dot(slope)) {
 		return Reflection{Normal: grid.Point{grid.Z: 1}} // A featureless image has no angle, but must still go into some bin.
 	}
 	return Reflection{Normal: normal, Tangent: slope, Power: variance / total}

@@ -39,15 +39,15 @@ func (r Reflection) SpreadGain(level specular.Level) float64 {
 // FilterGain returns the factor by which the backscatter filter has multiplied the reflection, in the medium
 // of entry i of some properties. In an isotropic medium that is cos²θ, and they may be empty.
 //
-// The filter multiplies by v²·k·Mk/(4ω²), for the matrix M = (1+2ε)I − 2ε·aaᵀ with the symmetry axis a, and the sum k of the two
-// wavenumbers. These are (n ± t)·|k|/2, with the normal n and the tangent t, and ω follows from their phase
-// velocities.
+// The filter multiplies by v²·k·Mk/(4ω²), for the matrix M = (1+2ε)I − 2ε·aaᵀ with the symmetry axis a, and the
+// sum k of the two wavenumbers. These are (n ± t)·|k|/2, with the normal n and the tangent t, and ω follows
+// from their phase velocities.
 func (r Reflection) FilterGain(medium *physics.Properties, i int) float64 {
-	gain := 1 / (1 + dot(r.Tangent, r.Tangent))
+	gain := 1 / (1 + r.Tangent.Dot(r.Tangent))
 	if medium.Epsilon != nil {
 		epsilon, delta := float64(medium.Epsilon[i]), float64(medium.Delta[i])
 		axis := grid.Point{float64(medium.Axis[0][i]), float64(medium.Axis[1][i]), float64(medium.Axis[2][i])}
-		squaredSine := func(k grid.Point) float64 { return 1 - dot(k, axis)*dot(k, axis)/dot(k, k) }
+		squaredSine := func(k grid.Point) float64 { return 1 - k.Dot(axis)*k.Dot(axis)/k.Dot(k) }
 		speed := (phaseSpeed(epsilon, delta, squaredSine(addScaled(r.Normal, 1, r.Tangent))) +
 			phaseSpeed(epsilon, delta, squaredSine(addScaled(r.Normal, -1, r.Tangent)))) / 2
 		gain *= (1 + 2*epsilon*squaredSine(r.Normal)) / (speed * speed)

@@ -102,13 +102,11 @@ func (o *operator) addIsotropicTerm(top grid.Index) {
 	medium := grid.Block{Box: o.medium.Box}
 	for _, a := range grid.Axes(o.dims) {
 		o.staggered[a].apply(flux, o.c, start)
-		if o.medium.Density != nil || o.medium.Epsilon != nil {
-			next := top
-			next[a]++
-			here, there := medium.Offset(top), medium.Offset(next)
-			for z := range flux {
-				flux[z] *= (o.stiffness(here+z) + o.stiffness(there+z)) / 2
-			}
+		next := top
+		next[a]++
+		here, there := medium.Offset(top), medium.Offset(next)
+		for z := range flux {
+			flux[z] *= (o.stiffness(here+z) + o.stiffness(there+z)) / 2
 		}
 		o.staggered[a].addHalfTranspose(o.out, flux, start)
 	}

@@ -11,8 +11,6 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-func dot(a, b grid.Point) float64 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
-
 func direction(r *rand.Rand, dims int) grid.Point {
 	sin, cos := math.Sincos(math.Pi * r.Float64())
 	y, x := math.Sincos(2 * math.Pi * r.Float64())
@@ -30,7 +28,7 @@ func TestTheImageOfPlaneWavesIsTheConditionsDefinition(t *testing.T) {
 	for trial := range 60 {
 		dims := 2 + trial%2
 		epsilon, n := 0.4*random.Float64(), direction(random, dims)
-		form := func(a, b grid.Point) float64 { return (1+2*epsilon)*dot(a, b) - 2*epsilon*dot(a, n)*dot(b, n) }
+		form := func(a, b grid.Point) float64 { return (1+2*epsilon)*a.Dot(b) - 2*epsilon*a.Dot(n)*b.Dot(n) }
 		wavenumber := func() grid.Point {
 			u := direction(random, dims)
 			size := k / math.Sqrt(form(u, u))
@@ -40,7 +38,7 @@ func TestTheImageOfPlaneWavesIsTheConditionsDefinition(t *testing.T) {
 		g, inner := grid.Grid{Dims: dims, Spacing: grid.Point{12, 11, 9}}, grid.Box{Max: grid.Index{2, dims - 1, 5}}
 		c := grid.NewBlock(inner.Grow(scattering.Reach(dims)))
 		for i := range c.Box.All() {
-			c.Data[c.Offset(i)] = float32(math.Cos(dot(s, g.Position(i))-dot(r, g.Position(i))) / 2)
+			c.Data[c.Offset(i)] = float32(math.Cos(s.Dot(g.Position(i))-r.Dot(g.Position(i))) / 2)
 		}
 		image, err := scattering.Image(g, c, func(medium *physics.Properties) error {
 			all := func(v float64) []float32 { return slices.Repeat([]float32{float32(v)}, medium.Box.Cells()) }

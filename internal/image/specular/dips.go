@@ -17,7 +17,7 @@ type tensor [3]grid.Point
 func (j *tensor) alignment(n grid.Point) float64 {
 	along := 0.0
 	for a := range n {
-		along += n[a] * dot(j[a], n)
+		along += n[a] * j[a].Dot(n)
 	}
 	return along / (j[0][0] + j[1][1] + j[2][2] + math.SmallestNonzeroFloat64)
 }
@@ -29,8 +29,6 @@ func (j *tensor) add(other *tensor) {
 		}
 	}
 }
-
-func dot(a, b grid.Point) float64 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
 
 // A dipFinder gives the tensor of the cells between each node and its neighbours. It is quickest when it is
 // asked for one x after another.

@@ -127,7 +127,7 @@ func (r *Rays) dipping(cell grid.Index, normal grid.Point) float64 {
 	distance := math.Sqrt(dx*dx+dy*dy) + math.SmallestNonzeroFloat32
 	sine := min(d.sine(distance), 1)
 	ray := grid.Point{sine * dx / distance, sine * dy / distance, math.Sqrt(1 - sine*sine)}
-	cosine := dot(ray, normal)
+	cosine := ray.Dot(normal)
 	for a := range ray {
 		ray[a] -= 2 * cosine * normal[a]
 	}
