@@ -7,6 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/plot/picture"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // A QuickLook is a picture of a few gathers, spread along x through the middle of y. It has one row
@@ -29,8 +30,8 @@ func NewQuickLook(s Set, g grid.Grid, title string) *QuickLook {
 		Figure:  picture.Figure{Title: title},
 		set:     s,
 		grid:    g,
-		lines:   evenlySpaced(s.Lines[grid.X].Count, maxLines),
-		sectors: evenlySpaced(s.Azimuths, maxSectors),
+		lines:   ranges.Sample(s.Lines[grid.X].Count, maxLines),
+		sectors: ranges.Sample(s.Azimuths, maxSectors),
 	}
 	if g.Dims == 3 {
 		q.Title += fmt.Sprintf(", at y = %.0f m", q.position(grid.Y, s.Lines[grid.Y].Count/2))
@@ -40,15 +41,6 @@ func NewQuickLook(s Set, g grid.Grid, title string) *QuickLook {
 		q.Rows = append(q.Rows, picture.Row{Height: height})
 	}
 	return q
-}
-
-// evenlySpaced picks at most limit of the indices below n, each in the middle of an equal part.
-func evenlySpaced(n, limit int) (indices []int) {
-	count := min(n, limit)
-	for i := range count {
-		indices = append(indices, (2*i+1)*n/(2*count))
-	}
-	return indices
 }
 
 // position returns the coordinate of line i along an axis, in metres, as the plots label it.

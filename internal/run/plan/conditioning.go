@@ -11,6 +11,7 @@ import (
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/sys/ranges"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -197,7 +198,7 @@ func (p *Plan) countTraces(ctx context.Context) error {
 	}
 	sampledShots := min(max(len(shots)*maxHeaders/total, 1), len(shots))
 	var read, kept int
-	for _, i := range evenlySpaced(len(shots), sampledShots) {
+	for _, i := range ranges.Sample(len(shots), sampledShots) {
 		g, err := p.Survey.Geometry(i)
 		if err != nil {
 			return err

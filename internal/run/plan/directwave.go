@@ -13,6 +13,7 @@ import (
 	"rtm.example/rtm/internal/data/directwave"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/sys/ranges"
 	"rtm.example/rtm/rtm/config"
 )
 
@@ -30,7 +31,7 @@ func (p *Plan) checkDirectWave(ctx context.Context, c config.Config) (err error)
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
 	var gathers [][]directwave.Trace
-	for _, shot := range evenlySpaced(len(p.Survey.Shots), sampledShots) {
+	for _, shot := range ranges.Sample(len(p.Survey.Shots), sampledShots) {
 		// A shot that cannot be read is reported when it is migrated, and must not stop the others.
 		if traces, err := p.nearTraces(model, shot); err == nil {
 			gathers = append(gathers, traces)
@@ -161,7 +162,7 @@ func selectNearTraces(g *survey.Gather, wavelength float64) map[int]bool {
 	}
 	if len(selected) < minTraces {
 		// The receivers are all about equally far, as they are in a well across from the source.
-		for _, k := range evenlySpaced(len(nearestFirst), 2*minTraces) {
+		for _, k := range ranges.Sample(len(nearestFirst), 2*minTraces) {
 			selected[nearestFirst[k]] = true
 		}
 	}

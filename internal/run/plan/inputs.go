@@ -3,12 +3,12 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/internal/run/crosscheck"
 	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/rtm/config"
 )
@@ -25,11 +25,9 @@ func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (er
 		return err
 	}
 	p.Survey.Thin(c.Data.ShotStep)
-	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings)
-	if err := p.checkSourcesBelowGround(c.Model); err != nil {
-		return err
-	}
-	return p.checkAzimuth(c.Model)
+	doubts, err := crosscheck.Run(ctx, crosscheck.Inputs{Config: c, Earth: &p.Earth, Survey: p.Survey})
+	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings, doubts)
+	return err
 }
 
 // indexShots returns the shots that data.shots selects, from [survey] or from data.files.
@@ -89,40 +87,4 @@ func visitStations(ctx context.Context, d config.Data, g grid.Grid, receiver, so
 func reportHeadersRead(ctx context.Context, traces int) {
 	const headerBytes = 240
 	watch.From(ctx).Advance(0, headerBytes*traces)
-}
-
-// checkSourcesBelowGround refuses sources that lie more than two cells above the topography. They
-// usually mean that the topography and the traces have different datums.
-func (p *Plan) checkSourcesBelowGround(c config.Model) error {
-	if c.TrustSurface {
-		return nil
-	}
-	model := p.Earth.Volume.Grid
-	count, highest := 0, 0.0
-	for _, s := range p.Survey.Shots {
-		// On a grid that starts at the source, the depth of the ground is the source's height above it.
-		atSource := model
-		atSource.Frame.Origin = model.Frame.Map(s.Source)
-		if height := p.Earth.Surface.Under(atSource, grid.Index{}); height > 2*model.Spacing[grid.Z] {
-			count++
-			highest = max(highest, height)
-		}
-	}
-	if count == 0 {
-		return nil
-	}
-	return fmt.Errorf("%d of %d sources lie above the ground of model.surface and model.vp, by up to %.0f m; "+
-		"check data.datum, data.elevations and the depth in model.origin. "+
-		"If they are right, set model.trust_surface = true",
-		count, len(p.Survey.Shots), highest)
-}
-
-// evenlySpaced returns at most limit indices below n: the middles of that many equal parts. The checks
-// that cannot afford to read every shot or column use it to take a sample.
-func evenlySpaced(n, limit int) (indices []int) {
-	count := min(limit, n)
-	for k := range count {
-		indices = append(indices, (2*k+1)*n/(2*count))
-	}
-	return indices
 }

@@ -5,6 +5,7 @@ import (
 
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // This file holds the part of CheckStacks that compares shots.
@@ -84,7 +85,7 @@ func (s *stackChecker) shotsTaken() []bool {
 func (s *stackChecker) checkTraces() error {
 	const sampledShots = 3
 	for _, saved := range s.stacks {
-		for _, k := range evenlySpaced(len(saved.Shots), sampledShots) {
+		for _, k := range ranges.Sample(len(saved.Shots), sampledShots) {
 			shot := saved.Shots[k]
 			i, found := s.index.find(shot)
 			if !found || s.plan.revisionMismatch(shot, s.index) != "" {

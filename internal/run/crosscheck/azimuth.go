@@ -1,6 +1,7 @@
-package plan
+package crosscheck
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,22 +10,22 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
-// checkAzimuth refuses a straight line of stations that runs at an angle to a 2D model, unless
+// lineAtAnAngle refuses a straight line of stations that runs at an angle to a 2D model, unless
 // model.azimuth confirms the model's direction. Such a model was most likely picked along the
 // stations, and would be read at the wrong places.
-func (p *Plan) checkAzimuth(c config.Model) error {
+func lineAtAnAngle(_ context.Context, in Inputs) error {
 	const (
 		minRSquared   = 0.99 // A worse fit is a crooked line.
 		harmlessAngle = 5    // degrees
 	)
-	g := p.Earth.Volume.Grid
-	if c.Azimuth != nil || g.Dims == 3 || p.Survey.Layout != nil {
+	g := in.Earth.Volume.Grid
+	if in.Config.Model.Azimuth != nil || g.Dims == 3 || in.Survey.Layout != nil {
 		return nil
 	}
-	inline, crossline, err := p.stationsBesideLine()
+	inline, crossline, err := in.stationsBesideLine()
 	if err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (p *Plan) checkAzimuth(c config.Model) error {
 	if !straight || !oblique {
 		return nil
 	}
-	uniform, err := p.laterallyUniform()
+	uniform, err := in.laterallyUniform()
 	if uniform || err != nil {
 		return err
 	}
@@ -57,18 +58,18 @@ func azimuthOf(f grid.Frame, slope float64) float64 {
 
 // stationsBesideLine returns the coordinates, along a 2D model and across it, of the stations in a
 // sample of the shots. It skips the shots that have no cross-line offset.
-func (p *Plan) stationsBesideLine() (inline, crossline []float64, err error) {
+func (in Inputs) stationsBesideLine() (inline, crossline []float64, err error) {
 	const sampledShots = 16
-	shots := p.Survey.Shots
-	for _, i := range evenlySpaced(len(shots), sampledShots) {
+	shots := in.Survey.Shots
+	for _, i := range ranges.Sample(len(shots), sampledShots) {
 		if shots[i].Aside == 0 {
 			continue
 		}
-		gather, err := p.Survey.Geometry(i)
+		gather, err := in.Survey.Geometry(i)
 		if err != nil {
 			return nil, nil, err
 		}
-		source := p.Earth.Volume.Grid.Frame.Local(shots[i].MapSource)
+		source := in.Earth.Volume.Grid.Frame.Local(shots[i].MapSource)
 		inline = append(inline, source[grid.X])
 		crossline = append(crossline, source[grid.Y])
 		for _, t := range gather.Traces {
@@ -81,16 +82,16 @@ func (p *Plan) stationsBesideLine() (inline, crossline []float64, err error) {
 
 // laterallyUniform reports whether columns from all along a 2D model have the same velocities, so
 // that its direction cannot matter.
-func (p *Plan) laterallyUniform() (uniform bool, err error) {
+func (in Inputs) laterallyUniform() (uniform bool, err error) {
 	const sampledColumns = 16
-	model, err := p.Earth.Open()
+	model, err := in.Earth.Open()
 	if err != nil {
 		return false, err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
-	g := p.Earth.Volume.Grid
+	g := in.Earth.Volume.Grid
 	var previous []float32
-	for _, x := range evenlySpaced(g.Shape[grid.X], sampledColumns) {
+	for _, x := range ranges.Sample(g.Shape[grid.X], sampledColumns) {
 		column := grid.NewBlock(g.Box().Slab(grid.X, x, x+1))
 		if err := model.Velocity(g, column); err != nil {
 			return false, err

@@ -1,0 +1,49 @@
+// Package crosscheck compares the inputs of a run with each other, to find the slips that no reader
+// can see in one file: a number in the wrong unit, a model of another place, or a depth that is given
+// twice. Each check names the likely slip and its cure, and not the distant effect.
+//
+// To add a check, write a function of the type [check] and add it to a list in this package. It
+// returns a plain error if the run would be wrong, and the result of [doubt] only if the input is
+// truly ambiguous. A clean input must draw neither.
+package crosscheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/model/earth"
+	"rtm.example/rtm/rtm/config"
+)
+
+// Inputs are the inputs of a run, each read and found sound by itself.
+type Inputs struct {
+	Config config.Config
+	Earth  *earth.Model
+	Survey *survey.Survey
+}
+
+// A check looks for one kind of slip.
+type check func(context.Context, Inputs) error
+
+// A doubtError is a finding that may be no mistake, so the run goes on with a warning.
+type doubtError string
+
+func (d doubtError) Error() string { return string(d) }
+
+// doubt returns a finding that is a warning, and not a refusal.
+func doubt(format string, values ...any) error { return doubtError(fmt.Sprintf(format, values...)) }
+
+// Run makes every check. It returns the warnings, and the first refusal.
+func Run(ctx context.Context, in Inputs) (warnings []string, err error) {
+	for _, c := range modelChecks() {
+		err := c(ctx, in)
+		if errors.As(err, new(doubtError)) {
+			warnings = append(warnings, err.Error())
+		} else if err != nil {
+			return warnings, err
+		}
+	}
+	return warnings, nil
+}
