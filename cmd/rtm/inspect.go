@@ -38,6 +38,7 @@ func inspectCommand(flags *flag.FlagSet, p *process) action {
 		if err != nil {
 			return engine.Refusal(err)
 		}
+		summary.CrossCheck(ctx, c)
 		if plot.path != "" {
 			view := inspect.View{Record: plot.shot, At: at}
 			if err := p.plotFile(ctx, summary, c, view, plot.path); err != nil {

@@ -1,4 +1,4 @@
-// Package segy reads and writes SEG-Y files whose traces all have one length.
+// Package segy reads and writes SEG-Y files.
 //
 // The standard is SEG-Y revision 2.1 (Society of Exploration Geophysicists, 2023). Comments cite it
 // by header and bytes, which count from 1 as they do there. A file consists of:
@@ -11,7 +11,7 @@
 //	data trailers                 3200 bytes each; optional
 //
 // [Open] reads revisions 0 to 2.1, in either byte order and in every sample format but the obsolete
-// format 4. An [Encoder] writes revision 1, with IEEE floats.
+// format 4. The traces may differ in length. An [Encoder] writes revision 1, with IEEE floats.
 package segy
 
 // The sizes of the headers, in bytes.

@@ -16,6 +16,7 @@ const (
 	ReceiverElevation  Field = 41  // bytes 41-44: elevation of the receiver group
 	SourceElevation    Field = 45  // bytes 45-48: elevation of the surface at the source
 	SourceDepth        Field = 49  // bytes 49-52: depth of the source below that surface
+	SourceWaterDepth   Field = 61  // bytes 61-64: water depth at the source
 	ReceiverWaterDepth Field = 65  // bytes 65-68: water depth at the receiver group
 	ElevationScalar    Field = 69  // bytes 69-70: scalar for bytes 41-68
 	CoordinateScalar   Field = 71  // bytes 71-72: scalar for bytes 73-88 and 181-188
@@ -33,10 +34,34 @@ const (
 	TimeScalar         Field = 215 // bytes 215-216: scalar for bytes 95-114
 )
 
-// The fields that callers read through [File.IntervalOf] and [File.WeightOf].
+// The trace header fields that shift, mute or scale a trace. [Header.Time] reads those that are times.
 const (
-	sampleInterval  Field = 117 // bytes 117-118: sample interval of this trace, in microseconds
-	weightingFactor Field = 169 // bytes 169-170: trace weighting factor
+	SourceStatic   Field = 99  // bytes 99-100: static correction at the source
+	ReceiverStatic Field = 101 // bytes 101-102: static correction at the receiver group
+	TotalStatic    Field = 103 // bytes 103-104: the static that has been applied
+	LagA           Field = 105 // bytes 105-106: time from the first sample to the time break
+	LagB           Field = 107 // bytes 107-108: time from the time break to the shot
+	MuteStart      Field = 111 // bytes 111-112
+	MuteEnd        Field = 113 // bytes 113-114
+	InstrumentGain Field = 121 // bytes 121-122: instrument gain constant, in decibels
+	Weighting      Field = 169 // bytes 169-170: trace weighting factor; see [File.WeightOf]
+	ValueUnit      Field = 203 // bytes 203-204: see [File.ValueUnitOf]
+	Transduction   Field = 205 // bytes 205-208: mantissa of the transduction constant; see [File.TransductionOf]
+)
+
+// The first bytes of the fields of trace header extension 1, other than the lengths that it repeats.
+const (
+	extensionFieldRecordByte   = 17  // 17-24
+	extensionReceiverDepthByte = 41  // 41-48: an 8-byte float
+	extensionSampleCountByte   = 137 // 137-140
+	extensionIntervalByte      = 145 // 145-152: an 8-byte float
+)
+
+// The fields that callers read through methods.
+const (
+	sampleInterval       Field = 117 // bytes 117-118: sample interval of this trace, in microseconds
+	transductionExponent Field = 209 // bytes 209-210
+	transductionUnit     Field = 211 // bytes 211-212
 )
 
 // size returns the number of bytes that the standard gives the field.
@@ -75,6 +100,8 @@ func (f Field) extensionByte() int {
 		return 49 + 2*int(f-SourceElevation)
 	case SourceX <= f && f <= ReceiverY:
 		return 97 + 2*int(f-SourceX)
+	case f == Offset:
+		return 129
 	case f == CDPX || f == CDPY:
 		return 161 + 2*int(f-CDPX)
 	}

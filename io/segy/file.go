@@ -12,12 +12,13 @@ import (
 // A File is an open SEG-Y or SU file. Traces and samples count from 0, except in messages.
 // Its methods are safe for concurrent use, except for Remap and ReadAsStated.
 type File struct {
-	// Traces is the number of traces, and Samples the number of samples in each.
+	// Traces is the number of traces, and Samples the number of samples in the longest.
 	Traces, Samples int
 	// Interval is the sample interval in microseconds or, in a depth section, in thousandths of the
 	// unit of length. It is 0 if no header gives it.
 	Interval float64
-	// Format is the sample format code as bytes 3225-3226 state it. See also [File.Miscoded].
+	// Format is the sample format code as bytes 3225-3226 or the [Options] state it.
+	// See also [File.Miscoded].
 	Format int
 	// LittleEndian is the byte order of the headers and the samples.
 	LittleEndian bool
@@ -25,6 +26,8 @@ type File struct {
 	Feet bool
 	// Bare is set if the file has no file headers, as in SU.
 	Bare bool
+	// Recording is zero in a file that has no file headers.
+	Recording Recording
 	// Text holds the lines of the textual file header, in printable ASCII.
 	Text []string
 	// Warnings describes each contradiction between the headers, and how it was resolved.
@@ -37,14 +40,29 @@ type File struct {
 	sample   packed.Type
 	remapped *remapTable
 
-	// firstTrace is the offset of the first trace in the file.
-	firstTrace int64
-	// headersSize is the number of bytes before each trace's samples: its header and extensions.
-	headersSize int64
-	// The trace headers' own sample counts and intervals are trusted if those of the first trace
-	// agree with Samples and with Interval.
-	trustTraceCounts, trustTraceIntervals bool
+	options Options
+	layout  Layout
+	// trustTraceIntervals is set if the first trace header gives Interval, so that others are believed too.
+	trustTraceIntervals bool
+	// hasRevision1Fields is set if the standard assigns bytes 181-232 of this file's trace headers.
+	hasRevision1Fields bool
 }
+
+// Options replace what the headers of a file say. The zero value believes them.
+type Options struct {
+	// Format is 0, or the code of the sample format. The samples are then not examined.
+	Format int
+	// Interval is 0, or the sample interval of every trace, in the unit of File.Interval.
+	Interval float64
+	// Layout is nil, or what [File.Layout] returned when the same file was opened before. That saves
+	// reading every header again if the traces differ in length, and is not warned about again.
+	Layout *Layout
+}
+
+// A FormatError says that the sample format code is wrong, or may be. Options.Format answers it.
+type FormatError struct{ reason string }
+
+func (e *FormatError) Error() string { return e.reason }
 
 // An IntervalConflict is a second sample interval that a file's headers give.
 type IntervalConflict struct {
@@ -55,20 +73,28 @@ type IntervalConflict struct {
 }
 
 // Open opens a SEG-Y file. It reads the file headers, and checks them against the file's length.
-func Open(path string) (*File, error) { return open(path, (*File).readLayout) }
+func Open(path string) (*File, error) { return Options{}.Open(path) }
+
+// Open is like the function [Open], with the options in place of what the headers say.
+func (o Options) Open(path string) (*File, error) { return o.open(path, (*File).readLayout) }
 
 // OpenBare opens a file of traces in IEEE floats that has no file headers, as Seismic Unix writes.
 // If the byte order is not known, use package su, which finds it.
 func OpenBare(path string, littleEndian bool) (*File, error) {
-	return open(path, func(f *File) error { return f.readBareLayout(littleEndian) })
+	return Options{}.OpenBare(path, littleEndian)
 }
 
-func open(path string, readLayout func(*File) error) (*File, error) {
+// OpenBare is like the function [OpenBare], with the options in place of what the headers say.
+func (o Options) OpenBare(path string, littleEndian bool) (*File, error) {
+	return o.open(path, func(f *File) error { return f.readBareLayout(littleEndian) })
+}
+
+func (o Options) open(path string, readLayout func(*File) error) (*File, error) {
 	file, err := packed.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{file: file}
+	f := &File{file: file, options: o}
 	if err := readLayout(f); err != nil {
 		cause := cmp.Or(checkContainer(file), err)
 		file.Close()
@@ -97,6 +123,9 @@ func (f *File) warn(format string, values ...any) string {
 	f.Warnings = append(f.Warnings, warning)
 	return warning
 }
+
+// Layout returns where the traces are.
+func (f *File) Layout() Layout { return f.layout }
 
 // Close closes the file.
 func (f *File) Close() error { return f.file.Close() }

@@ -8,6 +8,7 @@ const (
 	sampleCountByte   = 3221 // 3221-3222: samples per trace
 	formatByte        = 3225 // 3225-3226: sample format code
 	unitsByte         = 3255 // 3255-3256: measurement system
+	unassignedByte    = 3261 // Revision 0 assigns nothing from here on.
 	majorRevisionByte = 3501
 	minorRevisionByte = 3502
 	fixedLengthByte   = 3503 // 3503-3504: 1 if all traces have one length and interval
@@ -16,6 +17,7 @@ const (
 	// These came with revision 2.
 	extendedSampleCountByte = 3269 // 3269-3272: overrides 3221-3222
 	extendedIntervalByte    = 3273 // 3273-3280: an 8-byte float that overrides 3217-3218
+	byteOrderByte           = 3297 // 3297-3300: the number 0x01020304
 	extensionCountByte      = 3507 // 3507-3508: number of extensions after each trace header
 	firstTraceByte          = 3521 // 3521-3528: offset of the first trace in the file
 	trailerCountByte        = 3529 // 3529-3532: number of data trailers
@@ -58,6 +60,21 @@ func (h *fileHeader) littleEndian() bool { return h[formatByte-1] != 0 }
 func (h *fileHeader) field(first, size int) int64 {
 	return int64(packed.Type{Size: size, Little: h.littleEndian()}.Bits(h[first-1:]))
 }
+
+// hasSwappedPairs reports whether the file is big-endian but for the bytes of each pair being swapped.
+func (h *fileHeader) hasSwappedPairs() bool {
+	return string(h[byteOrderByte-1:][:4]) == "\x02\x01\x04\x03"
+}
+
+// isRevision1OrLater reports whether the file has the fields that came with revision 1. That one kept
+// its number in a single field, whose bytes a little-endian file may reverse.
+func (h *fileHeader) isRevision1OrLater() bool {
+	major, minor := h[majorRevisionByte-1], h[minorRevisionByte-1]
+	return major == 1 || major == 2 || major == 0 && minor == 1
+}
+
+// clearUnassigned makes h a header of revision 0.
+func (h *fileHeader) clearUnassigned() { clear(h[unassignedByte-1:]) }
 
 // revision2Field is like field, but returns 0 in an older file, where the bytes may hold anything.
 func (h *fileHeader) revision2Field(first, size int) int64 {

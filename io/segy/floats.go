@@ -7,38 +7,70 @@ import (
 	"rtm.example/rtm/internal/sys/packed"
 )
 
-// Miscoded reports whether the samples are IEEE floats under the format code of IBM floats, or the
-// reverse. Reads then decode them as what they are, and File.Warnings says so.
+// Miscoded reports whether the samples are IEEE floats, IBM floats or 4-byte integers under the format
+// code of another of the three. Reads then decode them as what they are, and File.Warnings says so.
 func (f *File) Miscoded() bool { return f.sample.Kind != sampleType(f.Format).Kind }
 
-// ReadAsStated makes later reads decode floats as the format code says, even if the file is
+// ReadAsStated makes later reads decode samples as the format code says, even if the file is
 // [File.Miscoded]. The values are then those that other programs show.
 func (f *File) ReadAsStated() { f.sample.Kind = sampleType(f.Format).Kind }
 
-// detectFloatFormat corrects the kind of float where the samples prove bytes 3225-3226 wrong. Either
-// kind decodes to plausible numbers under the other's code, but with wrong amplitudes.
-func (f *File) detectFloatFormat() error {
-	if f.Format != formatIBM && f.Format != formatIEEE {
+// detectSampleFormat corrects the kind of 4-byte number where the samples prove the format code wrong.
+// Each kind decodes to plausible numbers under another's code, but with wrong amplitudes.
+func (f *File) detectSampleFormat() error {
+	if f.options.Format != 0 || f.sample.Size != 4 || f.sample.Kind == packed.Unsigned {
 		return nil
 	}
 	stats, err := f.collectFloatStats()
 	if err != nil {
 		return err
 	}
-	const corrected = "its sample format is %d, but the samples are %s floats, and are migrated as such"
+	stated := f.sample.Kind
 	switch {
-	case f.Format == formatIEEE && stats.provesIBM():
+	case stats.signs.proveIntegers():
+		f.sample.Kind = packed.Signed
+	case stated == packed.Signed && !stats.signs.proveFloats():
+	case stats.provesIBM():
 		f.sample.Kind = packed.IBM
-		f.warn(corrected, formatIEEE, "IBM")
-	case f.Format == formatIBM && stats.provesIEEE():
+	case stated == packed.Signed || stats.provesIEEE():
 		f.sample.Kind = packed.Float
-		f.warn(corrected, formatIBM, "IEEE")
-	case f.Format == formatIBM && stats.allowsIEEE():
+	case stated == packed.IBM && stats.allowsIEEE():
 		f.warn("its samples are read as IBM floats, as its sample format says, but many are not normalised; "+
 			"if they are IEEE floats, set bytes 3225-3226 to %d", formatIEEE)
 	}
+	if f.sample.Kind != stated {
+		names := map[packed.Kind]string{packed.IBM: "IBM floats", packed.Float: "IEEE floats", packed.Signed: "integers"}
+		f.warn("its sample format is %d, but the samples are %s, and are migrated as such", f.Format, names[f.sample.Kind])
+	}
 	return nil
 }
+
+// signChanges counts the changes of sign from one sample to the next, which tell floats from integers.
+// A float changes little but its sign bit there. An integer passes through zero, so that all its high
+// bits change.
+type signChanges struct{ all, likeFloats, likeIntegers int }
+
+func (c *signChanges) add(before, after uint64) {
+	if before>>31 == after>>31 || before == 0 || after == 0 {
+		return
+	}
+	c.all++
+	step := math.Abs(float64(int32(after)) - float64(int32(before)))
+	switch {
+	case step < 1<<27:
+		c.likeIntegers++
+	case math.Abs(step-1<<31) < 1<<27:
+		c.likeFloats++
+	}
+}
+
+func (c *signChanges) nearlyAll(n int) bool {
+	const enough = 10
+	return c.all >= enough && 10*n >= 9*c.all
+}
+
+func (c *signChanges) proveFloats() bool   { return c.nearlyAll(c.likeFloats) }
+func (c *signChanges) proveIntegers() bool { return c.nearlyAll(c.likeIntegers) }
 
 // floatStats holds two statistics of some 32-bit samples, which tell IBM floats from IEEE floats.
 //
@@ -61,6 +93,8 @@ type floatStats struct {
 	// kinkDifference is the sum over the triples of the kink as IBM floats minus the kink as IEEE
 	// floats. It is positive if the traces are smoother as IEEE floats.
 	kinkDifference float64
+
+	signs signChanges
 }
 
 // threshold returns the kinkDifference that chance reaches in less than one file in a thousand.
@@ -102,13 +136,12 @@ func (f *File) collectFloatStats() (*floatStats, error) {
 		triples:   map[[3]uint64]bool{},
 	}
 	traces := min(f.Traces, maxTraces)
-	n := min(f.Samples, maxSamples)
-	b := make([]byte, 4*n)
-	words := make([]uint64, n)
-	ibm, ieee := make([]float32, n), make([]float32, n)
 	for i := 0; i < traces && len(stats.words) < maxSamples; i++ {
-		trace := int64((2*i + 1) * f.Traces / (2 * traces))
-		offset := f.firstTrace + trace*f.traceSize(f.Samples) + f.traceSize((f.Samples-n)/2)
+		trace := (2*i + 1) * f.Traces / (2 * traces)
+		n := min(f.SamplesOf(trace), maxSamples)
+		b, words := make([]byte, 4*n), make([]uint64, n)
+		ibm, ieee := make([]float32, n), make([]float32, n)
+		offset := f.offsetOf(trace) + f.traceSize((f.SamplesOf(trace)-n)/2)
 		if err := f.file.Fill(b, offset); err != nil {
 			return nil, err
 		}
@@ -117,6 +150,9 @@ func (f *File) collectFloatStats() (*floatStats, error) {
 		for k := range words {
 			words[k] = f.sample.Bits(b[4*k:])
 			stats.addWord(words[k])
+			if k >= 1 {
+				stats.signs.add(words[k-1], words[k])
+			}
 			if k >= 2 {
 				stats.addTriple([3]uint64(words[k-2:]), ibm[k-2:], ieee[k-2:])
 			}

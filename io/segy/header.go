@@ -32,6 +32,19 @@ func asExtension(b []byte) *[traceHeaderSize]byte {
 	return nil
 }
 
+// extensionBits returns a field of extension 1, which the trace must have, as an unsigned integer.
+func (h *Header) extensionBits(first, size int) uint64 {
+	return packed.Type{Size: size, Little: h.littleEndian}.Bits(h.extension[first-1:])
+}
+
+// extensionFloat returns an 8-byte float of extension 1, or 0 if the trace has no extension.
+func (h *Header) extensionFloat(first int) float64 {
+	if h.extension == nil {
+		return 0
+	}
+	return math.Float64frombits(h.extensionBits(first, 8))
+}
+
 func (h *Header) isRemapped(f Field) bool { return h.remapped != nil && h.remapped[f].Size != 0 }
 
 // place returns where this header keeps a field.
@@ -42,8 +55,14 @@ func (h *Header) place(f Field) Place {
 	return Place{int(f), f.size()}
 }
 
-// Get returns a field as it is stored, with no scalar applied. It follows [File.Remap].
+// Get returns a field as it is stored, with no scalar applied. It follows [File.Remap]. The wider
+// field record number of extension 1 replaces the standard one, unless it is 0.
 func (h *Header) Get(f Field) int {
+	if f == FieldRecord && h.extension != nil && !h.isRemapped(f) {
+		if record := h.extensionBits(extensionFieldRecordByte, 8); record != 0 {
+			return int(record)
+		}
+	}
 	v := h.At(h.place(f))
 	if f.unsigned() {
 		return int(uint16(v))
@@ -54,13 +73,20 @@ func (h *Header) Get(f Field) int {
 // At returns the signed integer at a place, which must pass [Place.Check].
 // A place with no size takes the size of the standard's field that starts there.
 func (h *Header) At(p Place) int {
+	if p.Byte == NoByte {
+		return 0
+	}
 	b := h.raw[p.Byte-1:]
 	size := p.withDefaultSize(Field(p.Byte)).Size
 	switch {
-	case size == 4 && h.littleEndian: // Indexing a survey spends much of its time in these two cases.
+	case size == 4 && h.littleEndian: // Indexing a survey spends much of its time in these cases.
 		return int(int32(binary.LittleEndian.Uint32(b)))
 	case size == 4:
 		return int(int32(binary.BigEndian.Uint32(b)))
+	case size == 2 && h.littleEndian:
+		return int(int16(binary.LittleEndian.Uint16(b)))
+	case size == 2:
+		return int(int16(binary.BigEndian.Uint16(b)))
 	}
 	return int(packed.Type{Size: size, Little: h.littleEndian}.Int(b))
 }
@@ -68,6 +94,9 @@ func (h *Header) At(p Place) int {
 // Set stores a field. It returns an error if the value does not fit the field's bytes.
 func (h *Header) Set(f Field, v int) error {
 	p := h.place(f)
+	if p.Byte == NoByte {
+		return fmt.Errorf("the field at byte %d has been remapped to no place", f)
+	}
 	bits := 8 * p.Size
 	low := -1 << (bits - 1)
 	if f.unsigned() {
@@ -97,10 +126,21 @@ func (h *Header) SetAll(values map[Field]int) error {
 	return nil
 }
 
-// Live reports whether the trace holds seismic data. Its identification code (bytes 29-30) is then
-// 0 (unknown), 1 (time-domain seismic data) or 11 (seismic pressure sensor).
-func (h *Header) Live() bool {
+// Kind returns the trace identification code (bytes 29-30), without the 16384 that is added to that
+// of an interpolated trace.
+func (h *Header) Kind() int {
+	const interpolated = 16384
 	code := h.Get(Identification)
+	if code >= interpolated {
+		return code - interpolated
+	}
+	return code
+}
+
+// Live reports whether the trace holds seismic data. Its [Header.Kind] is then 0 (unknown),
+// 1 (time-domain seismic data) or 11 (seismic pressure sensor).
+func (h *Header) Live() bool {
+	code := h.Kind()
 	return code == 0 || code == 1 || code == 11
 }
 

@@ -93,14 +93,14 @@ func TestTrailersAreNotTraces(t *testing.T) {
 	}
 }
 
-func TestCountsThatTheFileCannotHoldAllocateNothing(t *testing.T) {
+func TestCountsThatTheFileCannotHoldAreIgnoredAndAllocateNothing(t *testing.T) {
 	for at, count := range map[int]any{3269: uint32(1<<32 - 1), 3505: int16(32767), 3507: uint16(65535), 3521: uint64(1 << 62), 3529: int32(1<<31 - 1)} {
 		path := save(t, testFile{samples: 5, binary: map[int]any{3501: int8(2), at: count}, trace: map[int]any{115: int16(0)}}.bytes())
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := segy.Open(path)
+		f, err := segy.Open(path)
 		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; err == nil || used > 1<<20 {
+		if used := after.TotalAlloc - before.TotalAlloc; err != nil || f.Traces != 3 || len(f.Warnings) != 1 || used > 1<<20 {
 			t.Errorf("%v at byte %d: got %v after allocating %d bytes", count, at, err, used)
 		}
 	}

@@ -1,7 +1,6 @@
 package segy
 
 import (
-	"fmt"
 	"math"
 
 	"rtm.example/rtm/internal/sys/packed"
@@ -14,12 +13,16 @@ import (
 // an N that no recording can have.
 func (f *File) WeightOf(h *Header) float32 {
 	const maxExponent = 64
-	n := h.Get(weightingFactor)
-	integers := f.sample.Kind == packed.Signed || f.sample.Kind == packed.Unsigned
-	if !integers || max(n, -n) > maxExponent {
+	n := h.Get(Weighting)
+	if !f.HoldsIntegers() || max(n, -n) > maxExponent {
 		return 1
 	}
 	return float32(math.Ldexp(1, -n))
+}
+
+// HoldsIntegers reports whether the samples are integers, and not floats.
+func (f *File) HoldsIntegers() bool {
+	return f.sample.Kind == packed.Signed || f.sample.Kind == packed.Unsigned
 }
 
 // UnsignedBits returns the number of bits in a sample if the samples are unsigned integers, and 0
@@ -35,17 +38,15 @@ func (f *File) UnsignedBits() int {
 // unsigned samples. A recorder may centre those on any level, so the bias is taken to be each
 // trace's mean. Samples of other formats are returned as they are.
 func (f *File) ReadUnbiased(dst []float32, first int) error {
-	n := f.Samples
+	return f.ReadUnbiasedTo(dst, first, f.Samples)
+}
+
+// ReadUnbiasedTo is like [File.ReadUnbiased], but reads the first n samples of each trace.
+func (f *File) ReadUnbiasedTo(dst []float32, first, n int) error {
 	if f.UnsignedBits() == 0 {
 		return f.Read(dst, first, 0, n)
 	}
-	if len(dst)%n != 0 {
-		return fmt.Errorf("%s: traces of %d samples cannot fill %d values", f.file.Name(), n, len(dst))
-	}
-	return f.visitSamples(first, len(dst)/n, 0, n, func(i int, b []byte) error {
-		f.decodeUnbiased(dst[i*n:][:n], b)
-		return nil
-	})
+	return f.decodeSamples(dst, first, 0, n, f.decodeUnbiased)
 }
 
 // decodeUnbiased decodes the unsigned samples of one trace, and subtracts their mean. It subtracts

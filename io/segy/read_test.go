@@ -3,7 +3,9 @@ package segy_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,19 +80,27 @@ func layouts() map[string]layout {
 	page := func(s string) string { return s + strings.Repeat(" ", 3200-len(s)) }
 	const endInEBCDIC = "\x4d\x4d\xe2\xc5\xc7\x7a\x40\xc5\x95\x84\xe3\x85\xa7\xa3\x5d\x5d"
 	return map[string]layout{
-		"big-endian":           {testFile{samples: 5}, 2000, 0},
-		"little-endian":        {testFile{samples: 5, little: true}, 2000, 0},
-		"unsigned sampling":    {testFile{samples: 60000, binary: at{3217: uint16(40000)}, trace: at{117: uint16(40000)}}, 40000, 0},
-		"stale trace count":    {testFile{samples: 5, trace: at{115: int16(9)}}, 2000, 1},
-		"stale count fits too": {testFile{samples: 5, trace: at{115: int16(255)}}, 2000, 1},
-		"stale binary header":  {testFile{samples: 5, binary: at{3217: int16(4000), 3221: int16(255)}}, 2000, 2},
-		"blank binary header":  {testFile{samples: 5, binary: at{3217: int16(0), 3221: int16(0)}}, 2000, 0},
-		"junk before rev 2":    {testFile{samples: 5, binary: at{3269: int32(77), 3507: int16(9), 3521: int64(5), 3529: int32(1)}}, 2000, 0},
-		"counted text":         {testFile{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
-		"ASCII end stanza":     {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
-		"EBCDIC end stanza":    {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
-		"revision 2.0 count":   {testFile{samples: 5, extra: 240, trace: at{473: []byte("SEG00001")}, binary: at{3501: int8(2), 3507: int32(1)}}, 2000, 0},
-		"survey type":          {testFile{samples: 5, binary: at{3501: int8(2), 3509: int16(1)}}, 2000, 0},
+		"big-endian":                  {testFile{samples: 5}, 2000, 0},
+		"little-endian":               {testFile{samples: 5, little: true}, 2000, 0},
+		"unsigned sampling":           {testFile{samples: 60000, binary: at{3217: uint16(40000)}, trace: at{117: uint16(40000)}}, 40000, 0},
+		"stale trace count":           {testFile{samples: 5, trace: at{115: int16(9)}}, 2000, 1},
+		"stale count fits too":        {testFile{samples: 5, trace: at{115: int16(255)}}, 2000, 1},
+		"stale binary header":         {testFile{samples: 5, binary: at{3217: int16(4000), 3221: int16(255)}}, 2000, 2},
+		"blank binary header":         {testFile{samples: 5, binary: at{3217: int16(0), 3221: int16(0)}}, 2000, 0},
+		"junk before rev 2":           {testFile{samples: 5, binary: at{3269: int32(77), 3507: int16(9), 3521: int64(5), 3529: int32(1)}}, 2000, 0},
+		"every count stale":           {testFile{samples: 5, binary: at{3221: int16(9)}, trace: at{115: int16(9)}}, 2000, 1},
+		"every count stale, and fits": {testFile{samples: 5, binary: at{3221: int16(255)}, trace: at{115: int16(255)}}, 2000, 1},
+		"milliseconds in one header":  {testFile{samples: 5, binary: at{3217: int16(2)}}, 2000, 1},
+		"junk text count":             {testFile{samples: 5, binary: at{3505: int16(7)}}, 2000, 0},
+		"junk text count fits":        {testFile{samples: 1480, binary: at{3505: int16(1)}}, 2000, 0},
+		"junk throughout":             {testFile{samples: 5, binary: at{3261: bytes.Repeat([]byte{255}, 340)}}, 2000, 0},
+		"junk revision":               {testFile{samples: 5, binary: at{3261: bytes.Repeat([]byte{2}, 340)}}, 2000, 1},
+		"layout stanza":               {testFile{samples: 5, binary: at{3505: int16(1)}, text: page("((SEG: Layout))")}, 2000, 1},
+		"counted text":                {testFile{samples: 5, binary: at{3505: int16(2)}, text: page("") + page("")}, 2000, 0},
+		"ASCII end stanza":            {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page("") + page("(( seg: endtext ))")}, 2000, 0},
+		"EBCDIC end stanza":           {testFile{samples: 5, binary: at{3505: int16(-1)}, text: page(endInEBCDIC)}, 2000, 0},
+		"revision 2.0 count":          {testFile{samples: 5, extra: 240, trace: at{473: []byte("SEG00001")}, binary: at{3501: int8(2), 3507: int32(1)}}, 2000, 0},
+		"survey type":                 {testFile{samples: 5, binary: at{3501: int8(2), 3509: int16(1)}}, 2000, 0},
 		"revision 2": {testFile{samples: 5, extra: 240, text: "pad", trace: at{117: int16(0)},
 			binary: at{3501: int8(2), 3221: int16(1), 3269: int32(5), 3273: 62.5, 3507: int16(1), 3521: int64(3603)}}, 62.5, 0},
 	}
@@ -138,52 +148,111 @@ func TestEachSampleFormatHasItsSizeAndSign(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	with := func(at int, v any) []byte { return testFile{samples: 5, binary: map[int]any{at: v}}.bytes() }
+	with := func(at int, v any) []byte {
+		return testFile{samples: 5, binary: map[int]any{at: v}, text: strings.Repeat(" ", 3200)}.bytes()
+	}
 	for want, b := range map[string][]byte{
 		"0 bytes": nil, "format 4": with(3225, int16(4)), "EndText": with(3505, int16(-1)), "no trace follows": with(3505, int16(900)),
-		"2 whole traces of 5 samples and 247 bytes": testFile{samples: 5}.bytes()[:3600+747], "a sample count": testFile{}.bytes(),
+		"2 whole traces of 5 samples and 247 bytes": testFile{samples: 5}.bytes()[:3600+747], "a sample count": testFile{}.bytes()[:4300],
+		"conv=swab": with(3297, int32(0x02010403)),
+		"Either the sample count is stale and there are 6 samples, or the sample format is wrong": testFile{
+			samples: 6, binary: map[int]any{3221: int16(3)}, trace: map[int]any{115: int16(3)}}.bytes(),
 		"gunzip": []byte("\x1f\x8b\x08"), "tail -c +129": append(fmt.Appendf(nil, "%-128s", "   1SY1.0RECORD"), testFile{samples: 5}.bytes()...),
 	} {
 		if _, err := segy.Open(save(t, b)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "line.sgy") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	uneven := testFile{samples: 5}.bytes()
-	uneven[3600+250+115] = 4
-	if err := open(t, save(t, uneven)).Scan(0, 3, func(int, *segy.Header) error { return nil }); err == nil || !strings.Contains(err.Error(), "trace 2 has 4") {
-		t.Errorf("traces of different lengths: got %v", err)
+}
+
+// withLengths returns a file of traces with those numbers of samples, each of which counts up from 0.
+func withLengths(counts ...int) (b []byte) {
+	b = testFile{samples: 200}.bytes()[:3600]
+	for _, n := range counts {
+		b = append(b, testFile{samples: n}.bytes()[3600:][:240+2*n]...)
+	}
+	return b
+}
+
+func TestTracesOfSeveralLengthsAreRead(t *testing.T) {
+	for _, counts := range [][]int{
+		{200, 200, 190, 200, 200}, {150, 200, 200}, {200, 300},
+		{200, 40, 200, 40, 200}, // Traces of 200 samples fit this size by chance.
+	} {
+		path := save(t, withLengths(counts...))
+		layout := open(t, path).Layout()
+		f, err := segy.Options{Layout: &layout}.Open(path)
+		if err != nil || f.Traces != len(counts) || f.Samples != slices.Max(counts) || !f.Uneven() {
+			t.Fatalf("%v: got %+v, %v", counts, f, err)
+		}
+		got, want := slices.Repeat([]float32{-1}, f.Traces*(f.Samples-100)), []float32{}
+		for _, n := range counts {
+			for k := 100; k < f.Samples; k++ {
+				want = append(want, float32(k*min(max(n-k, 0), 1)))
+			}
+		}
+		if err := f.Read(got, 0, 100, f.Samples); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%v: the samples are %v, %v", counts, got, err)
+		}
+		err = f.Scan(0, f.Traces, func(i int, h *segy.Header) error {
+			if h.Get(segy.SampleCount) != counts[i] || f.SamplesOf(i) != counts[i] {
+				t.Errorf("%v: trace %d has %d samples, and its header says %d", counts, i, f.SamplesOf(i), h.Get(segy.SampleCount))
+			}
+			return nil
+		})
+		if err := errors.Join(err, f.Close()); err != nil {
+			t.Error(err)
+		}
+	}
+	for _, counts := range [][]int{{200, 200, 200}, {200, 150, 200}} {
+		if _, err := segy.Open(save(t, withLengths(counts...)[:5400])); !strings.Contains(fmt.Sprint(err), "it is truncated") {
+			t.Errorf("%v, cut short: got %v", counts, err)
+		}
 	}
 }
 
-func TestTracesOfSeveralLengthsAreToldFromACutFile(t *testing.T) {
-	file := func(code int16, counts ...int) (b []byte) {
-		b = testFile{samples: 200}.bytes()[:3600]
-		for _, n := range counts {
-			d := testFile{samples: n}
-			if n != 200 {
-				d.trace = map[int]any{29: code}
-			}
-			b = append(b, d.bytes()[3600:][:240+2*n]...)
+func TestLaterCountsThatAreStaleAreIgnored(t *testing.T) {
+	for _, stale := range []uint16{401, 520} { // The second spans exactly two traces.
+		b := withLengths(200, 200, 200, 200, 200)
+		for _, trace := range []int{1, 3} {
+			binary.BigEndian.PutUint16(b[3600+640*trace+114:], stale)
 		}
-		return b
+		f := open(t, save(t, b))
+		err := f.Scan(0, f.Traces, func(int, *segy.Header) error { return nil })
+		if err != nil || f.Traces != 5 || f.Uneven() || !strings.Contains(fmt.Sprint(f.Warnings), "which is stale") {
+			t.Errorf("%d: got %+v, %v", stale, f, err)
+		}
 	}
-	stale := file(1, 200, 200, 200)
-	stale[3600+640+29], stale[3600+640+115] = 2, 7
-	for want, b := range map[string][]byte{
-		"trace 3 has 190 samples and the first has 200; traces of several lengths": file(1, 200, 200, 190, 200, 200),
-		"trace 2 has 200 samples and the first has 150; traces of several lengths": file(1, 150, 200, 200),
-		"trace 2 has 300 samples and the first has 200; traces of several lengths": file(1, 200, 300),
-		"trace 2 has 40 samples and the first has 200; traces of several lengths":  file(7, 200, 40, 200, 40, 200), // the size fits by chance
-		"left over; it is truncated": file(1, 200, 200, 200)[:5500],
-		"<nil>":                      stale,
+}
+
+func TestOptionsReplaceTheFormatAndTheInterval(t *testing.T) {
+	path := save(t, testFile{samples: 6, binary: map[int]any{3225: int16(0)}}.bytes())
+	f, err := segy.Options{Format: 3, Interval: 500}.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	got := make([]float32, 1)
+	if err := f.Read(got, 2, 5, 6); err != nil || got[0] != 25 || first(t, f, f.IntervalOf) != 500 || f.Warnings != nil {
+		t.Errorf("got %v, %v from %+v", got, err, f)
+	}
+}
+
+func TestIntegersAndFloatsUnderEachOthersCode(t *testing.T) {
+	for stated, encode := range map[int16]func(float64) uint32{
+		1: func(v float64) uint32 { return uint32(int32(v)) },
+		5: func(v float64) uint32 { return uint32(int32(v)) },
+		2: func(v float64) uint32 { return math.Float32bits(float32(v)) },
 	} {
-		f, err := segy.Open(save(t, b))
-		if err == nil {
-			err = f.Scan(0, f.Traces, func(int, *segy.Header) error { return nil })
-			f.Close()
+		var want []float32
+		b := testFile{samples: 200, binary: map[int]any{3225: stated}}.bytes()[:3840]
+		for k := range 200 {
+			v := math.Round(5000 * math.Sin(0.4*float64(k)))
+			b, want = binary.BigEndian.AppendUint32(b, encode(v)), append(want, float32(v))
 		}
-		if !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("got %v, want %q", err, want)
+		f, got := open(t, save(t, b)), make([]float32, 200)
+		if err := f.Read(got, 0, 0, 200); err != nil || !f.Miscoded() || !slices.Equal(got, want) {
+			t.Errorf("under the code %d: got %v, %v", stated, got[:3], err)
 		}
 	}
 }

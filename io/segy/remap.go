@@ -3,6 +3,7 @@ package segy
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,10 @@ import (
 // A Place is where a trace header holds a signed integer: Size bytes from Byte, which counts from 1.
 // A Size of 0 stands for the size that the standard gives the field.
 type Place struct{ Byte, Size int }
+
+// NoByte is the Byte of a place that is nowhere. A field that is remapped there reads as 0, which suits
+// a file whose field holds junk.
+const NoByte = math.MinInt32
 
 // withDefaultSize returns p, with the standard size of f if p has no size of its own.
 func (p Place) withDefaultSize(f Field) Place {
@@ -25,8 +30,11 @@ func (p Place) String() string {
 	return fmt.Sprintf("%d-%d", p.Byte, p.Byte+size-1)
 }
 
-// Check returns an error unless p is 1, 2, 4 or 8 bytes within the standard trace header.
+// Check returns an error unless p is 1, 2, 4 or 8 bytes within the standard trace header, or is nowhere.
 func (p Place) Check() error {
+	if p.Byte == NoByte {
+		return nil
+	}
 	size := p.withDefaultSize(Field(p.Byte)).Size
 	if !slices.Contains([]int{1, 2, 4, 8}, size) {
 		return fmt.Errorf("the size is %d; give 1, 2, 4 or 8 bytes", size)
@@ -43,8 +51,9 @@ func (p Place) Check() error {
 //
 // Its keys are field_record, identification, offset, receiver_elevation, source_elevation,
 // source_depth, water_depth (at the receiver), elevation_scalar, coordinate_scalar, source_x,
-// source_y, receiver_x, receiver_y, coordinate_units, delay, time_scalar, cdp_x, cdp_y, inline and
-// crossline.
+// source_y, receiver_x, receiver_y, coordinate_units, delay, time_scalar, cdp_x, cdp_y, inline,
+// crossline, source_water_depth, source_static, receiver_static, total_static, lag_a, lag_b,
+// mute_start, mute_end, instrument_gain, weighting, value_unit and transduction.
 type Remap map[string]Place
 
 // A remapTable is a Remap indexed by [Field], for speed. A field that has not moved has the size 0.
@@ -72,6 +81,18 @@ func fieldsByName() map[string]Field {
 		"inline":             Inline,
 		"crossline":          Crossline,
 		"time_scalar":        TimeScalar,
+		"source_water_depth": SourceWaterDepth,
+		"source_static":      SourceStatic,
+		"receiver_static":    ReceiverStatic,
+		"total_static":       TotalStatic,
+		"lag_a":              LagA,
+		"lag_b":              LagB,
+		"mute_start":         MuteStart,
+		"mute_end":           MuteEnd,
+		"instrument_gain":    InstrumentGain,
+		"weighting":          Weighting,
+		"value_unit":         ValueUnit,
+		"transduction":       Transduction,
 	}
 }
 

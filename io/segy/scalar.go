@@ -3,8 +3,6 @@ package segy
 import (
 	"fmt"
 	"math"
-
-	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A Scalar turns the integers of a trace header into real values, as bytes 69-70, 71-72 and 215-216
@@ -44,19 +42,30 @@ func (h *Header) Coordinate(f Field) float64 {
 // From revision 2 on, trace header extension 1 may repeat the field as an 8-byte float. A value
 // there that is not zero is returned in its stead, unscaled, unless the field was remapped.
 func (h *Header) Scaled(f Field, s Scalar) float64 {
-	at := f.extensionByte()
-	if h.extension != nil && at != 0 && !h.isRemapped(f) {
-		bits := packed.Type{Size: 8, Little: h.littleEndian}.Bits(h.extension[at-1:])
-		if v := math.Float64frombits(bits); v != 0 {
+	if h.extension != nil && f.extensionByte() != 0 && !h.isRemapped(f) {
+		if v := h.extensionFloat(f.extensionByte()); v != 0 {
 			return v
 		}
 	}
 	return s.Apply(h.Get(f))
 }
 
+// ReceiverDepth returns the depth of the receiver below the elevation in bytes 41-44, as in a well, in
+// the file's unit of length. Only trace header extension 1 has that field, and without one it is 0.
+func (h *Header) ReceiverDepth() float64 { return h.extensionFloat(extensionReceiverDepthByte) }
+
+// Time returns one of the fields in bytes 95-114 in milliseconds, with the time scalar applied.
+func (h *Header) Time(f Field) float64 {
+	stored := h.Get(f)
+	if stored == 0 {
+		return 0
+	}
+	return h.timeScalar().Apply(stored)
+}
+
 // Start returns the recording delay (bytes 109-110) with the time scalar applied. That is the time
 // of the first sample in milliseconds or, in a depth section, its depth.
-func (h *Header) Start() float64 { return h.timeScalar().Apply(h.Get(Delay)) }
+func (h *Header) Start() float64 { return h.Time(Delay) }
 
 // timeScalar returns the scalar in bytes 215-216, or 1 where those bytes hold something else. They
 // do in SU, and may in revision 0, which left them unassigned; so only a power of ten is believed.

@@ -65,10 +65,3 @@ func formatText(text []string) string {
 	}
 	return header.String()
 }
-
-// hasEndText reports whether an extended textual header, in ASCII, holds the stanza
-// ((SEG: EndText)) that marks the last of them. Case and blanks in a stanza's name do not matter.
-func hasEndText(text []byte) bool {
-	compact := bytes.ToLower(bytes.ReplaceAll(text, []byte(" "), nil))
-	return bytes.Contains(compact, []byte("((seg:endtext))"))
-}

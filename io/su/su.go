@@ -19,21 +19,27 @@ func hasExtension(path string) bool { return strings.EqualFold(filepath.Ext(path
 // Open opens an SU file. Nothing in such a file marks its byte order, so Open chooses the order in
 // which the first trace's sample count divides the file and recurs in the second trace. If both
 // orders pass, it chooses the one that gives the more plausible numbers.
-func Open(path string) (*segy.File, error) {
+func Open(path string) (*segy.File, error) { return openSU(path, segy.Options{}) }
+
+func openSU(path string, o segy.Options) (*segy.File, error) {
 	littleEndian, err := isLittleEndian(path)
 	if err != nil {
 		return nil, err
 	}
-	return segy.OpenBare(path, littleEndian)
+	return o.OpenBare(path, littleEndian)
 }
 
 // OpenAny opens an SU file if the path ends in .su, and a SEG-Y file otherwise. If the file is in
 // the other of the two formats, the error says so.
-func OpenAny(path string) (*segy.File, error) {
-	open, openOther := segy.Open, Open
+func OpenAny(path string) (*segy.File, error) { return OpenWith(path, segy.Options{}) }
+
+// OpenWith is like [OpenAny], with the options in place of what the headers say.
+func OpenWith(path string, o segy.Options) (*segy.File, error) {
+	open, openOther := o.Open, Open
 	wrongName := "%s is not SEG-Y but reads as SU; end its name in .su"
 	if hasExtension(path) {
-		open, openOther = Open, segy.Open
+		open = func(path string) (*segy.File, error) { return openSU(path, o) }
+		openOther = segy.Open
 		wrongName = "%s is not SU but reads as SEG-Y; end its name in .sgy"
 	}
 	f, err := open(path)

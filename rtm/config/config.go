@@ -36,7 +36,8 @@ func Default() Config {
 		Model: Model{Units: "auto", LengthUnits: "auto", TiltSign: 1, AzimuthFrom: "x"},
 		Data: Data{
 			Shots: "all", ShotStep: 1, Gather: "shot",
-			LengthUnits: "auto", Elevations: "up", Polarity: "normal",
+			LengthUnits: "auto", Elevations: "up", Polarity: "auto",
+			SampleFormat: "auto", Statics: "none",
 		},
 		Source:      Source{Wavelet: Ricker, Align: "peak"},
 		Propagation: Propagation{Order: 8, DispersionCorrection: true},

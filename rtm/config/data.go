@@ -24,6 +24,8 @@ type Data struct {
 	// SourceDepth and ReceiverDepth override the trace headers unless they are nil.
 	SourceDepth   *float64 `toml:"source_depth"`
 	ReceiverDepth *Depth   `toml:"receiver_depth"`
+	// HoleDepth, unless it is nil, is the depth of every source below its surface elevation.
+	HoleDepth *float64 `toml:"hole_depth"`
 	// Mute lists the (|offset|, time) points of a line before which the traces are set to zero.
 	// Nil mutes the first arrival automatically, and an empty list mutes nothing.
 	Mute [][2]float64 `toml:"mute"`
@@ -36,7 +38,13 @@ type Data struct {
 	Offsets []float64 `toml:"offsets"`
 	// TimeGain is the power p of a gain tᵖ, where t is the time since the wavelet's peak.
 	TimeGain float64 `toml:"time_gain"`
-	// Polarity is "normal", or "reversed" to negate the traces.
+	// Statics is "none", "headers" to apply the source and receiver statics of the traces that have had
+	// none, or "undo" to remove the total static that has been applied.
+	Statics string `toml:"statics"`
+	// KeepWild migrates spikes and wild traces as they are.
+	KeepWild bool `toml:"keep_wild"`
+	// Polarity is "auto" to believe each file's binary header. "normal" takes the samples as they are
+	// stored, and "reversed" negates them.
 	Polarity string `toml:"polarity"`
 	// EdgeTaper is the distance over which the traces at the edges of a spread are tapered.
 	EdgeTaper float64 `toml:"edge_taper"`
@@ -54,6 +62,10 @@ type Data struct {
 	LengthUnits string `toml:"length_units"`
 	// CoordinateScalar overrides bytes 71-72 of every trace header unless it is nil.
 	CoordinateScalar *int `toml:"coordinate_scalar"`
+	// SampleFormat overrides bytes 3225-3226 of the files, unless it is "auto".
+	SampleFormat string `toml:"sample_format"`
+	// Interval overrides the sample interval of every trace, unless it is 0.
+	Interval float64 `toml:"interval"`
 	// IgnoreOffsets confirms the coordinates where the offsets in bytes 37-40 contradict them.
 	IgnoreOffsets bool `toml:"ignore_offsets"`
 
@@ -113,6 +125,9 @@ func (d Data) checkShotsAndDatum() error {
 		want(finite(d.Datum), "data.datum", d.Datum, "a finite number of metres"),
 		oneOf("data.elevations", d.Elevations, "up", "down"),
 		optional("data.source_depth", d.SourceDepth, finite, "a finite number of metres"),
+		optional("data.hole_depth", d.HoleDepth, notNegative, "0 or more metres"),
+		want(d.HoleDepth == nil || d.SourceDepth == nil, "data.hole_depth", valueOrZero(d.HoleDepth),
+			"left out if data.source_depth is set, since each gives the depth of the sources"),
 	)
 }
 
@@ -142,7 +157,8 @@ func (d Data) checkConditioning() error {
 				"such as [100, 4000] or [100, inf]"),
 		want(0 <= d.TimeGain && d.TimeGain <= maxTimeGain, "data.time_gain", d.TimeGain,
 			"the power of time by which to multiply the traces, from 0 to 4"),
-		oneOf("data.polarity", d.Polarity, "normal", "reversed"),
+		oneOf("data.polarity", d.Polarity, "auto", "normal", "reversed"),
+		oneOf("data.statics", d.Statics, "none", "headers", "undo"),
 		want(notNegative(d.EdgeTaper), "data.edge_taper", d.EdgeTaper, "0 or more metres"),
 		optional("data.end_taper", d.EndTaper, notNegative, `"auto", or 0 or more seconds`),
 		optional("data.max_time", d.MaxTime, positive, "a number of seconds above 0"),
@@ -174,11 +190,14 @@ func (d Data) checkReading() error {
 		want(math.MinInt16 <= scalar && scalar <= math.MaxInt16, "data.coordinate_scalar", scalar,
 			"a SEG-Y scalar, such as -100 to divide by 100, or 10 to multiply"),
 		want(finite(depth), "data.receiver_depth", depth, allowedDepth),
+		checkSampleFormat("data.sample_format", d.SampleFormat),
+		want(0 <= d.Interval && d.Interval < 1, "data.interval", d.Interval, "a number of seconds under 1, such as 0.004"),
 		d.Select.check(),
 		checkHeaders("data.headers", d.Headers, "field_record", "identification", "offset",
 			"source_x", "source_y", "receiver_x", "receiver_y", "coordinate_scalar", "coordinate_units",
 			"source_elevation", "source_depth", "receiver_elevation", "water_depth", "elevation_scalar",
-			"delay", "time_scalar"),
+			"source_water_depth", "delay", "time_scalar", "source_static", "receiver_static", "total_static",
+			"lag_a", "lag_b", "mute_start", "mute_end", "instrument_gain", "weighting", "value_unit", "transduction"),
 	)
 }
 
@@ -215,6 +234,10 @@ func (c Config) checkNoFileKeysWithSurvey() error {
 		unset("data.coordinate_scalar", d.CoordinateScalar != nil),
 		unset("data.headers", len(d.Headers) > 0),
 		unset("data.receiver_depth", valueOrZero(d.ReceiverDepth).Water),
+		unset("data.hole_depth", d.HoleDepth != nil),
+		unset("data.statics", d.Statics != "none"),
+		unset("data.sample_format", d.SampleFormat != "auto"),
+		unset("data.interval", d.Interval != 0),
 		unset("data.ignore_offsets", d.IgnoreOffsets),
 	)
 }

@@ -34,18 +34,21 @@ type placeTable struct {
 	Size int `toml:"size"`
 }
 
-// decodePlace decodes a first byte, or a table of byte and size. What a table leaves out is taken
-// from the earlier place, so that an override can change the size alone.
+// decodePlace decodes a first byte, "none", or a table of byte and size. What a table leaves out is
+// taken from the earlier place, so that an override can change the size alone.
 func decodePlace(key string, value any, earlier segy.Place) (segy.Place, error) {
 	if u, ok := value.(unquoted); ok {
 		value = u.value
+	}
+	if value == "none" {
+		return segy.Place{Byte: segy.NoByte}, nil
 	}
 	if first, ok := toInt(value); ok {
 		return segy.Place{Byte: first}, nil
 	}
 	table := placeTable(earlier)
 	if err := decodeTable(key, value, reflect.ValueOf(&table).Elem()); err != nil {
-		const allowed = "a first byte such as 181, or a table such as { byte = 181, size = 2 }"
+		const allowed = `a first byte such as 181, a table such as { byte = 181, size = 2 }, or "none"`
 		return segy.Place{}, badValue(key, value, allowed)
 	}
 	return segy.Place(table), nil

@@ -126,6 +126,10 @@ type Report struct {
 	ShotsFailed   []FailedShot `json:"shots_failed,omitempty"`
 	// TracesSkipped counts the traces left out because they have samples that are not finite.
 	TracesSkipped int `json:"traces_skipped"`
+	// TracesWild counts the traces left out because they are far louder than the rest of their shot.
+	TracesWild int `json:"traces_wild"`
+	// TracesDespiked counts the traces from which spikes were removed.
+	TracesDespiked int `json:"traces_despiked"`
 
 	Seconds     float64 `json:"seconds"`
 	CellUpdates int     `json:"cell_updates"`

@@ -39,6 +39,8 @@ func (p Patch) InWell() bool { return p.Normal == grid.Point{} }
 type Spread struct {
 	// Patches holds the patch of each station.
 	Patches []Patch
+	// Wells lists the stations of each well, from the top down.
+	Wells [][]int
 
 	stations   []grid.Point
 	dims       int
@@ -99,6 +101,9 @@ func (s *Spread) setPatches() {
 		for _, station := range s.sites[i].stations {
 			s.Patches[station] = patch
 		}
+	}
+	if well {
+		s.Wells = append(s.Wells, s.stationsOfSitesByDepth())
 	}
 }
 

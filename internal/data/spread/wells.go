@@ -32,6 +32,7 @@ func (s *Spread) takeWells() (others []int) {
 		isAlone := len(column) == len(s.stations) && height > siteRadius*s.wavelength
 		if isTall || isAlone {
 			s.shareWell(column)
+			s.Wells = append(s.Wells, column)
 		} else {
 			others = append(others, column...)
 		}
@@ -141,6 +142,17 @@ func nearestBelow(points []grid.Point, k int, bins map[bin][]int, side float64) 
 		}
 	}
 	return nearest
+}
+
+// stationsOfSitesByDepth returns the stations of all sites, from the top down.
+func (s *Spread) stationsOfSitesByDepth() (stations []int) {
+	for _, t := range s.sites {
+		stations = append(stations, t.stations...)
+	}
+	slices.SortStableFunc(stations, func(i, j int) int {
+		return cmp.Compare(s.stations[i][grid.Z], s.stations[j][grid.Z])
+	})
+	return stations
 }
 
 // isDeviatedWell reports whether the sites form a line that is too steep to lie on the ground.

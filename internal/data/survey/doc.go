@@ -13,7 +13,12 @@
 //  3. It keeps the statistics of each shot (summarise.go), and streams the trace numbers to an index
 //     file (runs.go, indexfile.go). Later runs find that file in a cache (cache.go).
 //  4. It checks the statistics, and refuses or warns (index.go, coverage.go, offsets.go,
-//     duplicates.go).
+//     duplicates.go). Those that package crosscheck judges are in statistics.go.
+//
+// # Reading
+//
+// A trace's samples are corrected as its headers say (corrections.go), and wild values are removed
+// from each gather (wild.go).
 //
 // # Coordinates
 //

@@ -3,7 +3,6 @@ package survey
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/signal"
@@ -13,8 +12,7 @@ import (
 type Gather struct {
 	Source grid.Point
 	Traces []Trace
-	// Skipped is the number of traces that were left out because a sample is NaN or infinite.
-	Skipped int
+	Edits
 }
 
 // A Trace has Count samples, of which sample k is at the time Start + k·Interval, in seconds.
@@ -61,7 +59,7 @@ func (g *Gather) AtTrueOffset(t *Trace) grid.Point {
 	return p
 }
 
-// Read returns the traces of s.Shots[shot], except those with a sample that is not finite.
+// Read returns the traces of s.Shots[shot], without wild values or samples that are not finite.
 // The traces of a regular survey have no samples.
 func (s *Survey) Read(shot int) (*Gather, error) {
 	return s.ReadSome(shot, func(int) bool { return true })
@@ -74,11 +72,7 @@ func (s *Survey) ReadSome(shot int, wanted func(trace int) bool) (*Gather, error
 	if err != nil {
 		return nil, err
 	}
-	all := len(g.Traces)
-	g.Traces = slices.DeleteFunc(g.Traces, func(t Trace) bool {
-		return slices.ContainsFunc(t.Samples, func(v float32) bool { return !finite(float64(v)) })
-	})
-	g.Skipped = all - len(g.Traces)
+	g.edit(s.KeepWild)
 	return g, nil
 }
 

@@ -2,6 +2,8 @@ package survey
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -31,6 +33,9 @@ type traceInfo struct {
 	status status
 	// pressure is set if bytes 29-30 mark the trace as that of a pressure sensor.
 	pressure bool
+	// corrected is set if the header changes the trace in a way that [Shot.Corrected] stands for.
+	corrected bool
+	samples   int32
 	// number is the field record number, or 0 in a reciprocal survey.
 	number           int
 	source, receiver grid.Point
@@ -38,10 +43,16 @@ type traceInfo struct {
 }
 
 // openFile opens s.Files[file], with the survey's remap of the headers.
-func (s *Survey) openFile(file int) (*segy.File, error) { return s.open(s.Files[file]) }
+func (s *Survey) openFile(file int) (*segy.File, error) {
+	return s.open(s.Files[file], &s.Layouts[file])
+}
 
-func (r *Reading) open(path string) (*segy.File, error) {
-	f, err := su.OpenAny(path)
+// open opens a file of traces. The layout is nil if it is not known yet.
+func (r *Reading) open(path string, layout *segy.Layout) (*segy.File, error) {
+	f, err := su.OpenWith(path, segy.Options{Format: r.SampleFormat, Interval: r.Interval * 1e6, Layout: layout})
+	if errors.As(err, new(*segy.FormatError)) {
+		return nil, fmt.Errorf("%w. If you know how the samples are stored, say so in data.sample_format", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -59,36 +70,51 @@ func (r *Reading) coordinateScalar(h *segy.Header) segy.Scalar {
 	return cmp.Or(r.CoordinateScalar, segy.Scalar(h.Get(segy.CoordinateScalar)))
 }
 
-// decodeHeader returns a trace's geometry and status. Depths follow the standard, with the sea
-// surface at the elevation 0:
+// stationFields holds what a header says of the depth of a source or a receiver, in metres.
+type stationFields struct {
+	// elevation is positive upward, and depth is measured down from it.
+	elevation, depth, waterDepth float64
+}
+
+func (s *Survey) depthFields(f *segy.File, h *segy.Header) (source, receiver stationFields) {
+	unit := s.unitLength(f)
+	scalar := segy.Scalar(h.Get(segy.ElevationScalar))
+	z := func(field segy.Field) float64 { return h.Scaled(field, scalar) * unit }
+	up := s.Depths.upward
+	source = stationFields{up(z(segy.SourceElevation)), z(segy.SourceDepth), z(segy.SourceWaterDepth)}
+	receiver = stationFields{up(z(segy.ReceiverElevation)), h.ReceiverDepth() * unit, z(segy.ReceiverWaterDepth)}
+	return source, receiver
+}
+
+// decodeHeader returns the geometry and status of a trace of a file. Depths follow the standard, with
+// the sea surface at the elevation 0:
 //
 //	source z   = datum − surface elevation (bytes 45-48) + source depth (bytes 49-52)
-//	receiver z = datum − receiver elevation (bytes 41-44)
+//	receiver z = datum − receiver elevation (bytes 41-44) + receiver depth (bytes 41-48 of extension 1)
 //	receiver z = datum + water depth (bytes 65-68), for receivers on the sea floor
-func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
+func (s *Survey) decodeHeader(f *segy.File, trace int, h *segy.Header) traceInfo {
 	const pressureSensor = 11 // the trace identification code
 	d := &s.Depths
 	unit := s.unitLength(f)
 	xyScalar := s.coordinateScalar(h)
-	zScalar := segy.Scalar(h.Get(segy.ElevationScalar))
 	xy := func(field segy.Field) float64 { return h.Scaled(field, xyScalar) * unit }
-	z := func(field segy.Field) float64 { return h.Scaled(field, zScalar) * unit }
 
-	sourceDepth := d.Datum - d.upward(z(segy.SourceElevation)) + z(segy.SourceDepth)
-	receiverDepth := d.Datum - d.upward(z(segy.ReceiverElevation))
+	source, receiver := s.depthFields(f, h)
+	sourceDepth := d.Datum - source.elevation + d.Hole.apply(source.depth)
+	receiverDepth := d.Datum - receiver.elevation + receiver.depth
 	info := traceInfo{
 		status:   s.selectStatus(h),
-		pressure: h.Get(segy.Identification) == pressureSensor,
+		pressure: h.Kind() == pressureSensor,
 		number:   h.Get(segy.FieldRecord),
 		source:   grid.Point{xy(segy.SourceX), xy(segy.SourceY), d.Source.apply(sourceDepth)},
 		receiver: grid.Point{xy(segy.ReceiverX), xy(segy.ReceiverY), d.Receiver.apply(receiverDepth)},
-		start:    h.Start() / 1e3,
+		start:    s.startOf(h),
 		interval: f.IntervalOf(h) / 1e6,
+		samples:  int32(f.SamplesOf(trace)),
 	}
 	if d.OnSeaFloor {
-		water := z(segy.ReceiverWaterDepth)
-		info.receiver[grid.Z] = d.Datum + water
-		if info.status == usable && water <= 0 {
+		info.receiver[grid.Z] = d.Datum + receiver.waterDepth
+		if info.status == usable && receiver.waterDepth <= 0 {
 			info.status = noWaterDepth
 		}
 	}
@@ -107,10 +133,13 @@ func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
 // selectStatus applies data.select, and then tells live traces from dead ones.
 func (r *Reading) selectStatus(h *segy.Header) status {
 	selecting := len(r.Select.Values) > 0
+	byCode := selecting && r.selectsByIdentification()
 	switch {
+	case byCode && slices.Contains(r.Select.Values, h.Kind()):
+		return usable
 	case selecting && !slices.Contains(r.Select.Values, h.At(r.Select.Place)):
 		return unselected
-	case h.Live() || selecting && r.selectsByIdentification():
+	case h.Live() || byCode:
 		return usable
 	}
 	return dead

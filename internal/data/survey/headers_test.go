@@ -159,8 +159,8 @@ func FuzzIndex(f *testing.F) {
 		}
 		for i, shot := range s.Shots {
 			g := read(t, s, i)
-			if len(g.Traces)+g.Skipped != shot.Traces {
-				t.Errorf("read %d and skipped %d traces of %+v", len(g.Traces), g.Skipped, shot)
+			if len(g.Traces)+g.NotFinite != shot.Traces {
+				t.Errorf("read %d and skipped %d traces of %+v", len(g.Traces), g.NotFinite, shot)
 			}
 			for _, trace := range g.Traces {
 				if p := trace.Receiver; !(0 <= p[grid.X] && p[grid.X] <= 1000 && 0 <= p[grid.Z] && p[grid.Z] <= 500 && trace.Interval > 0) {

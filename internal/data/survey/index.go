@@ -23,7 +23,7 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Model: model, Reading: o.Reading, Depths: depths}
+	s := &Survey{Model: model, Reading: o.Reading, Depths: depths, KeepWild: o.KeepWild}
 	sum, err := s.indexFiles(ctx, o.Files)
 	if err != nil {
 		return nil, fmt.Errorf("data.files: %w", err)
@@ -34,6 +34,7 @@ func Index(ctx context.Context, o Options, model grid.Grid) (*Survey, error) {
 	if err := s.checkSelection(sum, chosen); err != nil {
 		return nil, err
 	}
+	s.Layouts, s.Headers = sum.Layouts, sum.Headers
 	s.IndexBytes = sum.peakBytes()
 
 	for _, e := range sum.Entries {

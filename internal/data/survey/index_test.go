@@ -187,7 +187,7 @@ func TestUnusableTracesAreCounted(t *testing.T) {
 	)}, section())
 	all, err := s.Geometry(0)
 	must(t, err)
-	if g := read(t, s, 0); len(s.Shots) != 1 || g.Skipped != 1 || len(g.Traces) != 1 || g.Traces[0].Samples[1] != 40 || len(all.Traces) != 2 || all.Traces[0].Samples != nil {
+	if g := read(t, s, 0); len(s.Shots) != 1 || g.NotFinite != 1 || len(g.Traces) != 1 || g.Traces[0].Samples[1] != 40 || len(all.Traces) != 2 || all.Traces[0].Samples != nil {
 		t.Errorf("%d shots; read %+v of %+v", len(s.Shots), g, all)
 	}
 	wantWords(t, strings.Join(s.Warnings, "\n"), "2 dead|3 of 5 traces|1 of 2 shots|outside|x 30 to 1002|x 0 to 1000")

@@ -18,7 +18,7 @@ import (
 //
 // Raise indexVersion when the format changes, or the way in which any trace header is decoded. Gob
 // matches fields by name, so renaming a field of the summary, at any depth, changes the format.
-const indexVersion = 6
+const indexVersion = 7
 
 var errDamaged = errors.New("it is damaged")
 

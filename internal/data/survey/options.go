@@ -23,10 +23,14 @@ type Options struct {
 	ElevationsDown bool
 	// SourceDepth and ReceiverDepth override the headers unless they are nil.
 	SourceDepth, ReceiverDepth *float64
+	// HoleDepth, unless it is nil, replaces the depth of each source below its surface elevation.
+	HoleDepth *float64
 	// OnSeaFloor puts each receiver at its water depth.
 	OnSeaFloor bool
 	// IgnoreOffsets trusts the coordinates even where the offsets in the headers contradict them.
 	IgnoreOffsets bool
+	// KeepWild leaves spikes and wild traces as they are.
+	KeepWild bool
 	Reading
 }
 
@@ -39,6 +43,14 @@ type Reading struct {
 	UnitLength float64
 	// CoordinateScalar overrides bytes 71-72. Zero takes each trace's own.
 	CoordinateScalar segy.Scalar
+	// SampleFormat overrides the format code, and Interval the sample interval in seconds, unless they are 0.
+	SampleFormat int
+	Interval     float64
+	// IgnorePolarity leaves the samples' sign as it is stored, whatever bytes 3257-3258 say.
+	IgnorePolarity bool
+	// UndoStatics shifts each trace back by its total static. ApplyStatics shifts a trace that has none
+	// by its source and receiver statics.
+	UndoStatics, ApplyStatics bool
 	// Select picks traces by a header field.
 	Select Select
 	// Reciprocal swaps each trace's source and receiver, so that a Shot is a common-receiver gather.
@@ -59,11 +71,18 @@ func OptionsOf(d config.Data) Options {
 		Datum:          d.Datum,
 		ElevationsDown: d.Elevations == "down",
 		SourceDepth:    d.SourceDepth,
+		HoleDepth:      d.HoleDepth,
 		IgnoreOffsets:  d.IgnoreOffsets,
+		KeepWild:       d.KeepWild,
 		Reading: Reading{
-			Remap:      d.Headers,
-			UnitLength: map[string]float64{"m": 1, "ft": metresPerFoot}[d.LengthUnits],
-			Reciprocal: d.Gather == "receiver",
+			Remap:          d.Headers,
+			UnitLength:     map[string]float64{"m": 1, "ft": metresPerFoot}[d.LengthUnits],
+			SampleFormat:   config.SampleFormatCode(d.SampleFormat),
+			Interval:       d.Interval,
+			IgnorePolarity: d.Polarity != "auto",
+			UndoStatics:    d.Statics == "undo",
+			ApplyStatics:   d.Statics == "headers",
+			Reciprocal:     d.Gather == "receiver",
 		},
 	}
 	switch depth := d.ReceiverDepth; {
@@ -87,7 +106,7 @@ func OptionsOf(d config.Data) Options {
 type Depths struct {
 	Datum                      float64
 	ElevationsDown, OnSeaFloor bool
-	Source, Receiver           Override
+	Source, Receiver, Hole     Override
 }
 
 // An Override is a depth that replaces the one in the headers, if Set is true.
@@ -118,6 +137,7 @@ func depthsOf(o Options) (Depths, error) {
 		OnSeaFloor:     o.OnSeaFloor,
 		Source:         overrideOf(o.SourceDepth),
 		Receiver:       overrideOf(o.ReceiverDepth),
+		Hole:           overrideOf(o.HoleDepth),
 	}
 	byKey := map[string]float64{"datum": d.Datum, "source_depth": d.Source.Depth, "receiver_depth": d.Receiver.Depth}
 	for key, v := range byKey {

@@ -9,7 +9,9 @@ import (
 // serves to inspect a file before there is a run.
 type Probe struct {
 	*segy.File
-	survey Survey
+	// Statistics sums up the file, and the traces that were passed to [Probe.Count].
+	Statistics HeaderStatistics
+	survey     Survey
 }
 
 // OpenProbe opens a file with the options that concern headers. It ignores o.Reciprocal, so sources
@@ -20,19 +22,33 @@ func OpenProbe(path string, o Options) (*Probe, error) {
 		return nil, err
 	}
 	o.Reciprocal = false
-	f, err := o.open(path)
+	f, err := o.open(path, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Probe{File: f, survey: Survey{Reading: o.Reading, Depths: depths}}, nil
+	statistics, err := statisticsOfFile(f)
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return &Probe{File: f, Statistics: statistics, survey: Survey{Reading: o.Reading, Depths: depths}}, nil
 }
 
 // Stations returns the map positions of a trace's source and receiver, and whether the trace would
 // be used.
-func (p *Probe) Stations(h *segy.Header) (source, receiver grid.Point, used bool) {
-	info := p.survey.decodeHeader(p.File, h)
+func (p *Probe) Stations(trace int, h *segy.Header) (source, receiver grid.Point, used bool) {
+	info := p.survey.decodeHeader(p.File, trace, h)
 	return info.source, info.receiver, info.status == usable
 }
+
+// Count adds a trace that would be used to p.Statistics.
+func (p *Probe) Count(trace int, h *segy.Header) {
+	info := p.survey.decodeHeader(p.File, trace, h)
+	p.Statistics.add(&p.survey, p.File, h, &info)
+}
+
+// Start returns the time of a trace's first sample in seconds, after data.statics.
+func (p *Probe) Start(h *segy.Header) float64 { return p.survey.startOf(h) }
 
 // Metres returns the unit of the file's lengths in metres, after data.length_units.
 func (p *Probe) Metres() float64 { return p.survey.unitLength(p.File) }

@@ -68,7 +68,7 @@ type shotReader struct {
 }
 
 // readFile appends the traces of a file that have the given rising numbers. It reads adjacent traces
-// together.
+// of one length together.
 func (r *shotReader) readFile(file int, numbers []int) error {
 	f, err := r.survey.openFile(file)
 	if err != nil {
@@ -79,15 +79,16 @@ func (r *shotReader) readFile(file int, numbers []int) error {
 		first, next := numbers[0], len(r.traces)
 		withSamples := r.wanted(next)
 		n := 1
-		for n < len(numbers) && numbers[n] == first+n && r.wanted(next+n) == withSamples {
+		for n < len(numbers) && numbers[n] == first+n && r.wanted(next+n) == withSamples &&
+			f.SamplesOf(first+n) == f.SamplesOf(first) {
 			n++
 		}
-		weights, err := r.appendHeaders(r.survey.Files[file], f, first, n)
+		corrections, err := r.appendHeaders(r.survey.Files[file], f, first, n)
 		if err != nil {
 			return err
 		}
 		if withSamples {
-			if err := readSamples(r.traces[next:], weights, f, first); err != nil {
+			if err := readSamples(r.traces[next:], corrections, f, first); err != nil {
 				return err
 			}
 		}
@@ -96,21 +97,21 @@ func (r *shotReader) readFile(file int, numbers []int) error {
 	return nil
 }
 
-// appendHeaders appends n adjacent traces without their samples, and returns their weighting factors.
-func (r *shotReader) appendHeaders(path string, f *segy.File, first, n int) ([]float32, error) {
-	weights := make([]float32, n)
+// appendHeaders appends n adjacent traces without their samples, and returns their corrections.
+func (r *shotReader) appendHeaders(path string, f *segy.File, first, n int) ([]correction, error) {
+	corrections := make([]correction, n)
 	err := f.Scan(first, n, func(trace int, h *segy.Header) error {
-		info := r.survey.decodeHeader(f, h)
+		info := r.survey.decodeHeader(f, trace, h)
 		if !r.belongs(info) {
 			return fmt.Errorf("%s changed after it was indexed: trace %d no longer belongs to the shot; "+
 				"run again", path, trace+1)
 		}
-		weights[trace-first] = f.WeightOf(h)
+		corrections[trace-first] = r.survey.correctionOf(f, h)
 		r.traces = append(r.traces,
-			Trace{Receiver: info.receiver, Start: info.start, Interval: info.interval, Count: f.Samples})
+			Trace{Receiver: info.receiver, Start: info.start, Interval: info.interval, Count: int(info.samples)})
 		return nil
 	})
-	return weights, err
+	return corrections, err
 }
 
 // belongs reports whether a trace is one of the shot's.
@@ -124,21 +125,16 @@ func (r *shotReader) belongs(info traceInfo) bool {
 	return info.status == usable && (r.survey.Reciprocal || info.number == r.shot.Number)
 }
 
-// readSamples gives some traces the samples of the file's traces from first on, times their weights.
-func readSamples(traces []Trace, weights []float32, f *segy.File, first int) error {
-	n := f.Samples
+// readSamples gives some traces of one length the corrected samples of the file's traces from first on.
+func readSamples(traces []Trace, corrections []correction, f *segy.File, first int) error {
+	n := f.SamplesOf(first)
 	values := make([]float32, len(traces)*n)
-	if err := f.ReadUnbiased(values, first); err != nil {
+	if err := f.ReadUnbiasedTo(values, first, n); err != nil {
 		return err
 	}
-	for i, weight := range weights {
-		samples := values[i*n:][:n:n]
-		if weight != 1 {
-			for k := range samples {
-				samples[k] *= weight
-			}
-		}
-		traces[i].Samples = samples
+	for i, c := range corrections {
+		traces[i].Samples = values[i*n:][:n:n]
+		c.apply(traces[i].Samples)
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ func Regular(l Layout, shots string, model grid.Grid) (*Survey, error) {
 	}
 
 	s := &Survey{Model: model, Layout: &l, Samplings: []Sampling{l.sampling()}}
+	s.Headers.Interval.include(l.Interval)
+	s.Headers.Duration.include(l.Duration)
 	c := s.layOutShots(sources, chosen)
 	keys := positionKeys{
 		horizontal: "survey.sources, survey.receivers and model.origin",

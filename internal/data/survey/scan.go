@@ -21,10 +21,11 @@ const (
 
 // A fileInfo is what the first headers of a file say about all its traces.
 type fileInfo struct {
-	traces, samples int
+	layout segy.Layout
 	// unsigned and miscoded are as in [Shot].
 	unsigned, miscoded bool
 	warnings           []string
+	statistics         HeaderStatistics
 }
 
 // describeFiles opens every file, so that a broken one is refused before the long scan begins.
@@ -50,7 +51,7 @@ func (s *Survey) describeFile(ctx context.Context, file int) (fileInfo, error) {
 	if err := ctx.Err(); err != nil {
 		return fileInfo{}, err
 	}
-	f, err := s.openFile(file)
+	f, err := s.open(s.Files[file], nil)
 	if err != nil {
 		return fileInfo{}, err
 	}
@@ -61,7 +62,7 @@ func (s *Survey) describeFile(ctx context.Context, file int) (fileInfo, error) {
 	switch {
 	case f.Interval == 0:
 		return fileInfo{}, fmt.Errorf("%s: no header gives a sample interval; "+
-			"set bytes 117-118 of the trace headers, in microseconds", path)
+			"give it in data.interval, or set bytes 117-118 of the trace headers", path)
 	case f.Samples > maxSamples:
 		return fileInfo{}, fmt.Errorf("%s has %d samples in a trace, and may have %d; "+
 			"cut it into shot records", path, f.Samples, maxSamples)
@@ -69,13 +70,14 @@ func (s *Survey) describeFile(ctx context.Context, file int) (fileInfo, error) {
 		return fileInfo{}, fmt.Errorf("%s has %d traces, and a file may have %d; split it",
 			path, f.Traces, math.MaxUint32)
 	}
+	statistics, err := statisticsOfFile(f)
 	return fileInfo{
-		traces:   f.Traces,
-		samples:  f.Samples,
-		unsigned: f.UnsignedBits() > 0,
-		miscoded: f.Miscoded(),
-		warnings: f.Warnings,
-	}, nil
+		layout:     f.Layout(),
+		statistics: statistics,
+		unsigned:   f.UnsignedBits() > 0,
+		miscoded:   f.Miscoded(),
+		warnings:   f.Warnings,
+	}, err
 }
 
 // A batch is the decoded headers of consecutive traces of one file, from the trace first on.
@@ -87,7 +89,8 @@ type batch struct {
 	angles  angleEvidence
 	offsets Offsets
 	// unselected is the range of the values that data.select found in the traces it did not pick.
-	unselected intRange
+	unselected Range[int]
+	statistics HeaderStatistics
 
 	// done receives the result of reading the batch.
 	done chan error
@@ -112,7 +115,7 @@ func (s *Survey) scan(ctx context.Context, files []fileInfo, consume func(*batch
 			*b = batch{file: file, first: first, traces: b.traces[:0], done: make(chan error, 1)}
 			started <- b
 			group.Go(func() error {
-				b.done <- s.readBatch(ctx, b, n)
+				b.done <- s.readBatch(ctx, b, n, &files[file].layout)
 				return nil
 			})
 			return nil
@@ -121,8 +124,8 @@ func (s *Survey) scan(ctx context.Context, files []fileInfo, consume func(*batch
 	group.Go(func() error {
 		defer close(started)
 		for file, info := range files {
-			for first := 0; first < info.traces; first += tracesPerBatch {
-				if err := start(file, first, min(tracesPerBatch, info.traces-first)); err != nil {
+			for first := 0; first < info.layout.Traces; first += tracesPerBatch {
+				if err := start(file, first, min(tracesPerBatch, info.layout.Traces-first)); err != nil {
 					return err
 				}
 			}
@@ -144,9 +147,9 @@ func (s *Survey) scan(ctx context.Context, files []fileInfo, consume func(*batch
 	return group.Wait()
 }
 
-// readBatch fills a batch with the headers of n traces.
-func (s *Survey) readBatch(ctx context.Context, b *batch, n int) error {
-	f, err := s.openFile(b.file)
+// readBatch fills a batch with the headers of n traces, from a file that has that layout.
+func (s *Survey) readBatch(ctx context.Context, b *batch, n int, layout *segy.Layout) error {
+	f, err := s.open(s.Files[b.file], layout)
 	if err != nil {
 		return err
 	}
@@ -155,10 +158,13 @@ func (s *Survey) readBatch(ctx context.Context, b *batch, n int) error {
 	heartbeat := watch.From(ctx)
 	frame, unit := &s.Model.Frame, s.unitLength(f)
 	return f.Scan(b.first, n, func(trace int, h *segy.Header) error {
-		info := s.decodeHeader(f, h)
+		info := s.decodeHeader(f, trace, h)
+		info.corrected = s.scaleOf(f, h) != 1 || muteOf(f, h) != sampleSpan{} || h.ReceiverDepth() != 0 ||
+			h.Kind() != h.Get(segy.Identification)
 		b.traces = append(b.traces, info)
 		switch info.status {
 		case usable:
+			b.statistics.add(s, f, h, &info)
 			b.angles.add(&s.Reading, h)
 			b.offsets.Add(h, frame.Local(info.source), frame.Local(info.receiver), unit)
 		case unselected:

@@ -37,8 +37,11 @@ type Shot struct {
 	Aside float64
 	// Unsigned is set if some samples are stored as unsigned integers.
 	Unsigned bool
-	// Miscoded is set if some samples are another kind of float than their file states.
+	// Miscoded is set if some samples are another kind of number than their file states.
 	Miscoded bool
+	// Corrected is set if the headers of some traces give a reversed polarity, a transduction constant,
+	// mute times or a receiver's depth below its elevation, or mark them as interpolated.
+	Corrected bool
 
 	// MapSource is the source's map position.
 	MapSource grid.Point

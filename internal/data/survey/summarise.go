@@ -93,7 +93,7 @@ func (p *pass) addBatch(b *batch) error {
 			p.sorter.add(info, b.first+i)
 		}
 	}
-	endsFile := b.first+len(b.traces) == p.files[b.file].traces
+	endsFile := b.first+len(b.traces) == p.files[b.file].layout.Traces
 	if endsFile {
 		p.sorter.flush()
 	}
@@ -102,6 +102,7 @@ func (p *pass) addBatch(b *batch) error {
 			"that data.headers points to, or migrate fewer files at a time", maxShots)
 	}
 	p.Unpicked.merge(b.unselected)
+	p.Headers.Merge(b.statistics)
 	p.angles.merge(b.angles)
 	p.offsets.merge(b.offsets)
 	if endsFile {
@@ -154,10 +155,11 @@ func (p *pass) addTrace(e *shotEntry, info *traceInfo, index int) {
 	file := &p.files[p.file]
 	e.Unsigned = e.Unsigned || file.unsigned
 	e.Miscoded = e.Miscoded || file.miscoded
+	e.Corrected = e.Corrected || info.corrected
 	if info.pressure {
 		e.Pressure++
 	}
-	e.addSampling(info.start, Sampling{Count: file.samples, Interval: info.interval})
+	e.addSampling(info.start, Sampling{Count: int(info.samples), Interval: info.interval})
 
 	p.runs.add(e, p.file, index)
 	hash := hashReceiver(info)
@@ -181,7 +183,10 @@ func (e *shotEntry) addSampling(start float64, sampling Sampling) {
 // endFile checks the coordinates of the file that has just been read, and records its warnings.
 func (p *pass) endFile() error {
 	path := p.survey.Files[p.file]
-	warnings := p.files[p.file].warnings
+	file := &p.files[p.file]
+	p.Layouts = append(p.Layouts, file.layout)
+	p.Headers.Merge(file.statistics)
+	warnings := file.warnings
 	switch {
 	case p.angles.disproved:
 		warnings = append(warnings, path+": its coordinates are flagged as degrees "+

@@ -1,6 +1,9 @@
 package survey
 
-import "rtm.example/rtm/grid"
+import (
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/io/segy"
+)
 
 // A summary is what the trace headers say about every shot, whether data.shots selects it or not.
 // The index file stores it, so the names of the exported fields in this file are part of that format.
@@ -10,7 +13,11 @@ type summary struct {
 	// Fates counts the traces of each [status].
 	Fates [statusCount]int
 	// Unpicked is the range of the values that data.select found in the traces it did not pick.
-	Unpicked intRange
+	Unpicked Range[int]
+	// Layouts says where the traces of each file are.
+	Layouts []segy.Layout
+	// Headers sums up the fields that can move, scale or flip a trace.
+	Headers HeaderStatistics
 	// Warnings holds the first few warnings about the files, and Unshown counts the rest.
 	Warnings []string
 	Unshown  int
@@ -55,25 +62,4 @@ type shotEntry struct {
 	receivers receiverSample
 	// part covers the shot's traces so far in the file that is being read.
 	part shotPart
-}
-
-// An intRange is the least and the greatest of some integers. Any is false while there are none.
-type intRange struct {
-	Low, High int
-	Any       bool
-}
-
-func (r *intRange) include(n int) {
-	if !r.Any {
-		*r = intRange{Low: n, High: n, Any: true}
-	}
-	r.Low = min(r.Low, n)
-	r.High = max(r.High, n)
-}
-
-func (r *intRange) merge(other intRange) {
-	if other.Any {
-		r.include(other.Low)
-		r.include(other.High)
-	}
 }

@@ -38,6 +38,14 @@ type Survey struct {
 	// Model is the grid of the earth model, which defines the local coordinates.
 	Model grid.Grid
 
+	// KeepWild leaves spikes and wild traces as they are.
+	KeepWild bool
+	// Headers sums up the trace headers of all shots in the files, selected or not. In a regular survey
+	// it holds only the sampling.
+	Headers HeaderStatistics
+	// Layouts says where the traces of each file are.
+	Layouts []segy.Layout
+
 	// Samplings lists the distinct samplings of the traces.
 	Samplings []Sampling
 	// OddStart is a recording delay that SU cannot hold, in seconds, or 0 if no trace has one.

@@ -20,6 +20,9 @@ import (
 // Inputs are the inputs of a run, each read and found sound by itself.
 type Inputs struct {
 	Config config.Config
+	// Headers sums up the trace headers of the survey, or of one file of it.
+	Headers survey.HeaderStatistics
+	// Earth and Survey are nil if a file of traces is checked alone.
 	Earth  *earth.Model
 	Survey *survey.Survey
 }
@@ -37,7 +40,11 @@ func doubt(format string, values ...any) error { return doubtError(fmt.Sprintf(f
 
 // Run makes every check. It returns the warnings, and the first refusal.
 func Run(ctx context.Context, in Inputs) (warnings []string, err error) {
-	for _, c := range modelChecks() {
+	checks := traceChecks()
+	if in.Earth != nil {
+		checks = append(checks, modelChecks()...)
+	}
+	for _, c := range checks {
 		err := c(ctx, in)
 		if errors.As(err, new(doubtError)) {
 			warnings = append(warnings, err.Error())

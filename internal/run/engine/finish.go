@@ -51,9 +51,7 @@ func (w *worker) writeResults(
 	task resultWriter, outcome scheduler.Outcome, sums totals, shares []counters.Share,
 ) (*result.Report, error) {
 	report := w.newReport(outcome, sums)
-	if report.TracesSkipped > 0 {
-		w.logf("warning: left out %s with NaN or infinite samples", plural(report.TracesSkipped, "trace"))
-	}
+	w.warnOfEdits(report)
 	outputs := w.newResultBatch(outcome)
 	defer outputs.Close()
 	messages, err := task.addOutputs(outputs, outcome, report)

@@ -114,12 +114,17 @@ func (m *migration) verifyResumedShot(index int, saved stack.Shot) error {
 	if err != nil {
 		return fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, err)
 	}
-	if plan.GatherDigest(gather, m.threads) != saved.Digest {
+	changed := plan.GatherDigest(gather, m.threads) != saved.Digest
+	if changed && saved.Method < plan.FirstToRemoveWildValues && gather.Wild+gather.Spiky > 0 {
+		return restart.CannotResume(fmt.Errorf("an earlier rtm stacked shot %d in %s with its spikes or wild traces, "+
+			"which this one removes; start afresh with -discard-state", saved.Number, m.config.Output.WorkPath()))
+	}
+	if changed {
 		return restart.CannotResume(fmt.Errorf("the traces or receivers of shot %d in data.files have "+
 			"changed since it was stacked in %s; restore them, or start afresh with -discard-state",
 			saved.Number, m.config.Output.WorkPath()))
 	}
-	m.skippedInResumed += gather.Skipped
+	m.editsInResumed = addEdits(m.editsInResumed, gather.Edits)
 	return nil
 }
 

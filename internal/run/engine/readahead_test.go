@@ -15,15 +15,15 @@ func TestTheNextShotIsReadWhileTheCurrentOneRuns(t *testing.T) {
 		disk, unreadable := make(chan error, 1), errors.New("unreadable")
 		a := readahead{read: func(shot int) (*survey.Gather, error) {
 			begun = append(begun, shot)
-			return &survey.Gather{Skipped: shot}, <-disk
+			return &survey.Gather{Edits: survey.Edits{NotFinite: shot}}, <-disk
 		}}
 		step := func(shot int, outcome error, want ...int) {
 			t.Helper()
 			disk <- outcome
 			g, err := a.take(shot)
 			synctest.Wait()
-			if !errors.Is(err, outcome) || g.Skipped != shot || !slices.Equal(begun, want) {
-				t.Errorf("shot %d: got that of %d and %v, with reads of %v; want %v", shot, g.Skipped, err, begun, want)
+			if !errors.Is(err, outcome) || g.NotFinite != shot || !slices.Equal(begun, want) {
+				t.Errorf("shot %d: got that of %d and %v, with reads of %v; want %v", shot, g.NotFinite, err, begun, want)
 			}
 		}
 		a.setNext(8)

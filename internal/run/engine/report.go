@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/perf/counters"
 	"rtm.example/rtm/internal/perf/findings"
 	"rtm.example/rtm/internal/run/scheduler"
@@ -20,8 +21,8 @@ type totals struct {
 	// BorderBytes, Exchanging and Waiting describe the border exchanges; see [counters.Borders].
 	BorderBytes         int
 	Exchanging, Waiting time.Duration
-	// SkippedInResumed counts the traces of resumed shots that are not finite.
-	SkippedInResumed int
+	// EditsInResumed counts the edited traces of resumed shots.
+	EditsInResumed survey.Edits
 	// PeakMemory is in bytes. It is the largest of any rank, rather than the sum.
 	PeakMemory int
 }
@@ -31,7 +32,7 @@ func (a totals) plus(b totals) totals {
 	a.BorderBytes += b.BorderBytes
 	a.Exchanging += b.Exchanging
 	a.Waiting += b.Waiting
-	a.SkippedInResumed += b.SkippedInResumed
+	a.EditsInResumed = addEdits(a.EditsInResumed, b.EditsInResumed)
 	a.PeakMemory = max(a.PeakMemory, b.PeakMemory)
 	return a
 }
@@ -41,12 +42,12 @@ func (a totals) plus(b totals) totals {
 func (w *worker) collectMeasurements(ctx context.Context) (sums totals, shares []counters.Share, err error) {
 	borders := &w.runtime.Borders
 	own := totals{
-		CellUpdates:      w.runtime.Cells,
-		BorderBytes:      borders.Bytes,
-		Exchanging:       borders.Exchanging,
-		Waiting:          borders.Waiting,
-		SkippedInResumed: w.skippedInResumed,
-		PeakMemory:       host.PeakMemory(),
+		CellUpdates:    w.runtime.Cells,
+		BorderBytes:    borders.Bytes,
+		Exchanging:     borders.Exchanging,
+		Waiting:        borders.Waiting,
+		EditsInResumed: w.editsInResumed,
+		PeakMemory:     host.PeakMemory(),
 	}
 	err = w.collective(func() (err error) {
 		sums, err = comm.Reduce(ctx, w.World, tags.World, own, totals.plus)
@@ -62,17 +63,14 @@ func (w *worker) collectMeasurements(ctx context.Context) (sums totals, shares [
 // newReport returns a report with all that is known once the pass has ended.
 func (w *worker) newReport(outcome scheduler.Outcome, sums totals) *result.Report {
 	report := &result.Report{
-		Setup:         w.plan.Summary.Setup,
-		MPI:           w.mpiLibrary().Version,
-		TracesSkipped: sums.SkippedInResumed,
-		CellUpdates:   sums.CellUpdates,
-		Saves:         outcome.Saves,
-		SaveSeconds:   outcome.SaveSeconds,
-		Traced:        w.eventTraceBegan,
+		Setup:       w.plan.Summary.Setup,
+		MPI:         w.mpiLibrary().Version,
+		CellUpdates: sums.CellUpdates,
+		Saves:       outcome.Saves,
+		SaveSeconds: outcome.SaveSeconds,
+		Traced:      w.eventTraceBegan,
 	}
-	if len(outcome.Scalars) > skippedTraces {
-		report.TracesSkipped += int(outcome.Scalars[skippedTraces])
-	}
+	reportEdits(report, addEdits(sums.EditsInResumed, editsOf(outcome.Scalars)))
 	for _, failure := range outcome.Failed {
 		failed := result.FailedShot{Number: w.shotNumber(failure.Shot), Reason: failure.Reason}
 		report.ShotsFailed = append(report.ShotsFailed, failed)

@@ -68,7 +68,7 @@ func (w *worker) readEarth(g grid.Grid, p *physics.Properties) error {
 
 // migrateShot reads the traces of one shot, and migrates them.
 func (w *worker) migrateShot(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {
-	traces, identity, skipped, err := w.readTraces(index)
+	traces, identity, edits, err := w.readTraces(index)
 	if err != nil {
 		return scheduler.Result{}, w.readFailure(err)
 	}
@@ -83,14 +83,10 @@ func (w *worker) migrateShot(ctx context.Context, op *shot.Operator, index int) 
 		Parts: func(add func(stack.Part)) error { return image.Finish(ctx, add) },
 	}
 	if w.isGroupLeader() {
-		result.Scalars = []float64{skippedTraces: float64(skipped)}
+		result.Scalars = editScalars(edits)
 	}
 	return result, nil
 }
-
-// skippedTraces is the index, among the scalars of a migration, of the number of traces that were
-// left out because they are not finite.
-const skippedTraces = 0
 
 // modelShot models one shot, and has the group's leader write and save its traces.
 func (w *worker) modelShot(ctx context.Context, op *shot.Operator, index int) (scheduler.Result, error) {

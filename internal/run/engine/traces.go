@@ -13,16 +13,16 @@ import (
 )
 
 // readTraces reads a shot's traces and prepares them for migration. It also returns the shot's
-// identity in the stack, and the number of traces that were left out because they are not finite.
-func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot, skipped int, err error) {
+// identity in the stack, and the traces that were left out or repaired.
+func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot, edits survey.Edits, err error) {
 	w.enter("reading the traces", index)
 	all, err := w.traces.take(index)
 	if err != nil {
-		return traces, identity, 0, err
+		return traces, identity, edits, err
 	}
 	if len(all.Traces) == 0 {
-		return traces, identity, 0, fmt.Errorf("all its %d traces hold NaN or infinite samples; "+
-			"repair the file, or leave the shot out with data.shots", all.Skipped)
+		return traces, identity, edits, fmt.Errorf("all its %d traces hold NaN or infinite samples; "+
+			"repair the file, or leave the shot out with data.shots", all.NotFinite)
 	}
 	s := w.plan.Survey.Shots[index]
 	identity = stack.Shot{
@@ -35,12 +35,12 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 	kept := w.plan.WithinOffsets(all)
 	unit, typical, err := amplitudes(kept, w.threads)
 	if err != nil {
-		return traces, identity, 0, err
+		return traces, identity, edits, err
 	}
 	w.enter("finding the first arrivals", index)
 	record, err := w.plan.TraceRecords(w.model, kept, 1/unit)
 	if err != nil {
-		return traces, identity, 0, err
+		return traces, identity, edits, err
 	}
 	w.plan.Mirror.Reflect(kept)
 	traces = shot.Traces{
@@ -50,7 +50,7 @@ func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot,
 		Unit:         unit * w.plan.Mirror.Sign(),
 		Amplitude:    typical,
 	}
-	return traces, identity, all.Skipped, nil
+	return traces, identity, all.Edits, nil
 }
 
 // amplitudes returns a power of two near the largest magnitude of a gather's samples, which are finite.

@@ -11,6 +11,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/device/tune"
 	"rtm.example/rtm/internal/model/earth"
 	"rtm.example/rtm/internal/perf/trace"
@@ -36,9 +37,8 @@ type worker struct {
 
 	progress progressEstimator
 	counters rankCounters
-	// skippedInResumed counts the traces that are not finite, in the resumed shots that this rank
-	// has verified.
-	skippedInResumed int
+	// editsInResumed counts the edited traces of the resumed shots that this rank has verified.
+	editsInResumed survey.Edits
 
 	// eventTrace is nil without output.trace. eventTraceBegan is the same on every rank, and shows
 	// that their files belong to one run.

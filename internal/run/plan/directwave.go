@@ -77,7 +77,7 @@ func (p *Plan) warnIfPhaseDiffers(c config.Config) {
 	}
 	if wave.Certain && wave.Reversed != p.Conditioning.Reversed {
 		p.warnf("with data.polarity = %q the direct wave is the wavelet upside down, and so the image may be; "+
-			"change that key, or the wavelet", c.Data.Polarity)
+			"set that key to %q, or change the wavelet", c.Data.Polarity, p.FittedPolarity(c.Data))
 	}
 	if p.LacksFreeSurface() && !c.Imaging.Mirror {
 		p.warnf("the direct wave is followed by its ghost. If the reflections hold their ghosts too, " +
@@ -93,6 +93,18 @@ func (p *Plan) LacksFreeSurface() bool {
 	}
 	beginsAtSeaSurface := p.Scheme.Grid.Frame.Origin[grid.Z] == 0 && p.Earth.Surface.Depths == nil
 	return beginsAtSeaSurface && !slices.ContainsFunc(p.Survey.Shots, touchesSurface)
+}
+
+// FittedPolarity returns the data.polarity that fits the direct wave, which must have been found.
+func (p *Plan) FittedPolarity(d config.Data) string {
+	if p.DirectWave.Reversed == (d.Polarity == "reversed") {
+		return d.Polarity
+	}
+	negated := d.Polarity == "reversed" || d.Polarity == "auto" && 2*p.Survey.Headers.Reversed > p.Survey.Headers.Traces
+	if negated {
+		return "normal"
+	}
+	return "reversed"
 }
 
 // FittedDelay returns the source.delay that fits the direct wave, which must have been found. It is

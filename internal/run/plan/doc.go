@@ -8,8 +8,8 @@
 // which modelling needs only the first five.
 //
 //  1. Check that the outputs can be written and replace no input (outputs.go, paths.go).
-//  2. Scan the earth model and index the shots (inputs.go), and check that a 2D model runs along
-//     its stations (azimuth.go).
+//  2. Scan the earth model and index the shots (inputs.go), and compare them with each other and
+//     with the keys (package crosscheck).
 //  3. Make the wavelet, and choose the mute, gain, tapers, times and offsets (conditioning.go).
 //  4. Choose the frequency band, the grid and the time step (discretise.go), and the migration
 //     aperture (aperture.go). Those two files give the formulas.

@@ -13,7 +13,7 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// readInputs scans the model, indexes the shots, and checks that the two lie in the same place.
+// readInputs scans the model, indexes the shots, and checks them against each other and the keys.
 func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (err error) {
 	p.ModelFiles = stampModelFiles(c.Model)
 	p.Earth, err = loadModel(ctx, c, threads)
@@ -25,9 +25,18 @@ func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (er
 		return err
 	}
 	p.Survey.Thin(c.Data.ShotStep)
-	doubts, err := crosscheck.Run(ctx, crosscheck.Inputs{Config: c, Earth: &p.Earth, Survey: p.Survey})
-	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings, doubts)
+	inputs := crosscheck.Inputs{Config: c, Headers: p.Survey.Headers, Earth: &p.Earth, Survey: p.Survey}
+	p.Doubts, err = crosscheck.Run(ctx, inputs)
+	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings, p.Doubts)
 	return err
+}
+
+// CrossCheck reads the model and the shots of a configuration, and compares them as a run would. It
+// returns the warnings of package crosscheck, and the error with which the inputs are refused.
+func CrossCheck(ctx context.Context, c config.Config, threads int) ([]string, error) {
+	var p Plan
+	err := p.readInputs(ctx, c, threads)
+	return p.Doubts, err
 }
 
 // indexShots returns the shots that data.shots selects, from [survey] or from data.files.

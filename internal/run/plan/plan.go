@@ -43,6 +43,9 @@ type Plan struct {
 	// Survey indexes the shots of this run. Elsewhere in the plan a shot is an index into its Shots.
 	Survey *survey.Survey
 
+	// Doubts holds the warnings of package crosscheck, which are among those of the Summary.
+	Doubts []string
+
 	// Signature is the wavelet that [source] describes, on the time axis of the traces.
 	Signature wavelet.Signature
 	// Wavelet is what each shot fires. It is the signature, filtered if a migration's band cuts that short.

@@ -20,11 +20,7 @@ import (
 // copied, so the caller may mirror it afterwards.
 func (p *Plan) TraceRecords(model *earth.Reader, g *survey.Gather, scale float64) (func(i int) signal.Record, error) {
 	g = &survey.Gather{Source: g.Source, Traces: slices.Clone(g.Traces)}
-	positions := make([][2]float64, len(g.Traces))
-	for i, t := range g.Traces {
-		positions[i] = [2]float64{t.Receiver[grid.X], t.Receiver[grid.Y]}
-	}
-	edgeWeights := signal.EdgeWeights(positions, p.Conditioning.EdgeTaper)
+	edgeWeights := p.edgeWeights(g)
 	muteOf, err := p.automaticMute(model, g)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,11 @@ import (
 // AlgorithmRevision is saved with every shot, and messages and stored files call it the "method".
 // Raise it with any change that gives another image from the same fingerprint and traces, and add
 // that change to [algorithmChanges].
-const AlgorithmRevision = 3
+const AlgorithmRevision = 4
+
+// FirstToRemoveWildValues is the revision from which spikes and wild traces are removed. The digest of
+// a shot's traces shows whether that changes it.
+const FirstToRemoveWildValues = 4
 
 // An algorithmChange is one difference between two revisions. Most shots are not affected by it, and
 // those that an earlier release saved can still be used. A change that gives the stack other components
@@ -20,51 +24,59 @@ type algorithmChange struct {
 	revision int
 	// before says what earlier revisions did, to end a sentence such as "That one ...".
 	before string
-	// affects reports whether the change alters the image of a shot.
-	affects func(p *Plan, s survey.Shot) bool
+	// affects reports whether the change alters the image of a shot of the survey.
+	affects func(p *Plan, shot int) bool
 }
 
 func algorithmChanges() []algorithmChange {
 	return []algorithmChange{{
 		revision: 2,
 		before:   "shortened the offsets of stations beside a 2D line",
-		affects:  func(_ *Plan, s survey.Shot) bool { return s.Aside != 0 },
+		affects:  func(p *Plan, shot int) bool { return p.Survey.Shots[shot].Aside != 0 },
 	}, {
 		revision: 2,
 		before:   "made a shot of each nearby source position",
-		affects:  func(_ *Plan, s survey.Shot) bool { return s.Wobble != 0 },
+		affects:  func(p *Plan, shot int) bool { return p.Survey.Shots[shot].Wobble != 0 },
 	}, {
 		revision: 2,
 		before:   "kept the bias of unsigned samples",
-		affects:  func(_ *Plan, s survey.Shot) bool { return s.Unsigned },
+		affects:  func(p *Plan, shot int) bool { return p.Survey.Shots[shot].Unsigned },
 	}, {
 		revision: 2,
-		before:   "read floats as their wrong format code says",
-		affects:  func(_ *Plan, s survey.Shot) bool { return s.Miscoded },
+		before:   "read samples as their wrong format code says",
+		affects:  func(p *Plan, shot int) bool { return p.Survey.Shots[shot].Miscoded },
 	}, {
 		revision: 2,
 		before:   "did not low-pass the Ricker wavelet to propagation.max_frequency",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.LowPassedRicker },
+		affects:  func(p *Plan, _ int) bool { return p.LowPassedRicker },
 	}, {
 		revision: 3,
 		before:   "weighted a station by the density of each cell around it",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.HasDensity },
+		affects:  func(p *Plan, _ int) bool { return p.Earth.HasDensity },
 	}, {
 		revision: 3,
 		before:   "muted the traces before their band-pass",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Band.Corners != nil },
+		affects:  func(p *Plan, _ int) bool { return p.Band.Corners != nil },
 	}, {
 		revision: 3,
 		before:   "cut the wavelet's band off abruptly",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Band.RollOff != 0 },
+		affects:  func(p *Plan, _ int) bool { return p.Band.RollOff != 0 },
 	}, {
 		revision: 3,
 		before:   "resampled the model without band-limiting it",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.BandLimitedOn(p.Scheme.Grid) },
+		affects:  func(p *Plan, _ int) bool { return p.Earth.BandLimitedOn(p.Scheme.Grid) },
 	}, {
 		revision: 3,
 		before:   "solved other anisotropic equations",
-		affects:  func(p *Plan, _ survey.Shot) bool { return p.Earth.Anisotropic },
+		affects:  func(p *Plan, _ int) bool { return p.Earth.Anisotropic },
+	}, {
+		revision: 4,
+		before:   "ignored the polarity, transduction constant, mute times, receiver depth or interpolation in the headers",
+		affects:  func(p *Plan, shot int) bool { return p.Survey.Shots[shot].Corrected },
+	}, {
+		revision: 4,
+		before:   "did not apply data.edge_taper along a well",
+		affects:  (*Plan).tapersWell,
 	}}
 }
 
@@ -108,7 +120,7 @@ func (p *Plan) revisionMismatch(saved stack.Shot, index shotIndex) string {
 		return ""
 	}
 	for _, change := range algorithmChanges() {
-		if saved.Method < change.revision && change.affects(p, p.Survey.Shots[shot]) {
+		if saved.Method < change.revision && change.affects(p, shot) {
 			return fmt.Sprintf("an earlier rtm migrated by method %d; unlike method %d, that one %s",
 				saved.Method, AlgorithmRevision, change.before)
 		}

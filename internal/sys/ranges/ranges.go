@@ -1,4 +1,5 @@
-// Package ranges writes lists of whole numbers, such as ranks or field records, in short form.
+// Package ranges writes lists of whole numbers, such as ranks or field records, in short form, and
+// takes samples of them.
 package ranges
 
 import "strconv"

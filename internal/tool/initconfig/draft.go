@@ -62,6 +62,7 @@ func newDraft(in inputs, model config.Model, folder string) (*draft, error) {
 	d.mergeSurveys(in.shots)
 	d.chooseFrequency(in.byKey["wavelet"] != nil)
 	d.filterSwell()
+	d.countSourceDepthOnce(in.shots)
 	d.chooseDatum()
 	d.chooseGather(in.shots[0])
 	d.copyWarnings(in.shots)

@@ -17,8 +17,8 @@ type sourceKeys struct {
 	// PointSource is true if a 2D line was shot with point sources, as it is in the field. It is
 	// false for the line sources of 2D modelling, and for a 3D survey.
 	PointSource bool
-	// Reversed is true if the direct wave has the opposite polarity to the wavelet.
-	Reversed bool
+	// Polarity is data.polarity if the direct wave, as the headers give it, is the wavelet upside down.
+	Polarity string
 	// FreeSurface is true if the direct wave is followed by its ghost.
 	FreeSurface bool
 }
@@ -39,6 +39,7 @@ func (d *draft) fitSource(ctx context.Context, path string) error {
 			"Once it does, `rtm plan` says if source.delay is wrong")
 		return ctx.Err()
 	}
+	d.Checks = append(d.Checks, p.Doubts...)
 	if p.DirectWave == nil {
 		d.addCheck("no direct wave was found in the traces, so source.delay is a guess. " +
 			"Check it with `rtm plan -plot`, or by the depth of a known reflector")
@@ -63,8 +64,10 @@ func (d *draft) useDirectWave(p *plan.Plan) {
 		Measured:    true,
 		Delay:       p.FittedDelay(config.Source{}),
 		PointSource: d.Is2D && !wave.Line,
-		Reversed:    wave.Reversed,
 		FreeSurface: !d.Land && p.LacksFreeSurface(),
+	}
+	if wave.Reversed {
+		d.Polarity = p.FittedPolarity(config.Default().Data)
 	}
 	if d.FreeSurface {
 		d.addCheck("the direct wave is followed by its ghost, so propagation.free_surface is true. " +

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/tool/inspect"
 	"rtm.example/rtm/io/segy"
 )
@@ -21,6 +22,21 @@ type stationKeys struct {
 	ReceiverGathers bool
 	// OnSeaFloor is true if the receivers should be put at their water depth.
 	OnSeaFloor bool
+	// IgnoreSourceElevation is true if that field holds the source depth once more.
+	IgnoreSourceElevation bool
+}
+
+// countSourceDepthOnce recognises marine shots whose depth is also in the surface elevation.
+func (d *draft) countSourceDepthOnce(files []*inspect.Summary) {
+	var all survey.HeaderStatistics
+	for _, f := range files {
+		all.Merge(f.Statistics)
+	}
+	if all.Sources.RepeatsDepth() {
+		d.IgnoreSourceElevation = true
+		d.addCheck("the source depth (bytes 49-52) is also in the surface elevation (bytes 45-48), " +
+			"so data.headers ignores the elevation, lest the depth be counted twice")
+	}
 }
 
 // chooseDatum guesses why stations lie above the top of the model, if they do. Either this is a land

@@ -11,7 +11,7 @@ import (
 // at the bytes where the SEG-Y standard puts them, even if the configuration remaps them.
 type fieldRanges []Field
 
-// newFieldRanges lists the fields that identify or position a trace, and the unassigned bytes
+// newFieldRanges lists the fields that identify, position or scale a trace, and the unassigned bytes
 // 233-240, where contractors tend to keep their own. A field has its name in [data.headers] or
 // [model.headers], if it has one there. An SU file uses the bytes after 180 for floats of its own.
 func newFieldRanges(su bool) fieldRanges {
@@ -23,8 +23,11 @@ func newFieldRanges(su bool) fieldRanges {
 		53: "receiver_datum", 57: "source_datum", 61: "source_water_depth", 65: "water_depth",
 		69: "elevation_scalar", 71: "coordinate_scalar",
 		73: "source_x", 77: "source_y", 81: "receiver_x", 85: "receiver_y", 89: "coordinate_units",
-		103: "total_static", 109: "delay",
-		181: "cdp_x", 185: "cdp_y", 189: "inline", 193: "crossline", 197: "shotpoint", 215: "time_scalar",
+		95: "source_uphole", 97: "receiver_uphole", 99: "source_static", 101: "receiver_static", 103: "total_static",
+		105: "lag_a", 107: "lag_b", 109: "delay", 111: "mute_start", 113: "mute_end",
+		121: "instrument_gain", 169: "weighting",
+		181: "cdp_x", 185: "cdp_y", 189: "inline", 193: "crossline", 197: "shotpoint",
+		203: "value_unit", 205: "transduction", 215: "time_scalar",
 		233: "", 237: "",
 	}
 	var fields fieldRanges

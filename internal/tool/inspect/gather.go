@@ -70,9 +70,9 @@ func (f traceFile) chooseTraces(ctx context.Context, record *int) (chosen []gath
 		limit = picture.MaxTraces
 	}
 	err = f.Scan(0, f.Traces, func(trace int, h *segy.Header) error {
-		source, receiver, live := f.Stations(h)
+		source, receiver, live := f.Stations(trace, h)
 		if live && len(chosen) < limit && (record == nil || h.Get(segy.FieldRecord) == *record) {
-			timing := picture.Trace{Start: h.Start() / 1e3, Interval: f.IntervalOf(h) / 1e6}
+			timing := picture.Trace{Start: f.Start(h), Interval: f.IntervalOf(h) / 1e6}
 			chosen = append(chosen, gatherTrace{trace, source, receiver, timing})
 		}
 		return ctx.Err()

@@ -75,11 +75,12 @@ func (c *headerScan) add(trace int, h *segy.Header) {
 	}
 	c.fields.add(h)
 
-	source, receiver, live := c.file.Stations(h)
+	source, receiver, live := c.file.Stations(trace, h)
 	if !live {
 		return
 	}
 	c.live++
+	c.file.Count(trace, h)
 	if trace*c.subsetSize >= len(c.subset)*c.file.Traces {
 		c.subset = append(c.subset, trace)
 	}
@@ -97,8 +98,8 @@ func (c *headerScan) add(trace int, h *segy.Header) {
 		s.Receivers[axis].Include(receiver[axis] + 0)
 	}
 	s.Offset.Include(offset)
-	start := h.Start() / 1e3
-	s.Time.Include(start, start+float64(c.file.Samples-1)*c.file.IntervalOf(h)/1e6)
+	start := c.file.Start(h)
+	s.Time.Include(start, start+float64(c.file.SamplesOf(trace)-1)*c.file.IntervalOf(h)/1e6)
 	shot := shotKey{h.Get(segy.FieldRecord), source}
 	c.folds[shot]++
 	if len(c.receivers) < maxPositions {

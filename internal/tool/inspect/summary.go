@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/model/volume"
 )
 
@@ -29,7 +30,7 @@ type Summary struct {
 	// Format is "segy", "su", "rsf", "npy" or "raw".
 	Format string `json:"format"`
 	Kind   Kind   `json:"kind"`
-	// Traces counts all the traces, dead ones included. Samples is the length of each.
+	// Traces counts all the traces, dead ones included. Samples is the length of the longest.
 	Traces  int `json:"traces"`
 	Samples int `json:"samples"`
 	Values
@@ -77,6 +78,11 @@ type Headers struct {
 	Text []string `json:"text,omitempty"`
 	// Survey is nil unless the file holds shots.
 	Survey *Survey `json:"survey,omitempty"`
+	// Polarity is "reversed" if bytes 3257-3258 say that an increase of pressure is a negative number.
+	Polarity string `json:"polarity,omitempty"`
+
+	// Statistics is for the cross-checks.
+	Statistics survey.HeaderStatistics `json:"-"`
 }
 
 // Stations are the coordinates of a trace's source (S) and receiver group (G), in the file's unit

@@ -68,6 +68,9 @@ func (s *Summary) describeFormat() string {
 		samples = fmt.Sprintf("integers (format %d)", s.SampleFormat)
 	}
 	text := fmt.Sprintf("%s, %s-endian, %s", formats[s.Format], s.ByteOrder, samples)
+	if s.Polarity != "" && s.Kind == Shots {
+		text += "; its polarity is reversed (bytes 3257-3258)"
+	}
 	if s.Feet {
 		text += "; its feet are shown as metres"
 	}

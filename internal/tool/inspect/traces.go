@@ -60,6 +60,10 @@ func (s *Summary) setHeaders(f traceFile, scan *headerScan) {
 	s.Headers = &Headers{
 		Interval: f.Interval, ByteOrder: "big", SampleFormat: f.Format, Feet: f.Feet, Text: f.Text,
 		First: scan.first, Last: scan.last, Dead: f.Traces - scan.live, Fields: scan.fields.nonZero(),
+		Statistics: f.Statistics,
+	}
+	if f.Recording.Reversed {
+		s.Polarity = "reversed"
 	}
 	if f.LittleEndian {
 		s.ByteOrder = "little"

@@ -17,8 +17,6 @@ type headerChecks struct {
 	flaggedAngular, notAngular bool
 	// scales is the range of the factors that the coordinate scalars stand for.
 	scales Range
-	// oddScalar is the latest coordinate scalar that is not a power of ten, or 0.
-	oddScalar int
 	// firstShotTraces counts the traces of the file's first shot at each receiver position.
 	firstShot       shotKey
 	firstShotTraces map[grid.Point]int
@@ -37,11 +35,7 @@ func (c *headerScan) checkHeader(h *segy.Header, shot shotKey, receiver grid.Poi
 		c.notAngular = c.notAngular || !possible
 	}
 
-	scalar := int(c.file.Scalar(h))
-	c.scales.Include(segy.Scalar(scalar).Apply(1))
-	if !slices.Contains([]int{0, 1, 10, 100, 1000, 10000}, max(scalar, -scalar)) {
-		c.oddScalar = scalar
-	}
+	c.scales.Include(c.file.Scalar(h).Apply(1))
 
 	if len(c.firstShotTraces) == 0 {
 		c.firstShot = shot
@@ -54,7 +48,7 @@ func (c *headerScan) checkHeader(h *segy.Header, shot shotKey, receiver grid.Poi
 // warnOfHeaders warns of whatever in the headers of shots tends to give a wrong image or a refusal.
 func (c *headerScan) warnOfHeaders(s *Summary) {
 	if s.Interval == 0 {
-		s.warn("no header gives a sample interval; set bytes 3217-3218, in microseconds")
+		s.warn("no header gives a sample interval; give it in data.interval")
 	}
 	c.warnOfCoordinates(s)
 	c.warnOfDepths(s)
@@ -70,10 +64,6 @@ func (c *headerScan) warnOfCoordinates(s *Summary) {
 		s.warn("the coordinates are in degrees (bytes 89-90); project the survey to the model's map coordinates")
 	case c.offsets.Mismatch() != "" && !c.keys.IgnoreOffsets:
 		s.warn("%s", c.offsets.Mismatch())
-	}
-	if c.oddScalar != 0 {
-		s.warn("the coordinate scalar %d is not a power of ten; if it is junk, set data.coordinate_scalar",
-			c.oddScalar)
 	}
 	if c.scales.Span() > 0 {
 		s.warn("the coordinate scalar changes between traces; each trace is scaled by its own")
@@ -91,12 +81,13 @@ func (c *headerScan) warnOfDepths(s *Summary) {
 		s.warn(`stations lie up to %.6g m above z = 0. On land, set data.datum to the elevation of the `+
 			`model's top; if the file stores depths as positive elevations, set data.elevations = "down"`, -top)
 	}
-	if sources.isZero() && c.keys.SourceDepth == nil {
+	// Package crosscheck warns of stations that have a water depth.
+	statistics := &c.file.Statistics
+	if sources.isZero() && c.keys.SourceDepth == nil && statistics.Sources.WaterDepthAlone == 0 {
 		s.warn("every source is at depth 0; if the headers lack the depth, set data.source_depth")
 	}
-	if receivers.isZero() && c.keys.ReceiverDepth == nil {
-		s.warn(`every receiver is at depth 0; if the headers lack the depth, set data.receiver_depth ` +
-			`to a number or, on the sea floor, to "water-depth"`)
+	if receivers.isZero() && c.keys.ReceiverDepth == nil && statistics.Receivers.WaterDepthAlone == 0 {
+		s.warn(`every receiver is at depth 0; if the headers lack the depth, set data.receiver_depth`)
 	}
 }
 

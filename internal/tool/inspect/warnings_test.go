@@ -23,8 +23,7 @@ func TestSuspiciousHeadersAreNamed(t *testing.T) {
 			}
 			return h
 		},
-		"scalar 7 is not a power of ten": all(header{segy.CoordinateScalar: 7, segy.Offset: 0}),
-		"plainly lengths":                all(header{segy.CoordinateUnits: 3}),
+		"plainly lengths": all(header{segy.CoordinateUnits: 3}),
 		"project the survey": func(i int, _ header) header {
 			return header{segy.CoordinateUnits: 3, segy.SourceX: 20 + i/10, segy.ReceiverX: 30 + i, segy.SourceY: 600, segy.ReceiverY: 600}
 		},

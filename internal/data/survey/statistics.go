@@ -1,0 +1,226 @@
+package survey
+
+import (
+	"cmp"
+	"math"
+
+	"rtm.example/rtm/grid"
+	"rtm.example/rtm/io/segy"
+)
+
+// HeaderStatistics sums up the header fields of the usable traces that can move, scale or flip a
+// trace, so that package crosscheck can compare them with each other and with the keys. Its sources
+// and receivers are the real ones, in a reciprocal survey too. Lengths are metres, and times seconds.
+//
+// The index file stores it, so the names of its fields are part of that format.
+type HeaderStatistics struct {
+	// Traces counts the usable traces.
+	Traces int
+	// Distance is the range of the distances from source to receiver.
+	Distance Range[float64]
+	// Interval and Duration are the ranges of the sample interval, and of the time that a trace spans.
+	Interval, Duration Range[float64]
+	// OddScalar is a coordinate or elevation scalar that is not a power of ten, or 0.
+	OddScalar int
+
+	Sources, Receivers DepthStatistics
+
+	// AppliedStatic is the range of the total static. PendingStatic is that of the sum of the source and
+	// receiver statics, in the traces to which none has been applied.
+	AppliedStatic, PendingStatic Range[float64]
+	// UnexplainedLag is the range of the lag times A + B, where the recording delay does not account for them.
+	UnexplainedLag Range[float64]
+
+	// Gain is the range of the instrument gain in decibels, in the files that do not call it recovered.
+	Gain Range[int]
+	// FloatWeighting is the range of the weighting factor of the traces that hold floats.
+	FloatWeighting Range[int]
+	// ValueUnit is the range of the codes of the samples' unit, in the traces that give one and no
+	// transduction constant.
+	ValueUnit Range[int]
+	// DoubtfulTransduction is the range of the numbers that may or may not be transduction constants.
+	DoubtfulTransduction Range[float64]
+
+	// Recording holds what the binary header of any file says. Uncorrelated is also set if a trace says so.
+	Recording segy.Recording
+	// Reversed counts the traces of the files that state a reversed polarity.
+	Reversed int
+	// MutesSignal is set if, in a sample of the traces, the mute times cover much of one's energy.
+	MutesSignal bool
+}
+
+// DepthStatistics sums up the fields that give the depth of the sources, or of the receivers. The
+// counts are of traces.
+type DepthStatistics struct {
+	// Elevation is the range of the stated elevation, which is positive upward.
+	Elevation Range[float64]
+	// InWater counts the stations that have a water depth. WaterDepthAlone counts those of them that have
+	// neither an elevation nor a depth.
+	InWater, WaterDepthAlone int
+	// BothFields counts the stations that have an elevation and a depth below it. Of those, Repeated
+	// counts the ones whose two fields hold the same length, and BelowSeaFloor the ones whose elevation is
+	// that of the sea floor.
+	BothFields, Repeated, BelowSeaFloor int
+}
+
+// add adds a station from the fields of one header.
+func (s *DepthStatistics) add(f stationFields, datum float64) {
+	s.Elevation.include(f.elevation)
+	if f.waterDepth > 0 {
+		s.InWater++
+		if f.elevation == 0 && f.depth == 0 {
+			s.WaterDepthAlone++
+		}
+	}
+	if f.elevation == 0 || f.depth <= 0 {
+		return
+	}
+	s.BothFields++
+	// One field may hold the nominal length and the other a measured one.
+	alike := func(a, b float64) bool { return math.Abs(a-b) <= 0.1*b }
+	couldBeDepth := f.elevation != datum && (f.elevation < 0 || datum == 0)
+	switch {
+	case couldBeDepth && alike(math.Abs(f.elevation), f.depth):
+		s.Repeated++
+	case couldBeDepth && alike(math.Abs(f.elevation), f.waterDepth):
+		s.BelowSeaFloor++
+	}
+}
+
+// RepeatsDepth reports whether the elevation is the depth once more. On land the two are equal at a
+// few stations, by chance.
+func (s *DepthStatistics) RepeatsDepth() bool { return s.nearlyAll(s.Repeated) }
+
+// MeasuresFromSeaFloor reports whether the depths are added to the elevation of the sea floor.
+func (s *DepthStatistics) MeasuresFromSeaFloor() bool { return s.nearlyAll(s.BelowSeaFloor) }
+
+func (s *DepthStatistics) nearlyAll(n int) bool { return n > 0 && 10*n >= 9*s.BothFields }
+
+func (s *DepthStatistics) merge(other DepthStatistics) {
+	s.Elevation.merge(other.Elevation)
+	s.InWater += other.InWater
+	s.WaterDepthAlone += other.WaterDepthAlone
+	s.BothFields += other.BothFields
+	s.Repeated += other.Repeated
+	s.BelowSeaFloor += other.BelowSeaFloor
+}
+
+// add adds a usable trace of a file, whose header h has been decoded as info.
+func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *traceInfo) {
+	t.Traces++
+	t.Distance.include(distance(info.source, info.receiver))
+	t.Interval.include(info.interval)
+	t.Duration.include(float64(info.samples-1) * info.interval)
+	for _, scalar := range [...]int{int(s.coordinateScalar(h)), h.Get(segy.ElevationScalar)} {
+		switch max(scalar, -scalar) {
+		case 0, 1, 10, 100, 1000, 10000:
+		default:
+			t.OddScalar = scalar
+		}
+	}
+	source, receiver := s.depthFields(f, h)
+	t.Sources.add(source, s.Depths.Datum)
+	t.Receivers.add(receiver, s.Depths.Datum)
+	t.addTimes(h)
+	t.addScales(f, h)
+}
+
+func distance(p, q grid.Point) float64 {
+	dx, dy, dz := p[grid.X]-q[grid.X], p[grid.Y]-q[grid.Y], p[grid.Z]-q[grid.Z]
+	return math.Sqrt(dx*dx + dy*dy + dz*dz)
+}
+
+func (t *HeaderStatistics) addTimes(h *segy.Header) {
+	applied, pending := statics(h)
+	t.AppliedStatic.include(applied)
+	t.PendingStatic.include(pending)
+	// The first sample is recorded A + B before the shot, which is what a recording delay should say.
+	if lag := h.Time(segy.LagA) + h.Time(segy.LagB); lag != 0 && math.Abs(lag+h.Start()) >= 1 {
+		t.UnexplainedLag.include(lag / 1e3)
+	}
+}
+
+func (t *HeaderStatistics) addScales(f *segy.File, h *segy.Header) {
+	const correlated, sweepLength = segy.Field(125), segy.Field(131)
+	if h.Get(correlated) == 1 && h.Get(sweepLength) > 0 {
+		t.Recording.Uncorrelated = true
+	}
+	if f.Recording.Reversed {
+		t.Reversed++
+	}
+	if !f.Recording.GainRecovered {
+		t.Gain.include(h.Get(segy.InstrumentGain))
+	}
+	if !f.HoldsIntegers() {
+		t.FloatWeighting.include(h.Get(segy.Weighting))
+	}
+	constant, certain := f.TransductionOf(h)
+	if constant != 0 && !certain {
+		t.DoubtfulTransduction.include(constant)
+	}
+	if unit := f.ValueUnitOf(h); unit != 0 && !certain {
+		t.ValueUnit.include(unit)
+	}
+}
+
+// Merge adds the statistics of other traces.
+func (t *HeaderStatistics) Merge(other HeaderStatistics) {
+	t.Traces += other.Traces
+	t.Distance.merge(other.Distance)
+	t.Interval.merge(other.Interval)
+	t.Duration.merge(other.Duration)
+	t.OddScalar = cmp.Or(t.OddScalar, other.OddScalar)
+	t.Sources.merge(other.Sources)
+	t.Receivers.merge(other.Receivers)
+	t.AppliedStatic.merge(other.AppliedStatic)
+	t.PendingStatic.merge(other.PendingStatic)
+	t.UnexplainedLag.merge(other.UnexplainedLag)
+	t.Gain.merge(other.Gain)
+	t.FloatWeighting.merge(other.FloatWeighting)
+	t.ValueUnit.merge(other.ValueUnit)
+	t.DoubtfulTransduction.merge(other.DoubtfulTransduction)
+	t.Reversed += other.Reversed
+	t.MutesSignal = t.MutesSignal || other.MutesSignal
+
+	r, o := &t.Recording, other.Recording
+	r.VibratorLag = cmp.Or(r.VibratorLag, o.VibratorLag)
+	r.Uncorrelated = r.Uncorrelated || o.Uncorrelated
+	r.DivergenceCorrected = r.DivergenceCorrected || o.DivergenceCorrected
+	r.AGC = r.AGC || o.AGC
+}
+
+// statisticsOfFile returns the statistics that do not come from the trace headers one by one.
+func statisticsOfFile(f *segy.File) (HeaderStatistics, error) {
+	mutes, err := mutesSignal(f)
+	return HeaderStatistics{Recording: f.Recording, MutesSignal: mutes}, err
+}
+
+// A Range is the least and the greatest of some numbers. Any is false while there are none.
+type Range[T int | float64] struct {
+	Low, High T
+	Any       bool
+}
+
+// Span returns the length of the range.
+func (r Range[T]) Span() T { return r.High - r.Low }
+
+// Largest returns the greatest magnitude in the range.
+func (r Range[T]) Largest() T { return max(r.High, -r.Low) }
+
+func (r *Range[T]) include(v T) {
+	switch {
+	case !r.Any:
+		*r = Range[T]{Low: v, High: v, Any: true}
+	case v < r.Low:
+		r.Low = v
+	case v > r.High:
+		r.High = v
+	}
+}
+
+func (r *Range[T]) merge(other Range[T]) {
+	if other.Any {
+		r.include(other.Low)
+		r.include(other.High)
+	}
+}
