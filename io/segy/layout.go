@@ -238,7 +238,9 @@ func (f *File) extensionCount(h *fileHeader, firstTrace int64) int64 {
 func (f *File) headerAt(offset, headerBytes int64) (*Header, error) {
 	b := make([]byte, min(headerBytes, 2*traceHeaderSize))
 	err := f.file.Fill(b, offset)
-	return &Header{raw: [traceHeaderSize]byte(b), littleEndian: f.LittleEndian, extension: asExtension(b[traceHeaderSize:])}, err
+	h := &Header{raw: [traceHeaderSize]byte(b), littleEndian: f.LittleEndian}
+	h.extension = asExtension(b[traceHeaderSize:])
+	return h, err
 }
 
 // headerOf reads the header of a trace.

@@ -118,12 +118,16 @@ func TestWildValuesAreRemovedAndRealOnesKept(t *testing.T) {
 		spoil     func(data [][]float32)
 		want      survey.Edits
 	}{
-		"a spike":                {flat, func(d [][]float32) { d[30][70] = 1e6 }, survey.Edits{Spiky: 1}},
-		"a small spike":          {flat, func(d [][]float32) { d[30][0] = -30 }, survey.Edits{Spiky: 1}},
-		"three wild samples":     {flat, func(d [][]float32) { copy(d[30][5:], []float32{1e30, -1e9, 1e4}) }, survey.Edits{Spiky: 1}},
-		"a spike in each trace":  {flat, func(d [][]float32) { forEach(d, func(s []float32) { s[99] = 1e6 }) }, survey.Edits{Spiky: traces}},
-		"a burst":                {flat, func(d [][]float32) { copy(d[40], slices.Repeat([]float32{1e3}, 9)) }, survey.Edits{Wild: 1}},
-		"a wild nearest trace":   {flat, func(d [][]float32) { copy(d[0], slices.Repeat([]float32{1e6}, 9)) }, survey.Edits{Wild: 1}},
+		"a spike":               {flat, func(d [][]float32) { d[30][70] = 1e6 }, survey.Edits{Spiky: 1}},
+		"a small spike":         {flat, func(d [][]float32) { d[30][0] = -30 }, survey.Edits{Spiky: 1}},
+		"three wild samples":    {flat, func(d [][]float32) { copy(d[30][5:], []float32{1e30, -1e9, 1e4}) }, survey.Edits{Spiky: 1}},
+		"a spike in each trace": {flat, func(d [][]float32) { forEach(d, func(s []float32) { s[99] = 1e6 }) }, survey.Edits{Spiky: traces}},
+		"a burst":               {flat, func(d [][]float32) { copy(d[40], slices.Repeat([]float32{1e3}, 9)) }, survey.Edits{Wild: 1}},
+		"a wild nearest trace":  {flat, func(d [][]float32) { copy(d[0], slices.Repeat([]float32{1e6}, 9)) }, survey.Edits{Wild: 1}},
+		"a noisy nearest trace": {flat, func(d [][]float32) { copy(d[0], slices.Repeat([]float32{100}, samples)) }, survey.Edits{Wild: 1}},
+		"a noisy near trace":    {flat, func(d [][]float32) { copy(d[5], slices.Repeat([]float32{30}, 9)) }, survey.Edits{Wild: 1}},
+		"a far trace as loud as a near one": {func(i int) float64 { return 1 / float64(i+1) },
+			func(d [][]float32) { copy(d[55], slices.Repeat([]float32{0.5}, 9)) }, survey.Edits{Wild: 1}},
 		"a wild section":         {flat, func(d [][]float32) { forEach(d[20:30], func(s []float32) { copy(s, []float32{1e4, 1e4, 1e4, 1e4}) }) }, survey.Edits{Wild: 10}},
 		"a receiver at the shot": {func(i int) float64 { return 1 / max(float64(i*i), 1e-3) }, nil, survey.Edits{}},
 		"a short record":         {func(i int) float64 { return math.Exp(-float64(i*i)) + 1e-4 }, nil, survey.Edits{}},

@@ -52,11 +52,12 @@ type HeaderStatistics struct {
 // DepthStatistics sums up the fields that give the depth of the sources, or of the receivers. The
 // counts are of traces.
 type DepthStatistics struct {
-	// Elevation is the range of the stated elevation, which is positive upward.
-	Elevation Range[float64]
+	// Elevation is the range of the stated elevation, which is positive upward, and Depth that of the
+	// depth below it.
+	Elevation, Depth Range[float64]
 	// InWater counts the stations that have a water depth. WaterDepthAlone counts those of them that have
-	// neither an elevation nor a depth.
-	InWater, WaterDepthAlone int
+	// neither an elevation nor a depth, and DeeperThanWater those whose depth exceeds it.
+	InWater, WaterDepthAlone, DeeperThanWater int
 	// BothFields counts the stations that have an elevation and a depth below it. Of those, Repeated
 	// counts the ones whose two fields hold the same length, and BelowSeaFloor the ones whose elevation is
 	// that of the sea floor.
@@ -66,10 +67,14 @@ type DepthStatistics struct {
 // add adds a station from the fields of one header.
 func (s *DepthStatistics) add(f stationFields, datum float64) {
 	s.Elevation.include(f.elevation)
+	s.Depth.include(f.depth)
 	if f.waterDepth > 0 {
 		s.InWater++
 		if f.elevation == 0 && f.depth == 0 {
 			s.WaterDepthAlone++
+		}
+		if f.depth > 1.1*f.waterDepth {
+			s.DeeperThanWater++
 		}
 	}
 	if f.elevation == 0 || f.depth <= 0 {
@@ -98,6 +103,8 @@ func (s *DepthStatistics) nearlyAll(n int) bool { return n > 0 && 10*n >= 9*s.Bo
 
 func (s *DepthStatistics) merge(other DepthStatistics) {
 	s.Elevation.merge(other.Elevation)
+	s.Depth.merge(other.Depth)
+	s.DeeperThanWater += other.DeeperThanWater
 	s.InWater += other.InWater
 	s.WaterDepthAlone += other.WaterDepthAlone
 	s.BothFields += other.BothFields

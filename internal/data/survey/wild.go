@@ -11,8 +11,8 @@ import (
 // A spike is up to three samples of a trace that far exceed all its others. No recorded wave does that,
 // since it is band-limited. The samples are replaced by their neighbours' mean.
 //
-// A wild trace far exceeds all the other traces of its gather, once spreading is allowed for. It is
-// left out.
+// A wild trace far exceeds all the other traces of its gather, with or without a correction for
+// spreading. It is left out.
 
 const (
 	// maxSpikeSamples is the most samples of one trace that count as spikes.
@@ -115,55 +115,16 @@ func interpolateAbove(samples []float32, limit float64) {
 	}
 }
 
-// A loudness is the level of a trace times its distance from the source, which undoes its spreading.
+// A loudness ranks a trace that is not zero.
 type loudness struct {
 	trace           int
 	value, distance float64
 }
 
 // dropWildTraces leaves out the traces that stand far above the rest of the gather.
-//
-// Real amplitudes vary smoothly from station to station, so in a list of the traces by loudness they
-// leave no gap. Where a wave has not arrived yet they fall steeply, but then ever more steeply. So a
-// gap marks wild traces only if it is wider than the whole fall over the next few traces.
 func (g *Gather) dropWildTraces(measured []peaks) {
-	const (
-		followers = 8
-		// A receiver beside the source may truly be this much louder than all others.
-		nearFieldRatio = 1e4
-	)
-	list, distances := g.byLoudness(measured)
-	// The first wild traces in the list lie above a gap, and the first certain ones above a huge gap.
-	wild, certain := 0, 0
-	for k := 1; k <= len(list)/4 && k+followers < len(list); k++ {
-		gap := list[k-1].value / list[k].value
-		if gap > wildRatio && gap > list[k].value/list[k+followers].value {
-			wild = k
-			if gap > nearFieldRatio {
-				certain = k
-			}
-		}
-	}
-	if wild == 0 {
-		return
-	}
-	drop := make([]bool, len(g.Traces))
-	for k, l := range list[:wild] {
-		amongNearest := l.distance <= distances[wild-1]
-		drop[l.trace] = k < certain || !amongNearest
-	}
-	all := g.Traces
-	g.Traces = all[:0]
-	for i, t := range all {
-		if !drop[i] {
-			g.Traces = append(g.Traces, t)
-		}
-	}
-	g.Wild = len(all) - len(g.Traces)
-}
-
-// byLoudness lists the traces that are not zero from the loudest down, and their distances in rising order.
-func (g *Gather) byLoudness(measured []peaks) (list []loudness, distances []float64) {
+	var list []loudness
+	var distances []float64
 	for i, p := range measured {
 		if p.level() > 0 {
 			d := distance(g.Source, g.Traces[i].Unprojected())
@@ -172,10 +133,53 @@ func (g *Gather) byLoudness(measured []peaks) (list []loudness, distances []floa
 		}
 	}
 	slices.Sort(distances)
+	wild := make([]bool, len(g.Traces))
+	g.markWild(wild, list, distances, measured)
 	for i := range list {
-		// Spreading is undone only beyond the nearest traces, so that one at the source can be wild too.
+		// With the spreading undone, a far trace stands out that is only as loud as the near ones.
 		list[i].value *= max(list[i].distance, distances[len(distances)/8], 1e-6)
 	}
+	g.markWild(wild, list, distances, measured)
+
+	all := g.Traces
+	g.Traces = all[:0]
+	for i, t := range all {
+		if !wild[i] {
+			g.Traces = append(g.Traces, t)
+		}
+	}
+	g.Wild = len(all) - len(g.Traces)
+}
+
+// markWild sorts a list from the loudest down, and marks the traces above a gap in it. The distances are
+// those of the list's traces, in rising order.
+//
+// Real amplitudes vary smoothly from station to station, so they leave no gap. Where a wave has not
+// arrived yet they fall steeply, but then ever more steeply. So a gap counts only if it is wider than
+// the whole fall over the next few traces.
+func (g *Gather) markWild(wild []bool, list []loudness, distances []float64, measured []peaks) {
+	const (
+		followers = 8
+		// The direct wave beside the source may truly be this much louder than at any other receiver.
+		nearFieldRatio = 1e4
+	)
 	slices.SortFunc(list, func(a, b loudness) int { return cmp.Compare(b.value, a.value) })
-	return list, distances
+	aboveGap, aboveHugeGap := 0, 0
+	for k := 1; k <= len(list)/4 && k+followers < len(list); k++ {
+		gap := list[k-1].value / list[k].value
+		if gap > wildRatio && gap > list[k].value/list[k+followers].value {
+			aboveGap = k
+			if gap > nearFieldRatio {
+				aboveHugeGap = k
+			}
+		}
+	}
+	for k, l := range list[:aboveGap] {
+		samples := g.Traces[l.trace].Samples
+		loudToTheEnd := peaksOf(samples[3*len(samples)/4:]).level() > wildRatio*measured[list[aboveGap].trace].level()
+		amongNearest := l.distance <= distances[aboveGap-1]
+		if k < aboveHugeGap || loudToTheEnd || !amongNearest {
+			wild[l.trace] = true
+		}
+	}
 }

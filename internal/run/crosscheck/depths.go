@@ -53,13 +53,23 @@ func (in Inputs) onLand() bool {
 	return dry && overlap && (aboveSeaLevel || s.Elevation.Span() > minRelief)
 }
 
+// groundAt returns the least and the greatest z of the ground, given the range of its elevation.
+func (in Inputs) groundAt(elevation survey.Range[float64]) (highest, lowest float64) {
+	return in.Config.Data.Datum - elevation.High, in.Config.Data.Datum - elevation.Low
+}
+
+// fixedSourceDepthOnLand refuses data.source_depth wherever it differs from a depth below the ground,
+// which is what a user of land data most likely means.
 func fixedSourceDepthOnLand(_ context.Context, in Inputs) error {
+	const negligible = 0.5 // m
 	z := in.Config.Data.SourceDepth
-	if z == nil || !in.onLand() {
+	highest, lowest := in.groundAt(in.Headers.Sources.Elevation)
+	if z == nil || !in.onLand() || max(-highest, lowest) < negligible {
 		return nil
 	}
-	return in.compareWithGround("source", *z, in.Headers.Sources.Elevation, "bytes 45-48",
-		fmt.Sprintf("For a depth below the ground, set data.hole_depth = %g instead", *z))
+	return fmt.Errorf("data.source_depth puts every source at z = %g m, but the elevations in bytes 45-48 put the "+
+		"ground at z = %.6g to %.6g m. For a depth below the ground, set data.hole_depth = %[1]g instead; "+
+		`if that z is meant, confirm it with data.headers.source_elevation = "none"`, *z, highest, lowest)
 }
 
 func fixedReceiverDepthOnLand(_ context.Context, in Inputs) error {
@@ -67,27 +77,40 @@ func fixedReceiverDepthOnLand(_ context.Context, in Inputs) error {
 	if z == nil || z.Water || !in.onLand() {
 		return nil
 	}
-	return in.compareWithGround("receiver", z.Metres, in.Headers.Receivers.Elevation, "bytes 41-44",
-		"Remove the key, to leave them on the ground")
-}
-
-// compareWithGround judges a key that puts every station of a kind at the depth z, whatever the
-// elevation of the ground.
-func (in Inputs) compareWithGround(station string, z float64, elevation survey.Range[float64], bytes, cure string) error {
-	datum := in.Config.Data.Datum
-	highest, lowest := datum-elevation.High, datum-elevation.Low
-	message := func(where string) string {
-		return fmt.Sprintf("data.%s_depth puts every %[1]s at z = %g m, %s, which the elevations in %s put at "+
-			`z = %.6g to %.6g m. %s; if the elevations are junk, set data.headers.%[1]s_elevation = "none"`,
-			station, z, where, bytes, highest, lowest, cure)
-	}
+	const message = "data.receiver_depth puts every receiver at z = %g m, %s the ground, which the elevations in " +
+		"bytes 41-44 put at z = %.6g to %.6g m. Remove the key, to leave them on the ground; " +
+		`if that z is meant, confirm it with data.headers.receiver_elevation = "none"`
+	highest, lowest := in.groundAt(in.Headers.Receivers.Elevation)
 	switch {
-	case z < lowest-minRelief:
-		return errors.New(message("in the air above the ground"))
-	case z > highest+minRelief && highest != 0 || elevation.Span() > minRelief:
-		return doubt("%s", message("and not that far below the ground"))
+	case z.Metres < lowest-minRelief:
+		return fmt.Errorf(message, z.Metres, "in the air above", highest, lowest)
+	case z.Metres > highest+minRelief:
+		return doubt(message, z.Metres, "below", highest, lowest)
 	}
 	return nil
+}
+
+// holesTooDeep refuses land shots whose holes are all deeper than any that are drilled for a survey.
+// The depths of sources down a well differ more.
+func holesTooDeep(_ context.Context, in Inputs) error {
+	const deepestHole = 150 // m
+	depth := in.Headers.Sources.Depth
+	if !in.sourceDepthFromHeaders() || !in.onLand() || depth.Low <= deepestHole || depth.Span() > depth.Low/10 {
+		return nil
+	}
+	return fmt.Errorf("data.files: bytes 49-52 put the sources %.6g m below the ground, which is too deep for a "+
+		"shot hole. That field may be in another unit than the elevation scalar (bytes 69-70) says; "+
+		"correct or confirm it in data.hole_depth", depth.Low)
+}
+
+func sourceDeeperThanWater(_ context.Context, in Inputs) error {
+	s := in.Headers.Sources
+	if s.DeeperThanWater == 0 || !in.sourceDepthFromHeaders() {
+		return nil
+	}
+	return doubt("in %d of %d traces the source depth (bytes 49-52, up to %.6g m) exceeds the water depth "+
+		"(bytes 61-64); if it is in another unit, give the tow depth in data.source_depth",
+		s.DeeperThanWater, in.Headers.Traces, s.Depth.High)
 }
 
 func sourceWaterDepthAlone(_ context.Context, in Inputs) error {

@@ -13,6 +13,8 @@ func traceChecks() []check {
 		sourceBelowSeaFloor,
 		fixedSourceDepthOnLand,
 		fixedReceiverDepthOnLand,
+		holesTooDeep,
+		sourceDeeperThanWater,
 		sourceWaterDepthAlone,
 		receiverWaterDepthAlone,
 
