@@ -137,7 +137,7 @@ func (g *Gather) dropWildTraces(measured []peaks) {
 	g.markWild(wild, list, distances, measured)
 	for i := range list {
 		// With the spreading undone, a far trace stands out that is only as loud as the near ones.
-		list[i].value *= max(list[i].distance, distances[len(distances)/8], 1e-6)
+		list[i].value *= list[i].distance
 	}
 	g.markWild(wild, list, distances, measured)
 
