@@ -154,8 +154,7 @@ func TestAWindowAndShotImagesHoldTheSameWithInverseScatteringAndGathers(t *testi
 }
 
 func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
-	const inGather segy.Field = 25
-	azimuth := segy.Place{Byte: 233, Size: 4} // as segyio reads it
+	azimuth, angle := segy.Place{Byte: 233, Size: 4}, segy.Place{Byte: 237, Size: 4} // as segyio reads them
 	shot := selectOffsets(rtmtest.Reflection(3, 1, 300), func(offset float64) bool { return offset <= 100 })
 	j := rtmtest.New(t, 3, shot.Moved(func(p grid.Point) grid.Point {
 		return grid.Point{p[grid.X] + 5000, p[grid.Y] + 7000, p[grid.Z]}
@@ -175,8 +174,8 @@ func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
 	rtmtest.Must(t, err)
 	defer f.Close()
 	rtmtest.Must(t, f.Scan(0, f.Traces, func(i int, h *segy.Header) error {
-		got := fmt.Sprint(h.Coordinate(segy.CDPX), h.Coordinate(segy.CDPY), h.Get(inGather),
-			h.At(azimuth), h.Get(segy.Offset))
+		got := fmt.Sprint(h.Coordinate(segy.CDPX), h.Coordinate(segy.CDPY), h.Get(segy.TraceInEnsemble),
+			h.At(azimuth), h.At(angle))
 		if want := fmt.Sprint(5260+i/12*40, 7280+i/6%2*40, i%6+1, i/3%2*90, i%3*20); got != want {
 			return fmt.Errorf("trace %d has the x, y, number, azimuth and angle %s, want %s", i, got, want)
 		}

@@ -1,7 +1,7 @@
 package segy
 
 // A Field names a field of the standard trace header by the position of its first byte. A field
-// that has no constant here may be named by its position, as in Field(25).
+// that has no constant here may be named by its position, as in Field(17).
 type Field int
 
 // The trace header fields that number a trace and place it in space and time. Elevations and depths
@@ -11,6 +11,7 @@ const (
 	FieldRecord        Field = 9   // bytes 9-12: original field record number
 	Channel            Field = 13  // bytes 13-16: trace number within the field record
 	CDP                Field = 21  // bytes 21-24: ensemble (CDP) number
+	TraceInEnsemble    Field = 25  // bytes 25-28: trace number within the ensemble, from 1
 	Identification     Field = 29  // bytes 29-30: trace identification code
 	Offset             Field = 37  // bytes 37-40: distance from source to receiver, unscaled
 	ReceiverElevation  Field = 41  // bytes 41-44: elevation of the receiver group

@@ -44,12 +44,7 @@ func formatText(text []string) string {
 	const width, freeLines = textLineWidth - len("C 1 "), textLines - 2
 	var lines []string
 	for _, line := range text {
-		line = strings.Map(func(r rune) rune {
-			if !isPrintableASCII(r) {
-				return '?'
-			}
-			return r
-		}, line)
+		line = strings.Map(invariant, line)
 		for len(line) > width {
 			lines = append(lines, line[:width])
 			line = line[width:]
@@ -64,4 +59,27 @@ func formatText(text []string) string {
 		fmt.Fprintf(&header, "C%2d %-*s", i+1, width, line)
 	}
 	return header.String()
+}
+
+// invariant returns r if the common EBCDIC code pages all store it as the same byte, and otherwise
+// the nearest character that they do. A file does not say which code page it uses.
+func invariant(r rune) rune {
+	switch r {
+	case '[', '{':
+		return '('
+	case ']', '}':
+		return ')'
+	case '\\', '|':
+		return '/'
+	case '`':
+		return '\''
+	case '!':
+		return '.'
+	case '×':
+		return 'x'
+	}
+	if !isPrintableASCII(r) || strings.ContainsRune("#$@^~", r) {
+		return '?'
+	}
+	return r
 }

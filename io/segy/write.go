@@ -11,6 +11,26 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
+// These fields of the binary file header say what the traces of a written file are.
+const (
+	ensembleTracesByte  = 3213 // 3213-3214: data traces per ensemble
+	ensembleFoldByte    = 3227 // 3227-3228: expected data traces per ensemble
+	ensembleSortingByte = 3229 // 3229-3230: trace sorting code
+	impulsePolarityByte = 3257 // 3257-3258: impulse signal polarity
+)
+
+// A Sorting is a trace sorting code, which says what the traces of one ensemble have in common.
+// The zero value is the code for "unknown".
+type Sorting int
+
+// These are some of the standard's codes for bytes 3229-3230.
+const (
+	CDPEnsemble         Sorting = 2
+	HorizontallyStacked Sorting = 4
+	CommonSource        Sorting = 5
+	CommonReceiver      Sorting = 6
+)
+
 // An Encoder writes the parts of a file whose lengths are in metres. It keeps no state, so traces
 // may be written to a stream in order, or each at its [Encoder.Offset] in any order.
 type Encoder struct {
@@ -22,6 +42,14 @@ type Encoder struct {
 	LittleEndian bool
 	// Bare leaves the file headers out, as in SU.
 	Bare bool
+
+	// Sorting is the kind of ensemble, and Fold is the number of traces in a full one. A fold over
+	// 32,767 does not fit its fields, and is left unstated, as 0 is.
+	Sorting Sorting
+	Fold    int
+	// PositivePolarity states that an increase in pressure, or in an image an increase in impedance,
+	// is a positive number. Otherwise the polarity is left unstated.
+	PositivePolarity bool
 }
 
 // Check returns an error unless the sample count and interval fit their two-byte fields.
@@ -54,8 +82,9 @@ func (e Encoder) byteOrder() binary.ByteOrder {
 }
 
 // WriteHeaders writes the textual and the binary file header, unless the file is bare. The text is
-// wrapped at 76 characters, cut after 38 lines, and stored in EBCDIC. Characters outside printable
-// ASCII become question marks.
+// wrapped at 76 characters, cut after 38 lines, and stored in EBCDIC. It keeps only the characters
+// on which the EBCDIC code pages agree: brackets and braces become parentheses, and most others
+// become question marks.
 func (e Encoder) WriteHeaders(w io.Writer, text []string) error {
 	if err := e.Check(); err != nil {
 		return err
@@ -74,6 +103,19 @@ func (e Encoder) WriteHeaders(w io.Writer, text []string) error {
 	put(formatByte, formatIEEE)
 	put(unitsByte, unitsMetres)
 	put(fixedLengthByte, 1)
+	put(ensembleSortingByte, int(e.Sorting))
+	if e.Fold <= math.MaxInt16 {
+		put(ensembleTracesByte, e.Fold)
+		put(ensembleFoldByte, e.Fold)
+	}
+	if e.PositivePolarity {
+		const increaseIsPositive = 2
+		put(impulsePolarityByte, increaseIsPositive)
+	}
+	if e.LittleEndian { // A reader takes a file without the mark for big-endian.
+		const byteOrderMark = 0x01020304
+		e.byteOrder().PutUint32(h[byteOrderByte-1:], byteOrderMark)
+	}
 	_, err := w.Write(h[:])
 	return err
 }

@@ -96,3 +96,34 @@ func Example() {
 	// source x: 1234.5
 	// [0 1 -0.5] <nil>
 }
+
+func TestTheTextReadsAlikeInEveryEBCDICCodePage(t *testing.T) {
+	var ascii []byte
+	for c := byte(' '); c <= '~'; c++ {
+		ascii = append(ascii, c)
+	}
+	var out bytes.Buffer
+	lines := []string{`mute = [[0 0.1] {2}]; a\b; 3 × 4`, string(ascii)}
+	if err := (segy.Encoder{Samples: 1, Interval: 1}).WriteHeaders(&out, lines); err != nil {
+		t.Fatal(err)
+	}
+	stored := out.Bytes()[:3200]
+	text, _ := charmap.CodePage037.NewDecoder().String(string(stored))
+	other, _ := charmap.CodePage1047.NewDecoder().String(string(stored))
+	// These are the characters of ASCII that lie outside IBM's invariant set, number 640.
+	const variant = "!#$@[\\]^`{|}~"
+	want := "C 1 mute = ((0 0.1) (2)); a/b; 3 x 4 "
+	if text != other || strings.ContainsAny(text, variant) || !strings.HasPrefix(text, want) {
+		t.Errorf("the textual header begins %q", text[:240])
+	}
+}
+
+func TestALittleEndianFileSaysSo(t *testing.T) {
+	var out bytes.Buffer
+	if err := (segy.Encoder{Samples: 1, Interval: 1, LittleEndian: true}).WriteHeaders(&out, nil); err != nil {
+		t.Fatal(err)
+	}
+	if got := out.String()[3296:3300]; got != "\x04\x03\x02\x01" {
+		t.Errorf("bytes 3297-3300 are % x", got)
+	}
+}

@@ -32,7 +32,7 @@ func Example() {
 	samples := make([]float32, f.Samples)
 	must(f.Read(samples, 0, 0, f.Samples))
 	fmt.Println(f.Traces, f.Interval, f.LittleEndian, samples)
-	// Output: 1 4000 true [1 2 3]
+	// Output: 1 4000 false [1 2 3]
 }
 
 // This writes and reads a depth section, which SU describes by the axes in its trace headers.

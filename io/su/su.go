@@ -57,10 +57,9 @@ func OpenWith(path string, o segy.Options) (*segy.File, error) {
 	return nil, err
 }
 
-// EncoderFor returns an encoder of little-endian SU if the path ends in .su, and of big-endian SEG-Y
-// otherwise. The interval is in microseconds. Clear the encoder's LittleEndian for an installation
-// of SU that was built with XDR.
+// EncoderFor returns an encoder of SU if the path ends in .su, and of SEG-Y otherwise. The interval
+// is in microseconds. Both are big-endian, as segyio and a default build of Seismic Unix expect. Set
+// the encoder's LittleEndian for an installation of SU that was built without XDR.
 func EncoderFor(path string, samples, interval int) segy.Encoder {
-	isSU := hasExtension(path)
-	return segy.Encoder{Samples: samples, Interval: interval, Bare: isSU, LittleEndian: isSU}
+	return segy.Encoder{Samples: samples, Interval: interval, Bare: hasExtension(path)}
 }

@@ -29,7 +29,7 @@ type Output struct {
 	// Snapshots lists the times at which the wavefields of each shot are written.
 	Snapshots []float64 `toml:"snapshots"`
 
-	// ShotsByteOrder is "big", "little", or "auto", which is big for SEG-Y and little for SU.
+	// ShotsByteOrder is "big", "little", or "auto", which is big.
 	ShotsByteOrder string `toml:"shots_byte_order"`
 	// Trace is a folder in which each rank records its messages and phases. If it is empty, they are
 	// not recorded.

@@ -15,8 +15,8 @@ import (
 )
 
 // ChooseRecords sets the format in which modelled shot records are written, from the extension of
-// path. It returns an error if that format cannot hold the survey. The byte order is "big", "little",
-// or "auto" for the format's usual one. It does not touch the file system.
+// path. It returns an error if that format cannot hold the survey. The file is big-endian unless
+// byteOrder is "little". It does not touch the file system.
 func (s *Survey) ChooseRecords(path, byteOrder string) error {
 	if !slices.Contains([]string{".sgy", ".segy", ".su"}, extension(path)) {
 		return fmt.Errorf("%s: shots are written as SEG-Y or SU; end the name in .sgy, .segy or .su", path)
@@ -25,9 +25,8 @@ func (s *Survey) ChooseRecords(path, byteOrder string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if byteOrder != "auto" {
-		e.LittleEndian = byteOrder == "little"
-	}
+	e.LittleEndian = byteOrder == "little"
+	s.describeEnsembles(&e)
 	if e.Bare && s.OddStart != 0 {
 		return fmt.Errorf("%s: SU holds a recording delay of whole milliseconds up to 32767, not %g; "+
 			"end the name in .sgy", path, 1e3*s.OddStart)
@@ -37,6 +36,19 @@ func (s *Survey) ChooseRecords(path, byteOrder string) error {
 	}
 	s.Records = e
 	return nil
+}
+
+// describeEnsembles tells an encoder what the modelled traces are. They are the pressure itself,
+// whatever the polarity of the traces whose geometry they take.
+func (s *Survey) describeEnsembles(e *segy.Encoder) {
+	e.PositivePolarity = true
+	e.Sorting = segy.CommonSource
+	if s.Reciprocal {
+		e.Sorting = segy.CommonReceiver
+	}
+	for _, shot := range s.Shots {
+		e.Fold = max(e.Fold, shot.Traces)
+	}
 }
 
 // encoderFor returns the encoder for the format that path names, if it can hold the traces' sampling.
@@ -75,7 +87,7 @@ func (s *Survey) CreateRecords(path string) error {
 		return err
 	}
 	err = s.Records.WriteHeaders(f, []string{
-		"Modelled shot records. Lengths in metres.",
+		"Modelled shot records. Lengths in metres. A rise in pressure is positive.",
 		"Bytes: field record 9, source X/Y 73 77, receiver X/Y 81 85, scalar 71,",
 		"receiver elevation 41, surface elevation 45, source depth 49, scalar 69.",
 	})

@@ -66,6 +66,8 @@ func (s *Survey) encodeHeader(shot *Shot, i int, t Trace, sc scalars) (segy.Head
 		segy.SequenceInLine:     (shot.Preceding+i)%math.MaxInt32 + 1,
 		segy.FieldRecord:        shot.Number,
 		segy.Channel:            i + 1,
+		segy.CDP:                shot.Number, // The ensemble is the shot.
+		segy.TraceInEnsemble:    i + 1,
 		segy.Identification:     1, // seismic data
 		segy.Offset:             s.headerOffset(source, receiver),
 		segy.ReceiverElevation:  z(d.upward(d.Datum - receiver[grid.Z])),

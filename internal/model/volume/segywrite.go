@@ -29,6 +29,8 @@ func NewSEGYWriter(image Image) (SEGYWriter, error) {
 	if err != nil {
 		return SEGYWriter{}, err
 	}
+	encoder.Sorting, encoder.Fold = segy.HorizontallyStacked, 1
+	encoder.PositivePolarity = image.PositivePolarity
 	s := SEGYWriter{image: image, encoder: encoder}
 	s.firstLine, s.lineStep, _ = image.Lines.On(g)
 	if err := s.common.SetStart(g.Frame.Origin[grid.Z]); err != nil {
@@ -39,6 +41,7 @@ func NewSEGYWriter(image Image) (SEGYWriter, error) {
 		return SEGYWriter{}, fmt.Errorf("%w; move model.origin nearer to zero", err)
 	}
 	err = s.common.SetAll(map[segy.Field]int{
+		segy.TraceInEnsemble:  1,
 		segy.Identification:   1, // seismic data
 		segy.CoordinateUnits:  1, // lengths
 		segy.CoordinateScalar: int(s.scalar),
@@ -64,6 +67,12 @@ func depthEncoder(g grid.Grid) (segy.Encoder, error) {
 			"but the image has the shape %s; change output.spacing", math.MaxInt32, formatList(shape))
 	}
 	return encoder, nil
+}
+
+// WithGathers returns a writer whose file has a gather of that many traces at each of its positions.
+func (s SEGYWriter) WithGathers(traces int) SEGYWriter {
+	s.encoder.Sorting, s.encoder.Fold = segy.CDPEnsemble, traces
+	return s
 }
 
 // WriteHeaders writes the text and binary headers with which the file starts.

@@ -47,6 +47,7 @@ func (s suWriter) writeColumn(w io.Writer, i grid.Index, samples []float32) erro
 	err := h.SetAll(map[segy.Field]int{
 		segy.SequenceInLine:   number,
 		segy.CDP:              number,
+		segy.TraceInEnsemble:  1,
 		segy.Identification:   depthRange,
 		segy.CoordinateUnits:  1, // lengths
 		segy.CoordinateScalar: int(s.scalar),

@@ -23,6 +23,9 @@ type Image struct {
 	Lines LineNumbers
 	// Notes go into the text header of SEG-Y or RSF.
 	Notes []string
+	// PositivePolarity says that an increase in impedance, or in pressure, is a positive value.
+	// SEG-Y records that.
+	PositivePolarity bool
 }
 
 // CheckWritable returns an error if the format that path names cannot hold an image on g. It does
@@ -56,7 +59,8 @@ func checkRawName(path string) error {
 }
 
 // Encoder returns a function that writes the image in the format that path names. That function
-// calls fill with zeroed slabs of whole x planes, in ascending order.
+// calls fill with zeroed slabs of whole x planes, in ascending order. For a 3D image in RSF, its
+// writer must also be an [io.WriterAt].
 func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer) error {
 	return func(w io.Writer) error {
 		if err := CheckWritable(path, im.Grid); err != nil {
@@ -89,7 +93,7 @@ func (im Image) Caveat(path string) string {
 	return ""
 }
 
-// A slabWriter appends a slab of whole x planes to a file.
+// A slabWriter writes the next slab of whole x planes to a file.
 type slabWriter func(grid.Block) error
 
 // begin writes the headers of the file, and returns the function that writes its samples.
@@ -105,8 +109,7 @@ func (im Image) begin(format Format, w io.Writer) (slabWriter, error) {
 		s, err := newSUWriter(im.Grid)
 		return writeAsTraces(w, s.writeColumn), err
 	case FormatRSF:
-		a, err := im.rsfWriter(w)
-		return writeAsArray(a), err
+		return im.beginRSF(w)
 	case FormatNpy:
 		a, err := npy.NewWriter(w, shapeOf(im.Grid))
 		return writeAsArray(a), err

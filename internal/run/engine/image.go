@@ -15,6 +15,7 @@ import (
 	"rtm.example/rtm/internal/model/volume"
 	"rtm.example/rtm/internal/plot/picture"
 	"rtm.example/rtm/internal/sys/atomicfile"
+	"rtm.example/rtm/rtm/config"
 )
 
 // addImageAndGathers sums and filters the stacks, and adds the image, the gathers and their pictures
@@ -32,7 +33,10 @@ func (s *session) addImageAndGathers(
 	if err != nil {
 		return nil, err
 	}
-	file := volume.Image{Grid: outputGrid, Lines: manifest.Lines, Notes: s.textHeader(stacks)}
+	file := volume.Image{
+		Grid: outputGrid, Lines: manifest.Lines, Notes: s.textHeader(stacks),
+		PositivePolarity: hasPositivePolarity(manifest),
+	}
 	if err := s.addImage(outputs, file, image); err != nil {
 		return nil, err
 	}
@@ -45,6 +49,12 @@ func (s *session) addImageAndGathers(
 		out.Image, plural(countShots(stacks), "shot"), filepath.Base(out.PicturePath())))
 	gatherMessages, err := s.addGathers(outputs, file, stacks)
 	return append(messages, gatherMessages...), err
+}
+
+// hasPositivePolarity reports whether an increase in impedance is a positive peak in the images of a
+// stack. Under the adjoint phase it is rotated by 90°, and so has neither polarity.
+func hasPositivePolarity(m stack.Manifest) bool {
+	return config.Imaging{Phase: m.Fingerprint["imaging.phase"]}.IsReflectivity()
 }
 
 // addImage adds output.image and its picture to the outputs. The image is computed a few x planes

@@ -68,15 +68,16 @@ func (p partFile) remove() error {
 // check returns that error.
 type partWriter struct {
 	file partFile
-	// destination is the path of the shot output, and description goes into its text header.
-	destination, description string
-	err                      error
+	// destination is the path of the shot output, and contents goes into its headers.
+	destination string
+	contents    shotContents
+	err         error
 }
 
 // newPartWriter makes an empty part for the cells of a box, in a temporary folder of this rank
 // beside the destination.
-func newPartWriter(scratch *atomicfile.Batch, destination, description string, box grid.Box) *partWriter {
-	w := &partWriter{file: partFile{Box: box}, destination: destination, description: description}
+func newPartWriter(scratch *atomicfile.Batch, destination string, contents shotContents, box grid.Box) *partWriter {
+	w := &partWriter{file: partFile{Box: box}, destination: destination, contents: contents}
 	dir, err := scratch.Scratch(filepath.Dir(destination))
 	if err != nil {
 		w.err = err

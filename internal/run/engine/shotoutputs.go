@@ -115,7 +115,9 @@ func (w *worker) migrateShotWithOutputs(
 	streamImage := r.Parts
 	r.Parts = func(add func(stack.Part)) error {
 		if folder := w.plan.ShotOutputs.ImageDir; folder != "" {
-			current.image = w.beginShotOutput(folder, "", "Unfiltered image")
+			current.image = w.beginShotOutput(folder, "", shotContents{
+				subject: "Unfiltered image", positivePolarity: hasPositivePolarity(w.plan.Manifest),
+			})
 		}
 		imageErr := streamImage(add)
 		defer w.timePhase(result.View)()
@@ -126,13 +128,20 @@ func (w *worker) migrateShotWithOutputs(
 	return r, nil
 }
 
+// shotContents says what a shot output shows, for its headers.
+type shotContents struct {
+	// subject is a phrase such as "Unfiltered image".
+	subject string
+	// positivePolarity is as in [volume.Image].
+	positivePolarity bool
+}
+
 // beginShotOutput begins this rank's part of a shot output in a folder. The suffix follows the shot's name in
-// the file's name, and subject says what the file shows.
-func (w *worker) beginShotOutput(folder, suffix, subject string) *partWriter {
+// the file's name.
+func (w *worker) beginShotOutput(folder, suffix string, contents shotContents) *partWriter {
 	current := &w.shotOutputs
 	path := filepath.Join(folder, w.plan.ShotOutputName(current.index)+suffix+w.plan.ShotOutputs.Extension)
-	description := fmt.Sprintf("%s of shot %s", subject, w.plan.Survey.Shots[current.index].ID)
-	part := newPartWriter(current.scratch, path, description, current.imaged)
+	part := newPartWriter(current.scratch, path, contents, current.imaged)
 	current.parts = append(current.parts, part)
 	return part
 }
@@ -163,8 +172,11 @@ func (w *worker) keepSnapshot(name string, seconds float64, read func(use func(g
 	nyquistRate := int(2 * w.plan.Band.Limit)
 	decimals := max(3, len(strconv.Itoa(nyquistRate)))
 	suffix := fmt.Sprintf("-%s-%.*fs", name, decimals, seconds)
-	subject := fmt.Sprintf("The %s wavefield at %.6g s", name, seconds)
-	part := w.beginShotOutput(w.plan.ShotOutputs.SnapshotDir, suffix, subject)
+	part := w.beginShotOutput(w.plan.ShotOutputs.SnapshotDir, suffix, shotContents{
+		subject: fmt.Sprintf("The %s wavefield at %.6g s", name, seconds),
+		// The receiver wavefield is the up-going pressure only under the phase that gives the image a polarity.
+		positivePolarity: name == "source" || hasPositivePolarity(w.plan.Manifest),
+	})
 	return read(func(planes grid.Block) error {
 		part.write(planes)
 		w.heartbeat.Advance(0, 4*len(planes.Data))
@@ -219,7 +231,7 @@ func (w *worker) writeShotOutputs(all []rankParts) error {
 		for _, rank := range all {
 			parts = append(parts, rank.Files[i])
 		}
-		if err := w.addShotOutput(outputs, own.destination, own.description, parts); err != nil {
+		if err := w.addShotOutput(outputs, own.destination, own.contents, parts); err != nil {
 			return err
 		}
 	}
@@ -227,7 +239,9 @@ func (w *worker) writeShotOutputs(all []rankParts) error {
 }
 
 // addShotOutput joins the ranks' parts into one file, and adds it and its picture to the outputs.
-func (w *worker) addShotOutput(outputs *atomicfile.Batch, path, description string, parts []partFile) error {
+func (w *worker) addShotOutput(
+	outputs *atomicfile.Batch, path string, contents shotContents, parts []partFile,
+) error {
 	cells, fileGrid := w.plan.ShotOutputGrid(w.shotOutputs.spec)
 	read := func(b grid.Block) error {
 		clear(b.Data)
@@ -247,7 +261,8 @@ func (w *worker) addShotOutput(outputs *atomicfile.Batch, path, description stri
 		read, fileGrid = imaging.ResampleSharply(fileGrid, w.plan.OutputGrid, read), w.plan.OutputGrid
 	}
 	quickLook := picture.NewQuickLook(fileGrid, filepath.Base(path))
-	file := volume.Image{Grid: fileGrid, Notes: []string{description}}
+	description := fmt.Sprintf("%s of shot %s", contents.subject, w.plan.Survey.Shots[w.shotOutputs.index].ID)
+	file := volume.Image{Grid: fileGrid, Notes: []string{description}, PositivePolarity: contents.positivePolarity}
 	encoder := file.Encoder(path, func(b grid.Block) error {
 		if err := read(b); err != nil {
 			return err

@@ -74,7 +74,7 @@ func (b *Batch) Scratch(dir string) (string, error) {
 	return s.Path, nil
 }
 
-// Write adds the file that fill writes.
+// Write adds the file that fill writes. The writer that fill gets is also an [io.WriterAt].
 func (b *Batch) Write(path string, fill func(io.Writer) error) error {
 	scratch, err := b.Scratch(filepath.Dir(path))
 	if err != nil {
@@ -88,13 +88,19 @@ func (b *Batch) Write(path string, fill func(io.Writer) error) error {
 	return nil
 }
 
+// A bufferedFile buffers what is written in order, and passes on what is written at an offset.
+type bufferedFile struct {
+	*bufio.Writer
+	io.WriterAt
+}
+
 func writeAndSync(path string, fill func(io.Writer) error) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	w := bufio.NewWriterSize(f, 1<<20)
+	w := bufferedFile{bufio.NewWriterSize(f, 1<<20), f}
 	if err := fill(w); err != nil {
 		return err
 	}
