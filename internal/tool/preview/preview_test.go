@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -115,6 +116,21 @@ func TestStationsAndAxesLieOnTheModel(t *testing.T) {
 			if lean := (ends[1].X - ends[0].X) / (ends[1].Y - ends[0].Y); math.Abs(lean-want) > 1e-4 {
 				t.Fatalf("in %q an axis moves %g sideways for each metre down, want %g", plots[i].Heading, lean, want)
 			}
+		}
+	}
+}
+
+func TestTheWaveletFitsTheTraceOnlyIfThePolarityIsRight(t *testing.T) {
+	j := rtmtest.New(t, 2, direct().Scaled(-1))
+	largest := func(points []picture.XY) float64 {
+		return slices.MaxFunc(points, func(a, b picture.XY) int { return cmp.Compare(math.Abs(a.Y), math.Abs(b.Y)) }).Y
+	}
+	for polarity, want := range map[string]float64{"normal": -1, "reversed": 1} {
+		closeUp := figure(t, j, "source.delay=0.06", "data.polarity="+polarity).Rows[2].Plots[0]
+		trace, wavelet := largest(marks(t, closeUp, "Recorded")), largest(marks(t, closeUp, "Wavelet"))
+		if math.Abs(trace-want) > 0.01 || math.Abs(wavelet-1) > 0.01 {
+			t.Errorf("with the polarity %s the trace peaks at %g and the wavelet at %g, want %g and 1",
+				polarity, trace, wavelet, want)
 		}
 	}
 }

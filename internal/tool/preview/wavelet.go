@@ -17,7 +17,8 @@ func (s shotPreview) waveletTrace(w signal.Wavelet, periods float64) picture.Tra
 }
 
 // directWavePlot draws a trace around the predicted time of its direct arrival, and the wavelet with
-// its peak at that time. If the two do not line up, source.delay or the velocity is wrong.
+// its peak at that time. If the two do not line up, source.delay or the velocity is wrong. If one is
+// the other upside down, data.polarity is.
 func (s shotPreview) directWavePlot(t picture.Trace, arrival float64) picture.Plot {
 	const periods = 4
 	w := s.waveletTrace(s.Signature.Wavelet, periods)
@@ -25,10 +26,17 @@ func (s shotPreview) directWavePlot(t picture.Trace, arrival float64) picture.Pl
 	times := picture.Ruler{Label: "Time (s)", First: w.Start, Length: 2 * periods / s.Signature.Frequency}
 	amplitudes := picture.Ruler{Label: "Scaled", First: -1.1, Length: 2.2}
 	heading := fmt.Sprintf("The trace at offset %.0f m", t.X)
+	recorded := t.Wiggle("Recorded", picture.Black, times)
+	if s.Conditioning.Reversed {
+		recorded.Name = "Recorded, polarity reversed"
+		for i := range recorded.Points {
+			recorded.Points[i].Y *= -1
+		}
+	}
 	return picture.Plot{
 		Axes: picture.Axes{Heading: heading, Across: times, Down: amplitudes, Upward: true},
 		Marks: []picture.Marks{
-			t.Wiggle("Recorded", picture.Black, times),
+			recorded,
 			w.Wiggle("Wavelet, as predicted", picture.Red, times),
 		},
 	}
