@@ -166,11 +166,11 @@ func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
 	}
 	_, want := migrateGathers(t, j, 1, sets...)
 	rtmtest.Must(t, stackFolders(t, j, []string{"image.stack"}, sets...))
-	got := rtmtest.ReadSEGY(t, j.Path("gathers.sgy"))
+	got := rtmtest.ReadSEGY(t, j.Path("stacked.gathers.sgy"))
 	if !slices.Equal(want.Shape, []int{3, 2, 2, 3, 41}) || !(rtmtest.Misfit(got.Data, want.Data) == 0) {
 		t.Fatalf("%v traces differ from the array of shape %v", got.Shape, want.Shape)
 	}
-	f, err := segy.Open(j.Path("gathers.sgy"))
+	f, err := segy.Open(j.Path("stacked.gathers.sgy"))
 	rtmtest.Must(t, err)
 	defer f.Close()
 	rtmtest.Must(t, f.Scan(0, f.Traces, func(i int, h *segy.Header) error {
@@ -181,7 +181,7 @@ func TestSEGYGathersSayWhereAndWhatEachTraceIs(t *testing.T) {
 		}
 		return nil
 	}))
-	picture, err := os.Open(j.Path("gathers.png"))
+	picture, err := os.Open(j.Path("stacked.gathers.png"))
 	rtmtest.Must(t, err)
 	defer picture.Close()
 	_, err = png.Decode(picture)
@@ -204,7 +204,7 @@ func TestBadGathersAndMirrorsAreRefusedAndTouchNothing(t *testing.T) {
 		"gathers.x=[560,600] model.origin=[-50,0]":                 {"outside", "from -50 to 550 m"},
 		"gathers.every=500":                                    {"gathers.every = 500", "outside", "samples, not metres"},
 		"gathers.azimuths=4":                                   {"gathers.azimuths = 4", "2D"},
-		"gathers.bins=[0,90,0.001]":                            {"90001 traces", "65536"},
+		"gathers.bins=[0,90,0.002] gathers.azimuths=2":         {"90002 traces", "65536"},
 		"gathers.kind=offset gathers.bins=[5000,6000,500]":     {"gathers.bins", "300 m"},
 		"gathers.file=$/gathers.rsf":                           {"gathers.file", ".sgy"},
 		"gathers.file=$/vp.npy":                                {"gathers.file", "model.vp"},

@@ -60,7 +60,7 @@ func TestStoppedModellingResumesOnOtherRanks(t *testing.T) {
 	rtmtest.WantText(t, stopped.Error(), fmt.Sprintf("%d of %d shots saved", report.ShotsResumed, shots))
 	rtmtest.WantSame(t, rtmtest.ReadSEGY(t, j.Path("new/shots.sgy")), want, rtmtest.Rounding)
 	rtmtest.WantSame(t, rtmtest.ReadSEGY(t, j.Path("new/shots.sgy.backup-1/shots.sgy")), want, 0)
-	if left, _ := os.ReadDir(j.Path("new")); len(left) != 2 {
+	if left, _ := os.ReadDir(j.Path("new")); len(left) != 3 { // the shots, their report and their backup
 		t.Errorf("%v are left", left)
 	}
 	_, err = rtm.Plan(t.Context(), j.Config(`data.files=["$/new/*/*.sgy", "$/new/*"]`), 0, rtm.Options{})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rtm.example/rtm/internal/run/engine"
+	"rtm.example/rtm/internal/run/stem"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	page "rtm.example/rtm/internal/tool/report"
 )
@@ -32,6 +33,11 @@ func reportCommand(flags *flag.FlagSet, p *process) action {
 		o.asJSON = *asJSON
 		if err := o.check(reports); err != nil {
 			return engine.Refusal(err)
+		}
+		for i, path := range reports {
+			if report, found := stem.FindReport(path); found { // The path is that of an image or of shots.
+				reports[i] = report
+			}
 		}
 		if o.pagePath == "" && o.timelinePath == "" && !o.asJSON {
 			o.pagePath = o.defaultPagePath(reports)

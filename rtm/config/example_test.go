@@ -98,7 +98,7 @@ func ExampleConfig_GathersWanted() {
 	c.Gathers = &config.Gathers{}
 	g := c.GathersWanted()
 	fmt.Println(g.Kind, g.Bins, g.File, g.PicturePath())
-	// Output: angle [0 60 4] out/gathers.sgy out/gathers.png
+	// Output: angle [0 60 4] out/line7.gathers.sgy out/line7.gathers.png
 }
 
 // Summing saved stacks needs no model, traces or wavelet.

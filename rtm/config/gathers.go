@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"math"
-	"path/filepath"
 )
 
 // Gathers is the [gathers] table, which asks for common-image gathers. A field that is left zero
@@ -21,7 +20,8 @@ type Gathers struct {
 	Y []float64 `toml:"y"`
 	// Azimuths is the number of sectors into which 180° of azimuth are divided, in 3D.
 	Azimuths Count `toml:"azimuths"`
-	// File is the path of the gathers, whose extension chooses their format.
+	// File is the path of the gathers, whose extension chooses their format. By default it is
+	// image.gathers.sgy for image.sgy.
 	File string `toml:"file"`
 }
 
@@ -34,14 +34,15 @@ func (c Config) GathersWanted() *Gathers {
 	g.Kind = cmp.Or(g.Kind, "angle")
 	g.Every = cmp.Or(g.Every, 10)
 	g.Azimuths = cmp.Or(g.Azimuths, 1)
-	g.File = cmp.Or(g.File, filepath.Join(filepath.Dir(c.Output.Image), "gathers.sgy"))
+	g.File = cmp.Or(g.File, withExtension(c.Output.Image, ".gathers.sgy"))
 	if g.Bins == nil && g.Kind == "angle" {
 		g.Bins = []float64{0, 60, 4}
 	}
 	return &g
 }
 
-// PicturePath returns where the gathers' picture goes, which is gathers.png for gathers.sgy.
+// PicturePath returns where the gathers' picture goes, which is image.gathers.png for
+// image.gathers.sgy.
 func (g Gathers) PicturePath() string { return withExtension(g.File, ".png") }
 
 func (g *Gathers) check() error {
@@ -63,6 +64,9 @@ func (g *Gathers) check() error {
 	)
 }
 
+// maxBins is the greatest number of traces in a gather, and so of bins.
+const maxBins = 1 << 16
+
 func (g *Gathers) checkBins() error {
 	const key = "gathers.bins"
 	if g.Bins == nil {
@@ -74,6 +78,11 @@ func (g *Gathers) checkBins() error {
 		return badValue(key, g.Bins, allowed)
 	}
 	first, last, step := g.Bins[0], g.Bins[1], g.Bins[2]
+	// This comes first, since rounding hides whether a range holds a whole number of tiny steps.
+	if bins := math.Round((last-first)/step) + 1; step > 0 && bins > maxBins {
+		return keyErrorf(key, "%s = %s makes %.6g bins, and a gather holds at most %d; "+
+			"its last entry is the step, so raise that", key, formatShort(g.Bins), bins, maxBins)
+	}
 	wholeSteps := step > 0 && math.Abs(math.Remainder(last-first, step)) < 1e-6*step
 	if first < 0 || last < first || !wholeSteps {
 		return badValue(key, g.Bins, allowed)

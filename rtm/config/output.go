@@ -46,8 +46,14 @@ type Backups struct {
 	Count   int
 }
 
-// ReportPath returns where the run report goes. By default that is image.report.json for image.sgy.
+// ReportPath returns where a migration's report goes. By default that is image.report.json for image.sgy.
 func (o Output) ReportPath() string { return cmp.Or(o.Report, withExtension(o.Image, ".report.json")) }
+
+// ShotsReportPath returns where a modelling run's report goes. By default that is shots.report.json
+// for shots.sgy.
+func (o Output) ShotsReportPath() string {
+	return cmp.Or(o.Report, withExtension(o.Shots, ".report.json"))
+}
 
 // WorkPath returns the folder of the restart state. By default that is image.work for image.sgy.
 func (o Output) WorkPath() string { return cmp.Or(o.Work, withExtension(o.Image, ".work")) }

@@ -73,18 +73,29 @@ func (c *Config) resolvePaths(folder string) error {
 }
 
 func checkPath(key, path string) error {
-	// In double quotes, TOML turns the \n of a Windows path such as "shots\new.sgy" into a newline.
-	fromWindows := strings.Contains(path, `\`) && !filepath.IsAbs(path) ||
-		strings.ContainsFunc(path, unicode.IsControl)
+	// An absolute path is not from Windows, and may hold whatever the name of the job's folder does.
+	relative := !filepath.IsAbs(path)
+	isForbidden := func(r rune) bool { return r == 0 || relative && unicode.IsControl(r) }
 	switch {
 	case len(path) > maxPathLength:
 		return badValue(key, path, fmt.Sprintf("a path of at most %d bytes", maxPathLength))
-	case fromWindows:
+	case relative && strings.Contains(path, `\`):
 		return keyErrorf(key, "%s is %q; %s", key, path, useSlashes)
+	case strings.ContainsFunc(path, isForbidden):
+		return controlCharacterError(key, path, []rune(path[strings.IndexFunc(path, isForbidden):])[0])
 	case key == "output.image" && strings.HasSuffix(path, "/"):
 		return badValue(key, path, allowedImage)
 	}
 	return nil
+}
+
+func controlCharacterError(key, path string, r rune) error {
+	remedy := "remove it"
+	// These are what TOML makes of a Windows path in double quotes, such as "shots\new.sgy".
+	if strings.ContainsRune("\b\t\n\f\r\x1b", r) {
+		remedy += ", or if it was typed as a backslash and a letter, " + useSlashes
+	}
+	return keyErrorf(key, "%s is %q, which holds the control character %q; %s", key, path, string(r), remedy)
 }
 
 // absolutePath joins a relative path to folder or, if it starts with "~/", to the home folder.

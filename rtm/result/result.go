@@ -144,7 +144,9 @@ type Report struct {
 	// folder. A modelling run has neither.
 	Image   string `json:"image,omitempty"`
 	Picture string `json:"picture,omitempty"`
-	Energy  Energy `json:"energy"`
+	// ShotsFile is the path of a modelling run's shots, relative to the report's folder.
+	ShotsFile string `json:"shots_file,omitempty"`
+	Energy    Energy `json:"energy"`
 	// Findings lists the causes of lost time, costliest first.
 	Findings []Finding `json:"findings"`
 	// Counters is nil except on rank 0.

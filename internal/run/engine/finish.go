@@ -15,6 +15,8 @@ type resultWriter interface {
 	// addOutputs adds the task's main outputs to the batch, and fills in their part of the report.
 	// It returns the messages to log once the outputs are in place.
 	addOutputs(*atomicfile.Batch, scheduler.Outcome, *result.Report) (messages []string, err error)
+	// reportPath returns where the run report goes.
+	reportPath() string
 	// commit puts the outputs in place, and gives up the saved state.
 	commit(*atomicfile.Batch) error
 }
@@ -59,7 +61,7 @@ func (w *worker) writeResults(
 		return nil, err
 	}
 	w.addPerformance(report, outcome, sums, shares)
-	if err := outputs.Write(w.config.Output.ReportPath(), report.Write); err != nil {
+	if err := outputs.Write(task.reportPath(), report.Write); err != nil {
 		return nil, err
 	}
 

@@ -10,6 +10,8 @@ import (
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/restart"
 	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/run/stem"
+	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/disk"
 	"rtm.example/rtm/rtm/config"
@@ -189,7 +191,19 @@ func (m *migration) addOutputs(
 	return m.addImageAndGathers(outputs, m.plan.OutputGrid, []*stack.Stack{saved})
 }
 
+// reportPath implements [resultWriter].
+func (m *migration) reportPath() string { return m.config.Output.ReportPath() }
+
 // commit implements [resultWriter]. The saved shots become output.stack, if that is wanted.
 func (m *migration) commit(outputs *atomicfile.Batch) error {
-	return m.work.Finish(m.config.Output.StackPath(), outputs)
+	out := m.config.Output
+	replaced := outputs.Paths()
+	// A work folder that is named like a stack may be the very one that would be renamed.
+	if filepath.Ext(access.Resolve(out.WorkPath())) != filepath.Ext(access.Resolve(out.StackPath())) {
+		replaced = append(replaced, out.StackPath())
+	}
+	if err := stem.MakeWay(out.Image, replaced, outputs.Backups); err != nil {
+		return err
+	}
+	return m.work.Finish(out.StackPath(), outputs)
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/run/restart"
 	"rtm.example/rtm/internal/run/scheduler"
+	"rtm.example/rtm/internal/run/stem"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
@@ -118,9 +120,21 @@ func (m *modelling) addOutputs(
 	report.ShotsModelled = outcome.Done
 	report.ShotsResumed = len(m.plan.Resumed)
 	out := m.config.Output
+	report.ShotsFile, err = relativePath(filepath.Dir(m.reportPath()), out.Shots)
+	if err != nil {
+		return nil, err
+	}
 	outputs.Adopt(out.Shots, restart.RecordsPath(out.ShotsWorkPath()))
 	return []string{fmt.Sprintf("wrote %s to %s", plural(len(m.plan.Survey.Shots), "shot"), out.Shots)}, nil
 }
 
+// reportPath implements [resultWriter].
+func (m *modelling) reportPath() string { return m.config.Output.ShotsReportPath() }
+
 // commit implements [resultWriter].
-func (m *modelling) commit(outputs *atomicfile.Batch) error { return m.records.Finish(outputs) }
+func (m *modelling) commit(outputs *atomicfile.Batch) error {
+	if err := stem.MakeWay(m.config.Output.Shots, outputs.Paths(), outputs.Backups); err != nil {
+		return err
+	}
+	return m.records.Finish(outputs)
+}

@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/run/plan"
+	"rtm.example/rtm/internal/run/stem"
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/rtm/config"
@@ -99,6 +100,9 @@ func (s *session) replaceImage(outputGrid grid.Grid, stacks []*stack.Stack) erro
 
 	messages, err := s.addImageAndGathers(outputs, outputGrid, stacks)
 	if err != nil {
+		return err
+	}
+	if err := stem.MakeWay(s.config.Output.Image, outputs.Paths(), outputs.Backups); err != nil {
 		return err
 	}
 	if err := outputs.Commit(nil); err != nil {

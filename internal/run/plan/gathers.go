@@ -28,8 +28,9 @@ func GatherSet(c config.Config, image grid.Grid) (*gathers.Set, error) {
 	traces := bins * float64(g.Azimuths)
 	switch {
 	case traces > gathers.MaxTraces:
-		return nil, fmt.Errorf("gathers.bins = %v makes %.0f traces in each gather, and at most %d fit; "+
-			"its last entry is the step, so raise that", g.Bins, traces, gathers.MaxTraces)
+		return nil, fmt.Errorf("gathers.bins = %v and gathers.azimuths = %d make %.0f traces in each gather, "+
+			"and at most %d fit; raise the step, which is the last entry of gathers.bins, or take fewer azimuths",
+			g.Bins, g.Azimuths, traces, gathers.MaxTraces)
 	case image.Dims == 2 && g.Azimuths > 1:
 		return nil, fmt.Errorf("gathers.azimuths = %d, but the model is 2D and has one azimuth; remove the key",
 			g.Azimuths)

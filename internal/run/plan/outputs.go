@@ -76,7 +76,7 @@ func checkModellingOutputs(c config.Config) error {
 	if o.Shots == "" {
 		return errors.New(`output.shots is missing; name the file for the modelled shots, such as "shots.sgy"`)
 	}
-	files := []namedPath{{"output.shots", o.Shots}, {"output.report", o.ReportPath()}}
+	files := []namedPath{{"output.shots", o.Shots}, {"output.report", o.ShotsReportPath()}}
 	folders := withoutUnset([]namedPath{
 		{"output.trace", o.Trace},
 		{"the folder of saved shots beside output.shots", o.ShotsWorkPath()},

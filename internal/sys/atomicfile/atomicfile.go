@@ -45,11 +45,13 @@ func Replace(path string, o Options, fill func(io.Writer) error) error {
 }
 
 // Glob is like [filepath.Glob], but leaves out folders and rtm's own files. A pattern for input
-// files then never matches a backup, a lease, saved state or a file that is still being written.
+// files then never matches a backup, a lease, saved state, a run report or a file that is still
+// being written.
 func Glob(pattern string) ([]string, error) {
 	paths, err := filepath.Glob(pattern)
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return isFolder(path) || isWorkingFile(path) || backup.MatchedByWildcard(pattern, path)
+		isReport := strings.HasSuffix(path, ".report.json") // One lies beside each file of modelled shots.
+		return isFolder(path) || isWorkingFile(path) || isReport || backup.MatchedByWildcard(pattern, path)
 	}), err
 }
 

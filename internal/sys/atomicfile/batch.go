@@ -116,6 +116,14 @@ func (b *Batch) Adopt(path, temporary string) {
 	b.files = append(b.files, staged{path, temporary})
 }
 
+// Paths returns the destinations of the files that have been added.
+func (b *Batch) Paths() (paths []string) {
+	for _, f := range b.files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
 // BackUp adds the named files of a folder, such as those of an earlier stack, to the backup.
 // After Commit, the caller removes those of them that the batch has not replaced.
 func (b *Batch) BackUp(dir string, names []string) {

@@ -12,6 +12,7 @@ import (
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/perf/trace"
 	"rtm.example/rtm/internal/run/restart"
+	"rtm.example/rtm/internal/run/stem"
 	"rtm.example/rtm/internal/sys/access"
 	"rtm.example/rtm/internal/sys/atomicfile"
 	"rtm.example/rtm/internal/sys/backup"
@@ -36,6 +37,9 @@ func (j *Job) FetchResults(ctx context.Context, log func(string)) error {
 	}
 	// The image must exist. Any other output may be absent.
 	if _, err := j.Run(ctx, shell.Words("ls", j.targetPath(j.Outputs[0]))); err != nil {
+		return err
+	}
+	if err := stem.MakeWay(j.Outputs[0], j.Outputs, j.backupPolicy(log)); err != nil {
 		return err
 	}
 	d := &download{job: j, outputs: atomicfile.NewBatch(atomicfile.Options{Backups: j.backupPolicy(log)})}

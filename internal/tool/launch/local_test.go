@@ -103,7 +103,6 @@ func TestWorkstation(t *testing.T) {
 	t.Run("bad input starts nothing", func(t *testing.T) {
 		s := s.in(t)
 		s.fails(s.submit(local, "-deadline", "1ns"), 2, "cannot be met")
-		s.fails(s.submit("kind = 'slurm'\nssh = 'n1'\nfolder = '/rtm'", "-dry-run"), 2, "cannot be used on n1")
 		s.check(os.Truncate(s.path("vp [1].bin"), 400))
 		s.fails(s.submit(local), 2, "model.vp")
 		if _, err := os.Stat(s.path("out")); err == nil {

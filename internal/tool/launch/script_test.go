@@ -28,7 +28,7 @@ func TestEveryNamedFileIsStaged(t *testing.T) {
 func TestGathersAndTheirPictureAreFetchedUnderTheirDefaultNames(t *testing.T) {
 	c := config.Default()
 	c.Output.Image, c.Gathers = "/a/image.sgy", &config.Gathers{}
-	if got := pathsOf(c).results(c); !slices.Contains(got, "/a/gathers.sgy") || !slices.Contains(got, "/a/gathers.png") {
+	if got := pathsOf(c).results(c); !slices.Contains(got, "/a/image.gathers.sgy") || !slices.Contains(got, "/a/image.gathers.png") {
 		t.Errorf("the results are %v", got)
 	}
 }
