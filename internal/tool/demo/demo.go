@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/image/stack"
@@ -18,6 +20,10 @@ import (
 	"rtm.example/rtm/rtm"
 	"rtm.example/rtm/rtm/config"
 )
+
+// saveEvery is the demo's output.save_every. With the default, which is longer than most demos, one
+// that is killed would have saved nothing.
+const saveEvery = 2 * time.Second
 
 // A Kind chooses one of the four demos: 2D or 3D, and isotropic or with tilted transverse isotropy.
 type Kind struct{ ThreeD, TTI bool }
@@ -58,6 +64,15 @@ func isFirstRank(o rtm.Options) bool {
 	return rank == 0
 }
 
+// onFirstRank calls do on rank 0, and returns its error on every rank.
+func onFirstRank(ctx context.Context, o rtm.Options, do func() error) error {
+	var err error
+	if isFirstRank(o) {
+		err = do()
+	}
+	return engine.Agree(ctx, o.World, err)
+}
+
 // announce logs a line once, however many ranks call it.
 func announce(o rtm.Options, line string) {
 	if isFirstRank(o) {
@@ -78,11 +93,8 @@ func (e rewordedError) Unwrap() error { return e.error }
 
 // run is the rest of [Run], once the folder is claimed.
 func (k Kind) run(ctx context.Context, folder string, sets []string, o rtm.Options) error {
-	var err error
-	if isFirstRank(o) {
-		err = k.writeConfigurations(folder, o.Log)
-	}
-	if err := engine.Agree(ctx, o.World, engine.Refusal(err)); err != nil {
+	writeConfigurations := func() error { return engine.Refusal(k.writeConfigurations(folder, o.Log)) }
+	if err := onFirstRank(ctx, o, writeConfigurations); err != nil {
 		return err
 	}
 	modelling, migration, err := k.prepareInputs(folder, sets, o)
@@ -93,10 +105,17 @@ func (k Kind) run(ctx context.Context, folder string, sets []string, o rtm.Optio
 	if err != nil {
 		return err
 	}
+	mark := k.newModelledMark(folder, modelling.Output.Shots, sets)
 	if !resumed {
-		if err := modelAndMigrate(ctx, modelling, migration, o); err != nil {
+		if err := modelShots(ctx, modelling, mark, o); err != nil {
 			return err
 		}
+		if err := migrateAfresh(ctx, migration, o); err != nil {
+			return err
+		}
+	}
+	if err := onFirstRank(ctx, o, mark.remove); err != nil {
+		return err
 	}
 	announce(o, fmt.Sprintf("look at %s; then edit %s and migrate again with rtm -config",
 		migration.Output.PicturePath(), migration.File))
@@ -112,6 +131,9 @@ func (k Kind) prepareInputs(
 		return modelling, migration, err
 	}
 	migration, err = config.Load(filepath.Join(folder, "run.toml"), sets)
+	if !slices.Contains(migration.Written(), "output.save_every") {
+		migration.Output.SaveEvery = saveEvery
+	}
 	if err != nil || !isFirstRank(o) {
 		return modelling, migration, err
 	}
@@ -134,19 +156,32 @@ func resumeMigration(ctx context.Context, c config.Config, o rtm.Options) (resum
 	return true, err
 }
 
-// modelAndMigrate models the shots, resuming if it can, and then migrates them from the start.
-func modelAndMigrate(ctx context.Context, modelling, migration config.Config, o rtm.Options) error {
-	afresh := o
-	afresh.DiscardState = true
+// modelShots models the shots that an interrupted demo with the same settings has not modelled yet.
+func modelShots(ctx context.Context, c config.Config, mark modelledMark, o rtm.Options) error {
+	modelled, err := comm.Broadcast(ctx, o.World, tags.World, isFirstRank(o) && mark.matches())
+	if err != nil {
+		return err
+	}
+	if modelled {
+		announce(o, "resuming: kept the modelled shots in "+c.Output.Shots)
+		return nil
+	}
 	announce(o, "modelling shots over a salt body")
-	_, err := rtm.Model(ctx, modelling, o)
+	_, err = rtm.Model(ctx, c, o)
 	if errors.Is(err, restart.ErrCannotResume) { // The stopped demo had other settings.
-		_, err = rtm.Model(ctx, modelling, afresh)
+		o.DiscardState = true
+		_, err = rtm.Model(ctx, c, o)
 	}
 	if err != nil {
 		return err
 	}
+	return onFirstRank(ctx, o, mark.write)
+}
+
+// migrateAfresh migrates all the shots, and discards any that a demo with other settings has saved.
+func migrateAfresh(ctx context.Context, c config.Config, o rtm.Options) error {
 	announce(o, "migrating them")
-	_, err = rtm.Migrate(ctx, migration, afresh)
+	o.DiscardState = true
+	_, err := rtm.Migrate(ctx, c, o)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/sys/backup"
@@ -76,6 +77,48 @@ func TestAStoppedDemoStartsAfreshWithOtherSettings(t *testing.T) {
 		sets := []string{"data.shots=1-4", "compute.threads=1", "source.peak_frequency=" + frequency}
 		if err := Run(t.Context(), Kind{}, folder, sets, o); !errors.Is(err, rtm.ErrStopped) {
 			t.Fatalf("at %s Hz the demo ended with %v", frequency, err)
+		}
+	}
+}
+
+func TestADemoStoppedBetweenItsStagesKeepsItsShots(t *testing.T) {
+	rtmtest.Long(t)
+	folder := t.TempDir()
+	// attempt ends the demo as its migration begins, and reports whether it modelled the shots.
+	attempt := func(sets ...string) (modelled bool) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		o := rtm.Options{World: comm.Local(1)[0], Log: func(line string) {
+			modelled = modelled || strings.HasPrefix(line, "modelling")
+			if strings.HasPrefix(line, "migrating") {
+				cancel()
+			}
+		}}
+		if err := Run(ctx, Kind{}, folder, append(sets, "source.peak_frequency=5"), o); ctx.Err() == nil || err == nil {
+			t.Fatalf("the demo ended with %v", err)
+		}
+		return modelled
+	}
+	attempt("data.shots=1-2")
+	if attempt("data.shots=1-2", "compute.threads=1") {
+		t.Error("the same shots were modelled again")
+	}
+	if !attempt("data.shots=2-3") {
+		t.Error("the shots of other settings were kept")
+	}
+	rtmtest.Must(t, os.Truncate(filepath.Join(folder, "shots.sgy"), 3600))
+	if !attempt("data.shots=2-3") {
+		t.Error("shots that have changed were kept")
+	}
+}
+
+func TestTheDemoSavesOftenUnlessTheKeyIsSet(t *testing.T) {
+	folder := t.TempDir()
+	rtmtest.Must(t, Kind{}.writeConfigurations(folder, func(string) {}))
+	for set, want := range map[string]time.Duration{"data.shots=1": 2 * time.Second, "output.save_every=1m": time.Minute} {
+		_, migration, err := Kind{}.prepareInputs(folder, []string{set}, rtm.Options{World: comm.Local(2)[1]})
+		if err != nil || migration.Output.SaveEvery != want {
+			t.Errorf("with %s the migration saves every %v (%v), want %v", set, migration.Output.SaveEvery, err, want)
 		}
 	}
 }
