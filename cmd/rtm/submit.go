@@ -5,7 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
+	"os"
 	"time"
 
 	"rtm.example/rtm/internal/run/engine"
@@ -56,8 +56,7 @@ func submitCommand(flags *flag.FlagSet, p *process) action {
 		}
 		p.logJobSize(draft, t)
 		if o.dryRun {
-			_, err := io.WriteString(p.out, draft.Script)
-			return err
+			return p.printScript(draft.Script)
 		}
 		return p.submitJob(ctx, draft, o.wait)
 	}
@@ -73,6 +72,15 @@ func (o submitOptions) check() error {
 		return errors.New("-dry-run starts no job to wait for; remove it or -wait")
 	}
 	return nil
+}
+
+// printScript prints a job's script on rank 0. It bypasses p.out, which would change a Latin-1 path.
+func (p *process) printScript(script string) error {
+	if p.rank > 0 {
+		return nil
+	}
+	_, err := os.Stdout.WriteString(printableScript(script))
+	return err
 }
 
 // logJobSize logs the plan's warnings, the resources that the job takes, and its estimated cost.

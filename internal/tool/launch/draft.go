@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"rtm.example/rtm/internal/run/engine"
 	"rtm.example/rtm/internal/run/plan"
@@ -180,8 +181,11 @@ func (d *Draft) remotePathSets() []string {
 	return sets
 }
 
-// assignment returns the value of -set that gives a key a string.
-func assignment(key, text string) string {
-	quoted, _ := json.Marshal(text) // A JSON string is a TOML string too.
+// assignment returns the value of -set that gives a key an absolute path.
+func assignment(key, path string) string {
+	if !utf8.ValidString(path) { // No TOML string can hold it, but -set also takes a bare path.
+		return key + "=" + path
+	}
+	quoted, _ := json.Marshal(path) // A JSON string is a TOML string too.
 	return key + "=" + string(quoted)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
@@ -21,6 +22,39 @@ import (
 // recordVersion is the version of the format of a job's record, and of the files in its folder.
 // Version 1 differs only in that it lacks the field backups.
 const recordVersion = 2
+
+// A record is a job as it is stored.
+type record struct {
+	*Job
+	// PathBytes repeats the job's folder and then its outputs, if any of them is not UTF-8. A JSON
+	// string cannot hold such a path.
+	PathBytes [][]byte `json:"path_bytes,omitempty"`
+}
+
+func newRecord(j *Job) record {
+	r := record{Job: j}
+	paths := append([]string{j.Folder}, j.Outputs...)
+	if utf8.ValidString(strings.Join(paths, " ")) {
+		return r
+	}
+	for _, path := range paths {
+		r.PathBytes = append(r.PathBytes, []byte(path))
+	}
+	return r
+}
+
+// decodeRecord returns the job in a record. After an error, the job holds what could be decoded.
+func decodeRecord(text []byte) (*Job, error) {
+	r := record{Job: new(Job)}
+	err := json.Unmarshal(text, &r)
+	if len(r.PathBytes) == 1+len(r.Outputs) {
+		r.Folder = string(r.PathBytes[0])
+		for i, path := range r.PathBytes[1:] {
+			r.Outputs[i] = string(path)
+		}
+	}
+	return r.Job, err
+}
 
 // Records is the path of a folder that holds the latest submission of each job, as NAME.json.
 type Records string
@@ -47,7 +81,7 @@ func (r Records) Save(j *Job) error {
 	}
 	// A record is private, since it repeats the ssh host and options of targets.toml.
 	return atomicfile.WriteWithin(access.Private(), r.path(j.Name), func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(j)
+		return json.NewEncoder(w).Encode(newRecord(j))
 	})
 }
 
@@ -64,8 +98,7 @@ func (r Records) read(name string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := new(Job)
-	err = json.Unmarshal(text, j)
+	j, err := decodeRecord(text)
 	switch {
 	case j.Version > recordVersion: // This comes first, since a newer record may not decode.
 		return nil, fmt.Errorf("%s has version %d, but this rtm reads version %d; use a newer rtm",

@@ -16,7 +16,7 @@ func TestOverSSH(t *testing.T) {
 		return
 	}
 	launchtest.Slurm(t)
-	s := newSite(t, binary(t), awkward, 4, 0.5)
+	s := newSite(t, binary(t), awkward+"\ndonn\xe9es", 4, 0.5)
 	client := launchtest.SSH(t, s.dir)
 	folder := filepath.Join(t.TempDir(), "there "+awkward)
 	link := filepath.Join(t.TempDir(), `ssh's "config"`)
@@ -51,6 +51,15 @@ func TestOverSSH(t *testing.T) {
 		s.check(os.Rename(s.path("aside.sgy"), s.path("shots/0's $x.sgy")))
 	})
 	t.Run("copies stay private, and nothing is destroyed", func(t *testing.T) { overSSHPrivately(s.in(t), local+remote, folder) })
+	t.Run("an image with the same stem keeps its files", func(t *testing.T) {
+		s := s.in(t)
+		s.must("-config", "run.toml", "-set", "output.image=out/image.npy")
+		s.must(s.submit(local+remote, "-wait")...)
+		s.finished(1)
+		if report := s.read("out/image.npy.report.json"); !strings.Contains(report, `"image.npy.png"`) {
+			t.Errorf("the report of image.npy is %q", report)
+		}
+	})
 	t.Run("hosts", func(t *testing.T) {
 		s := s.in(t)
 		keys := fmt.Sprintf("kind = 'hosts'\nhosts = ['n1', 'n2']\nlauncher = 'mpirun.openmpi'\nlauncher_options = ['--mca', 'plm_rsh_args', '-F %s']\n", client)

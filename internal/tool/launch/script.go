@@ -67,8 +67,8 @@ func (d *Draft) script() (string, error) {
 		Launcher:  d.launcher(command[0]), Container: d.container(written, runFolder), Command: command,
 	}
 	functions := template.FuncMap{
-		"word":  shell.Words,
-		"words": func(words []string) string { return shell.Words(words...) },
+		"word":  shell.ScriptWords,
+		"words": func(words []string) string { return shell.ScriptWords(words...) },
 	}
 	var text strings.Builder
 	err = template.Must(template.New(scriptFile).Funcs(functions).Parse(scriptTemplate)).Execute(&text, values)
@@ -138,10 +138,11 @@ func slurmTime(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d:%02d", int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60)
 }
 
-// slurmOutput returns the value of --output that names the log. If Slurm cannot express the path, it
-// returns /dev/null. The script opens the log itself, so only Slurm's own notices are then lost.
+// slurmOutput returns the value of --output that names the log. If the path has a backslash or a
+// control character, it returns /dev/null. The script opens the log itself, so only Slurm's own
+// notices are then lost.
 func slurmOutput(log string) string {
-	if strings.ContainsAny(log, "\\\n\r") {
+	if strings.Contains(log, `\`) || !shell.IsPrintable(log) {
 		return "/dev/null"
 	}
 	return strings.ReplaceAll(log, "%", "%%")
