@@ -46,7 +46,11 @@ func (j job) run(command, tables string, flags ...string) []byte {
 
 func (j job) report(command, tables string, flags ...string) (r result.Report) {
 	j.run(command, tables, flags...)
-	text, err := os.ReadFile(filepath.Join(j.folder, "image.report.json"))
+	name := "image.report.json"
+	if command == "model" {
+		name = "shots.report.json"
+	}
+	text, err := os.ReadFile(filepath.Join(j.folder, name))
 	rtmtest.Must(j, err)
 	rtmtest.Must(j, json.Unmarshal(text, &r))
 	return r

@@ -47,6 +47,7 @@ func TestDefaultNamesTakeTheStemOfTheMainOutput(t *testing.T) {
 }
 
 func TestTwoImagesWithOneStemKeepAllTheirFiles(t *testing.T) {
+	rtmtest.Long(t)
 	j := rtmtest.New(t, 2, shortSpread(1, 200), shortSpread(2, 400))
 	migrate := func(image, shots string) {
 		_, err := j.Try(1, "output.image=$/"+image, "data.shots="+shots, "gathers.kind=angle", "output.backups=0")
@@ -64,7 +65,8 @@ func TestTwoImagesWithOneStemKeepAllTheirFiles(t *testing.T) {
 			t.Errorf("a.sgy.%s is not the earlier %s", suffix, name)
 		}
 	}
-	if r := storedReport(t, j.Path("a.sgy.report.json")); r.Shots != 2 || r.Image != "a.sgy" || r.Picture != "a.sgy.png" {
+	r := storedReport(t, j.Path("a.sgy.report.json"))
+	if r.Shots != 2 || r.Image != "a.sgy" || r.Picture != "a.sgy.png" {
 		t.Errorf("the first report has %d shots, the image %s and the picture %s", r.Shots, r.Image, r.Picture)
 	}
 
@@ -80,6 +82,7 @@ func TestTwoImagesWithOneStemKeepAllTheirFiles(t *testing.T) {
 }
 
 func TestAStackInAnotherFormatKeepsThePictureOfTheMigration(t *testing.T) {
+	rtmtest.Long(t)
 	j := rtmtest.New(t, 2, shortSpread(1, 300))
 	j.Migrate(1)
 	picture := rtmtest.Contents(t, j.Dir)["image.png"]
@@ -112,6 +115,7 @@ func TestModellingAndMigrationWithOneStemKeepBothReports(t *testing.T) {
 }
 
 func TestAUsersFileWithTheImagesWholeNameIsLeftAlone(t *testing.T) {
+	rtmtest.Long(t)
 	j := rtmtest.New(t, 2, shortSpread(1, 300))
 	j.WriteFile("image.npy.png", []byte("mine"))
 	for range 2 {
@@ -121,6 +125,7 @@ func TestAUsersFileWithTheImagesWholeNameIsLeftAlone(t *testing.T) {
 }
 
 func TestARunContinuesFromAStackThatHasTheImagesWholeName(t *testing.T) {
+	rtmtest.Long(t)
 	j := rtmtest.New(t, 2, shortSpread(1, 200), shortSpread(2, 400))
 	j.Migrate(1, "data.shots=1")
 	_, err := j.Try(1, "data.shots=1", "output.image=$/image.sgy")

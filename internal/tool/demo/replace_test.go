@@ -115,7 +115,8 @@ func TestADemoStoppedBetweenItsStagesKeepsItsShots(t *testing.T) {
 func TestTheDemoSavesOftenUnlessTheKeyIsSet(t *testing.T) {
 	folder := t.TempDir()
 	rtmtest.Must(t, Kind{}.writeConfigurations(folder, func(string) {}))
-	for set, want := range map[string]time.Duration{"data.shots=1": 2 * time.Second, "output.save_every=1m": time.Minute} {
+	intervals := map[string]time.Duration{"data.shots=1": 2 * time.Second, "output.save_every=1m": time.Minute}
+	for set, want := range intervals {
 		_, migration, err := Kind{}.prepareInputs(folder, []string{set}, rtm.Options{World: comm.Local(2)[1]})
 		if err != nil || migration.Output.SaveEvery != want {
 			t.Errorf("with %s the migration saves every %v (%v), want %v", set, migration.Output.SaveEvery, err, want)

@@ -28,7 +28,8 @@ func TestEveryNamedFileIsStaged(t *testing.T) {
 func TestGathersAndTheirPictureAreFetchedUnderTheirDefaultNames(t *testing.T) {
 	c := config.Default()
 	c.Output.Image, c.Gathers = "/a/image.sgy", &config.Gathers{}
-	if got := pathsOf(c).results(c); !slices.Contains(got, "/a/image.gathers.sgy") || !slices.Contains(got, "/a/image.gathers.png") {
+	got := pathsOf(c).results(c)
+	if !slices.Contains(got, "/a/image.gathers.sgy") || !slices.Contains(got, "/a/image.gathers.png") {
 		t.Errorf("the results are %v", got)
 	}
 }
