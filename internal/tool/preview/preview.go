@@ -24,6 +24,8 @@ type shotPreview struct {
 	shot int
 	// gather holds the shot's traces. They have no samples if [survey] gives only their geometry.
 	gather *survey.Gather
+	// axis places those traces across a plot.
+	axis traceAxis
 }
 
 // Figure draws the survey over the model, and then one shot. The number is that shot's field record
@@ -79,6 +81,7 @@ func (s shotPreview) figure(title string) (picture.Figure, error) {
 		f.Notes = append(f.Notes, "This shot has no finite trace within data.offsets; choose another with -shot.")
 		return f, nil
 	}
+	s.axis = s.chooseAxis()
 	rows, err := s.traceRows()
 	f.Rows = append(f.Rows, rows...)
 	return f, err

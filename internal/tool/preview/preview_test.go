@@ -134,3 +134,18 @@ func TestTheWaveletFitsTheTraceOnlyIfThePolarityIsRight(t *testing.T) {
 		}
 	}
 }
+
+func TestReceiversDownAWellAreDrawnByDepth(t *testing.T) {
+	s := direct()
+	for i := range s.Receivers {
+		s.Receivers[i] = grid.Point{300, 0, 70 + 10*float64(i)}
+		s.Traces[i] = rtmtest.Exact(3, s.Receivers[i][grid.Z]-rtmtest.Stations, 100)
+	}
+	recorded := figure(t, rtmtest.New(t, 2, s), "source.delay=0.06").Rows[1].Plots[0]
+	for _, depth := range []float64{110, 310} {
+		want := 0.06 + (depth-rtmtest.Stations)/rtmtest.Velocity
+		if got, _ := peakAt(recorded, depth); math.Abs(got-want) > 0.0021 || recorded.Across.Label != "Receiver depth (m)" {
+			t.Errorf("at %g on the axis %q the trace peaks at %g s, want %g", depth, recorded.Across.Label, got, want)
+		}
+	}
+}

@@ -7,27 +7,18 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/plot/picture"
 )
 
-// offset returns a trace's offset in metres. On a 2D line it is negative to the left of the source.
-func (s shotPreview) offset(t survey.Trace) float64 {
-	if s.Scheme.Grid.Dims == 2 {
-		return s.gather.AtTrueOffset(&t)[grid.X] - s.gather.Source[grid.X]
-	}
-	return s.gather.Offset(&t)
-}
-
-// chooseTraces returns the indices of as many traces as a plot can show, in order of offset.
+// chooseTraces returns the indices of as many traces as a plot can show, in the order of its axis.
 func (s shotPreview) chooseTraces(traces []survey.Trace) (indices []int) {
 	order := make([]int, len(traces))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(s.offset(traces[i]), s.offset(traces[j])) })
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(s.axis.of(traces[i]), s.axis.of(traces[j])) })
 	stride := 2*len(order)/picture.MaxTraces + 1
 	for k := 0; k < len(order); k += stride {
 		indices = append(indices, order[k])
@@ -43,7 +34,7 @@ func (s shotPreview) traceRows() ([]picture.Row, error) {
 	for _, i := range s.chooseTraces(s.gather.Traces) {
 		t := s.gather.Traces[i]
 		traces = append(traces, t)
-		drawn := picture.Trace{X: s.offset(t), Start: t.Start, Interval: t.Interval, Samples: t.Samples}
+		drawn := picture.Trace{X: s.axis.of(t), Start: t.Start, Interval: t.Interval, Samples: t.Samples}
 		recorded = append(recorded, drawn.Balanced())
 	}
 	arrivals, err := s.directArrivals(traces)
@@ -60,10 +51,10 @@ func (s shotPreview) traceRows() ([]picture.Row, error) {
 	}
 	direct := s.arrivalMarks(traces, arrivals)
 
-	before := picture.Gather("As recorded; every trace scaled to the same energy", "Offset (m)", "Time (s)", recorded)
+	before := picture.Gather("As recorded; every trace scaled to the same energy", s.axis.label, "Time (s)", recorded)
 	before.Down = before.Down.Including(slices.Min(arrivals)) // Show a prediction that misses the record.
 	before.Marks = []picture.Marks{mute, direct}
-	after := picture.Gather("As it will be migrated", "Offset (m)", "Time (s)", conditioned)
+	after := picture.Gather("As it will be migrated", s.axis.label, "Time (s)", conditioned)
 	after.Across, after.Down = before.Across, before.Down
 	after.Marks = []picture.Marks{direct}
 
@@ -96,7 +87,7 @@ func (s shotPreview) arrivalMarks(traces []survey.Trace, times []float64) pictur
 		marks.Shape = picture.Dots // The time depends on the azimuth too, so the points form no curve.
 	}
 	for i, t := range traces {
-		marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: times[i]})
+		marks.Points = append(marks.Points, picture.XY{X: s.axis.of(t), Y: times[i]})
 	}
 	return marks
 }
@@ -115,9 +106,9 @@ func (s shotPreview) muteMarks(traces []survey.Trace) (picture.Marks, error) {
 		r := record(i)
 		switch {
 		case s.AutoMute:
-			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: r.Muted[0].To})
+			marks.Points = append(marks.Points, picture.XY{X: s.axis.of(t), Y: r.Muted[0].To})
 		case len(s.Conditioning.Mute) > 0:
-			marks.Points = append(marks.Points, picture.XY{X: s.offset(t), Y: s.Conditioning.Mute.At(r.Offset)})
+			marks.Points = append(marks.Points, picture.XY{X: s.axis.of(t), Y: s.Conditioning.Mute.At(r.Offset)})
 		}
 	}
 	return marks, nil
@@ -138,7 +129,7 @@ func (s shotPreview) conditionedTraces() (traces []picture.Trace, err error) {
 	for k, i := range indices {
 		samples[k] = make([]float32, axis.Count)
 		traces = append(traces, picture.Trace{
-			X: s.offset(kept.Traces[i]), Start: axis.Start, Interval: axis.Interval, Samples: samples[k],
+			X: s.axis.of(kept.Traces[i]), Start: axis.Start, Interval: axis.Interval, Samples: samples[k],
 		})
 	}
 	conditioner := signal.NewConditioner(s.Conditioning, s.Band, signal.Dispersion{}, axis, runtime.GOMAXPROCS(0))

@@ -25,7 +25,7 @@ func (s shotPreview) directWavePlot(t picture.Trace, arrival float64) picture.Pl
 	w.Start += arrival - s.Wavelet.Delay
 	times := picture.Ruler{Label: "Time (s)", First: w.Start, Length: 2 * periods / s.Signature.Frequency}
 	amplitudes := picture.Ruler{Label: "Scaled", First: -1.1, Length: 2.2}
-	heading := fmt.Sprintf("The trace at offset %.0f m", t.X)
+	heading := fmt.Sprintf("The trace at "+s.axis.format, t.X)
 	recorded := t.Wiggle("Recorded", picture.Black, times)
 	if s.Conditioning.Reversed {
 		recorded.Name = "Recorded, polarity reversed"
