@@ -39,6 +39,10 @@ func wantAccounted(t *testing.T, r *result.Report, shots int, phases ...result.P
 			seconds > r.Seconds || i == 0 && math.Abs(seconds/c.Seconds-1) > 0.25 {
 			t.Fatalf("in %g s of shots, rank %d is %+v", c.Seconds, i, rank)
 		}
+		if w := rank.Storage; w == nil || w.Read > rank.Seconds[result.Read] || w.Save > rank.Seconds[result.Save] ||
+			float64(w.Start) > c.Start || float64(w.Finish) > r.FinishSeconds() {
+			t.Errorf("rank %d waited for storage for %+v of %v", i, w, rank.Seconds)
+		}
 		n := rank.Neighbours[0]
 		other := c.Ranks[n.Rank]
 		if other.Group != rank.Group || other.Neighbours[0].Rank != i ||

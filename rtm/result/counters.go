@@ -34,6 +34,21 @@ func (p Phase) String() string {
 	return names[p]
 }
 
+// These name the two parts of a run that lie outside the shots, and so outside [Rank.Seconds].
+// Rank 0 does most of their work, and the other ranks wait for it.
+const (
+	// StartPhase is starting and planning. It lasts [Counters.Start].
+	StartPhase = "start"
+	// FinishPhase is filtering and writing the results. It lasts [Report.FinishSeconds].
+	FinishPhase = "finish"
+)
+
+// FinishSeconds returns the time from the end of the last save to the end of the run.
+// The report must have its counters.
+func (r *Report) FinishSeconds() float64 {
+	return max(r.Seconds-r.Counters.Start-r.Counters.Seconds, 0)
+}
+
 // Counters say where a run's time went. Times are in seconds, from the start of the command.
 //
 // Positions are in metres from the model's first sample, and listed by axis as in [Setup].
@@ -71,6 +86,9 @@ type Rank struct {
 
 	// Seconds holds the time spent in each [Phase].
 	Seconds [Phases]float32 `json:"seconds"`
+	// Storage says how much of that time was spent waiting for storage. It is nil in the reports of
+	// releases that did not measure it.
+	Storage *StorageWaits `json:"storage,omitempty"`
 	// Cells counts the cell updates.
 	Cells int `json:"cells"`
 	// Work counts the same updates, each weighted by its cost. A cell of an absorbing layer counts
@@ -83,6 +101,28 @@ type Rank struct {
 	// step. It is estimated from a sample of the steps. A rank waits for about as long as Pace −
 	// Work would take it. Pace is 0 if shots are not split, or if it is unknown.
 	Pace float32 `json:"pace,omitempty"`
+}
+
+// StorageWaits holds the seconds for which a rank was blocked on files, with nothing to compute, in
+// each phase that uses them. The rest of such a phase is processing, such as resampling the model.
+type StorageWaits struct {
+	Start  float32 `json:"start"`
+	Read   float32 `json:"read"`
+	Save   float32 `json:"save"`
+	Finish float32 `json:"finish"`
+}
+
+// StorageWaits returns what Storage points to, or zeros if it is nil.
+func (r *Rank) StorageWaits() StorageWaits {
+	if r.Storage == nil {
+		return StorageWaits{}
+	}
+	return *r.Storage
+}
+
+// ComputingSeconds returns the time of the forward, backward and replay phases together.
+func (r *Rank) ComputingSeconds() float64 {
+	return float64(r.Seconds[Forward]) + float64(r.Seconds[Backward]) + float64(r.Seconds[Replay])
 }
 
 // A Neighbour is the other end of one of a rank's borders.
@@ -133,7 +173,10 @@ type Finding struct {
 	// Text describes the cause and its cost, and Cure says what to do about it.
 	Text string `json:"text"`
 	Cure string `json:"cure"`
-	// Ranks lists the ranks at fault.
+	// Phase names the phase whose time Text quotes, if it quotes one. It is a [Phase], [StartPhase]
+	// or [FinishPhase].
+	Phase string `json:"phase,omitempty"`
+	// Ranks lists the ranks at fault or, if none is, those that lose the time.
 	Ranks []int `json:"ranks"`
 	// Seconds estimates how much shorter the run would be without this cause.
 	Seconds float64 `json:"seconds"`

@@ -115,7 +115,12 @@ func TestTimeAfterTheLastShotIsSaving(t *testing.T) {
 		}
 	}
 	c := &result.Counters{Start: 100, Seconds: 10}
-	counters.Join(c, []counters.Share{share(0, 1, 6), share(1, 0, 2)})
+	shares := []counters.Share{share(0, 1, 6), share(1, 0, 2)}
+	shares[0].BusyAfterShots = 2
+	counters.Join(c, shares)
+	if got := c.Ranks[1].Storage.Save; got != 1 {
+		t.Errorf("%g s of the save is put down to storage, though rank 0 computed for 2 of its 3 s", got)
+	}
 	if got := c.Ranks[1].Seconds; got != [result.Phases]float32{result.Forward: 2, result.Save: 3, result.Idle: 5} {
 		t.Errorf("the seconds are %v", got)
 	}

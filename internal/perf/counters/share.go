@@ -17,6 +17,11 @@ type Share struct {
 	// Shots lists the shots of the group, if this rank leads it. Their Start is counted from the
 	// start of the first shot.
 	Shots []result.Shot
+	// Storage holds the waits for storage, except that of the last save.
+	Storage result.StorageWaits
+	// BusyAfterShots is the seconds of computing since the rank's last shot, which went into the
+	// last save.
+	BusyAfterShots float32
 	// Loads is nil unless shots are split.
 	Loads *Loads
 	// Card and Processors are the energy that the GPU and the host's processors drew. Each is nil
@@ -39,6 +44,11 @@ func Join(c *result.Counters, shares []Share) {
 	}
 	lastShotEnd := joinShots(c, shares)
 	paces := pacesByGroup(shares)
+	// The ranks wait for each other in the last save, so the busiest decides how much was computing.
+	var summing float32
+	for _, share := range shares {
+		summing = max(summing, share.BusyAfterShots)
+	}
 	for _, share := range shares {
 		r := share.Rank
 		// A rank cannot tell waiting for the last shot from waiting for the save that follows it.
@@ -47,6 +57,12 @@ func Join(c *result.Counters, shares []Share) {
 		r.Seconds[result.Save] += saving
 		for p, seconds := range r.Seconds {
 			r.Seconds[p] = fiveDigits(float64(seconds))
+		}
+		r.Storage = &result.StorageWaits{
+			Start:  fiveDigits(float64(share.Storage.Start)),
+			Read:   min(fiveDigits(float64(share.Storage.Read)), r.Seconds[result.Read]),
+			Save:   min(fiveDigits(float64(share.Storage.Save+max(saving-summing, 0))), r.Seconds[result.Save]),
+			Finish: fiveDigits(float64(share.Storage.Finish)),
 		}
 		r.Work = fiveDigits(float64(r.Work))
 		r.Pace = paces[r.Group]

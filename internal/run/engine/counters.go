@@ -19,6 +19,10 @@ import (
 type rankCounters struct {
 	counters.Share
 	passBegan, passEnded time.Time
+	// busyAtShotEnd is what [counters.Busy] returned when this rank last finished with a shot.
+	busyAtShotEnd time.Duration
+	// preparing is true in the read phase: before each of a shot's two propagations.
+	preparing bool
 }
 
 // elapsed returns the seconds since the pass began.
@@ -40,10 +44,11 @@ func (w *worker) measurePass(
 	stopwatch := w.runtime.Stopwatch
 	stopwatch.Lap() // The time before the pass does not count.
 	w.counters.passBegan = time.Now()
+	w.counters.busyAtShotEnd = counters.Busy()
 	if w.eventTrace != nil {
 		stopwatch.Trace = w.eventTrace.Phase
 	}
-	pass.Saving = func() (done func()) { return w.timePhase(result.Save) }
+	pass.Saving = w.timeSave
 
 	outcome, err := s.Run(ctx, pass)
 	if err != nil {
@@ -51,6 +56,8 @@ func (w *worker) measurePass(
 	}
 	w.counters.Spend(stopwatch.Lap())
 	w.counters.passEnded = time.Now()
+	w.counters.BusyAfterShots = float32((counters.Busy() - w.counters.busyAtShotEnd).Seconds())
+	w.counters.Storage = w.storage
 	w.recordRank()
 	return outcome, nil
 }
@@ -79,6 +86,17 @@ func (w *worker) timePhase(phase result.Phase) (done func()) {
 	return func() { w.runtime.Stopwatch.Enter(interrupted) }
 }
 
+// timeSave is timePhase for the save phase, and also measures its wait for storage.
+func (w *worker) timeSave() (done func()) {
+	leavePhase := w.timePhase(result.Save)
+	endWait := w.storageTimer.Time(&w.storage.Save)
+	return func() {
+		endWait()
+		leavePhase()
+		w.counters.busyAtShotEnd = counters.Busy()
+	}
+}
+
 // recordRank records where this rank ran, and how much work it did.
 func (w *worker) recordRank() {
 	own := w.ranks[w.rank]
@@ -105,6 +123,7 @@ func (w *worker) measureShot(
 	record := w.describeShot(index, op.Parts())
 	record.Start = c.elapsed()
 	w.runtime.Stopwatch.Enter(result.Read)
+	c.preparing = true
 	r, err := do()
 	w.runtime.Stopwatch.Enter(result.Idle)
 	record.Seconds = c.elapsed() - record.Start
@@ -113,6 +132,7 @@ func (w *worker) measureShot(
 		c.Shots = append(c.Shots, record)
 	}
 	if r.Parts == nil {
+		c.busyAtShotEnd = counters.Busy()
 		return r, err
 	}
 
@@ -121,6 +141,7 @@ func (w *worker) measureShot(
 	r.Parts = func(add func(stack.Part)) error {
 		defer w.timePhase(result.Reduce)()
 		err := streamParts(add)
+		c.busyAtShotEnd = counters.Busy()
 		if w.isGroupLeader() {
 			c.Shots[len(c.Shots)-1].Seconds = c.elapsed() - record.Start
 		}

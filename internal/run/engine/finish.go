@@ -56,7 +56,9 @@ func (w *worker) writeResults(
 	w.warnOfEdits(report)
 	outputs := w.newResultBatch(outcome)
 	defer outputs.Close()
+	done := w.storageTimer.Time(&shares[0].Storage.Finish)
 	messages, err := task.addOutputs(outputs, outcome, report)
+	done()
 	if err != nil {
 		return nil, err
 	}

@@ -112,6 +112,7 @@ func (m *migration) verifyResumedShots(ctx context.Context) error {
 // verifyResumedShot compares the survey's shot with that index against its saved digest.
 func (m *migration) verifyResumedShot(index int, saved stack.Shot) error {
 	m.enter("checking the traces", index)
+	defer m.storageTimer.Time(&m.storage.Start)()
 	gather, err := m.plan.Survey.Read(index)
 	if err != nil {
 		return fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, err)

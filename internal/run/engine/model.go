@@ -79,6 +79,7 @@ func (s *session) planModelling(ctx context.Context) (*modelling, error) {
 // It schedules the plan again, without the shots that the folder already holds.
 func (s *session) claimRecords(p *plan.Plan, files filePolicy) (*restart.Records, error) {
 	defer s.heartbeat.EnterUnmonitored("checking the saved shots")()
+	defer s.storageTimer.Time(&s.storage.Start)()
 	dir := s.config.Output.ShotsWorkPath()
 	records, err := restart.ClaimRecords(dir, plan.ModelledFile{Plan: p}, s.claimOptions(plan.Model, files))
 	if err != nil {

@@ -18,6 +18,7 @@ type shotObserver struct {
 func (o *shotObserver) Begin(stage shot.Stage) {
 	w := o.worker
 	stopwatch := w.runtime.Stopwatch
+	w.counters.preparing = stage == shot.FilteringTraces
 	switch stage {
 	case shot.Forward:
 		if w.plan.Task != plan.Model {

@@ -87,6 +87,7 @@ type savedShotsFunc func(want stack.Manifest) ([]stack.Shot, error)
 // shots that it returns. All errors are bad input.
 func (s *session) makePlan(ctx context.Context, task plan.Task, savedShots savedShotsFunc) (*plan.Plan, error) {
 	s.heartbeat.Enter("reading the model and the trace headers")
+	defer s.storageTimer.Time(&s.storage.Start)()
 	p, err := plan.Make(watch.With(ctx, s.heartbeat), task, s.config, s.threads)
 	if err != nil {
 		return nil, Refusal(err)

@@ -10,10 +10,12 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/perf/counters"
 	"rtm.example/rtm/internal/run/topology"
 	"rtm.example/rtm/internal/sys/host"
 	"rtm.example/rtm/internal/sys/watch"
 	"rtm.example/rtm/rtm/config"
+	"rtm.example/rtm/rtm/result"
 )
 
 // Options are those of package rtm, which documents them.
@@ -35,6 +37,9 @@ type session struct {
 	heartbeat  *watch.Heartbeat
 	abortOnce  sync.Once
 	cleanups   []func() error
+	// storage adds up this rank's waits for storage, as storageTimer measures them.
+	storage      result.StorageWaits
+	storageTimer counters.StorageTimer
 
 	// The remaining fields are set by start.
 

@@ -15,7 +15,6 @@ import (
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
-	"rtm.example/rtm/rtm/result"
 )
 
 // A shotFunc computes this rank's share of the survey's shot with that index.
@@ -58,6 +57,9 @@ func classify(err error) error {
 
 // readEarth is the shot.Earth that reads the model's files.
 func (w *worker) readEarth(g grid.Grid, p *physics.Properties) error {
+	if w.counters.preparing { // Imaging reads the model too, but in other phases and threads.
+		defer w.storageTimer.Time(&w.storage.Read)()
+	}
 	if err := w.model.Properties(g, p); err != nil {
 		return scheduler.ShotError{Err: err}
 	}
@@ -105,7 +107,9 @@ func (w *worker) modelShot(ctx context.Context, op *shot.Operator, index int) (s
 // record reads a shot's geometry and models it. The recording is nil after any error.
 func (w *worker) record(ctx context.Context, op *shot.Operator, index int) (*survey.Gather, shot.Recording, error) {
 	w.enter("modelling the traces", index)
+	done := w.storageTimer.Time(&w.storage.Read)
 	gather, err := w.plan.Survey.Geometry(index)
+	done()
 	if err != nil {
 		return nil, nil, w.readFailure(err)
 	}
@@ -118,7 +122,7 @@ func (w *worker) record(ctx context.Context, op *shot.Operator, index int) (*sur
 
 func (w *worker) writeTraces(index int, gather *survey.Gather) error {
 	w.enter("writing the traces", index)
-	w.runtime.Stopwatch.Enter(result.Save)
+	defer w.timeSave()()
 	dir := w.config.Output.ShotsWorkPath()
 	err := w.plan.Survey.WriteRecords(restart.RecordsPath(dir), index, gather)
 	if errors.Is(err, survey.ErrChanged) {

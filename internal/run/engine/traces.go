@@ -16,6 +16,7 @@ import (
 // identity in the stack, and the traces that were left out or repaired.
 func (w *worker) readTraces(index int) (traces shot.Traces, identity stack.Shot, edits survey.Edits, err error) {
 	w.enter("reading the traces", index)
+	defer w.storageTimer.Time(&w.storage.Read)()
 	all, err := w.traces.take(index)
 	if err != nil {
 		return traces, identity, edits, err
