@@ -121,6 +121,27 @@ func TestAnOversizedLastShotIsTheFirstFinding(t *testing.T) {
 	})
 }
 
+// Resampling a fine model is computing, and so is waiting for a core on which to do it.
+func TestPreparingTheModelIsNotBlamedOnStorage(t *testing.T) {
+	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
+		const nx, nz = 2401, 1601
+		j := rtmtest.New(t, 2, rtmtest.Line(12)...)
+		vp := slices.Repeat([]float32{rtmtest.Velocity}, nx*nz)
+		vp[0]++ // A constant model is not resampled.
+		j.WriteArray("vp.npy", rtmtest.Array{Shape: []int{nx, nz}, Data: vp})
+		tracked(t, j, l, 3, onOneCore(), whole, "model.spacing=[0.25,0.25]").want(0)
+		r := report(t, j)
+		for i, rank := range r.Counters.Ranks {
+			if rank.Storage.Read > rank.Seconds[result.Read]/5 {
+				t.Errorf("rank %d waited %g s for storage, of %v", i, rank.Storage.Read, rank.Seconds)
+			}
+		}
+		if slices.ContainsFunc(r.Findings, func(f result.Finding) bool { return f.Kind == "slow-input" }) {
+			t.Errorf("the findings are %+v", r.Findings)
+		}
+	})
+}
+
 func TestSlowInputIsTheFirstFinding(t *testing.T) {
 	openMPI(t, func(t *testing.T, l mpitest.Launcher) {
 		const shots = 80 // tiny ones, so that a change in the machine's load after the stall costs little
@@ -140,6 +161,6 @@ func TestSlowInputIsTheFirstFinding(t *testing.T) {
 		})
 		time.Sleep(3*time.Second + 2*time.Since(began)) // more than all the computing, however busy the machine
 		rtmtest.Must(t, f.Close())
-		wantFirst(t, j, job, "slow-input", "reading and preparing traces")
+		wantFirst(t, j, job, "slow-input", "reading and preparing traces", "waiting for storage")
 	})
 }

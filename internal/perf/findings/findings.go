@@ -3,6 +3,9 @@
 // Each rule estimates the seconds that one cause took from each shot group. Time that an earlier
 // rule has explained is left out of the later ones, so that a cause is not named again by its
 // effects. For example, the neighbours of a slow rank wait for it, but are not blamed for waiting.
+//
+// Only a finding's cost is such an estimate. The times and rates in its text are the counters' own,
+// for the ranks that it names, so the reader finds them again in the HTML report's table.
 package findings
 
 import (
@@ -20,6 +23,9 @@ const (
 	faultShare = 0.05
 	// excessShare applies to what every run has some of, such as reading its input.
 	excessShare = 0.15
+	// processingShare applies to the computing that surrounds the propagation, such as muting the
+	// traces. It is part of the job, and takes a fifth of a small run that is healthy.
+	processingShare = 1.0 / 3
 )
 
 // Find returns the findings of a run, costliest first, and never nil. The trace may be nil.
@@ -120,9 +126,7 @@ func (a *analysis) correctedTimeIn(phases ...result.Phase) metric {
 	return func(rank int) float64 { return a.timeIn(phases...)(rank) / a.slowness[rank] }
 }
 
-func (a *analysis) computeTime(rank int) float64 {
-	return a.timeIn(result.Forward, result.Backward, result.Replay)(rank)
-}
+func (a *analysis) computeTime(rank int) float64 { return a.ranks[rank].ComputingSeconds() }
 
 func (a *analysis) waitTime(rank int) float64 { return a.timeIn(result.Wait)(rank) }
 
@@ -147,6 +151,11 @@ func (a *analysis) byGroup(f func(ranks []int) float64) []float64 {
 // maxByGroup returns the largest value of a metric in each group, or 0 if that is negative.
 func (a *analysis) maxByGroup(m metric) []float64 {
 	return a.byGroup(func(ranks []int) float64 { return max(slices.Max(each(ranks, m)), 0) })
+}
+
+// worstOf returns the one of some ranks that has the largest value of a metric.
+func worstOf(ranks []int, m metric) int {
+	return slices.MaxFunc(ranks, func(r, s int) int { return cmp.Compare(m(r), m(s)) })
 }
 
 // worstRanks returns the ranks whose metric is at least half of the largest, if that is positive.

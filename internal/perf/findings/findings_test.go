@@ -21,6 +21,7 @@ func healthy(groups int) job {
 	for i := range 4 * groups {
 		r := result.Rank{
 			Host: fmt.Sprint("n", 1+i/2), Switch: fmt.Sprint("leaf", i/2), Group: i / 4, Cells: 9e10, Work: 1.2e11,
+			Storage: new(result.StorageWaits),
 			Seconds: [result.Phases]float32{result.Read: 4, result.Forward: 30, result.Backward: 35, result.Replay: 25, result.Wait: 2, result.Save: 1, result.Idle: 1},
 		}
 		for _, n := range []int{i - 1, i + 1} {
@@ -96,11 +97,21 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 		seconds    float64
 	}{
 		"a slow rank": {func(j job) { j.hold(5, result.Forward, 99) }, nil,
-			"slow-rank", "rank 5 on n3 computes 2.1× slower than its group; 50% of the run", []int{5}, 99},
+			"slow-rank",
+			"rank 5 on n3 computes 2.1× slower than its group, at 476 MPts/s against 1 GPts/s; 50% of the run",
+			[]int{5}, 99},
 		"a slow rank in the trace": {func(j job) { j.hold(5, result.Forward, 99) }, late,
 			"slow-rank", "of the run. The trace follows 30 waits of 3 ranks back to rank 5", []int{5}, 99},
 		"a slow rank that is slow to wait too": {func(j job) { j.hold(1, result.Forward, 900); j.stall(200, 0.4) }, nil,
 			"slow-rank", "rank 1 on n1 computes 11.0× slower", []int{1}, 900},
+		"a rank that is paused as it reads too": {func(j job) {
+			for i := range j.Counters.Ranks {
+				j.Counters.Ranks[i].Seconds[result.Read] = 30
+			}
+			j.hold(5, result.Forward, 360)
+			j.hold(5, result.Read, 120)
+			j.Counters.Ranks[5].Storage.Read = 120
+		}, nil, "slow-rank", "rank 5 on n3 computes 5.0× slower", []int{5}, 360},
 		"a slow group": {func(j job) {
 			j.prolong(2, 90)
 			for i := 8; i < 12; i++ {
@@ -110,36 +121,51 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 		"more cells at the same speed": {func(j job) {
 			j.hold(5, result.Forward, 90)
 			j.Counters.Ranks[5].Cells, j.Counters.Ranks[5].Work = 18e10, 2.4e11
-		}, nil, "uneven-split", "rank 5 on n3 gets up to 1.6× a fair share", []int{5}, 67.5},
+		}, nil, "uneven-split", "rank 5 on n3 computes for 180 s, where a fair share of the work takes 113 s",
+			[]int{5}, 67.5},
 		"ranks that take turns": {func(j job) { j.takeTurns(60) }, nil,
-			"uneven-split", "take turns: in a time step the busiest has 1.7× a fair share", []int{0, 1, 2, 3}, 60},
+			"uneven-split", "take turns, and wait for up to 62 s: in a time step the busiest has 1.7× a fair share",
+			[]int{0, 1, 2, 3}, 60},
 		"a slow link": {func(j job) { j.stall(60, 1) }, nil, "slow-link",
 			"between rank 1 on n1 and rank 2 on n2, from the switch leaf0 to leaf1, carries borders at 1 Gbit/s, 80× slower than most; 38%", []int{1, 2}, 60},
-		"waits on quick links": {func(j job) { j.stall(60, 80) }, nil, "border-wait", "wait for borders", []int{0, 1, 2, 3}, 60},
-		"a rank that pauses":   {func(j job) { j.hold(5, result.Idle, 40) }, late, "late-sender", "rank 5 on n3 sends late", []int{5}, 40},
-		"slow reads":           {func(j job) { j.hold(6, result.Read, 50) }, nil, "slow-input", "rank 6 on n4 spends up to 54.0 s reading", []int{6}, 55},
-		"slow planning": {func(j job) { j.Counters.Start, j.Seconds = 51, 150 }, nil,
-			"slow-input", "takes 51.0 s before the first shot", []int{0}, 55},
-		"an oversized shot": {func(j job) { j.extraShot(10) }, nil, "oversized-shot", "shot 777 has 10.0× the work", []int{4, 5, 6, 7}, 72.75},
+		"waits on quick links": {func(j job) { j.stall(60, 80) }, nil, "border-wait",
+			"wait for borders, for up to 62 s", []int{0, 1, 2, 3}, 60},
+		"a rank that pauses": {func(j job) { j.hold(5, result.Idle, 40) }, late, "late-sender",
+			"rank 5 on n3 sends late, and makes others wait for 120 s", []int{5}, 40},
+		"slow reads": {func(j job) { j.hold(6, result.Read, 50); j.Counters.Ranks[6].Storage.Read = 51 }, nil,
+			"slow-input",
+			"rank 6 on n4 spends 54 s reading and preparing traces and the model, and 51 s of that waiting",
+			[]int{6}, 51},
+		"slow planning": {func(j job) {
+			j.Counters.Start, j.Seconds, j.Counters.Ranks[0].Storage.Start = 51, 150, 49
+		}, nil,
+			"slow-input", "spends 51 s starting and planning, and 49 s of that waiting for storage", []int{0}, 49},
+		"slow saves": {func(j job) { j.hold(6, result.Save, 50); j.Counters.Ranks[6].Storage.Save = 48 }, nil,
+			"slow-output", "spends 51 s saving the stack, and 48 s of that waiting for storage", []int{6}, 48},
+		"an oversized shot": {func(j job) { j.extraShot(10) }, nil, "oversized-shot",
+			"shot 777 has 10.0× the work of most, takes 97 s", []int{4, 5, 6, 7}, 72.75},
 		"one shot too many": {func(j job) {
 			j.Counters.Shots, j.Seconds, j.Counters.Seconds = j.Counters.Shots[:5], 21, 19.4
 			j.free(result.Read)
+			j.Counters.Ranks[4].Seconds[result.Idle] = 9.7
 		}, nil,
-			"few-shots", "5 shots does not divide among 4 groups", []int{0, 1, 2, 3}, 7.275},
+			"few-shots", "idle for up to 9.7 s until shot 5 ends",
+			[]int{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, 7.275},
 		"slow views": {func(j job) {
 			for i := range j.Counters.Ranks {
 				j.Counters.Ranks[i].Seconds[result.View] = 50
 			}
 			j.Seconds, j.Counters.Seconds = j.Seconds+50, j.Counters.Seconds+50
 		}, nil, "slow-views", "output.shot_images and output.snapshots", []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, 50},
-		"a slow image": {func(j job) { j.Seconds += 30 }, nil, "slow-output", "writing the image takes 31.0 s", []int{0}, 32},
+		"a slow image": {func(j job) { j.Seconds += 30; j.Counters.Ranks[0].Storage.Finish = 29 }, nil,
+			"slow-output", "spends 31 s filtering and writing the image, and 29 s of that waiting", []int{0}, 29},
 		"recomputing": {func(j job) {
 			j.prolong(0, 65)
 			for i := range 4 {
 				r := &j.Counters.Ranks[i]
 				r.Seconds[result.Replay], r.Cells, r.Work = 90, 15.5e10, 2.07e11
 			}
-		}, nil, "slow-replay", "from checkpoints takes up to 60.0 s longer", []int{0, 1, 2, 3}, 60},
+		}, nil, "slow-replay", "from checkpoints takes up to 90 s, against 30 s", []int{0, 1, 2, 3}, 60},
 	} {
 		j := healthy(4)
 		c.plant(j)
@@ -196,11 +222,49 @@ func TestWhatCostsNothingIsNoFinding(t *testing.T) {
 	}
 }
 
+func TestStorageIsNotBlamedForComputing(t *testing.T) {
+	for name, spend := range map[string]func(j job, seconds float32){
+		"start":  func(j job, s float32) { j.Counters.Start += float64(s); j.Seconds += float64(s) },
+		"read":   func(j job, s float32) { j.hold(0, result.Read, s) },
+		"reduce": func(j job, s float32) { j.hold(0, result.Reduce, s) },
+		"save":   func(j job, s float32) { j.hold(0, result.Save, s) },
+		"finish": func(j job, s float32) { j.Seconds += float64(s) },
+	} {
+		for _, modelled := range []int{0, 10} {
+			j := healthy(1)
+			j.ShotsModelled = modelled
+			spend(j, 28) // This is the share of the demo's that goes into preparing, or filtering, traces.
+			if got := findings.Find(j.Report, nil); len(got) > 0 {
+				t.Errorf("a fifth of the run in %s: got %+v", name, got)
+			}
+			spend(j, 100)
+			got := findings.Find(j.Report, nil)
+			if len(got) != 1 || got[0].Kind != "slow-processing" || got[0].Phase != name ||
+				strings.Contains(got[0].Text+got[0].Cure, "storage") {
+				t.Errorf("over half of the run in %s: got %+v", name, got)
+			}
+		}
+	}
+}
+
+func TestAReportWithoutStorageWaitsSaysThatItCannotTell(t *testing.T) {
+	j := healthy(1)
+	j.hold(0, result.Read, 50)
+	for i := range j.Counters.Ranks {
+		j.Counters.Ranks[i].Storage = nil
+	}
+	got := findings.Find(j.Report, nil)
+	if len(got) != 1 || got[0].Kind != "slow-input" || !strings.Contains(got[0].Cure, "does not tell") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASlowRankDoesNotHideItsSlowInput(t *testing.T) {
 	j := healthy(4)
 	j.hold(5, result.Forward, 360) // 5 times slower, which explains 16 s more of reading
 	j.hold(5, result.Read, 16+500)
-	if got := findings.Find(j.Report, nil); len(got) != 2 || got[0].Kind != "slow-input" || math.Abs(got[0].Seconds-505) > 1 {
+	j.Counters.Ranks[5].Storage.Read = 16 + 500
+	if got := findings.Find(j.Report, nil); len(got) != 2 || got[0].Kind != "slow-input" || math.Abs(got[0].Seconds-500) > 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -227,6 +291,7 @@ func TestAnyCountersGiveFiniteFindings(t *testing.T) {
 		for i := range j.Counters.Ranks {
 			r := &j.Counters.Ranks[i]
 			r.Cells, r.Work, r.Pace, r.Neighbours[0].Wait, r.Neighbours[0].Gbps = int(some()), some(), some(), some(), some()
+			r.Storage = &result.StorageWaits{Start: some(), Read: some(), Save: some(), Finish: some()}
 			for p := range r.Seconds {
 				r.Seconds[p] = some()
 			}

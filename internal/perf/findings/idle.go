@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -34,13 +35,18 @@ func (a *analysis) findIdleGroups() {
 		return
 	}
 	idle := min(a.meanIdleUntil(end), end-float64(last.Start))
+	ranks := a.worstRanks(func(r int) float64 { return end - a.ofGroup(a.ends)(r) })
+	if len(ranks) == 0 {
+		return
+	}
 	a.add(excessShare, result.Finding{
 		Kind:    "few-shots",
-		Ranks:   a.groups[last.Group],
+		Phase:   result.Idle.String(),
+		Ranks:   ranks,
 		Seconds: idle,
-		Text: fmt.Sprintf("the work of %s does not divide among %s, "+
-			"which stand idle for %s on average while shot %d ends",
-			plural(len(all), "shot"), plural(len(a.groups), "group"), formatSeconds(idle), last.Number),
+		Text: fmt.Sprintf("the work of %s does not divide among %s, so %s %s idle for %s until shot %d ends",
+			plural(len(all), "shot"), plural(len(a.groups), "group"), a.nameRanks(ranks...),
+			verb(len(ranks), "stand"), longest(ranks, a.timeIn(result.Idle)), last.Number),
 		Cure: "Raise compute.ranks_per_shot, or ask for fewer ranks, so that the groups' number divides the shots'.",
 	})
 }
@@ -52,8 +58,8 @@ func (a *analysis) addOversizedShot(shot result.Shot, size float64) {
 		Kind:    "oversized-shot",
 		Ranks:   a.groups[shot.Group],
 		Seconds: min(a.meanIdleUntil(float64(shot.Start+shot.Seconds)), excess),
-		Text: fmt.Sprintf("shot %d has %.1f× the work of most, and ends last while other ranks stand idle",
-			shot.Number, size),
+		Text: fmt.Sprintf("shot %d has %.1f× the work of most, takes %s, and ends last while other ranks stand idle",
+			shot.Number, size, units.Duration(float64(shot.Seconds))),
 		Cure: "Check its headers for a stray receiver or a long record. " +
 			"If it is right, raise compute.ranks_per_shot, or migrate it apart with data.shots.",
 	})

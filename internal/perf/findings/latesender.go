@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -30,7 +31,7 @@ func (a *analysis) findLateSenders(delays []result.Delay) {
 			a.found[i].Text += fmt.Sprintf(". The trace %s rank %d", evidence, d.Origin)
 			hasEvidence[i] = true
 		case i < 0 && !reported:
-			reported = a.addLateSender(d, loss, evidence)
+			reported = a.addLateSender(d, loss, WaitingCaused(len(a.ranks), delays)[d.Origin], evidence)
 			if reported {
 				hasEvidence[len(a.found)-1] = true
 			}
@@ -39,8 +40,10 @@ func (a *analysis) findLateSenders(delays []result.Delay) {
 }
 
 // addLateSender reports the origin of a delay that cost its group loss seconds, if that is enough.
-func (a *analysis) addLateSender(d result.Delay, loss float64, evidence string) bool {
-	text := fmt.Sprintf("%s sends late: the trace %s it", a.nameRanks(d.Origin), evidence)
+// caused is all the waiting that the trace lays to that rank.
+func (a *analysis) addLateSender(d result.Delay, loss, caused float64, evidence string) bool {
+	text := fmt.Sprintf("%s sends late, and makes others wait for %s in all: the trace %s it",
+		a.nameRanks(d.Origin), units.Duration(caused), evidence)
 	if d.Phase != "" {
 		text += fmt.Sprintf(", mostly in its %s phase", d.Phase)
 	}
@@ -54,6 +57,17 @@ func (a *analysis) addLateSender(d result.Delay, loss float64, evidence string) 
 		Cure: "It computes no slower than the rest, so look for what pauses it: " +
 			"other programs on its cores, or a slow disk.",
 	})
+}
+
+// WaitingCaused returns the seconds for which each of a run's ranks delayed others.
+func WaitingCaused(ranks int, delays []result.Delay) []float64 {
+	seconds := make([]float64, ranks)
+	for _, d := range delays {
+		if d.Origin >= 0 && d.Origin < ranks {
+			seconds[d.Origin] += d.Seconds
+		}
+	}
+	return seconds
 }
 
 // lateness returns the most by which a neighbour waited longer for a rank than the rank did for it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -86,7 +87,7 @@ func (a *analysis) describeSlowLink(l link, usualGbps float64, others int) strin
 	if from != to && from != "" && to != "" {
 		text += fmt.Sprintf(", from the switch %s to %s,", from, to)
 	}
-	text += " carries borders at " + formatRate(l.gbps)
+	text += " carries borders at " + units.SI(1e9*l.gbps, "bit/s")
 	if usualGbps >= 2*l.gbps {
 		text += fmt.Sprintf(", %.0f× slower than most", usualGbps/l.gbps)
 	}
@@ -102,12 +103,17 @@ func (a *analysis) findBorderWait() {
 		wait := slices.Min(each(ranks, a.unexplainedWait))
 		return max(wait-a.ofGroup(a.linkLoss)(ranks[0]), 0)
 	})
+	ranks := a.worstRanks(a.ofGroup(losses))
+	if len(ranks) == 0 {
+		return
+	}
 	a.add(excessShare, result.Finding{
 		Kind:    "border-wait",
-		Ranks:   a.worstRanks(a.ofGroup(losses)),
+		Phase:   result.Wait.String(),
+		Ranks:   ranks,
 		Seconds: a.cost(losses),
-		Text: fmt.Sprintf("all the ranks of a shot wait for borders, for up to %s, with no one link or rank to blame",
-			formatSeconds(slices.Max(losses))),
+		Text: fmt.Sprintf("all the ranks of a shot wait for borders, for %s, with no one link or rank to blame",
+			longest(ranks, a.waitTime)),
 		Cure: "Lower compute.ranks_per_shot, so that each step has more to compute while its borders travel, " +
 			"and give each rank cores of its own.",
 	})

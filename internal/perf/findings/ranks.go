@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -17,6 +18,12 @@ type speed struct{ cells, work float64 }
 // over returns how many times faster s is than t. The weights are only estimates, so it takes the
 // smaller of the two ratios.
 func (s speed) over(t speed) float64 { return min(s.cells/t.cells, s.work/t.work) }
+
+// A comparison names some ranks, and holds their usual speed.
+type comparison struct {
+	name  string
+	usual speed
+}
 
 func (a *analysis) speed(rank int) speed {
 	seconds := a.computeTime(rank)
@@ -49,19 +56,22 @@ func (a *analysis) busyRanks(ranks []int) []int {
 func (a *analysis) findSlowRanks() {
 	a.slowness = slices.Repeat([]float64{1}, len(a.ranks))
 	overall := a.usualSpeed(slices.Concat(a.groups...))
-	comparedWith := "its group"
+	// peers holds, for each slow rank, whom it is slower than.
+	peers := map[int]comparison{}
 	lost := make([]float64, len(a.ranks))
 	losses := a.byGroup(func(ranks []int) (loss float64) {
 		usual := a.usualSpeed(ranks)
 		mostWork := slices.Max(each(ranks, a.work))
 		for _, r := range filter(a.busyRanks(ranks), a.hasSpeed) {
 			ratio := usual.over(a.speed(r))
+			than := comparison{"its group", usual}
 			if overallRatio := overall.over(a.speed(r)); ratio < slowRatio && overallRatio >= slowRatio {
 				ratio = overallRatio
-				comparedWith = "the others"
+				than = comparison{"the others", overall}
 			}
 			if ratio >= slowRatio {
 				a.slowness[r] = ratio
+				peers[r] = than
 				// It costs only the time beyond what the largest piece takes at the usual speed.
 				lost[r] = max(a.computeTime(r)*(1-mostWork/a.work(r)/ratio), 0)
 				loss = max(loss, lost[r])
@@ -78,17 +88,25 @@ func (a *analysis) findSlowRanks() {
 	if len(ranks) == 0 {
 		return
 	}
-	slowest := slices.Max(each(ranks, func(r int) float64 { return a.slowness[r] }))
-	text := fmt.Sprintf("%s computes %.1f× slower than %s", a.nameRanks(ranks...), slowest, comparedWith)
-	if len(ranks) > 1 {
-		text = fmt.Sprintf("%s compute up to %.1f× slower than the others", a.nameRanks(ranks...), slowest)
-	}
 	a.add(faultShare, result.Finding{
 		Kind:    "slow-rank",
 		Ranks:   ranks,
 		Seconds: a.cost(losses),
-		Text:    text,
+		Text:    a.describeSlowRanks(ranks, peers),
 		Cure: "Look there for other programs, a throttled or shared device, or ranks bound to the same cores; " +
 			"or leave the host out of the job.",
 	})
+}
+
+// describeSlowRanks compares the slowest of some ranks with its peers, in plain cell updates.
+func (a *analysis) describeSlowRanks(ranks []int, peers map[int]comparison) string {
+	slowest := worstOf(ranks, func(r int) float64 { return -a.speed(r).cells })
+	own, usual := a.speed(slowest).cells, peers[slowest].usual.cells
+	speeds := fmt.Sprintf("at %s against %s", units.SI(own, "Pts/s"), units.SI(usual, "Pts/s"))
+	if len(ranks) > 1 {
+		return fmt.Sprintf("%s compute up to %.1f× slower than the others, %s",
+			a.nameRanks(ranks...), usual/own, speeds)
+	}
+	return fmt.Sprintf("%s computes %.1f× slower than %s, %s",
+		a.nameRanks(slowest), usual/own, peers[slowest].name, speeds)
 }

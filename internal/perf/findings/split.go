@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -12,18 +13,13 @@ import (
 // region passes from one to another.
 func (a *analysis) findUnevenSplit() {
 	computing := a.correctedTimeIn(result.Forward, result.Backward, result.Replay)
-	// extra holds each rank's seconds of computing beyond its group's mean, and worstRatio is the
-	// largest ratio of any rank's time to that mean.
+	// extra holds each rank's seconds of computing beyond its group's mean.
 	extra := make([]float64, len(a.ranks))
-	worstRatio := 0.0
 	static := a.byGroup(func(ranks []int) float64 {
 		times := each(ranks, computing)
 		even := mean(times)
 		for i, r := range ranks {
 			extra[r] = times[i] - even
-		}
-		if even > 0 {
-			worstRatio = max(worstRatio, slices.Max(times)/even)
 		}
 		return min(slices.Max(times)-even, mean(each(ranks, a.waitTime)))
 	})
@@ -44,11 +40,14 @@ func (a *analysis) findUnevenSplit() {
 		worst := a.groups[slices.Index(total, slices.Max(total))]
 		ratio := float64(a.ranks[worst[0]].Pace) / mean(each(worst, a.work))
 		f.Ranks = a.worstRanks(a.ofGroup(total))
-		f.Text = fmt.Sprintf("the ranks of a shot take turns: "+
-			"in a time step the busiest has %.1f× a fair share of the work", ratio)
+		f.Phase = result.Wait.String()
+		f.Text = fmt.Sprintf("the ranks of a shot take turns, and wait for %s: "+
+			"in a time step the busiest has %.1f× a fair share of the work", longest(f.Ranks, a.waitTime), ratio)
 	case len(f.Ranks) > 0:
-		f.Text = fmt.Sprintf("shots are split unevenly: %s %s up to %.1f× a fair share of the work",
-			a.nameRanks(f.Ranks...), verb(len(f.Ranks), "get"), worstRatio)
+		group := a.groups[a.ranks[worstOf(f.Ranks, a.computeTime)].Group]
+		f.Text = fmt.Sprintf("shots are split unevenly: %s %s for %s, where a fair share of the work takes %s",
+			a.nameRanks(f.Ranks...), verb(len(f.Ranks), "compute"), longest(f.Ranks, a.computeTime),
+			units.Duration(mean(each(group, a.computeTime))))
 	}
 	a.add(excessShare, f)
 }

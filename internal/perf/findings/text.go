@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"rtm.example/rtm/internal/perf/units"
 )
 
 // nameRanks names some ranks, as in "rank 5 on n3" or "12 ranks on n3, n4, n5 and 2 other hosts".
@@ -31,6 +32,11 @@ func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 // verb returns the form of a regular verb that agrees with that many subjects.
 func verb(subjects int, stem string) string { return english.PluralWord(subjects, stem+"s", stem) }
 
-func formatSeconds(s float64) string { return fmt.Sprintf("%.1f s", s) }
-
-func formatRate(gbps float64) string { return humanize.SIWithDigits(1e9*gbps, 1, "bit/s") }
+// longest writes the longest time of some ranks, as in "3 s" for one and "up to 3 s" for several.
+func longest(ranks []int, seconds metric) string {
+	text := units.Duration(slices.Max(each(ranks, seconds)))
+	if len(ranks) > 1 {
+		return "up to " + text
+	}
+	return text
+}
