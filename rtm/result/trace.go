@@ -23,13 +23,17 @@ type Trace struct {
 
 // A Pattern is a set of messages that the same ranks exchange in the same order, again and again.
 type Pattern struct {
+	// Name says what the messages are for, such as "border exchange". It is empty if that is unknown.
+	Name string `json:"name,omitempty"`
 	// Kind names the graph of who talks to whom: "pair", "chain", "ring", "stencil", "star", "tree"
 	// or "graph".
 	Kind string `json:"kind"`
 	// Phase is the phase that holds most of the pattern's waiting.
 	Phase string `json:"phase,omitempty"`
 	Ranks []int  `json:"ranks"`
-	Tags  []int  `json:"tags"`
+	// Pairs lists the ranks that exchange messages, in order, with the lower of each pair first.
+	Pairs [][2]int `json:"pairs"`
+	Tags  []int    `json:"tags"`
 	// Count is the number of instances, which are the pattern's repetitions.
 	Count int `json:"count"`
 	// Copies is how many sets of ranks run the pattern separately, such as shot groups. Ranks,

@@ -16,6 +16,18 @@ func newGraph(edges map[[2]int32]bool) graph {
 	return g
 }
 
+// pairs returns each edge once, with its lower rank first. The edges are in no particular order.
+func (g graph) pairs() (pairs [][2]int) {
+	for rank, peers := range g {
+		for _, peer := range peers {
+			if rank < peer {
+				pairs = append(pairs, [2]int{rank, peer})
+			}
+		}
+	}
+	return pairs
+}
+
 // kind names the shape of a connected graph, for result.Pattern.Kind.
 func (g graph) kind() string {
 	degreeSum, maxDegree := 0, 0

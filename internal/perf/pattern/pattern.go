@@ -46,6 +46,7 @@ type patternTotals struct {
 	tags         []int
 	copies       int
 	ranks        map[int]bool
+	pairs        [][2]int
 	measurements []measurement
 	// waited is the time for which main threads were blocked, and phases divides it by phase.
 	waited time.Duration
@@ -104,6 +105,7 @@ func (a *analysis) patterns() []result.Pattern {
 		for rank := range g {
 			p.ranks[rank] = true
 		}
+		p.pairs = append(p.pairs, g.pairs()...)
 		p.measurements = slices.Grow(p.measurements, len(instances))
 		for _, in := range instances {
 			p.measurements = append(p.measurements, a.measure(in, p))
@@ -143,10 +145,12 @@ func (a *analysis) summarise(p *patternTotals) result.Pattern {
 	median := medianOf(all, func(m measurement) time.Duration { return m.length })
 	example, bytes := typical(all)
 	slow := strays(all, median)
+	slices.SortFunc(p.pairs, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
 	return result.Pattern{
 		Kind:           p.kind,
 		Phase:          p.phases.longest(),
 		Ranks:          slices.Sorted(maps.Keys(p.ranks)),
+		Pairs:          slices.Compact(p.pairs),
 		Tags:           p.tags,
 		Count:          len(all),
 		Copies:         p.copies,
