@@ -84,9 +84,15 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b tab) open() tab {
 	b.Helper()
 	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: b.path}).String()),
-		chromedp.Poll[chromedp.Void](`document.body.matches(".ready, :not(:has(#explore))")`),
-		chromedp.Evaluate[chromedp.Void](`new Promise(done => requestAnimationFrame(() => setTimeout(done)))`, chromedp.EvalAwaitPromise))
+		chromedp.Poll[chromedp.Void](`document.body.matches(".ready, :not(:has(#explore))")`))
+	b.nextFrame()
 	return b
+}
+
+func (b tab) nextFrame() {
+	b.Helper()
+	b.do(chromedp.Evaluate[chromedp.Void](
+		`new Promise(done => requestAnimationFrame(() => setTimeout(done)))`, chromedp.EvalAwaitPromise))
 }
 
 // helpers are what the tests' expressions may call: all(selector), and texts(selector).

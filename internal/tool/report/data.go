@@ -33,6 +33,7 @@ type scriptData struct {
 	Extent []float64     `json:"extent"`
 
 	// Phases is how many of the Metrics, at the start of the list, are times spent in a phase.
+	// Together they cover the whole run.
 	Phases  int      `json:"phases"`
 	Metrics []metric `json:"metrics"`
 	// Sets holds the ranks that each of the page's buttons selects.
@@ -68,15 +69,17 @@ func mergeLinks(ranks []result.Rank) (links []link) {
 
 // newScriptData arranges the counters for the script. The analysis of the trace, t, may be nil.
 // Lists that can be empty are not left nil, since the script cannot take null for a list.
-func newScriptData(c *result.Counters, t *result.Trace, sets [][]int) *scriptData {
+func newScriptData(report *result.Report, t *result.Trace, sets [][]int) *scriptData {
+	c := report.Counters
 	links := mergeLinks(c.Ranks)
+	phases := phaseMetrics(report, links)
 	d := &scriptData{
 		Ends:   [2][]int{{}, {}},
-		Bytes:  column(links, func(l link) float32 { return l.bytes }),
+		Bytes:  column(links, func(l link) float64 { return float64(l.bytes) }),
 		Shots:  append([]result.Shot{}, c.Shots...),
 		Origin: c.Origin, XAxis: c.XAxis, YAxis: c.YAxis, Extent: c.Extent,
-		Phases:  result.Phases,
-		Metrics: append(phaseMetrics(c, links), otherMetrics(c, links, t)...),
+		Phases:  len(phases),
+		Metrics: append(phases, otherMetrics(report, links, t)...),
 		Sets:    append([][]int{}, sets...),
 	}
 	for _, r := range c.Ranks {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -73,7 +74,7 @@ func describeStep(step result.Step) (label, hint string) {
 	}
 	hint = fmt.Sprintf("%s %s rank %d, tag %d: %s in %s, from %s to %s",
 		step.Kind, direction, step.Peer, step.Tag, formatBytes(step.Bytes), plural(step.Messages, "message"),
-		formatDuration(step.Start), formatDuration(step.End))
+		units.Duration(step.Start), units.Duration(step.End))
 	return fmt.Sprint(arrow, step.Peer), hint
 }
 

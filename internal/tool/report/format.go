@@ -3,12 +3,12 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/internal/sys/ranges"
 )
 
@@ -18,32 +18,9 @@ func formatCount(n int) string { return humanize.Comma(int64(n)) }
 // plural writes a count and its noun, as in "1 rank" or "4,096 ranks".
 func plural(n int, noun string) string { return formatCount(n) + " " + english.PluralWord(n, noun, "") }
 
-// formatDuration writes a time with about three digits, in a unit that suits it.
-func formatDuration(seconds float64) string {
-	switch {
-	case seconds >= 2*3600:
-		return fmt.Sprintf("%.1f h", seconds/3600)
-	case seconds >= 300:
-		return fmt.Sprintf("%.3g min", seconds/60)
-	}
-	return formatSI(seconds, "s")
-}
-
-// formatSI writes three significant digits, and the unit with an SI prefix.
-func formatSI(v float64, unit string) string {
-	v, prefix := humanize.ComputeSI(v)
-	return fmt.Sprintf("%v %s%s", roundDigits(v, 3), prefix, unit)
-}
-
-// roundDigits rounds v to that many significant digits, so that it prints no more.
-func roundDigits(v float64, digits int) float32 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 32), 32)
-	return float32(v)
-}
-
 func formatBytes(bytes int) string { return humanize.Bytes(uint64(bytes)) }
 
-func formatEnergy(joules float64) string { return formatSI(joules, "J") }
+func formatEnergy(joules float64) string { return units.SI(joules, "J") }
 
 // formatShape writes the size of a grid, as in "61 × 41".
 func formatShape(shape []int) string {
@@ -57,6 +34,20 @@ func formatList(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), formatCount(len(names)-shown))
+}
+
+// formatPairs writes the first pairs of ranks, as in "0↔1, 2↔3", and counts the rest.
+func formatPairs(pairs [][2]int) string {
+	const shown = 32
+	names := make([]string, min(len(pairs), shown))
+	for i := range names {
+		names[i] = fmt.Sprintf("%d↔%d", pairs[i][0], pairs[i][1])
+	}
+	text := strings.Join(names, ", ")
+	if len(pairs) > shown {
+		text += fmt.Sprintf(" and %s more, which -json lists", formatCount(len(pairs)-shown))
+	}
+	return text
 }
 
 // formatRanks writes "rank 5" or "ranks 0–3, 8". If the ranks are too scattered to list in that

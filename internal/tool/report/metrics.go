@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"rtm.example/rtm/internal/perf/findings"
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -14,84 +16,128 @@ type metric struct {
 	Unit  string `json:"unit"`
 	// Rate is true if low values are the bad ones. A rate of 0 is unknown.
 	Rate bool `json:"rate"`
-	// MinTop is the least value at which the colour scale may end. It keeps a phase that takes
-	// little of the run's time from being drawn in the darkest colour.
-	MinTop float64 `json:"minTop"`
+	// LossScale is set for time that is lost. The colours then run from 0 to at least this value,
+	// so that a rank that loses much time is dark even if all the others lose as much.
+	LossScale float64 `json:"lossScale"`
 	// Ranks has a value for each rank. Some metrics also have values for links or for shots.
 	Ranks []float32 `json:"ranks"`
 	Links []float32 `json:"links,omitempty"`
 	Shots []float32 `json:"shots,omitempty"`
+	// Details holds further columns of the table, which are shown beside this metric's.
+	Details []detail `json:"details,omitempty"`
 }
 
-// column returns a value for each item, rounded to the four digits that the page needs.
-func column[T any](items []T, value func(T) float32) []float32 {
+// A detail is a part of a phase's time, in seconds for each rank.
+type detail struct {
+	Name  string    `json:"name"`
+	Ranks []float32 `json:"ranks"`
+}
+
+// column returns a value for each item, rounded to the three digits that the page shows.
+func column[T any](items []T, value func(T) float64) []float32 {
 	values := make([]float32, len(items))
 	for i, item := range items {
-		values[i] = roundDigits(float64(value(item)), 4)
+		values[i] = float32(units.Round(value(item)))
 	}
 	return values
 }
 
-// significantSeconds returns the least time that the page may draw in its darkest colour.
-func significantSeconds(c *result.Counters) float64 { return c.Seconds / 10 }
+// lossScale returns the least loss of time that the page may draw in its darkest colour.
+func lossScale(report *result.Report) float64 { return report.Seconds / 4 }
 
-// phaseMetrics returns the time spent in each phase, in the order of [result.Phase].
-func phaseMetrics(c *result.Counters, links []link) (metrics []metric) {
-	descriptions := [result.Phases]string{
-		"reading and preparing traces and model",
-		"propagating the source wavefield",
-		"propagating the receiver wavefield, and imaging",
-		"waiting for neighbours' borders",
-		"recovering the source wavefield",
-		"waiting for files to be written",
-		"adding up images",
-		"waiting for a shot, or for other ranks to finish",
-		"writing shot images and snapshots",
+// phaseMetrics returns the time spent in each phase: the start, those of [result.Phase] in their
+// order, and the finish.
+func phaseMetrics(report *result.Report, links []link) []metric {
+	ranks := report.Counters.Ranks
+	// computing and lost make the metric of one phase, in which a rank propagates waves or does not.
+	computing := func(p result.Phase, about string) metric {
+		return metric{Name: p.String(), About: about, Unit: "s", Ranks: column(ranks, secondsIn(p))}
 	}
-	for phase, about := range descriptions {
-		metrics = append(metrics, metric{
-			Name: result.Phase(phase).String(), About: about, Unit: "s", MinTop: significantSeconds(c),
-			Ranks: column(c.Ranks, func(r result.Rank) float32 { return r.Seconds[phase] }),
-		})
+	lost := func(name, about string, seconds func(result.Rank) float64) metric {
+		return metric{Name: name, About: about, Unit: "s", Ranks: column(ranks, seconds), LossScale: lossScale(report)}
 	}
-	metrics[result.Wait].Links = column(links, func(l link) float32 { return l.wait })
-	return metrics
+	// withFiles is like lost, and divides the time between storage and processing.
+	withFiles := func(
+		name, about string, seconds func(result.Rank) float64, storage func(result.StorageWaits) float32,
+	) metric {
+		m := lost(name, about, seconds)
+		if ranks[0].Storage != nil {
+			waiting := func(r result.Rank) float64 { return float64(storage(r.StorageWaits())) }
+			m.Details = []detail{
+				{"storage", column(ranks, waiting)},
+				{"processing", column(ranks, func(r result.Rank) float64 { return max(seconds(r)-waiting(r), 0) })},
+			}
+		}
+		return m
+	}
+	wait := lost("wait", "waiting for neighbours' borders", secondsIn(result.Wait))
+	wait.Links = column(links, func(l link) float64 { return float64(l.wait) })
+	return []metric{
+		withFiles(result.StartPhase, "starting and planning, for which all ranks wait on rank 0",
+			func(result.Rank) float64 { return report.Counters.Start },
+			func(w result.StorageWaits) float32 { return w.Start }),
+		withFiles("read", "reading and preparing traces and model",
+			secondsIn(result.Read), func(w result.StorageWaits) float32 { return w.Read }),
+		computing(result.Forward, "propagating the source wavefield"),
+		computing(result.Backward, "propagating the receiver wavefield, and imaging"),
+		wait,
+		computing(result.Replay, "recovering the source wavefield"),
+		withFiles("save", "held up by saving the stack, or writing modelled traces",
+			secondsIn(result.Save), func(w result.StorageWaits) float32 { return w.Save }),
+		lost("reduce", "adding up images, or summing and filtering modelled traces", secondsIn(result.Reduce)),
+		lost("idle", "waiting for a shot, or for other ranks to finish", secondsIn(result.Idle)),
+		lost("view", "writing shot images and snapshots", secondsIn(result.View)),
+		withFiles(result.FinishPhase, "filtering and writing the results, for which all ranks wait on rank 0",
+			func(result.Rank) float64 { return report.FinishSeconds() },
+			func(w result.StorageWaits) float32 { return w.Finish }),
+	}
+}
+
+func secondsIn(p result.Phase) func(result.Rank) float64 {
+	return func(r result.Rank) float64 { return float64(r.Seconds[p]) }
 }
 
 // otherMetrics returns the metrics that are not phases. The first is always there, since it is the
 // script's default. The others are left out if they are 0 on every rank.
-func otherMetrics(c *result.Counters, links []link, t *result.Trace) []metric {
-	longestShot := map[int]float32{} // It is indexed by shot group.
+func otherMetrics(report *result.Report, links []link, t *result.Trace) []metric {
+	c := report.Counters
+	longestShot := map[int]float64{} // It is indexed by shot group.
 	for _, s := range c.Shots {
-		longestShot[s.Group] = max(longestShot[s.Group], s.Seconds)
+		longestShot[s.Group] = max(longestShot[s.Group], float64(s.Seconds))
 	}
+	var delays []result.Delay
+	if t != nil {
+		delays = t.Delays
+	}
+	bitsPerSecond := func(gbps float32) float64 { return 1e9 * float64(gbps) }
 	metrics := []metric{{
 		Name: "computing", About: "forward, backward and replay together", Unit: "s",
-		Ranks: column(c.Ranks, computingSeconds),
+		Ranks: column(c.Ranks, func(r result.Rank) float64 { return r.ComputingSeconds() }),
 	}}
 	optional := []metric{{
 		Name: "speed", About: "cells updated per second of computing", Unit: "Pts/s", Rate: true,
 		Ranks: column(c.Ranks, cellsPerSecond),
 	}, {
 		Name: "cells", About: "cells updated",
-		Ranks: column(c.Ranks, func(r result.Rank) float32 { return float32(r.Cells) }),
+		Ranks: column(c.Ranks, func(r result.Rank) float64 { return float64(r.Cells) }),
 	}, {
-		Name: "link rate", About: "the rate of a link, or of a rank's slowest link", Unit: "b/s", Rate: true,
-		Ranks: column(slowestLinks(len(c.Ranks), links), func(gbps float32) float32 { return 1e9 * gbps }),
-		Links: column(links, func(l link) float32 { return 1e9 * l.gbps }),
+		Name: "link rate", About: "the rate of a link, or of a rank's slowest link", Unit: "bit/s", Rate: true,
+		Ranks: column(slowestLinks(len(c.Ranks), links), bitsPerSecond),
+		Links: column(links, func(l link) float64 { return bitsPerSecond(l.gbps) }),
 	}, {
 		Name: "bytes sent", About: "bytes sent to neighbours", Unit: "B",
 		Ranks: column(c.Ranks, bytesSent),
 	}, {
 		Name: "shot time", About: "the time of a shot, or of a rank's longest shot", Unit: "s",
-		Ranks: column(c.Ranks, func(r result.Rank) float32 { return longestShot[r.Group] }),
-		Shots: column(c.Shots, func(s result.Shot) float32 { return s.Seconds }),
+		Ranks: column(c.Ranks, func(r result.Rank) float64 { return longestShot[r.Group] }),
+		Shots: column(c.Shots, func(s result.Shot) float64 { return float64(s.Seconds) }),
 	}, {
 		Name: "energy", About: "a rank's share of the energy that its GPU and processors used", Unit: "J",
-		Ranks: column(c.Ranks, func(r result.Rank) float32 { return r.Joules }),
+		Ranks: column(c.Ranks, func(r result.Rank) float64 { return float64(r.Joules) }),
 	}, {
 		Name: "waiting caused", About: "how long a rank made other ranks wait, from the trace", Unit: "s",
-		MinTop: significantSeconds(c), Ranks: waitingCaused(len(c.Ranks), t),
+		Ranks:     column(findings.WaitingCaused(len(c.Ranks), delays), func(s float64) float64 { return s }),
+		LossScale: lossScale(report),
 	}}
 	for _, m := range optional {
 		if slices.Max(m.Ranks) > 0 {
@@ -114,33 +160,17 @@ func slowestLinks(ranks int, links []link) []float32 {
 	return slowest
 }
 
-// waitingCaused returns the seconds for which each rank delayed others. It is 0 without a trace.
-func waitingCaused(ranks int, t *result.Trace) []float32 {
-	seconds := make([]float32, ranks)
-	if t == nil {
-		return seconds
-	}
-	for _, d := range t.Delays {
-		seconds[d.Origin] += float32(d.Seconds)
-	}
-	return seconds
-}
-
-func computingSeconds(r result.Rank) float32 {
-	return r.Seconds[result.Forward] + r.Seconds[result.Backward] + r.Seconds[result.Replay]
-}
-
-func cellsPerSecond(r result.Rank) float32 {
-	seconds := computingSeconds(r)
+func cellsPerSecond(r result.Rank) float64 {
+	seconds := r.ComputingSeconds()
 	if seconds == 0 {
 		return 0
 	}
-	return float32(r.Cells) / seconds
+	return float64(r.Cells) / seconds
 }
 
-func bytesSent(r result.Rank) (bytes float32) {
+func bytesSent(r result.Rank) (bytes float64) {
 	for _, n := range r.Neighbours {
-		bytes += float32(n.Bytes)
+		bytes += float64(n.Bytes)
 	}
 	return bytes
 }

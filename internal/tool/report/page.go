@@ -10,8 +10,10 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
 
@@ -31,16 +33,16 @@ type page struct {
 // WriteHTML writes the page, as one file that needs no other.
 func (r *Run) WriteHTML(w io.Writer) error {
 	functions := template.FuncMap{
-		"count":     formatCount,
-		"plural":    plural,
-		"duration":  formatDuration,
-		"size":      formatBytes,
-		"energy":    formatEnergy,
-		"shape":     formatShape,
-		"rankList":  formatRanks,
-		"diagram":   newDiagram,
-		"metricFor": metricFor,
-		"listOf":    func(rank int) []int { return []int{rank} },
+		"count":    formatCount,
+		"plural":   plural,
+		"duration": units.Duration,
+		"size":     formatBytes,
+		"energy":   formatEnergy,
+		"shape":    formatShape,
+		"rankList": formatRanks,
+		"diagram":  newDiagram,
+		"pairList": formatPairs,
+		"listOf":   func(rank int) []int { return []int{rank} },
 	}
 	t, err := template.New("page.html").Funcs(functions).ParseFS(pageFiles, "page/*.html")
 	if err != nil {
@@ -109,24 +111,34 @@ func (p *page) Delays() []result.Delay {
 // Data returns the script's data. The template must call it after its last call of AddSet.
 // The result is base64, which needs no escaping.
 func (p *page) Data() (template.HTML, error) {
-	text, err := newScriptData(p.Report.Counters, p.Trace, p.sets).encode()
+	text, err := newScriptData(&p.Report, p.Trace, p.sets).encode()
 	return template.HTML(text), err
 }
 
-// metricFor names the metric that best shows a kind of finding.
-func metricFor(kind string) string {
-	metrics := map[string]string{
-		"slow-rank":      "speed",
-		"uneven-split":   "cells",
-		"slow-link":      "link rate",
-		"border-wait":    "wait",
-		"few-shots":      "idle",
-		"oversized-shot": "shot time",
-		"slow-input":     "read",
-		"slow-output":    "save",
-		"slow-replay":    "replay",
-		"late-sender":    "waiting caused",
-		"slow-views":     "view",
+// MetricFor names the metric that holds the figure which a finding quotes.
+func (p *page) MetricFor(f result.Finding) string {
+	if f.Phase != "" {
+		return f.Phase
 	}
-	return cmp.Or(metrics[kind], "computing")
+	// The reports of earlier releases name no phase. The longest that fits the kind is shown.
+	candidates := map[string][]string{
+		"slow-rank":      {"speed"},
+		"slow-link":      {"link rate"},
+		"oversized-shot": {"shot time"},
+		"late-sender":    {"waiting caused"},
+		"border-wait":    {"wait"},
+		"few-shots":      {"idle"},
+		"slow-replay":    {"replay"},
+		"slow-views":     {"view"},
+		"slow-input":     {result.StartPhase, "read"},
+		"slow-output":    {"reduce", "save", result.FinishPhase},
+	}[f.Kind]
+	if len(candidates) == 0 {
+		return "computing"
+	}
+	longest := map[string]float32{}
+	for _, m := range phaseMetrics(&p.Report, nil) {
+		longest[m.Name] = slices.Max(m.Ranks)
+	}
+	return slices.MaxFunc(candidates, func(a, b string) int { return cmp.Compare(longest[a], longest[b]) })
 }

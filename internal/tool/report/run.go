@@ -72,6 +72,9 @@ func (r *Run) AddTrace(dir string) error {
 	r.Folder = dir
 	r.Events = events
 	r.Trace = pattern.Analyse(events)
+	for i, p := range r.Trace.Patterns {
+		r.Trace.Patterns[i].Name = patternName(p.Tags)
+	}
 	if names := r.Trace.Missing; len(names) > 0 {
 		r.addGap("Missing from the trace, and left out of the patterns: %s.", formatList(names))
 	}

@@ -16,10 +16,10 @@ class ColourScale {
     this.mean = mean;
     const values = ranks.map((r) => metric.ranks[r]).concat(metric.shots ?? []);
     const [min, max] = minMax(values, (v) => this.knownOrNaN(v));
-    // A scale stretched over small differences would make a healthy run look uneven,
-    // so it spans at least a factor of two.
-    this.max = metric.rate ? Math.max(max, 0) : Math.max(max, 2 * min, metric.minTop);
-    this.min = Math.min(min, this.max / 2);
+    // Lost time is bad however evenly the ranks share it, so its scale starts at 0. Any other scale
+    // spans at least a factor of two, since small differences would make a healthy run look uneven.
+    this.max = Math.max(max, metric.lossScale || (metric.rate ? 0 : 2 * min));
+    this.min = metric.lossScale ? 0 : Math.min(min, this.max / 2);
     /** The cache holds the combined value of each list of ranks. @type {Map<number[], number>} */
     this.cache = new Map();
   }
@@ -27,6 +27,17 @@ class ColourScale {
   /** Returns NaN for a rate of 0, which was not measured. @param {number} v */
   knownOrNaN(v) {
     return this.metric.rate && v === 0 ? NaN : v;
+  }
+
+  /** Returns a number that is greater for a worse value, and least for an unknown one. @param {number} v */
+  badness(v) {
+    if (Number.isNaN(this.knownOrNaN(v))) return -Number.MAX_VALUE;
+    return this.metric.rate ? -v : v;
+  }
+
+  /** Returns the rank with the worst value. @param {number[]} ranks */
+  worstRank(ranks) {
+    return maxBy(ranks, (r) => this.badness(this.metric.ranks[r]));
   }
 
   /** Returns the mean or the worst of the values that are known. @param {number[]} values */

@@ -1,6 +1,6 @@
 // This file declares the run's data, and has helpers to group and summarise it.
 // The scripts of this folder are joined into one, so they share their top-level names.
-/* exported decodeData, groupBy, minMax, sum */
+/* exported decodeData, groupBy, minMax, maxBy, sum, longestShot */
 
 /**
  * A Metric is a quantity by which the ranks can be coloured. It matches metric in metrics.go.
@@ -9,10 +9,12 @@
  * @property {string} about The description in the legend.
  * @property {string} unit
  * @property {boolean} rate True if low values are the bad ones. A rate of 0 is unknown.
- * @property {number} minTop The least value at which the colour scale may end.
+ * @property {number} lossScale For lost time, the least value at which the colour scale may end.
+ *   It is 0 for any other metric.
  * @property {number[]} ranks A value for each rank.
  * @property {number[]} [links] A value for each link.
  * @property {number[]} [shots] A value for each shot.
+ * @property {{name: string, ranks: number[]}[]} [details] Parts of the value, for the table.
  */
 
 /**
@@ -91,6 +93,22 @@ function minMax(items, valueOf) {
     if (v > max) max = v;
   }
   return [min, max];
+}
+
+/**
+ * Returns the first of the items that has the greatest value. There must be at least one item.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => number} valueOf
+ */
+function maxBy(items, valueOf) {
+  const max = minMax(items, valueOf)[1];
+  return items.find((item) => valueOf(item) === max) ?? items[0];
+}
+
+/** Returns the index of the longest of some shots. @param {Data} data @param {number[]} shots */
+function longestShot(data, shots) {
+  return maxBy(shots, (i) => data.shots[i].seconds);
 }
 
 /** @template T @param {T[]} items @param {(item: T) => number} valueOf */

@@ -39,6 +39,22 @@ class Explorer {
   }
 
   /**
+   * Selects the ranks of a mark, or clears the selection if there is no mark.
+   * @param {Mark | undefined} mark @param {boolean} add True to keep the ranks that are selected.
+   */
+  selectMark(mark, add) {
+    // Selecting a subdomain keeps the shot that is drawn.
+    const shots = mark?.shots ?? (mark?.node.closest("#map") ? [this.shownShot] : []);
+    this.select((add ? [...this.selected] : []).concat(mark?.parts.flat() ?? []), shots);
+  }
+
+  /** Returns the mark that an element is part of, if any. @param {Element} element */
+  markOf(element) {
+    const node = /** @type {SVGElement | null} */ (element.closest(".mark"));
+    return node ? this.views[node.closest("svg")?.id ?? ""].marks[Number(node.dataset.mark)] : undefined;
+  }
+
+  /**
    * Selects ranks, and zooms out until they are all in view.
    * @param {number[]} ranks @param {number[]} shots
    */
@@ -54,23 +70,20 @@ class Explorer {
   }
 
   /**
-   * Returns the ranks that zooming in would show, or none if it would change nothing. They are the
-   * selection or, if that is a single rank or link, its shot group.
+   * Returns the ranks that zooming in would show, or none if nothing or all in view is selected.
+   * One or two ranks are first shown with their surroundings, if those are fewer than are in view.
    */
   zoomTarget() {
-    const { data, scope, selected } = this;
-    if (selected.size > 2) {
-      const ranks = this.selectedInView();
-      return ranks.length < scope.length ? ranks : [];
+    const { data, scope } = this;
+    const chosen = this.selectedInView();
+    const candidates = [chosen];
+    if (chosen.length <= 2) {
+      const sameGroup = (/** @type {number} */ r, /** @type {number} */ s) => data.groups[r] === data.groups[s];
+      const adjacent = (/** @type {number} */ r, /** @type {number} */ s) =>
+        sameGroup(r, s) && data.pieces.every((piece) => Math.abs(piece[r] - piece[s]) <= 1);
+      candidates.unshift(...[sameGroup, adjacent].map((near) => scope.filter((r) => chosen.some((s) => near(r, s)))));
     }
-    const groups = new Set([...selected].map((r) => data.groups[r]));
-    const sameGroup = scope.filter((r) => groups.has(data.groups[r]));
-    if (sameGroup.length < scope.length) return sameGroup;
-    // Only that group is in view. If it is large, zoom to the adjacent subdomains.
-    const [first] = selected;
-    const adjacent = scope.filter((r) =>
-      selected.has(r) || data.pieces.every((piece) => Math.abs(piece[r] - piece[first]) <= 1));
-    return scope.length > 64 && adjacent.length < scope.length ? adjacent : [];
+    return candidates.find((ranks) => ranks.length < scope.length) ?? [];
   }
 
   zoomIn() {
@@ -82,6 +95,7 @@ class Explorer {
   }
 
   zoomOut() {
+    if (this.scopes.length === 1) return;
     this.scopes.pop();
     this.layOut();
   }
@@ -93,27 +107,20 @@ class Explorer {
     this.paint();
   }
 
-  /** Returns the rank with the worst value of the metric. @param {number[]} ranks */
-  worstRank(ranks) {
-    const { rate, ranks: values } = this.metric;
-    const [min, max] = minMax(ranks, (r) => values[r] || (rate ? NaN : 0));
-    const worst = rate ? min : max;
-    return ranks.find((r) => values[r] === worst) ?? ranks[0];
-  }
-
   /**
    * Draws the map with the subdomains of one shot: the longest of those that were clicked, or else
-   * of those that the worst of the given ranks ran, or else of all in view.
+   * of those that the worst of the given ranks ran, or else of all in view. Under shot time, it is
+   * the longest that any of the given ranks ran.
    * @param {number[]} ranks
    */
   updateMap(ranks) {
     const { shots, groups } = this.data;
     const inView = [...shots.keys()].filter((i) => this.members.has(shots[i].group));
-    const worstGroup = groups[this.worstRank(ranks)];
+    const suspects = new Set((this.metric.shots ? ranks : [this.scale.worstRank(ranks)]).map((r) => groups[r]));
     const clicked = inView.filter((i) => this.clickedShots.includes(i));
-    const ofWorstGroup = inView.filter((i) => shots[i].group === worstGroup);
-    const candidates = [clicked, ofWorstGroup, inView].find((list) => list.length > 0);
-    const shown = candidates?.reduce((a, b) => (shots[b].seconds > shots[a].seconds ? b : a)) ?? -1;
+    const ofSuspects = inView.filter((i) => suspects.has(shots[i].group));
+    const candidates = [clicked, ofSuspects, inView].find((list) => list.length > 0);
+    const shown = candidates ? longestShot(this.data, candidates) : -1;
     if (!this.views.map || shown !== this.shownShot) {
       this.views.map = drawMap(this.data, this.members, inView, shown);
     }
@@ -130,7 +137,7 @@ class Explorer {
     this.updateMap(focus);
     this.paintMarks(chosen.length > 1);
     drawLegend(this.scale);
-    drawPhases(data, [[this.scopes.length > 1 ? "In view" : "All ranks", scope], ["Selected", chosen]]);
+    drawPhases(data, this.scopes.length > 1 ? "In view" : "All ranks", scope, chosen);
     drawTable(data, this.scale, focus);
     this.updateControls(chosen);
   }
@@ -158,14 +165,14 @@ class Explorer {
     const { data, scope } = this;
     const zoomed = this.scopes.length > 1;
     byId("explore").classList.toggle("selecting", chosen.length > 0);
-    byId("explore").classList.toggle("everything", chosen.length === scope.length);
     const zoom = zoomed ? `Zoomed to ${describeRanks(data, scope)}. ` : "";
-    const selection = chosen.length > 0
-      ? `Selected: ${describeRanks(data, chosen)}.`
-      : "Click to select in all three views, shift-click to add, double-click to zoom in.";
+    const selection = chosen.length > 0 ? `Selected: ${describeRanks(data, chosen)}.` : "No rank is selected.";
     byId("selection").textContent = zoom + selection;
+    const { activeElement } = document;
     byId("zoom").toggleAttribute("disabled", this.zoomTarget().length === 0);
     byId("back").toggleAttribute("disabled", !zoomed);
     byId("clear").toggleAttribute("disabled", chosen.length === 0);
+    // A disabled button takes no keys, so the one that was just pressed passes the focus on.
+    if (activeElement?.matches(":disabled")) byId("selection").focus({ preventScroll: true });
   }
 }

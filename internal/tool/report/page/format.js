@@ -1,22 +1,24 @@
 // This file formats numbers and lists of ranks as text.
-/* exported formatAmount, plural, describeRanks */
+/* exported formatAmount, plural, percentages, describeRanks */
 
 const SI_PREFIXES = ["µ", "m", "", "k", "M", "G", "T", "P", "E"];
 
-/** Rounds to three significant digits. @param {number} v */
+/** Rounds to three significant digits, exactly as package units does. @param {number} v */
 function threeDigits(v) {
-  return Number(v.toPrecision(3));
+  const tieBreaker = 1 + 1e-9;
+  return Number((v * tieBreaker).toPrecision(3));
 }
 
 /**
  * Writes three digits and a unit, as in "1.25 GB". Long times are in minutes or hours.
- * @param {number} v @param {string} unit
+ * @param {number} amount @param {string} unit
  */
-function formatAmount(v, unit) {
-  if (Number.isNaN(v)) return "unknown";
-  if (unit === "s" && v >= 7200) return `${(v / 3600).toFixed(1)} h`;
+function formatAmount(amount, unit) {
+  if (Number.isNaN(amount)) return "unknown";
+  const v = threeDigits(amount);
+  if (unit === "s" && v >= 7200) return `${threeDigits(v / 3600)} h`;
   if (unit === "s" && v >= 300) return `${threeDigits(v / 60)} min`;
-  const thousands = v > 0 ? Math.floor(Math.log10(threeDigits(v)) / 3) : 0;
+  const thousands = v > 0 ? Math.floor(Math.log10(v) / 3) : 0;
   const power = Math.max(-2, Math.min(6, thousands));
   return `${threeDigits(v / 1000 ** power)} ${SI_PREFIXES[power + 2]}${unit}`.trim();
 }
@@ -24,6 +26,20 @@ function formatAmount(v, unit) {
 /** Writes a count and its noun, as in "4,096 ranks". @param {number} n @param {string} noun */
 function plural(n, noun) {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/**
+ * Returns the share of each amount in whole percentages, rounded so that they add up to 100.
+ * @param {number[]} amounts
+ */
+function percentages(amounts) {
+  const total = sum(amounts, (amount) => amount);
+  if (total === 0) return amounts;
+  const exact = amounts.map((amount) => (100 * amount) / total);
+  const whole = exact.map(Math.floor);
+  const byRemainder = [...exact.keys()].sort((i, j) => (exact[j] % 1) - (exact[i] % 1));
+  for (const i of byRemainder.slice(0, 100 - sum(whole, (share) => share))) whole[i]++;
+  return whole;
 }
 
 /**

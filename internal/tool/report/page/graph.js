@@ -47,11 +47,12 @@ function projectLattice([nx, ny, nz]) {
  * Arranges the tiles in the grid that lets them be largest.
  * @param {number} tiles
  * @param {number[]} counts The number of nodes of a tile along x, y and z.
+ * @param {number} room The width of the view.
  */
-function layOutTiles(tiles, counts) {
+function layOutTiles(tiles, counts, room) {
   const lattice = projectLattice(counts);
   const stepFor = (/** @type {number} */ columns) =>
-    Math.min(SIZE / columns / lattice.width, SIZE / Math.ceil(tiles / columns) / lattice.height);
+    Math.min(room / columns / lattice.width, HEIGHT / Math.ceil(tiles / columns) / lattice.height);
   let columns = 1;
   for (let c = 2; c <= tiles; c++) {
     if (stepFor(c) > stepFor(columns)) columns = c;
@@ -67,8 +68,8 @@ function layOutTiles(tiles, counts) {
     radius: Math.min(22, step * lattice.gap * (framed ? 0.33 : 0.44)),
     /** Returns the top left corner of a tile. @param {number} tile */
     corner: (tile) => [
-      (SIZE - columns * width) / 2 + (tile % columns) * width,
-      (SIZE - rows * height) / 2 + Math.floor(tile / columns) * height,
+      (room - columns * width) / 2 + (tile % columns) * width,
+      (HEIGHT - rows * height) / 2 + Math.floor(tile / columns) * height,
     ],
     /** Returns the centre of a node. @param {number[]} corner @param {number[]} block */
     centre([left, top], block) {
@@ -95,7 +96,7 @@ function drawTiles(view, data, scope) {
     blockOf(r).reduce((number, index, axis) => number * counts[axis] + index, 0);
   const groupsPerTile = Math.ceil(groups.length / maxTiles);
   const tiles = Math.ceil(groups.length / groupsPerTile);
-  const layout = layOutTiles(tiles, counts);
+  const layout = layOutTiles(tiles, counts, view.width);
 
   /** @type {GraphNode[]} */
   const nodes = [];
@@ -156,6 +157,7 @@ function drawGraph(data, scope) {
   const lines = drawLinks(view, data, nodes, radius);
   for (const { ranks, x, y, name } of nodes) {
     const mark = view.mark("circle", { cx: x, cy: y, r: radius }, { parts: [ranks], name });
+    mark.style.setProperty("--outline", outlineWidth(2 * radius));
     const label = String(ranks[0]);
     const labelFits = radius > 2 + 3 * label.length;
     if (ranks.length === 1 && labelFits) addSVG(mark, "text", { x, y, class: "middle" }, label);

@@ -1,57 +1,16 @@
 // This file starts the page: it decodes the data, and connects the mouse and keys to the Explorer.
 
-/**
- * Returns the event's target or its nearest ancestor that matches the selector.
- * @param {Event} event @param {string} selector
- */
-function closestTo(event, selector) {
-  return /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(selector));
-}
-
-/** Returns the mark under the pointer, or null. @param {Explorer} explorer @param {Event} event */
-function markAt(explorer, event) {
-  const node = closestTo(event, ".mark");
-  if (!node) return null;
-  const view = explorer.views[closestTo(event, "svg")?.id ?? ""];
-  return view.marks[Number(node.dataset.mark)];
-}
-
-/** @param {Explorer} explorer @param {MouseEvent} event */
-function showTooltip(explorer, event) {
-  const tooltip = byId("hint");
-  const mark = markAt(explorer, event);
-  tooltip.hidden = !mark;
-  if (!mark) return;
-  const { metric, mean } = explorer.scale;
-  const ranks = [...new Set(mark.parts.flat())];
-  const lines = [mark.name?.(), describeRanks(explorer.data, ranks)];
-  const value = explorer.scale.valueFor(mark);
-  if (!Number.isNaN(value)) {
-    const combined = mark.links ?? (metric.shots && mark.shots) ?? ranks;
-    const statistic = mean ? " on average" : " at worst";
-    lines.push(`${metric.name}: ${formatAmount(value, metric.unit)}${combined.length > 1 ? statistic : ""}`);
-  }
-  tooltip.textContent = lines.filter(Boolean).join("\n");
-}
-
-/** @param {MouseEvent} event */
-function moveTooltip(event) {
-  const { style } = byId("hint");
-  style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - 360))}px`;
-  style.top = `${event.clientY + 16}px`;
+/** @param {Event} event */
+function targetOf(event) {
+  return /** @type {Element} */ (event.target);
 }
 
 /** Handles a click in one of the three views. @param {Explorer} explorer @param {MouseEvent} event */
 function clickView(explorer, event) {
-  if (event.detail === 2) {
-    explorer.zoomIn(); // The first click of this double click has made the selection.
-    return;
-  }
-  const mark = markAt(explorer, event);
-  const kept = event.shiftKey ? [...explorer.selected] : [];
-  // A click on a subdomain keeps the shot that is drawn.
-  const shots = mark?.shots ?? (mark && closestTo(event, "#map") ? [explorer.shownShot] : []);
-  explorer.select(kept.concat(mark?.parts.flat() ?? []), shots);
+  showTooltip(explorer, targetOf(event)); // It was hidden if the click moved the focus.
+  // The first click of a double click has made the selection.
+  if (event.detail === 2) explorer.zoomIn();
+  else explorer.selectMark(explorer.markOf(targetOf(event)), event.shiftKey);
 }
 
 /**
@@ -59,12 +18,14 @@ function clickView(explorer, event) {
  * @param {Explorer} explorer @param {MouseEvent} event
  */
 function clickButton(explorer, event) {
-  const button = closestTo(event, "[data-set], [data-rank], [data-metric]");
-  if (!button) return;
+  const button = targetOf(event).closest("[data-set], [data-rank], [data-metric]");
+  if (!(button instanceof HTMLElement)) return;
   const { set, rank, metric } = button.dataset;
   explorer.chooseMetric(metric);
   if (set) {
-    explorer.select(explorer.data.sets[Number(set)]);
+    const ranks = explorer.data.sets[Number(set)];
+    explorer.select(ranks.length > 0 ? ranks : explorer.scopes[0]);
+    byId("explore").focus({ preventScroll: true });
     byId("explore").scrollIntoView();
   } else if (rank) {
     explorer.select([Number(rank)]);
@@ -73,23 +34,53 @@ function clickButton(explorer, event) {
   }
 }
 
+/** Shows the tooltips of what the mouse points at, and of focused buttons. @param {Explorer} explorer */
+function addTooltipListeners(explorer) {
+  const section = byId("explore");
+  // Scrolling moves marks under a mouse that is at rest, and must not take the keyboard's tooltip.
+  /** @type {Element | null} */
+  let pointedAt = null;
+  section.addEventListener("mousemove", (event) => {
+    if (targetOf(event) !== pointedAt || !byId("hint").textContent) showTooltip(explorer, targetOf(event));
+    pointedAt = targetOf(event);
+    moveTooltip({ left: event.clientX + 14, top: event.clientY, bottom: event.clientY + 10 });
+  });
+  section.addEventListener("mouseleave", () => {
+    if (!section.querySelector(".cursor")) hideTooltip();
+  });
+  byId("metrics").addEventListener("focusin", (event) => {
+    showTooltip(explorer, targetOf(event));
+    moveTooltip(targetOf(event).getBoundingClientRect());
+  });
+  byId("metrics").addEventListener("focusout", hideTooltip);
+  document.addEventListener("scroll", () => {
+    const anchor = section.querySelector(".cursor, #metrics :focus-visible");
+    if (anchor) moveTooltip(anchor.getBoundingClientRect());
+  });
+}
+
 /** @param {Explorer} explorer */
 function addListeners(explorer) {
-  const views = byId("views");
-  views.addEventListener("click", (event) => clickView(explorer, event));
-  views.addEventListener("mouseover", (event) => showTooltip(explorer, event));
-  views.addEventListener("mousemove", moveTooltip);
-  views.addEventListener("mouseleave", () => {
-    byId("hint").hidden = true;
-  });
+  byId("views").addEventListener("click", (event) => clickView(explorer, event));
   document.addEventListener("click", (event) => clickButton(explorer, event));
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") explorer.select([]);
+    if (event.key !== "Escape") return;
+    explorer.select([]);
+    hideTooltip();
   });
   byId("statistic").addEventListener("change", () => explorer.paint());
   byId("zoom").addEventListener("click", () => explorer.zoomIn());
   byId("back").addEventListener("click", () => explorer.zoomOut());
   byId("clear").addEventListener("click", () => explorer.select([]));
+  for (const id of ["scope-bar", "selected-bar", "graph", "tree", "map"]) new Cursor(explorer, byId(id));
+  addTooltipListeners(explorer);
+
+  // A phone changes the window's height as it scrolls, and only the width matters to the views.
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== width) explorer.layOut();
+    width = innerWidth;
+  });
 }
 
 // The decoding is asynchronous, so every file's declarations have run before the callback does.

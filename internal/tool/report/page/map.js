@@ -7,16 +7,16 @@
 const OVERVIEW_HEIGHT = 236;
 
 /**
- * Returns the subject of a mark that stands for one or more shots.
+ * Returns the subject of a mark that stands for one or more shots. It is named after the slowest.
  * @param {Data} data @param {Members} members @param {number[]} shots @returns {Subject}
  */
 function shotSubject(data, members, shots) {
-  const first = data.shots[shots[0]];
+  const longest = data.shots[longestShot(data, shots)];
   const groups = new Set(shots.map((i) => data.shots[i].group));
   const name = () => {
-    if (shots.length > 1) return `shot ${first.number} and ${shots.length - 1} more`;
-    const outcome = first.failed ? "failed after " : "";
-    return `shot ${first.number}, ${outcome}${formatAmount(first.seconds, "s")}`;
+    const outcome = longest.failed ? "failed after " : "";
+    const among = shots.length > 1 ? `, the slowest of ${plural(shots.length, "shot")}` : "";
+    return `shot ${longest.number}, ${outcome}${formatAmount(longest.seconds, "s")}${among}`;
   };
   return { parts: [...groups].map((group) => members.get(group) ?? []), shots, name };
 }
@@ -39,28 +39,28 @@ function drawOverview2D(view, data, members, shots, shown) {
   const frameHeight = OVERVIEW_HEIGHT - 18;
   const sourceX = (/** @type {number} */ i) =>
     sum([0, 1], (axis) => data.xAxis[axis] * (data.shots[i].source[axis] - data.origin[axis]));
-  const toView = (/** @type {number} */ x) => SIZE * Math.max(0, Math.min(1, x / data.extent[0]));
+  const toView = (/** @type {number} */ x) => view.width * Math.max(0, Math.min(1, x / data.extent[0]));
   const sorted = shots.toSorted((a, b) => sourceX(a) - sourceX(b));
   const perRow = Math.ceil(shots.length / maxRows);
   const height = frameHeight / Math.ceil(shots.length / perRow);
   const inset = height > 8 ? height * 0.12 : 0;
 
-  view.draw("rect", { class: "frame", width: SIZE, height: frameHeight });
+  view.draw("rect", { class: "frame", width: view.width, height: frameHeight });
   for (let i = 0; i < sorted.length; i += perRow) {
     const row = sorted.slice(i, i + perRow);
     const y = (i / perRow) * height;
     const [left, right] = minMax(row.flatMap((s) => edgesOf(data, data.shots[s])[0]), toView);
     const width = right - left;
     view.cell([left, y + inset, width, height - 2 * inset], "", shotSubject(data, members, row));
-    const dot = { cx: toView(sourceX(row[0])), cy: y + height / 2, r: Math.min(3, height / 2) };
+    const dot = { cx: toView(sourceX(longestShot(data, row))), cy: y + height / 2, r: Math.min(3, height / 2) };
     view.draw("circle", { class: "source", ...dot });
     if (row.includes(shown)) view.draw("rect", { class: "window", x: left, y, width, height });
   }
   const labelY = OVERVIEW_HEIGHT - 9;
   view.draw("text", { y: labelY }, "0");
-  view.draw("text", { x: SIZE, y: labelY, class: "end" }, `x = ${formatAmount(data.extent[0], "m")}`);
-  const windows = perRow > 1 ? `up to ${perRow} shots' windows` : "a shot's window";
-  return `A row is ${windows}, with a dot at the source.`;
+  view.draw("text", { x: view.width, y: labelY, class: "end" }, `x = ${formatAmount(data.extent[0], "m")}`);
+  if (perRow === 1) return "A row is a shot's window, with a dot at the source.";
+  return `A row is up to ${perRow} shots' windows, with a dot at the source of the slowest.`;
 }
 
 /**
@@ -81,9 +81,9 @@ function drawOverview3D(view, data, members, shots, shown) {
   const model = cornersOnMap(data, [0, data.extent[0]], [0, data.extent[1]]);
   const [west, east] = minMax(model, (p) => p[0]);
   const [south, north] = minMax(model, (p) => p[1]);
-  const scale = Math.min(SIZE / (east - west || 1), (OVERVIEW_HEIGHT - 4) / (north - south || 1));
+  const scale = Math.min(view.width / (east - west || 1), (OVERVIEW_HEIGHT - 4) / (north - south || 1));
   const toView = (/** @type {number[]} */ [x, y]) => [
-    SIZE / 2 + (x - (west + east) / 2) * scale,
+    view.width / 2 + (x - (west + east) / 2) * scale,
     OVERVIEW_HEIGHT / 2 - (y - (south + north) / 2) * scale,
   ];
   view.draw("polygon", { class: "frame", points: model.map(toView).join(" ") });
@@ -92,7 +92,9 @@ function drawOverview3D(view, data, members, shots, shown) {
   const side = Math.max(7, Math.min(14, OVERVIEW_HEIGHT / 2 / Math.sqrt(shots.length)));
   const binCentre = (/** @type {number} */ i) =>
     toView(data.shots[i].source).map((v) => (Math.floor(v / side) + 0.5) * side);
-  for (const bin of groupBy(shots, (i) => binCentre(i).join()).values()) {
+  // Otherwise they may overlap, so the slowest shots are drawn last.
+  const slowestFirst = shots.toSorted((a, b) => data.shots[b].seconds - data.shots[a].seconds);
+  for (const bin of [...groupBy(slowestFirst, (i) => binCentre(i).join()).values()].reverse()) {
     const [x, y] = shots.length > 400 ? binCentre(bin[0]) : toView(data.shots[bin[0]].source);
     view.cell([x - side / 2, y - side / 2, side, side], "", shotSubject(data, members, bin));
   }
@@ -104,7 +106,7 @@ function drawOverview3D(view, data, members, shots, shown) {
   const barMetres = 10 ** Math.floor(Math.log10(110 / scale));
   view.draw("rect", { class: "source", y: OVERVIEW_HEIGHT - 6, width: barMetres * scale, height: 3 });
   view.draw("text", { y: OVERVIEW_HEIGHT - 15 }, formatAmount(barMetres, "m"));
-  view.draw("text", { x: SIZE, y: 7, class: "end" }, "↑ N");
+  view.draw("text", { x: view.width, y: 7, class: "end" }, "↑ N");
   return "A square is a source, or several close together.";
 }
 
@@ -139,7 +141,9 @@ function drawSubdomains(view, data, shot, ranks, axes, [left, top, width, height
   }
   const km = (/** @type {number} */ metres) => Number((metres / 1000).toFixed(2));
   const ranges = edges.map((e, k) => `${"xyz"[axes[k]]} ${km(e[0])} to ${km(e[pieces[k]])}`);
-  view.draw("text", { x: left, y: top + height + 9 }, `${ranges.join(", ")} km`);
+  // A narrow panel has room for only one range on a line.
+  const lines = width < 200 ? ranges.map((range) => `${range} km`) : [`${ranges.join(", ")} km`];
+  lines.forEach((line, i) => view.draw("text", { x: left, y: top + height + 9 + 12 * i }, line));
 }
 
 /**
@@ -161,12 +165,12 @@ function drawMap(data, members, shots, shown) {
   const ranks = members.get(shot.group) ?? [];
   const planes = is2D ? [[0, 2]] : [[0, 1], [0, 2]];
   const gap = 12;
-  const pitch = (SIZE + gap) / planes.length;
+  const pitch = (view.width + gap) / planes.length;
   const top = OVERVIEW_HEIGHT + 24;
-  const seen = is2D ? "in section" : "from above and in section";
+  const seen = is2D ? "in section" : "in plan and section";
   view.draw("text", { y: top - 10 }, `Subdomains of shot ${shot.number}, ${seen}`);
   planes.forEach((axes, i) => {
-    drawSubdomains(view, data, shot, ranks, axes, [i * pitch, top, pitch - gap, SIZE - top - 16]);
+    drawSubdomains(view, data, shot, ranks, axes, [i * pitch, top, pitch - gap, HEIGHT - top - 26]);
   });
   view.note.textContent =
     `${caption} Shots take their group's colour, except for shot time. The dashed one is drawn below.`;

@@ -2,50 +2,65 @@
 // legend and the table of ranks.
 /* exported drawMetricButtons, drawPhases, drawLegend, drawTable */
 
-// The colours are in the order of result.Phase. Blues are computing, warm colours are waiting, and
-// greens are reading and writing files.
+// The colours are in the order of phaseMetrics in metrics.go. Blues are computing, warm colours are
+// waiting, greens are reading and writing files, and greys lie outside the shots.
 const PHASE_COLOURS = [
-  "#2e8467", "#2f66b3", "#1f4585", "#c8442f", "#5585c7", "#5d8a34", "#80599f", "#9a7b4a", "#a8487f",
+  "#66707e", "#2e8467", "#2f66b3", "#1f4585", "#c8442f", "#5585c7", "#5d8a34", "#80599f", "#9a7b4a",
+  "#a8487f", "#39414d",
 ];
 
 /** @param {Data} data */
 function drawMetricButtons(data) {
   data.metrics.forEach((metric, i) => {
-    const button = addHTML(byId("metrics"), "button", "", i === data.phases ? "apart" : "");
+    if (i === data.phases) addHTML(byId("metrics"), "hr");
+    const button = addHTML(byId("metrics"), "button");
     if (i < data.phases) addHTML(button, "i").style.background = PHASE_COLOURS[i];
     button.append(metric.name);
-    button.title = metric.about;
+    if (i < data.phases) addHTML(button, "span", "", "share");
+    button.dataset.hint = metric.about;
     button.dataset.metric = metric.name;
   });
 }
 
 /**
- * Draws bars that divide the time of some ranks among the phases.
- * @param {Data} data
- * @param {[string, number[]][]} rows The name and the ranks of each bar. A bar without ranks is
- *   drawn empty, so that the page does not jump when the selection changes.
+ * Draws a bar that divides the time of some ranks among the phases, and returns their percentages.
+ * A bar without ranks is drawn empty, so that the page does not jump when the selection changes.
+ * @param {Data} data @param {HTMLElement} bar @param {number[]} ranks
  */
-function drawPhases(data, rows) {
-  const minLabelledShare = 0.055;
-  const root = byId("phases");
+function drawBar(data, bar, ranks) {
+  const characterWidth = 7.5;
   const phases = data.metrics.slice(0, data.phases);
-  root.replaceChildren();
-  for (const [name, ranks] of rows) {
-    const times = phases.map((phase) => sum(ranks, (r) => phase.ranks[r]));
-    const total = sum(times, (seconds) => seconds);
-    addHTML(root, "span", name, "quiet");
-    const bar = addHTML(root, "div", "", "bar");
-    times.forEach((seconds, i) => {
-      if (seconds === 0) return;
-      const percent = (100 * seconds) / total;
-      const text = `${phases[i].name} ${Math.round(percent)}%`;
-      const segment = addHTML(bar, "span", seconds / total > minLabelledShare ? text : "");
-      segment.style.flexGrow = String(percent);
-      segment.style.background = PHASE_COLOURS[i];
-      segment.title = `${text}: ${formatAmount(seconds / ranks.length, "s")} a rank`;
-      segment.dataset.metric = phases[i].name;
-    });
-  }
+  const times = phases.map((phase) => sum(ranks, (r) => phase.ranks[r]));
+  const total = sum(times, (seconds) => seconds);
+  const shares = percentages(times);
+  const barWidth = bar.clientWidth;
+  bar.replaceChildren();
+  bar.tabIndex = ranks.length > 0 ? 0 : -1;
+  times.forEach((seconds, i) => {
+    if (seconds === 0) return;
+    const labels = [`${phases[i].name} ${shares[i]}%`, `${shares[i]}%`];
+    const fits = (/** @type {string} */ label) => characterWidth * label.length + 4 < (barWidth * seconds) / total;
+    const segment = addHTML(bar, "span", labels.find(fits));
+    segment.style.flexGrow = String((100 * seconds) / total);
+    segment.style.background = PHASE_COLOURS[i];
+    segment.dataset.hint = `${labels[0]}: ${formatAmount(seconds / ranks.length, "s")} a rank`;
+    segment.dataset.metric = phases[i].name;
+  });
+  return shares;
+}
+
+/**
+ * Draws the bars of the ranks in view and of the selected ones. The phases' buttons give every
+ * percentage of the first bar, since a short segment has no room for its own.
+ * @param {Data} data @param {string} scopeName @param {number[]} scope @param {number[]} selected
+ */
+function drawPhases(data, scopeName, scope, selected) {
+  byId("scope-name").textContent = scopeName;
+  const shares = drawBar(data, byId("scope-bar"), scope);
+  drawBar(data, byId("selected-bar"), selected);
+  byId("metrics").querySelectorAll(".share").forEach((label, i) => {
+    label.textContent = ` ${shares[i]}%`;
+  });
 }
 
 /** @param {ColourScale} scale */
@@ -69,28 +84,35 @@ function drawTable(data, scale, ranks) {
   const maxRows = 8;
   const table = byId("ranks");
   const { metric } = scale;
-  // The worst rank has the least key, and one whose rate is unknown has the greatest.
-  const key = (/** @type {number} */ r) =>
-    (metric.rate ? metric.ranks[r] || Number.MAX_VALUE : -metric.ranks[r]);
+  const badness = (/** @type {number} */ r) => scale.badness(metric.ranks[r]);
+  const details = metric.details ?? [];
   const phases = data.metrics.slice(0, data.phases).filter((phase) => phase !== metric);
-  const caption = ranks.length > maxRows
+  byId("ranks-title").textContent = ranks.length > maxRows
     ? `The ${maxRows} worst of ${plural(ranks.length, "rank")}, by ${metric.name}`
     : `By ${metric.name}, worst first`;
+  const hadFocus = table.contains(document.activeElement);
 
+  // The metric comes first, so that it is in sight on a narrow page.
   table.replaceChildren();
-  addHTML(table, "caption", caption);
   const head = addHTML(table, "tr");
-  for (const title of ["rank", "host", "device", "group"]) addHTML(head, "th", title, "name");
+  addHTML(head, "th", "rank", "name");
   addHTML(head, "th", metric.name, "shown");
+  for (const detail of details) addHTML(head, "th", detail.name, "detail");
+  if (metric.shots) addHTML(head, "th", "shot", "detail");
+  for (const title of ["host", "device", "group"]) addHTML(head, "th", title, "name");
   for (const phase of phases) addHTML(head, "th", phase.name);
-  for (const r of ranks.toSorted((a, b) => key(a) - key(b)).slice(0, maxRows)) {
+  for (const r of ranks.toSorted((a, b) => badness(b) - badness(a)).slice(0, maxRows)) {
     const row = addHTML(table, "tr");
     const button = addHTML(addHTML(row, "td", "", "name"), "button", `rank ${r}`);
     button.dataset.rank = String(r);
-    for (const name of [data.hosts[r], data.devices[r], String(data.groups[r])]) {
-      addHTML(row, "td", name, "name").title = name;
-    }
     addHTML(row, "td", formatAmount(scale.knownOrNaN(metric.ranks[r]), metric.unit), "shown");
+    for (const detail of details) addHTML(row, "td", formatAmount(detail.ranks[r], "s"), "detail");
+    if (metric.shots) {
+      const shots = data.shots.filter((shot) => shot.group === data.groups[r]);
+      addHTML(row, "td", shots.length > 0 ? String(maxBy(shots, (shot) => shot.seconds).number) : "none", "detail");
+    }
+    for (const name of [data.hosts[r], data.devices[r], String(data.groups[r])]) addHTML(row, "td", name, "name");
     for (const phase of phases) addHTML(row, "td", formatAmount(phase.ranks[r], phase.unit));
   }
+  if (hadFocus) table.querySelector("button")?.focus({ preventScroll: true });
 }

@@ -75,8 +75,8 @@ function drawTree(data, scope) {
   const view = new View("tree");
   const top = 18;
   const levels = treeLevels(data, scope);
-  const rankHeight = Math.min((SIZE - top) / scope.length, 140);
-  const widthPerWeight = SIZE / sum(levels, (level) => level.weight);
+  const rankHeight = Math.min((HEIGHT - top) / scope.length, 140);
+  const widthPerWeight = view.width / sum(levels, (level) => level.weight);
 
   /** @type {Branch[]} */
   let branches = [{ names: [""], ranks: scope }];
@@ -85,7 +85,9 @@ function drawTree(data, scope) {
   for (const level of levels) {
     branches = branches.flatMap((parent) => splitBranch(parent, level, rankHeight));
     const width = level.weight * widthPerWeight;
-    view.draw("text", { x: x + width / 2, y: 7, class: "middle" }, level.title);
+    // The first column's title stands for the other narrow ones, which have no room for their own.
+    if (!level.common) view.draw("text", { x: x + width / 2, y: 7, class: "middle" }, level.title);
+    else if (x === 0) view.draw("text", { y: 7 }, level.title);
     let y = top;
     for (const { names, ranks } of branches) {
       const others = names.length - 1;

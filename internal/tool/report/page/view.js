@@ -1,6 +1,6 @@
 // This file holds what the three views share: the graph, the hardware tree and the survey map.
 // A view only lays out marks. The Explorer then colours and selects each mark by its ranks.
-/* exported SIZE, byId, addHTML, addSVG, View */
+/* exported HEIGHT, byId, addHTML, addSVG, outlineWidth, View */
 
 /**
  * A Subject is what a mark stands for.
@@ -15,8 +15,9 @@
 /** @typedef {Subject & {node: SVGElement}} Mark A Mark is a shape that can be clicked. */
 /** @typedef {Record<string, string | number>} Attributes */
 
-/** SIZE is the width and the height of a view, in SVG units. */
-const SIZE = 440;
+/** HEIGHT is the height of a view, and its greatest width, in SVG units. */
+const HEIGHT = 440;
+const MIN_WIDTH = 240;
 
 /** @param {string} id */
 function byId(id) {
@@ -42,6 +43,11 @@ function addSVG(parent, tag, attributes, text = "") {
   return parent.appendChild(node);
 }
 
+/** Returns the width of a selected mark's outline, which must not hide its colour. @param {number} size */
+function outlineWidth(size) {
+  return String(Math.max(1, Math.min(3, size / 7)));
+}
+
 /** A View is one of the three SVG drawings, with the note below it. */
 class View {
   /** Clears the drawing that has this id. @param {string} id */
@@ -51,7 +57,9 @@ class View {
     /** @type {Mark[]} */
     this.marks = [];
     this.root.replaceChildren();
-    this.root.setAttribute("viewBox", `-2 -2 ${SIZE + 4} ${SIZE + 4}`);
+    /** A view is narrowed to fit the page and never scaled down, so that its text stays legible. */
+    this.width = Math.max(MIN_WIDTH, Math.min(HEIGHT, this.root.clientWidth - 4));
+    this.root.setAttribute("viewBox", `-2 -2 ${this.width + 4} ${HEIGHT + 4}`);
   }
 
   /**
@@ -85,7 +93,7 @@ class View {
     const characterWidth = 6.7;
     const node = this.mark("rect", { x, y, width, height }, subject);
     node.classList.toggle("common", common);
-    if (Math.min(width, height) < 9) node.style.setProperty("--outline", "1");
+    node.style.setProperty("--outline", outlineWidth(Math.min(width, height)));
     const room = Math.floor(((common ? height : width) - 4) / characterWidth);
     if (!label || height < 12 || room < Math.min(label.length, 6)) return;
     const text = label.length > room ? `${label.slice(0, room - 1)}…` : label;
