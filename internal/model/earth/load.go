@@ -176,6 +176,9 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		if err := d.CheckUnambiguous(); err != nil {
 			return err
 		}
+		for _, earlier := range slices.Backward(m.properties()) { // The velocity has the last word.
+			d = d.AlignedWith(earlier.Volume)
+		}
 		property, warnings, err := p.rules.scan(ctx, m.trim(d), threads)
 		if err != nil {
 			return err

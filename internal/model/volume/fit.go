@@ -2,7 +2,6 @@ package volume
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 	"math/cmplx"
@@ -29,6 +28,8 @@ type placement struct {
 	origin  complex128
 	axis    [2]complex128
 	spacing [2]float64
+	// rough says that the points lie farther from it than their rounding explains.
+	rough bool
 }
 
 func (p placement) at(column [2]float64) complex128 {
@@ -61,7 +62,8 @@ var (
 // fit returns the placement that is nearest to the points by least squares. It returns that with
 // errIrregular too, so that the caller can suggest it.
 //
-// The spacing and the origin are snapped to round numbers where the rounding of the points allows.
+// The spacing and the origin are snapped to round numbers where the rounding of the points, or their
+// scatter, allows.
 func (c controlPoints) fit() (placement, error) {
 	r := c.regress()
 	intervals := [2]float64{float64(c.nx - 1), float64(c.ny - 1)}
@@ -71,8 +73,8 @@ func (c controlPoints) fit() (placement, error) {
 		}
 	}
 	p := r.rectangular()
-	if err := c.checkRegular(p); err != nil {
-		return p, err
+	if !c.withinRounding(p) {
+		return c.fitRough(r, p)
 	}
 	// Rounding moves each end of an axis by just under half the resolution, both east and north.
 	tolerance := 0.99 * c.resolution * (math.Abs(real(p.axis[0])) + math.Abs(imag(p.axis[0])))
@@ -90,15 +92,16 @@ type regression struct {
 	meanColumn   [2]float64
 	meanPosition complex128
 	step         [2]complex128
-	// moment holds Σ k² for each axis.
+	// moment holds Σ k² for each axis, and points the number of its terms.
 	moment [2]float64
+	points float64
 }
 
 func (c controlPoints) regress() regression {
 	var r regression
-	var n float64
 	for column, position := range c.all { // Running means keep the sums small.
-		n++
+		r.points++
+		n := r.points
 		r.meanColumn[0] += (column[0] - r.meanColumn[0]) / n
 		r.meanColumn[1] += (column[1] - r.meanColumn[1]) / n
 		r.meanPosition += (position - r.meanPosition) / complex(n, 0)
@@ -141,22 +144,15 @@ func (r regression) rectangular() placement {
 	return p
 }
 
-// checkRegular returns errIrregular if a coordinate is farther from the placement than the resolution.
-func (c controlPoints) checkRegular(p placement) error {
-	var worst float64
-	var where complex128
+// withinRounding reports whether no coordinate is farther from the placement than the resolution.
+func (c controlPoints) withinRounding(p placement) bool {
 	for column, position := range c.all {
 		residual := position - p.at(column)
-		distance := max(math.Abs(real(residual)), math.Abs(imag(residual)))
-		if !(distance <= worst) {
-			worst, where = distance, position
+		if !(max(math.Abs(real(residual)), math.Abs(imag(residual))) <= c.resolution*(1+1e-6)) {
+			return false
 		}
 	}
-	if !(worst <= c.resolution*(1+1e-6)) {
-		return fmt.Errorf("%w: the trace at (%.10g, %.10g) is %.3g from the best regular grid, "+
-			"and rounding explains %g", errIrregular, real(where), imag(where), worst, c.resolution)
-	}
-	return nil
+	return true
 }
 
 // snap returns the number with the fewest decimals that is within tolerance of v.

@@ -13,9 +13,13 @@ import (
 func (d *Description) placeOnMap(t *traceHeaders, metres float64) error {
 	s := d.Source
 	p, fitErr := t.fit(d.Order, d.Grid.Shape[grid.X], d.Grid.Shape[grid.Y])
+	fitted := d.Grid
+	p.applyTo(&fitted, metres)
 	switch {
+	case p.rough && s.Spacing != nil && sameBins(s.applyKeys(d.Grid), s.applyKeys(fitted), 1):
+		// The keys and their defaults give the same place as the rough coordinates, and more exactly.
 	case fitErr == nil:
-		p.applyTo(&d.Grid, metres)
+		d.Grid, d.Rough = fitted, p.rough
 		if t.flaggedAngular {
 			d.addWarning("its coordinates are flagged as degrees but are too large for that; reading them as lengths")
 		}
@@ -26,8 +30,6 @@ func (d *Description) placeOnMap(t *traceHeaders, metres float64) error {
 	case errors.Is(fitErr, errConstant), s.Origin != nil && s.Azimuth != nil:
 		// The file gives no position, or the keys give all of it.
 	case errors.Is(fitErr, errIrregular):
-		fitted := d.Grid
-		p.applyTo(&fitted, metres)
 		d.checkKeysAgainstFit(fitted, fitErr)
 	default:
 		d.addAmbiguity("%v. To place it without them, set model.origin and model.azimuth, "+

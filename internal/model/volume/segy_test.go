@@ -119,11 +119,11 @@ func TestBadHeadersAreRefused(t *testing.T) {
 		}
 	}
 	columns, skewed, fine, small := slices.Collect(solid.Box().Rows()), solid, flat, flat
-	skewed.Frame.Y = turned(32, 1).Y
+	skewed.Frame.Y = turned(35, 1).Y
 	fine.Spacing[grid.Z], small.Spacing[grid.X] = 0.008, 1
 	for words, m := range map[string]model{
 		"do not change|model.spacing": {grid: flat, edit: func(_ grid.Index, f fields) { f[segy.CDPX] = 5 }},
-		"irregular|(22.7, 0)":         {grid: flat, edit: atX3(segy.CDPX, 2)},
+		"irregular|(24.5, 0)":         {grid: flat, edit: atX3(segy.CDPX, 20)},
 		"irregular":                   {grid: skewed},
 		"interval is 8|model.spacing": {grid: fine},
 		"trace 4 starts":              {grid: flat, edit: atX3(segy.Delay, 1)},

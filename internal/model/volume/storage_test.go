@@ -97,15 +97,15 @@ func TestKeysNeverTurnALineUnasked(t *testing.T) {
 	s.Origin, s.Azimuth = []float64{0, 0, 0}, new(90.0)
 	wantGrid(line(grid.Aligned(grid.Point{})))
 
-	rough := func(i grid.Index, f fields) { f[segy.CDPX] += 8 * (i[grid.X] % 2) }
-	s = model{grid: g, edit: rough}.source(t)
+	irregular := func(i grid.Index, f fields) { f[segy.CDPX] += 30 * (i[grid.X] % 2) }
+	s = model{grid: g, edit: irregular}.source(t)
 	s.Spacing = []float64{7.5, 6.25}
 	wantAmbiguous("irregular", "model.origin = [431", "model.azimuth = 6")
 	s.Origin, s.Azimuth = g.Frame.Origin[:], new(65.0)
 	wantGrid(g)
 
 	local := line(grid.Aligned(grid.Point{}))
-	s = model{grid: local, edit: rough}.source(t)
+	s = model{grid: local, edit: irregular}.source(t)
 	s.Spacing = []float64{7.5, 6.25}
 	wantGrid(local)
 }

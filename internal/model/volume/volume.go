@@ -86,6 +86,8 @@ type Description struct {
 	// Ambiguities lists the questions about the geometry that the user must answer with a key. A
 	// migration refuses the file until then, but it can still be read and shown.
 	Ambiguities []string
+	// Rough says that Grid was fitted to coordinates that scatter by more than their rounding.
+	Rough bool
 	// LengthsFromFile says that some of the grid's lengths come from the file and not from the keys.
 	LengthsFromFile bool
 	// Feet says that the file's lengths were read as feet.
