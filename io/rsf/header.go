@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,6 +52,7 @@ func readHeader(path string) (header, error) {
 		return header{}, fmt.Errorf("%s is not an RSF header, which is text of at most %d MiB; "+
 			"name the header, not its binary", path, maxHeaderSize>>20)
 	}
+	text = regexp.MustCompile(`(?m)^[ \t]*#.*`).ReplaceAll(text, nil) // Such a line is a comment.
 	// An entry follows a blank or a byte order mark. Its value is in double quotes, in single quotes
 	// or bare, so only one of the last three groups captures anything.
 	entry := regexp.MustCompile(`(?:^|[\s\x{feff}])(\w+)=(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))`)
@@ -110,8 +113,8 @@ func (h header) number(key string) (float64, error) {
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // sampleType parses data_format, which is a form and a C type, as in "native_float". The native form
-// is taken to be little-endian, and XDR is big-endian.
-func (h header) sampleType() (packed.Type, error) {
+// is taken to be little-endian, and XDR is big-endian. The name of the header decides the default.
+func (h header) sampleType(headerPath string) (packed.Type, error) {
 	types := map[string]packed.Type{
 		"float":  {Kind: packed.Float, Size: 4},
 		"double": {Kind: packed.Float, Size: 8},
@@ -121,7 +124,11 @@ func (h header) sampleType() (packed.Type, error) {
 		"int":    {Kind: packed.Signed, Size: 4},
 		"long":   {Kind: packed.Signed, Size: 8},
 	}
-	format := cmp.Or(h.values["data_format"], "native_float")
+	usual := "native_float"
+	if slices.Contains([]string{".H", ".h", ".HH"}, filepath.Ext(headerPath)) {
+		usual = "xdr_float"
+	}
+	format := cmp.Or(h.values["data_format"], usual)
 	form, name, _ := strings.Cut(format, "_")
 	t, ok := types[name]
 	if !ok || form != "native" && form != "xdr" {

@@ -1,5 +1,6 @@
 // Package rsf reads and writes Madagascar's regularly sampled format (.rsf, .hh). It reads any window
-// of an array, and writes an array as a stream.
+// of an array, and writes an array as a stream. It also reads SEPlib's format (.H, .h, .HH), from which
+// RSF descends. The two differ in that the samples of SEP are XDR unless the header says otherwise.
 //
 // It reads real floating-point and integer samples in native (little-endian) or XDR form, whether
 // they follow the header or lie in the binary file that the header's in= names.
@@ -28,8 +29,8 @@ type Axis struct {
 type File struct {
 	// Axes runs from n1, which is the fastest, to the last axis that is longer than 1.
 	Axes []Axis
-	// Unit is the unit of the samples.
-	Unit string
+	// Unit is the unit of the samples, and Label says what they are.
+	Unit, Label string
 	// Binary is the path of the file that holds the samples, which may be the header's own.
 	Binary string
 
@@ -68,7 +69,7 @@ func (h header) openBinary(headerPath string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	sampleType, err := h.sampleType()
+	sampleType, err := h.sampleType(headerPath)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (h header) openBinary(headerPath string) (*File, error) {
 			"but %q has %d bytes of samples; correct the header, or copy the binary again",
 			array.Shape, sizeAsFloat(array), path, have)
 	}
-	return &File{Axes: axes, Unit: h.values["unit"], Binary: path, array: array}, nil
+	return &File{Axes: axes, Unit: h.values["unit"], Label: h.values["label"], Binary: path, array: array}, nil
 }
 
 // sizeAsFloat returns the bytes in an array, even if their number overflows an integer.

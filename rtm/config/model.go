@@ -18,7 +18,7 @@ type Model struct {
 	Spacing []float64 `toml:"spacing"`
 	// Origin is the position of the first sample. It overrides what the files say.
 	Origin []float64 `toml:"origin"`
-	// Units is the unit of VP: "auto", "m/s", "km/s" or "ft/s".
+	// Units is the unit of VP: "auto", "m/s", "km/s", "ft/s" or "kft/s".
 	Units string `toml:"units"`
 
 	// Axes gives the order of the axes in each file.
@@ -77,8 +77,8 @@ type Property struct {
 }
 
 // ModelAxes lists the axes of each property's file from the slowest to the fastest, such as "z,x".
-// The name "-z" is a depth axis that points up. An empty entry stands for the format's usual order,
-// and the file is then refused if its values suggest another.
+// A minus sign marks an axis that runs backward, so that "-z" points up. An empty entry stands for the
+// format's usual order, and the file is then refused if its values suggest another.
 type ModelAxes struct {
 	VP          string `toml:"vp"`
 	Density     string `toml:"density"`
@@ -150,7 +150,7 @@ func (m Model) check() error {
 	return cmp.Or(
 		m.checkProperties(),
 		m.checkGrid(),
-		oneOf("model.units", m.Units, "auto", "m/s", "km/s", "ft/s"),
+		oneOf("model.units", m.Units, "auto", "m/s", "km/s", "ft/s", "kft/s"),
 		oneOf("model.tilt_sign", m.TiltSign, 1, -1),
 		oneOf("model.azimuth_from", m.AzimuthFrom, "x", "north"),
 		oneOf("model.length_units", m.LengthUnits, "auto", "m", "km", "ft"),

@@ -3,7 +3,6 @@ package earth
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/model/volume"
@@ -83,8 +82,7 @@ func (l layout) faultError(fault, remedy string) error {
 }
 
 func (l layout) upsideDownError(evidence string) error {
-	flipped := volume.Storage{Axes: l.Storage.Axes, Upward: true}
-	remedy := fmt.Sprintf("To turn it over, set %s = %q", l.Source.AxesKey(), flipped)
+	remedy := fmt.Sprintf("To turn it over, set %s = %q", l.Source.AxesKey(), l.Storage.Reversed(grid.Z))
 	return l.faultError("looks upside down: "+evidence, remedy)
 }
 
@@ -101,8 +99,5 @@ func (l layout) orderError(fault string, axes []int) error {
 
 // transposedError refuses a file in which depth seems to run along a horizontal axis.
 func (l layout) transposedError(axis int, evidence string) error {
-	axes := slices.Clone(l.Storage.Axes)
-	i, k := slices.Index(axes, axis), slices.Index(axes, grid.Z)
-	axes[i], axes[k] = axes[k], axes[i]
-	return l.orderError("looks transposed: "+evidence, axes)
+	return l.orderError("looks transposed: "+evidence, l.Storage.Exchanged(axis, grid.Z).Axes)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/internal/model/volume"
+	"rtm.example/rtm/internal/sys/unit"
 )
 
 // parameterRules say which values a parameter other than the velocity may have.
@@ -17,11 +18,13 @@ type parameterRules struct {
 
 	// scaleOf returns the factor to SI units of a volume that holds a given value.
 	scaleOf func(float32) float64
+	// quantity is that of the units which a file may state for the parameter, and that are then believed.
+	quantity unit.Quantity
 	// scales lists all the factors that scaleOf may return, if there are several.
 	scales []float64
-	// lo and hi bound the scaled values. Messages put unit after them.
-	lo, hi float32
-	unit   string
+	// lo and hi bound the scaled values. Messages put unitName after them.
+	lo, hi   float32
+	unitName string
 	// remedy says what to do about a volume out of bounds, given its range before scaling.
 	remedy func(lo, hi float64) string
 
@@ -48,7 +51,8 @@ func densityRules(water float64) parameterRules {
 		scales:   []float64{1, 1000},
 		lo:       lightest,
 		hi:       heaviest,
-		unit:     " kg/m³",
+		unitName: " kg/m³",
+		quantity: unit.Density,
 		remedy: func(lo, hi float64) string {
 			if inBounds(1000*lo) && inBounds(hi) {
 				return "It seems to mix g/cm³ with kg/m³, or to hold air: use one unit, and set model.surface for air"
@@ -62,20 +66,21 @@ func densityRules(water float64) parameterRules {
 }
 
 // signedRules returns the rules for a parameter that needs no scaling, and may be zero or negative.
-func signedRules(lo, hi float32, unit string) parameterRules {
+func signedRules(lo, hi float32, unitName string) parameterRules {
 	return parameterRules{
 		floor:    float32(math.Inf(-1)),
 		nullName: "non-finite",
 		scaleOf:  func(float32) float64 { return 1 },
 		lo:       lo,
 		hi:       hi,
-		unit:     unit,
+		unitName: unitName,
 	}
 }
 
 // thomsenRules returns the rules for ε or δ, which must stay in the range that the equations allow.
 func thomsenRules(water float64) parameterRules {
 	r := signedRules(-0.4, 1, "")
+	r.quantity = unit.Fraction
 	r.warnAbove = 0.5 // Few rocks reach this at seismic scale.
 	r.layoutChecks = []layoutCheck{checkFileOrder, checkWaterMatches(water, 0, 0), checkLayering}
 	r.remedy = func(lo, hi float64) string {
@@ -91,7 +96,9 @@ func thomsenRules(water float64) parameterRules {
 // value of model.angle_units.
 func angleRules(limit float32, units string, water float64) parameterRules {
 	r := signedRules(-limit, limit, " degrees")
-	r.assumesDegrees = units == ""
+	if units == "" {
+		r.assumesDegrees, r.quantity = true, unit.Angle
+	}
 	r.layoutChecks = []layoutCheck{checkFileOrder, checkWaterMatches(water, 0, 0)}
 	advice := "Give it in degrees. "
 	if units == "radians" {
@@ -100,6 +107,20 @@ func angleRules(limit float32, units string, water float64) parameterRules {
 			"and a tilt from −π to π. "
 	}
 	r.remedy = func(float64, float64) string { return advice + checkForNulls }
+	return r
+}
+
+// withUnit returns the rules for a file that states the unit u. The metric units of density need no
+// rule of their own, since the values tell them apart.
+func (r parameterRules) withUnit(u unit.Unit) parameterRules {
+	factor := u.FactorOf(r.quantity)
+	if factor == 0 || slices.Contains(r.scales, factor) {
+		return r
+	}
+	r.scaleOf, r.scales, r.assumesDegrees = func(float32) float64 { return factor }, nil, false
+	r.remedy = func(float64, float64) string {
+		return fmt.Sprintf("Its header states the unit %s; correct that if it is wrong. %s", u.Name, checkForNulls)
+	}
 	return r
 }
 
@@ -171,22 +192,12 @@ func (r parameterRules) looksLikeRadians(p Property) bool {
 	return wrapped || largest <= rounding*degree*float64(r.hi)
 }
 
-// outOfBoundsError says where a volume is out of bounds. The first cell chose the unit, but may
-// itself be the odd one. So the error blames the fewest cells that any unit leaves outside.
+// outOfBoundsError says where a volume is out of bounds.
 func (r parameterRules) outOfBoundsError(ctx context.Context, d volume.Description, s summary, threads int) error {
-	outside := func(v, _ float32) bool { return r.outOfBounds(v) }
-	fewest := matches{count: math.MaxInt}
-	for _, scale := range append(slices.Clone(r.scales), s.scale) {
-		rescaled := s
-		rescaled.scale = scale
-		found, err := search(ctx, newProperty(d, rescaled), Property{}, threads, outside)
-		if err != nil {
-			return err
-		}
-		if 0 < found.count && found.count < fewest.count {
-			fewest = found
-		}
+	fewest, err := fewestOutside(ctx, d, s, r.scales, threads, r.outOfBounds)
+	if err != nil {
+		return err
 	}
 	return fmt.Errorf("%s holds %s, and is outside %g to %g%s %s. %s",
-		nameOf(d), formatRange(s), r.lo, r.hi, r.unit, fewest.where(), r.remedy(float64(s.min), float64(s.max)))
+		nameOf(d), formatRange(s), r.lo, r.hi, r.unitName, fewest.where(), r.remedy(float64(s.min), float64(s.max)))
 }

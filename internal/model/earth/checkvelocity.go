@@ -1,10 +1,12 @@
 package earth
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/model/volume"
@@ -25,16 +27,16 @@ const (
 const setSurface = `set model.surface to a file of elevations or to "stations"`
 
 // scanVelocity streams a velocity volume once and checks it. It returns a model that has only that
-// parameter. The units are "auto", "m/s", "km/s" or "ft/s", as in model.units.
+// parameter. The units are "auto" or a unit of velocity, as in model.units.
 func scanVelocity(ctx context.Context, d volume.Description, units string, threads int) (Model, error) {
 	if units != auto && velocityScale(units, 0) == 0 {
-		return Model{}, fmt.Errorf(`model.units is %q; use "auto", "m/s", "km/s" or "ft/s"`, units)
+		return Model{}, fmt.Errorf(`model.units is %q; use "auto", "m/s", "km/s", "ft/s" or "kft/s"`, units)
 	}
 	s, err := scan(ctx, d, 0, func(v float32) float64 { return velocityScale(units, v) }, threads)
 	if err != nil {
 		return Model{}, err
 	}
-	warnings, err := checkVelocities(d, units, s)
+	warnings, err := checkVelocities(ctx, d, units, s, threads)
 	if err != nil {
 		return Model{}, err
 	}
@@ -52,7 +54,9 @@ func (s summary) scaledRange() (lo, hi float64) {
 
 // checkVelocities refuses values that cannot be velocities, and values that are unlikely unless
 // model.units confirms them.
-func checkVelocities(d volume.Description, units string, s summary) (warnings []string, err error) {
+func checkVelocities(
+	ctx context.Context, d volume.Description, units string, s summary, threads int,
+) (warnings []string, err error) {
 	slowest, fastest := s.scaledRange()
 	impossible := slowest < slowestMedium || fastest > fastestMedium
 	if s.nulls > 0 || impossible {
@@ -64,38 +68,51 @@ func checkVelocities(d volume.Description, units string, s summary) (warnings []
 	if s.nulls > 0 {
 		return nil, nullVelocityError(d, s)
 	}
-	// No value of model.units confirms air, which would make the grid hundreds of times too large.
-	if d.Ground == nil && s.minCell[grid.Z] == 0 && hasAir(s) {
-		return nil, fmt.Errorf("%s has air at its top: the value %g at %s. To continue the rock up through it, %s",
-			nameOf(d), s.min, formatCell(d.Grid, s.minCell), setSurface)
+	if err := checkOneUnit(d, s); err != nil {
+		return nil, err
+	}
+	if err := checkNoAir(d, s); err != nil {
+		return nil, err
 	}
 	warnings, err = checkLengthUnits(d, units)
 	if err != nil {
 		return nil, err
 	}
 	if impossible {
+		cause, err := explainRange(ctx, d, s, threads)
+		if err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("%s holds %s, which cannot be velocities with model.units = %q. %s",
-			nameOf(d), formatRange(s), units, guessUnits(s))
+			nameOf(d), formatRange(s), units, cause)
 	}
 	if units != auto {
 		return warnings, nil
 	}
-	if err := checkLikelyRange(d, s); err != nil {
+	if err := checkLikelyRange(ctx, d, s, threads); err != nil {
 		return nil, err
 	}
 	return nil, checkMetric(d, s)
 }
 
 // checkLikelyRange refuses velocities that are possible, but outside the range of rock.
-func checkLikelyRange(d volume.Description, s summary) error {
+func checkLikelyRange(ctx context.Context, d volume.Description, s summary, threads int) error {
 	slowest, fastest := s.scaledRange()
 	holds := fmt.Sprintf("%s holds %s", nameOf(d), formatRange(s))
+	fallsWithDepth := s.minCell[grid.Z] > s.maxCell[grid.Z]
 	var fault string
 	switch {
 	case fastest > fastestRock:
-		fault = fmt.Sprintf("%s, and %.5g m/s is faster than any rock. %s", holds, fastest, guessUnits(s))
+		cause, err := explainRange(ctx, d, s, threads)
+		if err != nil {
+			return err
+		}
+		fault = fmt.Sprintf("%s, and %.5g m/s is faster than any rock. %s", holds, fastest, cause)
 	case fastest < leastMaximum:
-		fault = fmt.Sprintf("%s, and nowhere exceeds %.5g m/s. %s", holds, fastest, guessUnits(s))
+		cause := cmp.Or(guessUnits(s), "Check that it is a velocity model")
+		fault = fmt.Sprintf("%s, and nowhere exceeds %.5g m/s. %s", holds, fastest, cause)
+	case s.scale == 1000 && fastest < slowestWater && fallsWithDepth && guessSlowness(s) != "":
+		fault = fmt.Sprintf("%s, which are low for km/s and fall with depth. %s", holds, guessSlowness(s))
 	case slowest < slowestGround:
 		fault = fmt.Sprintf("%s falls to %.5g m/s at %s. That is as slow as air, and would set a very fine grid. "+
 			"If it is air above the ground, %s", nameOf(d), slowest, formatCell(d.Grid, s.minCell), setSurface)
@@ -104,6 +121,28 @@ func checkLikelyRange(d volume.Description, s summary) error {
 	}
 	assumed := map[float64]string{1: "m/s", 1000: "km/s"}[s.scale]
 	return fmt.Errorf("%s. If the values are right, confirm them with model.units = %q", fault, assumed)
+}
+
+// checkNoAir refuses air on top of rock. No value of model.units confirms air, which would make the grid
+// hundreds of times too large.
+func checkNoAir(d volume.Description, s summary) error {
+	if d.Ground != nil || s.minCell[grid.Z] != 0 || !hasAir(s) {
+		return nil
+	}
+	v, err := volume.Open(d)
+	if err != nil {
+		return err
+	}
+	defer v.Close()
+	column := grid.NewBlock(lineThrough(d.Grid, s.minCell, grid.Z))
+	if err := v.Read(column); err != nil {
+		return err
+	}
+	if slices.Max(column.Data) < s.max/20 { // The least value is rock in km/s, and the greatest is wild.
+		return nil
+	}
+	return fmt.Errorf("%s has air at its top: the value %g at %s. To continue the rock up through it, %s",
+		nameOf(d), s.min, formatCell(d.Grid, s.minCell), setSurface)
 }
 
 // hasAir reports whether, in one of the usual units, the least value is that of air and the greatest
@@ -151,8 +190,12 @@ func checkByteOrder(d volume.Description, values []float32, plausible func(float
 	if swapped <= asRead || 10*swapped < 9*len(values) {
 		return nil
 	}
-	return fmt.Errorf("%s is byte-swapped: a value reads %g, but %g in the other byte order. "+
-		"Rewrite it as little-endian float32", nameOf(d), values[0], swapBytes(values[0]))
+	remedy := "Rewrite it as little-endian float32"
+	if volume.FormatOf(d.Source.Path) == volume.FormatRSF {
+		remedy = `End its header with data_format="native_float" if it is little-endian, or else "xdr_float"`
+	}
+	return fmt.Errorf("%s is byte-swapped: a value reads %g, but %g in the other byte order. %s",
+		nameOf(d), values[0], swapBytes(values[0]), remedy)
 }
 
 func swapBytes(v float32) float32 {

@@ -91,11 +91,11 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 	if err := vp.CheckUnambiguous(); err != nil {
 		return err
 	}
-	units, err := velocityUnits(ctx, vp, c.Units)
+	units, err := resolveUnits(ctx, &vp, c.Units)
 	if err != nil {
 		return err
 	}
-	m.Warnings = slices.Clone(vp.Warnings)
+	m.Warnings = slices.Concat(vp.Warnings, headerWarnings(vp, c.Units))
 	if c.Surface != "" {
 		m.Surface, err = l.loadSurface(c, vp.Grid)
 		if err != nil {
@@ -179,7 +179,7 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		for _, earlier := range slices.Backward(m.properties()) { // The velocity has the last word.
 			d = d.AlignedWith(earlier.Volume)
 		}
-		property, warnings, err := p.rules.scan(ctx, m.trim(d), threads)
+		property, warnings, err := p.rules.withUnit(d.Unit).scan(ctx, m.trim(d), threads)
 		if err != nil {
 			return err
 		}

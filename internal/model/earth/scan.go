@@ -21,10 +21,10 @@ type summary struct {
 	// scale converts the values to SI units.
 	scale float64
 
-	// min and max are the range of the values that are not null, and minCell is where min lies.
-	min, max   float32
-	minCell    grid.Index
-	maxByDepth []float32
+	// min and max are the range of the values that are not null. They lie at minCell and maxCell.
+	min, max         float32
+	minCell, maxCell grid.Index
+	maxByDepth       []float32
 
 	// nulls counts the null values, of which the first is firstNull, at firstNullCell.
 	nulls         int
@@ -126,7 +126,9 @@ func (s *summary) addOutlier(i grid.Index, v float32) {
 	if v < s.min {
 		s.min, s.minCell = v, i
 	}
-	s.max = max(s.max, v)
+	if v > s.max {
+		s.max, s.maxCell = v, i
+	}
 }
 
 // merge extends s by the summary of the cells that follow its own.
@@ -134,7 +136,9 @@ func (s *summary) merge(next summary) {
 	if next.min < s.min {
 		s.min, s.minCell = next.min, next.minCell
 	}
-	s.max = max(s.max, next.max)
+	if next.max > s.max {
+		s.max, s.maxCell = next.max, next.maxCell
+	}
 	keepGreater(s.maxByDepth, next.maxByDepth)
 	if s.nulls == 0 {
 		s.firstNull, s.firstNullCell = next.firstNull, next.firstNullCell

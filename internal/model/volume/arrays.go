@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"rtm.example/rtm/internal/sys/filekind"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
 )
@@ -34,6 +35,9 @@ func (d *Description) describeRaw() error {
 	s := d.Source
 	if err := s.checkRawFile(); err != nil {
 		return err
+	}
+	if header := filekind.HeaderOf(s.Path); header != "" && (s.Shape == nil || s.Spacing == nil) {
+		return fmt.Errorf("%s holds only the samples of the header %s; name that instead", s.Path, header)
 	}
 	g, err := s.gridFromKeys(s.Shape, "the raw file "+s.Path)
 	if err != nil {

@@ -3,27 +3,20 @@ package volume
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/rsf"
 )
 
-const foot = 0.3048 // m
-
 // metresIn returns the length of a unit in metres, or 0 if the word is not a unit of length.
-func metresIn(unit string) float64 {
-	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
-	case "m", "meter", "metre":
-		return 1
-	case "km", "kilometer", "kilometre":
-		return 1000
-	case "ft", "feet", "foot":
-		return foot
-	case "kft":
-		return 1000 * foot
-	}
-	return 0
+func metresIn(name string) float64 { return unit.Parse(name).FactorOf(unit.Length) }
+
+// hasLabel reports whether an axis has one of the labels, in upper or lower case and with any unit.
+func hasLabel(a rsf.Axis, labels ...string) bool {
+	subject, _ := unit.InLabel(a.Label)
+	return slices.Contains(labels, subject)
 }
 
 // A headerAxis is one axis as an RSF or SU header gives it.
@@ -37,11 +30,11 @@ type headerAxis struct {
 func (d *Description) setGridFromAxes(axes []headerAxis) error {
 	s := d.Source
 	var shape []int
-	var sharedUnit string // A unit that is written for one axis serves those that have none.
+	var sharedUnit unit.Unit // A unit that is written for one axis serves those that have none.
 	for _, h := range axes {
 		shape = append(shape, h.N)
-		if metresIn(h.Unit) > 0 {
-			sharedUnit = h.Unit
+		if u := unit.Stated(h.Unit, h.Label); u.Quantity == unit.Length {
+			sharedUnit = u
 		}
 	}
 	if err := s.checkShape(shape, s.Path); err != nil {
@@ -54,38 +47,47 @@ func (d *Description) setGridFromAxes(axes []headerAxis) error {
 		if keysSuffice && h.Step >= 0 {
 			continue
 		}
-		h.Unit = cmp.Or(h.Unit, sharedUnit)
-		metres, err := s.unitOf(h)
+		u, err := s.unitOf(h, sharedUnit)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Path, err)
 		}
+		metres := u.Factor
 		g.Spacing[a] = snap(h.Step*metres, 1e-7*h.Step*metres)
 		g.Frame.Origin[a] = snap(h.Origin*metres, 1e-6)
 		d.LengthsFromFile = true
-		d.Feet = d.Feet || metres == foot || metres == 1000*foot
+		d.LengthUnitStated = u.Name != ""
+		d.Feet = d.Feet || u.InFeet
 	}
 	d.Grid = s.applyKeys(g)
 	return nil
 }
 
-// unitOf returns the length in metres of an axis's unit. It refuses an axis whose step is negative,
-// missing or not a length, or whose unit is in doubt.
-func (s Source) unitOf(h headerAxis) (float64, error) {
-	metres := cmp.Or(metresIn(s.LengthUnits), metresIn(h.Unit))
+// unitOf returns the unit of an axis, which is the shared one if it has none of its own. It refuses an
+// axis whose step is negative, missing or not a length, or whose unit is in doubt.
+func (s Source) unitOf(h headerAxis, shared unit.Unit) (unit.Unit, error) {
+	const ifMislabelled = "If only the header is wrong, set model.length_units"
+	own, fromKey := unit.Stated(h.Unit, h.Label), unit.Parse(s.LengthUnits)
+	labelledTime := own.Name == "" && hasLabel(h.Axis, "time", "t", "twt", "tau", "two-way time")
 	switch {
 	case h.Step < 0:
-		return 0, fmt.Errorf("%s is %g, so that axis runs backward; reverse it, as sfreverse and suflip do",
+		return own, fmt.Errorf("%s is %g, so that axis runs backward; reverse it, as sfreverse and suflip do",
 			h.stepName, h.Step)
 	case h.Step == 0 && s.Spacing == nil:
-		return 0, fmt.Errorf("it gives no %s; set model.spacing, in metres", h.stepName)
-	case metres > 0:
-		return metres, nil
-	case h.Unit != "":
-		return 0, fmt.Errorf("the unit of %s is %.20q, which is not a length; a model is in depth. "+
-			"If only the unit is wrong, set model.length_units", h.stepName, h.Unit)
+		return own, fmt.Errorf("it gives no %s; set model.spacing, in metres", h.stepName)
+	case fromKey.Quantity == unit.Length:
+		return fromKey, nil
+	case own.Quantity == unit.Length:
+		return own, nil
+	case own.Quantity == unit.Time || labelledTime:
+		return own, fmt.Errorf("%s is in %.20q and not a length, so the model is in time; convert it to depth. %s",
+			h.stepName, cmp.Or(own.Name, h.Label), ifMislabelled)
+	case own.Name != "":
+		return own, fmt.Errorf("the unit of %s is %.20q, which is not a length. %s", h.stepName, own.Name, ifMislabelled)
+	case shared.Quantity == unit.Length:
+		return shared, nil
 	case 0 < h.Step && h.Step < 1:
-		return 0, fmt.Errorf("%s is %g with no unit, which is probably kilometres; "+
-			`set model.length_units to "km", or to "m" if it is metres`, h.stepName, h.Step)
+		return own, fmt.Errorf("%s is %g with no unit, which is probably kilometres, or seconds in a model that "+
+			`needs converting to depth; set model.length_units to "km", or to "m" if it is metres`, h.stepName, h.Step)
 	}
-	return 1, nil
+	return unit.Unit{Factor: 1}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
 	"rtm.example/rtm/io/su"
@@ -44,10 +45,28 @@ func Open(d Description) (*Volume, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Source.Key, err)
 	}
-	if d.Storage.Upward {
-		v.readStored = flipDepth(v.readStored, d.storedShape()[grid.Z])
+	for axis, backward := range d.Storage.Backward {
+		if backward {
+			v.readStored = reverseAxis(v.readStored, axis, d.storedShape()[axis])
+		}
+	}
+	if d.Conversion.Quantity != unit.Unknown {
+		v.readStored = convertFrom(d.Conversion, v.readStored)
 	}
 	return v, nil
+}
+
+// convertFrom wraps a reader of values in a unit, so that it gives them in the base unit.
+func convertFrom(u unit.Unit, read func(grid.Block) error) func(grid.Block) error {
+	return func(b grid.Block) error {
+		if err := read(b); err != nil {
+			return err
+		}
+		for i, v := range b.Data {
+			b.Data[i] = float32(u.ToBase(float64(v)))
+		}
+		return nil
+	}
 }
 
 // storedShape returns the shape of the grid together with the samples that the file holds below it.
@@ -94,7 +113,7 @@ func (v *Volume) openTraces() error {
 		return errors.Join(v.errChanged(), f.Close())
 	}
 	v.file = f
-	v.readStored = func(b grid.Block) error { return d.Order.read(f, b) }
+	v.readStored = func(b grid.Block) error { return d.Order.read(f, b, d.Weighted) }
 	return nil
 }
 

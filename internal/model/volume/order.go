@@ -41,7 +41,8 @@ func (o Order) holes() int {
 }
 
 // read fills b. It makes one read for each run of columns whose traces follow one another in the file.
-func (o Order) read(f *segy.File, b grid.Block) error {
+// If weighted is set, it applies the weighting factor of each trace.
+func (o Order) read(f *segy.File, b grid.Block, weighted bool) error {
 	corner, n := b.Box.Min, b.Box.Size()
 	trace := func(column int) int {
 		return o.trace(corner[grid.X]+column/n[grid.Y], corner[grid.Y]+column%n[grid.Y])
@@ -56,7 +57,24 @@ func (o Order) read(f *segy.File, b grid.Block) error {
 		if err := f.Read(samples, trace(first), corner[grid.Z], b.Box.Max[grid.Z]); err != nil {
 			return err
 		}
+		if weighted {
+			if err := applyWeights(f, samples, trace(first), end-first); err != nil {
+				return err
+			}
+		}
 		first = end
 	}
 	return nil
+}
+
+// applyWeights multiplies the samples of so many traces, from first on, by their weighting factors.
+func applyWeights(f *segy.File, samples []float32, first, traces int) error {
+	n := len(samples) / traces
+	return f.Scan(first, traces, func(trace int, h *segy.Header) error {
+		column, weight := samples[(trace-first)*n:][:n], f.WeightOf(h)
+		for z := range column {
+			column[z] *= weight
+		}
+		return nil
+	})
 }

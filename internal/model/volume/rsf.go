@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/rsf"
 )
 
@@ -24,11 +24,6 @@ func Files(path string) []string {
 		return []string{path}
 	}
 	return []string{path, f.Binary}
-}
-
-// hasLabel reports whether an axis has one of the labels, in upper or lower case.
-func hasLabel(a rsf.Axis, labels ...string) bool {
-	return slices.Contains(labels, strings.ToLower(a.Label))
 }
 
 // describeRSF describes an RSF file. The order of its axes comes from model.axes, or else from the
@@ -51,7 +46,7 @@ func (d *Description) describeRSF() error {
 			axes = append(axes, headerAxis{a, fmt.Sprint("d", k+1)})
 		}
 	}
-	d.Unit = f.Unit
+	d.Unit, d.Label = unit.Stated(f.Unit, f.Label), f.Label
 	if len(axes) != 2 && len(axes) != 3 {
 		return d.setGridFromAxes(axes) // This fails, and says what shape a model has.
 	}

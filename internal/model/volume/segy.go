@@ -3,9 +3,12 @@ package volume
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/io/su"
 )
@@ -48,6 +51,9 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	if err != nil {
 		return fmt.Errorf("scanning %s: %w", s.Path, err)
 	}
+	if headers.otherInterval != nil && s.Spacing == nil {
+		return fmt.Errorf("%s: %w", s.Path, headers.otherInterval)
+	}
 	a, err := headers.arrange(s)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Path, err)
@@ -58,14 +64,15 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	}
 	metres := cmp.Or(metresIn(s.LengthUnits), f.UnitLength())
 	d.Grid = unitGrid(shape)
-	d.Order = a.order
-	d.Feet = metres == foot
+	d.Order, d.Weighted = a.order, headers.weighted
+	d.Feet = metres == unit.Foot
 	if err := d.placeOnMap(headers, metres); err != nil {
 		return err
 	}
 	if err := d.checkInterval(f, metres); err != nil {
 		return err
 	}
+	d.checkDomain(f)
 	d.Grid.Spacing[grid.Z] = f.Interval / 1000 * metres
 	d.Grid.Frame.Origin[grid.Z] = headers.firstDepth * metres
 	d.LengthsFromFile = s.Spacing == nil || s.Origin == nil && d.Grid.Frame.Origin != grid.Point{}
@@ -98,8 +105,15 @@ func (a arrangement) lines(g grid.Grid) LineNumbers {
 func (d *Description) checkInterval(f *segy.File, metres float64) error {
 	needed := d.Source.Spacing == nil
 	if needed && f.Interval*max(metres, 1) < minInterval {
-		return fmt.Errorf("%s: its sample interval is %g, too small for a depth step in millimetres; "+
-			"set model.spacing", d.Source.Path, f.Interval)
+		spacing := d.Grid.Spacing
+		spacing[grid.Z] = f.Interval * metres
+		example := ""
+		if f.Interval > 0 {
+			example = fmt.Sprintf("if it is %g m, ", spacing[grid.Z])
+			example += "set model.spacing = " + formatList(grid.PerAxis(d.Grid.Dims, spacing))
+		}
+		return fmt.Errorf("%s: its sample interval is %g, too small for a depth step in millimetres; %s",
+			d.Source.Path, f.Interval, cmp.Or(example, "set model.spacing"))
 	}
 	conflict := f.Conflict
 	if conflict == nil {
@@ -111,4 +125,20 @@ func (d *Description) checkInterval(f *segy.File, metres float64) error {
 			"set model.spacing, with the right one last", f.Interval/1000*metres, conflict.Other/1000*metres)
 	}
 	return nil
+}
+
+// timeDomain matches the words by which a textual header describes a velocity model in time.
+var timeDomain = regexp.MustCompile(
+	`(?i)\b(twt|two.way.(travel.?)?time|time.domain|domain\W+time|(rms|nmo|stacking).velocit\w*)\b`)
+
+// checkDomain warns if the textual header speaks of time and never of depth. The binary headers cannot
+// tell the two apart, since a step of 4 ms is stored as one of 4 m is.
+func (d *Description) checkDomain(f *segy.File) {
+	text := strings.Join(f.Text, "\n")
+	words := timeDomain.FindString(text)
+	if words == "" || d.Source.Spacing != nil || strings.Contains(strings.ToLower(text), "depth") {
+		return
+	}
+	d.addWarning("its textual header says %q, so it may be in time, with a step of %g ms. Convert such a model "+
+		"to interval velocity in depth; if it is in depth, confirm that with model.spacing", words, f.Interval/1000)
 }

@@ -12,8 +12,9 @@ import (
 type Storage struct {
 	// Axes lists the axes of the grid from the slowest in the file to the fastest.
 	Axes []int
-	// Upward says that the samples of a column run from the bottom to the top.
-	Upward bool
+	// Backward says, for each axis of the grid, that the file holds its last sample first. Along z the
+	// samples then run from the bottom to the top.
+	Backward [3]bool
 }
 
 const axisNames = "xyz"
@@ -23,12 +24,27 @@ func (s Storage) String() string {
 	var names []string
 	for _, a := range s.Axes {
 		name := axisNames[a : a+1]
-		if a == grid.Z && s.Upward {
-			name = "-z"
+		if s.Backward[a] {
+			name = "-" + name
 		}
 		names = append(names, name)
 	}
 	return strings.Join(names, ",")
+}
+
+// Reversed returns s with the direction of an axis reversed.
+func (s Storage) Reversed(axis int) Storage {
+	s.Backward[axis] = !s.Backward[axis]
+	return s
+}
+
+// Exchanged returns s with two axes of the grid in each other's places.
+func (s Storage) Exchanged(a, b int) Storage {
+	s.Axes = slices.Clone(s.Axes)
+	i, k := slices.Index(s.Axes, a), slices.Index(s.Axes, b)
+	s.Axes[i], s.Axes[k] = b, a
+	s.Backward[a], s.Backward[b] = s.Backward[b], s.Backward[a]
+	return s
 }
 
 // AxesKey returns the key that states the order of the source's axes, such as "model.axes.vp".
@@ -43,22 +59,22 @@ func (s Source) storage(dims int) (Storage, error) {
 	}
 	var stated Storage
 	for name := range strings.SplitSeq(s.Axes, ",") {
-		name = strings.TrimSpace(name)
-		if name == "-z" {
-			name = "z"
-			stated.Upward = true
+		name, backward := strings.CutPrefix(strings.TrimSpace(name), "-")
+		axis := slices.Index([]string{"x", "y", "z"}, name)
+		if axis >= 0 {
+			stated.Backward[axis] = backward
 		}
-		stated.Axes = append(stated.Axes, slices.Index([]string{"x", "y", "z"}, name))
+		stated.Axes = append(stated.Axes, axis)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(stated.Axes)), usual.Axes) {
 		return Storage{}, fmt.Errorf("%s is %q, and %s is %dD; name each of the axes %q once, "+
-			"from the slowest in the file to the fastest, with -z for a depth axis that points up",
+			"from the slowest in the file to the fastest, with a minus sign before any that runs backward",
 			s.AxesKey(), s.Axes, s.Path, dims, usual)
 	}
 	if s.HasHeaders() && !slices.Equal(stated.Axes, usual.Axes) {
 		return Storage{}, fmt.Errorf("%s is %q, but each trace of %s is a column that its header places; "+
-			"give %q or %q, or export the model with one trace for each column",
-			s.AxesKey(), s.Axes, s.Path, usual, Storage{Axes: usual.Axes, Upward: true})
+			"give the order %q, or export the model with one trace for each column",
+			s.AxesKey(), s.Axes, s.Path, usual)
 	}
 	return stated, nil
 }
@@ -108,15 +124,23 @@ func (s Storage) readArray(f array, b grid.Block) error {
 	return nil
 }
 
-// flipDepth wraps a reader of columns whose nz samples run upward, so that they run downward.
-func flipDepth(read func(grid.Block) error, nz int) func(grid.Block) error {
+// reverseAxis wraps a reader of a file whose n samples along an axis run backward.
+func reverseAxis(read func(grid.Block) error, axis, n int) func(grid.Block) error {
 	return func(b grid.Block) error {
-		b.Box = b.Box.Slab(grid.Z, nz-b.Box.Max[grid.Z], nz-b.Box.Min[grid.Z])
+		b.Box = b.Box.Slab(axis, n-b.Box.Max[axis], n-b.Box.Min[axis])
 		if err := read(b); err != nil {
 			return err
 		}
-		for column := range slices.Chunk(b.Data, b.Box.Size()[grid.Z]) {
-			slices.Reverse(column)
+		size := b.Box.Size()
+		stride := [...]int{size[grid.Y] * size[grid.Z], size[grid.Z], 1}[axis]
+		// Reversing a run reverses the later axes too, so each step along the axis is reversed again.
+		for run := range slices.Chunk(b.Data, size[axis]*stride) {
+			slices.Reverse(run)
+		}
+		if stride > 1 {
+			for step := range slices.Chunk(b.Data, stride) {
+				slices.Reverse(step)
+			}
 		}
 		return nil
 	}

@@ -22,7 +22,7 @@ func storedLabels(g grid.Grid, s volume.Storage) []byte {
 		for _, a := range slices.Backward(s.Axes) {
 			i[a], k = k%g.Shape[a], k/g.Shape[a]
 		}
-		if s.Upward {
+		if s.Backward[grid.Z] {
 			i[grid.Z] = g.Shape[grid.Z] - 1 - i[grid.Z]
 		}
 		b, _ = binary.Append(b, binary.LittleEndian, label(i))
@@ -38,7 +38,7 @@ func TestArraysAreReadInTheStatedOrder(t *testing.T) {
 			g = line(g.Frame)
 		}
 		for _, upward := range []bool{false, true} {
-			stored := volume.Storage{Axes: axes, Upward: upward}
+			stored := volume.Storage{Axes: axes, Backward: [3]bool{grid.Z: upward}}
 			var rsf, shape string
 			for k, a := range axes {
 				rsf += fmt.Sprintf("n%d=%d d%[1]d=%[3]g ", len(axes)-k, g.Shape[a], g.Spacing[a])
@@ -65,7 +65,7 @@ func TestArraysAreReadInTheStatedOrder(t *testing.T) {
 
 func TestAxesThatAFileCannotHaveAreRefused(t *testing.T) {
 	s := model{grid: line(grid.Aligned(grid.Point{}))}.source(t)
-	for axes, phrase := range map[string]string{"x,y,z": "is 2D", "x,x": "once", "xz": "once", "-x,z": "once", "z,x": "each trace"} {
+	for axes, phrase := range map[string]string{"x,y,z": "is 2D", "x,x": "once", "xz": "once", "--x,z": "once", "z,x": "each trace"} {
 		s.Axes = axes
 		_, err := volume.Describe(s)
 		wantError(t, err, "model.axes.vp", phrase)

@@ -20,6 +20,10 @@ type traceHeaders struct {
 	// resolution is the coarsest step to which a coordinate scalar rounds the positions.
 	resolution float64
 	firstDepth float64
+	// weighted says that some trace has a weighting factor other than 1.
+	weighted bool
+	// otherInterval describes the first trace whose sample interval is not that of the file.
+	otherInterval error
 	// flaggedAngular says that some position is flagged as longitude and latitude, and
 	// tooLargeForAngles that some position cannot be.
 	flaggedAngular, tooLargeForAngles bool
@@ -28,7 +32,8 @@ type traceHeaders struct {
 // scanTraceHeaders reads every trace header of a model. If its values must be positive, a trace of
 // zeros counts as padding.
 func scanTraceHeaders(f *segy.File, positive bool) (*traceHeaders, error) {
-	const dead, dummy = 2, 3 // These are trace identification codes, in bytes 29-30.
+	// These are trace identification codes, in bytes 29-30. Revision 2 adds the last to any other.
+	const dead, dummy, interpolated = 2, 3, 16384
 	if err := checkDepthSamples(f.Samples); err != nil {
 		return nil, err
 	}
@@ -48,11 +53,16 @@ func scanTraceHeaders(f *segy.File, positive bool) (*traceHeaders, error) {
 		x, y := h.Coordinate(segy.CDPX), h.Coordinate(segy.CDPY)
 		t.positions[i] = complex(x, y)
 		t.inlines[i], t.crosslines[i] = int32(h.Get(segy.Inline)), int32(h.Get(segy.Crossline))
-		if code := h.Get(segy.Identification); code == dead || code == dummy || t.padding[i] {
+		if code := h.Get(segy.Identification) &^ interpolated; code == dead || code == dummy || t.padding[i] {
 			t.padding[i] = true
 			return nil
 		}
 		t.resolution = max(t.resolution, segy.Scalar(h.Get(segy.CoordinateScalar)).Apply(1))
+		t.weighted = t.weighted || f.WeightOf(h) != 1
+		if own := f.IntervalOf(h); own != f.Interval && t.otherInterval == nil {
+			t.otherInterval = fmt.Errorf("trace %d has the sample interval %g (bytes 117-118), and the file %g; "+
+				"export the model with one depth step, or set model.spacing", i+1, own, f.Interval)
+		}
 		flagged, possible := h.Angular(x, y)
 		t.flaggedAngular = t.flaggedAngular || flagged
 		t.tooLargeForAngles = t.tooLargeForAngles || !possible

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/filekind"
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/segy"
 )
 
@@ -40,7 +42,7 @@ func FormatOf(path string) Format {
 		return FormatSEGY
 	case ".su":
 		return FormatSU
-	case ".rsf", ".hh":
+	case ".rsf", ".hh", ".h":
 		return FormatRSF
 	case ".npy":
 		return FormatNpy
@@ -90,13 +92,18 @@ type Description struct {
 	Rough bool
 	// LengthsFromFile says that some of the grid's lengths come from the file and not from the keys.
 	LengthsFromFile bool
-	// Feet says that the file's lengths were read as feet.
-	Feet bool
-	// Unit is the unit of the values, if the file states one.
-	Unit string
+	// Feet says that the file's lengths were read as feet, and LengthUnitStated that it names their unit.
+	Feet, LengthUnitStated bool
+	// Unit is the unit of the values, and Label says what they are, if the file states those.
+	Unit  unit.Unit
+	Label string
+	// Conversion, if the caller sets it, is a unit from which the values are converted as they are read.
+	Conversion unit.Unit
 
 	// Order says which trace of a SEG-Y or SU file holds each column.
 	Order Order
+	// Weighted says that some trace of integers has a weighting factor, in bytes 169-170.
+	Weighted bool
 	// Storage says in which order and direction the file holds the axes.
 	Storage Storage
 	// SamplesBelow is the number of samples of each column that the file holds below Grid.
@@ -126,7 +133,7 @@ func Describe(s Source) (Description, error) {
 		err = d.describeTraces()
 	}
 	if err != nil {
-		return Description{}, fmt.Errorf("%s: %w", s.Key, err)
+		return Description{}, fmt.Errorf("%s: %w", s.Key, filekind.Explain(s.Path, err))
 	}
 	if err := checkLimits(d.Grid); err != nil {
 		return Description{}, fmt.Errorf("%s: %w", s.Key, err)

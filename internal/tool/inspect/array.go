@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"rtm.example/rtm/internal/sys/filekind"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
 	"rtm.example/rtm/io/rsf"
@@ -31,6 +32,9 @@ func openArray(path string, shape []int) (array, error) {
 	}
 	if shape != nil {
 		return raw.Open(path, shape)
+	}
+	if err := filekind.Check(path); err != nil {
+		return nil, err
 	}
 	info, err := os.Stat(path)
 	if err != nil {

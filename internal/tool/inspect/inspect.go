@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rtm.example/rtm/internal/sys/filekind"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
 )
@@ -38,7 +39,7 @@ func File(ctx context.Context, path string, o Options) (*Summary, error) {
 		read = s.readTraces
 	}
 	if err := read(ctx, o); err != nil {
-		return nil, err
+		return nil, filekind.Explain(path, err)
 	}
 	return s, ctx.Err()
 }
@@ -50,7 +51,7 @@ func formatOf(path string) string {
 		return "segy"
 	case ".su":
 		return "su"
-	case ".rsf", ".hh":
+	case ".rsf", ".hh", ".h":
 		return "rsf"
 	case ".npy":
 		return "npy"
