@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/rsf"
 	"rtm.example/rtm/io/segy"
@@ -62,8 +63,12 @@ func readRSF(path string) (series, error) {
 		return series{}, err
 	}
 	s.start, s.interval = axes[0].Origin, axes[0].Step
-	if strings.EqualFold(axes[0].Unit, "ms") {
-		s.convertFromMilliseconds()
+	u := unit.Stated(axes[0].Unit, axes[0].Label)
+	if u.Quantity == unit.Time {
+		s.convertFrom(u)
+	} else if u.Quantity != unit.Unknown || strings.EqualFold(u.Name, "Hz") {
+		return series{}, fmt.Errorf("%s has an axis in %s; a wavelet is sampled in time, "+
+			"so convert it, or correct the unit", path, u.Name)
 	}
 	return s, nil
 }

@@ -10,8 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/sys/filekind"
+	"rtm.example/rtm/internal/sys/unit"
 )
 
 const (
@@ -42,12 +46,12 @@ func read(path string, interval float64) (signal.Wavelet, error) {
 		decode = readTrace
 	case ".npy":
 		decode = readNpy
-	case ".rsf", ".hh":
+	case ".rsf", ".hh", ".h":
 		decode = readRSF
 	}
 	s, err := decode(path)
 	if err != nil {
-		return signal.Wavelet{}, err
+		return signal.Wavelet{}, filekind.ExplainTable(path, err, "")
 	}
 	s.overrideInterval(interval)
 	w, err := s.wavelet()
@@ -57,9 +61,11 @@ func read(path string, interval float64) (signal.Wavelet, error) {
 	return w, nil
 }
 
-func (s *series) convertFromMilliseconds() {
-	s.start /= 1000
-	s.interval /= 1000
+// convertFrom converts times that were read in a unit to seconds.
+func (s *series) convertFrom(u unit.Unit) {
+	perSecond := math.Round(1 / u.Factor)
+	s.start /= perSecond
+	s.interval /= perSecond
 }
 
 // overrideInterval applies source.interval, if it is set. The file's times are then taken to be in
@@ -109,7 +115,29 @@ func (s series) samples() ([]float32, error) {
 		return nil, errors.New("holds numbers that only rise, as times do; " +
 			"give the amplitudes of a wavelet, alone or in a second column")
 	}
+	if i, found := wildSample(s.values); found {
+		return nil, fmt.Errorf("holds %g in sample %d, which dwarfs the rest of the wavelet; "+
+			"it is a null or a wild value, so repair it", s.values[i], i+1)
+	}
 	return samples, nil
+}
+
+// wildSample returns the index of a value that is far greater than all others. A spike among zeros or
+// noise is a true wavelet, so the others must be a smooth signal.
+func wildSample(values []float64) (index int, found bool) {
+	const minRatio, minCorrelation = 20, 0.5
+	for i, v := range values {
+		if math.Abs(v) > math.Abs(values[index]) {
+			index = i
+		}
+	}
+	others := slices.Clone(values)
+	others[index] = 0
+	nextToEachOther := floats.Dot(others[1:], others[:len(others)-1])
+	isSmooth := nextToEachOther > minCorrelation*floats.Dot(others, others)
+	// A spike that was low-cut filtered has a smooth tail too, which cancels its mean.
+	cancels := math.Abs(floats.Sum(values)) < math.Abs(values[index])/2
+	return index, isSmooth && !cancels && math.Abs(values[index]) > minRatio*floats.Norm(others, math.Inf(1))
 }
 
 // checkTimes refuses a time axis that is missing, or that cannot be in seconds from the shot.
@@ -142,7 +170,8 @@ func fromTable(rows, columns int, cells []float64) (series, error) {
 	case rows == 2:
 		return fromTimes(cells[:columns], cells[columns:])
 	}
-	return series{}, fmt.Errorf("holds %d rows of %d numbers; %s", rows, columns, wantedColumns)
+	return series{}, fmt.Errorf("holds %d rows of %d columns; %s, or more under titles that name those two",
+		rows, columns, wantedColumns)
 }
 
 // fromTimes returns the series of values at those times, which must be regular but may be rounded.

@@ -9,12 +9,10 @@ import (
 
 	"rtm.example/rtm/internal/sys/bounded"
 	"rtm.example/rtm/internal/sys/numtable"
+	"rtm.example/rtm/internal/sys/unit"
 )
 
 const maxTextBytes = 16 << 20
-
-// mentionsMilliseconds matches a title such as "Time (ms)".
-var mentionsMilliseconds = regexp.MustCompile(`(?i)(^|[^a-z])(ms|msec|milliseconds)([^a-z]|$)`)
 
 // readText reads a text table of amplitudes, or of times and amplitudes.
 func readText(path string) (series, error) {
@@ -24,47 +22,59 @@ func readText(path string) (series, error) {
 	}
 	if err != nil {
 		return series{}, fmt.Errorf("%w; a wavelet is a short text of columns, "+
-			"or a file that ends in .sgy, .segy, .su, .rsf or .npy", err)
+			"or a file that ends in .sgy, .segy, .su, .rsf, .H or .npy", err)
 	}
-	s, err := parseText(text)
+	table, err := numtable.Open(path, strings.NewReader(text), len(text)+1)
+	if err != nil {
+		return series{}, fmt.Errorf("%w; %s", err, wantedColumns)
+	}
+	columns := chooseColumns(table)
+	var cells []float64
+	for len(cells) <= maxCells {
+		row, err := table.Next(columns)
+		if err != nil {
+			return series{}, err
+		}
+		if row == nil {
+			break
+		}
+		cells = append(cells, row...)
+	}
+	if len(cells) > maxCells {
+		return series{}, fmt.Errorf("%s %w", path, errTooManySamples)
+	}
+	s, err := fromTable(len(cells)/len(columns), len(columns), cells)
 	if err != nil {
 		return series{}, fmt.Errorf("%s %w", path, err)
 	}
+	s.convertFrom(timeUnit(table, columns[0]))
 	return s, nil
 }
 
-// parseText parses a table of numbers, in which # or % starts a comment. Times are in seconds,
-// or in milliseconds if the last line of the title says so.
-func parseText(text string) (series, error) {
-	table := numtable.Parser{Syntax: numtable.Syntax{
-		Comments:     "#%",
-		DecimalComma: true,
-		MaxColumns:   maxCells + 1, // That is enough to tell that a line holds too many.
-	}}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	var cells []float64
-	lineNumber := 0
-	for line := range strings.SplitSeq(text, "\n") {
-		lineNumber++
-		row, err := table.Parse(line)
-		if err != nil {
-			return series{}, fmt.Errorf("has %.40q on line %d, where the lines before have %d numbers each; "+
-				"repair or remove it", line, lineNumber, table.Columns())
-		}
-		cells = append(cells, row...)
-		if len(cells) > maxCells {
-			return series{}, errTooManySamples
-		}
+// chooseColumns returns the columns of time and amplitude if the titles name them, and otherwise all.
+func chooseColumns(table *numtable.Table) []numtable.Column {
+	time := table.Find("time", "twt", "t")
+	amplitude := table.Find("amplitude", "amp", "pressure", "signature", "wavelet", "value")
+	if amplitude < 0 && len(table.Columns) == 2 {
+		amplitude = 1 - time
 	}
-	if len(cells) == 0 {
-		return series{}, errors.New("has no line of numbers; " + wantedColumns)
+	if time < 0 || amplitude < 0 || time == amplitude {
+		return table.Columns
 	}
-	s, err := fromTable(len(cells)/table.Columns(), table.Columns(), cells)
-	if err != nil {
-		return series{}, err
+	return []numtable.Column{table.Columns[time], table.Columns[amplitude]}
+}
+
+// mentionsMilliseconds matches a line such as "Far field, times in ms".
+var mentionsMilliseconds = regexp.MustCompile(`(?i)(^|[^a-z])(ms|msec|milliseconds)([^a-z]|$)`)
+
+// timeUnit returns the unit of the times. That is their column's own, or else milliseconds if the last
+// line of the heading says so, or else seconds.
+func timeUnit(table *numtable.Table, times numtable.Column) unit.Unit {
+	if times.Unit.Quantity == unit.Time {
+		return times.Unit
 	}
-	if mentionsMilliseconds.MatchString(table.Title()) {
-		s.convertFromMilliseconds()
+	if n := len(table.Heading); n > 0 && mentionsMilliseconds.MatchString(table.Heading[n-1]) {
+		return unit.Parse("ms")
 	}
-	return s, nil
+	return unit.Parse("s")
 }

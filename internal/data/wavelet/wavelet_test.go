@@ -2,6 +2,7 @@ package wavelet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -77,23 +78,29 @@ func forms(t testing.TB) map[string]string {
 	w, err := rsf.NewWriter(&regular, []rsf.Axis{{N: 80, Origin: 20, Step: 2, Unit: "ms"}})
 	must(t, err)
 	must(t, errors.Join(w.Write(values), w.Close()))
+	xdr, err := binary.Append(nil, binary.BigEndian, values)
+	must(t, err)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lines("%g\t%g\r\n", 1))
 	must(t, err)
 	return map[string]string{
 		"w.SGY": traces(t, "w.sgy", 1), "w.su": traces(t, "w.su", 1), "w.rsf": regular.String(),
 		"columns.npy": array(t, pairs, 80, 2), "rows.npy": array(t, slices.Concat(times, values), 2, 80),
 		"bare.npy": array(t, values, 80), "bare-row.npy": array(t, values, 1, 80),
-		"numpy.txt":    "# time amplitude\n" + lines("%.18e %.18e\n", 1),
-		"excel.csv":    "\uFEFFtime,amplitude\r\n" + lines("%g,%g\r\n", 1) + ",\r\n",
-		"quoted.csv":   lines("\"%g\",\"%g\"\n", 1),
-		"spaced.csv":   lines("%g, %g,\n", 1),
-		"german.csv":   "Zeit;Amplitude\n" + strings.ReplaceAll(lines("%g;%g\n", 1), ".", ","),
-		"notepad.txt":  wide,
-		"mac.txt":      lines("%g %g\r", 1),
-		"fortran.dat":  strings.ReplaceAll(lines("  %13.6E  %13.6E\n", 1), "E", "D"),
-		"far-field":    "Array 3090 cu in, 6 m\n\nTime (ms)  bar-m\n" + lines("%.1f  %g # note\n", 1e-3),
-		"bare.txt":     lines("%[2]g\n", 1),
-		"bare-row.csv": lines("%[2]g,", 1),
+		"numpy.txt":     "# time amplitude\n" + lines("%.18e %.18e\n", 1),
+		"excel.csv":     "\uFEFFtime,amplitude\r\n" + lines("%g,%g\r\n", 1) + ",\r\n",
+		"quoted.csv":    lines("\"%g\",\"%g\"\n", 1),
+		"spaced.csv":    lines("%g, %g,\n", 1),
+		"german.csv":    "Zeit;Amplitude\n" + strings.ReplaceAll(lines("%g;%g\n", 1), ".", ","),
+		"notepad.txt":   wide,
+		"mac.txt":       lines("%g %g\r", 1),
+		"fortran.dat":   strings.ReplaceAll(lines("  %13.6E  %13.6E\n", 1), "E", "D"),
+		"far-field":     "Array 3090 cu in, 6 m\n\nTime (ms)  bar-m\n" + lines("%.1f  %g # note\n", 1e-3),
+		"bare.txt":      lines("%[2]g\n", 1),
+		"reordered.csv": "amplitude,gun,time,note\n" + lines("%[2]g,7,%[1]g,far field\n", 1),
+		"micro.txt":     "time_us amplitude\n" + lines("%.0f %g\n", 1e-6),
+		"units.csv":     "Time,Pressure\nmsec,bar\n" + lines("%.0f,%g\n", 1e-3),
+		"w.H":           "n1=80 o1=20 d1=2 label1=\"Time (msec)\" in=stdin\n\f\f\x04" + string(xdr),
+		"bare-row.csv":  lines("%[2]g,", 1),
 	}
 }
 
@@ -164,14 +171,18 @@ func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 		"commas.txt":   {strings.ReplaceAll(lines("%.3[2]f\n", 1), ".", ","), "decimal points"},
 		"swapped.txt":  {lines("%[2]g %[1]g\n", 1), "first is not times"},
 		"gap.txt":      {"0 0\n0.002 1\n0.004 -1\n0.012 0\n", "equal steps"},
-		"three.txt":    {lines("%g %g 0\n", 1), "3 numbers"},
-		"ragged.txt":   {"0 0\n0.002 1\n0.004\n", "line 3"},
-		"escape.txt":   {"0 0\n\x1b[2J\n", `"\x1b[2J" on line 2`},
-		"nan.txt":      {"0 0\n0.002 nan\n0.004 0\n", "NaN in sample 2"},
+		"three.txt":    {lines("%g %g 0\n", 1), "3 columns"},
+		"ragged.txt":   {"0 0\n0.002 1\n0.004\n", "txt:3:"},
+		"escape.txt":   {"0 0\n\x1b[2J\n", `:2: cannot read "\x1b[2J"`},
+		"nan.txt":      {"0 0\n0.002 nan\n0.004 0\n", `:2: cannot read "0.002 nan"`},
 		"silent.txt":   {"0 0\n0.002 0\n", "do not vary"},
 		"times.txt":    {lines("%[1]g %[1]g\n", 1), "amplitudes of a wavelet"},
 		"raised.txt":   {"0 9\n0.002 10\n0.004 9\n0.006 9\n0.008 9\n", "remove its mean"},
 		"floats.bin":   {"\x00\x00\x80\x3f", ".npy"},
+		"first.csv":    {"time,amplitude\nn/a,0\n" + lines("%g,%g\n", 1), "n/a"},
+		"null.txt":     {lines("%g %g\n", 1) + "0.18 -999.25\n", "-999.25 in sample 81"},
+		"array.txt":    {array(t, make([]float32, 8), 8), "NumPy"},
+		"hertz.rsf":    {"n1=1 n2=2 d2=0.01 unit2=Hz in=stdin\n\f\f\x04\x00\x00\x80\x3f\x00\x00\x80\xbf", "Hz"},
 		"gather.sgy":   {traces(t, "w.sgy", 3), "3 traces"},
 		"cube.npy":     {array(t, make([]float32, 8), 2, 2, 2), "[2 2 2]"},
 		"too-long.txt": {strings.Repeat("1 ", 2*maxSamples+1), "samples"},

@@ -97,7 +97,8 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 	}
 	m.Warnings = slices.Concat(vp.Warnings, headerWarnings(vp, c.Units))
 	if c.Surface != "" {
-		m.Surface, err = l.loadSurface(c, vp.Grid)
+		var warnings []string
+		m.Surface, warnings, err = l.loadSurface(c, vp.Grid)
 		if err != nil {
 			return err
 		}
@@ -105,7 +106,7 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 		if err != nil {
 			return err
 		}
-		m.Warnings = append(m.Warnings, loweringWarnings(c, vp, lowered)...)
+		m.Warnings = slices.Concat(m.Warnings, warnings, loweringWarnings(c, vp, lowered))
 	}
 	if l.MaxDepth != nil {
 		if err := m.truncate(vp, *l.MaxDepth); err != nil {

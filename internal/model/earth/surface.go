@@ -21,16 +21,14 @@ const surfaceAdvice = "It holds elevations, positive upward, and z = data.datum 
 	"check those and the depth in model.origin"
 
 // loadSurface returns the topography that model.surface names, if it lies within the depths of g.
-func (l Loader) loadSurface(c config.Model, g grid.Grid) (grid.Surface, error) {
-	var surface grid.Surface
-	var err error
+func (l Loader) loadSurface(c config.Model, g grid.Grid) (surface grid.Surface, warnings []string, err error) {
 	if c.Surface == config.Stations {
 		surface, err = l.surfaceThroughStations(g)
 	} else {
-		surface, err = topography.Read(c.Surface, g, l.Datum)
+		surface, warnings, err = topography.Read(c.Surface, g, l.Datum)
 	}
 	if err != nil {
-		return grid.Surface{}, fmt.Errorf("model.surface: %w", err)
+		return grid.Surface{}, nil, fmt.Errorf("model.surface: %w", err)
 	}
 
 	highest, lowest := float64(slices.Min(surface.Depths)), float64(slices.Max(surface.Depths))
@@ -38,13 +36,13 @@ func (l Loader) loadSurface(c config.Model, g grid.Grid) (grid.Surface, error) {
 	ranges := fmt.Sprintf("model.surface lies at z = %.6g to %.6g m, and the model at %.6g to %.6g m",
 		highest+z0, lowest+z0, z0, z0+height)
 	if lowest >= height || lowest < -dz {
-		return grid.Surface{}, fmt.Errorf("%s. %s", ranges, surfaceAdvice)
+		return grid.Surface{}, nil, fmt.Errorf("%s. %s", ranges, surfaceAdvice)
 	}
 	if highest < -dz && !c.TrustSurface {
-		return grid.Surface{}, fmt.Errorf("%s, so it rises above the model. %s. "+
+		return grid.Surface{}, nil, fmt.Errorf("%s, so it rises above the model. %s. "+
 			"If they are right, set model.trust_surface = true", ranges, surfaceAdvice)
 	}
-	return surface, nil
+	return surface, warnings, nil
 }
 
 // surfaceThroughStations interpolates the topography between the receivers. A source may lie in a

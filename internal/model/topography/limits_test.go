@@ -36,7 +36,7 @@ func TestATableOverALimitIsRefused(t *testing.T) {
 	}{
 		{text: rows, size: maxTableBytes + 1, words: "over the limit of 2.0 GiB"},
 		{text: rows + strings.Repeat(" ", maxLineBytes+1), words: "a line of over 65536 bytes"},
-		{text: strings.Repeat("title\n", maxTitleLines+1) + rows, words: "at most 10000 lines of titles"},
+		{text: strings.Repeat("title\n", 10_001) + rows, words: "at most 10000 lines of titles"},
 	} {
 		path := filepath.Join(t.TempDir(), "surface.txt")
 		if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {
@@ -45,7 +45,7 @@ func TestATableOverALimitIsRefused(t *testing.T) {
 		if err := os.Truncate(path, int64(max(c.size, len(c.text)))); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Read(path, shortLine(), 10); err == nil || !strings.Contains(err.Error(), c.words) {
+		if _, _, err := Read(path, shortLine(), 10); err == nil || !strings.Contains(err.Error(), c.words) {
 			t.Errorf("the error is %v, want %q", err, c.words)
 		}
 	}

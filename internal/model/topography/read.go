@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/filekind"
 	"rtm.example/rtm/io/npy"
 )
 
@@ -14,13 +15,23 @@ import (
 // positive upward, and a point lies at the depth z = datum − elevation.
 //
 // A .npy file holds one elevation for each column of g. Any other file is a text table of map x,
-// map y and elevation. A 2D line that runs along map x needs no y.
-func Read(path string, g grid.Grid, datum float64) (grid.Surface, error) {
+// map y and elevation. A 2D line that runs along map x needs no y. The titles of a table may
+// give its columns another order, or other units.
+func Read(path string, g grid.Grid, datum float64) (s grid.Surface, warnings []string, err error) {
 	if strings.EqualFold(filepath.Ext(path), ".npy") {
-		return readNpy(path, g, datum)
+		s, err = readNpy(path, g, datum)
+	} else {
+		s, warnings, err = readTable(path, g, datum)
 	}
-	return readTable(path, g, datum)
+	if err != nil {
+		const cure = "give a text table of map x, map y and elevation, or a NumPy array whose name ends in .npy"
+		return grid.Surface{}, nil, filekind.ExplainTable(path, err, cure)
+	}
+	return s, warnings, nil
 }
+
+// isNull reports whether a number is one of the null values that could also be an elevation.
+func isNull(v float64) bool { return v == -999 || v == -999.25 || v == -9999 }
 
 // isElevation reports whether a number can be an elevation in metres. Null values such as −99999
 // and 1e30 cannot.
@@ -42,7 +53,7 @@ func readNpy(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 		return grid.Surface{}, err
 	}
 	for k, elevation := range values {
-		if !isElevation(float64(elevation)) {
+		if isNull(float64(elevation)) || !isElevation(float64(elevation)) {
 			return grid.Surface{}, fmt.Errorf("%s: value %d is %g, which is not an elevation in metres; "+
 				"fill it from its neighbours", path, k+1, elevation)
 		}

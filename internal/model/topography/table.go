@@ -1,14 +1,8 @@
 package topography
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"io"
 	"math"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/sys/bounded"
@@ -20,96 +14,98 @@ import (
 const (
 	maxTableBytes = 2 << 30 // This holds about 70 million points.
 	maxLineBytes  = 64 << 10
-	maxTitleLines = 10_000
 )
 
 // readTable returns the surface through the points of a text table.
-func readTable(path string, g grid.Grid, datum float64) (grid.Surface, error) {
+func readTable(path string, g grid.Grid, datum float64) (_ grid.Surface, warnings []string, _ error) {
 	f, err := packed.Open(path)
 	if err != nil {
-		return grid.Surface{}, err
+		return grid.Surface{}, nil, err
 	}
 	defer f.Close()
 	if err := bounded.CheckSize(path, f.Size, maxTableBytes); err != nil {
-		return grid.Surface{}, fmt.Errorf("%w; keep about one point for each column of the model, "+
+		return grid.Surface{}, nil, fmt.Errorf("%w; keep about one point for each column of the model, "+
 			"or give a .npy array", err)
 	}
+	table, err := numtable.Open(path, f, maxLineBytes)
+	if err != nil {
+		return grid.Surface{}, nil, fmt.Errorf("%w; give lines of map x, map y and elevation, or a .npy array", err)
+	}
+	columns, doubt, err := chooseColumns(table, g)
+	if err != nil {
+		return grid.Surface{}, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	metres, err := metresPerUnit(columns)
+	if err != nil {
+		return grid.Surface{}, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range [...]string{doubt, warnOfFeet(table, columns[len(columns)-1])} {
+		if warning != "" {
+			warnings = append(warnings, path+": "+warning)
+		}
+	}
+	surface, err := pointTable{table, path, columns, metres}.surface(g, datum)
+	return surface, warnings, err
+}
+
+// A pointTable is a table of points whose heading has been read.
+type pointTable struct {
+	*numtable.Table
+	path string
+	// columns are those of map x, of map y if there is one, and of elevation. Their units are so many metres.
+	columns []numtable.Column
+	metres  []float64
+}
+
+// surface reads the points, and interpolates them to the columns of g.
+func (t pointTable) surface(g grid.Grid, datum float64) (grid.Surface, error) {
 	points := NewScatter(g)
 	minY, maxY := math.Inf(1), math.Inf(-1)
-	err = eachPoint(path, f, g, func(x, y, elevation float64) {
-		p := g.Frame.Local(grid.Point{x, y, datum - elevation})
+	for {
+		row, err := t.Next(t.columns)
+		if err != nil {
+			return grid.Surface{}, err
+		}
+		if row == nil {
+			break
+		}
+		position, err := t.position(row, g, datum)
+		if err != nil {
+			return grid.Surface{}, err
+		}
+		p := g.Frame.Local(position)
 		minY, maxY = min(minY, p[grid.Y]), max(maxY, p[grid.Y])
 		points.Add(p)
-	})
-	if err != nil {
-		return grid.Surface{}, err
 	}
 	const maxLineWidth = 1000 // Even a crooked 2D line stays within this many metres.
 	if g.Dims == 2 && maxY-minY > maxLineWidth {
 		return grid.Surface{}, fmt.Errorf("%s covers an area %.0f m wide, whose hills would all be projected "+
-			"onto the 2D model's line; give only the points along the line", path, maxY-minY)
+			"onto the 2D model's line; give only the points along the line", t.path, maxY-minY)
 	}
 	surface, ok := points.Surface()
 	if !ok {
 		from, to := g.Frame.Origin, g.Frame.Map(g.Extent())
 		return grid.Surface{}, fmt.Errorf("%s: every point is outside the model, which lies from %.1f to %.1f; "+
-			"give map coordinates in metres", path, from[:2], to[:2])
+			"give map coordinates in metres, with x as the easting", t.path, from[:2], to[:2])
 	}
 	return surface, nil
 }
 
-// eachPoint calls add with the map coordinates and the elevation in each row of a table. The text
-// is UTF-8 or, with a byte-order mark, UTF-16.
-func eachPoint(path string, text io.Reader, g grid.Grid, add func(x, y, elevation float64)) error {
-	const remedy = "give lines of map x, map y and elevation, or a .npy array"
-	lines := bufio.NewScanner(transform.NewReader(text, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	lines.Buffer(nil, maxLineBytes)
-	table := numtable.Parser{Syntax: numtable.Syntax{Comments: "#", StrictTitles: true, MaxMagnitude: 1e9}}
-	for n := 1; lines.Scan(); n++ {
-		if table.Columns() == 0 && n > maxTitleLines {
-			break
-		}
-		row, err := parsePoint(&table, lines.Text(), g)
-		if err != nil {
-			return fmt.Errorf("%s:%d: cannot read %.80q: %w", path, n, lines.Text(), err)
-		}
-		if row != nil {
-			add(row[0], row[1], row[2])
+// position returns the map position and the depth of the point in a row.
+func (t pointTable) position(row []float64, g grid.Grid, datum float64) (grid.Point, error) {
+	const maxCoordinate = 1e9 // m
+	last := len(row) - 1
+	elevation := row[last] * t.metres[last]
+	if isNull(row[last]) || !isElevation(elevation) {
+		return grid.Point{}, t.Errorf("%g is a null value, or not an elevation; "+
+			"remove the line, or check that the table has map x, map y and elevation", row[last])
+	}
+	p := grid.Point{0, g.Frame.Origin[grid.Y], datum - elevation}
+	for a, v := range row[:last] {
+		p[a] = v * t.metres[a]
+		if math.Abs(p[a]) >= maxCoordinate {
+			return grid.Point{}, t.Errorf("%g is not a map coordinate; remove the line", v)
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s is not a text table, since it has a line of over %d bytes; %s",
-			path, maxLineBytes, remedy)
-	}
-	if lines.Err() != nil || table.Columns() == 0 {
-		return fmt.Errorf("%s is not a text table of numbers, under at most %d lines of titles; %s",
-			path, maxTitleLines, remedy)
-	}
-	return nil
-}
-
-// parsePoint returns the map x, map y and elevation on a line, or nil if it is blank or a title.
-// Its errors say how to mend the line.
-func parsePoint(table *numtable.Parser, line string, g grid.Grid) ([]float64, error) {
-	row, err := table.Parse(line)
-	switch {
-	case errors.Is(err, numtable.ErrDecimalComma):
-		return nil, errors.New("write decimals with a point, as in 7.5, and nothing between thousands")
-	case errors.Is(err, numtable.ErrColumnCount):
-		return nil, fmt.Errorf("write %d numbers, as on the first line", table.Columns())
-	case err != nil:
-		return nil, errors.New("write only numbers, in metres and without units, or start the line with #")
-	case row == nil:
-		return nil, nil
-	}
-	if alongMapX := g.Dims == 2 && g.Frame.X[1] == 0; alongMapX && len(row) == 2 {
-		row = []float64{row[0], g.Frame.Origin[grid.Y], row[1]}
-	}
-	if len(row) != 3 {
-		return nil, errors.New("write three numbers on each line: map x, map y and elevation")
-	}
-	if !isElevation(row[2]) {
-		return nil, errors.New("its last number is not an elevation in metres; remove the line")
-	}
-	return row, nil
+	return p, nil
 }

@@ -30,7 +30,11 @@ func read(t *testing.T, name, text string, g grid.Grid) (grid.Surface, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return topography.Read(path, g, datum)
+	s, warnings, err := topography.Read(path, g, datum)
+	if len(warnings) > 0 {
+		return s, fmt.Errorf("warning: %s", warnings)
+	}
+	return s, err
 }
 
 func array(t *testing.T, values ...float32) string {
@@ -64,15 +68,14 @@ func TestEveryFormGivesTheSameSurface(t *testing.T) {
 
 func TestRefusalsNameTheLineAndTheRemedy(t *testing.T) {
 	for _, c := range []struct{ name, text, words string }{
-		{"a.csv", "x;z\n1010;250,5\n", "a.csv:2:|with a point"},
 		{"a.txt", "1010 250\n1020 0 250\n", "a.txt:2:|2 numbers"},
-		{"a.txt", "1 1010 0 250\n", "a.txt:1:|three numbers"},
+		{"a.txt", "1010\n", "three numbers"},
 		{"a.txt", "1010 250m\n", "without units"},
 		{"a.csv", "x,y,z\nn/a,0,250\n1030,0,210\n", "a.csv:2:|only numbers"},
 		{"a.txt", "1010 -99999\n", "not an elevation"},
 		{"a.txt", "10 250\n20 250\n", "outside|map coordinates"},
 		{"a.txt", "1010 0 250\n1010 3000 290\n", "3000 m wide|along the line"},
-		{"a.tif", "II*\x00", "not a text table"},
+		{"a.tif", "II*\x00", "TIFF|text table"},
 		{"a.npy", array(t, 1, 2), "shape [2]|[5]"},
 		{"a.npy", array(t, 1, 2, float32(math.NaN()), 4, 5), "value 3 is NaN"},
 	} {

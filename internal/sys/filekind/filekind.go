@@ -5,6 +5,7 @@ package filekind
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -16,29 +17,26 @@ import (
 	"rtm.example/rtm/internal/sys/packed"
 )
 
-// A Kind is a format that the contents of a file show. The zero value stands for any other.
-type Kind struct {
-	// Name completes the sentence "It is …".
-	Name string
+// A kind is a format that the contents of a file show. The zero value stands for any other.
+type kind struct {
+	// name completes the sentence "It is …".
+	name string
 	// extensions lists those under which the kind is read. If there are none, cure says what to do.
 	extensions []string
 	cure       string
 }
 
-// Table names the kind of a text table of numbers. A caller that reads tables must except it.
-const Table = "a table of numbers in text"
-
-// RSFExtensions returns the extensions of the text headers of Madagascar and SEPlib, in lower case.
-func RSFExtensions() []string { return []string{".rsf", ".hh", ".h"} }
+// table is the name of the kind of a text table of numbers.
+const table = "a table of numbers in text"
 
 // Check returns an error if the contents of a file are of a known kind that is not read, or not under
 // that name.
 func Check(path string) error {
-	k := Of(path)
-	if k.Name == "" || slices.Contains(k.extensions, strings.ToLower(filepath.Ext(path))) {
+	k := kindOf(path)
+	if k.name == "" || slices.Contains(k.extensions, strings.ToLower(filepath.Ext(path))) {
 		return nil
 	}
-	return fmt.Errorf("%s is %s; %s", path, k.Name, k.cure)
+	return fmt.Errorf("%s is %s; %s", path, k.name, k.cure)
 }
 
 // Explain returns the error of [Check], if there is one, in place of an error in reading the file.
@@ -49,30 +47,40 @@ func Explain(path string, readErr error) error {
 	return readErr
 }
 
-// Of returns the kind of a file. It returns the zero value if the file cannot be read.
-func Of(path string) Kind {
+// ExplainTable is [Explain] for a reader that also takes a text table, under any other extension. The
+// cure replaces that of the kind, if it is not "".
+func ExplainTable(path string, readErr error, cure string) error {
+	k := kindOf(path)
+	if k.name == table || Check(path) == nil {
+		return readErr
+	}
+	return fmt.Errorf("%s is %s; %s", path, k.name, cmp.Or(cure, k.cure))
+}
+
+// kindOf returns the kind of a file. It returns the zero value if the file cannot be read.
+func kindOf(path string) kind {
 	const headBytes = 4096
 	f, err := packed.Open(path)
 	if err != nil {
-		return Kind{}
+		return kind{}
 	}
 	defer f.Close()
 	head := make([]byte, min(f.Size, headBytes))
 	if f.Fill(head, 0) != nil {
-		return Kind{}
+		return kind{}
 	}
-	for _, recognise := range []func(*packed.File, []byte) Kind{bySignature, asTraces, asText, asRecords} {
-		if k := recognise(f, head); k.Name != "" {
+	for _, recognise := range []func(*packed.File, []byte) kind{bySignature, asTraces, asText, asRecords} {
+		if k := recognise(f, head); k.name != "" {
 			return k
 		}
 	}
-	return Kind{}
+	return kind{}
 }
 
 // bySignature recognises the formats that start with fixed bytes.
-func bySignature(_ *packed.File, head []byte) Kind {
+func bySignature(_ *packed.File, head []byte) kind {
 	const export = "save the array in it with numpy.save"
-	for signature, k := range map[string]Kind{
+	for signature, k := range map[string]kind{
 		"\x93NUMPY":         {"a NumPy array", []string{".npy"}, "end its name in .npy"},
 		"PK\x03\x04":        {"a zip or .npz archive", nil, "unpack it with unzip, and name the file from it"},
 		"\x1f\x8b\x08":      {"compressed", nil, "unpack it with gunzip"},
@@ -95,7 +103,7 @@ func bySignature(_ *packed.File, head []byte) Kind {
 			return k
 		}
 	}
-	return Kind{}
+	return kind{}
 }
 
 func byteOrders() [2]binary.ByteOrder {
@@ -103,7 +111,7 @@ func byteOrders() [2]binary.ByteOrder {
 }
 
 // asTraces recognises SEG-Y and SU, by a sample count that divides the file into whole traces.
-func asTraces(f *packed.File, head []byte) Kind {
+func asTraces(f *packed.File, head []byte) kind {
 	const (
 		fileHeaders, traceHeader           = 3600, 240
 		countInBinary, format, countInSelf = 3220, 3224, 114 // offsets of two-byte fields
@@ -113,7 +121,7 @@ func asTraces(f *packed.File, head []byte) Kind {
 		if len(head) > fileHeaders {
 			samples := int64(order.Uint16(head[countInBinary:])) * sampleBytes[order.Uint16(head[format:])]
 			if samples > 0 && (f.Size-fileHeaders)%(traceHeader+samples) == 0 {
-				return Kind{"SEG-Y", []string{".sgy", ".segy"}, "end its name in .sgy"}
+				return kind{"SEG-Y", []string{".sgy", ".segy"}, "end its name in .sgy"}
 			}
 		}
 		if len(head) < traceHeader {
@@ -125,10 +133,10 @@ func asTraces(f *packed.File, head []byte) Kind {
 		repeats := f.Fill(second, trace+countInSelf) == nil && bytes.Equal(count, second)
 		hasZeros := bytes.Contains(head[:traceHeader], make([]byte, 8))
 		if trace > traceHeader && f.Size%trace == 0 && repeats && hasZeros {
-			return Kind{"SU", []string{".su"}, "end its name in .su"}
+			return kind{"SU", []string{".su"}, "end its name in .su"}
 		}
 	}
-	return Kind{}
+	return kind{}
 }
 
 var (
@@ -139,28 +147,29 @@ var (
 )
 
 // asText recognises the kinds of text.
-func asText(_ *packed.File, head []byte) Kind {
+func asText(_ *packed.File, head []byte) kind {
 	text, _, _ := bytes.Cut(head, []byte("\f\f\x04")) // The samples of RSF may follow that mark.
 	switch {
 	case controlByte.Match(text):
-		return Kind{}
+		return kind{}
 	case firstAxisLength.Match(text):
-		return Kind{"a text header in RSF or SEP format", RSFExtensions(), "end its name in .rsf, or in .H for SEP"}
+		extensions := []string{".rsf", ".hh", ".h"}
+		return kind{"a text header in RSF or SEP format", extensions, "end its name in .rsf, or in .H for SEP"}
 	case webPage.Match(text):
-		return Kind{"a web page, and not the data", nil, "download the file again"}
+		return kind{"a web page, and not the data", nil, "download the file again"}
 	case linesOfNumbers.Match(text):
-		return Kind{Table, nil, "put the values on their grid, and save the array with numpy.save"}
+		return kind{table, nil, "put the values on their grid, and save the array with numpy.save"}
 	}
-	return Kind{}
+	return kind{}
 }
 
 const markerBytes = 4
 
 // asRecords recognises a sequential Fortran file, in which each record lies between two copies of its
 // length. An array of one value has such copies too, but also between them.
-func asRecords(f *packed.File, head []byte) Kind {
+func asRecords(f *packed.File, head []byte) kind {
 	if len(head) < 2*markerBytes || bytes.Equal(head[:markerBytes], head[markerBytes:2*markerBytes]) {
-		return Kind{}
+		return kind{}
 	}
 	for _, order := range byteOrders() {
 		end, ok := recordEnd(f, order, 0)
@@ -168,10 +177,10 @@ func asRecords(f *packed.File, head []byte) Kind {
 			_, ok = recordEnd(f, order, end)
 		}
 		if ok {
-			return Kind{"a sequential Fortran file, with record markers", nil, "write it with stream access"}
+			return kind{"a sequential Fortran file, with record markers", nil, "write it with stream access"}
 		}
 	}
-	return Kind{}
+	return kind{}
 }
 
 // recordEnd returns the offset after the Fortran record that starts at an offset, if one does.

@@ -1,157 +1,148 @@
-// Package numtable parses text tables of numbers, as spreadsheets and processing programs export
-// them.
+// Package numtable reads text tables of numbers, as spreadsheets and processing programs export them.
 //
-// A table has any number of title lines, and then rows that all hold the same count of numbers.
-// Blanks, commas or semicolons separate the numbers, which may be quoted. A number may have
-// Fortran's exponent letter D, or the typographic minus sign.
+// A table has a heading of any lines, and then its rows. The last lines of the heading may give the
+// titles and the units of the columns. Blanks, tabs, commas or semicolons separate the fields, which
+// may be quoted, and # or % starts a comment. A number may have a decimal comma, separators of
+// thousands, Fortran's exponent letter D, or the typographic minus sign.
 package numtable
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
-	"math"
-	"regexp"
-	"strconv"
-	"strings"
-	"unicode"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// These are the faults that a row can have. The caller adds the file, the line and the remedy.
-var (
-	ErrNotANumber   = errors.New("the row holds something other than numbers")
-	ErrDecimalComma = errors.New("the row has a comma inside a number")
-	ErrColumnCount  = errors.New("the row has more or fewer numbers than the first")
-)
+// maxHeadingLines bounds the work that a text without numbers can cause.
+const maxHeadingLines = 10_000
 
-// A Syntax holds the rules that differ from one kind of table to another.
-type Syntax struct {
-	// Comments lists the characters that start a comment.
-	Comments string
-	// DecimalComma reads 7,5 as 7.5 on a line where something else separates the numbers. Without
-	// it such a line is refused, since its comma might also separate thousands.
-	DecimalComma bool
-	// StrictTitles refuses a title that starts with a number or ends in two, as a damaged first row.
-	StrictTitles bool
-	// MaxMagnitude, if not 0, is a bound under which every number must stay. It rules out NaN too.
-	MaxMagnitude float64
-	// MaxColumns, if not 0, is how many numbers of a line are parsed. The rest are ignored.
-	MaxColumns int
+// A Table is a text whose heading has been read. Its errors name the file, and the line if there is one.
+type Table struct {
+	// Columns describes the columns that hold numbers, from left to right.
+	Columns []Column
+	// Heading holds the lines before the first row that are not blank.
+	Heading []string
+
+	name         string
+	scanner      *bufio.Scanner
+	maxLineBytes int
+	linesRead    int
+	// ahead holds the lines that have been read, but not yet used. None of them is blank.
+	ahead []line
+	// current is the row that Next returned last.
+	current line
+	// width is the number of fields up to the last number of a row. If namedFields is not 0, every field
+	// has a title and a separator even if it is empty, so a row may have any number up to that.
+	width, namedFields int
+	marks              decimalMarks
 }
 
-// A Parser parses the lines of one table, in order.
-type Parser struct {
-	Syntax
-	columns int
-	title   string
-}
-
-// Columns returns the count of numbers in each row, or 0 before the first row.
-func (p *Parser) Columns() int { return p.columns }
-
-// Title returns the last line before the first row that is not blank. It often names the units.
-func (p *Parser) Title() string { return p.title }
-
-// Parse returns the numbers on the next line. It returns nil for a title, a comment or a blank line.
-func (p *Parser) Parse(line string) ([]float64, error) {
-	content := line
-	if i := strings.IndexAny(line, p.Comments); i >= 0 {
-		content = line[:i]
-	}
-	fields := p.split(content)
-	row, ok := p.numbers(fields)
-	if p.columns == 0 && (len(fields) == 0 || !ok && p.canBeTitle(fields)) {
-		if strings.TrimSpace(line) != "" {
-			p.title = line
+// Open reads the heading of a table, which messages call name. The text is UTF-8 or, with a byte-order
+// mark, UTF-16.
+func Open(name string, text io.Reader, maxLineBytes int) (*Table, error) {
+	decoded := transform.NewReader(text, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	t := &Table{name: name, scanner: bufio.NewScanner(decoded), maxLineBytes: maxLineBytes}
+	t.scanner.Buffer(nil, maxLineBytes)
+	t.scanner.Split(scanLines)
+	const linesToCompare = 6
+	var previous line
+	for len(t.Heading) <= maxHeadingLines {
+		if err := t.readAhead(linesToCompare); err != nil {
+			return nil, err
 		}
-		return nil, nil
+		if len(t.ahead) == 0 {
+			break
+		}
+		rows := slices.DeleteFunc(slices.Clone(t.ahead), func(l line) bool { return l.isComment })
+		if !t.ahead[0].isComment && startsRows(previous, rows) {
+			t.ahead = rows
+			t.describeColumns()
+			return t, nil
+		}
+		previous, t.ahead = t.ahead[0], t.ahead[1:]
+		t.Heading = append(t.Heading, previous.text)
 	}
-	switch {
-	case len(fields) == 0:
-		return nil, nil
-	case !ok:
-		return nil, ErrNotANumber
-	case !p.DecimalComma && hasDecimalComma(content):
-		return nil, ErrDecimalComma
-	case p.columns != 0 && len(row) != p.columns:
-		return nil, ErrColumnCount
+	return nil, fmt.Errorf("%s is not a text table, since it has no line of numbers under at most %d lines of titles",
+		name, maxHeadingLines)
+}
+
+// scanLines is [bufio.ScanLines] for lines that may also end in a carriage return alone.
+func scanLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
 	}
-	p.columns = len(row)
+	return bufio.ScanLines(data, atEOF)
+}
+
+// readAhead reads until that many lines are waiting, or the text ends.
+func (t *Table) readAhead(lines int) error {
+	for len(t.ahead) < lines && t.scanner.Scan() {
+		t.linesRead++
+		l := parseLine(t.linesRead, t.scanner.Text())
+		// A comment counts only in the heading, where it may hold the titles.
+		if len(l.fields) > 0 || l.isComment && t.Columns == nil {
+			t.ahead = append(t.ahead, l)
+		}
+	}
+	err := t.scanner.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("%s is not a text table, since it has a line of over %d bytes", t.name, t.maxLineBytes)
+	}
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", t.name, err)
+	}
+	return nil
+}
+
+// Next returns the numbers in some columns of the next row, or nil after the last. Only those columns
+// need hold numbers. A doubt about the decimal mark is returned at the end, since any row may settle it.
+func (t *Table) Next(columns []Column) ([]float64, error) {
+	if err := t.readAhead(1); err != nil {
+		return nil, err
+	}
+	if len(t.ahead) == 0 {
+		return nil, t.checkDecimalMarks()
+	}
+	t.current, t.ahead = t.ahead[0], t.ahead[1:]
+	row := make([]float64, len(columns))
+	for i, c := range columns {
+		field := t.current.field(c.place)
+		v, mark, ok := parseNumber(field)
+		switch {
+		case field == "":
+			return nil, t.Errorf("column %d is empty; fill it, or remove the line", c.place+1)
+		case !ok:
+			return nil, t.Errorf("column %d holds %.20q; write only numbers, finite and without units, "+
+				"or start the line with # and a blank", c.place+1, field)
+		}
+		t.marks.add(mark, t.current)
+		row[i] = v
+	}
+	if t.current.width() != t.width && len(t.current.fields) > t.namedFields {
+		return nil, t.Errorf("write %d numbers, as in the first row", len(t.Columns))
+	}
 	return row, nil
 }
 
-var (
-	// clearSeparator matches every separator but a comma with no blank beside it.
-	clearSeparator     = regexp.MustCompile(`\s*;\s*|\s*,\s+|\s+,|\s+`)
-	commaBetweenDigits = regexp.MustCompile(`\d,\d`)
-)
-
-// hasDecimalComma reports whether a line has a comma between two digits, although something else
-// separates its numbers.
-func hasDecimalComma(line string) bool {
-	return commaBetweenDigits.MatchString(line) && strings.ContainsAny(strings.TrimSpace(line), "; \t\"")
+// Errorf returns an error about the row that [Table.Next] read last.
+func (t *Table) Errorf(format string, values ...any) error {
+	return fmt.Errorf("%s:%d: cannot read %.80q: %s",
+		t.name, t.current.number, t.current.text, fmt.Sprintf(format, values...))
 }
 
-// split cuts a line without its comment into fields.
-func (s Syntax) split(line string) []string {
-	var fields []string
-	if s.DecimalComma {
-		fields = s.splitKeepingDecimalCommas(line)
-	} else {
-		fields = strings.FieldsFunc(line, func(r rune) bool {
-			return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r)
-		})
-	}
-	if s.MaxColumns > 0 && len(fields) > s.MaxColumns {
-		return fields[:s.MaxColumns]
-	}
-	return fields
-}
-
-// splitKeepingDecimalCommas splits at a bare comma only if nothing else separates the fields.
-func (s Syntax) splitKeepingDecimalCommas(line string) []string {
-	line = strings.Trim(line, " \t,;")
-	if line == "" {
+// checkDecimalMarks refuses a table in which a mark may separate either decimals or thousands.
+func (t *Table) checkDecimalMarks() error {
+	doubtful, found := t.marks.doubtfulLine()
+	if !found {
 		return nil
 	}
-	limit := -1
-	if s.MaxColumns > 0 {
-		limit = s.MaxColumns + 1 // The last field holds the rest of the line.
-	}
-	if fields := clearSeparator.Split(line, limit); len(fields) > 1 {
-		return fields
-	}
-	return strings.SplitN(line, ",", limit)
-}
-
-// numbers parses all the fields, or returns false if one of them is not a number.
-func (s Syntax) numbers(fields []string) ([]float64, bool) {
-	row := make([]float64, len(fields))
-	for i, field := range fields {
-		v, ok := s.number(field)
-		if !ok {
-			return nil, false
-		}
-		row[i] = v
-	}
-	return row, true
-}
-
-// standardSpelling rewrites the other ways to write a number as strconv expects them.
-var standardSpelling = strings.NewReplacer(",", ".", "D", "e", "d", "e", "−", "-")
-
-func (s Syntax) number(field string) (float64, bool) {
-	v, err := strconv.ParseFloat(field, 64)
-	if err != nil {
-		v, err = strconv.ParseFloat(standardSpelling.Replace(strings.Trim(field, `"`)), 64)
-	}
-	return v, err == nil && (s.MaxMagnitude == 0 || math.Abs(v) < s.MaxMagnitude)
-}
-
-// canBeTitle reports whether fields that are not all numbers may be skipped as a title.
-func (s Syntax) canBeTitle(fields []string) bool {
-	if !s.StrictTitles {
-		return true
-	}
-	_, startsWithNumber := s.number(fields[0])
-	_, endsInNumbers := s.numbers(fields[max(len(fields)-2, 0):])
-	return !startsWithNumber && !endsInNumbers
+	t.current = doubtful
+	return t.Errorf("its comma or point may separate decimals or thousands; " +
+		"write decimals with a point, as in 7.5, and nothing between thousands")
 }
