@@ -24,12 +24,17 @@ type Trace struct {
 	// Aside is the cross-line offset that this projection removes: the receiver's true y minus the
 	// source's, in metres. It is 0 in 3D.
 	Aside float64
+	Water WaterDepths
 
 	Start, Interval float64
 	Count           int
 	// Samples is nil if only the geometry was read.
 	Samples []float32
 }
+
+// WaterDepths are the depths of the water at the two stations of a trace, in metres, from bytes 61-68.
+// They are 0 if the header gives none.
+type WaterDepths struct{ Source, Receiver float32 }
 
 // Axis returns the times of the trace's samples.
 func (t *Trace) Axis() signal.Axis {

@@ -35,6 +35,7 @@ type traceInfo struct {
 	number           int
 	source, receiver grid.Point
 	start, interval  float64
+	waterDepths      WaterDepths
 }
 
 // openFile opens s.Files[file], with the survey's remap of the headers.
@@ -85,6 +86,8 @@ func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
 		start:    h.Start() / 1e3,
 		interval: f.IntervalOf(h) / 1e6,
 	}
+	const sourceWaterDepth segy.Field = 61
+	info.waterDepths = WaterDepths{Source: float32(z(sourceWaterDepth)), Receiver: float32(z(segy.ReceiverWaterDepth))}
 	if d.OnSeaFloor {
 		water := z(segy.ReceiverWaterDepth)
 		info.receiver[grid.Z] = d.Datum + water
@@ -100,6 +103,7 @@ func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
 	if s.Reciprocal {
 		info.number = 0
 		info.source, info.receiver = info.receiver, info.source
+		info.waterDepths = WaterDepths{Source: info.waterDepths.Receiver, Receiver: info.waterDepths.Source}
 	}
 	return info
 }

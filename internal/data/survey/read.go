@@ -106,8 +106,9 @@ func (r *shotReader) appendHeaders(path string, f *segy.File, first, n int) ([]f
 				"run again", path, trace+1)
 		}
 		weights[trace-first] = f.WeightOf(h)
-		r.traces = append(r.traces,
-			Trace{Receiver: info.receiver, Start: info.start, Interval: info.interval, Count: f.Samples})
+		r.traces = append(r.traces, Trace{
+			Receiver: info.receiver, Water: info.waterDepths, Start: info.start, Interval: info.interval, Count: f.Samples,
+		})
 		return nil
 	})
 	return weights, err
