@@ -65,6 +65,8 @@ type Model struct {
 	Smooth []float64 `toml:"smooth"`
 	// TrustSurface confirms a Surface that rises above the model, or lies below some sources.
 	TrustSurface bool `toml:"trust_surface"`
+	// TrustPlacement confirms that the model lies where the survey does, although the two seem not to fit.
+	TrustPlacement bool `toml:"trust_placement"`
 }
 
 // Stations is the value of Model.Surface that takes the topography from the receivers' elevations.

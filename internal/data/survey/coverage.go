@@ -41,10 +41,10 @@ func (s *Survey) checkCoverage(c coverage, selected int, keys positionKeys) erro
 		return fmt.Errorf("sources or receivers lie outside the model, up to %.6g m above its top: %s. "+
 			"Check %s, or the depth in model.origin", -top, extents, keys.vertical)
 	}
-	if dropped := c.Traces - s.traceCount(); dropped > 0 {
+	if s.Dropped = c.Traces - s.traceCount(); s.Dropped > 0 {
 		s.warn("dropped %d of %d traces, and with them %d of %d shots, "+
 			"for a source or receiver outside the model: %s",
-			dropped, c.Traces, selected-len(s.Shots), selected, extents)
+			s.Dropped, c.Traces, selected-len(s.Shots), selected, extents)
 	}
 	if r.dims == 3 {
 		return nil

@@ -29,6 +29,8 @@ type Survey struct {
 	// Omitted holds the sources of the other shots in the files, which data.shots or data.shot_step
 	// leave out. They too have their share of the acquisition surface.
 	Omitted []grid.Point
+	// Dropped counts the traces of the selected shots that have a station outside the model.
+	Dropped int
 	// Warnings is for the user, and says what was skipped or assumed.
 	Warnings []string
 

@@ -80,6 +80,7 @@ var comparedOtherwise = map[string]string{
 var harmless = map[string]string{
 	"model.tilt_against_dip": "it only lifts a refusal",
 	"model.trust_surface":    "it only lifts refusals and a warning",
+	"model.trust_placement":  "it only lifts refusals and warnings",
 	"data.ignore_offsets":    "it only lifts a refusal; positions always come from the coordinates",
 	"data.skip_failed":       "it decides whether a stack that lacks a shot is written",
 
