@@ -86,8 +86,10 @@ func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
 		start:    h.Start() / 1e3,
 		interval: f.IntervalOf(h) / 1e6,
 	}
-	const sourceWaterDepth segy.Field = 61
-	info.waterDepths = WaterDepths{Source: float32(z(sourceWaterDepth)), Receiver: float32(z(segy.ReceiverWaterDepth))}
+	info.waterDepths = WaterDepths{
+		Source:   float32(sourceWaterDepth(h, zScalar) * unit),
+		Receiver: float32(z(segy.ReceiverWaterDepth)),
+	}
 	if d.OnSeaFloor {
 		water := z(segy.ReceiverWaterDepth)
 		info.receiver[grid.Z] = d.Datum + water
@@ -106,6 +108,16 @@ func (s *Survey) decodeHeader(f *segy.File, h *segy.Header) traceInfo {
 		info.waterDepths = WaterDepths{Source: info.waterDepths.Receiver, Receiver: info.waterDepths.Source}
 	}
 	return info
+}
+
+// sourceWaterDepth returns bytes 61-64, scaled. Some versions of segyio take them for a field of two
+// bytes, which makes a big-endian value 65,536 times too large.
+func sourceWaterDepth(h *segy.Header, scalar segy.Scalar) float64 {
+	const field segy.Field = 61
+	if stored := h.Get(field); stored != 0 && stored%(1<<16) == 0 {
+		return scalar.Apply(stored >> 16)
+	}
+	return h.Scaled(field, scalar)
 }
 
 // selectStatus applies data.select, and then tells live traces from dead ones.
