@@ -140,6 +140,10 @@ func (r parameterRules) scan(ctx context.Context, d volume.Description, threads 
 	if err := checkLayout(ctx, p, r.floor, r.layoutChecks...); err != nil {
 		return Property{}, nil, err
 	}
+	if r.quantity == unit.Density {
+		warnings, err := loneCellWarnings(d, s)
+		return p, warnings, err
+	}
 	if r.warnAbove == 0 || max(-p.Min, p.Max) <= float64(r.warnAbove) {
 		return p, nil, nil
 	}

@@ -40,6 +40,11 @@ func scanVelocity(ctx context.Context, d volume.Description, units string, threa
 	if err != nil {
 		return Model{}, err
 	}
+	loneCells, err := loneCellWarnings(d, s)
+	if err != nil {
+		return Model{}, err
+	}
+	warnings = append(warnings, loneCells...)
 	vp := newProperty(d, s)
 	if err := checkVelocityLayout(ctx, vp); err != nil {
 		return Model{}, err

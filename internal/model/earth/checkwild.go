@@ -10,7 +10,7 @@ import (
 	"rtm.example/rtm/internal/model/volume"
 )
 
-// The checks in this file find velocities that are wrong in only a part of a model.
+// The checks in this file find values that are wrong in only a part of a model.
 
 // explainRange says why a model holds velocities beyond those of rock: because a few of its values are
 // wild, or because all are in another unit.
@@ -100,8 +100,11 @@ func checkOneUnit(d volume.Description, s summary) error {
 
 // lineThrough returns the cells of g that lie along an axis through the cell i.
 func lineThrough(g grid.Grid, i grid.Index, axis int) grid.Box {
-	cell := grid.Box{Min: i, Max: grid.Index{i[grid.X] + 1, i[grid.Y] + 1, i[grid.Z] + 1}}
-	return cell.Slab(axis, 0, g.Shape[axis])
+	return cellAt(i).Slab(axis, 0, g.Shape[axis])
+}
+
+func cellAt(i grid.Index) grid.Box {
+	return grid.Box{Min: i, Max: grid.Index{i[grid.X] + 1, i[grid.Y] + 1, i[grid.Z] + 1}}
 }
 
 // compareColumns refuses the columns through two cells if they have the ratio of two units at nearly all
@@ -125,4 +128,32 @@ func compareColumns(v *volume.Volume, d volume.Description, i, j grid.Index) err
 	}
 	return fmt.Errorf("%s mixes %s: it has %g at %s, and %g in the next column, with that ratio at all depths. "+
 		"Convert it to one unit throughout", nameOf(d), names, a.At(i), formatCell(d.Grid, i), b.At(j))
+}
+
+// loneCellWarnings warns if the least or the greatest of some positive values differs by a factor of
+// three from all its neighbours. That is a wild value, or a point diffractor of unusual strength.
+func loneCellWarnings(d volume.Description, s summary) (warnings []string, err error) {
+	const leastRatio = 3
+	if s.max < leastRatio*s.min {
+		return nil, nil
+	}
+	v, err := volume.Open(d)
+	if err != nil {
+		return nil, err
+	}
+	defer v.Close()
+	for _, i := range [...]grid.Index{s.minCell, s.maxCell} {
+		around := grid.NewBlock(cellAt(i).Grow(grid.Index{1, 1, 1}).Intersect(d.Grid.Box()))
+		if err := v.Read(around); err != nil {
+			return nil, err
+		}
+		own := around.At(i)
+		neighbours := slices.Delete(around.Data, around.Offset(i), around.Offset(i)+1)
+		if own > leastRatio*slices.Max(neighbours) || leastRatio*own < slices.Min(neighbours) {
+			warnings = append(warnings, fmt.Sprintf("%s has the value %g at %s, and %g to %g all around it. "+
+				"Unless that cell is meant as a diffractor, fill it from its neighbours",
+				nameOf(d), own, formatCell(d.Grid, i), slices.Min(neighbours), slices.Max(neighbours)))
+		}
+	}
+	return warnings, nil
 }

@@ -9,5 +9,6 @@
 // Much of the package, in the files named check*.go, refuses the mistakes that would otherwise give
 // a wrong image without warning: wrong units, null values, air, swapped bytes, transposed or
 // upside-down axes, and a tilt of the wrong sign. These checks are heuristics. Where a model may be
-// right after all, the error names the key that confirms it.
+// right after all, the error names the key that confirms it. Package crosscheck compares the loaded
+// model with the survey, and the structure of its parameters with that of its velocity.
 package earth

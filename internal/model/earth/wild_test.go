@@ -43,3 +43,22 @@ func TestColumnsInAnotherUnitAreRefused(t *testing.T) {
 	// A vertical contact between two rocks may have the ratio of metres to feet by chance.
 	verdict(t, modelOf(t, "vp.sgy", line(60, 41), step(grid.X, 30, 1500, 4920)), "silence")
 }
+
+func TestALoneCellFarFromItsNeighboursIsWarnedOf(t *testing.T) {
+	for _, g := range []grid.Grid{line(20, 11), cube(20, 3, 11)} {
+		with := func(odd float64) values {
+			return func(i grid.Index) float64 {
+				if i == (grid.Index{17, 0, 9}) {
+					return odd
+				}
+				return onLand(i)
+			}
+		}
+		for odd, phrases := range map[float64]string{7500: "warning|7500|cell [17, ", 500: "warning|500", 4500: "silence"} {
+			verdict(t, modelOf(t, "vp.npy", g, with(odd)), phrases)
+		}
+		c := modelOf(t, "vp.npy", g, onLand)
+		c.Density = file(t, "density.npy", g, with(9999))
+		verdict(t, c, "warning|model.density|9999|cell [17, ")
+	}
+}

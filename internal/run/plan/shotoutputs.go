@@ -106,7 +106,7 @@ func (p *Plan) ShotOutputGrid(s shot.Spec) (grid.Box, grid.Grid) {
 
 // storesPositions reports whether files with that extension say where their samples lie.
 func storesPositions(extension string) bool {
-	return slices.Contains([]string{".sgy", ".segy", ".su", ".rsf", ".hh"}, strings.ToLower(extension))
+	return slices.Contains([]string{".sgy", ".segy", ".su", ".rsf", ".hh", ".h"}, strings.ToLower(extension))
 }
 
 // ShotOutputName returns how the names of a shot's files begin, such as "shot-000101". Shots that

@@ -74,6 +74,7 @@ func (t *Table) describeColumns() {
 	if titles != nil && (first.separator == ';' || first.separator == ',') {
 		t.namedFields = len(titles)
 	}
+	t.Columns = make([]Column, 0, t.width)
 	for place := range max(t.width, t.namedFields) {
 		if !slices.ContainsFunc(t.ahead, func(l line) bool { return meantAsNumber(l.field(place)) }) {
 			continue
