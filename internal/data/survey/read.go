@@ -107,7 +107,8 @@ func (r *shotReader) appendHeaders(path string, f *segy.File, first, n int) ([]f
 		}
 		weights[trace-first] = f.WeightOf(h)
 		r.traces = append(r.traces, Trace{
-			Receiver: info.receiver, Water: info.waterDepths, Start: info.start, Interval: info.interval, Count: f.Samples,
+			Receiver: info.receiver, Water: info.waterDepths,
+			Start: info.start, Interval: info.interval, Count: f.Samples,
 		})
 		return nil
 	})

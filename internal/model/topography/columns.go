@@ -56,8 +56,8 @@ func chooseByPosition(all []numtable.Column, g grid.Grid) (chosen []numtable.Col
 	}
 	x := candidates[0]
 	if x+3 < len(all) {
-		warning = fmt.Sprintf("columns %d to %d of its %d columns of numbers are read as map x, map y and elevation; %s",
-			x+1, x+3, len(all), remedy)
+		warning = fmt.Sprintf("columns %d to %d of its %d columns of numbers are read as map x, map y "+
+			"and elevation; %s", x+1, x+3, len(all), remedy)
 	}
 	return all[x : x+3], warning, nil
 }

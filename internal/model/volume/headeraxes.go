@@ -82,7 +82,8 @@ func (s Source) unitOf(h headerAxis, shared unit.Unit) (unit.Unit, error) {
 		return own, fmt.Errorf("%s is in %.20q and not a length, so the model is in time; convert it to depth. %s",
 			h.stepName, cmp.Or(own.Name, h.Label), ifMislabelled)
 	case own.Name != "":
-		return own, fmt.Errorf("the unit of %s is %.20q, which is not a length. %s", h.stepName, own.Name, ifMislabelled)
+		return own, fmt.Errorf("the unit of %s is %.20q, which is not a length. %s",
+			h.stepName, own.Name, ifMislabelled)
 	case shared.Quantity == unit.Length:
 		return shared, nil
 	case 0 < h.Step && h.Step < 1:

@@ -54,7 +54,8 @@ func (in Inputs) compareTopLayer(s stationSample, vp *columnReader) error {
 	fit := receiversOn(horizonMap{vp.grid, func(x, y int) (depthRange, bool) {
 		column := vp.column(x, y)
 		// The bits are compared because air may be NaN.
-		n := slices.IndexFunc(column, func(v float32) bool { return math.Float32bits(v) != math.Float32bits(column[0]) })
+		top := math.Float32bits(column[0])
+		n := slices.IndexFunc(column, func(v float32) bool { return math.Float32bits(v) != top })
 		return depthRange{float64(n-1) * dz, float64(n) * dz}, n > 0
 	}}, s)
 	if !fit.hasRelief() {

@@ -184,7 +184,8 @@ func (f horizonFit) shiftedInDepth() misplacement {
 	_, shift := f.medianMiss()
 	return misplacement{
 		depth: func(z float64) float64 { return z - shift },
-		explanation: fmt.Sprintf("but for being %.0f m %s in the model; check the depth in model.origin, and data.datum",
+		explanation: fmt.Sprintf("but for being %.0f m %s in the model; "+
+			"check the depth in model.origin, and data.datum",
 			math.Abs(shift), map[bool]string{true: "deeper", false: "shallower"}[shift > 0]),
 		ambiguous: true,
 	}

@@ -91,7 +91,8 @@ func (in Inputs) seaFloorMistakes(fit horizonFit) []misplacement {
 	}
 	inUnits := []misplacement{
 		scaled(unit.Foot, "if the model's lengths are feet, so "+in.cureForFeet()),
-		scaled(1/unit.Foot, `if the model's lengths are metres that were taken for feet, so set model.length_units = "m"`),
+		scaled(1/unit.Foot, `if the model's lengths are metres that were taken for feet, `+
+			`so set model.length_units = "m"`),
 		{
 			depth:       times(waterMetresPerMillisecond),
 			explanation: "if the model's vertical axis is two-way time in milliseconds, so convert it to depth",
@@ -136,7 +137,8 @@ func (in Inputs) compareTowDepths(s stationSample, vp *columnReader) error {
 	if 4*buried < len(s.sources) {
 		return nil
 	}
-	return doubt("%d of %d sampled sources lie in rock, up to %.0f m below the sea floor of %s, although they are level "+
-		"as at sea; check the model's direction, the depth in model.origin, and data.datum. %s",
+	return doubt("%d of %d sampled sources lie in rock, up to %.0f m below the sea floor of %s, "+
+		"although they are level as at sea; check the model's direction, the depth in model.origin, "+
+		"and data.datum. %s",
 		buried, len(s.sources), deepest, nameOf(in.Earth.Property), confirmPlacement)
 }

@@ -29,7 +29,9 @@ func structureMatchesVelocity(_ context.Context, in Inputs) error {
 	return withColumns(m.Property, func(vp *columnReader) error {
 		cells := sampleVelocity(vp, m.Min)
 		for _, p := range parameters {
-			err := withColumns(p, func(r *columnReader) error { return cells.checkOrientation(p, r, nameOf(m.Property)) })
+			err := withColumns(p, func(r *columnReader) error {
+				return cells.checkOrientation(p, r, nameOf(m.Property))
+			})
 			if err != nil {
 				return err
 			}

@@ -53,7 +53,8 @@ var (
 	negativeExponent = regexp.MustCompile(`^(\pL+)[ .*·]+(\pL+)\^?-(?:1|(\d))$`)
 	// squaredQuotient matches "s2/km2" and "(s/km)2".
 	squaredQuotient = regexp.MustCompile(`^(?:(\pL+)2/(\pL+)|\((\pL+)/(\pL+)\))2$`)
-	plainSpelling   = strings.NewReplacer(" per ", "/", " ", "", "^", "", "**", "", "²", "2", "³", "3", "µ", "u", "μ", "u")
+	plainSpelling   = strings.NewReplacer(" per ", "/", " ", "", "^", "", "**", "",
+		"²", "2", "³", "3", "µ", "u", "μ", "u")
 )
 
 // Parse returns the unit of a name, in upper or lower case. Its Quantity is Unknown if the name is
