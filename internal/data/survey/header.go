@@ -40,6 +40,7 @@ type traceInfo struct {
 	number           int
 	source, receiver grid.Point
 	start, interval  float64
+	waterDepths      WaterDepths
 }
 
 // openFile opens s.Files[file], with the survey's remap of the headers.
@@ -81,7 +82,7 @@ func (s *Survey) depthFields(f *segy.File, h *segy.Header) (source, receiver sta
 	scalar := segy.Scalar(h.Get(segy.ElevationScalar))
 	z := func(field segy.Field) float64 { return h.Scaled(field, scalar) * unit }
 	up := s.Depths.upward
-	source = stationFields{up(z(segy.SourceElevation)), z(segy.SourceDepth), z(segy.SourceWaterDepth)}
+	source = stationFields{up(z(segy.SourceElevation)), z(segy.SourceDepth), sourceWaterDepth(h, scalar) * unit}
 	receiver = stationFields{up(z(segy.ReceiverElevation)), h.ReceiverDepth() * unit, z(segy.ReceiverWaterDepth)}
 	return source, receiver
 }
@@ -112,6 +113,7 @@ func (s *Survey) decodeHeader(f *segy.File, trace int, h *segy.Header) traceInfo
 		interval: f.IntervalOf(h) / 1e6,
 		samples:  int32(f.SamplesOf(trace)),
 	}
+	info.waterDepths = WaterDepths{Source: float32(source.waterDepth), Receiver: float32(receiver.waterDepth)}
 	if d.OnSeaFloor {
 		info.receiver[grid.Z] = d.Datum + receiver.waterDepth
 		if info.status == usable && receiver.waterDepth <= 0 {
@@ -126,8 +128,18 @@ func (s *Survey) decodeHeader(f *segy.File, trace int, h *segy.Header) traceInfo
 	if s.Reciprocal {
 		info.number = 0
 		info.source, info.receiver = info.receiver, info.source
+		info.waterDepths = WaterDepths{Source: info.waterDepths.Receiver, Receiver: info.waterDepths.Source}
 	}
 	return info
+}
+
+// sourceWaterDepth returns bytes 61-64, scaled. Some versions of segyio take them for a field of two
+// bytes, which makes a big-endian value 65,536 times too large.
+func sourceWaterDepth(h *segy.Header, scalar segy.Scalar) float64 {
+	if stored := h.Get(segy.SourceWaterDepth); stored != 0 && stored%(1<<16) == 0 {
+		return scalar.Apply(stored >> 16)
+	}
+	return h.Scaled(segy.SourceWaterDepth, scalar)
 }
 
 // selectStatus applies data.select, and then tells live traces from dead ones.

@@ -107,8 +107,10 @@ func (r *shotReader) appendHeaders(path string, f *segy.File, first, n int) ([]c
 				"run again", path, trace+1)
 		}
 		corrections[trace-first] = r.survey.correctionOf(f, h)
-		r.traces = append(r.traces,
-			Trace{Receiver: info.receiver, Start: info.start, Interval: info.interval, Count: int(info.samples)})
+		r.traces = append(r.traces, Trace{
+			Receiver: info.receiver, Water: info.waterDepths,
+			Start: info.start, Interval: info.interval, Count: int(info.samples),
+		})
 		return nil
 	})
 	return corrections, err

@@ -91,13 +91,14 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 	if err := vp.CheckUnambiguous(); err != nil {
 		return err
 	}
-	units, err := velocityUnits(ctx, vp, c.Units)
+	units, err := resolveUnits(ctx, &vp, c.Units)
 	if err != nil {
 		return err
 	}
-	m.Warnings = slices.Clone(vp.Warnings)
+	m.Warnings = slices.Concat(vp.Warnings, headerWarnings(vp, c.Units))
 	if c.Surface != "" {
-		m.Surface, err = l.loadSurface(c, vp.Grid)
+		var warnings []string
+		m.Surface, warnings, err = l.loadSurface(c, vp.Grid)
 		if err != nil {
 			return err
 		}
@@ -105,7 +106,7 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 		if err != nil {
 			return err
 		}
-		m.Warnings = append(m.Warnings, loweringWarnings(c, vp, lowered)...)
+		m.Warnings = slices.Concat(m.Warnings, warnings, loweringWarnings(c, vp, lowered))
 	}
 	if l.MaxDepth != nil {
 		if err := m.truncate(vp, *l.MaxDepth); err != nil {
@@ -176,7 +177,10 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		if err := d.CheckUnambiguous(); err != nil {
 			return err
 		}
-		property, warnings, err := p.rules.scan(ctx, m.trim(d), threads)
+		for _, earlier := range slices.Backward(m.properties()) { // The velocity has the last word.
+			d = d.AlignedWith(earlier.Volume)
+		}
+		property, warnings, err := p.rules.withUnit(d.Unit).scan(ctx, m.trim(d), threads)
 		if err != nil {
 			return err
 		}
