@@ -52,6 +52,8 @@ type Model struct {
 
 	// Headers locates the trace header fields that are not where SEG-Y puts them.
 	Headers segy.Remap `toml:"headers"`
+	// SampleFormat overrides bytes 3225-3226 of the SEG-Y and SU files, unless it is "auto" or "".
+	SampleFormat string `toml:"sample_format"`
 	// LengthUnits is the unit of the lengths in the files: "auto", "m", "km" or "ft".
 	LengthUnits string `toml:"length_units"`
 	// Azimuth is the direction of the x axis, in degrees clockwise from north. It overrides what the
@@ -158,6 +160,7 @@ func (m Model) check() error {
 		oneOf("model.length_units", m.LengthUnits, "auto", "m", "km", "ft"),
 		optional("model.azimuth", m.Azimuth, func(x float64) bool { return -360 <= x && x <= 360 },
 			"degrees clockwise from north, from -360 to 360"),
+		checkSampleFormat("model.sample_format", m.SampleFormat),
 		checkHeaders("model.headers", m.Headers, "inline", "crossline", "cdp_x", "cdp_y",
 			"coordinate_scalar", "coordinate_units", "identification", "delay", "time_scalar"),
 		want(validSmooth, "model.smooth", smooth, allowedSmooth),

@@ -1,5 +1,7 @@
 package config
 
+import "cmp"
+
 // SampleFormatCode returns SEG-Y's code for a value of data.sample_format or model.sample_format, or 0
 // for "auto".
 func SampleFormatCode(name string) int {
@@ -7,5 +9,5 @@ func SampleFormatCode(name string) int {
 }
 
 func checkSampleFormat(key, name string) error {
-	return oneOf(key, name, "auto", "ibm", "ieee", "double", "int8", "int16", "int24", "int32")
+	return oneOf(key, cmp.Or(name, "auto"), "auto", "ibm", "ieee", "double", "int8", "int16", "int24", "int32")
 }

@@ -27,7 +27,7 @@ func expandPatterns(patterns []string) ([]string, error) {
 			return nil, err
 		}
 		for _, path := range paths {
-			if slices.Contains([]string{".rsf", ".hh", ".npy"}, extension(path)) {
+			if slices.Contains([]string{".rsf", ".hh", ".h", ".npy"}, extension(path)) {
 				return nil, fmt.Errorf("%s is in a format that is not read for shots; "+
 					"convert it to SEG-Y or SU", path)
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/filekind"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/io/su"
 )
@@ -52,10 +53,10 @@ func (s *Survey) openFile(file int) (*segy.File, error) {
 func (r *Reading) open(path string, layout *segy.Layout) (*segy.File, error) {
 	f, err := su.OpenWith(path, segy.Options{Format: r.SampleFormat, Interval: r.Interval * 1e6, Layout: layout})
 	if errors.As(err, new(*segy.FormatError)) {
-		return nil, fmt.Errorf("%w. If you know how the samples are stored, say so in data.sample_format", err)
+		err = fmt.Errorf("%w. If you know how the samples are stored, say so in data.sample_format", err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, filekind.Explain(path, err)
 	}
 	if err := f.Remap(r.Remap); err != nil {
 		f.Close()

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/rsf"
@@ -12,7 +14,7 @@ import (
 	"rtm.example/rtm/io/su"
 )
 
-// readTrace reads the only trace of a SEG-Y or SU file.
+// readTrace reads the only trace of a SEG-Y or SU file, with an increase of pressure positive.
 func readTrace(path string) (series, error) {
 	f, err := su.OpenAny(path)
 	if err != nil {
@@ -28,6 +30,9 @@ func readTrace(path string) (series, error) {
 		return series{}, err
 	}
 	s := series{values: toFloat64(samples)}
+	if f.Recording.Reversed {
+		floats.Scale(-1, s.values)
+	}
 	err = f.Scan(0, 1, func(_ int, h *segy.Header) error {
 		s.start = 1e-3 * h.Start()
 		s.interval = 1e-6 * f.IntervalOf(h)

@@ -82,8 +82,14 @@ func forms(t testing.TB) map[string]string {
 	must(t, err)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lines("%g\t%g\r\n", 1))
 	must(t, err)
+	reversed := []byte(traces(t, "w.sgy", 1))
+	reversed[3257] = 1 // the impulse signal polarity
+	for sign := 3840; sign < len(reversed); sign += 4 {
+		reversed[sign] ^= 0x80
+	}
 	return map[string]string{
-		"w.SGY": traces(t, "w.sgy", 1), "w.su": traces(t, "w.su", 1), "w.rsf": regular.String(),
+		"reversed.sgy": string(reversed),
+		"w.SGY":        traces(t, "w.sgy", 1), "w.su": traces(t, "w.su", 1), "w.rsf": regular.String(),
 		"columns.npy": array(t, pairs, 80, 2), "rows.npy": array(t, slices.Concat(times, values), 2, 80),
 		"bare.npy": array(t, values, 80), "bare-row.npy": array(t, values, 1, 80),
 		"numpy.txt":     "# time amplitude\n" + lines("%.18e %.18e\n", 1),

@@ -71,18 +71,19 @@ func (l Loader) Load(ctx context.Context, c config.Model, threads int) (Model, e
 // keys of [model] that say how to read it.
 func Source(c config.Model, key string, p config.Property) volume.Source {
 	return volume.Source{
-		Key:         key,
-		Path:        p.Path,
-		Constant:    p.Constant,
-		Positive:    key == "model.vp" || key == "model.density",
-		Shape:       c.Shape,
-		Spacing:     c.Spacing,
-		Origin:      c.Origin,
-		Azimuth:     c.Azimuth,
-		LengthUnits: c.LengthUnits,
-		Headers:     c.Headers,
-		MixedShapes: c.MixedShapes,
-		Axes:        c.Axes.Of(key),
+		Key:          key,
+		Path:         p.Path,
+		Constant:     p.Constant,
+		Positive:     key == "model.vp" || key == "model.density",
+		Shape:        c.Shape,
+		Spacing:      c.Spacing,
+		Origin:       c.Origin,
+		Azimuth:      c.Azimuth,
+		LengthUnits:  c.LengthUnits,
+		Headers:      c.Headers,
+		MixedShapes:  c.MixedShapes,
+		SampleFormat: config.SampleFormatCode(c.SampleFormat),
+		Axes:         c.Axes.Of(key),
 	}
 }
 
@@ -195,6 +196,9 @@ func (m Model) checkUnusedKeys(c config.Model) error {
 	hasHeaders := func(p Property) bool { return p.Volume.Source.HasHeaders() }
 	if len(c.Headers) > 0 && !slices.ContainsFunc(m.properties(), hasHeaders) {
 		return errors.New("model.headers would have no effect, since no model file is SEG-Y or SU; remove it")
+	}
+	if config.SampleFormatCode(c.SampleFormat) != 0 && !slices.ContainsFunc(m.properties(), hasHeaders) {
+		return errors.New("model.sample_format would have no effect, since no model file is SEG-Y or SU; remove it")
 	}
 	hasLengths := func(p Property) bool { return p.Volume.LengthsFromFile }
 	converts := c.LengthUnits == "ft" || c.LengthUnits == "km"

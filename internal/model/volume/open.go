@@ -10,7 +10,6 @@ import (
 	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
-	"rtm.example/rtm/io/su"
 )
 
 // A Volume is a source that is open for reading. It is safe for concurrent use.
@@ -105,7 +104,7 @@ func (v *Volume) openArray() error {
 
 func (v *Volume) openTraces() error {
 	d := &v.description
-	f, err := su.OpenAny(d.Source.Path)
+	f, err := d.Source.openTraces()
 	if err != nil {
 		return err
 	}

@@ -154,3 +154,22 @@ func TestAHorizontalAxisMayRunBackward(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyGivesTheSampleFormatAndColumnsMustHaveOneLength(t *testing.T) {
+	t.Chdir(t.TempDir())
+	g := line(grid.Aligned(grid.Point{}))
+	must(t, volumetest.Write("a.sgy", g, nil, fillLabels))
+	file, err := os.ReadFile("a.sgy")
+	must(t, err)
+
+	must(t, os.WriteFile("a.sgy", slices.Concat(file[:3225], []byte{0}, file[3226:]), 0o666))
+	_, err = volume.Describe(volume.Source{Path: "a.sgy"})
+	wantError(t, err, "model.sample_format")
+	checkSource(t, volume.Source{Path: "a.sgy", SampleFormat: 5}, g, 0)
+
+	lastCount := len(file) - 4*g.Shape[grid.Z] - 240 + int(segy.SampleCount)
+	file[lastCount]--
+	must(t, os.WriteFile("a.sgy", file[:len(file)-4], 0o666))
+	_, err = volume.Describe(volume.Source{Path: "a.sgy"})
+	wantError(t, err, "differ in length")
+}

@@ -2,6 +2,7 @@ package volume
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,9 +18,23 @@ import (
 // smaller one was usually written in metres.
 const minInterval = 100
 
+// openTraces opens a SEG-Y or SU file whose traces have one length.
+func (s Source) openTraces() (*segy.File, error) {
+	f, err := su.OpenWith(s.Path, segy.Options{Format: s.SampleFormat})
+	if errors.As(err, new(*segy.FormatError)) {
+		return nil, fmt.Errorf("%w. If you know how the samples are stored, say so in model.sample_format", err)
+	}
+	if err == nil && f.Uneven() {
+		f.Close()
+		return nil, fmt.Errorf("%s: its traces differ in length, but every column of a model must reach its bottom; "+
+			"export it with %d samples in each", s.Path, f.Samples)
+	}
+	return f, err
+}
+
 // describeTraces describes a SEG-Y or SU file, in which each trace is a column of the model.
 func (d *Description) describeTraces() error {
-	f, err := su.OpenAny(d.Source.Path)
+	f, err := d.Source.openTraces()
 	if err != nil {
 		return err
 	}

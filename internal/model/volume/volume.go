@@ -67,6 +67,8 @@ type Source struct {
 	LengthUnits     string
 	Headers         segy.Remap
 	MixedShapes     bool
+	// SampleFormat is the code for model.sample_format.
+	SampleFormat int
 	// Axes is this parameter's own entry in model.axes.
 	Axes string
 }

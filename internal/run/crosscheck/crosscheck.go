@@ -2,7 +2,7 @@
 // can see in one file: a number in the wrong unit, a model of another place, or a depth that is given
 // twice. Each check names the likely slip and its cure, and not the distant effect.
 //
-// To add a check, write a function of the type [check] and add it to a list in this package. It
+// To add a check, write a function of the type [check] and add it to list.go. It
 // returns a plain error if the run would be wrong, and the result of [doubt] only if the input is
 // truly ambiguous. A clean input must draw neither.
 package crosscheck
@@ -38,12 +38,21 @@ func (d doubtError) Error() string { return string(d) }
 // doubt returns a finding that is a warning, and not a refusal.
 func doubt(format string, values ...any) error { return doubtError(fmt.Sprintf(format, values...)) }
 
-// Run makes every check. It returns the warnings, and the first refusal.
+// RunOnGrid makes the checks that need only the Config and the Earth. It returns the first refusal.
+func RunOnGrid(ctx context.Context, in Inputs) error {
+	_, err := run(ctx, in, gridChecks())
+	return err
+}
+
+// Run makes the other checks. It returns the warnings, and the first refusal.
 func Run(ctx context.Context, in Inputs) (warnings []string, err error) {
-	checks := traceChecks()
-	if in.Earth != nil {
-		checks = append(checks, modelChecks()...)
+	if in.Earth == nil {
+		return run(ctx, in, traceChecks())
 	}
+	return run(ctx, in, append(traceChecks(), modelChecks()...))
+}
+
+func run(ctx context.Context, in Inputs, checks []check) (warnings []string, err error) {
 	for _, c := range checks {
 		err := c(ctx, in)
 		if errors.As(err, new(doubtError)) {

@@ -66,6 +66,23 @@ func (in Inputs) cureForFeet() string {
 	return "set model.spacing = " + in.spacingTimes(unit.Foot) + ", and give model.origin in metres too"
 }
 
+// spacingInKilometres refuses a model that is far thinner than a wavelength, and has cells of under 0.1 m.
+func spacingInKilometres(_ context.Context, in Inputs) error {
+	const coarsest, minWavelengths = 0.1, 0.1
+	frequency := 0.0
+	for _, key := range in.frequencyKeys() {
+		frequency = max(frequency, key.top)
+	}
+	g := in.Earth.Volume.Grid
+	depth, wavelength := g.Extent()[grid.Z], in.Earth.Min/frequency
+	if in.Config.Model.TrustPlacement || frequency == 0 || g.Spacing[grid.Z] > coarsest || depth > minWavelengths*wavelength {
+		return nil
+	}
+	return fmt.Errorf("%s is only %.3g m deep, but a wavelength is %.3g m. If its spacing is in kilometres, "+
+		"set model.spacing = %s, and give model.origin in metres too. %s",
+		nameOf(in.Earth.Property), depth, wavelength, in.spacingTimes(1000), confirmPlacement)
+}
+
 // depthStepOutOfScale finds a depth step in millimetres or kilometres, by a model that is hundreds of
 // times deeper or shallower than the records reach.
 func depthStepOutOfScale(_ context.Context, in Inputs) error {

@@ -185,3 +185,9 @@ func TestCleanTracesDrawNoFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestASpacingInKilometresIsNamedAndNotItsEffect(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300))
+	_, err := plan.CrossCheck(t.Context(), j.Config("model.spacing=[0.01,0.01]"), 1)
+	rtmtest.WantText(t, fmt.Sprint(err), "kilometres, set model.spacing = [10, 10]")
+}

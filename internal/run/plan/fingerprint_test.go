@@ -39,6 +39,7 @@ var comparedOtherwise = map[string]string{
 	"model.units":             modelDigests,
 	"model.angle_units":       modelDigests,
 	"model.length_units":      modelDigests,
+	"model.sample_format":     modelDigests,
 	"model.headers":           modelDigests,
 	"model.axes.vp":           modelDigests,
 	"model.axes.density":      modelDigests,

@@ -20,6 +20,9 @@ func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (er
 	if err != nil {
 		return err
 	}
+	if err := crosscheck.RunOnGrid(ctx, crosscheck.Inputs{Config: c, Earth: &p.Earth}); err != nil {
+		return err
+	}
 	p.Survey, err = indexShots(ctx, c, p.Earth.Volume.Grid)
 	if err != nil {
 		return err

@@ -30,3 +30,25 @@ func traceChecks() []check {
 		unequalScales,
 	}
 }
+
+// gridChecks lists the checks of the model against the keys. They are made before the shots are indexed,
+// since what they find would leave every trace outside the model.
+func gridChecks() []check {
+	return []check{
+		spacingInKilometres,
+	}
+}
+
+// modelChecks lists the checks of the model against the survey and against its other parameters. A
+// check comes before those that would see only its effect.
+func modelChecks() []check {
+	return []check{
+		depthStepOutOfScale,
+		lineAtAnAngle,
+		horizonsAgainstStations,
+		sourcesAboveGround,
+		spacingInFeet,
+		outlineExchanged,
+		structureMatchesVelocity,
+	}
+}
