@@ -82,8 +82,8 @@ func TestKilledModellingResumesAndLeavesNothingBehind(t *testing.T) {
 	rtmtest.Must(t, c.cmd.Process.Kill())
 	<-c.ended
 	start(t, j, alone(t, args...)).want(0, "resuming: kept", "wrote 60 shots")
-	if left, _ := os.ReadDir(j.Path("new")); len(left) != 1 {
-		t.Errorf("%v are left", left)
+	if left, _ := os.ReadDir(j.Path("new")); len(left) != 2 {
+		t.Errorf("%v are left, want the shots and their report", left)
 	}
 }
 
