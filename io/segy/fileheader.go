@@ -61,6 +61,22 @@ func (h *fileHeader) field(first, size int) int64 {
 	return int64(packed.Type{Size: size, Little: h.littleEndian()}.Bits(h[first-1:]))
 }
 
+// setFormat fills in a missing format code, which also gives the byte order. It is little-endian only if
+// the sample count then fits a file of that size, and otherwise does not.
+func (h *fileHeader) setFormat(code int, fileSize int64) {
+	fits := func(stored [2]byte) bool {
+		copy(h[formatByte-1:], stored[:])
+		traceSize := traceHeaderSize + h.field(sampleCountByte, 2)*int64(sampleType(code).Size)
+		return (fileSize-fileHeaderSize)%traceSize == 0
+	}
+	big, little := [2]byte{0, byte(code)}, [2]byte{byte(code), 0}
+	chosen := big
+	if !fits(big) && fits(little) {
+		chosen = little
+	}
+	copy(h[formatByte-1:], chosen[:])
+}
+
 // hasSwappedPairs reports whether the file is big-endian but for the bytes of each pair being swapped.
 func (h *fileHeader) hasSwappedPairs() bool {
 	return string(h[byteOrderByte-1:][:4]) == "\x02\x01\x04\x03"

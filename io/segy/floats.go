@@ -104,12 +104,13 @@ func (s *floatStats) smootherAsIBM() bool  { return s.kinkDifference < -s.thresh
 func (s *floatStats) smootherAsIEEE() bool { return s.kinkDifference > s.threshold() }
 
 // provesIBM reports whether the leading digit is never 0, and either the traces are smoother as IBM
-// floats, or many values that span several powers of 16 are no smoother as IEEE floats.
+// floats, or there are many values that span several powers of 16. Smoothness does not count against
+// those, since the steep tails of a synthetic wavelet are smoother as IEEE floats whatever they are.
 func (s *floatStats) provesIBM() bool {
 	// The chance that this many IEEE floats of varied size all miss the digit 0 is 10⁻¹¹.
 	const many = 300
 	varied := len(s.words) >= many && s.digits[1] > len(s.words)/30 && len(s.exponents) >= 3
-	return s.digits[0] == 0 && (s.smootherAsIBM() || varied && !s.smootherAsIEEE())
+	return s.digits[0] == 0 && (s.smootherAsIBM() || varied)
 }
 
 // allowsIEEE reports whether the leading digit 0 is common, and the traces are no smoother as IBM
@@ -164,8 +165,13 @@ func (f *File) collectFloatStats() (*floatStats, error) {
 // ibmExponent returns bits 24-30 of a word. In an IEEE float they are all but the exponent's last.
 func ibmExponent(word uint64) uint64 { return word >> 24 & 0x7f }
 
-// isZero reports whether a word is zero or an underflow. Such words say nothing about their kind.
-func isZero(word uint64) bool { return word&0xffffff == 0 || ibmExponent(word) == 0 }
+// isZero reports whether a word is zero or an underflow. Such words say nothing about their kind. The
+// IBM floats that programs make of denormal IEEE floats, around 10⁻³⁸, are often not normalised.
+func isZero(word uint64) bool {
+	exponent := ibmExponent(word)
+	fromDenormal := 32 <= exponent && exponent <= 33
+	return word&0xffffff == 0 || exponent == 0 || fromDenormal
+}
 
 func (s *floatStats) addWord(word uint64) {
 	if isZero(word) || s.words[word] {

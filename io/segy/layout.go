@@ -25,6 +25,9 @@ func (f *File) readLayout() error {
 		return errors.New("bytes 3297-3300 say that each pair of its bytes is swapped; " +
 			"copy it with dd conv=swab, or export it again")
 	}
+	if f.options.Format != 0 && h.field(formatByte, 2) == 0 {
+		h.setFormat(f.options.Format, f.file.Size)
+	}
 	f.Text = decodeText(h[:textHeaderSize])
 	f.Feet = h.field(unitsByte, 2) == unitsFeet
 	f.Recording = h.recording()
@@ -34,7 +37,7 @@ func (f *File) readLayout() error {
 	if err := f.setLayout(func() (Layout, error) { return f.findLayout(&h) }); err != nil {
 		return err
 	}
-	if f.layout.Junk {
+	if f.layout.AsRevision0 {
 		if h.isRevision1OrLater() {
 			f.warn("bytes 3505-3532 announce extended headers or trailers that the file does not have; ignoring them")
 		}
@@ -116,7 +119,7 @@ func (f *File) findLayout(h *fileHeader) (Layout, error) {
 	if plainErr != nil || layout.Runs[0].Samples != plain.sampling().count {
 		return stated, err
 	}
-	layout.Junk = true
+	layout.AsRevision0 = true
 	return layout, nil
 }
 

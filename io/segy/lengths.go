@@ -2,6 +2,7 @@ package segy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -21,8 +22,9 @@ type Layout struct {
 	HeaderBytes int64
 	// Runs has one entry if all traces have one length.
 	Runs []LengthRun
-	// Junk is set if the fields of the binary header that revision 0 leaves unassigned contradict the file.
-	Junk bool
+	// AsRevision0 is set if bytes 3261-3600, which revision 0 leaves unassigned, contradict the file and
+	// are ignored.
+	AsRevision0 bool
 }
 
 // A LengthRun is consecutive traces of one length.
@@ -59,24 +61,40 @@ func (a *traceArea) header(at int64) (*Header, error) {
 	return a.file.headerAt(a.start+at, a.headerBytes)
 }
 
-// headersRecur reports whether traces of n samples fill the area, and a header like the first stands
-// before each of a sample of them. Processing may leave the count stale in some, but not the interval too.
-func (a *traceArea) headersRecur(n int) bool {
+// headersRecur reports whether traces of n samples fill the area, and before each of a sample of them
+// stands a header that is like the first.
+func (a *traceArea) headersRecur(n int, alike func(h, first *Header) bool) bool {
 	const sampledTraces = 6
 	traces := int(a.size / a.traceSize(n))
 	if !a.fits(n) || traces < 2 {
 		return false
 	}
-	for _, trace := range append(ranges.Sample(traces, sampledTraces), 1, traces-1) {
+	for _, trace := range append([]int{1, traces - 1}, ranges.Sample(traces, sampledTraces)...) {
 		h, err := a.header(int64(trace) * a.traceSize(n))
-		if err != nil || !h.resembles(a.first) {
+		if err != nil || !alike(h, a.first) {
 			return false
 		}
 	}
 	return true
 }
 
+// shortestRecurring returns the least sample count below a limit at which the first header's count and
+// interval recur, or 0.
+func (a *traceArea) shortestRecurring(limit int) int {
+	if isText := !bytes.Contains(a.first.raw[:], []byte{0}); isText || a.first.sampling() == (sampling{}) {
+		return 0 // Blanks and zeros recur anywhere.
+	}
+	sameSampling := func(h, first *Header) bool { return h.sampling() == first.sampling() }
+	for n := 1; n < limit; n++ {
+		if a.headersRecur(n, sameSampling) {
+			return n
+		}
+	}
+	return 0
+}
+
 // resembles reports whether two headers give the same sample count or the same sample interval.
+// Processing may leave one of them stale in some traces, but not both.
 func (h *Header) resembles(other *Header) bool {
 	s, t := h.sampling(), other.sampling()
 	return s.count != 0 && s.count == t.count || s.interval != 0 && s.interval == t.interval
@@ -97,18 +115,16 @@ func (a *traceArea) fixed(n int) Layout {
 func (a *traceArea) findLayout(inBinary int) (Layout, error) {
 	inTrace := a.first.sampling().count
 	for _, n := range []int{inBinary, inTrace} {
-		if a.headersRecur(n) {
-			return a.fixed(n), nil
+		if a.headersRecur(n, (*Header).resembles) {
+			// A stale count may span several whole traces.
+			return a.fixed(cmp.Or(a.shortestRecurring(n/2), n)), nil
 		}
 	}
 	if layout, err := a.followHeaders(inBinary); len(layout.Runs) > 1 || err != nil {
 		return layout, err
 	}
-	isText := !bytes.Contains(a.first.raw[:], []byte{0}) // Its blanks would recur too.
-	for n := 1; n <= math.MaxUint16 && !isText; n++ {
-		if a.headersRecur(n) {
-			return a.fixed(n), nil
-		}
+	if n := a.shortestRecurring(math.MaxUint16 + 1); n > 0 {
+		return a.fixed(n), nil
 	}
 	// There is one trace, or the trace headers say nothing of the sampling.
 	for _, n := range []int{inBinary, inTrace} {

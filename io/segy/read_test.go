@@ -225,8 +225,20 @@ func TestLaterCountsThatAreStaleAreIgnored(t *testing.T) {
 	}
 }
 
+func TestAStaleCountThatSpansWholeTracesIsFound(t *testing.T) {
+	const stale = 520 // With its header, a trace of this many samples is as long as two of 200.
+	b := withLengths(200, 200, 200, 200)
+	binary.BigEndian.PutUint16(b[3220:], stale)
+	for trace := range 4 {
+		binary.BigEndian.PutUint16(b[3600+640*trace+114:], stale)
+	}
+	if f := open(t, save(t, b)); f.Traces != 4 || f.Samples != 200 {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestOptionsReplaceTheFormatAndTheInterval(t *testing.T) {
-	path := save(t, testFile{samples: 6, binary: map[int]any{3225: int16(0)}}.bytes())
+	path := save(t, testFile{samples: 6, little: true, binary: map[int]any{3225: int16(0)}}.bytes())
 	f, err := segy.Options{Format: 3, Interval: 500}.Open(path)
 	if err != nil {
 		t.Fatal(err)

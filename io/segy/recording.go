@@ -53,7 +53,13 @@ func (f *File) TransductionOf(h *Header) (constant float64, certain bool) {
 	if max(exponent, -exponent) > maxExponent || unit < -1 || unit > lastUnitCode {
 		return 0, false
 	}
-	return float64(mantissa) * math.Pow10(exponent), unit > 0 || exponent < 0
+	return float64(mantissa) * math.Pow10(exponent), unit > 0 || unit == 0 && exponent < 0
+}
+
+// HasDoubtfulDelay reports whether a trace's recording delay is scaled by bytes 215-216 in a file of
+// revision 0, where those bytes may hold something else. Remapping the time scalar settles that.
+func (f *File) HasDoubtfulDelay(h *Header) bool {
+	return !f.hasRevision1Fields && h.Start() != float64(h.Get(Delay)) && !h.isRemapped(TimeScalar)
 }
 
 // ValueUnitOf returns the code in bytes 203-204 of the unit of a trace's samples, such as 1 for

@@ -53,9 +53,11 @@ func (f *File) readSampling(inBinary sampling) error {
 	inTrace, count := first.sampling(), f.SamplesOf(0)
 	believed, other := inBinary, inTrace
 	const microsecondsPerMillisecond = 1000
-	inOtherUnit := func(a, b sampling) bool { return a.interval*microsecondsPerMillisecond == b.interval }
+	isInMilliseconds := func(s, other sampling) bool {
+		return s.interval*microsecondsPerMillisecond == other.interval
+	}
 	traceCountIsTrue := count == inTrace.count && count != inBinary.count
-	if inOtherUnit(inBinary, inTrace) || traceCountIsTrue && !inOtherUnit(inTrace, inBinary) {
+	if isInMilliseconds(inBinary, inTrace) || traceCountIsTrue && !isInMilliseconds(inTrace, inBinary) {
 		believed, other = inTrace, inBinary
 	}
 	f.Interval = cmp.Or(f.options.Interval, believed.interval, other.interval)
@@ -66,7 +68,7 @@ func (f *File) readSampling(inBinary sampling) error {
 	if intervalsDiffer && f.options.Interval == 0 {
 		warning := f.warn("the binary header gives a sample interval of %g and the first trace header %g; "+
 			"using %g", inBinary.interval, inTrace.interval, f.Interval)
-		if !countsDiffer && !inOtherUnit(other, believed) { // Nothing shows which header is stale.
+		if !countsDiffer && !isInMilliseconds(other, believed) { // Nothing shows which header is stale.
 			f.Conflict = &IntervalConflict{Other: other.interval, Warning: warning}
 		}
 	}

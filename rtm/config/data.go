@@ -39,7 +39,8 @@ type Data struct {
 	// TimeGain is the power p of a gain tᵖ, where t is the time since the wavelet's peak.
 	TimeGain float64 `toml:"time_gain"`
 	// Statics is "none", "headers" to apply the source and receiver statics of the traces that have had
-	// none, or "undo" to remove the total static that has been applied.
+	// none, or "undo" to remove the total static that has been applied. "keep" is "none" without its
+	// warning of statics in the headers.
 	Statics string `toml:"statics"`
 	// KeepWild migrates spikes and wild traces as they are.
 	KeepWild bool `toml:"keep_wild"`
@@ -158,7 +159,7 @@ func (d Data) checkConditioning() error {
 		want(0 <= d.TimeGain && d.TimeGain <= maxTimeGain, "data.time_gain", d.TimeGain,
 			"the power of time by which to multiply the traces, from 0 to 4"),
 		oneOf("data.polarity", d.Polarity, "auto", "normal", "reversed"),
-		oneOf("data.statics", d.Statics, "none", "headers", "undo"),
+		oneOf("data.statics", d.Statics, "none", "keep", "headers", "undo"),
 		want(notNegative(d.EdgeTaper), "data.edge_taper", d.EdgeTaper, "0 or more metres"),
 		optional("data.end_taper", d.EndTaper, notNegative, `"auto", or 0 or more seconds`),
 		optional("data.max_time", d.MaxTime, positive, "a number of seconds above 0"),

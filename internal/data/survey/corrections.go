@@ -50,9 +50,9 @@ func muteOf(f *segy.File, h *segy.Header) sampleSpan {
 	return sampleSpan{index(start), index(end)}
 }
 
-// of returns the part of a trace that a mute covers. That is nothing if the trace holds only zeros
-// after it: some programs store the start of a bottom mute in the field for the end of a mute.
-func (m sampleSpan) of(samples []float32) []float32 {
+// unlessBottomMute returns the part of a trace that a mute covers. That is nothing if the trace holds
+// only zeros after it: some programs store the start of a bottom mute in the field for the end of a mute.
+func (m sampleSpan) unlessBottomMute(samples []float32) []float32 {
 	if m.to == m.from || m.to >= len(samples) || !slices.ContainsFunc(samples[m.to:], isNotZero) {
 		return nil
 	}
@@ -63,7 +63,7 @@ func isNotZero(v float32) bool { return v != 0 }
 
 // apply corrects a trace.
 func (c correction) apply(samples []float32) {
-	clear(c.mute.of(samples))
+	clear(c.mute.unlessBottomMute(samples))
 	if c.factor != 1 {
 		for k := range samples {
 			samples[k] *= c.factor
@@ -89,7 +89,7 @@ func mutesSignal(f *segy.File) (found bool, err error) {
 			}
 			samples := make([]float32, f.Samples)
 			err := f.ReadUnbiased(samples, trace)
-			found = energy(mute.of(samples)) > energy(samples)/10
+			found = energy(mute.unlessBottomMute(samples)) > energy(samples)/10
 			return err
 		})
 		if found || err != nil {

@@ -128,12 +128,19 @@ func TestWildValuesAreRemovedAndRealOnesKept(t *testing.T) {
 		"a noisy near trace":    {flat, func(d [][]float32) { copy(d[5], slices.Repeat([]float32{30}, 9)) }, survey.Edits{Wild: 1}},
 		"a far trace as loud as a near one": {func(i int) float64 { return 1 / float64(i+1) },
 			func(d [][]float32) { copy(d[55], slices.Repeat([]float32{0.5}, 9)) }, survey.Edits{Wild: 1}},
-		"a wild section":         {flat, func(d [][]float32) { forEach(d[20:30], func(s []float32) { copy(s, []float32{1e4, 1e4, 1e4, 1e4}) }) }, survey.Edits{Wild: 10}},
-		"a receiver at the shot": {func(i int) float64 { return 1 / max(float64(i*i), 1e-3) }, nil, survey.Edits{}},
-		"a short record":         {func(i int) float64 { return math.Exp(-float64(i*i)) + 1e-4 }, nil, survey.Edits{}},
-		"a bright patch":         {func(i int) float64 { return math.Exp(-float64((i-40)*(i-40))/4) + 1e-9 }, nil, survey.Edits{}},
-		"uneven coupling":        {func(i int) float64 { return math.Pow(89, float64(i*7%10)/9) }, nil, survey.Edits{}},
-		"an impulse":             {func(int) float64 { return 0 }, func(d [][]float32) { d[30][70] = 1 }, survey.Edits{}},
+		"a late burst on the nearest trace": {flat, func(d [][]float32) { copy(d[0][65:], slices.Repeat([]float32{1e3}, 5)) }, survey.Edits{Wild: 1}},
+		"every other trace": {flat, func(d [][]float32) {
+			for i := 1; i < traces; i += 2 {
+				copy(d[i], slices.Repeat([]float32{1e6}, 4))
+			}
+		}, survey.Edits{Wild: traces / 2}},
+		"an arrival at the record's end": {func(i int) float64 { return math.Exp(-float64(i)) }, func(d [][]float32) { d[30][99] = 0.01 }, survey.Edits{}},
+		"a wild section":                 {flat, func(d [][]float32) { forEach(d[20:30], func(s []float32) { copy(s, []float32{1e4, 1e4, 1e4, 1e4}) }) }, survey.Edits{Wild: 10}},
+		"a receiver at the shot":         {func(i int) float64 { return 1 / max(float64(i*i), 1e-3) }, nil, survey.Edits{}},
+		"a short record":                 {func(i int) float64 { return math.Exp(-float64(i*i)) + 1e-4 }, nil, survey.Edits{}},
+		"a bright patch":                 {func(i int) float64 { return math.Exp(-float64((i-40)*(i-40))/4) + 1e-9 }, nil, survey.Edits{}},
+		"uneven coupling":                {func(i int) float64 { return math.Pow(89, float64(i*7%10)/9) }, nil, survey.Edits{}},
+		"an impulse":                     {func(int) float64 { return 0 }, func(d [][]float32) { d[30][70] = 1 }, survey.Edits{}},
 	} {
 		var headers []fields
 		var data [][]float32
@@ -161,6 +168,37 @@ func TestWildValuesAreRemovedAndRealOnesKept(t *testing.T) {
 		options.KeepWild = true
 		if g := read(t, index(t, options, section()), 0); g.Edits != (survey.Edits{}) {
 			t.Errorf("%s: KeepWild gave %+v", name, g.Edits)
+		}
+	}
+}
+
+func TestTracesThatTheirPlaceMakesLoudAreKept(t *testing.T) {
+	pulse := func(amplitude float32) []float32 {
+		return append(slices.Repeat([]float32{amplitude}, 6), make([]float32, 30)...)
+	}
+	for name, c := range map[string]struct {
+		// The loud receivers are down a well at wellX. The quiet ones are at the depth quietZ, from 600 m on.
+		wellX, loud, quietZ, quiet int
+		ratio                      float32
+		wantWild                   int
+	}{
+		"a well under phones at a free surface":        {900, 10, 1, 40, 100, 0},
+		"a near well, before waves reach the far ones": {150, 7, 200, 40, 1e12, 0},
+		"one wild trace among nine":                    {900, 1, 200, 8, 1e3, 1},
+	} {
+		var headers []fields
+		var data [][]float32
+		for i := range c.loud {
+			headers = append(headers, trace(1, 100, c.wellX, fields{segy.ReceiverElevation: -200 - 20*i}))
+			data = append(data, pulse(c.ratio))
+		}
+		for i := range c.quiet {
+			headers = append(headers, trace(1, 100, 600+10*i, fields{segy.ReceiverElevation: -c.quietZ}))
+			data = append(data, pulse(1))
+		}
+		g := read(t, index(t, survey.Options{Files: saveSamples(t, headers, data, nil), Shots: "all"}, section()), 0)
+		if g.Wild != c.wantWild {
+			t.Errorf("%s: %d traces are wild, want %d", name, g.Wild, c.wantWild)
 		}
 	}
 }

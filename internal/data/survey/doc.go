@@ -18,7 +18,7 @@
 // # Reading
 //
 // A trace's samples are corrected as its headers say (corrections.go), and wild values are removed
-// from each gather (wild.go).
+// from each gather (wild.go, wildtraces.go).
 //
 // # Coordinates
 //

@@ -31,6 +31,9 @@ type HeaderStatistics struct {
 	// UnexplainedLag is the range of the lag times A + B, where the recording delay does not account for them.
 	UnexplainedLag Range[float64]
 
+	// DoubtfulDelay is the range of the recording delays that [segy.File.HasDoubtfulDelay] doubts.
+	DoubtfulDelay Range[float64]
+
 	// Gain is the range of the instrument gain in decibels, in the files that do not call it recovered.
 	Gain Range[int]
 	// FloatWeighting is the range of the weighting factor of the traces that hold floats.
@@ -38,8 +41,9 @@ type HeaderStatistics struct {
 	// ValueUnit is the range of the codes of the samples' unit, in the traces that give one and no
 	// transduction constant.
 	ValueUnit Range[int]
-	// DoubtfulTransduction is the range of the numbers that may or may not be transduction constants.
-	DoubtfulTransduction Range[float64]
+	// Transduction is the range of the transduction constants that are applied, and DoubtfulTransduction
+	// that of the numbers that may or may not be such constants.
+	Transduction, DoubtfulTransduction Range[float64]
 
 	// Recording holds what the binary header of any file says. Uncorrelated is also set if a trace says so.
 	Recording segy.Recording
@@ -48,6 +52,9 @@ type HeaderStatistics struct {
 	// MutesSignal is set if, in a sample of the traces, the mute times cover much of one's energy.
 	MutesSignal bool
 }
+
+// DeepestTow is the greatest depth, in metres, at which air guns are usually towed.
+const DeepestTow = 25
 
 // DepthStatistics sums up the fields that give the depth of the sources, or of the receivers. The
 // counts are of traces.
@@ -59,45 +66,52 @@ type DepthStatistics struct {
 	// neither an elevation nor a depth, and DeeperThanWater those whose depth exceeds it.
 	InWater, WaterDepthAlone, DeeperThanWater int
 	// BothFields counts the stations that have an elevation and a depth below it. Of those, Repeated
-	// counts the ones whose two fields hold the same length, and BelowSeaFloor the ones whose elevation is
+	// counts the ones whose two fields hold the same length, and AtSeaFloor the ones whose elevation is
 	// that of the sea floor.
-	BothFields, Repeated, BelowSeaFloor int
+	BothFields, Repeated, AtSeaFloor int
 }
 
 // add adds a station from the fields of one header.
 func (s *DepthStatistics) add(f stationFields, datum float64) {
 	s.Elevation.include(f.elevation)
 	s.Depth.include(f.depth)
+	if f.waterDepth != 0 && f.elevation == 0 && f.depth == 0 {
+		s.WaterDepthAlone++
+	}
 	if f.waterDepth > 0 {
 		s.InWater++
-		if f.elevation == 0 && f.depth == 0 {
-			s.WaterDepthAlone++
-		}
 		if f.depth > 1.1*f.waterDepth {
 			s.DeeperThanWater++
 		}
 	}
-	if f.elevation == 0 || f.depth <= 0 {
+	if f.elevation == 0 || f.depth == 0 {
 		return
 	}
 	s.BothFields++
 	// One field may hold the nominal length and the other a measured one.
-	alike := func(a, b float64) bool { return math.Abs(a-b) <= 0.1*b }
+	alike := func(a, b float64) bool { return math.Abs(a-b) <= 0.2*b }
+	// An elevation above sea level is the ground's if there is a datum, and so is one at the datum.
 	couldBeDepth := f.elevation != datum && (f.elevation < 0 || datum == 0)
 	switch {
-	case couldBeDepth && alike(math.Abs(f.elevation), f.depth):
+	case couldBeDepth && alike(math.Abs(f.elevation), math.Abs(f.depth)):
 		s.Repeated++
 	case couldBeDepth && alike(math.Abs(f.elevation), f.waterDepth):
-		s.BelowSeaFloor++
+		s.AtSeaFloor++
 	}
 }
 
-// RepeatsDepth reports whether the elevation is the depth once more. On land the two are equal at a
-// few stations, by chance.
-func (s *DepthStatistics) RepeatsDepth() bool { return s.nearlyAll(s.Repeated) }
+// RepeatsDepth reports whether the elevation is the depth once more. On land the two are equal at some
+// stations by chance, so some suffice only if no elevation is beyond a tow depth.
+func (s *DepthStatistics) RepeatsDepth() bool {
+	some := s.Repeated > 0 && 4*s.Repeated >= s.BothFields
+	return s.nearlyAll(s.Repeated) || some && s.Elevation.Largest() <= DeepestTow
+}
+
+// Absent reports whether no station has an elevation or a depth.
+func (s *DepthStatistics) Absent() bool { return s.Elevation.Largest() == 0 && s.Depth.Largest() == 0 }
 
 // MeasuresFromSeaFloor reports whether the depths are added to the elevation of the sea floor.
-func (s *DepthStatistics) MeasuresFromSeaFloor() bool { return s.nearlyAll(s.BelowSeaFloor) }
+func (s *DepthStatistics) MeasuresFromSeaFloor() bool { return s.nearlyAll(s.AtSeaFloor) }
 
 func (s *DepthStatistics) nearlyAll(n int) bool { return n > 0 && 10*n >= 9*s.BothFields }
 
@@ -109,7 +123,7 @@ func (s *DepthStatistics) merge(other DepthStatistics) {
 	s.WaterDepthAlone += other.WaterDepthAlone
 	s.BothFields += other.BothFields
 	s.Repeated += other.Repeated
-	s.BelowSeaFloor += other.BelowSeaFloor
+	s.AtSeaFloor += other.AtSeaFloor
 }
 
 // add adds a usable trace of a file, whose header h has been decoded as info.
@@ -128,7 +142,7 @@ func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *tr
 	source, receiver := s.depthFields(f, h)
 	t.Sources.add(source, s.Depths.Datum)
 	t.Receivers.add(receiver, s.Depths.Datum)
-	t.addTimes(h)
+	t.addTimes(f, h)
 	t.addScales(f, h)
 }
 
@@ -137,7 +151,10 @@ func distance(p, q grid.Point) float64 {
 	return math.Sqrt(dx*dx + dy*dy + dz*dz)
 }
 
-func (t *HeaderStatistics) addTimes(h *segy.Header) {
+func (t *HeaderStatistics) addTimes(f *segy.File, h *segy.Header) {
+	if f.HasDoubtfulDelay(h) {
+		t.DoubtfulDelay.include(h.Start() / 1e3)
+	}
 	applied, pending := statics(h)
 	t.AppliedStatic.include(applied)
 	t.PendingStatic.include(pending)
@@ -162,7 +179,9 @@ func (t *HeaderStatistics) addScales(f *segy.File, h *segy.Header) {
 		t.FloatWeighting.include(h.Get(segy.Weighting))
 	}
 	constant, certain := f.TransductionOf(h)
-	if constant != 0 && !certain {
+	if certain {
+		t.Transduction.include(constant)
+	} else if constant != 0 {
 		t.DoubtfulTransduction.include(constant)
 	}
 	if unit := f.ValueUnitOf(h); unit != 0 && !certain {
@@ -182,6 +201,8 @@ func (t *HeaderStatistics) Merge(other HeaderStatistics) {
 	t.AppliedStatic.merge(other.AppliedStatic)
 	t.PendingStatic.merge(other.PendingStatic)
 	t.UnexplainedLag.merge(other.UnexplainedLag)
+	t.DoubtfulDelay.merge(other.DoubtfulDelay)
+	t.Transduction.merge(other.Transduction)
 	t.Gain.merge(other.Gain)
 	t.FloatWeighting.merge(other.FloatWeighting)
 	t.ValueUnit.merge(other.ValueUnit)

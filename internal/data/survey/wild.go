@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -11,8 +10,7 @@ import (
 // A spike is up to three samples of a trace that far exceed all its others. No recorded wave does that,
 // since it is band-limited. The samples are replaced by their neighbours' mean.
 //
-// A wild trace far exceeds all the other traces of its gather, with or without a correction for
-// spreading. It is left out.
+// A wild trace far exceeds the other traces of its gather (wildtraces.go). It is left out.
 
 const (
 	// maxSpikeSamples is the most samples of one trace that count as spikes.
@@ -88,14 +86,27 @@ func (g *Gather) removeSpikes(measured []peaks) {
 		return
 	}
 	slices.Sort(levels)
-	usual := levels[len(levels)/2]
+	usual, loudest := levels[len(levels)/2], levels[len(levels)-1]
 	for i, p := range measured {
+		samples := g.Traces[i].Samples
 		limit := wildRatio * max(p.level(), usual/2)
-		if usual > 0 && float64(p[0]) > limit {
-			interpolateAbove(g.Traces[i].Samples, limit)
+		if usual == 0 || float64(p[0]) <= limit {
+			continue
+		}
+		if indexOfPeak(samples) >= len(samples)-maxSpikeSamples {
+			limit = max(limit, wildRatio*loudest/2) // The end of the record may have cut an arrival short.
+		}
+		if float64(p[0]) > limit {
+			interpolateAbove(samples, limit)
 			g.Spiky++
 		}
 	}
+}
+
+// indexOfPeak returns the index of the sample of the largest magnitude.
+func indexOfPeak(samples []float32) int {
+	peak := peaksOf(samples)[0]
+	return slices.IndexFunc(samples, func(v float32) bool { return v == peak || v == -peak })
 }
 
 // interpolateAbove replaces each sample whose magnitude exceeds a limit by the mean of its neighbours,
@@ -111,75 +122,6 @@ func interpolateAbove(samples []float32, limit float64) {
 			if 0 <= next && next < len(samples) && !isWild(next) {
 				samples[k] += samples[next] / 2
 			}
-		}
-	}
-}
-
-// A loudness ranks a trace that is not zero.
-type loudness struct {
-	trace           int
-	value, distance float64
-}
-
-// dropWildTraces leaves out the traces that stand far above the rest of the gather.
-func (g *Gather) dropWildTraces(measured []peaks) {
-	var list []loudness
-	var distances []float64
-	for i, p := range measured {
-		if p.level() > 0 {
-			d := distance(g.Source, g.Traces[i].Unprojected())
-			list = append(list, loudness{trace: i, value: p.level(), distance: d})
-			distances = append(distances, d)
-		}
-	}
-	slices.Sort(distances)
-	wild := make([]bool, len(g.Traces))
-	g.markWild(wild, list, distances, measured)
-	for i := range list {
-		// With the spreading undone, a far trace stands out that is only as loud as the near ones.
-		list[i].value *= list[i].distance
-	}
-	g.markWild(wild, list, distances, measured)
-
-	all := g.Traces
-	g.Traces = all[:0]
-	for i, t := range all {
-		if !wild[i] {
-			g.Traces = append(g.Traces, t)
-		}
-	}
-	g.Wild = len(all) - len(g.Traces)
-}
-
-// markWild sorts a list from the loudest down, and marks the traces above a gap in it. The distances are
-// those of the list's traces, in rising order.
-//
-// Real amplitudes vary smoothly from station to station, so they leave no gap. Where a wave has not
-// arrived yet they fall steeply, but then ever more steeply. So a gap counts only if it is wider than
-// the whole fall over the next few traces.
-func (g *Gather) markWild(wild []bool, list []loudness, distances []float64, measured []peaks) {
-	const (
-		followers = 8
-		// The direct wave beside the source may truly be this much louder than at any other receiver.
-		nearFieldRatio = 1e4
-	)
-	slices.SortFunc(list, func(a, b loudness) int { return cmp.Compare(b.value, a.value) })
-	aboveGap, aboveHugeGap := 0, 0
-	for k := 1; k <= len(list)/4 && k+followers < len(list); k++ {
-		gap := list[k-1].value / list[k].value
-		if gap > wildRatio && gap > list[k].value/list[k+followers].value {
-			aboveGap = k
-			if gap > nearFieldRatio {
-				aboveHugeGap = k
-			}
-		}
-	}
-	for k, l := range list[:aboveGap] {
-		samples := g.Traces[l.trace].Samples
-		loudToTheEnd := peaksOf(samples[3*len(samples)/4:]).level() > wildRatio*measured[list[aboveGap].trace].level()
-		amongNearest := l.distance <= distances[aboveGap-1]
-		if k < aboveHugeGap || loudToTheEnd || !amongNearest {
-			wild[l.trace] = true
 		}
 	}
 }

@@ -50,6 +50,18 @@ func amplitudeRecovery(_ context.Context, in Inputs) error {
 		"reflection coefficients; remove that gain first, if they are to be", gain)
 }
 
+// unequalTransduction doubts constants that differ between traces, as a contractor's own numbers in those
+// bytes would.
+func unequalTransduction(_ context.Context, in Inputs) error {
+	constants := in.Headers.Transduction
+	if _, confirmed := in.Config.Data.Headers["transduction"]; confirmed || constants.Span() == 0 {
+		return nil
+	}
+	return doubt("the traces are multiplied by their transduction constants of %s (bytes 205-212); set "+
+		`data.headers.transduction to "none" if those bytes hold something else, or to 205 to confirm them`,
+		formatRange(constants, 1))
+}
+
 // unequalScales doubts the fields that may give the traces different scales, and are not applied.
 func unequalScales(_ context.Context, in Inputs) error {
 	h := in.Headers
@@ -67,11 +79,11 @@ func unequalScales(_ context.Context, in Inputs) error {
 	addIf(h.ValueUnit.Span() > 0, "value_unit",
 		"unit of measurement (bytes 203-204, codes %d to %d)", h.ValueUnit.Low, h.ValueUnit.High)
 	addIf(h.DoubtfulTransduction.Span() > 0 || h.DoubtfulTransduction.Low < 0, "transduction",
-		"transduction constant (bytes 205-210, %g to %g, with no unit)", h.DoubtfulTransduction.Low, h.DoubtfulTransduction.High)
+		"transduction constant (bytes 205-210, %.6g to %.6g, with no unit)", h.DoubtfulTransduction.Low, h.DoubtfulTransduction.High)
 	if fields == nil {
 		return nil
 	}
-	return doubt("the traces may differ in scale, by their %s. That is not applied, since processing often has; "+
-		"if it has not, rescale the traces first. data.headers = { %s } ends this warning",
+	return doubt("the traces may differ in scale, by their %s. rtm does not correct for that, since "+
+		"processing has usually done so; if it has not, rescale the traces first. data.headers = { %s } ends this warning",
 		strings.Join(fields, " and "), strings.Join(keys, ", "))
 }

@@ -20,6 +20,8 @@ import (
 // Inputs are the inputs of a run, each read and found sound by itself.
 type Inputs struct {
 	Config config.Config
+	// Modelling is set if the traces are to be modelled, so that the files give only their geometry.
+	Modelling bool
 	// Headers sums up the trace headers of the survey, or of one file of it.
 	Headers survey.HeaderStatistics
 	// Earth and Survey are nil if a file of traces is checked alone.
@@ -38,6 +40,14 @@ func (d doubtError) Error() string { return string(d) }
 // doubt returns a finding that is a warning, and not a refusal.
 func doubt(format string, values ...any) error { return doubtError(fmt.Sprintf(format, values...)) }
 
+// formatRange formats a range times a factor, as in "4 to 12", or "8" if its ends are equal.
+func formatRange(r survey.Range[float64], factor float64) string {
+	if r.Span() == 0 {
+		return fmt.Sprintf("%.6g", factor*r.Low)
+	}
+	return fmt.Sprintf("%.6g to %.6g", factor*r.Low, factor*r.High)
+}
+
 // RunOnGrid makes the checks that need only the Config and the Earth. It returns the first refusal.
 func RunOnGrid(ctx context.Context, in Inputs) error {
 	_, err := run(ctx, in, gridChecks())
@@ -46,10 +56,14 @@ func RunOnGrid(ctx context.Context, in Inputs) error {
 
 // Run makes the other checks. It returns the warnings, and the first refusal.
 func Run(ctx context.Context, in Inputs) (warnings []string, err error) {
-	if in.Earth == nil {
-		return run(ctx, in, traceChecks())
+	checks := headerChecks()
+	if !in.Modelling {
+		checks = append(checks, sampleChecks()...)
 	}
-	return run(ctx, in, append(traceChecks(), modelChecks()...))
+	if in.Earth != nil {
+		checks = append(checks, modelChecks()...)
+	}
+	return run(ctx, in, checks)
 }
 
 func run(ctx context.Context, in Inputs, checks []check) (warnings []string, err error) {

@@ -13,14 +13,15 @@ func (in Inputs) sourceDepthFromHeaders() bool {
 	return in.Config.Data.SourceDepth == nil && in.Config.Data.HoleDepth == nil
 }
 
-const confirmHoles = "If the sources really lie that far below it, give their depth in data.hole_depth"
+const confirmHoles = "If the sources really lie that far below that elevation, give their depth in data.hole_depth"
 
 func sourceDepthTwice(_ context.Context, in Inputs) error {
 	if !in.sourceDepthFromHeaders() || !in.Headers.Sources.RepeatsDepth() {
 		return nil
 	}
 	return errors.New("data.files: the source depth (bytes 49-52) is also in the surface elevation at the source " +
-		`(bytes 45-48), so it would be counted twice; set data.headers.source_elevation = "none". ` + confirmHoles)
+		`(bytes 45-48), so it would be counted twice; set data.headers.source_elevation = "none", ` +
+		"or give the tow depth in data.source_depth. " + confirmHoles)
 }
 
 func receiverDepthTwice(_ context.Context, in Inputs) error {
@@ -43,14 +44,14 @@ func sourceBelowSeaFloor(_ context.Context, in Inputs) error {
 // minRelief is the least spread of elevations, in metres, that is more than the scatter of a tow depth.
 const minRelief = 3
 
-// onLand reports whether the stations stand on the ground. Their elevations then overlap, and either
-// vary or are measured from a datum.
+// onLand reports whether the sources were fired from the ground. Their elevations are then above sea level
+// and measured from a datum, or else vary as those of the receivers do, and by more than a tow depth.
 func (in Inputs) onLand() bool {
 	s, r := in.Headers.Sources, in.Headers.Receivers
 	overlap := s.Elevation.Low <= r.Elevation.High+minRelief && r.Elevation.Low <= s.Elevation.High+minRelief
-	aboveSeaLevel := in.Config.Data.Datum > 0 && s.Elevation.Low > 0
-	dry := s.InWater == 0 && r.InWater == 0
-	return dry && overlap && (aboveSeaLevel || s.Elevation.Span() > minRelief)
+	rolling := overlap && s.Elevation.Span() > minRelief && s.Elevation.Largest() > survey.DeepestTow
+	aboveSeaLevel := in.Config.Data.Datum > 0 && s.Elevation.High > 0
+	return 2*s.InWater < in.Headers.Traces && (aboveSeaLevel || rolling)
 }
 
 // groundAt returns the least and the greatest z of the ground, given the range of its elevation.
@@ -74,7 +75,7 @@ func fixedSourceDepthOnLand(_ context.Context, in Inputs) error {
 
 func fixedReceiverDepthOnLand(_ context.Context, in Inputs) error {
 	z := in.Config.Data.ReceiverDepth
-	if z == nil || z.Water || !in.onLand() {
+	if z == nil || z.Water || !in.onLand() || in.Headers.Receivers.Absent() {
 		return nil
 	}
 	const message = "data.receiver_depth puts every receiver at z = %g m, %s the ground, which the elevations in " +
@@ -90,17 +91,23 @@ func fixedReceiverDepthOnLand(_ context.Context, in Inputs) error {
 	return nil
 }
 
-// holesTooDeep refuses land shots whose holes are all deeper than any that are drilled for a survey.
-// The depths of sources down a well differ more.
+// holesTooDeep finds land shots whose holes are all deeper than any that are drilled for a survey. Sources
+// down one well share their surface elevation.
 func holesTooDeep(_ context.Context, in Inputs) error {
 	const deepestHole = 150 // m
-	depth := in.Headers.Sources.Depth
-	if !in.sourceDepthFromHeaders() || !in.onLand() || depth.Low <= deepestHole || depth.Span() > depth.Low/10 {
+	s := in.Headers.Sources
+	if !in.sourceDepthFromHeaders() || !in.onLand() || s.Depth.Low <= deepestHole {
 		return nil
 	}
-	return fmt.Errorf("data.files: bytes 49-52 put the sources %.6g m below the ground, which is too deep for a "+
-		"shot hole. That field may be in another unit than the elevation scalar (bytes 69-70) says; "+
-		"correct or confirm it in data.hole_depth", depth.Low)
+	const message = "bytes 49-52 put the sources %s m below the ground, which is too deep for a shot hole. " +
+		"That field may be in another unit than the elevation scalar (bytes 69-70) says; "
+	switch depths := formatRange(s.Depth, 1); {
+	case s.Depth.Span() <= s.Depth.Low/10:
+		return fmt.Errorf("data.files: "+message+"correct or confirm it in data.hole_depth", depths)
+	case s.Elevation.Span() > 0:
+		return doubt(message+"unless the sources are in wells, give their depth in data.hole_depth", depths)
+	}
+	return nil
 }
 
 func sourceDeeperThanWater(_ context.Context, in Inputs) error {
@@ -111,23 +118,4 @@ func sourceDeeperThanWater(_ context.Context, in Inputs) error {
 	return doubt("in %d of %d traces the source depth (bytes 49-52, up to %.6g m) exceeds the water depth "+
 		"(bytes 61-64); if it is in another unit, give the tow depth in data.source_depth",
 		s.DeeperThanWater, in.Headers.Traces, s.Depth.High)
-}
-
-func sourceWaterDepthAlone(_ context.Context, in Inputs) error {
-	n := in.Headers.Sources.WaterDepthAlone
-	if n == 0 || !in.sourceDepthFromHeaders() {
-		return nil
-	}
-	return doubt("in %d of %d traces the source has a water depth (bytes 61-64) but no depth of its own, "+
-		"and so is put at the sea surface; give its tow depth in data.source_depth", n, in.Headers.Traces)
-}
-
-func receiverWaterDepthAlone(_ context.Context, in Inputs) error {
-	n := in.Headers.Receivers.WaterDepthAlone
-	if n == 0 || in.Config.Data.ReceiverDepth != nil {
-		return nil
-	}
-	return doubt("in %d of %d traces the receiver has a water depth (bytes 65-68) but no elevation, "+
-		`and so is put at the sea surface; set data.receiver_depth to "water-depth" for receivers on the sea floor, `+
-		"or to the tow depth of a streamer", n, in.Headers.Traces)
 }

@@ -1,23 +1,30 @@
 package crosscheck
 
-// traceChecks lists the checks of the trace headers against each other and against the keys. They need
-// no model, so `rtm inspect` can make them on one file.
-func traceChecks() []check {
+// headerChecks lists the checks of the trace headers that concern where and when traces are recorded.
+// Like those of sampleChecks, they need no model, so `rtm inspect` can make them on one file.
+func headerChecks() []check {
 	return []check{
 		intervalInMilliseconds,
 		frequencyOutsideRecord,
 		scalarNotPowerOfTen,
+		delayScaledInRevision0,
 
 		sourceDepthTwice,
 		receiverDepthTwice,
 		sourceBelowSeaFloor,
+		elevationMissingOnLand,
 		fixedSourceDepthOnLand,
 		fixedReceiverDepthOnLand,
 		holesTooDeep,
 		sourceDeeperThanWater,
-		sourceWaterDepthAlone,
-		receiverWaterDepthAlone,
+		sourceDepthMissing,
+		receiverDepthMissing,
+	}
+}
 
+// sampleChecks lists the checks that concern the recorded samples, which modelling does not use.
+func sampleChecks() []check {
+	return []check{
 		staticsApplied,
 		staticsPending,
 		lagTimes,
@@ -27,7 +34,9 @@ func traceChecks() []check {
 		vibratorPhase,
 		uncorrelatedSweep,
 		amplitudeRecovery,
+		unequalTransduction,
 		unequalScales,
+		wildShot,
 	}
 }
 

@@ -55,24 +55,24 @@ func frequencyOutsideRecord(_ context.Context, in Inputs) error {
 	if duration == 0 {
 		return nil
 	}
+	intervalKey := "data.interval overrides it"
+	if in.Config.Survey != nil {
+		intervalKey = "survey.interval is in seconds"
+	}
 	for _, key := range in.frequencyKeys() {
 		// A short record is a fair test of a seismic wavelet, but one under 1 Hz is for records of minutes.
-		fewestPeriods := 0.25
+		fewestPeriods, cure := 1.0, fmt.Sprintf("Check it, and the sample interval of %g s (%s)", interval, intervalKey)
 		if key.top < 1 {
-			fewestPeriods = 3
+			fewestPeriods, cure = 3, fmt.Sprintf("Frequencies are in hertz; if this one is in kHz, give %.6g", 1e3*key.top)
 		}
 		if key.top > 0 && key.top*duration < fewestPeriods {
-			return fmt.Errorf("%s reaches only %g Hz, whose period is %.4g s, but the traces last %.4g s. "+
-				"Frequencies are in hertz; if this one is in kHz, give %.6g", key.name, key.top, 1/key.top, duration, 1e3*key.top)
+			return fmt.Errorf("%s reaches only %g Hz, whose period is %.4g s, but the traces last %.4g s. %s",
+				key.name, key.top, 1/key.top, duration, cure)
 		}
-	}
-	intervalKey := "data.interval, if their headers are wrong"
-	if in.Config.Survey != nil {
-		intervalKey = "survey.interval, in seconds"
 	}
 	if peak, nyquist := in.Config.Source.PeakFrequency, 0.5/interval; peak > nyquist {
 		return fmt.Errorf("source.peak_frequency = %g Hz is above the Nyquist frequency of traces that are "+
-			"sampled every %g s, which is %.4g Hz; correct it, or %s", peak, interval, nyquist, intervalKey)
+			"sampled every %g s, which is %.4g Hz; correct it, or the interval (%s)", peak, interval, nyquist, intervalKey)
 	}
 	return nil
 }

@@ -9,9 +9,9 @@ func staticsApplied(_ context.Context, in Inputs) error {
 	if applied.Largest() == 0 || in.Config.Data.Statics != "none" {
 		return nil
 	}
-	return doubt("statics of %.4g to %.4g ms have been applied to the traces (bytes 103-104), but rtm migrates from "+
+	return doubt("statics of %s ms have been applied to the traces (bytes 103-104), but rtm migrates from "+
 		`the stations' true elevations. If they shift the traces to a datum, set data.statics = "undo"; `+
-		`if they are residual statics, confirm that with data.statics = "headers"`, 1e3*applied.Low, 1e3*applied.High)
+		`if they are residual statics, set data.statics = "keep"`, formatRange(applied, 1e3))
 }
 
 func staticsPending(_ context.Context, in Inputs) error {
@@ -19,9 +19,9 @@ func staticsPending(_ context.Context, in Inputs) error {
 	if pending.Largest() == 0 || in.Config.Data.Statics != "none" {
 		return nil
 	}
-	return doubt("the source and receiver statics of %.4g to %.4g ms (bytes 99-102) have not been applied. "+
+	return doubt("the source and receiver statics of %s ms (bytes 99-102) have not been applied. "+
 		`If they are residual statics, set data.statics = "headers"; if they are elevation statics, which `+
-		`rtm does not need, confirm that with data.statics = "undo"`, 1e3*pending.Low, 1e3*pending.High)
+		`rtm does not need, set data.statics = "keep"`, formatRange(pending, 1e3))
 }
 
 // lagTimes doubts traces whose first sample is not at their recording delay, if the lag times are right.
@@ -30,9 +30,18 @@ func lagTimes(_ context.Context, in Inputs) error {
 	if !lag.Any {
 		return nil
 	}
-	return doubt("the lag times in bytes 105-108 put the shot %.4g to %.4g ms after the first sample, and are not "+
+	return doubt("the lag times in bytes 105-108 put the shot %s ms after the first sample, and are not "+
 		"applied, since processing often leaves them stale. If the traces still hold that lag, add it to source.delay; "+
-		`data.headers = { lag_a = "none", lag_b = "none" } ends this warning`, 1e3*lag.Low, 1e3*lag.High)
+		`data.headers = { lag_a = "none", lag_b = "none" } ends this warning`, formatRange(lag, 1e3))
+}
+
+func delayScaledInRevision0(_ context.Context, in Inputs) error {
+	if !in.Headers.DoubtfulDelay.Any {
+		return nil
+	}
+	return doubt("bytes 215-216 scale the recording delay to %s ms, although a file of revision 0 may keep anything "+
+		`there; set data.headers.time_scalar to "none" if that is wrong, or to 215 to confirm it`,
+		formatRange(in.Headers.DoubtfulDelay, 1e3))
 }
 
 func muteOverSignal(_ context.Context, in Inputs) error {

@@ -134,8 +134,23 @@ func TestEachSlipInTheTracesIsNamedAndItsCureWorks(t *testing.T) {
 			"warning|33 of 33|water-depth", "data.receiver_depth=water-depth"},
 		"no tow depth": {slip{fields: everywhere(headerFields{segy.SourceDepth: 0, segy.SourceWaterDepth: 390})},
 			"warning|data.source_depth", "data.source_depth=6"},
-		"statics applied":  {slip{fields: varying(segy.TotalStatic, -8, 48)}, "warning|-8 to 40 ms|103-104", "data.statics=undo"},
-		"statics pending":  {slip{fields: varying(segy.ReceiverStatic, 0, 10)}, "warning|0 to 10 ms|99-102", "data.statics=headers"},
+		"statics applied":         {slip{fields: varying(segy.TotalStatic, -8, 48)}, "warning|-8 to 40 ms|103-104", "data.statics=undo"},
+		"statics pending":         {slip{fields: varying(segy.ReceiverStatic, 0, 10)}, "warning|0 to 10 ms|99-102", "data.statics=keep"},
+		"a tenth of the interval": {slip{interval: 100}, "refusal|data.interval overrides", "data.interval=0.004"},
+		"no depths":               {slip{fields: everywhere(headerFields{segy.SourceDepth: 0})}, "warning|every source is at depth 0", "data.source_depth=0"},
+		"measured depth twice":    {slip{fields: everywhere(headerFields{segy.SourceElevation: -12})}, "refusal|counted twice", "data.source_depth=10"},
+		"depth twice in two shots": {slip{fields: func(shot, _ int) headerFields { return headerFields{segy.SourceElevation: []int{-10, -10, 1}[shot]} }},
+			"refusal|counted twice", "data.source_depth=10"},
+		"charge in the air over a well": {slip{keys: []string{"data.datum=400", "data.source_depth=6"},
+			fields: everywhere(headerFields{segy.SourceElevation: 380, segy.ReceiverElevation: 100})},
+			"refusal|data.hole_depth = 6", "data.headers.source_elevation" + none},
+		"geophones without elevations": {slip{keys: []string{"data.datum=400"},
+			fields: everywhere(headerFields{segy.SourceElevation: 380, segy.ReceiverElevation: 0})},
+			"refusal|every receiver has the elevation 0", "data.receiver_depth=20"},
+		"time scalar in revision 0": {slip{binary: map[int]uint16{3501: 0}, fields: everywhere(headerFields{segy.Delay: 4, segy.TimeScalar: 10})},
+			"warning|40 ms", "data.headers.time_scalar=215"},
+		"numbers that pass for constants": {slip{fields: func(_, receiver int) headerFields { return headerFields{segy.Transduction: 100 + receiver, 211: 3} }},
+			"warning|multiplied|100 to 110", "data.headers.transduction=205"},
 		"lag":              {slip{fields: everywhere(headerFields{segy.LagB: 30})}, "warning|30 ms|source.delay", "data.headers.lag_b" + none},
 		"stale mute":       {slip{fields: everywhere(headerFields{segy.MuteEnd: 260})}, "warning|111-114", "data.headers.mute_end" + none},
 		"polarity":         {slip{binary: map[int]uint16{3257: 1}, keys: []string{"data.polarity=normal"}}, "warning|3257-3258", "data.polarity=reversed"},
@@ -168,9 +183,12 @@ func TestEachSlipInTheTracesIsNamedAndItsCureWorks(t *testing.T) {
 
 func TestCleanTracesDrawNoFinding(t *testing.T) {
 	for name, s := range map[string]slip{
-		"marine":                      {},
-		"reversed polarity":           {binary: map[int]uint16{3257: 1}},
-		"depth in the elevation":      {fields: everywhere(headerFields{segy.SourceElevation: -10, segy.SourceDepth: 0}), keys: []string{"data.source_depth=6"}},
+		"marine":                 {},
+		"reversed polarity":      {binary: map[int]uint16{3257: 1}},
+		"depth in the elevation": {fields: everywhere(headerFields{segy.SourceElevation: -10, segy.SourceDepth: 0}), keys: []string{"data.source_depth=6"}},
+		"tow depths in the elevation": {keys: []string{"data.source_depth=8"}, fields: func(shot, _ int) headerFields {
+			return headerFields{segy.SourceElevation: -6 - 2*shot, segy.SourceDepth: 0}
+		}},
 		"land":                        {fields: rollingGround(400), keys: []string{"data.datum=400", "data.hole_depth=6"}},
 		"one hole as deep as its top": {fields: rollingGround(14)},
 		"surface at the datum":        {fields: everywhere(headerFields{segy.SourceElevation: 10}), keys: []string{"data.datum=10"}},
@@ -190,4 +208,16 @@ func TestASpacingInKilometresIsNamedAndNotItsEffect(t *testing.T) {
 	j := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300))
 	_, err := plan.CrossCheck(t.Context(), j.Config("model.spacing=[0.01,0.01]"), 1)
 	rtmtest.WantText(t, fmt.Sprint(err), "kilometres, set model.spacing = [10, 10]")
+}
+
+func TestAShotThatWouldSwampTheOthersIsRefused(t *testing.T) {
+	shots := rtmtest.Line(3)
+	shots[1] = shots[1].Scaled(1e6)
+	j := rtmtest.New(t, 2, shots...)
+	_, err := plan.CrossCheck(t.Context(), j.Config(), 1)
+	rtmtest.WantText(t, fmt.Sprint(err), "shot 2 is")
+	for _, cure := range []string{"data.shots=1,3", "data.keep_wild=true"} {
+		_, err := plan.CrossCheck(t.Context(), j.Config(cure), 1)
+		rtmtest.Must(t, err)
+	}
 }

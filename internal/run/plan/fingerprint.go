@@ -115,7 +115,7 @@ func settings(c config.Config) map[string]string {
 	addIf("data.time_gain", d.TimeGain != 0, d.TimeGain)
 	addIf("data.polarity", d.Polarity == "reversed", d.Polarity)
 	addIf("data.hole_depth", d.HoleDepth != nil, formatOptional(d.HoleDepth, ""))
-	addIf("data.statics", d.Statics != "none", d.Statics)
+	addIf("data.statics", d.Statics == "headers" || d.Statics == "undo", d.Statics)
 	addIf("data.keep_wild", d.KeepWild, true)
 	addIf("data.sample_format", d.SampleFormat != "auto", d.SampleFormat)
 	addIf("data.interval", d.Interval != 0, d.Interval)

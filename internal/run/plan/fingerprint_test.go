@@ -210,8 +210,8 @@ func fieldsByKey(c *config.Config) map[string]reflect.Value {
 // setOtherValue gives the field of a key a value that differs from the one it has.
 func setOtherValue(t *testing.T, key string, v reflect.Value) {
 	t.Helper()
-	if key == "data.polarity" {
-		v.SetString("reversed") // No other word counts.
+	if word, ok := map[string]string{"data.polarity": "reversed", "data.statics": "undo"}[key]; ok {
+		v.SetString(word) // Not every word counts.
 		return
 	}
 	switch v.Kind() {

@@ -28,7 +28,9 @@ func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (er
 		return err
 	}
 	p.Survey.Thin(c.Data.ShotStep)
-	inputs := crosscheck.Inputs{Config: c, Headers: p.Survey.Headers, Earth: &p.Earth, Survey: p.Survey}
+	inputs := crosscheck.Inputs{
+		Config: c, Modelling: p.Task == Model, Headers: p.Survey.Headers, Earth: &p.Earth, Survey: p.Survey,
+	}
 	p.Doubts, err = crosscheck.Run(ctx, inputs)
 	p.Summary.Warnings = slices.Concat(p.Earth.Warnings, p.Survey.Warnings, p.Doubts)
 	return err

@@ -58,8 +58,10 @@ func TestTheDraftPlansEveryTraceAtItsFrequency(t *testing.T) {
 }
 
 func TestOddNamesStayText(t *testing.T) {
+	repeated := rtmtest.Reflection(2, 1, 300) // A repeated receiver draws a check that names its file.
+	repeated.Receivers[0] = repeated.Receivers[1]
 	for _, name := range []string{`Línea "7" #1 = 'a'.sgy`, "[a]/*?.sgy", "~/a.sgy", `back\slash[1].sgy`, "{{.}}$(a).sgy"} {
-		j := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300).Moved(func(p grid.Point) grid.Point { return grid.Point{p[grid.X]} }), rtmtest.Reflection(2, 2, 100))
+		j := rtmtest.New(t, 2, repeated, rtmtest.Reflection(2, 2, 100))
 		model := strings.Replace(name, ".sgy", ".npy", 1)
 		for from, to := range map[string]string{"shots/001.sgy": name, "vp.npy": model, "shots/002.sgy": filepath.Dir(name) + "/other.sgy"} {
 			j.WriteFile(to, nil)

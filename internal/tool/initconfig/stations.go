@@ -94,9 +94,6 @@ func (d *draft) chooseGather(first *inspect.Summary) {
 func (d *draft) copyWarnings(files []*inspect.Summary) {
 	const maxWarnings = 8
 	decided := []string{"data.datum", "data.gather"}
-	if d.OnSeaFloor {
-		decided = append(decided, "data.receiver_depth")
-	}
 	var copied []string
 	for _, f := range files {
 		for _, warning := range f.Warnings {

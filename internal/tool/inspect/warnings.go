@@ -81,14 +81,6 @@ func (c *headerScan) warnOfDepths(s *Summary) {
 		s.warn(`stations lie up to %.6g m above z = 0. On land, set data.datum to the elevation of the `+
 			`model's top; if the file stores depths as positive elevations, set data.elevations = "down"`, -top)
 	}
-	// Package crosscheck warns of stations that have a water depth.
-	statistics := &c.file.Statistics
-	if sources.isZero() && c.keys.SourceDepth == nil && statistics.Sources.WaterDepthAlone == 0 {
-		s.warn("every source is at depth 0; if the headers lack the depth, set data.source_depth")
-	}
-	if receivers.isZero() && c.keys.ReceiverDepth == nil && statistics.Receivers.WaterDepthAlone == 0 {
-		s.warn(`every receiver is at depth 0; if the headers lack the depth, set data.receiver_depth`)
-	}
 }
 
 // warnOfGathers warns if the traces would not be grouped into gathers as the user probably expects.

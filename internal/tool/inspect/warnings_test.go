@@ -28,8 +28,6 @@ func TestSuspiciousHeadersAreNamed(t *testing.T) {
 			return header{segy.CoordinateUnits: 3, segy.SourceX: 20 + i/10, segy.ReceiverX: 30 + i, segy.SourceY: 600, segy.ReceiverY: 600}
 		},
 		`9 m above z = 0. On land, set data.datum`:      all(header{segy.ReceiverElevation: 9}),
-		"data.source_depth":                             all(header{segy.SourceDepth: 0}),
-		"data.receiver_depth":                           all(header{segy.ReceiverElevation: 0}),
 		"all 3 shots have one source position":          all(header{segy.SourceX: 0, segy.Offset: 0}),
 		"1 field record numbers have 3 distinct source": all(header{segy.FieldRecord: 1}),
 		"name them in [data.headers]":                   all(header{segy.ReceiverX: 0, segy.ReceiverY: 0}),
