@@ -118,6 +118,12 @@ func mislabelAsIBM(t *testing.T, j rtmtest.Job) {
 	j.WriteFile("shots/001.sgy", file)
 }
 
+func stateReversedPolarity(t *testing.T, j rtmtest.Job) {
+	file := editTraces(t, j, func(int, []byte, []byte) {})
+	file[3257] = 1
+	j.WriteFile("shots/001.sgy", file)
+}
+
 func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 	t.Parallel()
 	shots := rtmtest.Line(2)
@@ -135,6 +141,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"each nearby source position", 1, func(j rtmtest.Job) { jitterSource(t, j, 1) }, ""},
 		{"bias of unsigned", 1, func(j rtmtest.Job) { makeUnsigned(t, j, 1<<31, 1e5) }, ""},
 		{"wrong format code", 1, func(j rtmtest.Job) { mislabelAsIBM(t, j) }, ""},
+		{"ignored the polarity", 3, func(j rtmtest.Job) { stateReversedPolarity(t, j) }, ""},
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
 		{"before their band-pass", 2, func(rtmtest.Job) {}, "data.bandpass=[2, 4, 60, 70]"},
 		{"density of each cell", 2, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
@@ -147,7 +154,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		_, err := j.Try(1, sets...)
 		rtmtest.WantFailure(t, err, "The other 1 are saved")
 		setStoredMethod(t, j.Path("image.work"), c.method)
-		j.WriteShots(shots[1])
+		j.WriteShots(shots[1].Scaled(100)) // Neither the floats nor the unsigned samples of shot 1 are then wild.
 		j.Migrate(1, append(sets, "data.shots=2", "output.image=$/new.npy")...)
 
 		rtmtest.Must(t, restack(t, j, sets, "image.work"))

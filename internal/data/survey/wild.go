@@ -19,6 +19,9 @@ const (
 	wildRatio = 20
 )
 
+// LargestSample is the greatest magnitude of a sample that can be migrated.
+const LargestSample = 1e30
+
 // Edits counts the traces of a gather that were left out or repaired for their samples.
 type Edits struct {
 	// NotFinite counts the traces that were left out because a sample is NaN or infinite.

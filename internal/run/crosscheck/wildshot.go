@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/sys/ranges"
 	"rtm.example/rtm/internal/sys/watch"
 )
@@ -37,8 +38,8 @@ func wildShot(ctx context.Context, in Inputs) error {
 	return nil
 }
 
-// shotLevels measures as many shots as a limited number of headers allows. It leaves out those that are zero
-// or cannot be read, which are reported when they are migrated.
+// shotLevels measures as many shots as a limited number of headers allows. It leaves out those that are zero,
+// and those that cannot be read or migrated, which fail by themselves.
 func (in Inputs) shotLevels(ctx context.Context) (levels []shotLevel) {
 	const maxHeaders, minShots, maxShots, tracesPerShot = 100_000, 4, 200, 9
 	shots := in.Survey.Shots
@@ -57,7 +58,7 @@ func (in Inputs) shotLevels(ctx context.Context) (levels []shotLevel) {
 			}
 		}
 		slices.Sort(peaks)
-		if len(peaks) > 0 && peaks[len(peaks)/2] > 0 {
+		if len(peaks) > 0 && peaks[len(peaks)/2] > 0 && peaks[len(peaks)-1] <= survey.LargestSample {
 			levels = append(levels, shotLevel{shots[shot].Number, float64(peaks[len(peaks)/2])})
 		}
 	}

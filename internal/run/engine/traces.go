@@ -70,9 +70,8 @@ func amplitudes(g *survey.Gather, threads int) (unit, typical float64, err error
 		return 1, 1, nil
 	}
 	slices.Sort(peaks)
-	const largestPlausible = 1e30
 	peak := peaks[len(peaks)-1]
-	if peak > largestPlausible {
+	if peak > survey.LargestSample {
 		return 0, 0, fmt.Errorf("a sample reaches %.3g, which no image can hold; "+
 			"check the file's sample format, or leave the shot out with data.shots", peak)
 	}
