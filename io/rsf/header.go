@@ -53,6 +53,13 @@ func readHeader(path string) (header, error) {
 			"name the header, not its binary", path, maxHeaderSize>>20)
 	}
 	text = regexp.MustCompile(`(?m)^[ \t]*#.*`).ReplaceAll(text, nil) // Such a line is a comment.
+	// SEP also separates entries by commas. One inside quotes, or in a number such as 12,5, stays.
+	quotedOrComma := regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'|,(?:\w+=|\s|$)`)
+	for _, m := range quotedOrComma.FindAllIndex(text, -1) {
+		if text[m[0]] == ',' {
+			text[m[0]] = ' '
+		}
+	}
 	// An entry follows a blank or a byte order mark. Its value is in double quotes, in single quotes
 	// or bare, so only one of the last three groups captures anything.
 	entry := regexp.MustCompile(`(?:^|[\s\x{feff}])(\w+)=(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))`)
