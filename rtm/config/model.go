@@ -65,7 +65,7 @@ type Model struct {
 	// Smooth is the standard deviation of a Gaussian that smooths the model. Two values are the
 	// horizontal and the vertical one.
 	Smooth []float64 `toml:"smooth"`
-	// TrustSurface confirms a Surface that rises above the model, or lies below some sources.
+	// TrustSurface confirms a Surface that rises above the model, lies below some sources, or has spikes.
 	TrustSurface bool `toml:"trust_surface"`
 	// TrustPlacement confirms that the model lies where the survey does, although the two seem not to fit.
 	TrustPlacement bool `toml:"trust_placement"`
@@ -162,7 +162,7 @@ func (m Model) check() error {
 			"degrees clockwise from north, from -360 to 360"),
 		checkSampleFormat("model.sample_format", m.SampleFormat),
 		checkHeaders("model.headers", m.Headers, "inline", "crossline", "cdp_x", "cdp_y",
-			"coordinate_scalar", "coordinate_units", "identification", "delay", "time_scalar"),
+			"coordinate_scalar", "coordinate_units", "identification", "delay", "time_scalar", "transduction"),
 		want(validSmooth, "model.smooth", smooth, allowedSmooth),
 		want(slices.Contains([]string{"", "degrees", "radians"}, m.AngleUnits),
 			"model.angle_units", m.AngleUnits, `"degrees" or "radians"`),

@@ -42,9 +42,11 @@ func (d *Description) setGridFromAxes(axes []headerAxis) error {
 	}
 	g := unitGrid(shape)
 	for k, a := range grid.Axes(g.Dims) {
-		h := axes[k]
-		keysSuffice := s.Spacing != nil && (s.Origin != nil || h.Origin == 0)
-		if keysSuffice && h.Step >= 0 {
+		h, err := d.forward(axes[k], a)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Path, err)
+		}
+		if keysSuffice := s.Spacing != nil && (s.Origin != nil || h.Origin == 0); keysSuffice {
 			continue
 		}
 		u, err := s.unitOf(h, sharedUnit)
@@ -62,16 +64,36 @@ func (d *Description) setGridFromAxes(axes []headerAxis) error {
 	return nil
 }
 
+// forward returns a header's axis with a positive step. If its step is negative, the file is read backward
+// along that axis of the grid. A negative vertical step may be that of depth or of elevation, so
+// model.axes must confirm it.
+func (d *Description) forward(h headerAxis, axis int) (headerAxis, error) {
+	if h.Step >= 0 {
+		return h, nil
+	}
+	s, stated := d.Source, d.Storage.Backward[axis]
+	switch {
+	case axis == grid.Z && !stated:
+		return h, fmt.Errorf("%s is %g, so depth runs backward. If the file starts at the bottom, set %s = %q; "+
+			"if that axis is elevation, write it as depth, with a positive %[1]s",
+			h.stepName, h.Step, s.AxesKey(), d.Storage.Reversed(axis))
+	case s.Axes != "" && !stated:
+		return h, fmt.Errorf("%s is %g, so %c runs backward, but %s is %q; set %[4]s = %[6]q, or correct the header",
+			h.stepName, h.Step, axisNames[axis], s.AxesKey(), s.Axes, d.Storage.Reversed(axis))
+	}
+	d.Storage.Backward[axis] = true
+	h.Origin += float64(h.N-1) * h.Step
+	h.Step = -h.Step
+	return h, nil
+}
+
 // unitOf returns the unit of an axis, which is the shared one if it has none of its own. It refuses an
-// axis whose step is negative, missing or not a length, or whose unit is in doubt.
+// axis whose step is missing or not a length, or whose unit is in doubt.
 func (s Source) unitOf(h headerAxis, shared unit.Unit) (unit.Unit, error) {
 	const ifMislabelled = "If only the header is wrong, set model.length_units"
 	own, fromKey := unit.Stated(h.Unit, h.Label), unit.Parse(s.LengthUnits)
 	labelledTime := own.Name == "" && hasLabel(h.Axis, "time", "t", "twt", "tau", "two-way time")
 	switch {
-	case h.Step < 0:
-		return own, fmt.Errorf("%s is %g, so that axis runs backward; reverse it, as sfreverse and suflip do",
-			h.stepName, h.Step)
 	case h.Step == 0 && s.Spacing == nil:
 		return own, fmt.Errorf("it gives no %s; set model.spacing, in metres", h.stepName)
 	case fromKey.Quantity == unit.Length:

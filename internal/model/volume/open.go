@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/npy"
 	"rtm.example/rtm/io/raw"
+	"rtm.example/rtm/io/segy"
 )
 
 // A Volume is a source that is open for reading. It is safe for concurrent use.
@@ -112,7 +113,18 @@ func (v *Volume) openTraces() error {
 		return errors.Join(v.errChanged(), f.Close())
 	}
 	v.file = f
-	v.readStored = func(b grid.Block) error { return d.Order.read(f, b, d.Weighted) }
+	v.readStored = func(b grid.Block) error { return d.Order.read(f, b, d.traceFactor(f)) }
+	return nil
+}
+
+// traceFactor returns the function that gives the factor of each trace's samples, or nil if all are 1.
+func (d *Description) traceFactor(f *segy.File) func(*segy.Header) float64 {
+	switch {
+	case d.Transduced:
+		return func(h *segy.Header) float64 { return float64(f.WeightOf(h)) * velocityConstant(f, h) }
+	case d.Weighted:
+		return func(h *segy.Header) float64 { return float64(f.WeightOf(h)) }
+	}
 	return nil
 }
 

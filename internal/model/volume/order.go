@@ -41,8 +41,8 @@ func (o Order) holes() int {
 }
 
 // read fills b. It makes one read for each run of columns whose traces follow one another in the file.
-// If weighted is set, it applies the weighting factor of each trace.
-func (o Order) read(f *segy.File, b grid.Block, weighted bool) error {
+// Unless factorOf is nil, it multiplies each trace by the factor that its header gives.
+func (o Order) read(f *segy.File, b grid.Block, factorOf func(*segy.Header) float64) error {
 	corner, n := b.Box.Min, b.Box.Size()
 	trace := func(column int) int {
 		return o.trace(corner[grid.X]+column/n[grid.Y], corner[grid.Y]+column%n[grid.Y])
@@ -57,8 +57,8 @@ func (o Order) read(f *segy.File, b grid.Block, weighted bool) error {
 		if err := f.Read(samples, trace(first), corner[grid.Z], b.Box.Max[grid.Z]); err != nil {
 			return err
 		}
-		if weighted {
-			if err := applyWeights(f, samples, trace(first), end-first); err != nil {
+		if factorOf != nil {
+			if err := applyFactors(f, samples, trace(first), end-first, factorOf); err != nil {
 				return err
 			}
 		}
@@ -67,13 +67,13 @@ func (o Order) read(f *segy.File, b grid.Block, weighted bool) error {
 	return nil
 }
 
-// applyWeights multiplies the samples of so many traces, from first on, by their weighting factors.
-func applyWeights(f *segy.File, samples []float32, first, traces int) error {
+// applyFactors multiplies the samples of so many traces, from first on, by their factors.
+func applyFactors(f *segy.File, samples []float32, first, traces int, factorOf func(*segy.Header) float64) error {
 	n := len(samples) / traces
 	return f.Scan(first, traces, func(trace int, h *segy.Header) error {
-		column, weight := samples[(trace-first)*n:][:n], f.WeightOf(h)
+		column, factor := samples[(trace-first)*n:][:n], factorOf(h)
 		for z := range column {
-			column[z] *= weight
+			column[z] = float32(float64(column[z]) * factor)
 		}
 		return nil
 	})

@@ -3,9 +3,11 @@ package volume_test
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -172,4 +174,57 @@ func TestAKeyGivesTheSampleFormatAndColumnsMustHaveOneLength(t *testing.T) {
 	must(t, os.WriteFile("a.sgy", file[:len(file)-4], 0o666))
 	_, err = volume.Describe(volume.Source{Path: "a.sgy"})
 	wantError(t, err, "differ in length")
+}
+
+func TestCommasMaySeparateTheEntriesOfASEPHeader(t *testing.T) {
+	t.Chdir(t.TempDir())
+	g := line(grid.Aligned(grid.Point{}))
+	must(t, os.WriteFile("a,n1=7@", labelBytes(g, binary.BigEndian), 0o666))
+	must(t, os.WriteFile("a.H", []byte(`n1=5,n2=40, d1=6.25,label1="z",d2=7.5,in="a,n1=7@"`), 0o666))
+	checkSource(t, volume.Source{Path: "a.H"}, g, 0)
+	must(t, os.WriteFile("a.H", []byte(`n1=5,n2=40,d1=6,25,d2=7.5,in="a,n1=7@"`), 0o666))
+	if _, err := volume.Describe(volume.Source{Path: "a.H"}); err == nil {
+		t.Error("a decimal comma was taken for a separator")
+	}
+}
+
+func TestAnAxisWithANegativeStepIsReadBackward(t *testing.T) {
+	t.Chdir(t.TempDir())
+	g := line(grid.Aligned(grid.Point{100, 0, 0}))
+	columns := slices.Collect(slices.Chunk(labelBytes(g, binary.LittleEndian), 4*5))
+	slices.Reverse(columns)
+	must(t, os.WriteFile("a@", slices.Concat(columns...), 0o666))
+	must(t, os.WriteFile("a.rsf", []byte("n1=5 d1=6.25 n2=40 d2=-7.5 o2=392.5 in=a@"), 0o666))
+	checkSource(t, volume.Source{Path: "a.rsf"}, g, 0)
+	checkSource(t, volume.Source{Path: "a.rsf", Axes: "-x,z"}, g, 0)
+	_, err := volume.Describe(volume.Source{Key: "model.vp", Path: "a.rsf", Axes: "x,z"})
+	if err == nil || !strings.Contains(err.Error(), `model.axes.vp = "-x,z"`) {
+		t.Errorf("axes that contradict the header gave %v", err)
+	}
+}
+
+func TestATransductionConstantIsAppliedOrNamed(t *testing.T) {
+	const metresPerSecond, pascals = 6, 1
+	g := line(grid.Aligned(grid.Point{}))
+	withConstant := func(unit byte, stored float32) volume.Source {
+		s := model{grid: g}.source(t)
+		b, err := os.ReadFile(s.Path)
+		must(t, err)
+		b[3500] = 1 // the revision
+		for i := range g.Box().All() {
+			trace := b[3600+260*i[grid.X]:]
+			copy(trace[204:], []byte{0, 0, 0, 5, 0xff, 0xff, 0, unit}) // 5 × 10⁻¹
+			binary.BigEndian.PutUint32(trace[240+4*i[grid.Z]:], math.Float32bits(stored*float32(label(i))))
+		}
+		must(t, os.WriteFile(s.Path, b, 0o666))
+		s.Key = "model.vp"
+		return s
+	}
+	checkSource(t, withConstant(metresPerSecond, 2), g, 0.05)
+	for _, unit := range []byte{pascals, 0} {
+		d, err := volume.Describe(withConstant(unit, 1))
+		if err != nil || len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "transduction constant 0.5") {
+			t.Errorf("the unit code %d gave %q, %v", unit, d.Warnings, err)
+		}
+	}
 }

@@ -35,8 +35,8 @@ func (c controlPoints) fitRough(r regression, p placement) (placement, error) {
 		}
 	}
 	if !(worst <= maxBinFraction) {
-		return p, fmt.Errorf("%w: the trace at (%.10g, %.10g) is %.2g of a bin from the best regular grid, "+
-			"and %g is allowed", errIrregular, real(where), imag(where), worst, maxBinFraction)
+		return p, fmt.Errorf("%w: the trace at (%.10g, %.10g) lies %.2f bin widths from its place in the best "+
+			"regular grid, and the limit is %g", errIrregular, real(where), imag(where), worst, maxBinFraction)
 	}
 	p.rough = true
 	p.snapWithinScatter(r, math.Sqrt(sumOfSquares/(2*r.points)))

@@ -18,18 +18,25 @@ import (
 // smaller one was usually written in metres.
 const minInterval = 100
 
-// openTraces opens a SEG-Y or SU file whose traces have one length.
+// openTraces opens a SEG-Y or SU file whose traces have one length, and applies model.headers.
 func (s Source) openTraces() (*segy.File, error) {
 	f, err := su.OpenWith(s.Path, segy.Options{Format: s.SampleFormat})
 	if errors.As(err, new(*segy.FormatError)) {
 		return nil, fmt.Errorf("%w. If you know how the samples are stored, say so in model.sample_format", err)
 	}
-	if err == nil && f.Uneven() {
+	if err != nil {
+		return nil, err
+	}
+	if f.Uneven() {
 		f.Close()
 		return nil, fmt.Errorf("%s: its traces differ in length, but every column of a model must reach its bottom; "+
 			"export it with %d samples in each", s.Path, f.Samples)
 	}
-	return f, err
+	if err := f.Remap(s.Headers); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("model.headers: %w", err)
+	}
+	return f, nil
 }
 
 // describeTraces describes a SEG-Y or SU file, in which each trace is a column of the model.
@@ -39,20 +46,15 @@ func (d *Description) describeTraces() error {
 		return err
 	}
 	defer f.Close()
-	if err := f.Remap(d.Source.Headers); err != nil {
-		return fmt.Errorf("model.headers: %w", err)
-	}
 	d.Warnings = f.Warnings
 	axes, hasAxes, err := suAxes(f)
 	if err != nil {
 		return err
 	}
 	if hasAxes && len(d.Source.Headers) == 0 {
-		err = d.describeSU(f, axes)
-	} else {
-		err = d.describeSEGY(f)
+		return d.describeSU(f, axes)
 	}
-	if err != nil {
+	if err := d.describeSEGY(f); err != nil {
 		return err
 	}
 	d.Storage, err = d.Source.storage(d.Grid.Dims)
@@ -62,7 +64,7 @@ func (d *Description) describeTraces() error {
 // describeSEGY works out the grid from the line numbers and CDP coordinates in the trace headers.
 func (d *Description) describeSEGY(f *segy.File) error {
 	s := d.Source
-	headers, err := scanTraceHeaders(f, s.Positive)
+	headers, err := scanTraceHeaders(f, s)
 	if err != nil {
 		return fmt.Errorf("scanning %s: %w", s.Path, err)
 	}
@@ -80,6 +82,7 @@ func (d *Description) describeSEGY(f *segy.File) error {
 	metres := cmp.Or(metresIn(s.LengthUnits), f.UnitLength())
 	d.Grid = unitGrid(shape)
 	d.Order, d.Weighted = a.order, headers.weighted
+	d.setTransduction(headers.transduction)
 	d.Feet = metres == unit.Foot
 	if err := d.placeOnMap(headers, metres); err != nil {
 		return err

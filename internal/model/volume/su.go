@@ -29,15 +29,19 @@ func suAxes(f *segy.File) (axes su.Axes, ok bool, err error) {
 // and model.spacing.
 func (d *Description) describeSU(f *segy.File, a su.Axes) error {
 	depth := headerAxis{rsf.Axis{N: f.Samples, Origin: shortestDecimal(a.F1), Step: shortestDecimal(a.D1)}, "d1"}
+	x := headerAxis{rsf.Axis{N: f.Traces, Origin: shortestDecimal(a.F2), Step: shortestDecimal(a.D2)}, "d2"}
+	axes := []headerAxis{x, depth}
+	d.Order = Order{Traces: f.Traces, StepX: 1}
 	if n := d.Source.Shape; len(n) == 3 && n[0]*n[1] == f.Traces {
 		d.Order = Order{Traces: f.Traces, StepX: n[1], StepY: 1}
-		x := headerAxis{rsf.Axis{N: n[0]}, "third axis"}
-		y := headerAxis{rsf.Axis{N: n[1]}, "third axis"}
-		return d.setGridFromAxes([]headerAxis{x, y, depth})
+		axes = []headerAxis{{rsf.Axis{N: n[0]}, "third axis"}, {rsf.Axis{N: n[1]}, "third axis"}, depth}
 	}
-	d.Order = Order{Traces: f.Traces, StepX: 1}
-	x := headerAxis{rsf.Axis{N: f.Traces, Origin: shortestDecimal(a.F2), Step: shortestDecimal(a.D2)}, "d2"}
-	return d.setGridFromAxes([]headerAxis{x, depth})
+	storage, err := d.Source.storage(len(axes))
+	if err != nil {
+		return err
+	}
+	d.Storage = storage
+	return d.setGridFromAxes(axes)
 }
 
 // shortestDecimal widens v to the number that a user typed, such as 0.0075 and not 0.007499999832.

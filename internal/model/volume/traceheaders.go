@@ -21,7 +21,8 @@ type traceHeaders struct {
 	resolution float64
 	firstDepth float64
 	// weighted says that some trace has a weighting factor other than 1.
-	weighted bool
+	weighted     bool
+	transduction transduction
 	// otherInterval describes the first trace whose sample interval is not that of the file.
 	otherInterval error
 	// flaggedAngular says that some position is flagged as longitude and latitude, and
@@ -31,7 +32,7 @@ type traceHeaders struct {
 
 // scanTraceHeaders reads every trace header of a model. If its values must be positive, a trace of
 // zeros counts as padding.
-func scanTraceHeaders(f *segy.File, positive bool) (*traceHeaders, error) {
+func scanTraceHeaders(f *segy.File, s Source) (*traceHeaders, error) {
 	// These are trace identification codes, in bytes 29-30. Revision 2 adds the last to any other.
 	const dead, dummy, interpolated = 2, 3, 16384
 	if err := checkDepthSamples(f.Samples); err != nil {
@@ -43,7 +44,7 @@ func scanTraceHeaders(f *segy.File, positive bool) (*traceHeaders, error) {
 		positions:  make([]complex128, f.Traces),
 		padding:    make([]bool, f.Traces),
 	}
-	if positive {
+	if s.Positive {
 		if err := t.markZeroTraces(f); err != nil {
 			return nil, err
 		}
@@ -59,6 +60,7 @@ func scanTraceHeaders(f *segy.File, positive bool) (*traceHeaders, error) {
 		}
 		t.resolution = max(t.resolution, segy.Scalar(h.Get(segy.CoordinateScalar)).Apply(1))
 		t.weighted = t.weighted || f.WeightOf(h) != 1
+		t.transduction.add(f, h, s.Key == "model.vp")
 		if own := f.IntervalOf(h); own != f.Interval && t.otherInterval == nil {
 			t.otherInterval = fmt.Errorf("trace %d has the sample interval %g (bytes 117-118), and the file %g; "+
 				"export the model with one depth step, or set model.spacing", i+1, own, f.Interval)

@@ -106,6 +106,8 @@ type Description struct {
 	Order Order
 	// Weighted says that some trace of integers has a weighting factor, in bytes 169-170.
 	Weighted bool
+	// Transduced says that some trace has a transduction constant that converts it to m/s.
+	Transduced bool
 	// Storage says in which order and direction the file holds the axes.
 	Storage Storage
 	// SamplesBelow is the number of samples of each column that the file holds below Grid.
