@@ -18,12 +18,7 @@ func checkFileOrder(l layout) error {
 			"which is its length along %s", n[axis], axisName(axis))
 		return l.orderError(fault, l.depthSlowest(axis))
 	}
-	if l.first.hasXAndYSwapped() {
-		fault := fmt.Sprintf("is read with lines of %d samples along y, but is far smoother with lines of %d",
-			n[grid.Y], n[grid.X])
-		return l.orderError(fault, []int{grid.Y, grid.X, grid.Z})
-	}
-	return nil
+	return checkLineLength(l)
 }
 
 // depthSlowest returns the order of the axes in a file whose slowest is depth, given its fastest.

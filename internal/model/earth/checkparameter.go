@@ -35,15 +35,18 @@ type parameterRules struct {
 	layoutChecks   []layoutCheck
 }
 
-const checkForNulls = "Check that it is in one unit throughout and free of null values"
+const (
+	checkForNulls = "Check that it is in one unit throughout and free of null values"
+	fillWildCells = "Those few cells are probably wild values; fill them from their neighbours"
+)
+
+// These are the densities of water, in kg/m³.
+const freshWater, brine = 990, 1100
 
 // densityRules returns the rules for a density in kg/m³ or g/cm³. Here and below, water is the
 // result of [waterFraction].
 func densityRules(water float64) parameterRules {
-	const (
-		lightest, heaviest = 300, 10000 // These span packed snow to beyond any ore, in kg/m³.
-		freshWater, brine  = 990, 1100
-	)
+	const lightest, heaviest = 300, 10000 // These span packed snow to beyond any ore, in kg/m³.
 	inBounds := func(v float64) bool { return v >= lightest && v <= heaviest }
 	return parameterRules{
 		nullName: "zero, negative or non-finite",
@@ -141,7 +144,7 @@ func (r parameterRules) scan(ctx context.Context, d volume.Description, threads 
 		return Property{}, nil, err
 	}
 	if r.quantity == unit.Density {
-		warnings, err := loneCellWarnings(d, s)
+		warnings, err := checkWildParts(d, s, [2]float64{freshWater, brine})
 		return p, warnings, err
 	}
 	if r.warnAbove == 0 || max(-p.Min, p.Max) <= float64(r.warnAbove) {
@@ -151,8 +154,12 @@ func (r parameterRules) scan(ctx context.Context, d volume.Description, threads 
 	if err != nil {
 		return Property{}, nil, err
 	}
-	warning := fmt.Sprintf("%s holds %s, and is beyond ±%g %s. That is stronger than nearly any rock. "+
-		"If it is in per cent, divide it by 100", nameOf(d), formatRange(s), r.warnAbove, found.where())
+	advice := "If it is in per cent, divide it by 100"
+	if found.areIsolated() {
+		advice = fillWildCells
+	}
+	warning := fmt.Sprintf("%s holds %s, and is beyond ±%g %s. That is stronger than nearly any rock. %s",
+		nameOf(d), formatRange(s), r.warnAbove, found.where(), advice)
 	return p, []string{warning}, nil
 }
 
@@ -202,6 +209,10 @@ func (r parameterRules) outOfBoundsError(ctx context.Context, d volume.Descripti
 	if err != nil {
 		return err
 	}
+	remedy := r.remedy(float64(s.min), float64(s.max))
+	if fewest.areIsolated() {
+		remedy = fillWildCells
+	}
 	return fmt.Errorf("%s holds %s, and is outside %g to %g%s %s. %s",
-		nameOf(d), formatRange(s), r.lo, r.hi, r.unitName, fewest.where(), r.remedy(float64(s.min), float64(s.max)))
+		nameOf(d), formatRange(s), r.lo, r.hi, r.unitName, fewest.where(), remedy)
 }

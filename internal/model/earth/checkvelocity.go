@@ -40,15 +40,15 @@ func scanVelocity(ctx context.Context, d volume.Description, units string, threa
 	if err != nil {
 		return Model{}, err
 	}
-	loneCells, err := loneCellWarnings(d, s)
-	if err != nil {
-		return Model{}, err
-	}
-	warnings = append(warnings, loneCells...)
 	vp := newProperty(d, s)
 	if err := checkVelocityLayout(ctx, vp); err != nil {
 		return Model{}, err
 	}
+	wildParts, err := checkWildParts(d, s, [2]float64{slowestSea, fastestSea})
+	if err != nil {
+		return Model{}, err
+	}
+	warnings = append(warnings, wildParts...)
 	return Model{Property: vp, Slowest: vp.Min, Fastest: vp.Max, Warnings: warnings}, nil
 }
 

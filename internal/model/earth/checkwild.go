@@ -21,7 +21,7 @@ func explainRange(ctx context.Context, d volume.Description, s summary, threads 
 		return "", err
 	}
 	cells, guess := d.Grid.Box().Cells(), guessUnits(s)
-	isolated := found.count <= max(1, cells/1000) || guess == "" && found.count < cells/2
+	isolated := found.areIsolated() || guess == "" && found.count < cells/2
 	switch {
 	case d.Source.Path != "" && found.count > 0 && isolated:
 		return fmt.Sprintf("It has wild values %s. Check that it is in one unit throughout and free of "+
@@ -128,6 +128,16 @@ func compareColumns(v *volume.Volume, d volume.Description, i, j grid.Index) err
 	}
 	return fmt.Errorf("%s mixes %s: it has %g at %s, and %g in the next column, with that ratio at all depths. "+
 		"Convert it to one unit throughout", nameOf(d), names, a.At(i), formatCell(d.Grid, i), b.At(j))
+}
+
+// checkWildParts looks for wild cells and columns of a velocity or a density, within the range of rock.
+func checkWildParts(d volume.Description, s summary, water [2]float64) (warnings []string, err error) {
+	cells, err := loneCellWarnings(d, s)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := checkWildColumns(d, s, water)
+	return append(cells, columns...), err
 }
 
 // loneCellWarnings warns if the least or the greatest of some positive values differs by a factor of

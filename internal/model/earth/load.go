@@ -115,6 +115,10 @@ func (l Loader) loadVelocity(ctx context.Context, m *Model, c config.Model, vp v
 		}
 	}
 	scanned, err := scanVelocity(ctx, m.trim(vp), units, threads)
+	if err != nil && vp.Transduced {
+		return fmt.Errorf("%w. Its samples were multiplied by the transduction constant in bytes 205-210; "+
+			`if that is stale, set model.headers.transduction = "none"`, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -171,6 +175,9 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		if p.given == nil {
 			continue
 		}
+		if err := m.checkOwnFile(p.key, p.given.Path); err != nil {
+			return err
+		}
 		d, err := volume.DescribeCompanion(Source(c, p.key, *p.given), vp)
 		if err != nil {
 			return err
@@ -188,7 +195,7 @@ func (m *Model) loadParameters(ctx context.Context, c config.Model, vp grid.Grid
 		*p.result = property
 		m.Warnings = slices.Concat(m.Warnings, d.Warnings, warnings)
 	}
-	return nil
+	return m.checkDensityIsNoVelocity(ctx)
 }
 
 // checkUnusedKeys refuses a key that describes a kind of file which the model does not have.

@@ -78,12 +78,16 @@ func TestPlausibleModelsNeedNoKey(t *testing.T) {
 
 func TestVelocitiesTheWrongWayRoundAreRefusedUntilTheirAxesAreStated(t *testing.T) {
 	eachFormat(t, func(t *testing.T, extension string, g grid.Grid) {
+		usual, upward := usualAxes(g), upwardAxes(g)
+		if extension == ".rsf" && g.Dims == 3 { // An RSF cube has x as n2 and y as n3.
+			usual, upward = "y,x,z", "y,x,-z"
+		}
 		for _, vp := range []values{underWater(1500, 1600, 20), onLand} {
 			c := modelOf(t, "vp"+extension, g, flipped(g, vp))
-			verdict(t, c, `refusal|upside down|-z"|model.axes.vp`)
-			c.Axes.VP = usualAxes(g)
+			verdict(t, c, `refusal|upside down|model.axes.vp = "`+upward+`"|model.axes.vp = "`+usual+`"`)
+			c.Axes.VP = usual
 			verdict(t, c, "silence")
-			c.Axes.VP = upwardAxes(g)
+			c.Axes.VP = upward
 			if load(t, c).Digest != load(t, modelOf(t, "vp"+extension, g, vp)).Digest {
 				t.Error("turned over, it is not the model that was meant")
 			}
@@ -184,15 +188,16 @@ func TestAnArrayOfAnotherShapeIsRefusedUntilItIsConfirmed(t *testing.T) {
 	for _, g := range []grid.Grid{line(60, 41), cube(30, 8, 41)} {
 		c, larger := modelOf(t, "vp.npy", g, onLand), g
 		larger.Shape[grid.Z] *= 2
-		c.Density = file(t, "r.npy", larger, onLand)
+		density := underWater(1900, 2000, 5)
+		c.Density = file(t, "r.npy", larger, density)
 		verdict(t, c, "refusal|another shape|model.mixed_shapes")
 		c.MixedShapes = true
 		verdict(t, c, "silence")
 
-		c.MixedShapes, c.Density = false, file(t, "r.sgy", larger, onLand)
+		c.MixedShapes, c.Density = false, file(t, "r.sgy", larger, density)
 		verdict(t, c, "silence") // its headers agree with the keys
 		larger.Spacing[grid.Z] *= 0.75
-		c.Density = file(t, "r.sgy", larger, onLand)
+		c.Density = file(t, "r.sgy", larger, density)
 		verdict(t, c, "refusal|model.mixed_shapes")
 
 		exchanged := g
@@ -229,4 +234,73 @@ func TestATiltOfTheWrongSignOverASmoothedDomeIsRefused(t *testing.T) {
 	verdict(t, c, "silence")
 	c.TiltSign = -1
 	verdict(t, c, "refusal|wrong sign|remove model.tilt_sign")
+}
+
+// storedAs returns what is read from a file that holds f with its axes in an order, if it is taken to be x, y, z.
+func storedAs(g grid.Grid, order [3]int, f values) values {
+	return func(i grid.Index) float64 {
+		k := grid.Block{Box: g.Box()}.Offset(i)
+		middle, fast := g.Shape[order[1]], g.Shape[order[2]]
+		i[order[0]], i[order[1]], i[order[2]] = k/fast/middle, k/fast%middle, k%fast
+		return f(i)
+	}
+}
+
+func TestARawCubeInAnyOtherOrderIsRefused(t *testing.T) {
+	dipping := func(i grid.Index) float64 { return step(grid.Z, 4, 1500, float64(1600+30*i[2]+6*i[0]+11*i[1]))(i) }
+	for _, g := range []grid.Grid{cube(21, 17, 21), cube(17, 21, 12), cube(24, 12, 10)} {
+		right := modelOf(t, "vp.bin", g, dipping)
+		verdict(t, right, "silence")
+		c := modelOf(t, "vp.bin", g, storedAs(g, [3]int{1, 0, 2}, dipping))
+		verdict(t, c, `refusal|model.axes.vp = "y,x,z"`)
+		c.Axes.VP = "y,x,z"
+		if load(t, c).Digest != load(t, right).Digest {
+			t.Error("the cure does not give the model that was meant")
+		}
+		for _, order := range [][3]int{{0, 2, 1}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
+			verdict(t, modelOf(t, "vp.bin", g, storedAs(g, order, dipping)), "refusal|model.axes.vp")
+		}
+	}
+	checkerboard := func(i grid.Index) float64 { return float64(2000 + 20*i[2] + 200*((i[0]/4+i[1]/4)%2)) }
+	verdict(t, modelOf(t, "vp.bin", cube(32, 28, 8), checkerboard), "silence")
+}
+
+func TestAFileUnderTheKeyOfAnotherParameterIsRefused(t *testing.T) {
+	g := line(60, 41)
+	gardner := func(vp values) values {
+		return func(i grid.Index) float64 {
+			return map[bool]float64{true: 1000, false: 310 * math.Pow(vp(i), 0.25)}[vp(i) == 1500]
+		}
+	}
+	marine, deep := underWater(1500, 1600, 20), func(i grid.Index) float64 { return float64(1800 + 60*i[grid.Z]) }
+	for _, c := range []struct {
+		vp, density values
+		phrases     string
+	}{
+		{marine, gardner(marine), "silence"},
+		{deep, gardner(deep), "silence"},
+		{uniform, step(grid.Z, 20, 1000, 4000), "silence"},
+		{step(grid.Z, 20, 1500, 2500), step(grid.Z, 20, 1500, 2500), "silence"},
+		{gardner(marine), marine, "refusal|model.vp|model.density|exchanged"},
+		{gardner(deep), deep, "refusal|exchanged"},
+		{gardner(onLand), onLand, "warning|exchanged"},
+		{marine, marine, "refusal|model.density|velocities"},
+		{deep, deep, "refusal|model.density|velocities"},
+	} {
+		m := modelOf(t, "vp.sgy", g, c.vp)
+		m.Density = file(t, "density.sgy", g, c.density)
+		verdict(t, m, c.phrases)
+	}
+
+	m := shale(t, g, onLand)
+	m.Density = &m.VP
+	verdict(t, m, "refusal|model.vp and model.density|same file")
+	m.Density, m.Epsilon = nil, file(t, "epsilon.sgy", g, underWater(0, 0.1, 0.002))
+	m.Delta = m.Epsilon
+	verdict(t, m, "silence") // The medium is elliptical.
+	m.Tilt = m.Epsilon
+	verdict(t, m, "refusal|model.epsilon and model.tilt|same file")
+	m.Delta = file(t, "zero.sgy", g, func(grid.Index) float64 { return 0 })
+	m.Tilt = m.Delta
+	verdict(t, m, "silence")
 }

@@ -25,6 +25,7 @@ type summary struct {
 	min, max         float32
 	minCell, maxCell grid.Index
 	maxByDepth       []float32
+	oddColumn        oddColumn
 
 	// nulls counts the null values, of which the first is firstNull, at firstNullCell.
 	nulls         int
@@ -90,6 +91,7 @@ func summarise(b grid.Block, floor float32, scale float64) summary {
 		min:        float32(math.Inf(1)),
 		max:        float32(math.Inf(-1)),
 		maxByDepth: slices.Clone(b.Data[:nz]),
+		oddColumn:  findOddColumn(b),
 	}
 	if b.Box.Min == (grid.Index{}) {
 		s.firstChunk = slices.Clone(b.Data)
@@ -138,6 +140,9 @@ func (s *summary) merge(next summary) {
 	}
 	if next.max > s.max {
 		s.max, s.maxCell = next.max, next.maxCell
+	}
+	if next.oddColumn.contrast > s.oddColumn.contrast {
+		s.oddColumn = next.oddColumn
 	}
 	keepGreater(s.maxByDepth, next.maxByDepth)
 	if s.nulls == 0 {

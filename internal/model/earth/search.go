@@ -32,6 +32,11 @@ func (m matches) where() string {
 		humanize.Comma(int64(m.count)), humanize.Comma(int64(m.grid.Box().Cells())), formatCell(m.grid, m.first))
 }
 
+// areIsolated reports whether the cells are too few for a mistake in the unit of the whole volume.
+func (m matches) areIsolated() bool {
+	return !m.constant && m.count <= max(1, m.grid.Box().Cells()/1000)
+}
+
 // merge extends m by the matches among the cells that follow its own.
 func (m *matches) merge(next matches) {
 	if m.count == 0 {

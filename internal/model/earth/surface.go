@@ -25,7 +25,7 @@ func (l Loader) loadSurface(c config.Model, g grid.Grid) (surface grid.Surface, 
 	if c.Surface == config.Stations {
 		surface, err = l.surfaceThroughStations(g)
 	} else {
-		surface, warnings, err = topography.Read(c.Surface, g, l.Datum)
+		surface, warnings, err = topography.Read(c.Surface, g, l.Datum, c.TrustSurface)
 	}
 	if err != nil {
 		return grid.Surface{}, nil, fmt.Errorf("model.surface: %w", err)

@@ -2,9 +2,11 @@ package earth_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/model/earth"
 )
 
 func TestAWildVelocityIsNamedWithItsPlace(t *testing.T) {
@@ -60,5 +62,48 @@ func TestALoneCellFarFromItsNeighboursIsWarnedOf(t *testing.T) {
 		c := modelOf(t, "vp.npy", g, onLand)
 		c.Density = file(t, "density.npy", g, with(9999))
 		verdict(t, c, "warning|model.density|9999|cell [17, ")
+	}
+}
+
+func TestAColumnUnlikeItsNeighboursIsNamed(t *testing.T) {
+	marine := underWater(1500, 1600, 60)
+	for _, g := range []grid.Grid{line(30, 41), cube(30, 5, 41)} {
+		with := func(f values, first, last, top int, odd float64) values {
+			return func(i grid.Index) float64 {
+				if first <= i[grid.X] && i[grid.X] <= last && i[grid.Y] == g.Shape[grid.Y]/2 && i[grid.Z] >= top {
+					return odd
+				}
+				return f(i)
+			}
+		}
+		for _, c := range []struct {
+			vp      values
+			phrases string
+		}{
+			{with(marine, 17, 17, 0, 7000), "refusal|column|7000|cell [17, "},
+			{with(marine, 17, 17, 0, 2200), "refusal|column|2200|cell [17, "},
+			{with(marine, 17, 18, 0, 7000), "refusal|column|cell [17, "},
+			{with(marine, 0, 0, 0, 7000), "refusal|column|cell [0, "},
+			{with(onLand, 17, 17, 0, 5000), "warning|column|dyke"},
+			{with(marine, 17, 17, 15, 5500), "silence"},
+			{step(grid.X, 15, 2000, 3000), "silence"},
+			{step(grid.X, 28, 1500, 3000), "silence"},
+		} {
+			verdict(t, modelOf(t, "vp.sgy", g, c.vp), c.phrases)
+		}
+	}
+}
+
+func TestOneWildThomsenValueIsNotCalledAPercentage(t *testing.T) {
+	g := line(60, 41)
+	c := shale(t, g, uniform)
+	for odd, outcome := range map[float64]string{0.9: "warning", 5: "refusal"} {
+		c.Epsilon = file(t, "epsilon.npy", g, func(i grid.Index) float64 {
+			return map[bool]float64{true: odd, false: 0.2}[i == grid.Index{40, 0, 20}]
+		})
+		verdict(t, c, outcome+"|cell [40, 20]|neighbours")
+		if m, err := earth.Load(t.Context(), c, 1); strings.Contains(fmt.Sprint(m.Warnings, err), "per cent") {
+			t.Errorf("one cell of %g is called a percentage", odd)
+		}
 	}
 }

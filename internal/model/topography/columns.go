@@ -19,7 +19,6 @@ import (
 // have no y. The warning is "" unless the choice is in doubt.
 func chooseColumns(table *numtable.Table, g grid.Grid) (chosen []numtable.Column, warning string, err error) {
 	all := table.Columns
-	needsY := g.Dims == 3 || g.Frame.X[1] != 0
 	x := table.Find("x", "easting", "east", "e", "distance")
 	y := table.Find("y", "northing", "north", "n")
 	z := table.Find("elevation", "elev", "topography", "topo", "altitude", "height", "z", "h")
@@ -30,15 +29,18 @@ func chooseColumns(table *numtable.Table, g grid.Grid) (chosen []numtable.Column
 		return nil, "", errors.New("it has a column of depth, and none of elevation; give elevations, positive upward")
 	case named && y >= 0 && y != x && y != z:
 		return []numtable.Column{all[x], all[y], all[z]}, "", nil
-	case named && !needsY && !inUsualOrder:
+	case named && !needsY(g) && !inUsualOrder:
 		return []numtable.Column{all[x], all[z]}, "", nil
-	case len(all) == 3 || len(all) == 2 && !needsY:
+	case len(all) == 3 || len(all) == 2 && !needsY(g):
 		return all, "", nil
 	case len(all) < 3:
 		return nil, "", errors.New("write three numbers on each line: map x, map y and elevation")
 	}
 	return chooseByPosition(all, g)
 }
+
+// needsY reports whether a table over g must give map y, as all must but that of a line along map x.
+func needsY(g grid.Grid) bool { return g.Dims == 3 || g.Frame.X[1] != 0 }
 
 // chooseByPosition chooses among more than three columns without titles. Map x and y are the only two
 // adjacent ones that put the first point near the model, and the elevation follows them.

@@ -45,7 +45,7 @@ func TestATableOverALimitIsRefused(t *testing.T) {
 		if err := os.Truncate(path, int64(max(c.size, len(c.text)))); err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err := Read(path, shortLine(), 10); err == nil || !strings.Contains(err.Error(), c.words) {
+		if _, _, err := Read(path, shortLine(), 10, false); err == nil || !strings.Contains(err.Error(), c.words) {
 			t.Errorf("the error is %v, want %q", err, c.words)
 		}
 	}

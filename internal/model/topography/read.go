@@ -16,18 +16,23 @@ import (
 //
 // A .npy file holds one elevation for each column of g. Any other file is a text table of map x,
 // map y and elevation. A 2D line that runs along map x needs no y. The titles of a table may
-// give its columns another order, or other units.
-func Read(path string, g grid.Grid, datum float64) (s grid.Surface, warnings []string, err error) {
+// give its columns another order, or other units. Unless the file is trusted, it is checked for spikes.
+func Read(path string, g grid.Grid, datum float64, trusted bool) (s grid.Surface, warnings []string, err error) {
+	points := NewScatter(g)
 	if strings.EqualFold(filepath.Ext(path), ".npy") {
-		s, err = readNpy(path, g, datum)
+		s, err = readNpy(path, g, datum, points)
 	} else {
-		s, warnings, err = readTable(path, g, datum)
+		s, warnings, err = readTable(path, g, datum, points)
 	}
 	if err != nil {
 		const cure = "give a text table of map x, map y and elevation, or a NumPy array whose name ends in .npy"
 		return grid.Surface{}, nil, filekind.ExplainTable(path, err, cure)
 	}
-	return s, warnings, nil
+	if trusted {
+		return s, warnings, nil
+	}
+	spikes, err := points.checkSpikes(path, datum)
+	return s, append(warnings, spikes...), err
 }
 
 // isNull reports whether a number is one of the null values that could also be an elevation.
@@ -37,7 +42,8 @@ func isNull(v float64) bool { return v == -999 || v == -999.25 || v == -9999 }
 // and 1e30 cannot.
 func isElevation(v float64) bool { return -9000 < v && v < 9000 }
 
-func readNpy(path string, g grid.Grid, datum float64) (grid.Surface, error) {
+// readNpy returns the surface in a NumPy array, and adds its points to a Scatter.
+func readNpy(path string, g grid.Grid, datum float64, points *Scatter) (grid.Surface, error) {
 	f, err := npy.Open(path)
 	if err != nil {
 		return grid.Surface{}, err
@@ -58,6 +64,8 @@ func readNpy(path string, g grid.Grid, datum float64) (grid.Surface, error) {
 				"fill it from its neighbours", path, k+1, elevation)
 		}
 		values[k] = float32(datum - float64(elevation) - g.Frame.Origin[grid.Z])
+		p := g.Position(grid.Index{k / g.Shape[grid.Y], k % g.Shape[grid.Y]})
+		points.Add(grid.Point{p[grid.X], p[grid.Y], float64(values[k])})
 	}
 	return grid.Surface{Grid: g, Depths: values}, nil
 }

@@ -1,7 +1,6 @@
 package topography
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -99,11 +98,8 @@ func (s *Scatter) Surface() (grid.Surface, bool) {
 
 // profile is Surface in 2D. There the points also reach the grid if some lie beyond each end.
 func (s *Scatter) profile() (grid.Surface, bool) {
-	var xs, zs []float64
-	for _, bin := range slices.Sorted(maps.Keys(s.line)) {
-		xs = append(xs, float64(bin)/binsPerMetre)
-		zs = append(zs, float64(s.line[bin]))
-	}
+	points := s.lineProfile()
+	xs, zs := points.distances, points.depths
 	last := len(xs) - 1
 	if !s.inside && (last < 0 || xs[0] > 0 || xs[last] < 0) {
 		return grid.Surface{}, false

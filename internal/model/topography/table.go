@@ -16,8 +16,8 @@ const (
 	maxLineBytes  = 64 << 10
 )
 
-// readTable returns the surface through the points of a text table.
-func readTable(path string, g grid.Grid, datum float64) (_ grid.Surface, warnings []string, _ error) {
+// readTable returns the surface through the points of a text table, and adds them to a Scatter.
+func readTable(path string, g grid.Grid, datum float64, points *Scatter) (_ grid.Surface, warnings []string, _ error) {
 	f, err := packed.Open(path)
 	if err != nil {
 		return grid.Surface{}, nil, err
@@ -44,7 +44,7 @@ func readTable(path string, g grid.Grid, datum float64) (_ grid.Surface, warning
 			warnings = append(warnings, path+": "+warning)
 		}
 	}
-	surface, err := pointTable{table, path, columns, metres}.surface(g, datum)
+	surface, err := pointTable{table, path, columns, metres}.surface(g, datum, points)
 	return surface, warnings, err
 }
 
@@ -58,8 +58,8 @@ type pointTable struct {
 }
 
 // surface reads the points, and interpolates them to the columns of g.
-func (t pointTable) surface(g grid.Grid, datum float64) (grid.Surface, error) {
-	points := NewScatter(g)
+func (t pointTable) surface(g grid.Grid, datum float64, points *Scatter) (grid.Surface, error) {
+	var ranges columnRanges
 	minY, maxY := math.Inf(1), math.Inf(-1)
 	for {
 		row, err := t.Next(t.columns)
@@ -73,9 +73,15 @@ func (t pointTable) surface(g grid.Grid, datum float64) (grid.Surface, error) {
 		if err != nil {
 			return grid.Surface{}, err
 		}
+		ranges.add(row)
 		p := g.Frame.Local(position)
 		minY, maxY = min(minY, p[grid.Y]), max(maxY, p[grid.Y])
 		points.Add(p)
+	}
+	if t.mayLackY(g) {
+		if err := ranges.checkSecondIsY(g, datum); err != nil {
+			return grid.Surface{}, fmt.Errorf("%s: %w", t.path, err)
+		}
 	}
 	const maxLineWidth = 1000 // Even a crooked 2D line stays within this many metres.
 	if g.Dims == 2 && maxY-minY > maxLineWidth {

@@ -30,7 +30,7 @@ func read(t *testing.T, name, text string, g grid.Grid) (grid.Surface, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	s, warnings, err := topography.Read(path, g, datum)
+	s, warnings, err := topography.Read(path, g, datum, false)
 	if len(warnings) > 0 {
 		return s, fmt.Errorf("warning: %s", warnings)
 	}
