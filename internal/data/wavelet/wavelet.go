@@ -113,9 +113,12 @@ func limitBand(w signal.Wavelet, maxFrequency float64) (signal.Wavelet, error) {
 	}
 	low, ok := lowPass(w, maxFrequency)
 	if !ok {
+		own := fmt.Sprintf("its own is around %.4g Hz", w.Frequency)
+		if w.Name != "" {
+			own += fmt.Sprintf(", at a sample interval of %.4g s", w.Axis.Interval)
+		}
 		return signal.Wavelet{}, fmt.Errorf("source.wavelet holds next to nothing below %g Hz, "+
-			"where the run's band ends: its own is around %.4g Hz; "+
-			"check source.interval and propagation.max_frequency", maxFrequency, w.Frequency)
+			"where the run's band ends: %s; check source.interval and propagation.max_frequency", maxFrequency, own)
 	}
 	return low, nil
 }

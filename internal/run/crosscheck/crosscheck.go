@@ -13,6 +13,7 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/model/earth"
 	"rtm.example/rtm/rtm/config"
 )
@@ -25,6 +26,8 @@ type Inputs struct {
 	// Earth and Survey are nil if a file of traces is checked alone.
 	Earth  *earth.Model
 	Survey *survey.Survey
+	// Signature is the source wavelet. Only [RunOnWavelet] needs it.
+	Signature wavelet.Signature
 }
 
 // A check looks for one kind of slip.
@@ -41,6 +44,13 @@ func doubt(format string, values ...any) error { return doubtError(fmt.Sprintf(f
 // RunOnGrid makes the checks that need only the Config and the Earth. It returns the first refusal.
 func RunOnGrid(ctx context.Context, in Inputs) error {
 	_, err := run(ctx, in, gridChecks())
+	return err
+}
+
+// RunOnWavelet makes the checks that need the Config, the Headers and the Signature. It returns the first
+// refusal.
+func RunOnWavelet(ctx context.Context, in Inputs) error {
+	_, err := run(ctx, in, waveletChecks())
 	return err
 }
 

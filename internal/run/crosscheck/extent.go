@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"rtm.example/rtm/grid"
@@ -48,39 +49,59 @@ func (in Inputs) recordAndModelTimes() (record, model float64, err error) {
 	return record, model, err
 }
 
-// spacingTimes formats the model's spacing, multiplied by a factor, as model.spacing takes it.
-func (in Inputs) spacingTimes(factor float64) string {
+// scaledSpacing formats the model's spacing as model.spacing takes it, with each step multiplied by the
+// factor for its axis.
+func (in Inputs) scaledSpacing(factors grid.Point) string {
 	g := in.Earth.Volume.Grid
 	var steps []string
-	for _, h := range grid.PerAxis(g.Dims, g.Spacing) {
-		steps = append(steps, fmt.Sprintf("%.6g", factor*h))
+	for _, a := range grid.Axes(g.Dims) {
+		steps = append(steps, fmt.Sprintf("%.6g", factors[a]*g.Spacing[a]))
 	}
 	return "[" + strings.Join(steps, ", ") + "]"
 }
 
-// cureForFeet says how to read a model whose lengths are feet.
-func (in Inputs) cureForFeet() string {
-	if in.Config.Model.Spacing == nil {
-		return `set model.length_units = "ft"`
+// cureForFeet says how to read a model whose lengths are feet, either on all axes or on the horizontal ones.
+func (in Inputs) cureForFeet(depthToo bool) string {
+	factors := grid.Point{unit.Foot, unit.Foot, 1}
+	if depthToo {
+		if in.Config.Model.Spacing == nil {
+			return `set model.length_units = "ft"`
+		}
+		factors[grid.Z] = unit.Foot
 	}
-	return "set model.spacing = " + in.spacingTimes(unit.Foot) + ", and give model.origin in metres too"
+	return "set model.spacing = " + in.scaledSpacing(factors) + ", and give model.origin in metres too"
 }
 
-// spacingInKilometres refuses a model that is far thinner than a wavelength, and has cells of under 0.1 m.
+// spacingInKilometres refuses a model that is far smaller than a wavelength along an axis whose step is
+// under 0.1 m.
 func spacingInKilometres(_ context.Context, in Inputs) error {
-	const coarsest, minWavelengths = 0.1, 0.1
+	const (
+		coarsest, minWavelengths = 0.1, 0.1
+		maxAspect                = 100 // A step that is this many times another is in another unit.
+	)
 	frequency := 0.0
 	for _, key := range in.frequencyKeys() {
 		frequency = max(frequency, key.top)
 	}
-	g := in.Earth.Volume.Grid
-	depth, wavelength := g.Extent()[grid.Z], in.Earth.Min/frequency
-	if in.Config.Model.TrustPlacement || frequency == 0 || g.Spacing[grid.Z] > coarsest || depth > minWavelengths*wavelength {
+	if in.Config.Model.TrustPlacement || frequency == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s is only %.3g m deep, but a wavelength is %.3g m. If its spacing is in kilometres, "+
-		"set model.spacing = %s, and give model.origin in metres too. %s",
-		nameOf(in.Earth.Property), depth, wavelength, in.spacingTimes(1000), confirmPlacement)
+	g, wavelength := in.Earth.Volume.Grid, in.Earth.Min/frequency
+	for _, a := range slices.Backward(grid.Axes(g.Dims)) {
+		if g.Spacing[a] > coarsest || g.Extent()[a] > minWavelengths*wavelength {
+			continue
+		}
+		factors := grid.Point{1, 1, 1}
+		for b, h := range g.Spacing {
+			if h < min(2, maxAspect*g.Spacing[a]) {
+				factors[b] = 1000
+			}
+		}
+		return fmt.Errorf("%s spans only %.3g m along %c, but a wavelength is %.3g m. If its step of %g is in "+
+			"kilometres, set model.spacing = %s, and give model.origin in metres too. %s", nameOf(in.Earth.Property),
+			g.Extent()[a], "xyz"[a], wavelength, g.Spacing[a], in.scaledSpacing(factors), confirmPlacement)
+	}
+	return nil
 }
 
 // depthStepOutOfScale finds a depth step in millimetres or kilometres, by a model that is hundreds of
@@ -146,14 +167,19 @@ func spacingInFeet(_ context.Context, in Inputs) error {
 	if err != nil {
 		return err
 	}
-	dx := d.Grid.Spacing[grid.X]
+	dx, dz := d.Grid.Spacing[grid.X], d.Grid.Spacing[grid.Z]
 	converted := !isRoundSpacing(dx, 1e-6) && isRoundSpacing(dx*unit.Foot, rounding)
 	if !converted && (!fills || record > maxRecord*model) {
 		return nil
 	}
-	return doubt("the survey covers only the first %.0f%% of %s along x, as it would if the spacing %s were in feet. "+
-		"If it is, %s. %s", 100*high[grid.X]/extent[grid.X], nameOf(in.Earth.Property), in.spacingTimes(1),
-		in.cureForFeet(), confirmPlacement)
+	cure := in.cureForFeet(true)
+	if converted && isRoundSpacing(dz, 1e-6) && !isRoundSpacing(dz*unit.Foot, rounding) {
+		cure = fmt.Sprintf("%s. That keeps the depth step, which looks like metres; in feet it would be %.6g m",
+			in.cureForFeet(false), dz*unit.Foot)
+	}
+	return doubt("the survey covers only the first %.0f%% of %s along x, as it would if its spacing of %.6g along x "+
+		"were in feet. If it is, %s. %s", 100*high[grid.X]/extent[grid.X], nameOf(in.Earth.Property), dx,
+		cure, confirmPlacement)
 }
 
 // outlineExchanged warns of a cube that the survey overruns along one axis, while along the other it ends

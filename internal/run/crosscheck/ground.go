@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/sys/unit"
@@ -92,11 +93,25 @@ func (in Inputs) compareTopography(s stationSample, _ *columnReader) error {
 			depth:       func(z float64) float64 { return in.seaLevel() + (z-in.seaLevel())*unit.Foot },
 			explanation: `if the file is in feet, so convert it, or title the column of a table "elevation (ft)"`,
 		}
-		turned := fit.turned(func(orientation) string { return "write the file again that way" })
+		turned := fit.turned(cureForTopography)
 		return append(turned, inFeet, fit.shiftedInDepth())
 	})
 	if !explained {
 		return nil
 	}
 	return fit.finding("the elevations of the receivers do not fit model.surface ("+c.Surface+")", m)
+}
+
+// cureForTopography says how to correct a file of elevations that has an orientation.
+func cureForTopography(o orientation) string {
+	var steps []string
+	if o.exchanged {
+		steps = append(steps, "exchange x and y in the file")
+	}
+	for a, name := range [...]string{"x", "y"} {
+		if o.reversed[a] {
+			steps = append(steps, "mirror the file's points along "+name+", from one end of the model to the other")
+		}
+	}
+	return strings.Join(steps, ", and then ")
 }

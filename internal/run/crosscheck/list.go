@@ -39,6 +39,13 @@ func gridChecks() []check {
 	}
 }
 
+// waveletChecks lists the checks of the source wavelet against the traces.
+func waveletChecks() []check {
+	return []check{
+		waveletOutsideRecord,
+	}
+}
+
 // modelChecks lists the checks of the model against the survey and against its other parameters. A
 // check comes before those that would see only its effect.
 func modelChecks() []check {

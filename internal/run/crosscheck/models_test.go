@@ -2,6 +2,7 @@ package crosscheck_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -122,11 +123,12 @@ func (a area) want(phrases string, keys ...string) {
 	}
 	c, err := config.Load(path, keys)
 	rtmtest.Must(a.t, err)
-	m, err := earth.Loader{MaxDepth: c.Propagation.MaxDepth}.Load(a.t.Context(), c.Model, 1)
+	m, err := earth.Loader{Datum: c.Data.Datum, MaxDepth: c.Propagation.MaxDepth}.Load(a.t.Context(), c.Model, 1)
 	rtmtest.Must(a.t, err)
 	s, err := survey.Index(a.t.Context(), survey.OptionsOf(c.Data), m.Volume.Grid)
 	rtmtest.Must(a.t, err)
 	warnings, err := crosscheck.Run(a.t.Context(), crosscheck.Inputs{Config: c, Earth: &m, Survey: s})
+	err = cmp.Or(crosscheck.RunOnGrid(a.t.Context(), crosscheck.Inputs{Config: c, Earth: &m}), err)
 	got := "silence"
 	if err != nil {
 		got = "refusal: " + err.Error()
@@ -238,7 +240,7 @@ func TestTopographyIsComparedWithTheReceivers(t *testing.T) {
 		a.writeModel("vp.npy", func(_, _, z float64) float64 { return 2000 + z })
 		for phrases, ground := range map[string]func(x, y float64) float64{
 			"silence":                        horizon,
-			"refusal|model.surface|reversed": func(x, y float64) float64 { return horizon(2000-x, y) },
+			"refusal|model.surface|mirror":   func(x, y float64) float64 { return horizon(2000-x, y) },
 			"warning|m shallower|data.datum": func(x, y float64) float64 { return horizon(x, y) - 80 },
 		} {
 			var table []byte
@@ -306,5 +308,39 @@ func TestAParameterThatMatchesTheVelocityOnlyWhenTurnedIsRefused(t *testing.T) {
 				a.want("silence", thomsen...)
 			}
 		}
+	})
+}
+
+func TestTheCureForASpacingChangesOnlyTheAxesThatAreWrong(t *testing.T) {
+	eachArea(t, func(a area) {
+		cure := func(horizontal, vertical string) string {
+			return "model.spacing = [" + strings.Repeat(horizontal+", ", a.grid.Dims-1) + vertical + "]"
+		}
+		a.writeSurvey(level(0), level(0))
+		a.writeModel("vp.npy", func(_, _, z float64) float64 { return 2000 + z })
+		a.want("refusal|kilometres|"+cure("100", "10"), a.spacing(1, 0.001))
+		a.want("warning|feet|"+cure("99.9744", "10"), a.spacing(3.28, 1))
+		a.want("warning|feet|"+cure("99.9744", "9.99744"), a.spacing(3.28, 3.28))
+		a.writeSurvey(level(8), horizon)
+		a.writeModel("vp.npy", under(1500, horizon))
+		a.want("refusal|feet|"+cure("99.9744", "10"), a.spacing(3.28, 1))
+	})
+}
+
+func TestHeadersInFeetAreNotBlamedOnAMetricModel(t *testing.T) {
+	eachArea(t, func(a area) {
+		a.writeSurvey(level(8), horizon)
+		a.writeModel("vp.npy", under(1500, horizon))
+		a.want(`data.length_units = "ft"`, a.spacing(0.3048, 0.3048))
+		a.want("silence", a.spacing(0.3048, 0.3048), `data.length_units="ft"`)
+		a.want(`model.spacing|data.length_units = "m"`, `data.length_units="ft"`)
+	})
+}
+
+func TestNoSeaFloorIsSoughtOnLand(t *testing.T) {
+	eachArea(t, func(a area) {
+		a.writeSurvey(func(x, y float64) float64 { return horizon(x, y) - 500 }, level(0))
+		a.writeModel("vp.npy", under(1500, level(40))) // The weathered layer is as slow as water.
+		a.want("silence", "data.datum=500", `data.headers.source_elevation="none"`)
 	})
 }

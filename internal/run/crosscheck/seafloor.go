@@ -89,10 +89,18 @@ func (in Inputs) seaFloorMistakes(fit horizonFit) []misplacement {
 		position := func(p grid.Point) grid.Point { return grid.Point{p[grid.X] / factor, p[grid.Y] / factor} }
 		return misplacement{position: position, depth: times(factor), explanation: explanation}
 	}
+	tooLarge := "if the model's lengths are feet, so " + in.cureForFeet(true) +
+		`. If instead the trace headers are in metres but are read as feet, set data.length_units = "m"`
+	tooSmall := `if the lengths in the trace headers are feet, so set data.length_units = "ft"`
+	if in.Earth.Volume.Feet {
+		tooSmall += `. If instead the model is in metres but is read as feet, set model.length_units = "m"`
+	}
+	tooWide := scaled(unit.Foot, "if only the model's horizontal spacing is in feet, so "+in.cureForFeet(false))
+	tooWide.depth = nil
 	inUnits := []misplacement{
-		scaled(unit.Foot, "if the model's lengths are feet, so "+in.cureForFeet()),
-		scaled(1/unit.Foot, `if the model's lengths are metres that were taken for feet, `+
-			`so set model.length_units = "m"`),
+		scaled(unit.Foot, tooLarge),
+		scaled(1/unit.Foot, tooSmall),
+		tooWide,
 		{
 			depth:       times(waterMetresPerMillisecond),
 			explanation: "if the model's vertical axis is two-way time in milliseconds, so convert it to depth",
@@ -116,10 +124,12 @@ func (in Inputs) seaFloorMistakes(fit horizonFit) []misplacement {
 }
 
 // compareTowDepths warns if sources that are towed lie in the rock under the model's water. It serves
-// headers that have no water depths. Towed sources are level, and just under the sea surface.
+// headers that have no water depths. Towed sources are level, and just under the sea surface. A survey
+// with receivers above sea level is on land.
 func (in Inputs) compareTowDepths(s stationSample, vp *columnReader) error {
 	const deepestTow, swell = 50, 3 // m
-	if s.hasWaterDepths() {
+	isOnLand := func(r station) bool { return r.Point[grid.Z] < in.seaLevel()-swell }
+	if s.hasWaterDepths() || slices.ContainsFunc(s.receivers, isOnLand) {
 		return nil
 	}
 	dz, seaFloor := vp.grid.Spacing[grid.Z], seaFloorOf(vp)
@@ -137,8 +147,8 @@ func (in Inputs) compareTowDepths(s stationSample, vp *columnReader) error {
 	if 4*buried < len(s.sources) {
 		return nil
 	}
-	return doubt("%d of %d sampled sources lie in rock, up to %.0f m below the sea floor of %s, "+
-		"although they are level as at sea; check the model's direction, the depth in model.origin, "+
-		"and data.datum. %s",
+	return doubt("%d of %d sampled sources lie in rock, up to %.0f m below the sea floor of %s. "+
+		"They all have one depth just under sea level, so they seem to be towed in the water; "+
+		"check the model's direction, the depth in model.origin, and data.datum. %s",
 		buried, len(s.sources), deepest, nameOf(in.Earth.Property), confirmPlacement)
 }

@@ -11,12 +11,13 @@ import (
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/data/wavelet"
 	"rtm.example/rtm/internal/dsp/signal"
+	"rtm.example/rtm/internal/run/crosscheck"
 	"rtm.example/rtm/internal/sys/ranges"
 	"rtm.example/rtm/rtm/config"
 )
 
 // makeWavelet makes the source wavelet that [source] describes.
-func (p *Plan) makeWavelet(c config.Config) error {
+func (p *Plan) makeWavelet(ctx context.Context, c config.Config) error {
 	w, warning, err := wavelet.Make(c.Source, c.Propagation.MaxFrequency)
 	if err != nil {
 		return err
@@ -25,7 +26,7 @@ func (p *Plan) makeWavelet(c config.Config) error {
 		p.warnf("%s", warning)
 	}
 	p.Signature, p.Wavelet = w, w.Wavelet
-	return nil
+	return crosscheck.RunOnWavelet(ctx, crosscheck.Inputs{Config: c, Headers: p.Survey.Headers, Signature: w})
 }
 
 // chooseMigrationBand sets the filters of the traces, and fits the source wavelet to them. It returns

@@ -34,12 +34,17 @@ func (p *Plan) readInputs(ctx context.Context, c config.Config, threads int) (er
 	return err
 }
 
-// CrossCheck reads the model and the shots of a configuration, and compares them as a run would. It
+// CrossCheck reads the model, the shots and any wavelet file, and compares them as a run would. It
 // returns the warnings of package crosscheck, and the error with which the inputs are refused.
 func CrossCheck(ctx context.Context, c config.Config, threads int) ([]string, error) {
 	var p Plan
-	err := p.readInputs(ctx, c, threads)
-	return p.Doubts, err
+	if err := p.readInputs(ctx, c, threads); err != nil {
+		return p.Doubts, err
+	}
+	if w := c.Source.Wavelet; w == config.Ricker || w == config.Ormsby { // Their keys may not be set yet.
+		return p.Doubts, nil
+	}
+	return p.Doubts, p.makeWavelet(ctx, c)
 }
 
 // indexShots returns the shots that data.shots selects, from [survey] or from data.files.

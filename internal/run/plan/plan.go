@@ -133,7 +133,7 @@ func Make(ctx context.Context, task Task, c config.Config, threads int) (*Plan, 
 	if err := p.readInputs(ctx, c, threads); err != nil {
 		return nil, err
 	}
-	if err := p.makeWavelet(c); err != nil {
+	if err := p.makeWavelet(ctx, c); err != nil {
 		return nil, err
 	}
 	planTask := p.planMigration
