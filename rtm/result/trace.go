@@ -15,11 +15,15 @@ type Trace struct {
 	// Cut names the rank files that end early. Each was read up to its last whole record.
 	Cut []string `json:"cut,omitempty"`
 
-	// Patterns lists the patterns with the longest total time first.
+	// Patterns lists the patterns with the most waiting first.
 	Patterns []Pattern `json:"patterns"`
-	// Delays covers all messages, whether or not they are in a pattern. The costliest is first.
+	// Delays covers all messages, whether or not they are in a pattern. The costliest is first,
+	// and there are at most [MaxDelays].
 	Delays []Delay `json:"delays,omitempty"`
 }
+
+// MaxDelays limits the length of [Trace.Delays].
+const MaxDelays = 16
 
 // A Pattern is a set of messages that the same ranks exchange in the same order, again and again.
 type Pattern struct {
@@ -30,7 +34,9 @@ type Pattern struct {
 	Kind string `json:"kind"`
 	// Phase is the phase that holds most of the pattern's waiting.
 	Phase string `json:"phase,omitempty"`
-	Ranks []int  `json:"ranks"`
+	// Phases lists each phase that holds at least a twentieth of that waiting, the longest first.
+	Phases []string `json:"phases,omitempty"`
+	Ranks  []int    `json:"ranks"`
 	// Pairs lists the ranks that exchange messages, in order, with the lower of each pair first.
 	Pairs [][2]int `json:"pairs"`
 	Tags  []int    `json:"tags"`
@@ -111,10 +117,18 @@ type Stray struct {
 	Origin int `json:"origin"`
 }
 
+// These are the kinds of a [Delay].
+const (
+	// LateSender made a receive wait, since it had not yet sent the message.
+	LateSender = "late sender"
+	// LateReceiver made a send wait, since it had not yet asked for the message.
+	LateReceiver = "late receiver"
+)
+
 // A Delay is the waiting that one rank caused. A rank that is late only because
 // it waited for another passes the blame on.
 type Delay struct {
-	// Kind is "late sender" or "late receiver", as the waiting ranks saw it.
+	// Kind is [LateSender] or [LateReceiver], as the waiting ranks saw it.
 	Kind string `json:"kind"`
 	// Origin is the rank that caused the delay. Host is its host, and Phase is what it was mostly
 	// doing.

@@ -32,9 +32,9 @@ type delayTotal struct {
 
 // add counts one stall of a rank.
 func (d delayTotals) add(x *stallIndex, rank int32, s *stall) {
-	key := delayKey{s.origin, "late sender"}
+	key := delayKey{s.origin, result.LateSender}
 	if x.Ranks[rank].Ops[s.op].Is(trace.Send) {
-		key.kind = "late receiver"
+		key.kind = result.LateReceiver
 	}
 	delay := d[key]
 	if delay == nil {

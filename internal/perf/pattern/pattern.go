@@ -30,7 +30,6 @@ import (
 // These limit the length of the result.
 const (
 	maxPatterns = 64
-	maxDelays   = 16
 	// maxPerPattern limits the strays, and the delays, that are listed for one pattern.
 	maxPerPattern = 5
 )
@@ -72,12 +71,12 @@ func Analyse(t *trace.Trace) *result.Trace {
 		Missing:      t.Missing,
 		Cut:          t.Cut,
 		Patterns:     patterns[:min(len(patterns), maxPatterns)],
-		Delays:       delays.costliest(a.stalls, maxDelays),
+		Delays:       delays.costliest(a.stalls, result.MaxDelays),
 	}
 }
 
 // patterns returns the patterns that occur at least twice among at least two ranks, with the
-// longest total time first. Clusters that have the same kind of graph, number of ranks and tags
+// most waiting first. Clusters that have the same kind of graph, number of ranks and tags
 // count as copies of one pattern.
 func (a *analysis) patterns() []result.Pattern {
 	var found []*patternTotals
@@ -115,7 +114,9 @@ func (a *analysis) patterns() []result.Pattern {
 	for i, p := range found {
 		patterns[i] = a.summarise(p)
 	}
-	slices.SortStableFunc(patterns, func(a, b result.Pattern) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	slices.SortStableFunc(patterns, func(a, b result.Pattern) int {
+		return cmp.Or(cmp.Compare(b.WaitSeconds, a.WaitSeconds), cmp.Compare(b.Seconds, a.Seconds))
+	})
 	return patterns
 }
 
@@ -149,6 +150,7 @@ func (a *analysis) summarise(p *patternTotals) result.Pattern {
 	return result.Pattern{
 		Kind:           p.kind,
 		Phase:          p.phases.longest(),
+		Phases:         p.phases.notable(),
 		Ranks:          slices.Sorted(maps.Keys(p.ranks)),
 		Pairs:          slices.Compact(p.pairs),
 		Tags:           p.tags,

@@ -70,3 +70,16 @@ func (p phaseTimes) longest() (best string) {
 	}
 	return best
 }
+
+// notable returns the named phases that hold at least a twentieth of the time, the longest first.
+func (p phaseTimes) notable() []string {
+	var total time.Duration
+	for _, t := range p {
+		total += t
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p)), func(name string) bool {
+		return name == "" || p[name] == 0 || p[name] < total/20
+	})
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(p[b], p[a]) })
+	return names
+}

@@ -103,8 +103,8 @@ func TestAnOuterLoopIsAPatternOfItsOwn(t *testing.T) {
 	found := Analyse(s.read(t))
 	wantPattern(t, tagged(t, found, 1), "stencil", 8, 150, 24)
 	wantPattern(t, tagged(t, found, 2), "tree", 8, 5, 14)
-	if found.Patterns[0].Tags[0] != 1 {
-		t.Errorf("the costliest pattern is %+v", found.Patterns[0])
+	if p := found.Patterns; p[0].WaitSeconds < p[1].WaitSeconds {
+		t.Errorf("the first pattern waits for %g s, and the second for %g s", p[0].WaitSeconds, p[1].WaitSeconds)
 	}
 }
 
