@@ -131,7 +131,7 @@ func (p *process) writeReportFiles(run *page.Run, o reportOptions) error {
 func printFindings(w io.Writer, run *page.Run) error {
 	var text strings.Builder
 	for i, f := range run.Findings {
-		fmt.Fprintf(&text, "%d. %s\n   Cure: %s\n", i+1, f.Text, f.Cure)
+		fmt.Fprintf(&text, "%d. %s.\n   Cure: %s\n", i+1, f.Text, f.Cure)
 	}
 	if len(run.Findings) == 0 && run.Report.Counters != nil {
 		text.WriteString("No findings.\n")

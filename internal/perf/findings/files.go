@@ -23,9 +23,16 @@ type filePhase struct {
 	storageKind, storageCure, processingCure string
 }
 
-// moreRanks is the cure for processing that cannot use all the threads of a rank, or its GPU.
-const moreRanks = "This is computing on the CPU, and part of it uses one thread of each rank. " +
-	"Run more ranks with fewer compute.threads each, or give each rank of a GPU more cores."
+// moreCores returns the cure for processing that cannot use all the threads of a rank, or its GPU.
+func (a *analysis) moreCores() string {
+	switch {
+	case a.report.Device != "cpu":
+		return "Give each rank more CPU cores, since the GPU does not do this work."
+	case a.report.Threads > 1:
+		return "Run more ranks with fewer compute.threads each, since part of this work uses one thread of a rank."
+	}
+	return "Make sure that each rank has a core of its own, and run more ranks if there are cores to spare."
+}
 
 // findSlowInput looks at planning, and at the reading and preparing of each shot.
 func (a *analysis) findSlowInput() {
@@ -48,7 +55,7 @@ func (a *analysis) findSlowInput() {
 		storageKind: "slow-input",
 		storageCure: "Put data.files and the model on faster or local storage, " +
 			"and keep each shot's traces together in its file.",
-		processingCure: moreRanks,
+		processingCure: a.moreCores(),
 	})
 }
 
@@ -59,7 +66,7 @@ func (a *analysis) findSlowOutput() {
 		name:           result.Reduce.String(),
 		activity:       "adding the shots' images to the stack",
 		seconds:        a.timeIn(result.Reduce),
-		processingCure: moreRanks,
+		processingCure: a.moreCores(),
 	}
 	save := filePhase{
 		name:           result.Save.String(),
@@ -84,7 +91,7 @@ func (a *analysis) findSlowOutput() {
 		reduce.activity = "summing and filtering the modelled traces"
 		save.activity = "writing the modelled traces"
 		save.storageCure = "Put output.shots on faster storage."
-		save.processingCure = moreRanks
+		save.processingCure = a.moreCores()
 		finish.activity = "finishing"
 		finish.storageCure = save.storageCure
 		finish.processingCure = "A run gathers its ranks' counters once, so give each run more shots."
@@ -109,12 +116,13 @@ func (a *analysis) findSlowPhase(p filePhase) {
 	storage := func(rank int) float64 { return float64(p.storage(a.ranks[rank].StorageWaits())) }
 	processing := func(rank int) float64 { return max(p.seconds(rank)-storage(rank), 0) }
 	a.addPart(excessShare, p, storage, p.storageKind, p.storageCure, "waiting for storage")
-	a.addPart(processingShare, p, processing, processingKind, p.processingCure, "on processing")
+	a.addPart(processingShare, p, processing, processingKind, p.processingCure, "processing")
 }
 
 // addPart reports a part of a phase's time, if it costs that share of the run. partName describes
 // the part, and is empty if that is the whole phase.
 func (a *analysis) addPart(share float64, p filePhase, part metric, kind, cure, partName string) {
+	const nearlyAll = 0.99
 	f := result.Finding{Kind: kind, Phase: p.name, Ranks: []int{0}, Seconds: part(0), Cure: cure}
 	if !p.onRankZero {
 		excess := a.notExcusedBySlowness(part, p.seconds)
@@ -127,7 +135,11 @@ func (a *analysis) addPart(share float64, p filePhase, part metric, kind, cure, 
 	f.Text = fmt.Sprintf("%s %s %s %s",
 		a.nameRanks(f.Ranks...), verb(len(f.Ranks), "spend"), longest(f.Ranks, p.seconds), p.activity)
 	if partName != "" {
-		f.Text += fmt.Sprintf(", and %s of that %s", longest(f.Ranks, part), partName)
+		amount := "of which " + longest(f.Ranks, part)
+		if slices.Max(each(f.Ranks, part)) >= nearlyAll*slices.Max(each(f.Ranks, p.seconds)) {
+			amount = "nearly all of which"
+		}
+		f.Text += fmt.Sprintf(", %s is %s", amount, partName)
 	}
 	a.add(share, f)
 }
@@ -156,7 +168,7 @@ func (a *analysis) findSlowViews() {
 		Seconds: mean(a.maxByGroup(writing)),
 		Text: fmt.Sprintf("%s %s %s drawing and writing output.shot_images and output.snapshots",
 			a.nameRanks(ranks...), verb(len(ranks), "spend"), longest(ranks, a.timeIn(result.View))),
-		Cure: "They are for testing on a few shots, so leave them out of a full run.",
+		Cure: "Leave output.shot_images and output.snapshots out of a full run; they are for testing a few shots.",
 	})
 }
 

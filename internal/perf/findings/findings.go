@@ -41,11 +41,15 @@ func Find(r *result.Report, trace *result.Trace) []result.Finding {
 	if trace != nil {
 		a.findLateSenders(trace.Delays)
 	}
-	a.findBorderWait()
+	a.findBorderWait(trace != nil)
 	a.findIdleGroups()
 	a.findSlowReplay()
 	a.findSlowOutput()
 	a.findSlowViews()
+	for i, f := range a.found {
+		a.found[i].Text += fmt.Sprintf(". Removing this cause (%s) would save about %.0f%% of the run",
+			f.Kind, 100*f.Seconds/r.Seconds)
+	}
 	slices.SortStableFunc(a.found, func(f, g result.Finding) int { return cmp.Compare(g.Seconds, f.Seconds) })
 	return a.found
 }
@@ -67,6 +71,10 @@ type analysis struct {
 	// linkLoss holds each group's seconds of waiting that slow links explain.
 	// findSlowLinks sets it.
 	linkLoss []float64
+	// lateLoss is the seconds for which the rest of its group waited because lateRank sent late,
+	// or 0 if no rank is reported for that. findLateSenders sets both.
+	lateRank int
+	lateLoss float64
 }
 
 func newAnalysis(r *result.Report) *analysis {
@@ -91,7 +99,6 @@ func (a *analysis) add(share float64, f result.Finding) bool {
 	f.Seconds = min(f.Seconds, total)
 	costly := f.Seconds >= max(minSeconds, share*total) // false for NaN
 	if costly {
-		f.Text += fmt.Sprintf("; %.0f%% of the run", 100*f.Seconds/total)
 		a.found = append(a.found, f)
 	}
 	return costly

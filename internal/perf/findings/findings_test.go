@@ -98,10 +98,10 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 	}{
 		"a slow rank": {func(j job) { j.hold(5, result.Forward, 99) }, nil,
 			"slow-rank",
-			"rank 5 on n3 computes 2.1× slower than its group, at 476 MPts/s against 1 GPts/s; 50% of the run",
+			"rank 5 on n3 computes 2.1× slower than its group, at 476 million cells/s against 1 billion cells/s",
 			[]int{5}, 99},
 		"a slow rank in the trace": {func(j job) { j.hold(5, result.Forward, 99) }, late,
-			"slow-rank", "of the run. The trace follows 30 waits of 3 ranks back to rank 5", []int{5}, 99},
+			"slow-rank", "shows that rank 5 made others wait for 120 s in all. Removing", []int{5}, 99},
 		"a slow rank that is slow to wait too": {func(j job) { j.hold(1, result.Forward, 900); j.stall(200, 0.4) }, nil,
 			"slow-rank", "rank 1 on n1 computes 11.0× slower", []int{1}, 900},
 		"a rank that is paused as it reads too": {func(j job) {
@@ -127,21 +127,23 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			"uneven-split", "take turns, and wait for up to 62 s: in a time step the busiest has 1.7× a fair share",
 			[]int{0, 1, 2, 3}, 60},
 		"a slow link": {func(j job) { j.stall(60, 1) }, nil, "slow-link",
-			"between rank 1 on n1 and rank 2 on n2, from the switch leaf0 to leaf1, carries borders at 1 Gbit/s, 80× slower than most; 38%", []int{1, 2}, 60},
+			"between rank 1 on n1 and rank 2 on n2, from the switch leaf0 to leaf1, " +
+				"carries borders at 1 Gbit/s, 80× slower than most. ", []int{1, 2}, 60},
 		"waits on quick links": {func(j job) { j.stall(60, 80) }, nil, "border-wait",
-			"wait for borders, for up to 62 s", []int{0, 1, 2, 3}, 60},
+			"wait for each other's borders, for up to 62 s", []int{0, 1, 2, 3}, 60},
 		"a rank that pauses": {func(j job) { j.hold(5, result.Idle, 40) }, late, "late-sender",
-			"rank 5 on n3 sends late, and makes others wait for 120 s", []int{5}, 40},
+			"rank 5 on n3 sends its borders late, mostly in its idle phase, and makes others wait for 120 s",
+			[]int{5}, 40},
 		"slow reads": {func(j job) { j.hold(6, result.Read, 50); j.Counters.Ranks[6].Storage.Read = 51 }, nil,
 			"slow-input",
-			"rank 6 on n4 spends 54 s reading and preparing traces and the model, and 51 s of that waiting",
+			"rank 6 on n4 spends 54 s reading and preparing traces and the model, of which 51 s is waiting",
 			[]int{6}, 51},
 		"slow planning": {func(j job) {
 			j.Counters.Start, j.Seconds, j.Counters.Ranks[0].Storage.Start = 51, 150, 49
 		}, nil,
-			"slow-input", "spends 51 s starting and planning, and 49 s of that waiting for storage", []int{0}, 49},
+			"slow-input", "spends 51 s starting and planning, of which 49 s is waiting for storage", []int{0}, 49},
 		"slow saves": {func(j job) { j.hold(6, result.Save, 50); j.Counters.Ranks[6].Storage.Save = 48 }, nil,
-			"slow-output", "spends 51 s saving the stack, and 48 s of that waiting for storage", []int{6}, 48},
+			"slow-output", "spends 51 s saving the stack, of which 48 s is waiting for storage", []int{6}, 48},
 		"an oversized shot": {func(j job) { j.extraShot(10) }, nil, "oversized-shot",
 			"shot 777 has 10.0× the work of most, takes 97 s", []int{4, 5, 6, 7}, 72.75},
 		"one shot too many": {func(j job) {
@@ -158,7 +160,7 @@ func TestEachCauseIsTheOnlyFinding(t *testing.T) {
 			j.Seconds, j.Counters.Seconds = j.Seconds+50, j.Counters.Seconds+50
 		}, nil, "slow-views", "output.shot_images and output.snapshots", []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, 50},
 		"a slow image": {func(j job) { j.Seconds += 30; j.Counters.Ranks[0].Storage.Finish = 29 }, nil,
-			"slow-output", "spends 31 s filtering and writing the image, and 29 s of that waiting", []int{0}, 29},
+			"slow-output", "spends 31 s filtering and writing the image, of which 29 s is waiting", []int{0}, 29},
 		"recomputing": {func(j job) {
 			j.prolong(0, 65)
 			for i := range 4 {
@@ -302,5 +304,31 @@ func TestAnyCountersGiveFiniteFindings(t *testing.T) {
 				t.Fatalf("seed %d: %+v", seed, f)
 			}
 		}
+	}
+}
+
+func TestTheCureForProcessingFitsTheHardware(t *testing.T) {
+	for _, c := range []struct {
+		device            string
+		threads           int
+		fewerThreads, gpu bool
+	}{{"cpu", 1, false, false}, {"cpu", 8, true, false}, {"cuda", 1, false, true}, {"cuda", 8, false, true}} {
+		j := healthy(1)
+		j.Device, j.Threads = c.device, c.threads
+		j.hold(0, result.Read, 100)
+		cure := findings.Find(j.Report, nil)[0].Cure
+		if strings.Contains(cure, "fewer compute.threads") != c.fewerThreads || strings.Contains(cure, "GPU") != c.gpu {
+			t.Errorf("%d threads and %s: %s", c.threads, c.device, cure)
+		}
+	}
+}
+
+func TestAFindingNamesItsKindAndItsSavingAndNoFigureTwice(t *testing.T) {
+	j := healthy(1)
+	j.hold(0, result.Read, 100)
+	const want = "rank 0 on n1 spends 104 s reading and preparing traces and the model, nearly all of which is " +
+		"processing. Removing this cause (slow-processing) would save about 52% of the run"
+	if got := findings.Find(j.Report, nil)[0].Text; got != want {
+		t.Errorf("got %q", got)
 	}
 }

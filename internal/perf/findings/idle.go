@@ -44,10 +44,11 @@ func (a *analysis) findIdleGroups() {
 		Phase:   result.Idle.String(),
 		Ranks:   ranks,
 		Seconds: idle,
-		Text: fmt.Sprintf("the work of %s does not divide among %s, so %s %s idle for %s until shot %d ends",
-			plural(len(all), "shot"), plural(len(a.groups), "group"), a.nameRanks(ranks...),
+		Text: fmt.Sprintf("%s cannot keep %s busy to the end, so %s %s idle for %s until shot %d ends",
+			plural(len(all), "shot"), plural(len(a.groups), "shot group"), a.nameRanks(ranks...),
 			verb(len(ranks), "stand"), longest(ranks, a.timeIn(result.Idle)), last.Number),
-		Cure: "Raise compute.ranks_per_shot, or ask for fewer ranks, so that the groups' number divides the shots'.",
+		Cure: "Raise compute.ranks_per_shot, or ask for fewer ranks, " +
+			"so that the number of shots is a multiple of the number of groups.",
 	})
 }
 
@@ -60,8 +61,8 @@ func (a *analysis) addOversizedShot(shot result.Shot, size float64) {
 		Seconds: min(a.meanIdleUntil(float64(shot.Start+shot.Seconds)), excess),
 		Text: fmt.Sprintf("shot %d has %.1f× the work of most, takes %s, and ends last while other ranks stand idle",
 			shot.Number, size, units.Duration(float64(shot.Seconds))),
-		Cure: "Check its headers for a stray receiver or a long record. " +
-			"If it is right, raise compute.ranks_per_shot, or migrate it apart with data.shots.",
+		Cure: "Check that shot's headers for a stray receiver or a long record. " +
+			"If they are right, raise compute.ranks_per_shot, or migrate the shot separately with data.shots.",
 	})
 }
 

@@ -18,14 +18,21 @@ type link struct {
 	loss float64
 }
 
-// borderSeenBy returns a rank's counters for its border with another, which are zero if the two are
-// not neighbours. The wait is corrected: a slow rank is slow to notice that a wait has ended, and
-// the host's wait counts only as far as the rank's device was held up.
-func (a *analysis) borderSeenBy(rank, other int) (border result.Neighbour) {
-	neighbours := a.ranks[rank].Neighbours
-	if i := slices.IndexFunc(neighbours, func(n result.Neighbour) bool { return n.Rank == other }); i >= 0 {
-		border = neighbours[i]
+// measuredBorder returns a rank's counters for its border with another, which are zero if the two
+// are not neighbours.
+func (a *analysis) measuredBorder(rank, other int) result.Neighbour {
+	for _, n := range a.ranks[rank].Neighbours {
+		if n.Rank == other {
+			return n
+		}
 	}
+	return result.Neighbour{}
+}
+
+// borderSeenBy is like measuredBorder, but corrects the wait: a slow rank is slow to notice that a
+// wait has ended, and the host's wait counts only as far as the rank's device was held up.
+func (a *analysis) borderSeenBy(rank, other int) result.Neighbour {
+	border := a.measuredBorder(rank, other)
 	border.Wait = min(border.Wait/float32(a.slowness[rank]), float32(a.unexplainedWait(rank)))
 	return border
 }
@@ -76,7 +83,7 @@ func (a *analysis) findSlowLinks() {
 		Seconds: a.cost(a.linkLoss),
 		Text:    a.describeSlowLink(worst, usualGbps, len(costly)-1),
 		Cure: "Measure the network with rtm doctor. " +
-			"Keep borders off the link with compute.topology, or with a lower compute.ranks_per_shot.",
+			"Keep borders off that link with compute.topology, or with a lower compute.ranks_per_shot.",
 	})
 }
 
@@ -97,24 +104,38 @@ func (a *analysis) describeSlowLink(l link, usualGbps float64, others int) strin
 	return text
 }
 
-// findBorderWait finds groups in which every rank waits, with no link or rank to blame.
-func (a *analysis) findBorderWait() {
-	losses := a.byGroup(func(ranks []int) float64 {
-		wait := slices.Min(each(ranks, a.unexplainedWait))
-		return max(wait-a.ofGroup(a.linkLoss)(ranks[0]), 0)
-	})
+// findBorderWait finds groups in which every rank waits for longer than a slow link or a late rank
+// explains. Late ranks have been searched for only if hasTrace is true.
+func (a *analysis) findBorderWait(hasTrace bool) {
+	remaining := func(rank int) float64 {
+		wait := a.unexplainedWait(rank) - a.ofGroup(a.linkLoss)(rank)
+		if rank != a.lateRank && a.ranks[rank].Group == a.ranks[a.lateRank].Group {
+			wait -= a.lateLoss
+		}
+		return max(wait, 0)
+	}
+	losses := a.byGroup(func(ranks []int) float64 { return slices.Min(each(ranks, remaining)) })
 	ranks := a.worstRanks(a.ofGroup(losses))
 	if len(ranks) == 0 {
 		return
 	}
-	a.add(excessShare, result.Finding{
+	f := result.Finding{
 		Kind:    "border-wait",
 		Phase:   result.Wait.String(),
 		Ranks:   ranks,
 		Seconds: a.cost(losses),
-		Text: fmt.Sprintf("all the ranks of a shot wait for borders, for %s, with no one link or rank to blame",
-			longest(ranks, a.waitTime)),
+		Text:    "all the ranks of a shot wait for each other's borders, for " + longest(ranks, a.waitTime),
 		Cure: "Lower compute.ranks_per_shot, so that each step has more to compute while its borders travel, " +
 			"and give each rank cores of its own.",
-	})
+	}
+	blames := func(g result.Finding) bool {
+		return slices.Contains([]string{"slow-rank", "slow-link", "late-sender"}, g.Kind)
+	}
+	switch {
+	case slices.ContainsFunc(a.found, blames):
+		f.Text += ", and the rank or link that another finding names explains only part of that"
+	case !hasTrace:
+		f.Cure += " Given the folder of output.trace, rtm report -trace shows whether one rank holds up the rest."
+	}
+	a.add(excessShare, f)
 }

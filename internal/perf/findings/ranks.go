@@ -93,8 +93,8 @@ func (a *analysis) findSlowRanks() {
 		Ranks:   ranks,
 		Seconds: a.cost(losses),
 		Text:    a.describeSlowRanks(ranks, peers),
-		Cure: "Look there for other programs, a throttled or shared device, or ranks bound to the same cores; " +
-			"or leave the host out of the job.",
+		Cure: "Check that host for other programs, a throttled or shared device, " +
+			"or ranks bound to the same cores; or leave the host out of the job.",
 	})
 }
 
@@ -102,7 +102,7 @@ func (a *analysis) findSlowRanks() {
 func (a *analysis) describeSlowRanks(ranks []int, peers map[int]comparison) string {
 	slowest := worstOf(ranks, func(r int) float64 { return -a.speed(r).cells })
 	own, usual := a.speed(slowest).cells, peers[slowest].usual.cells
-	speeds := fmt.Sprintf("at %s against %s", units.SI(own, "Pts/s"), units.SI(usual, "Pts/s"))
+	speeds := fmt.Sprintf("at %s against %s", units.InWords(own, "cells/s"), units.InWords(usual, "cells/s"))
 	if len(ranks) > 1 {
 		return fmt.Sprintf("%s compute up to %.1f× slower than the others, %s",
 			a.nameRanks(ranks...), usual/own, speeds)

@@ -22,6 +22,20 @@ func SI(v float64, unit string) string {
 	return fmt.Sprintf("%v %s%s", Round(v), prefix, unit)
 }
 
+// InWords writes three significant digits, and the power of a thousand as a word, as in
+// "476 million cells/s".
+func InWords(v float64, unit string) string {
+	v = Round(v)
+	word := ""
+	for _, next := range []string{"thousand ", "million ", "billion ", "trillion "} {
+		if v < 1000 {
+			break
+		}
+		v, word = v/1000, next
+	}
+	return fmt.Sprintf("%s %s%s", strconv.FormatFloat(Round(v), 'f', -1, 64), word, unit)
+}
+
 // Duration writes a time with three significant digits. Long times are in minutes or hours.
 func Duration(seconds float64) string {
 	seconds = Round(seconds)

@@ -52,7 +52,7 @@ func testKeyboard(t *testing.T, chromium browser) {
 	b.press(kb.Enter + kb.Tab) // The focus follows the page down to the views.
 	b.want(`document.activeElement.id`, "scope-bar")
 	b.press(kb.End)
-	b.want(hint, "finish 1%: 5 s a rank")
+	b.want(hint, "finish 1%: 5 s per rank")
 	b.press(kb.Enter)
 	b.want(pressed, "finish")
 	b.tabTo("[data-metric=speed]")
@@ -112,6 +112,8 @@ func testNarrowPage(t *testing.T, chromium browser) {
 	legible("opened")
 	b.click(first("#findings button"))
 	legible("selected")
+	b.want(`(r => r.top > 0 && r.bottom < 740)(`+first("#ranks")+`.getBoundingClientRect())`, "true")
+	b.want(`all(".wide:has(table)").map(e => e.previousElementSibling.innerText.includes("sideways"))`, "true,true")
 	b.click(first("#zoom"))
 	b.click(labelled("tree", "3"))
 	legible("zoomed")

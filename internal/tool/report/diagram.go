@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
@@ -41,8 +42,9 @@ const (
 // differ by orders of magnitude within one pattern.
 func newDiagram(s result.Shape) diagram {
 	columns, count := assignColumns(s)
-	pitch := min(96, max(40, 900/max(count, 1)))
-	width := min(56, pitch-6)
+	least := widestLabel(s) + 6
+	pitch := max(min(96, max(40, 900/max(count, 1))), least+6)
+	width := max(min(56, pitch-6), least)
 	d := diagram{Width: laneLeft + count*pitch + 70, Height: len(s.Rows) * laneHeight, Left: laneLeft - 8}
 	for i, row := range s.Rows {
 		l := lane{Y: i*laneHeight + laneHeight/2, Name: fmt.Sprint("rank ", row.Rank)}
@@ -67,6 +69,18 @@ func newDiagram(s result.Shape) diagram {
 	return d
 }
 
+// widestLabel returns the width that the labels of a shape's steps need.
+func widestLabel(s result.Shape) (width int) {
+	const characterWidth = 7
+	for _, row := range s.Rows {
+		for _, step := range row.Steps {
+			label, _ := describeStep(step)
+			width = max(width, characterWidth*utf8.RuneCountInString(label))
+		}
+	}
+	return width
+}
+
 func describeStep(step result.Step) (label, hint string) {
 	arrow, direction := "→", "to"
 	if step.Kind != "send" {
@@ -75,7 +89,11 @@ func describeStep(step result.Step) (label, hint string) {
 	hint = fmt.Sprintf("%s %s rank %d, tag %d: %s in %s, from %s to %s",
 		step.Kind, direction, step.Peer, step.Tag, formatBytes(step.Bytes), plural(step.Messages, "message"),
 		units.Duration(step.Start), units.Duration(step.End))
-	return fmt.Sprint(arrow, step.Peer), hint
+	label = fmt.Sprint(arrow, step.Peer)
+	if step.Messages > 1 {
+		label += " ×" + formatCount(step.Messages)
+	}
+	return label, hint
 }
 
 // arrowPath returns the SVG path between two steps. A message from a rank to itself arches over

@@ -59,7 +59,7 @@ func testFigures(t *testing.T, chromium browser) {
 		quoted int
 		plant  func(*result.Report)
 	}{
-		{"speed", "422 MPts/s", 1, slowDown},
+		{"speed", "422 million cells/s", 1, slowDown},
 		{"computing", "5.62 min", 1, func(r *result.Report) {
 			slowDown(r)
 			slowDown(r)
@@ -84,7 +84,7 @@ func testFigures(t *testing.T, chromium browser) {
 			spend(r, result.Idle, 200)
 			r.Counters.Shots[3].Seconds, r.Counters.Shots[3].Work = 250, 5e12
 		}},
-		{"start", "78 s,70 s,8 s", 2, func(r *result.Report) {
+		{"start", "78 s,70 s,8 s,0 s", 2, func(r *result.Report) {
 			r.Seconds, r.Counters.Start, r.Counters.Ranks[0].Storage.Start = 179, 78, 70
 		}},
 		{"read", "94 s,88.8 s,5.2 s", 2, func(r *result.Report) {
@@ -92,7 +92,7 @@ func testFigures(t *testing.T, chromium browser) {
 			r.Counters.Ranks[2].Storage.Read = 88.8
 		}},
 		{"reduce", "90 s", 1, func(r *result.Report) { spend(r, result.Reduce, 90, 0, 2) }},
-		{"finish", "77 s,60 s,17 s", 2, func(r *result.Report) {
+		{"finish", "77 s,60 s,17 s,0 s", 2, func(r *result.Report) {
 			r.Seconds, r.Counters.Ranks[0].Storage.Finish = 178, 60
 		}},
 	} {
@@ -118,6 +118,25 @@ func testWholeRun(t *testing.T, chromium browser) {
 	b.want(`texts("#ranks td.shown")`, "86 s")
 	b.want(`texts(".bar:first-of-type span").filter(Boolean)`, "start 7%,2%,forward 15%,backward 30%,3%,finish 43%")
 	b.want(sumOfShares, "100")
+	b.click(labelled("graph", "1"))
+	b.want(`texts("#ranks .detail")`, "storage,processing,waiting for rank 0,0 s,0 s,86 s")
+}
+
+// The table gives a late sender's waiting apart from what the same rank caused as a late receiver.
+func testWaitingCaused(t *testing.T, chromium browser) {
+	run := opened(t, planted(func(r *result.Report) {
+		spend(r, result.Wait, 40, 0)
+		r.Counters.Ranks[0].Neighbours[0].Wait = 41
+	}))
+	run.Trace = &result.Trace{Delays: []result.Delay{
+		{Kind: result.LateSender, Origin: 1, Ranks: []int{0}, Seconds: 38},
+		{Kind: result.LateReceiver, Origin: 1, Ranks: []int{0}, Seconds: 2},
+	}}
+	run.Findings = findings.Find(&run.Report, run.Trace)
+	b := newTab(t, chromium, run).open()
+	b.click(first("#findings button"))
+	b.want(shownFigures, "40 s,38 s,2 s")
+	b.want(`texts("#findings p")[0].includes(" 38 s ")`, "true")
 }
 
 // sumOfShares adds up the percentages on the buttons of the phases.

@@ -22,6 +22,11 @@ func formatBytes(bytes int) string { return humanize.Bytes(uint64(bytes)) }
 
 func formatEnergy(joules float64) string { return units.SI(joules, "J") }
 
+// percentage writes a part of a whole, as in "36%".
+func percentage(part, whole float64) string {
+	return fmt.Sprintf("%.0f%%", 100*part/max(whole, part, 1e-9))
+}
+
 // formatShape writes the size of a grid, as in "61 × 41".
 func formatShape(shape []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", " × ")
@@ -34,20 +39,6 @@ func formatList(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), formatCount(len(names)-shown))
-}
-
-// formatPairs writes the first pairs of ranks, as in "0↔1, 2↔3", and counts the rest.
-func formatPairs(pairs [][2]int) string {
-	const shown = 32
-	names := make([]string, min(len(pairs), shown))
-	for i := range names {
-		names[i] = fmt.Sprintf("%d↔%d", pairs[i][0], pairs[i][1])
-	}
-	text := strings.Join(names, ", ")
-	if len(pairs) > shown {
-		text += fmt.Sprintf(" and %s more, which -json lists", formatCount(len(pairs)-shown))
-	}
-	return text
 }
 
 // formatRanks writes "rank 5" or "ranks 0–3, 8". If the ranks are too scattered to list in that

@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"rtm.example/rtm/internal/perf/findings"
 	"rtm.example/rtm/internal/perf/units"
 	"rtm.example/rtm/rtm/result"
 )
@@ -27,7 +26,7 @@ type metric struct {
 	Details []detail `json:"details,omitempty"`
 }
 
-// A detail is a part of a phase's time, in seconds for each rank.
+// A detail is a part of a metric's time, in seconds for each rank.
 type detail struct {
 	Name  string    `json:"name"`
 	Ranks []float32 `json:"ranks"`
@@ -73,9 +72,9 @@ func phaseMetrics(report *result.Report, links []link) []metric {
 	wait := lost("wait", "waiting for neighbours' borders", secondsIn(result.Wait))
 	wait.Links = column(links, func(l link) float64 { return float64(l.wait) })
 	return []metric{
-		withFiles(result.StartPhase, "starting and planning, for which all ranks wait on rank 0",
+		onRankZero(withFiles(result.StartPhase, "starting and planning, for which all ranks wait on rank 0",
 			func(result.Rank) float64 { return report.Counters.Start },
-			func(w result.StorageWaits) float32 { return w.Start }),
+			func(w result.StorageWaits) float32 { return w.Start })),
 		withFiles("read", "reading and preparing traces and model",
 			secondsIn(result.Read), func(w result.StorageWaits) float32 { return w.Read }),
 		computing(result.Forward, "propagating the source wavefield"),
@@ -87,10 +86,23 @@ func phaseMetrics(report *result.Report, links []link) []metric {
 		lost("reduce", "adding up images, or summing and filtering modelled traces", secondsIn(result.Reduce)),
 		lost("idle", "waiting for a shot, or for other ranks to finish", secondsIn(result.Idle)),
 		lost("view", "writing shot images and snapshots", secondsIn(result.View)),
-		withFiles(result.FinishPhase, "filtering and writing the results, for which all ranks wait on rank 0",
+		onRankZero(withFiles(result.FinishPhase, "filtering and writing the results, for which all ranks wait on rank 0",
 			func(result.Rank) float64 { return report.FinishSeconds() },
-			func(w result.StorageWaits) float32 { return w.Finish }),
+			func(w result.StorageWaits) float32 { return w.Finish })),
 	}
+}
+
+// onRankZero corrects the details of a phase whose processing rank 0 does, while the others wait.
+func onRankZero(m metric) metric {
+	if len(m.Details) == 0 || len(m.Ranks) == 1 {
+		return m
+	}
+	processing := m.Details[len(m.Details)-1].Ranks
+	waiting := slices.Clone(processing)
+	waiting[0] = 0
+	clear(processing[1:])
+	m.Details = append(m.Details, detail{"waiting for rank 0", waiting})
+	return m
 }
 
 func secondsIn(p result.Phase) func(result.Rank) float64 {
@@ -115,10 +127,10 @@ func otherMetrics(report *result.Report, links []link, t *result.Trace) []metric
 		Ranks: column(c.Ranks, func(r result.Rank) float64 { return r.ComputingSeconds() }),
 	}}
 	optional := []metric{{
-		Name: "speed", About: "cells updated per second of computing", Unit: "Pts/s", Rate: true,
+		Name: "speed", About: "cells updated per second of computing", Unit: "cells/s", Rate: true,
 		Ranks: column(c.Ranks, cellsPerSecond),
 	}, {
-		Name: "cells", About: "cells updated",
+		Name: "cells", About: "cells updated", Unit: "cells",
 		Ranks: column(c.Ranks, func(r result.Rank) float64 { return float64(r.Cells) }),
 	}, {
 		Name: "link rate", About: "the rate of a link, or of a rank's slowest link", Unit: "bit/s", Rate: true,
@@ -136,7 +148,11 @@ func otherMetrics(report *result.Report, links []link, t *result.Trace) []metric
 		Ranks: column(c.Ranks, func(r result.Rank) float64 { return float64(r.Joules) }),
 	}, {
 		Name: "waiting caused", About: "how long a rank made other ranks wait, from the trace", Unit: "s",
-		Ranks:     column(findings.WaitingCaused(len(c.Ranks), delays), func(s float64) float64 { return s }),
+		Ranks: waitingCaused(len(c.Ranks), delays, result.LateSender, result.LateReceiver),
+		Details: []detail{
+			{"as a late sender", waitingCaused(len(c.Ranks), delays, result.LateSender)},
+			{"as a late receiver", waitingCaused(len(c.Ranks), delays, result.LateReceiver)},
+		},
 		LossScale: lossScale(report),
 	}}
 	for _, m := range optional {
@@ -145,6 +161,17 @@ func otherMetrics(report *result.Report, links []link, t *result.Trace) []metric
 		}
 	}
 	return metrics
+}
+
+// waitingCaused returns the seconds for which each of a run's ranks delayed others in those ways.
+func waitingCaused(ranks int, delays []result.Delay, kinds ...string) []float32 {
+	seconds := make([]float64, ranks)
+	for _, d := range delays {
+		if d.Origin >= 0 && d.Origin < ranks && slices.Contains(kinds, d.Kind) {
+			seconds[d.Origin] += d.Seconds
+		}
+	}
+	return column(seconds, func(s float64) float64 { return s })
 }
 
 // slowestLinks returns the rate in Gb/s of each rank's slowest link, or 0 where none is known.

@@ -24,7 +24,9 @@ func patternName(patternTags []int) string {
 		{"shot status", []int{tags.ShotStatus}},
 		{"active regions", []int{tags.ActiveVelocities, tags.ActiveBoxes}},
 		{"results of a split shot", []int{tags.Group}},
-		{"saving", []int{tags.SaveShotCount, tags.Save, tags.SaveRequest}},
+		{"request for a save", []int{tags.SaveRequest}},
+		{"shots to be saved", []int{tags.SaveShotCount}},
+		{"saving", []int{tags.Save}},
 		{"summing the stack", []int{tags.Tiles}},
 		{"start and end of the shots", []int{tags.World, tags.Pass}},
 	}

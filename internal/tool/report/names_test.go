@@ -13,7 +13,7 @@ func TestPatternsAreNamedWithTheirPairsOfRanks(t *testing.T) {
 	must(t, run.AddTrace(storedTrace))
 	var page strings.Builder
 	must(t, run.WriteHTML(&page))
-	for _, want := range []string{"<h3>border exchange <", "Between the ranks 0↔1, 2↔3.", "shot queue", "saving"} {
+	for _, want := range []string{"<h3>border exchange<", "between the ranks 0↔1, 2↔3.", "shot queue", "saving"} {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("the page lacks %q", want)
 		}

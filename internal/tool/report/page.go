@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
@@ -41,7 +40,7 @@ func (r *Run) WriteHTML(w io.Writer) error {
 		"shape":    formatShape,
 		"rankList": formatRanks,
 		"diagram":  newDiagram,
-		"pairList": formatPairs,
+		"chain":    describeChain,
 		"listOf":   func(rank int) []int { return []int{rank} },
 	}
 	t, err := template.New("page.html").Funcs(functions).ParseFS(pageFiles, "page/*.html")
@@ -92,21 +91,7 @@ func (p *page) AddSet(ranks []int) int {
 }
 
 // Share returns a time as a percentage of the whole run's time.
-func (p *page) Share(seconds float64) string {
-	return fmt.Sprintf("%.0f%%", 100*seconds/max(p.Report.Seconds, seconds, 1e-9))
-}
-
-// Patterns returns the communication patterns to draw, which are the costliest ones.
-func (p *page) Patterns() []result.Pattern {
-	const shown = 24
-	return p.Trace.Patterns[:min(len(p.Trace.Patterns), shown)]
-}
-
-// Delays returns the delays to list, which are the costliest ones.
-func (p *page) Delays() []result.Delay {
-	const shown = 8
-	return p.Trace.Delays[:min(len(p.Trace.Delays), shown)]
-}
+func (p *page) Share(seconds float64) string { return percentage(seconds, p.Report.Seconds) }
 
 // Data returns the script's data. The template must call it after its last call of AddSet.
 // The result is base64, which needs no escaping.

@@ -30,7 +30,8 @@ func TestThePageInABrowser(t *testing.T) {
 	}{
 		{"selection", testSelection}, {"zoom", testZoom}, {"all-ranks", testAllRanks},
 		{"colours", testColours}, {"waiting", testWaiting}, {"merged", testMergedMarks},
-		{"figures", testFigures}, {"whole-run", testWholeRun},
+		{"shot-time", testShotTime}, {"shots", testSelectedShots}, {"layout", testLayout},
+		{"figures", testFigures}, {"whole-run", testWholeRun}, {"waiting-caused", testWaitingCaused},
 		{"keyboard", testKeyboard}, {"narrow", testNarrowPage}, {"names", testNames},
 		{"real", testRealRun}, {"killed", testKilledRun}, {"stored", testStoredReport}, {"sizes", testSizes},
 	} {
@@ -170,13 +171,16 @@ func testNames(t *testing.T, chromium browser) {
 	run, err := Open(stored(t, r, file))
 	must(t, err)
 	delays := []result.Delay{{Kind: name, Host: name, Phase: name, Origin: 1, Ranks: []int{0}, Seconds: 1, Path: []int{0, 1}}}
-	run.Trace = &result.Trace{Delays: delays, Patterns: []result.Pattern{{Kind: name, Phase: name, Ranks: []int{0, 1}, Shape: reply(), Delays: delays}}}
+	run.Trace = &result.Trace{Delays: delays, Patterns: []result.Pattern{{
+		Name: name, Kind: name, Phases: []string{name}, Ranks: []int{0, 1}, Pairs: [][2]int{{0, 1}}, WaitSeconds: 1,
+		Shape: reply(), Delays: delays,
+	}}}
 
 	b := newTab(t, chromium, run).open()
 	b.want(`document.title`, file+" · rtm")
 	b.want(`texts("#findings p")[0]`, name)
 	b.want(`texts("#notes li")[1]`, name)
-	b.want(`texts("#delays td")[1]`, name)
+	b.want(`texts("#delays td")[2]`, name)
 	b.click(first("#patterns article button"))
 	b.want(selection, "Selected: ranks 0–1 on "+name+".")
 	b.click(labelled("graph", "1"))

@@ -1,6 +1,6 @@
 // This file declares the run's data, and has helpers to group and summarise it.
 // The scripts of this folder are joined into one, so they share their top-level names.
-/* exported decodeData, groupBy, minMax, maxBy, sum, longestShot */
+/* exported decodeData, groupBy, minMax, maxBy, sum, longestShot, longestShotOf */
 
 /**
  * A Metric is a quantity by which the ranks can be coloured. It matches metric in metrics.go.
@@ -109,6 +109,12 @@ function maxBy(items, valueOf) {
 /** Returns the index of the longest of some shots. @param {Data} data @param {number[]} shots */
 function longestShot(data, shots) {
   return maxBy(shots, (i) => data.shots[i].seconds);
+}
+
+/** Returns the longest shot that a rank ran, if it ran any. @param {Data} data @param {number} rank */
+function longestShotOf(data, rank) {
+  const shots = data.shots.filter((shot) => shot.group === data.groups[rank]);
+  return shots.length > 0 ? maxBy(shots, (shot) => shot.seconds) : undefined;
 }
 
 /** @template T @param {T[]} items @param {(item: T) => number} valueOf */

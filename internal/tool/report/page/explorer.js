@@ -1,17 +1,24 @@
 // This file holds the reader's choices, and keeps the views in step with them.
 /* exported Explorer */
 
-/** An Explorer holds the chosen metric, the selected ranks and the zoom. */
+/**
+ * A Scope is what is in view. If it lists no shots, then all those that its ranks ran are in view.
+ * @typedef {{ranks: number[], shots: number[]}} Scope
+ */
+
+/** An Explorer holds the chosen metric, the selected ranks and shots, and the zoom. */
 class Explorer {
   /** @param {Data} data @param {string} metric The name of the metric to show first. */
   constructor(data, metric) {
     this.data = data;
     this.metric = data.metrics[data.phases];
-    /** Each zoom pushes a list of ranks. The last list holds the ranks in view. */
-    this.scopes = [[...data.groups.keys()]];
+    /** Each zoom pushes a scope. The last one is in view. @type {Scope[]} */
+    this.scopes = [{ ranks: [...data.groups.keys()], shots: [] }];
     /** @type {Set<number>} */
     this.selected = new Set();
-    /** These are the indices of the shots that were last clicked. @type {number[]} */
+    /** If the ranks were selected by their shots, these are the shots' indices. @type {Set<number>} */
+    this.selectedShots = new Set();
+    /** These are the selected shots, or else the shot of a selected subdomain. @type {number[]} */
     this.clickedShots = [];
     /** This is the index of the shot whose subdomains are drawn, or −1. */
     this.shownShot = -1;
@@ -26,7 +33,18 @@ class Explorer {
 
   /** Returns the ranks in view. */
   get scope() {
-    return this.scopes[this.scopes.length - 1];
+    return this.scopes[this.scopes.length - 1].ranks;
+  }
+
+  /** Returns the shots that were zoomed in on, if any. */
+  get zoomedShots() {
+    return this.scopes[this.scopes.length - 1].shots;
+  }
+
+  shotsInView() {
+    const { shots } = this.data;
+    const candidates = this.zoomedShots.length > 0 ? this.zoomedShots : [...shots.keys()];
+    return candidates.filter((i) => this.members.has(shots[i].group));
   }
 
   /** Switches to the named metric, if the run has it. @param {string | undefined} name */
@@ -43,9 +61,12 @@ class Explorer {
    * @param {Mark | undefined} mark @param {boolean} add True to keep the ranks that are selected.
    */
   selectMark(mark, add) {
-    // Selecting a subdomain keeps the shot that is drawn.
-    const shots = mark?.shots ?? (mark?.node.closest("#map") ? [this.shownShot] : []);
-    this.select((add ? [...this.selected] : []).concat(mark?.parts.flat() ?? []), shots);
+    const ranks = (add ? [...this.selected] : []).concat(mark?.parts.flat() ?? []);
+    // Shots that are added to selected ranks count only for the ranks that ran them.
+    const addsToRanks = add && this.selected.size > 0 && this.selectedShots.size === 0;
+    const byShots = mark?.shots && !mark.subdomain && !addsToRanks;
+    const shots = byShots ? (add ? [...this.selectedShots] : []).concat(mark.shots ?? []) : [];
+    this.select(ranks, shots, byShots ? shots : mark?.shots);
   }
 
   /** Returns the mark that an element is part of, if any. @param {Element} element */
@@ -56,11 +77,13 @@ class Explorer {
 
   /**
    * Selects ranks, and zooms out until they are all in view.
-   * @param {number[]} ranks @param {number[]} shots
+   * @param {number[]} ranks @param {number[]} shots The shots by which they were selected, if any.
+   * @param {number[]} clickedShots
    */
-  select(ranks, shots = []) {
+  select(ranks, shots = [], clickedShots = []) {
     this.selected = new Set(ranks);
-    this.clickedShots = shots;
+    this.selectedShots = new Set(shots);
+    this.clickedShots = clickedShots;
     const depth = this.scopes.length;
     while (this.scopes.length > 1 && this.selectedInView().length < this.selected.size) {
       this.scopes.pop();
@@ -70,12 +93,16 @@ class Explorer {
   }
 
   /**
-   * Returns the ranks that zooming in would show, or none if nothing or all in view is selected.
+   * Returns what zooming in would show, which has no ranks if nothing or all in view is selected.
    * One or two ranks are first shown with their surroundings, if those are fewer than are in view.
+   * @returns {Scope}
    */
   zoomTarget() {
     const { data, scope } = this;
     const chosen = this.selectedInView();
+    const shots = this.shotsInView();
+    const chosenShots = shots.filter((i) => this.selectedShots.has(i));
+    if (chosenShots.length > 1 && chosenShots.length < shots.length) return { ranks: chosen, shots: chosenShots };
     const candidates = [chosen];
     if (chosen.length <= 2) {
       const sameGroup = (/** @type {number} */ r, /** @type {number} */ s) => data.groups[r] === data.groups[s];
@@ -83,14 +110,17 @@ class Explorer {
         sameGroup(r, s) && data.pieces.every((piece) => Math.abs(piece[r] - piece[s]) <= 1);
       candidates.unshift(...[sameGroup, adjacent].map((near) => scope.filter((r) => chosen.some((s) => near(r, s)))));
     }
-    return candidates.find((ranks) => ranks.length < scope.length) ?? [];
+    return { ranks: candidates.find((ranks) => ranks.length < scope.length) ?? [], shots: this.zoomedShots };
   }
 
   zoomIn() {
-    const ranks = this.zoomTarget();
-    if (ranks.length === 0) return;
-    this.scopes.push(ranks);
-    if (ranks.length === this.selected.size) this.selected.clear();
+    const target = this.zoomTarget();
+    if (target.ranks.length === 0) return;
+    this.scopes.push(target);
+    if (target.ranks.length === this.selected.size) {
+      this.selected.clear();
+      this.selectedShots.clear();
+    }
     this.layOut();
   }
 
@@ -115,14 +145,14 @@ class Explorer {
    */
   updateMap(ranks) {
     const { shots, groups } = this.data;
-    const inView = [...shots.keys()].filter((i) => this.members.has(shots[i].group));
+    const inView = this.shotsInView();
     const suspects = new Set((this.metric.shots ? ranks : [this.scale.worstRank(ranks)]).map((r) => groups[r]));
     const clicked = inView.filter((i) => this.clickedShots.includes(i));
     const ofSuspects = inView.filter((i) => suspects.has(shots[i].group));
     const candidates = [clicked, ofSuspects, inView].find((list) => list.length > 0);
     const shown = candidates ? longestShot(this.data, candidates) : -1;
     if (!this.views.map || shown !== this.shownShot) {
-      this.views.map = drawMap(this.data, this.members, inView, shown);
+      this.views.map = drawMap(this.data, this.members, inView, shown, this.zoomedShots.length > 0);
     }
     this.shownShot = shown;
   }
@@ -144,7 +174,7 @@ class Explorer {
 
   /** @param {boolean} several True if several ranks are selected. A link then needs both ends. */
   paintMarks(several) {
-    const { scale, selected } = this;
+    const { scale, selected, selectedShots } = this;
     /** @type {Map<number[], boolean>} */
     const cache = new Map();
     const anySelected = (/** @type {number[]} */ part) => {
@@ -155,7 +185,8 @@ class Explorer {
       const v = scale.valueFor(mark);
       mark.node.style.setProperty("--colour", scale.colour(v));
       mark.node.style.setProperty("--label", scale.severity(v) > 0.6 ? "#fff" : "#1c2430");
-      const on = mark.links && several ? mark.parts.every(anySelected) : mark.parts.some(anySelected);
+      let on = mark.links && several ? mark.parts.every(anySelected) : mark.parts.some(anySelected);
+      if (mark.shots && selectedShots.size > 0) on = mark.shots.some((i) => selectedShots.has(i));
       mark.node.classList.toggle("selected", on);
     }
   }
@@ -164,12 +195,15 @@ class Explorer {
   updateControls(chosen) {
     const { data, scope } = this;
     const zoomed = this.scopes.length > 1;
+    const zoomedShots = this.zoomedShots.length > 0 ? this.shotsInView() : [];
     byId("explore").classList.toggle("selecting", chosen.length > 0);
-    const zoom = zoomed ? `Zoomed to ${describeRanks(data, scope)}. ` : "";
-    const selection = chosen.length > 0 ? `Selected: ${describeRanks(data, chosen)}.` : "No rank is selected.";
+    const zoom = zoomed ? `Zoomed to ${describeSelection(data, scope, zoomedShots)}. ` : "";
+    const selection = chosen.length > 0
+      ? `Selected: ${describeSelection(data, chosen, [...this.selectedShots])}.`
+      : "Nothing is selected.";
     byId("selection").textContent = zoom + selection;
     const { activeElement } = document;
-    byId("zoom").toggleAttribute("disabled", this.zoomTarget().length === 0);
+    byId("zoom").toggleAttribute("disabled", this.zoomTarget().ranks.length === 0);
     byId("back").toggleAttribute("disabled", !zoomed);
     byId("clear").toggleAttribute("disabled", chosen.length === 0);
     // A disabled button takes no keys, so the one that was just pressed passes the focus on.

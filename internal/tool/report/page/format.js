@@ -1,7 +1,8 @@
 // This file formats numbers and lists of ranks as text.
-/* exported formatAmount, plural, percentages, describeRanks */
+/* exported formatAmount, plural, percentages, describeRanks, describeSelection */
 
 const SI_PREFIXES = ["µ", "m", "", "k", "M", "G", "T", "P", "E"];
+const NUMBER_WORDS = ["", "thousand ", "million ", "billion ", "trillion "];
 
 /** Rounds to three significant digits, exactly as package units does. @param {number} v */
 function threeDigits(v) {
@@ -10,7 +11,8 @@ function threeDigits(v) {
 }
 
 /**
- * Writes three digits and a unit, as in "1.25 GB". Long times are in minutes or hours.
+ * Writes three digits and a unit, as in "1.25 GB". Long times are in minutes or hours, and
+ * cells are counted in words, as in "476 million cells/s".
  * @param {number} amount @param {string} unit
  */
 function formatAmount(amount, unit) {
@@ -19,8 +21,12 @@ function formatAmount(amount, unit) {
   if (unit === "s" && v >= 7200) return `${threeDigits(v / 3600)} h`;
   if (unit === "s" && v >= 300) return `${threeDigits(v / 60)} min`;
   const thousands = v > 0 ? Math.floor(Math.log10(v) / 3) : 0;
+  if (unit.startsWith("cells")) {
+    const word = Math.max(0, Math.min(NUMBER_WORDS.length - 1, thousands));
+    return `${threeDigits(v / 1000 ** word)} ${NUMBER_WORDS[word]}${unit}`;
+  }
   const power = Math.max(-2, Math.min(6, thousands));
-  return `${threeDigits(v / 1000 ** power)} ${SI_PREFIXES[power + 2]}${unit}`.trim();
+  return `${threeDigits(v / 1000 ** power)} ${SI_PREFIXES[power + 2]}${unit}`;
 }
 
 /** Writes a count and its noun, as in "4,096 ranks". @param {number} n @param {string} noun */
@@ -54,4 +60,14 @@ function describeRanks(data, ranks) {
   if (last - first + 1 === ranks.length) return `ranks ${first}–${last} on ${where}`;
   if (ranks.length <= 4) return `ranks ${ranks.join(", ")} on ${where}`;
   return `${plural(ranks.length, "rank")} on ${where}`;
+}
+
+/**
+ * Writes some ranks or, if shots are given, "8 shots, run by ranks 0–2 on n1".
+ * @param {Data} data @param {number[]} ranks @param {number[]} shots
+ */
+function describeSelection(data, ranks, shots) {
+  if (shots.length === 0) return describeRanks(data, ranks);
+  const name = shots.length === 1 ? `shot ${data.shots[shots[0]].number}` : plural(shots.length, "shot");
+  return `${name}, run by ${describeRanks(data, ranks)}`;
 }

@@ -169,7 +169,9 @@ function drawGraph(data, scope) {
   if (perNode === 1) notes.push("A circle is a rank.");
   else if (framed) notes.push(`A circle is a block of up to ${plural(perNode, "rank")}.`);
   else notes.push(`A circle is ${groups}, of ${plural(perNode, "rank")}.`);
-  if (lines > 0) notes.push("Lines are borders, wider for more bytes; wait and link rate colour them.");
+  if (lines > 0) {
+    notes.push("A line is an exchange of borders. It is wider for more bytes, and coloured under wait and link rate.");
+  }
   if (data.bytes.length === 0) notes.push("Shots are not split, so no borders are exchanged.");
   else if (perNode > 1) notes.push("Zoom in for the borders within.");
   view.note.textContent = notes.join(" ");

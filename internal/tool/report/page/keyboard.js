@@ -43,15 +43,42 @@ class Cursor {
 
   /**
    * Returns the index of the darkest mark, or of the longest segment. Of equally dark marks it takes
-   * the last, which in the hardware tree is the one of fewest ranks.
+   * the last, which in the hardware tree is the one of fewest ranks. A subdomain only repeats the
+   * time of its shot, so under shot time it is passed over.
    */
   worst() {
     const { explorer } = this;
     const items = this.items();
     return maxBy([...items.keys()].reverse(), (i) => {
       const mark = explorer.markOf(items[i]);
+      if (mark?.subdomain && explorer.metric.shots) return -Infinity;
       return mark ? explorer.scale.badness(explorer.scale.valueFor(mark)) : items[i].clientWidth;
     });
+  }
+
+  /**
+   * Returns the index of the nearest mark below or above the cursor, or the cursor's own if there is
+   * none. Links are passed over.
+   * @param {number} direction It is 1 for down, and −1 for up.
+   */
+  vertical(direction) {
+    const items = this.items();
+    const boxes = items.map(({ firstChild }) => firstChild instanceof SVGGraphicsElement && firstChild.getBBox());
+    const from = boxes[this.index];
+    if (!from) return this.index;
+    const closeness = (/** @type {number} */ i) => {
+      const to = boxes[i];
+      if (!to || items[i].querySelector("line")) return -Infinity;
+      const dx = Math.abs(to.x + to.width / 2 - from.x - from.width / 2);
+      const dy = direction * (to.y + to.height / 2 - from.y - from.height / 2);
+      if (dy <= Math.max(from.height, to.height) / 2) return -Infinity;
+      // Marks in the cursor's own column are preferred, and of those the one most nearly in line.
+      const gapX = Math.max(0, dx - (from.width + to.width) / 2);
+      const gapY = dy - (from.height + to.height) / 2;
+      return -(gapY + 10 * gapX + dx / 100);
+    };
+    const nearest = maxBy([...items.keys()], closeness);
+    return closeness(nearest) > -Infinity ? nearest : this.index;
   }
 
   /** Does what a click on the item does. @param {boolean} add True if Shift is held. */
@@ -68,11 +95,12 @@ class Cursor {
     const page = Math.ceil(this.items().length / 10);
     /** @type {Record<string, number | undefined>} */
     const steps = {
-      ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1,
-      PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
+      ArrowRight: 1, ArrowLeft: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
     };
     const { key } = event;
     if (steps[key]) this.index += steps[key];
+    else if (key === "ArrowDown") this.index = this.vertical(1);
+    else if (key === "ArrowUp") this.index = this.vertical(-1);
     else if (key === "w" || key === "W") this.index = this.worst();
     else if (key === "Enter" || key === " ") this.choose(event.shiftKey);
     else if (key === "+" || key === "=") this.explorer.zoomIn();

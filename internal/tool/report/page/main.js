@@ -14,6 +14,18 @@ function clickView(explorer, event) {
 }
 
 /**
+ * Scrolls to what a button has selected, and moves the focus there. Where the views are stacked,
+ * they would put the table with the button's figure out of sight.
+ * @param {boolean} hasFigure True if the button belongs to a figure that the table holds.
+ */
+function revealSelection(hasFigure) {
+  const stacked = byId("map").getBoundingClientRect().top > byId("graph").getBoundingClientRect().bottom;
+  const target = byId(hasFigure && stacked ? "ranks-title" : "explore");
+  target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: target.id === "explore" ? "start" : "center" });
+}
+
+/**
  * Handles a click on a button that names ranks or a metric, anywhere on the page.
  * @param {Explorer} explorer @param {MouseEvent} event
  */
@@ -24,9 +36,8 @@ function clickButton(explorer, event) {
   explorer.chooseMetric(metric);
   if (set) {
     const ranks = explorer.data.sets[Number(set)];
-    explorer.select(ranks.length > 0 ? ranks : explorer.scopes[0]);
-    byId("explore").focus({ preventScroll: true });
-    byId("explore").scrollIntoView();
+    explorer.select(ranks.length > 0 ? ranks : explorer.scopes[0].ranks);
+    revealSelection(Boolean(metric));
   } else if (rank) {
     explorer.select([Number(rank)]);
   } else if (metric) {
@@ -88,6 +99,7 @@ decodeData(byId("data").textContent ?? "").then((data) => {
   byId("data").remove();
   drawMetricButtons(data);
   const firstMetric = document.querySelector("#findings button")?.getAttribute("data-metric");
-  addListeners(new Explorer(data, firstMetric ?? "wait"));
+  const shotsAreSplit = data.bytes.length > 0;
+  addListeners(new Explorer(data, firstMetric ?? (shotsAreSplit ? "wait" : "computing")));
   document.body.classList.add("ready");
 });

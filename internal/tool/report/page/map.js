@@ -59,8 +59,10 @@ function drawOverview2D(view, data, members, shots, shown) {
   const labelY = OVERVIEW_HEIGHT - 9;
   view.draw("text", { y: labelY }, "0");
   view.draw("text", { x: view.width, y: labelY, class: "end" }, `x = ${formatAmount(data.extent[0], "m")}`);
-  if (perRow === 1) return "A row is a shot's window, with a dot at the source.";
-  return `A row is up to ${perRow} shots' windows, with a dot at the source of the slowest.`;
+  const dashed = `The dashed row holds shot ${data.shots[shown].number}.`;
+  if (perRow === 1) return `A row spans the part of the model that a shot uses, with a dot at its source. ${dashed}`;
+  return `A row spans the part of the model that up to ${perRow} shots use, with a dot at the source of the ` +
+    `slowest. ${dashed}`;
 }
 
 /**
@@ -76,17 +78,25 @@ function cornersOnMap(data, [x0, x1], [y0, y1]) {
  * Draws the overview of a 3D survey, from above with north up. It returns the caption.
  * @param {View} view @param {Data} data @param {Members} members
  * @param {number[]} shots @param {number} shown
+ * @param {boolean} closeUp True to show only the surroundings of the sources, and not the whole model.
  */
-function drawOverview3D(view, data, members, shots, shown) {
+function drawOverview3D(view, data, members, shots, shown, closeUp) {
   const model = cornersOnMap(data, [0, data.extent[0]], [0, data.extent[1]]);
-  const [west, east] = minMax(model, (p) => p[0]);
-  const [south, north] = minMax(model, (p) => p[1]);
-  const scale = Math.min(view.width / (east - west || 1), (OVERVIEW_HEIGHT - 4) / (north - south || 1));
+  const inSight = closeUp ? shots.map((i) => data.shots[i].source) : model;
+  const [west, east] = minMax(inSight, (p) => p[0]);
+  const [south, north] = minMax(inSight, (p) => p[1]);
+  const margin = closeUp ? 60 : 0;
+  const scale = Math.min(
+    (view.width - margin) / (east - west || 1), (OVERVIEW_HEIGHT - 4 - margin) / (north - south || 1));
   const toView = (/** @type {number[]} */ [x, y]) => [
     view.width / 2 + (x - (west + east) / 2) * scale,
     OVERVIEW_HEIGHT / 2 - (y - (south + north) / 2) * scale,
   ];
-  view.draw("polygon", { class: "frame", points: model.map(toView).join(" ") });
+  /** Draws a polygon, as far as it lies in the overview. @param {string} kind @param {number[][]} corners */
+  const drawClipped = (kind, corners) => addSVG(
+    view.draw("svg", { width: view.width, height: OVERVIEW_HEIGHT }),
+    "polygon", { class: kind, points: corners.map(toView).join(" ") });
+  drawClipped("frame", model);
 
   // Sources in one square bin share a mark. With many shots, the marks snap to the bins.
   const side = Math.max(7, Math.min(14, OVERVIEW_HEIGHT / 2 / Math.sqrt(shots.length)));
@@ -94,30 +104,35 @@ function drawOverview3D(view, data, members, shots, shown) {
     toView(data.shots[i].source).map((v) => (Math.floor(v / side) + 0.5) * side);
   // Otherwise they may overlap, so the slowest shots are drawn last.
   const slowestFirst = shots.toSorted((a, b) => data.shots[b].seconds - data.shots[a].seconds);
+  const ring = { class: "ring", r: side };
   for (const bin of [...groupBy(slowestFirst, (i) => binCentre(i).join()).values()].reverse()) {
     const [x, y] = shots.length > 400 ? binCentre(bin[0]) : toView(data.shots[bin[0]].source);
     view.cell([x - side / 2, y - side / 2, side, side], "", shotSubject(data, members, bin));
+    if (bin.includes(shown)) Object.assign(ring, { cx: x, cy: y });
   }
+  view.draw("circle", ring);
 
   const [xRange, yRange] = edgesOf(data, data.shots[shown]).map((edges) => minMax(edges, (e) => e));
-  const points = cornersOnMap(data, xRange, yRange).map(toView).join(" ");
-  view.draw("polygon", { class: "window", points });
+  drawClipped("window", cornersOnMap(data, xRange, yRange));
 
   const barMetres = 10 ** Math.floor(Math.log10(110 / scale));
   view.draw("rect", { class: "source", y: OVERVIEW_HEIGHT - 6, width: barMetres * scale, height: 3 });
   view.draw("text", { y: OVERVIEW_HEIGHT - 15 }, formatAmount(barMetres, "m"));
   view.draw("text", { x: view.width, y: 7, class: "end" }, "↑ N");
-  return "A square is a source, or several close together.";
+  return `A square is a source, or several close together. The ring marks that of shot ${data.shots[shown].number}. ` +
+    `A dashed line${closeUp ? ", if it is in sight," : ""} bounds the part of the model that this shot uses.`;
 }
 
 /**
  * Draws a shot's subdomains, projected onto a plane.
- * @param {View} view @param {Data} data @param {Shot} shot @param {number[]} ranks
+ * @param {View} view @param {Data} data @param {number} shown @param {number[]} ranks
  * @param {number[]} axes The horizontal and the vertical axis, where x, y and z are 0, 1 and 2.
  * @param {number[]} box The left, top, width and height of the panel.
  */
-function drawSubdomains(view, data, shot, ranks, axes, [left, top, width, height]) {
+function drawSubdomains(view, data, shown, ranks, axes, [left, top, width, height]) {
   const maxCells = 400;
+  const maxNamed = 4;
+  const shot = data.shots[shown];
   const allEdges = edgesOf(data, shot);
   // Below, k is 0 for the horizontal axis and 1 for the vertical one. In 2D, z has the last edges.
   const edges = axes.map((axis) => allEdges[Math.min(axis, allEdges.length - 1)]);
@@ -137,7 +152,9 @@ function drawSubdomains(view, data, shot, ranks, axes, [left, top, width, height
   for (const part of groupBy(ranks, (r) => blockOf(r).reduce((i, j) => i * pieces[1] + j)).values()) {
     const [[x0, x1], [y0, y1]] = blockOf(part[0]).map((i, k) => minMax([i, i + 1], (j) => fraction(k, j)));
     const box = [left + x0 * width, top + y0 * height, (x1 - x0) * width, (y1 - y0) * height];
-    view.cell(box, part.length === 1 ? String(part[0]) : "", { parts: [part], name });
+    // In 3D, the ranks that lie behind one another share a cell.
+    const label = part.length <= maxNamed ? part.join(", ") : "";
+    view.cell(box, label, { parts: [part], shots: [shown], subdomain: true, name });
   }
   const km = (/** @type {number} */ metres) => Number((metres / 1000).toFixed(2));
   const ranges = edges.map((e, k) => `${"xyz"[axes[k]]} ${km(e[0])} to ${km(e[pieces[k]])}`);
@@ -150,16 +167,18 @@ function drawSubdomains(view, data, shot, ranks, axes, [left, top, width, height
  * @param {Data} data @param {Members} members
  * @param {number[]} shots The indices of the shots in view.
  * @param {number} shown The index of the shot whose subdomains are drawn.
+ * @param {boolean} closeUp True if the reader has zoomed in on these shots.
  */
-function drawMap(data, members, shots, shown) {
+function drawMap(data, members, shots, shown, closeUp) {
   const view = new View("map");
   if (shots.length === 0) {
     view.note.textContent = "These ranks ran no shot.";
     return view;
   }
   const is2D = data.extent.length === 2;
-  const drawOverview = is2D ? drawOverview2D : drawOverview3D;
-  const caption = drawOverview(view, data, members, shots, shown);
+  const caption = is2D
+    ? drawOverview2D(view, data, members, shots, shown)
+    : drawOverview3D(view, data, members, shots, shown, closeUp);
 
   const shot = data.shots[shown];
   const ranks = members.get(shot.group) ?? [];
@@ -170,9 +189,9 @@ function drawMap(data, members, shots, shown) {
   const seen = is2D ? "in section" : "in plan and section";
   view.draw("text", { y: top - 10 }, `Subdomains of shot ${shot.number}, ${seen}`);
   planes.forEach((axes, i) => {
-    drawSubdomains(view, data, shot, ranks, axes, [i * pitch, top, pitch - gap, HEIGHT - top - 26]);
+    drawSubdomains(view, data, shown, ranks, axes, [i * pitch, top, pitch - gap, HEIGHT - top - 26]);
   });
   view.note.textContent =
-    `${caption} Shots take their group's colour, except for shot time. The dashed one is drawn below.`;
+    `${caption} Under shot time, each shot has its own colour. Otherwise it has that of the ranks that ran it.`;
   return view;
 }

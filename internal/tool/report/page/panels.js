@@ -43,7 +43,7 @@ function drawBar(data, bar, ranks) {
     const segment = addHTML(bar, "span", labels.find(fits));
     segment.style.flexGrow = String((100 * seconds) / total);
     segment.style.background = PHASE_COLOURS[i];
-    segment.dataset.hint = `${labels[0]}: ${formatAmount(seconds / ranks.length, "s")} a rank`;
+    segment.dataset.hint = `${labels[0]}: ${formatAmount(seconds / ranks.length, "s")} per rank`;
     segment.dataset.metric = phases[i].name;
   });
   return shares;
@@ -98,7 +98,7 @@ function drawTable(data, scale, ranks) {
   addHTML(head, "th", "rank", "name");
   addHTML(head, "th", metric.name, "shown");
   for (const detail of details) addHTML(head, "th", detail.name, "detail");
-  if (metric.shots) addHTML(head, "th", "shot", "detail");
+  if (metric.shots) addHTML(head, "th", "its longest shot", "detail");
   for (const title of ["host", "device", "group"]) addHTML(head, "th", title, "name");
   for (const phase of phases) addHTML(head, "th", phase.name);
   for (const r of ranks.toSorted((a, b) => badness(b) - badness(a)).slice(0, maxRows)) {
@@ -107,10 +107,7 @@ function drawTable(data, scale, ranks) {
     button.dataset.rank = String(r);
     addHTML(row, "td", formatAmount(scale.knownOrNaN(metric.ranks[r]), metric.unit), "shown");
     for (const detail of details) addHTML(row, "td", formatAmount(detail.ranks[r], "s"), "detail");
-    if (metric.shots) {
-      const shots = data.shots.filter((shot) => shot.group === data.groups[r]);
-      addHTML(row, "td", shots.length > 0 ? String(maxBy(shots, (shot) => shot.seconds).number) : "none", "detail");
-    }
+    if (metric.shots) addHTML(row, "td", String(longestShotOf(data, r)?.number ?? "none"), "detail");
     for (const name of [data.hosts[r], data.devices[r], String(data.groups[r])]) addHTML(row, "td", name, "name");
     for (const phase of phases) addHTML(row, "td", formatAmount(phase.ranks[r], phase.unit));
   }

@@ -2,29 +2,60 @@
 /* exported showTooltip, moveTooltip, hideTooltip */
 
 /**
- * Returns the lines that describe a mark. If it stands for several ranks or links, they name the
- * worst, from which it takes its colour.
+ * Returns the line that gives a mark's value, which is empty if it has none.
+ * @param {ColourScale} scale @param {Mark} mark
+ * @param {number} count The number of ranks, links or shots whose values are combined.
+ */
+function describeValue(scale, mark, count) {
+  const value = scale.valueFor(mark);
+  if (Number.isNaN(value)) return "";
+  const { name, unit, shots } = scale.metric;
+  const statistic = scale.mean ? " on average" : " at worst";
+  const period = mark.shots && !shots ? ", over the whole run" : "";
+  return `${name}: ${formatAmount(value, unit)}${count > 1 ? statistic : ""}${period}`;
+}
+
+/**
+ * Returns the lines that describe one or more whole shots. Only shot time is measured for each
+ * shot, so any other value is that of the ranks that ran them.
+ * @param {Data} data @param {ColourScale} scale @param {Mark} mark
+ * @param {number[]} shots @param {number[]} ranks
+ */
+function describeShots(data, scale, mark, shots, ranks) {
+  const { number, group } = data.shots[longestShot(data, shots)];
+  const ranOn = `Shot ${number} ran on ${describeRanks(data, ranks.filter((r) => data.groups[r] === group))}.`;
+  if (scale.metric.shots) return [ranOn, describeValue(scale, mark, shots.length)];
+  const value = describeValue(scale, mark, ranks.length);
+  if (!value || ranks.length === 1) return [ranOn, value];
+  const worst = describeRanks(data, [scale.worstRank(ranks)]);
+  return [ranOn, `Of the ranks that ran ${shots.length > 1 ? "these shots" : "it"}, the worst is ${worst}.`, value];
+}
+
+/**
+ * Returns the lines that describe a mark, below its name. If it stands for several ranks or links,
+ * they name the worst, from which it takes its colour.
  * @param {Data} data @param {ColourScale} scale @param {Mark} mark
  */
 function describeMark(data, scale, mark) {
-  const { metric, mean } = scale;
+  const { metric } = scale;
   const ranks = [...new Set(mark.parts.flat())];
-  const lines = [mark.name?.() ?? "", describeRanks(data, ranks)];
-  const value = scale.valueFor(mark);
-  if (Number.isNaN(value)) return lines;
+  if (mark.shots && !mark.subdomain) return describeShots(data, scale, mark, mark.shots, ranks);
 
-  const shots = metric.shots && mark.shots;
-  let statistic = "";
-  if ((mark.links ?? shots ?? ranks).length > 1) {
-    statistic = mean ? " on average" : " at worst";
-    if (mark.links) {
-      const link = maxBy(mark.links, (i) => scale.badness(metric.links?.[i] ?? NaN));
-      lines.push(`The worst is between ranks ${data.ends[0][link]} and ${data.ends[1][link]}.`);
-    } else if (!shots) {
-      lines.push(`The worst is ${describeRanks(data, [scale.worstRank(ranks)])}.`);
-    }
+  const ownShots = metric.shots && mark.shots;
+  const count = (mark.links ?? ownShots ?? ranks).length;
+  const value = describeValue(scale, mark, count);
+  const lines = [describeRanks(data, ranks), value];
+  if (!value || ownShots) return lines;
+  if (metric.shots) {
+    const shot = longestShotOf(data, scale.worstRank(ranks));
+    if (shot) lines.push(`The longest is shot ${shot.number}.`);
+  } else if (count > 1 && mark.links) {
+    const link = maxBy(mark.links, (i) => scale.badness(metric.links?.[i] ?? NaN));
+    lines.push(`The worst is between ranks ${data.ends[0][link]} and ${data.ends[1][link]}.`);
+  } else if (count > 1) {
+    lines.push(`The worst is ${describeRanks(data, [scale.worstRank(ranks)])}.`);
   }
-  return lines.toSpliced(2, 0, `${metric.name}: ${formatAmount(value, metric.unit)}${statistic}`);
+  return lines;
 }
 
 /**
@@ -34,7 +65,7 @@ function describeMark(data, scale, mark) {
 function showTooltip(explorer, element) {
   const mark = explorer.markOf(element);
   byId("hint").textContent = mark
-    ? describeMark(explorer.data, explorer.scale, mark).filter(Boolean).join("\n")
+    ? [mark.name?.(), ...describeMark(explorer.data, explorer.scale, mark)].filter(Boolean).join("\n")
     : element.closest("[data-hint]")?.getAttribute("data-hint") ?? "";
 }
 

@@ -100,7 +100,7 @@ function drawTree(data, scope) {
     }
     x += width;
   }
-  view.note.textContent = "Each part holds those to its right." +
-    (merged ? " Thin ones are drawn together; zoom in to separate them." : "");
+  view.note.textContent = "A box is a switch, a host, a device or a rank. The boxes to its right belong to it." +
+    (merged ? " Thin boxes are drawn together; zoom in to separate them." : "");
   return view;
 }

@@ -10,6 +10,7 @@
  * @property {() => string} [name] Returns the first line of the tooltip.
  * @property {number[]} [links] Indices into the links, if it stands for links.
  * @property {number[]} [shots] Indices into the shots, if it stands for shots.
+ * @property {boolean} [subdomain] True if it is only a part of the one shot in shots.
  */
 
 /** @typedef {Subject & {node: SVGElement}} Mark A Mark is a shape that can be clicked. */
