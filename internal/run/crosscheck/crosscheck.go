@@ -2,9 +2,9 @@
 // can see in one file: a number in the wrong unit, a model of another place, or a depth that is given
 // twice. Each check names the likely slip and its cure, and not the distant effect.
 //
-// To add a check, write a function of the type [check] and add it to list.go. It
-// returns a plain error if the run would be wrong, and the result of [doubt] only if the input is
-// truly ambiguous. A clean input must draw neither.
+// To add a check, write a function of the type [check] and add it to list.go. It returns a plain error
+// if the run would be wrong, and the result of [doubt] only if the input is truly ambiguous. A clean
+// input must draw neither.
 package crosscheck
 
 import (
