@@ -55,6 +55,7 @@ func ourPass(b *testing.B, path string) (seconds, total float64) {
 	start := processorTime(b)
 	f, err := segy.Open(path)
 	rtmtest.Must(b, err)
+	f.ReadAsStated() // The random bits look like IBM floats under every code.
 	defer f.Close()
 	gather := make([]float32, gatherTraces*f.Samples)
 	for first := 0; first < f.Traces; first += gatherTraces {

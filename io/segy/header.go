@@ -58,6 +58,10 @@ func (h *Header) place(f Field) Place {
 // Get returns a field as it is stored, with no scalar applied. It follows [File.Remap]. The wider
 // field record number of extension 1 replaces the standard one, unless it is 0.
 func (h *Header) Get(f Field) int {
+	// Indexing a survey spends much of its time here, mostly on fields that are zero.
+	if h.remapped == nil && h.extension == nil && int(f)+3 <= traceHeaderSize && [4]byte(h.raw[f-1:]) == [4]byte{} {
+		return 0
+	}
 	if f == FieldRecord && h.extension != nil && !h.isRemapped(f) {
 		if record := h.extensionBits(extensionFieldRecordByte, 8); record != 0 {
 			return int(record)
@@ -79,7 +83,7 @@ func (h *Header) At(p Place) int {
 	b := h.raw[p.Byte-1:]
 	size := p.withDefaultSize(Field(p.Byte)).Size
 	switch {
-	case size == 4 && h.littleEndian: // Indexing a survey spends much of its time in these cases.
+	case size == 4 && h.littleEndian:
 		return int(int32(binary.LittleEndian.Uint32(b)))
 	case size == 4:
 		return int(int32(binary.BigEndian.Uint32(b)))

@@ -95,6 +95,11 @@ func (s *Survey) depthFields(f *segy.File, h *segy.Header) (source, receiver sta
 //	receiver z = datum − receiver elevation (bytes 41-44) + receiver depth (bytes 41-48 of extension 1)
 //	receiver z = datum + water depth (bytes 65-68), for receivers on the sea floor
 func (s *Survey) decodeHeader(f *segy.File, trace int, h *segy.Header) traceInfo {
+	return s.decodeAndCount(f, trace, h, nil)
+}
+
+// decodeAndCount is decodeHeader, which also adds a usable trace to some statistics unless they are nil.
+func (s *Survey) decodeAndCount(f *segy.File, trace int, h *segy.Header, statistics *HeaderStatistics) traceInfo {
 	const pressureSensor = 11 // the trace identification code
 	d := &s.Depths
 	unit := s.unitLength(f)
@@ -125,6 +130,11 @@ func (s *Survey) decodeHeader(f *segy.File, trace int, h *segy.Header) traceInfo
 		if info.status == usable && !finite(info.source[a]-info.receiver[a]) {
 			info.status = dead
 		}
+	}
+	if statistics != nil && info.status == usable {
+		statistics.add(s, f, h, &info)
+		statistics.Sources.add(source, d.Datum)
+		statistics.Receivers.add(receiver, d.Datum)
 	}
 	if s.Reciprocal {
 		info.number = 0

@@ -41,10 +41,10 @@ func (p *Probe) Stations(trace int, h *segy.Header) (source, receiver grid.Point
 	return info.source, info.receiver, info.status == usable
 }
 
-// Count adds a trace that would be used to p.Statistics.
-func (p *Probe) Count(trace int, h *segy.Header) {
-	info := p.survey.decodeHeader(p.File, trace, h)
-	p.Statistics.add(&p.survey, p.File, h, &info)
+// Count is [Probe.Stations], and also adds a trace that would be used to p.Statistics.
+func (p *Probe) Count(trace int, h *segy.Header) (source, receiver grid.Point, used bool) {
+	info := p.survey.decodeAndCount(p.File, trace, h, &p.Statistics)
+	return info.source, info.receiver, info.status == usable
 }
 
 // Start returns the time of a trace's first sample in seconds, after data.statics.

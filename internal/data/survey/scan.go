@@ -158,13 +158,12 @@ func (s *Survey) readBatch(ctx context.Context, b *batch, n int, layout *segy.La
 	heartbeat := watch.From(ctx)
 	frame, unit := &s.Model.Frame, s.unitLength(f)
 	return f.Scan(b.first, n, func(trace int, h *segy.Header) error {
-		info := s.decodeHeader(f, trace, h)
+		info := s.decodeAndCount(f, trace, h, &b.statistics)
 		info.corrected = s.scaleOf(f, h) != 1 || muteOf(f, h) != sampleSpan{} || h.ReceiverDepth() != 0 ||
 			h.Kind() != h.Get(segy.Identification)
 		b.traces = append(b.traces, info)
 		switch info.status {
 		case usable:
-			b.statistics.add(s, f, h, &info)
 			b.angles.add(&s.Reading, h)
 			b.offsets.Add(h, frame.Local(info.source), frame.Local(info.receiver), unit)
 		case unselected:

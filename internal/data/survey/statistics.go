@@ -126,7 +126,7 @@ func (s *DepthStatistics) merge(other DepthStatistics) {
 	s.AtSeaFloor += other.AtSeaFloor
 }
 
-// add adds a usable trace of a file, whose header h has been decoded as info.
+// add adds a usable trace of a file, whose header h has been decoded as info. It leaves out the depths.
 func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *traceInfo) {
 	t.Traces++
 	t.Distance.include(distance(info.source, info.receiver))
@@ -139,9 +139,6 @@ func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *tr
 			t.OddScalar = scalar
 		}
 	}
-	source, receiver := s.depthFields(f, h)
-	t.Sources.add(source, s.Depths.Datum)
-	t.Receivers.add(receiver, s.Depths.Datum)
 	t.addTimes(f, h)
 	t.addScales(f, h)
 }

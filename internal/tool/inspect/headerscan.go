@@ -75,12 +75,11 @@ func (c *headerScan) add(trace int, h *segy.Header) {
 	}
 	c.fields.add(h)
 
-	source, receiver, live := c.file.Stations(trace, h)
+	source, receiver, live := c.file.Count(trace, h)
 	if !live {
 		return
 	}
 	c.live++
-	c.file.Count(trace, h)
 	if trace*c.subsetSize >= len(c.subset)*c.file.Traces {
 		c.subset = append(c.subset, trace)
 	}
