@@ -21,11 +21,14 @@ func TestFloatsAreReadAsWhatTheyAre(t *testing.T) {
 	noise := rand.New(rand.NewPCG(1, 2))
 	normalised := func(v float64) uint32 { return ibmWord(v, 0) }
 	for name, signal := range map[string]func(i, k float64) float64{
-		"decaying wave":    func(i, k float64) float64 { return 1e-3 * math.Cos(0.37*k+i) * math.Exp(-k/50) },
-		"a Ricker's tails": func(i, k float64) float64 { a := math.Pow(0.088*(k-99.7+i/9), 2); return (1 - 2*a) * math.Exp(-a) },
-		"noise":            func(_, _ float64) float64 { return 50 * noise.NormFloat64() },
-		"epsilon":          func(i, k float64) float64 { return 0.02 + k/1000 + i/777 },
-		"velocity":         func(i, k float64) float64 { return 1500 + 15*k + 7.3*i },
+		"decaying wave": func(i, k float64) float64 { return 1e-3 * math.Cos(0.37*k+i) * math.Exp(-k/50) },
+		"a Ricker's tails": func(i, k float64) float64 {
+			x := 0.088 * (k - 99.7 + i/9)
+			return (1 - 2*x*x) * math.Exp(-x*x)
+		},
+		"noise":    func(_, _ float64) float64 { return 50 * noise.NormFloat64() },
+		"epsilon":  func(i, k float64) float64 { return 0.02 + k/1000 + i/777 },
+		"velocity": func(i, k float64) float64 { return 1500 + 15*k + 7.3*i },
 	} {
 		for _, c := range []struct {
 			code    uint16
