@@ -94,12 +94,15 @@ func TestStateSavedUnderEarlierDefaultsIsRefusedByName(t *testing.T) {
 }
 
 // setStoredMethod gives the shots in a folder another method. Method 1 is written as format version 1 wrote it.
-func setStoredMethod(t *testing.T, folder string, method int) {
+func setStoredMethod(t *testing.T, folder string, method int, removed ...string) {
 	manifests, _ := filepath.Glob(filepath.Join(folder, "rtm-manifest.*"))
 	for _, path := range manifests {
 		file, err := os.ReadFile(path)
 		rtmtest.Must(t, err)
 		_, body, _ := bytes.Cut(file, []byte("\n"))
+		for _, text := range removed {
+			body = bytes.ReplaceAll(body, []byte(text), nil)
+		}
 		version, field := 1, ""
 		if method > 1 {
 			version = 2
@@ -129,6 +132,10 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 	shots := rtmtest.Line(2)
 	beside := shots[0].Scaled(1)
 	beside.Source[grid.Y] = 50
+	well := shots[0].Scaled(1)
+	for i := range well.Receivers {
+		well.Receivers[i] = grid.Point{300, 0, 50 + 5*float64(i)}
+	}
 	for _, c := range []struct {
 		refusal string
 		method  int
@@ -142,6 +149,7 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"bias of unsigned", 1, func(j rtmtest.Job) { makeUnsigned(t, j, 1<<31, 1e5) }, ""},
 		{"wrong format code", 1, func(j rtmtest.Job) { mislabelAsIBM(t, j) }, ""},
 		{"ignored the polarity", 3, func(j rtmtest.Job) { stateReversedPolarity(t, j) }, ""},
+		{"along a well", 3, func(j rtmtest.Job) { j.WriteShots(well) }, "data.edge_taper=20"},
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
 		{"before their band-pass", 2, func(rtmtest.Job) {}, "data.bandpass=[2, 4, 60, 70]"},
 		{"density of each cell", 2, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
@@ -167,4 +175,23 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		rtmtest.WantRefusal(t, merging, "shot 1", c.refusal)
 		rtmtest.WantRefusal(t, resuming, "shot 1", c.refusal)
 	}
+}
+
+func TestAShotThatWasStackedWithItsSpikeOpensAloneAndIsNotMixedIn(t *testing.T) {
+	t.Parallel()
+	shots := rtmtest.Line(2)
+	shots[0].Traces[5][110] = 1e3
+	j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()))
+	sets := []string{"imaging.phase=adjoint"}
+	_, err := j.Try(1, append(sets, "data.keep_wild=true")...)
+	rtmtest.WantFailure(t, err, "The other 1 are saved")
+	// Method 3 kept every spike, and had no key for that.
+	setStoredMethod(t, j.Path("image.work"), 3, `"data.keep_wild":"true",`)
+	j.WriteShots(shots[1])
+	j.Migrate(1, append(sets, "data.shots=2", "output.image=$/new.npy")...)
+
+	rtmtest.Must(t, restack(t, j, sets, "image.work"))
+	rtmtest.WantRefusal(t, restack(t, j, sets, "image.work", "new.stack"), "shot 1", "spikes")
+	_, err = j.Try(1, sets...)
+	rtmtest.WantRefusal(t, err, "shot 1", "spikes")
 }

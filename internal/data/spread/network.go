@@ -9,7 +9,8 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A Network is the neighbours in a spread, for interpolating between them. Wells are not part of it.
+// A Network is the neighbours in a spread, for interpolating between them. Wells that are steeper than
+// 60° are not part of it.
 type Network struct {
 	Nodes []Node
 	// Bounds is the smallest box around the nodes in plan view.

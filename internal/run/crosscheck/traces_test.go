@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"rtm.example/rtm/internal/data/survey"
+	"rtm.example/rtm/internal/run/crosscheck"
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/internal/tool/inspect"
@@ -220,4 +222,19 @@ func TestAShotThatWouldSwampTheOthersIsRefused(t *testing.T) {
 		_, err := plan.CrossCheck(t.Context(), j.Config(cure), 1)
 		rtmtest.Must(t, err)
 	}
+}
+
+func TestAReceiverDepthThatIsAlsoItsElevationIsRefused(t *testing.T) {
+	headers := survey.HeaderStatistics{Receivers: survey.DepthStatistics{BothFields: 10, Repeated: 10}}
+	_, err := crosscheck.Run(t.Context(), crosscheck.Inputs{Config: config.Default(), Headers: headers})
+	rtmtest.WantText(t, fmt.Sprint(err), "counted twice", "data.headers.receiver_elevation")
+}
+
+func TestInspectComparesAModelWithTheShotsOfItsRun(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Reflection(2, 1, 300))
+	c := j.Config("model.spacing=[32.81,32.81]")
+	summary, err := inspect.File(t.Context(), j.Path("vp.npy"), inspect.Options{Model: c.Model, Data: c.Data})
+	rtmtest.Must(t, err)
+	summary.CrossCheck(t.Context(), c)
+	rtmtest.WantText(t, fmt.Sprint(summary.Warnings), "were in feet")
 }

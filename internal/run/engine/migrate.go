@@ -118,7 +118,7 @@ func (m *migration) verifyResumedShot(index int, saved stack.Shot) error {
 		return fmt.Errorf("shot %d is in the saved state, but cannot be compared with it: %w", saved.Number, err)
 	}
 	changed := plan.GatherDigest(gather, m.threads) != saved.Digest
-	if changed && saved.Method < plan.FirstToRemoveWildValues && gather.Wild+gather.Spiky > 0 {
+	if changed && plan.StackedWithWildValues(saved, gather) {
 		return restart.CannotResume(fmt.Errorf("an earlier rtm stacked shot %d in %s with its spikes or wild traces, "+
 			"which this one removes; start afresh with -discard-state", saved.Number, m.config.Output.WorkPath()))
 	}

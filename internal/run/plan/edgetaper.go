@@ -64,6 +64,9 @@ func (p *Plan) tapersWell(shot int) bool {
 	if p.Conditioning.EdgeTaper == 0 {
 		return false
 	}
+	if p.Wavelet.Frequency == 0 { // Without the wavelength, a well cannot be ruled out.
+		return true
+	}
 	g, err := p.Survey.Geometry(shot)
 	return err != nil || len(p.Wells(g)) > 0
 }

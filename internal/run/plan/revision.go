@@ -12,9 +12,12 @@ import (
 // that change to [algorithmChanges].
 const AlgorithmRevision = 4
 
-// FirstToRemoveWildValues is the revision from which spikes and wild traces are removed. The digest of
-// a shot's traces shows whether that changes it.
-const FirstToRemoveWildValues = 4
+// StackedWithWildValues reports whether an earlier revision saved a shot with spikes or wild traces, which
+// this one removes from its gather g. The digest of the traces then differs, although the files do not.
+func StackedWithWildValues(saved stack.Shot, g *survey.Gather) bool {
+	const firstToRemoveThem = 4
+	return saved.Method < firstToRemoveThem && g.Wild+g.Spiky > 0
+}
 
 // An algorithmChange is one difference between two revisions. Most shots are not affected by it, and
 // those that an earlier release saved can still be used. A change that gives the stack other components

@@ -83,11 +83,12 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 // A configuration that does not describe a whole run gives no band.
 func revisionPlan(c config.Config, g grid.Grid) *Plan {
 	p := &Plan{LowPassedRicker: lowPassesRicker(c), Scheme: physics.Scheme{Grid: g}}
+	p.Conditioning.EdgeTaper = c.Data.EdgeTaper
 	if c.Check() != nil {
 		return p
 	}
 	if signature, _, err := wavelet.Make(c.Source, c.Propagation.MaxFrequency); err == nil {
-		_, p.Band, _ = signature.ForMigration(nilIfEmpty(c.Data.Bandpass))
+		p.Wavelet, p.Band, _ = signature.ForMigration(nilIfEmpty(c.Data.Bandpass))
 	}
 	return p
 }

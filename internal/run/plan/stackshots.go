@@ -95,32 +95,46 @@ func (s *stackChecker) checkTraces() error {
 			if err != nil {
 				continue // What cannot be read is not compared.
 			}
-			if GatherDigest(g, s.threads) != shot.Digest {
+			switch {
+			case GatherDigest(g, s.threads) == shot.Digest:
+			case !StackedWithWildValues(shot, g):
 				return fmt.Errorf("data.files hold other traces or receivers for shot %d "+
 					"than %s was migrated from. %s", shot.Number, saved.Folder, sameSettingsAdvice)
+			case s.mixesRevisions():
+				return mixedRevisionsError(saved.Folder, shot,
+					"an earlier rtm stacked with the spikes or wild traces that this one removes")
 			}
 		}
 	}
 	return nil
 }
 
-// checkRevisions refuses to sum stacks from different revisions of the algorithm, unless this revision
-// would give the same image for every shot.
-func (s *stackChecker) checkRevisions() error {
+// mixesRevisions reports whether there are several stacks to sum, with shots of several revisions.
+func (s *stackChecker) mixesRevisions() bool {
 	revisions := map[int]bool{}
 	for _, saved := range s.stacks {
 		for _, shot := range saved.Shots {
 			revisions[shot.Method] = true
 		}
 	}
-	if len(s.stacks) == 1 || len(revisions) == 1 {
+	return len(s.stacks) > 1 && len(revisions) != 1
+}
+
+func mixedRevisionsError(folder string, shot stack.Shot, why string) error {
+	return fmt.Errorf("%s holds shot %d, which %s. It opens alone, but cannot be summed with "+
+		"shots of another method; migrate it again", folder, shot.Number, why)
+}
+
+// checkRevisions refuses to sum stacks from different revisions of the algorithm, unless this revision
+// would give the same image for every shot.
+func (s *stackChecker) checkRevisions() error {
+	if !s.mixesRevisions() {
 		return nil
 	}
 	for _, saved := range s.stacks {
 		for _, shot := range saved.Shots {
 			if why := s.plan.revisionMismatch(shot, s.index); why != "" {
-				return fmt.Errorf("%s holds shot %d, which %s. It opens alone, but cannot be summed with "+
-					"shots of another method; migrate it again", saved.Folder, shot.Number, why)
+				return mixedRevisionsError(saved.Folder, shot, why)
 			}
 			if _, found := s.index.find(shot); !found && shot.Method != AlgorithmRevision {
 				return fmt.Errorf("%s holds shot %d, which an earlier rtm migrated by method %d. Only its traces "+

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"os"
+	"strings"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -51,4 +52,17 @@ func TestTheDraftCountsADepthOnceAndPassesOnTheCrossChecks(t *testing.T) {
 	}
 	rtmtest.WantText(t, checks, "counted twice")
 	rtmtest.WantText(t, checks, "bytes 103-104")
+}
+
+func TestTheDraftPassesOnTheWarningsAboutTheModel(t *testing.T) {
+	j := rtmtest.New(t, 2, rtmtest.Line(1)...)
+	j.WriteModel("vp.npy", 2, func(x, z float64) float64 {
+		if x == 170 && z == 200 {
+			return 7500
+		}
+		return rtmtest.Velocity
+	})
+	_, plan, checks := draft(t, j, "new.toml", "shots/001.sgy", "vp.npy")
+	rtmtest.WantText(t, strings.Join(plan.Warnings, "\n"), "7500")
+	rtmtest.WantText(t, checks, "7500")
 }

@@ -3,6 +3,7 @@ package initconfig
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/rtm/config"
@@ -39,7 +40,7 @@ func (d *draft) fitSource(ctx context.Context, path string) error {
 			"Once it does, `rtm plan` says if source.delay is wrong")
 		return ctx.Err()
 	}
-	d.Checks = append(d.Checks, p.Doubts...)
+	d.Checks = slices.Concat(d.Checks, p.Earth.Warnings, p.Doubts)
 	if p.DirectWave == nil {
 		d.addCheck("no direct wave was found in the traces, so source.delay is a guess. " +
 			"Check it with `rtm plan -plot`, or by the depth of a known reflector")

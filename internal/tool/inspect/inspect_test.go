@@ -49,13 +49,16 @@ func TestALargeArrayIsReadOnce(t *testing.T) {
 }
 
 func TestShotsAreSummarised(t *testing.T) {
-	late := func(i int, _ header) header { return header{segy.Delay: 100, segy.FieldRecord: []int{7, 8, 12}[i/10]} }
+	late := func(i int, _ header) header {
+		return header{segy.Delay: 100, segy.FieldRecord: []int{7, 8, 12}[i/10], segy.SourceStatic: 6, segy.ReceiverStatic: -4}
+	}
 	s := read(t, write(t, "a.sgy", encode(t, "a.sgy", rickers(30), late)), defaults())
 	var text strings.Builder
 	rtmtest.Must(t, s.WriteText(&text))
 	for _, want := range []string{
 		"Time 0.1 to 0.496 s, every 4 ms", "Shots 3, of 10 traces; field records 7-8,12", "Sources x 450000 to 450100, y 6477000, z 6 m",
 		"Receivers x 450100 to 450425, y 6477000, z 9 m", "Offsets 100 to 325 m", "71-72 coordinate_scalar -10", "a line of text",
+		"99-100 source_static 6", "101-102 receiver_static -4",
 	} {
 		if !strings.Contains(strings.Join(strings.Fields(text.String()), " "), want) {
 			t.Errorf("%q is not in:\n%s", want, &text)
