@@ -1,10 +1,23 @@
 package grid
 
+import "math"
+
 // A Point is a position, or a length along each axis, in metres.
 type Point [3]float64
 
 // Dot returns the scalar product of two vectors.
 func (p Point) Dot(q Point) float64 { return p[0]*q[0] + p[1]*q[1] + p[2]*q[2] }
+
+// Distance returns the distance between two positions.
+func (p Point) Distance(q Point) float64 {
+	d := Point{p[0] - q[0], p[1] - q[1], p[2] - q[2]}
+	return math.Sqrt(d.Dot(d))
+}
+
+// Azimuth returns a direction on the map, such as [Frame.X], in degrees clockwise from north.
+func Azimuth(direction [2]float64) float64 {
+	return math.Mod(math.Atan2(direction[0], direction[1])*180/math.Pi+360, 360)
+}
 
 // A Frame places a grid's local coordinates on the map. Local (0, 0, 0) is the grid's first sample.
 type Frame struct {

@@ -47,7 +47,7 @@ func (op *Operator) traceRays(traces Traces, receivers *spread.Spread) (*specula
 	s := specular.Shot{
 		Grid:      op.spec.grid(),
 		Source:    traces.Gather.Source,
-		Receivers: receiverPositions(traces.Gather),
+		Receivers: traces.Gather.Receivers(),
 		Spread:    receivers,
 		Frequency: op.spec.Wavelet.Frequency,
 		Top:       op.spec.Mesh.Cells.Min[grid.Z],

@@ -42,7 +42,7 @@ func (s *Spec) layOutStations(g *survey.Gather) injectionStations {
 	if !s.Imaging.Reflectivity {
 		return injectionStations{Gather: g}
 	}
-	recorded := spread.New(receiverPositions(g), s.grid().Dims, s.Slowest/s.Wavelet.Frequency)
+	recorded := spread.New(g.Receivers(), s.grid().Dims, s.Slowest/s.Wavelet.Frequency)
 	layout := infill.New(recorded, s.receiverSampling())
 	all, patches := slices.Clip(g.Traces), slices.Clip(recorded.Patches)
 	for k, station := range layout.Stations {
@@ -58,7 +58,7 @@ func (s injectionStations) added() []grid.Point {
 	if s.layout == nil {
 		return nil
 	}
-	return receiverPositions(s.Gather)[len(s.recorded.Patches):]
+	return s.Receivers()[len(s.recorded.Patches):]
 }
 
 // firstLive returns the function from a station to the time at which its top mute ends.
@@ -86,7 +86,7 @@ func (op *Operator) interpolated(s wave.Sources, stations injectionStations) wav
 		Axis:       s.Clock.Axis(s.Every),
 		Fill:       s.Fill,
 	}
-	s.Points = receiverPositions(stations.Gather)
+	s.Points = stations.Receivers()
 	s.Fill = stations.layout.Interpolator(recorded, op.resources.Threads).Fill
 	return s
 }

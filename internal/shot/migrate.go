@@ -73,7 +73,7 @@ type sourceWavefield struct {
 // backward pass will inject at the gather's receivers, and at the stations that are added between them.
 func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, added []grid.Point,
 ) (*sourceWavefield, error) {
-	receivers := append(receiverPositions(gather), added...)
+	receivers := append(gather.Receivers(), added...)
 	propagator, err := op.loadMedium(ctx, gather)
 	if err != nil {
 		return nil, err

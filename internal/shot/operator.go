@@ -127,7 +127,7 @@ func (op *Operator) withoutSlowWaves(read func(*physics.Properties) error, gathe
 	if !op.spec.Mesh.Scheme.Anisotropic {
 		return read, nil
 	}
-	stations := physics.Stations{Source: gather.Source, Receivers: receiverPositions(gather)}
+	stations := physics.Stations{Source: gather.Source, Receivers: gather.Receivers()}
 	part := op.medium.Part
 	limiter, err := part.System.LimitAnellipticity(part.Own, op.spec.Slowest, stations, op.resources.Threads, read)
 	if err != nil {

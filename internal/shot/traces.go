@@ -3,7 +3,6 @@ package shot
 import (
 	"math"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave"
@@ -40,14 +39,6 @@ func (t Traces) withoutDead() Traces {
 	t.Gather = &live
 	t.Record = func(i int) signal.Record { return record(indices[i]) }
 	return t
-}
-
-func receiverPositions(g *survey.Gather) []grid.Point {
-	points := make([]grid.Point, len(g.Traces))
-	for i, t := range g.Traces {
-		points[i] = t.Receiver
-	}
-	return points
 }
 
 // asSources returns the traces as sources at some stations. With Imaging.Reflectivity, it also describes
@@ -87,7 +78,7 @@ func (op *Operator) conditioned(traces Traces, band signal.Band) wave.Sources {
 	derivative := 2 * math.Pi * op.spec.Band.Limit
 	gain := traces.Conditioning.Gain(clock.Start + float64(clock.Last)*clock.Step)
 	return wave.Sources{
-		Points: receiverPositions(traces.Gather),
+		Points: traces.Gather.Receivers(),
 		Clock:  clock,
 		Every:  sampling.every,
 		Peak:   max(1, derivative) * max(1, gain),

@@ -83,8 +83,11 @@ func (p *Propagator) peakOfCheckerboard(cell grid.Index) (box grid.Box, amplitud
 		for _, a := range grid.Axes(p.system.Grid.Dims) {
 			for _, move := range [...]int{-1, +1} {
 				moved := from.Slab(a, from.Min[a]+move, from.Max[a]+move)
-				if moved.Intersect(within) == moved && amplitudeIn(moved) > amplitude {
-					box, amplitude = moved, amplitudeIn(moved)
+				if !moved.In(within) {
+					continue
+				}
+				if there := amplitudeIn(moved); there > amplitude {
+					box, amplitude = moved, there
 				}
 			}
 		}

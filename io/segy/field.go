@@ -101,8 +101,6 @@ func (f Field) extensionByte() int {
 		return 49 + 2*int(f-SourceElevation)
 	case SourceX <= f && f <= ReceiverY:
 		return 97 + 2*int(f-SourceX)
-	case f == Offset:
-		return 129
 	case f == CDPX || f == CDPY:
 		return 161 + 2*int(f-CDPX)
 	}

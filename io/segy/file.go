@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"rtm.example/rtm/internal/sys/packed"
+	"rtm.example/rtm/internal/sys/unit"
 )
 
 // A File is an open SEG-Y or SU file. Traces and samples count from 0, except in messages.
@@ -133,7 +134,7 @@ func (f *File) Close() error { return f.file.Close() }
 // UnitLength returns the file's unit of length in metres.
 func (f *File) UnitLength() float64 {
 	if f.Feet {
-		return 0.3048
+		return unit.Foot
 	}
 	return 1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rtm.example/rtm/internal/sys/packed"
+	"rtm.example/rtm/internal/sys/ranges"
 )
 
 // Miscoded reports whether the samples are IEEE floats, IBM floats or 4-byte integers under the format
@@ -136,9 +137,10 @@ func (f *File) collectFloatStats() (*floatStats, error) {
 		exponents: map[uint64]bool{},
 		triples:   map[[3]uint64]bool{},
 	}
-	traces := min(f.Traces, maxTraces)
-	for i := 0; i < traces && len(stats.words) < maxSamples; i++ {
-		trace := (2*i + 1) * f.Traces / (2 * traces)
+	for _, trace := range ranges.Sample(f.Traces, maxTraces) {
+		if len(stats.words) >= maxSamples {
+			break
+		}
 		n := min(f.SamplesOf(trace), maxSamples)
 		b, words := make([]byte, 4*n), make([]uint64, n)
 		ibm, ieee := make([]float32, n), make([]float32, n)

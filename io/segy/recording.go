@@ -23,10 +23,10 @@ type Recording struct {
 func (h *fileHeader) recording() Recording {
 	const (
 		sweepLength, correlated, gainRecovered = 3237, 3249, 3251
-		recovery, impulsePolarity, vibratory   = 3253, 3257, 3259
+		recovery, vibratory                    = 3253, 3259
 	)
 	r := Recording{
-		Reversed:            h.field(impulsePolarity, 2) == 1,
+		Reversed:            h.field(impulsePolarityByte, 2) == 1,
 		Uncorrelated:        h.field(sweepLength, 2) > 0 && h.field(correlated, 2) == 1,
 		GainRecovered:       h.field(gainRecovered, 2) == 1,
 		DivergenceCorrected: h.field(recovery, 2) == 2,
@@ -38,13 +38,16 @@ func (h *fileHeader) recording() Recording {
 	return r
 }
 
+// lastUnitCode is the highest of the standard's codes for a unit, in bytes 203-204 and 211-212.
+const lastUnitCode = 9
+
 // TransductionOf returns the constant in bytes 205-210 that converts a trace's samples to a physical
 // unit, or 0 if there is none. Revision 0 and SU have no such field.
 //
 // Contractors keep other numbers in those bytes. So the constant is certain only if bytes 211-212 name
 // its unit, or its power of ten is negative.
 func (f *File) TransductionOf(h *Header) (constant float64, certain bool) {
-	const maxExponent, lastUnitCode = 30, 9
+	const maxExponent = 30
 	mantissa := h.Get(Transduction)
 	if !f.hasRevision1Fields || mantissa == 0 {
 		return 0, false
@@ -65,7 +68,6 @@ func (f *File) HasDoubtfulDelay(h *Header) bool {
 // ValueUnitOf returns the code in bytes 203-204 of the unit of a trace's samples, such as 1 for
 // pascals. It returns 0 if the unit is not known.
 func (f *File) ValueUnitOf(h *Header) int {
-	const lastUnitCode = 9
 	if code := h.Get(ValueUnit); f.hasRevision1Fields && 0 < code && code <= lastUnitCode {
 		return code
 	}

@@ -24,5 +24,5 @@ func (s *Survey) MeasureShots(wavelength float64) {
 // Dead reports whether all of a trace's samples are zero, as those of a killed trace are. A trace
 // whose samples were not read is not dead.
 func (t *Trace) Dead() bool {
-	return t.Samples != nil && !slices.ContainsFunc(t.Samples, func(v float32) bool { return v != 0 })
+	return t.Samples != nil && !slices.ContainsFunc(t.Samples, isNotZero)
 }

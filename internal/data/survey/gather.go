@@ -47,6 +47,15 @@ func (t *Trace) Unprojected() grid.Point {
 	return p
 }
 
+// Receivers returns the position of each trace's receiver.
+func (g *Gather) Receivers() []grid.Point {
+	points := make([]grid.Point, len(g.Traces))
+	for i, t := range g.Traces {
+		points[i] = t.Receiver
+	}
+	return points
+}
+
 // Offset returns the true horizontal distance from the source to a trace's receiver.
 func (g *Gather) Offset(t *Trace) float64 {
 	p := t.Unprojected()

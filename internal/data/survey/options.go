@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 
+	"rtm.example/rtm/internal/sys/unit"
 	"rtm.example/rtm/io/segy"
 	"rtm.example/rtm/rtm/config"
 )
 
-const metresPerFoot = 0.3048
+const metresPerFoot = unit.Foot
 
 // Options are the keys of the [data] table that say which traces there are, and where they were
 // recorded.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"rtm.example/rtm/grid"
 	"rtm.example/rtm/io/segy"
 )
 
@@ -129,7 +128,7 @@ func (s *DepthStatistics) merge(other DepthStatistics) {
 // add adds a usable trace of a file, whose header h has been decoded as info. It leaves out the depths.
 func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *traceInfo) {
 	t.Traces++
-	t.Distance.include(distance(info.source, info.receiver))
+	t.Distance.include(info.source.Distance(info.receiver))
 	t.Interval.include(info.interval)
 	t.Duration.include(float64(info.samples-1) * info.interval)
 	for _, scalar := range [...]int{int(s.coordinateScalar(h)), h.Get(segy.ElevationScalar)} {
@@ -141,11 +140,6 @@ func (t *HeaderStatistics) add(s *Survey, f *segy.File, h *segy.Header, info *tr
 	}
 	t.addTimes(f, h)
 	t.addScales(f, h)
-}
-
-func distance(p, q grid.Point) float64 {
-	dx, dy, dz := p[grid.X]-q[grid.X], p[grid.Y]-q[grid.Y], p[grid.Z]-q[grid.Z]
-	return math.Sqrt(dx*dx + dy*dy + dz*dz)
 }
 
 func (t *HeaderStatistics) addTimes(f *segy.File, h *segy.Header) {

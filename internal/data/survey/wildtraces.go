@@ -26,7 +26,7 @@ func (g *Gather) dropWildTraces(measured []peaks) {
 	var list []rankedTrace
 	for i, p := range measured {
 		if t := &g.Traces[i]; p.level() > 0 {
-			list = append(list, rankedTrace{t, i, p.level(), distance(g.Source, t.Unprojected()), p.level()})
+			list = append(list, rankedTrace{t, i, p.level(), g.Source.Distance(t.Unprojected()), p.level()})
 		}
 	}
 	wild := make([]bool, len(g.Traces))
@@ -102,11 +102,11 @@ func adjoins(t, neighbour rankedTrace, others []rankedTrace) bool {
 	const maxIntervals = 4
 	interval := math.Inf(1)
 	for _, other := range others {
-		if d := distance(other.Receiver, neighbour.Receiver); d > 0 {
+		if d := other.Receiver.Distance(neighbour.Receiver); d > 0 {
 			interval = min(interval, d)
 		}
 	}
-	return distance(t.Receiver, neighbour.Receiver) <= maxIntervals*interval
+	return t.Receiver.Distance(neighbour.Receiver) <= maxIntervals*interval
 }
 
 // couldBeDirectWave reports whether a trace may be louder than a farther one because it is beside the

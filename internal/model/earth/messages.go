@@ -10,13 +10,7 @@ import (
 	"rtm.example/rtm/internal/model/volume"
 )
 
-// nameOf names a volume by its key and, if it has one, its file.
-func nameOf(d volume.Description) string {
-	if d.Source.Path == "" {
-		return d.Source.Key
-	}
-	return fmt.Sprintf("%s (%s)", d.Source.Key, d.Source.Path)
-}
+func nameOf(d volume.Description) string { return d.Source.Name() }
 
 func axisName(axis int) string { return "xyz"[axis : axis+1] }
 

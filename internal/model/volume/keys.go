@@ -105,11 +105,6 @@ func withAzimuth(f grid.Frame, degrees float64) grid.Frame {
 	return f
 }
 
-// azimuthOf returns a direction on the map in degrees clockwise from north.
-func azimuthOf(direction [2]float64) float64 {
-	return math.Mod(math.Atan2(direction[0], direction[1])*180/math.Pi+360, 360)
-}
-
 // gridFromKeys returns the grid of a source that has no geometry of its own, and which messages
 // call name.
 func (s Source) gridFromKeys(shape []int, name string) (grid.Grid, error) {

@@ -57,7 +57,7 @@ func (d *Description) checkMovedLine() {
 	}
 	d.addAmbiguity("model.origin moves this line, which its headers lay at an azimuth of %.6g° from (%.10g, %.10g). "+
 		"Set model.azimuth = %.6[1]g to keep that direction, or 90 to lay it along map x; "+
-		"model.origin may then be [x, y, z]", azimuthOf(g.Frame.X), g.Frame.Origin[grid.X], g.Frame.Origin[grid.Y])
+		"model.origin may then be [x, y, z]", grid.Azimuth(g.Frame.X), g.Frame.Origin[grid.X], g.Frame.Origin[grid.Y])
 }
 
 // checkKeysAgainstFit handles a file with irregular coordinates, to which fitted is the nearest
@@ -80,5 +80,5 @@ func (d *Description) checkKeysAgainstFit(fitted grid.Grid, fitErr error) {
 	}
 	d.addAmbiguity("%v. The keys do not put it where those coordinates do, which is nearest to "+
 		"model.origin = [%.2f, %.2f, z] with model.azimuth = %.6g. Set both keys; an azimuth of 90 is along map x",
-		fitErr, to.Origin[grid.X], to.Origin[grid.Y], azimuthOf(to.X))
+		fitErr, to.Origin[grid.X], to.Origin[grid.Y], grid.Azimuth(to.X))
 }

@@ -73,6 +73,14 @@ type Source struct {
 	Axes string
 }
 
+// Name names the parameter by its key and, if it has one, its file.
+func (s Source) Name() string {
+	if s.Path == "" {
+		return s.Key
+	}
+	return s.Key + " (" + s.Path + ")"
+}
+
 // HasOwnAxes reports whether the source's format says which axis is depth, and gives the spacing.
 func (s Source) HasOwnAxes() bool { return FormatOf(s.Path) >= FormatRSF }
 

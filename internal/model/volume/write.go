@@ -157,9 +157,9 @@ func eachSlab(g grid.Grid, fill func(grid.Block) error, write slabWriter) error 
 // geometryNotes returns two lines for a text header, which say in words where the image lies.
 func (im Image) geometryNotes() []string {
 	g, origin := im.Grid, im.Grid.Frame.Origin
-	axes := fmt.Sprintf("azimuth of x %.6g", azimuthOf(g.Frame.X))
+	axes := fmt.Sprintf("azimuth of x %.6g", grid.Azimuth(g.Frame.X))
 	if g.Dims == 3 {
-		axes += fmt.Sprintf(", of y %.6g", azimuthOf(g.Frame.Y))
+		axes += fmt.Sprintf(", of y %.6g", grid.Azimuth(g.Frame.Y))
 	}
 	return []string{
 		strings.ReplaceAll(g.String(), "×", "x") + "; " + axes,

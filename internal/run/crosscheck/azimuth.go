@@ -53,7 +53,7 @@ func lineAtAnAngle(_ context.Context, in Inputs) error {
 func azimuthOf(f grid.Frame, slope float64) float64 {
 	east := f.X[0] + slope*f.Y[0]
 	north := f.X[1] + slope*f.Y[1]
-	return math.Mod(math.Atan2(east, north)*180/math.Pi+360, 360)
+	return grid.Azimuth([2]float64{east, north})
 }
 
 // stationsBesideLine returns the coordinates, along a 2D model and across it, of the stations in a

@@ -61,11 +61,4 @@ func nearest(g grid.Grid, p grid.Point) (i grid.Index) {
 	return i
 }
 
-// nameOf names a parameter by its key and, if it has one, its file.
-func nameOf(p earth.Property) string {
-	s := p.Volume.Source
-	if s.Path == "" {
-		return s.Key
-	}
-	return s.Key + " (" + s.Path + ")"
-}
+func nameOf(p earth.Property) string { return p.Volume.Source.Name() }

@@ -22,7 +22,7 @@ type shotLevel struct {
 func wildShot(ctx context.Context, in Inputs) error {
 	// The louder half must stand this far above the rest, which must agree this closely among themselves.
 	const wildRatio, maxSpread = 1e4, 100
-	if in.Survey == nil || in.Survey.Layout != nil || in.Config.Data.KeepWild {
+	if in.Survey == nil || in.Survey.Layout != nil || in.Config.Data.KeepWild || len(in.Survey.Shots) == 1 {
 		return nil
 	}
 	levels := in.shotLevels(ctx)

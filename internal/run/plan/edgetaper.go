@@ -52,11 +52,7 @@ func (p *Plan) taperedWells(g *survey.Gather) [][]int {
 
 // Wells returns the traces of each well that a gather's receivers are in, from the top down.
 func (p *Plan) Wells(g *survey.Gather) [][]int {
-	receivers := make([]grid.Point, len(g.Traces))
-	for i, t := range g.Traces {
-		receivers[i] = t.Receiver
-	}
-	return spread.New(receivers, p.Earth.Volume.Grid.Dims, p.dominantWavelength()).Wells
+	return spread.New(g.Receivers(), p.Earth.Volume.Grid.Dims, p.dominantWavelength()).Wells
 }
 
 // tapersWell reports whether data.edge_taper may apply to a well in a shot of the survey.

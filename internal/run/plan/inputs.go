@@ -43,7 +43,7 @@ func CrossCheck(ctx context.Context, c config.Config, threads int) ([]string, er
 	if err := p.readInputs(ctx, c, threads); err != nil {
 		return p.Doubts, err
 	}
-	if w := c.Source.Wavelet; w == config.Ricker || w == config.Ormsby { // Their keys may not be set yet.
+	if c.Source.File() == "" { // The checks of the keys have covered a wavelet that has no file.
 		return p.Doubts, nil
 	}
 	return p.Doubts, p.makeWavelet(ctx, c)

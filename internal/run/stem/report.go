@@ -18,12 +18,18 @@ const maxReportBytes = 1 << 30
 // FindReport returns the run report that describes an image or a file of modelled shots, if that
 // lies beside it under a default name.
 func FindReport(main string) (path string, found bool) {
+	path, _, found = findReport(main)
+	return path, found
+}
+
+// findReport is [FindReport], and also returns the files that the report names.
+func findReport(main string) (path string, names reportNames, found bool) {
 	for _, path := range []string{of(main) + reportSuffix, main + reportSuffix} {
-		if readNames(path).main == filepath.Clean(main) {
-			return path, true
+		if names := readNames(path); names.main == filepath.Clean(main) {
+			return path, names, true
 		}
 	}
-	return "", false
+	return "", reportNames{}, false
 }
 
 // reportNames holds the fields of a [result.Report] that name its files.

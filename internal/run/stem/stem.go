@@ -87,11 +87,11 @@ func renameOthers(main string, suffixes []string, log func(string)) error {
 // renamedEarlier returns those suffixes whose files another run may have given the main output's whole
 // name. Its report must show that, since the user may have a file of such a name too.
 func renamedEarlier(main string, suffixes []string) []string {
-	report, found := FindReport(main)
+	report, names, found := findReport(main)
 	if !found {
 		return nil
 	}
-	pictureRenamed := readNames(report).Picture == filepath.Base(main)+pictureSuffix
+	pictureRenamed := names.Picture == filepath.Base(main)+pictureSuffix
 	return slices.DeleteFunc(slices.Clone(suffixes), func(suffix string) bool {
 		if suffix == reportSuffix {
 			return report != main+reportSuffix
@@ -129,8 +129,11 @@ func rename(main, from, to string) error {
 	if err := os.Rename(from, to); err != nil {
 		return fmt.Errorf("keeping the files of %s apart from those of another output with its stem: %w", main, err)
 	}
-	report, found := FindReport(main)
-	if !found || filepath.Ext(from) != pictureSuffix {
+	if filepath.Ext(from) != pictureSuffix {
+		return nil
+	}
+	report, _, found := findReport(main)
+	if !found {
 		return nil
 	}
 	return renamePicture(report, filepath.Base(from), filepath.Base(to))

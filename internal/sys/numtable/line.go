@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxFields is how many fields of a line are kept. It bounds the memory that a long line takes.
@@ -75,16 +76,13 @@ func separatorOf(content string) rune {
 		return '\t'
 	case !strings.Contains(content, ","):
 		return ' '
+	case !strings.ContainsFunc(content, unicode.IsSpace):
+		return ','
 	}
-	words := 0
 	for word := range strings.FieldsSeq(content) {
-		words++
 		if word = strings.Trim(word, ","); strings.Contains(word, ",") && !isNumber(word) {
 			return ','
 		}
-	}
-	if words == 1 {
-		return ','
 	}
 	return ' '
 }

@@ -109,7 +109,8 @@ func (t *Table) Next(columns []Column) ([]float64, error) {
 	if len(t.ahead) == 0 {
 		return nil, t.checkDecimalMarks()
 	}
-	t.current, t.ahead = t.ahead[0], t.ahead[1:]
+	t.current = t.ahead[0]
+	t.ahead = slices.Delete(t.ahead, 0, 1) // This keeps the storage for the next row.
 	row := make([]float64, len(columns))
 	for i, c := range columns {
 		field := t.current.field(c.place)

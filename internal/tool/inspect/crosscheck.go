@@ -2,9 +2,7 @@ package inspect
 
 import (
 	"context"
-	"os"
 	"runtime"
-	"slices"
 
 	"rtm.example/rtm/internal/run/crosscheck"
 	"rtm.example/rtm/internal/run/plan"
@@ -20,25 +18,11 @@ func (s *Summary) CrossCheck(ctx context.Context, c config.Config) {
 	switch {
 	case s.Kind == Shots:
 		doubts, refusal = crosscheck.Run(ctx, crosscheck.Inputs{Config: c, Headers: s.Statistics})
-	case s.isModelOf(c) && c.Check() == nil:
+	case s.keyIn(c.Model) != "" && c.Check() == nil:
 		doubts, refusal = plan.CrossCheck(ctx, c, runtime.GOMAXPROCS(0))
 	}
 	if refusal != nil {
 		doubts = append(doubts, refusal.Error())
 	}
 	s.addWarnings(doubts)
-}
-
-// isModelOf reports whether the file holds one of the earth properties of a configuration.
-func (s *Summary) isModelOf(c config.Config) bool {
-	m := c.Model
-	properties := []*config.Property{&m.VP, m.Density, m.Epsilon, m.Delta, m.Tilt, m.TiltAzimuth}
-	inspected, _ := os.Stat(s.File) // SameFile is false for a file that is missing.
-	return slices.ContainsFunc(properties, func(p *config.Property) bool {
-		if p == nil {
-			return false
-		}
-		named, _ := os.Stat(p.Path)
-		return os.SameFile(inspected, named)
-	})
 }

@@ -3,7 +3,6 @@ package inspect
 import (
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"strings"
 	"text/tabwriter"
@@ -91,7 +90,7 @@ func writeSurvey(w io.Writer, s *Survey, intervalMicroseconds float64) {
 }
 
 func writeGrid(w io.Writer, g grid.Grid) {
-	azimuth := math.Mod(math.Atan2(g.Frame.X[0], g.Frame.X[1])*180/math.Pi+360, 360)
+	azimuth := grid.Azimuth(g.Frame.X)
 	fmt.Fprintf(w, "Grid\t%v\n", g)
 	fmt.Fprintf(w, "Extent\t%s\n", formatExtent(mapBounds(g)))
 	fmt.Fprintf(w, "Direction\tx runs %.2f° clockwise from map y\n", azimuth)

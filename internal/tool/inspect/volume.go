@@ -12,15 +12,23 @@ import (
 	"rtm.example/rtm/rtm/config"
 )
 
-// asVelocity returns the [model] table with this file as model.vp, and no other property. If the
-// table names the file as another property, the file keeps that property's order of axes.
-func (s *Summary) asVelocity(m config.Model) config.Model {
+// keyIn returns the key of the earth property that the file holds in a [model] table, or "".
+func (s *Summary) keyIn(m config.Model) string {
 	own, _ := os.Stat(s.File) // SameFile is false if either file is missing.
 	for key, path := range m.Files() {
 		named, _ := os.Stat(path)
 		if key != "model.surface" && os.SameFile(own, named) {
-			m.Axes.VP = m.Axes.Of(key)
+			return key
 		}
+	}
+	return ""
+}
+
+// asVelocity returns the [model] table with this file as model.vp, and no other property. If the
+// table names the file as another property, the file keeps that property's order of axes.
+func (s *Summary) asVelocity(m config.Model) config.Model {
+	if key := s.keyIn(m); key != "" {
+		m.Axes.VP = m.Axes.Of(key)
 	}
 	m.VP = config.Property{Path: s.File}
 	m.Density, m.Epsilon, m.Delta, m.Tilt, m.TiltAzimuth = nil, nil, nil, nil, nil

@@ -167,7 +167,7 @@ func (l *AnellipticityLimiter) rampAroundSource(etaSquared, before, ramp []float
 	kept := func(u float64) float64 { return square(signal.Ramp(u, sourceRampStart, sourceRampEnd)) }
 	for node := range nodes.All() {
 		position := l.position(node)
-		u := distance(position, source) / wavelength
+		u := position.Distance(source) / wavelength
 		if u >= sourceOvershootEnd {
 			continue
 		}
@@ -214,8 +214,4 @@ func (l *AnellipticityLimiter) Apply(p *Properties) {
 			delta[z] = epsilon - eta[z]*eta[z]*(ShearFactorF/2+epsilon)
 		}
 	}
-}
-
-func distance(p, q grid.Point) float64 {
-	return math.Sqrt(square(p[grid.X]-q[grid.X]) + square(p[grid.Y]-q[grid.Y]) + square(p[grid.Z]-q[grid.Z]))
 }

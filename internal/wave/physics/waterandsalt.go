@@ -173,7 +173,7 @@ func (n *neighbourhood) cubeOf(p grid.Point) (cube grid.Box) {
 func (n *neighbourhood) hasAnother(p grid.Point, radius float64) bool {
 	for cube := range n.cubeOf(p).Grow(grid.Index{1, 1, 1}).All() {
 		for _, q := range n.cubes[cube] {
-			if q != p && distance(p, q) <= radius {
+			if q != p && p.Distance(q) <= radius {
 				return true
 			}
 		}
