@@ -1,66 +1,77 @@
 package traveltime
 
-import (
-	"container/heap"
-	"iter"
-)
+import "iter"
 
 // A Front is the priority queue of Dijkstra's algorithm. It holds the nodes that the wavefront has
 // reached, but whose neighbours have not yet been updated from them.
-type Front struct{ queue queue }
+//
+// It is a binary heap of its own, because the calls through the interface of container/heap would take
+// most of the algorithm's time.
+type Front struct {
+	// heap holds the nodes so that none is earlier than its parent, which for entry i is entry (i−1)/2.
+	heap  []entry
+	times []float32
+	// place holds each node's index in heap plus one, or 0 while it is not there.
+	place []int32
+}
+
+type entry struct {
+	time float32
+	node int32
+}
 
 // NewFront returns an empty front that keeps each node's time in times.
 func NewFront(times []float32) *Front {
-	return &Front{queue{times: times, place: make([]int32, len(times))}}
+	return &Front{times: times, place: make([]int32, len(times))}
 }
 
 // Lower gives a node an earlier time, and adds it to the front if it is not there.
 func (f *Front) Lower(node int, t float32) {
-	f.queue.times[node] = t
-	if f.queue.place[node] == 0 {
-		f.queue.Push(int32(node))
+	f.times[node] = t
+	i := int(f.place[node]) - 1
+	if i < 0 {
+		i = len(f.heap)
+		f.heap = append(f.heap, entry{})
 	}
-	heap.Fix(&f.queue, int(f.queue.place[node])-1)
+	for ; i > 0 && t < f.heap[(i-1)/2].time; i = (i - 1) / 2 {
+		f.put(i, f.heap[(i-1)/2])
+	}
+	f.put(i, entry{t, int32(node)})
 }
 
 // Earliest removes and yields the earliest node, until none is left. The loop may call Lower.
 func (f *Front) Earliest() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for f.queue.Len() > 0 {
-			node := int(f.queue.nodes[0])
-			heap.Pop(&f.queue)
-			if !yield(node) {
+		for len(f.heap) > 0 {
+			if !yield(f.removeEarliest()) {
 				return
 			}
 		}
 	}
 }
 
-// A queue is a binary heap of nodes, with the earliest first. It implements heap.Interface.
-type queue struct {
-	nodes []int32
-	times []float32
-	// place holds each node's index in nodes plus one, or 0 while it is not there.
-	place []int32
+// removeEarliest takes out the first entry, and lets the last one sink from there to its place.
+func (f *Front) removeEarliest() (node int) {
+	n := len(f.heap) - 1
+	earliest, last := f.heap[0], f.heap[n]
+	i := 0
+	for child := 1; child < n; child = 2*i + 1 {
+		if f.heap[child+1].time < f.heap[child].time {
+			child++
+		}
+		if last.time <= f.heap[child].time {
+			break
+		}
+		f.put(i, f.heap[child])
+		i = child
+	}
+	f.put(i, last)
+	f.heap = f.heap[:n]
+	f.place[earliest.node] = 0
+	return int(earliest.node)
 }
 
-func (q *queue) Len() int           { return len(q.nodes) }
-func (q *queue) Less(i, j int) bool { return q.times[q.nodes[i]] < q.times[q.nodes[j]] }
-
-func (q *queue) Swap(i, j int) {
-	q.nodes[i], q.nodes[j] = q.nodes[j], q.nodes[i]
-	q.place[q.nodes[i]], q.place[q.nodes[j]] = int32(i+1), int32(j+1)
-}
-
-func (q *queue) Push(node any) {
-	q.nodes = append(q.nodes, node.(int32))
-	q.place[node.(int32)] = int32(len(q.nodes))
-}
-
-// Pop returns nil, because boxing the node would allocate. Earliest has already read it.
-func (q *queue) Pop() any {
-	last := len(q.nodes) - 1
-	q.place[q.nodes[last]] = 0
-	q.nodes = q.nodes[:last]
-	return nil
+func (f *Front) put(i int, e entry) {
+	f.heap[i] = e
+	f.place[e.node] = int32(i + 1)
 }

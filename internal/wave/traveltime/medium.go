@@ -5,6 +5,8 @@ package traveltime
 import (
 	"math"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -26,6 +28,8 @@ type Model interface {
 type Medium struct {
 	grid       grid.Grid
 	properties physics.Properties
+	// leastSlowness holds, for each node, a slowness that no direction falls below.
+	leastSlowness []float64
 }
 
 // Read returns the medium around some stations, which are given in the local coordinates of the
@@ -48,9 +52,26 @@ func Read(model Model, whole grid.Grid, stations []grid.Point, wavelength float6
 		if nodes.Cells() <= mostNodes || h > 1e9 {
 			m.grid = whole.Respaced(spacing)
 			m.properties.Box = nodes
-			return m, model.Properties(m.grid, &m.properties)
+			if err := model.Properties(m.grid, &m.properties); err != nil {
+				return nil, err
+			}
+			m.leastSlowness = leastSlownesses(&m.properties)
+			return m, nil
 		}
 	}
+}
+
+// leastSlownesses returns a lower bound on [Medium.slowness] at each node, which is exact without anisotropy.
+func leastSlownesses(p *physics.Properties) []float64 {
+	least := make([]float64, len(p.VP))
+	for node, vp := range p.VP {
+		least[node] = 1 / float64(vp)
+		if p.Epsilon != nil {
+			epsilon, delta := float64(p.Epsilon[node]), float64(p.Delta[node])
+			least[node] *= math.Sqrt(min(1, 1/(1+2*epsilon)) + min(0, epsilon-delta)/2/(1+2*epsilon))
+		}
+	}
+	return least
 }
 
 // rayBounds returns the corners of the region in which first arrivals travel between the stations.
@@ -74,15 +95,12 @@ func rayBounds(whole grid.Grid, stations []grid.Point) (low, high grid.Point) {
 //	1/V² = (cos²θ + sin²θ/(1 + 2ε) + 2(ε − δ) sin²θ cos²θ/(1 + 2ε)) / vp²
 //
 // which is exact along the axis, across it and where ε = δ, and right to first order elsewhere.
-func (m *Medium) slowness(node int, d grid.Point) float64 {
+func (m *Medium) slowness(node int, d r3.Vec) float64 {
 	p := &m.properties
 	if p.Epsilon == nil {
-		return 1 / float64(p.VP[node])
+		return m.leastSlowness[node]
 	}
-	var cos float64
-	for a, n := range p.Axis {
-		cos += float64(n[node]) * d[a]
-	}
+	cos := float64(p.Axis[grid.X][node])*d.X + float64(p.Axis[grid.Y][node])*d.Y + float64(p.Axis[grid.Z][node])*d.Z
 	epsilon, delta := float64(p.Epsilon[node]), float64(p.Delta[node])
 	cos2 := cos * cos
 	return math.Sqrt(cos2+(1-cos2)*(1+2*(epsilon-delta)*cos2)/(1+2*epsilon)) / float64(p.VP[node])
@@ -91,23 +109,32 @@ func (m *Medium) slowness(node int, d grid.Point) float64 {
 // nearestNode returns the place in the medium's arrays of node i, or of the nearest node if i lies
 // outside the medium.
 func (m *Medium) nearestNode(i grid.Index) int {
-	b := m.properties.Box
+	b, node := &m.properties.Box, 0
 	for a := range i {
-		i[a] = min(max(i[a], b.Min[a]), b.Max[a]-1)
+		n := b.Max[a] - b.Min[a]
+		node = node*n + min(max(i[a]-b.Min[a], 0), n-1)
 	}
-	return grid.Block{Box: b}.Offset(i)
+	return node
 }
 
-// slownessAt returns the slowness at a point p, for the direction d. It interpolates linearly in
-// depth, in the nearest column of nodes.
-func (m *Medium) slownessAt(p, d grid.Point) float64 {
-	h := m.grid.Spacing
-	level, fraction := math.Modf(p[grid.Z] / h[grid.Z])
-	i := grid.Index{int(math.Round(p[grid.X] / h[grid.X])), int(math.Round(p[grid.Y] / h[grid.Y])), int(level)}
-	upper := m.slowness(m.nearestNode(i), d)
-	i[grid.Z]++
-	lower := m.slowness(m.nearestNode(i), d)
-	return upper + max(fraction, 0)*(lower-upper)
+// A location lies between two nodes of a column, a fraction of the way from the upper to the lower.
+type location struct {
+	upper, lower int
+	fraction     float64
+}
+
+// locate returns the location of a point in the nearest column of nodes.
+func (m *Medium) locate(p r3.Vec) location {
+	h := &m.grid.Spacing
+	level, fraction := math.Modf(p.Z / h[grid.Z])
+	x, y, z := int(math.Round(p.X/h[grid.X])), int(math.Round(p.Y/h[grid.Y])), int(level)
+	return location{m.nearestNode(grid.Index{x, y, z}), m.nearestNode(grid.Index{x, y, z + 1}), max(fraction, 0)}
+}
+
+// slownessIn returns the slowness at a location, for the direction d. It interpolates linearly in depth.
+func (m *Medium) slownessIn(l location, d r3.Vec) float64 {
+	upper, lower := m.slowness(l.upper, d), m.slowness(l.lower, d)
+	return upper + l.fraction*(lower-upper)
 }
 
 // Straight returns the travel time in seconds along the straight ray from p to q, by the midpoint
@@ -118,25 +145,23 @@ func (m *Medium) Straight(p, q grid.Point) (time float64) {
 	for _, a := range grid.Axes(m.grid.Dims) {
 		segments = max(segments, math.Ceil(math.Abs(q[a]-p[a])/m.grid.Spacing[a]))
 	}
+	from, ray := vector(p), r3.Sub(vector(q), vector(p))
 	for k := 0.5; k < segments; k++ {
-		var at grid.Point
-		for a := range at {
-			at[a] = p[a] + (q[a]-p[a])*k/segments
-		}
-		time += length / segments * m.slownessAt(at, d)
+		at := r3.Add(from, r3.Vec{X: ray.X * k / segments, Y: ray.Y * k / segments, Z: ray.Z * k / segments})
+		time += length / segments * m.slownessIn(m.locate(at), d)
 	}
 	return time
 }
 
 // direction returns the unit vector from p to q, and their distance. If they coincide, both are zero.
-func direction(p, q grid.Point) (d grid.Point, length float64) {
-	for a := range d {
-		d[a] = q[a] - p[a]
-		length += d[a] * d[a]
+func direction(p, q grid.Point) (d r3.Vec, length float64) {
+	d = r3.Sub(vector(q), vector(p))
+	length = math.Sqrt(r3.Norm2(d))
+	if length == 0 {
+		return r3.Vec{}, 0
 	}
-	length = math.Sqrt(length)
-	for a := range d {
-		d[a] /= max(length, math.SmallestNonzeroFloat64)
-	}
-	return d, length
+	return r3.Scale(1/length, d), length
 }
+
+// vector returns a point as a struct, which the compiler keeps in registers as it does no array.
+func vector(p grid.Point) r3.Vec { return r3.Vec{X: p[grid.X], Y: p[grid.Y], Z: p[grid.Z]} }
