@@ -7,7 +7,7 @@
 //
 //  1. [New] lays out new stations where the receivers are too sparse (layout.go, columns.go).
 //  2. In short overlapping windows of each trace (windows.go), a scan finds the moveout along which the
-//     neighbours match the trace best (slopes.go).
+//     neighbours match the trace best (slopes.go, match.go).
 //  3. The frequencies that can alias are taken from the receiver. Each window of them is delayed along
 //     its moveout to the new stations around, and added with the weights of linear interpolation
 //     (series.go).

@@ -38,8 +38,8 @@ type Interpolator struct {
 
 // A trace is the mean of the traces of a node, in two forms.
 type trace struct {
-	// broadband has the spectrum of the recorded trace again, and is for finding slopes.
-	broadband []float32
+	// whole is the mean as it is.
+	whole []float32
 	// high is the part that may alias.
 	high []float32
 }
@@ -75,9 +75,11 @@ func (in *Interpolator) Fill(stations []int, samples [][]float32) {
 			}
 			continue
 		}
-		receivers, receiverSamples = append(receivers, i), append(receiverSamples, samples[k])
 		if in.gives(i) {
 			giving = append(giving, in.nodeOf[i])
+		}
+		if !in.isKept(i) {
+			receivers, receiverSamples = append(receivers, i), append(receiverSamples, samples[k])
 		}
 	}
 	in.recorded.Fill(receivers, receiverSamples)
@@ -89,6 +91,9 @@ func (in *Interpolator) Fill(stations []int, samples [][]float32) {
 			in.collect(samples[k], &in.Stations[i-len(in.nodeOf)])
 		case in.gives(i):
 			node := in.nodeOf[i]
+			if in.isKept(i) {
+				copy(samples[k], in.traces[node].whole)
+			}
 			for t, v := range in.traces[node].high {
 				samples[k][t] -= float32(in.given[node]) * v
 			}
@@ -101,6 +106,11 @@ func (in *Interpolator) gives(receiver int) bool {
 	return node >= 0 && in.given[node] > 0
 }
 
+// isKept reports whether a receiver's series is made anyway, as the trace of a node that has no other.
+func (in *Interpolator) isKept(receiver int) bool {
+	return in.gives(receiver) && len(in.nodes[in.nodeOf[receiver]].Stations) == 1
+}
+
 func (in *Interpolator) offset(from, to r2.Vec) offset {
 	d := r2.Sub(to, from)
 	return offset{d, r2.Norm2(d) * in.slowness * in.slowness}
@@ -109,15 +119,14 @@ func (in *Interpolator) offset(from, to r2.Vec) offset {
 // collect sets a new station's series to the high frequencies of its parts, each delayed along its moveout.
 func (in *Interpolator) collect(series []float32, s *Station) {
 	clear(series)
-	var segment []float32
+	segment := make([]float32, in.segmentLength())
 	for _, p := range s.parts {
 		node := &in.nodes[p.node]
 		weight := float32(p.area * node.Area / node.PlanArea / s.Area)
 		d := in.offset(plan(node.At), plan(s.At))
 		for k, m := range in.moveouts[p.node] {
-			var start int
-			segment, start = in.segment(segment, in.traces[p.node].high, k)
-			in.addInterpolated(series, segment, -float64(start)-m.delay(d), weight)
+			start := in.cut(segment, in.traces[p.node].high, k, weight)
+			in.addInterpolated(series, segment, -float64(start)-m.delay(d))
 		}
 	}
 }
@@ -156,10 +165,10 @@ func (in *Interpolator) prepareTraces(nodes []int) {
 	}
 	in.recorded.Fill(receivers, samples)
 	signal.ForEachTrace(len(in.scanners), len(nodes), func(_, k int) {
-		series := mean(samples[first[k]:first[k+1]])
-		broadband := secondDifference(series)
-		highPass(series, in.lowCut*in.recorded.Axis.Interval)
-		in.traces[nodes[k]] = trace{broadband, series}
+		whole := mean(samples[first[k]:first[k+1]])
+		high := slices.Clone(whole)
+		highPass(high, in.lowCut*in.recorded.Axis.Interval)
+		in.traces[nodes[k]] = trace{whole, high}
 	})
 }
 
@@ -178,7 +187,7 @@ func (in *Interpolator) findMoveouts(node int, s *scanner) []moveout {
 	neighbours, at := in.neighbours[node], in.position(node)
 	others, offsets := make([][]float32, len(neighbours)), make([]offset, len(neighbours))
 	for j, other := range neighbours {
-		others[j], offsets[j] = in.traces[other].broadband, in.offset(at, in.position(other))
+		others[j], offsets[j] = in.traces[other].whole, in.offset(at, in.position(other))
 	}
-	return s.scan(in.traces[node].broadband, others, offsets, r2.Sub(at, plan(in.recorded.Source)))
+	return s.scan(in.traces[node].whole, others, offsets, r2.Sub(at, plan(in.recorded.Source)))
 }

@@ -27,38 +27,42 @@ func newWindows(samples, hop int) windows {
 }
 
 // margin is the number of zeros on each side of a segment, which the interpolator reads.
-const margin = signal.TapCount
+const margin = signal.TapCount - 1
 
-// segment returns window k of a series between margins of zeros, and the sample at which that starts.
-func (w *windows) segment(buffer, series []float32, k int) (segment []float32, start int) {
-	segment = append(buffer[:0], make([]float32, len(w.taper)+2*margin)...)
+// segmentLength returns the number of samples in a window and its margins.
+func (w *windows) segmentLength() int { return len(w.taper) + 2*margin }
+
+// cut sets a segment, whose margins are zero, to weight times window k of a series. It returns the sample
+// at which the segment starts.
+func (w *windows) cut(segment, series []float32, k int, weight float32) (start int) {
 	start = (k - 1) * w.hop
-	for i := max(0, -start); i < min(len(w.taper), len(series)-start); i++ {
-		segment[margin+i] = w.taper[i] * series[start+i]
+	window := segment[margin:][:len(w.taper)]
+	lo, hi := max(0, -start), min(len(window), len(series)-start)
+	if hi-lo < len(window) {
+		clear(window)
 	}
-	return segment, start - margin
+	window, taper := window[lo:hi], w.taper[lo:hi]
+	for i, v := range series[start+lo:][:len(window)] {
+		window[i] = weight * taper[i] * v
+	}
+	return start - margin
 }
 
-// addInterpolated adds weight·from(i + shift) to each to[i] for which the interpolator lies within from.
-func (w *windows) addInterpolated(to, from []float32, shift float64, weight float32) {
+// addInterpolated adds from(i + shift) to each to[i] for which the interpolator lies within from.
+func (w *windows) addInterpolated(to, from []float32, shift float64) {
 	whole := math.Floor(shift + 0.5/phases)
-	taps := w.taps[min(int((shift-whole)*phases+0.5), phases-1)]
+	taps := &w.taps[min(int((shift-whole)*phases+0.5), phases-1)]
 	first := int(whole) - signal.TapRadius + 1
-	t0, t1, t2, t3 := weight*taps[0], weight*taps[1], weight*taps[2], weight*taps[3]
-	t4, t5, t6, t7 := weight*taps[4], weight*taps[5], weight*taps[6], weight*taps[7]
-	for i := max(0, -first); i < min(len(to), len(from)-signal.TapCount-first+1); i++ {
-		v := (*signal.Taps)(from[first+i:])
-		to[i] += (t0*v[0] + t1*v[1] + t2*v[2] + t3*v[3]) + (t4*v[4] + t5*v[5] + t6*v[6] + t7*v[7])
+	lo, hi := max(0, -first), min(len(to), len(from)-signal.TapCount-first+1)
+	if lo >= hi {
+		return
 	}
-}
-
-// secondDifference returns that of a series, with zeros at its two ends.
-func secondDifference(series []float32) []float32 {
-	out := make([]float32, len(series))
-	for i := 1; i < len(series)-1; i++ {
-		out[i] = series[i-1] - 2*series[i] + series[i+1]
+	to, from = to[lo:hi], from[first+lo:]
+	t0, t1, t2, t3, t4, t5, t6, t7 := taps[0], taps[1], taps[2], taps[3], taps[4], taps[5], taps[6], taps[7]
+	for i := range to {
+		v := from[i : i+signal.TapCount : i+signal.TapCount]
+		to[i] += (t0*v[0] + t1*v[1] + (t2*v[2] + t3*v[3])) + (t4*v[4] + t5*v[5] + (t6*v[6] + t7*v[7]))
 	}
-	return out
 }
 
 // highPass filters a series forward and backward with a Butterworth high-pass of the fourth order. Its

@@ -2,6 +2,7 @@ package signal
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 )
 
@@ -83,12 +84,17 @@ func bringToRest(series []float32, a Axis, edge, fade float64) {
 		value += float64(weights[k]) * float64(series[first+k])
 		slope += float64(derivative) * float64(series[first+k]) / a.Interval
 	}
+	// The fade is half a cosine, whose phase turns by the same angle from each sample to the next.
+	turn := cmplx.Rect(1, math.Pi*a.Interval/fade)
+	phase := cmplx.Rect(1, math.Pi*(a.Start-edge)/fade)
+	perFade := 1 / fade
 	for k := range series {
 		t := a.Time(k) - edge
-		if t/fade < 0 {
+		if t*perFade < 0 {
 			series[k] = 0
-		} else if t/fade < 1 {
-			series[k] -= float32((value + slope*t) * (1 - Ramp(t/fade, 0, 1)))
+		} else if t*perFade < 1 {
+			series[k] -= float32((value + slope*t) * (0.5 + 0.5*real(phase)))
 		}
+		phase *= turn
 	}
 }
