@@ -22,8 +22,8 @@ type Filter struct {
 	// input holds a slab of the source, and rows one plane of it after the filter along z.
 	input, rows Buffer
 
-	// slopeWindow holds the slopes along x of the planes in window, and slopes those along z of a row
-	// or those along y of a plane. Both stay empty unless some taps use slopes.
+	// slopeWindow holds the slopes along x of the planes in window, and slopes those along z or y
+	// of one plane. Both stay empty unless some taps use slopes.
 	slopeWindow Window
 	slopes      []float32
 }
@@ -52,6 +52,9 @@ func (f *Filter) Read(b grid.Block) error {
 	}
 	planeCells := f.section.Cells()
 	x := f.axes[grid.X].table(lo[grid.X], hi[grid.X])
+	if x.identity && f.y.identity && f.z.identity {
+		return f.readUnchanged(b)
+	}
 	for i, t := range x.taps {
 		planes, err := f.window.Planes(b.Box.Slab(grid.X, t.First, t.End()), x.hi)
 		if err != nil {
@@ -71,6 +74,16 @@ func (f *Filter) Read(b grid.Block) error {
 	return nil
 }
 
+// readUnchanged fills b straight from the source.
+func (f *Filter) readUnchanged(b grid.Block) error {
+	for slab := range Slabs(b.Box) {
+		if err := f.source(Planes(b, slab)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // readSlopePlanes fills b with slopes along x. The window must hold its planes and one on each side.
 func (f *Filter) readSlopePlanes(b grid.Block) error {
 	planes := f.window.planes[b.Box.Min[grid.X]-1-f.window.held.Min[grid.X]:]
@@ -81,12 +94,11 @@ func (f *Filter) readSlopePlanes(b grid.Block) error {
 	return nil
 }
 
-// slopesOf returns the slopes of values whose neighbours lie stride apart. It leaves out the first
-// and the last stride values, and its result is valid until the next call.
+// slopesOf returns the slopes of values whose neighbours lie stride apart. They begin with that of
+// values[stride], and the last 2·stride of them mean nothing. The result is valid until the next call.
 func (f *Filter) slopesOf(values []float32, stride int) []float32 {
-	n := len(values) - 2*stride
-	f.slopes = slices.Grow(f.slopes[:0], n)[:n]
-	limitedSlopes(f.slopes, values, values[stride:], values[2*stride:])
+	f.slopes = slices.Grow(f.slopes[:0], len(values))[:len(values)]
+	limitedSlopes(f.slopes[:len(values)-2*stride], values, values[stride:], values[2*stride:])
 	return f.slopes
 }
 
@@ -103,12 +115,10 @@ func (f *Filter) readPlanes(b grid.Block) error {
 			return err
 		}
 		for x := slab.Min[grid.X]; x < slab.Max[grid.X]; x++ {
-			for y := f.y.lo; y < f.y.hi; y++ {
-				column := in.Row(grid.Index{x, y, f.z.lo}, f.z.hi-f.z.lo)
-				f.z.filterRow(row(y), column)
-				if f.z.sloped {
-					f.z.addRowSlopes(row(y), f.slopesOf(column, 1))
-				}
+			plane := Planes(in, slab.Slab(grid.X, x, x+1)).Data
+			f.z.filterRows(rows, plane)
+			if f.z.sloped {
+				f.z.addTerms(rows, f.slopesOf(plane, 1), true)
 			}
 			var slopes []float32
 			if f.y.sloped {

@@ -6,7 +6,11 @@
 // whatever box it is asked for in.
 package separable
 
-import "gonum.org/v1/gonum/blas/blas32"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas32"
+)
 
 // Taps are the coefficients of a 1D filter for one output sample, which is
 // Σ Weights[k] · input[First+k].
@@ -74,6 +78,8 @@ type table struct {
 	// If all the taps are copies, copied holds the offset from lo of each one's input. Otherwise it
 	// is nil.
 	copied []int
+	// identity says that each output sample is a copy of the input sample with its index.
+	identity bool
 	// sloped says that some of the taps use slopes.
 	sloped bool
 }
@@ -81,7 +87,7 @@ type table struct {
 // table returns the taps of the output samples from start up to but not including end.
 func (a Axis) table(start, end int) table {
 	first := a(start).First
-	t := table{taps: make([]Taps, end-start), lo: first, hi: first}
+	t := table{taps: make([]Taps, end-start), lo: first, hi: first, identity: true}
 	allCopies := true
 	for i := range t.taps {
 		taps := a(start + i)
@@ -90,6 +96,7 @@ func (a Axis) table(start, end int) table {
 		t.hi = max(t.hi, taps.End())
 		t.sloped = t.sloped || len(taps.Slopes) > 0
 		allCopies = allCopies && taps.isCopy()
+		t.identity = t.identity && taps.isCopy() && taps.First == start+i
 	}
 	if allCopies {
 		for _, taps := range t.taps {
@@ -99,35 +106,43 @@ func (a Axis) table(start, end int) table {
 	return t
 }
 
-// filterRow filters one row of samples. The row src starts at input sample t.lo.
-func (t table) filterRow(dst, src []float32) {
-	if t.copied != nil {
-		for i, j := range t.copied {
-			dst[i] = src[j]
-		}
+// filterRows filters the rows of src into those of dst. A row of src starts at input sample t.lo.
+func (t *table) filterRows(dst, src []float32) {
+	if t.copied == nil {
+		clear(dst)
+		t.addTerms(dst, src, false)
 		return
 	}
-	for i, taps := range t.taps {
-		in := src[taps.First-t.lo:][:len(taps.Weights)]
-		var sum float32
-		for k, w := range taps.Weights {
-			sum += w * in[k]
+	for row := range slices.Chunk(dst, len(t.taps)) {
+		for i, j := range t.copied {
+			row[i] = src[j]
 		}
-		dst[i] = sum
+		src = src[t.hi-t.lo:]
 	}
 }
 
-// addRowSlopes adds the slopes' terms to one row. The row slopes starts at input sample t.lo+1.
-func (t table) addRowSlopes(dst, slopes []float32) {
-	for i, taps := range t.taps {
-		if len(taps.Slopes) == 0 {
-			continue
+// addTerms adds to the rows of dst the terms of the weights, or those of the slopes. For the slopes, a row of
+// src starts at input sample t.lo+1. It takes four rows at once, so that the processor can overlap their sums.
+func (t *table) addTerms(dst, src []float32, ofSlopes bool) {
+	outputs, inputs := len(t.taps), t.hi-t.lo
+	rows := len(dst) / outputs
+	for row := 0; row < rows; row += 4 {
+		// The last row stands in for any that are missing.
+		r1, r2, r3 := min(row+1, rows-1), min(row+2, rows-1), min(row+3, rows-1)
+		out0, out1 := dst[row*outputs:][:outputs], dst[r1*outputs:][:outputs]
+		out2, out3 := dst[r2*outputs:][:outputs], dst[r3*outputs:][:outputs]
+		in0, in1 := src[row*inputs:][:inputs], src[r1*inputs:][:inputs]
+		in2, in3 := src[r2*inputs:][:inputs], src[r3*inputs:][:inputs]
+		for i := range t.taps {
+			weights, first := t.taps[i].Weights, t.taps[i].First-t.lo
+			if ofSlopes {
+				weights = t.taps[i].Slopes
+			}
+			s0, s1, s2, s3 := out0[i], out1[i], out2[i], out3[i]
+			for k, w := range weights {
+				s0, s1, s2, s3 = s0+w*in0[first+k], s1+w*in1[first+k], s2+w*in2[first+k], s3+w*in3[first+k]
+			}
+			out0[i], out1[i], out2[i], out3[i] = s0, s1, s2, s3
 		}
-		in := slopes[taps.First-t.lo:][:len(taps.Slopes)]
-		sum := dst[i]
-		for k, w := range taps.Slopes {
-			sum += w * in[k]
-		}
-		dst[i] = sum
 	}
 }

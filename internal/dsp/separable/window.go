@@ -12,9 +12,12 @@ import (
 const slabCells = 1 << 18
 
 // Slabs cuts b along x into boxes of about a megabyte, or single planes where those are larger.
-func Slabs(b grid.Box) iter.Seq[grid.Box] {
+func Slabs(b grid.Box) iter.Seq[grid.Box] { return SlabsOf(b, slabCells) }
+
+// SlabsOf cuts b along x into boxes of at most that many cells, or single planes where those are larger.
+func SlabsOf(b grid.Box, cells int) iter.Seq[grid.Box] {
 	return func(yield func(grid.Box) bool) {
-		step := slabPlanes(b)
+		step := slabPlanes(b, cells)
 		for x := b.Min[grid.X]; x < b.Max[grid.X]; x += step {
 			if !yield(b.Slab(grid.X, x, min(x+step, b.Max[grid.X]))) {
 				return
@@ -23,10 +26,15 @@ func Slabs(b grid.Box) iter.Seq[grid.Box] {
 	}
 }
 
-// slabPlanes returns how many x planes of b make one slab.
-func slabPlanes(b grid.Box) int {
+// Planes returns a slab of whole x planes of b, which shares its memory.
+func Planes(b grid.Block, slab grid.Box) grid.Block {
+	return grid.Block{Box: slab, Data: b.Data[b.Offset(slab.Min):][:slab.Cells()]}
+}
+
+// slabPlanes returns how many x planes of b make a slab of that many cells.
+func slabPlanes(b grid.Box, cells int) int {
 	planeCells := b.Slab(grid.X, 0, 1).Cells()
-	return max(1, slabCells/max(1, planeCells))
+	return max(1, cells/max(1, planeCells))
 }
 
 // A Buffer is memory that is reused for one block after another. Its zero value is ready to use.
@@ -67,7 +75,7 @@ func (w *Window) Planes(need grid.Box, end int) ([][]float32, error) {
 	w.drop(lo - w.held.Min[grid.X])
 	for w.held.Max[grid.X] < hi {
 		next := w.held.Max[grid.X]
-		slab := need.Slab(grid.X, next, min(next+slabPlanes(need), max(hi, end)))
+		slab := need.Slab(grid.X, next, min(next+slabPlanes(need, slabCells), max(hi, end)))
 		if err := w.extend(slab); err != nil {
 			return nil, err
 		}
