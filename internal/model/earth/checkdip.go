@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -35,29 +37,29 @@ func (s *dipStatistics) merge(other dipStatistics) {
 }
 
 // add adds cell i of a medium. Its neighbours are stride away in memory, and h metres in space.
-func (s *dipStatistics) add(medium *physics.Properties, i int, stride grid.Index, h grid.Point) {
+func (s *dipStatistics) add(medium *physics.Properties, i int, stride *grid.Index, h *grid.Point) {
 	const (
 		// Below this, the axis and the normal both lean by less than about 2.5°.
 		minAgreement = 0.008
 		// This caps the relative gradient per metre, so that salt counts no more than compaction.
 		maxGradient = 1e-3
 	)
-	var g, n [3]float64 // These are ∇vp and the axis. Their signs cancel in all that follows.
-	for a, step := range stride {
-		g[a] = float64(medium.VP[i+step]-medium.VP[i-step]) / (2 * h[a])
-		n[a] = float64(medium.Axis[a][i])
-	}
-	gradientSquared := g[grid.X]*g[grid.X] + g[grid.Y]*g[grid.Y] + g[grid.Z]*g[grid.Z]
+	derivative := func(a int) float64 { return float64(medium.VP[i+stride[a]]-medium.VP[i-stride[a]]) / (2 * h[a]) }
+	component := func(a int) float64 { return float64(medium.Axis[a][i]) }
+	// These are ∇vp and the axis. Their signs cancel in all that follows.
+	g := r3.Vec{X: derivative(grid.X), Y: derivative(grid.Y), Z: derivative(grid.Z)}
+	n := r3.Vec{X: component(grid.X), Y: component(grid.Y), Z: component(grid.Z)}
+	gradientSquared := r3.Norm2(g)
 	if gradientSquared == 0 {
 		return
 	}
 	anisotropy := math.Abs(float64(medium.Epsilon[i])) + math.Abs(float64(medium.Delta[i]))
 	weight := anisotropy * min(maxGradient, math.Sqrt(gradientSquared)/float64(medium.VP[i]))
-	tilt := 4 * n[grid.Z] * n[grid.Z] * (1 - n[grid.Z]*n[grid.Z]) // sin² 2θ
+	tilt := 4 * n.Z * n.Z * (1 - n.Z*n.Z) // sin² 2θ
 	s.tilt += weight * tilt
 
-	horizontal := g[grid.X]*n[grid.X] + g[grid.Y]*n[grid.Y]
-	vertical := g[grid.Z] * n[grid.Z]
+	horizontal := g.X*n.X + g.Y*n.Y
+	vertical := g.Z * n.Z
 	agreement := 4 * horizontal * vertical / gradientSquared // sin 2θ · sin 2φ
 	side := leaningSide(n)
 	switch {
@@ -70,12 +72,12 @@ func (s *dipStatistics) add(medium *physics.Properties, i int, stride grid.Index
 }
 
 // leaningSide returns 0 if an axis leans mainly toward +x or +y, and 1 if toward −x or −y.
-func leaningSide(n [3]float64) int {
-	largest := n[grid.X]
-	if math.Abs(n[grid.Y]) > math.Abs(largest) {
-		largest = n[grid.Y]
+func leaningSide(n r3.Vec) int {
+	largest := n.X
+	if math.Abs(n.Y) > math.Abs(largest) {
+		largest = n.Y
 	}
-	if largest*n[grid.Z] < 0 {
+	if largest*n.Z < 0 {
 		return 1
 	}
 	return 0

@@ -103,11 +103,11 @@ func boxStatistics(medium *physics.Properties, box grid.Box, g grid.Grid) jointS
 		first := grid.Block{Box: medium.Box}.Offset(top)
 		for i := first; i < first+box.Size()[grid.Z]; i++ {
 			vpSquared := float64(medium.VP[i]) * float64(medium.VP[i])
-			s.fastestSquared = max(s.fastestSquared, vpSquared*stiffnessFactor(medium, i, stride))
+			s.fastestSquared = max(s.fastestSquared, vpSquared*stiffnessFactor(medium, i, &stride))
 			slowestSquared := vpSquared
 			if medium.Epsilon != nil {
 				slowestSquared *= slowestPhaseFactor(float64(medium.Epsilon[i]), float64(medium.Delta[i]))
-				s.dip.add(medium, i, stride, g.Spacing)
+				s.dip.add(medium, i, &stride, &g.Spacing)
 			}
 			s.slowestSquared = min(s.slowestSquared, slowestSquared)
 		}
@@ -118,7 +118,7 @@ func boxStatistics(medium *physics.Properties, box grid.Box, g grid.Grid) jointS
 // stiffnessFactor returns the factor by which density contrasts and anisotropy raise vp² in the
 // stability bound of cell i. It is the greatest ρ_i·(B_i + B_j)/2, where B = max(1, 1 + 2ε)/ρ, and
 // cell j is i or shares a face with it.
-func stiffnessFactor(medium *physics.Properties, i int, stride grid.Index) float64 {
+func stiffnessFactor(medium *physics.Properties, i int, stride *grid.Index) float64 {
 	relative := func(j int) float64 { // ρ_i·B_j
 		b := 1.0
 		if medium.Epsilon != nil && medium.Epsilon[j] > 0 {
@@ -132,7 +132,13 @@ func stiffnessFactor(medium *physics.Properties, i int, stride grid.Index) float
 	own := relative(i)
 	greatest := own
 	for _, step := range stride {
-		greatest = max(greatest, relative(i-step), relative(i+step))
+		// The built-in max would take most of the time, since it allows for NaN.
+		if b := relative(i - step); b > greatest {
+			greatest = b
+		}
+		if b := relative(i + step); b > greatest {
+			greatest = b
+		}
 	}
 	return (own + greatest) / 2
 }

@@ -2,6 +2,7 @@ package earth
 
 import (
 	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/separable"
@@ -36,36 +37,55 @@ func (m Model) angleConvention() angleConvention {
 }
 
 // axis returns the unit axis that two angles, in degrees, describe.
-func (c angleConvention) axis(tilt, azimuth float32) (x, y, z float64) {
-	horizontal, z := math.Sincos(degree * float64(tilt))
-	sin, cos := math.Sincos(degree * float64(azimuth))
+func (c *angleConvention) axis(tilt, azimuth float32) (x, y, z float64) {
+	horizontal, z := sincosDegrees(tilt)
+	sin, cos := sincosDegrees(azimuth)
 	x = horizontal * (cos*c.azimuth0[0] + sin*c.azimuth90[0])
 	y = horizontal * (cos*c.azimuth0[1] + sin*c.azimuth90[1])
 	return x, y, z
 }
 
+// wholeDegrees holds the sine and the cosine of 0° to 359°.
+var wholeDegrees = func() (table [360]struct{ sin, cos float64 }) {
+	for i := range table {
+		table[i].sin, table[i].cos = math.Sincos(degree * float64(i))
+	}
+	return table
+}()
+
+// sincosDegrees is [math.Sincos] for an angle in degrees, to within 10⁻¹³ and several times as fast. It turns
+// a whole number of degrees further by the rest, for which three terms of the Taylor series suffice.
+func sincosDegrees(angle float32) (sin, cos float64) {
+	whole := int(angle)
+	if whole <= -360 || whole >= 360 {
+		return math.Sincos(degree * float64(angle))
+	}
+	rest := degree * (float64(angle) - float64(whole))
+	square := rest * rest
+	sin, cos = rest*(1-square*(1./6)*(1-square*(1./20))), 1-square/2*(1-square*(1./12))
+	from := &wholeDegrees[(whole+360)%360]
+	return from.sin*cos + from.cos*sin, from.cos*cos - from.sin*sin
+}
+
 // tensor returns n·nᵀ for the axis n of two angles. In 2D, n is first projected on the x-z plane.
-func (c angleConvention) tensor(tilt, azimuth float32) tensor {
+func (c *angleConvention) tensor(tilt, azimuth float32) (xx, yy, zz, xy, xz, yz float64) {
 	x, y, z := c.axis(tilt, azimuth)
 	if c.is2D {
 		y = 0
 	}
-	return tensor{x * x, y * y, z * z, x * y, x * z, y * z}
+	return x * x, y * y, z * z, x * y, x * z, y * z
 }
 
-// A tensor is a symmetric 3×3 matrix, stored as xx, yy, zz, xy, xz, yz.
-type tensor [tensorComponents]float64
-
+// tensorComponents is the number of distinct entries in a symmetric 3×3 matrix.
 const tensorComponents = 6
 
-// principalAxis returns the unit eigenvector of the greatest eigenvalue of an average of n·nᵀ.
+// principalAxis returns an eigenvector of the greatest eigenvalue of an average of n·nᵀ.
 //
 // Squaring the matrix repeatedly leaves only that eigenvalue. Every column is then parallel to its
 // eigenvector, and the one with the largest diagonal entry is used.
-func (t tensor) principalAxis() [3]float32 {
+func principalAxis(xx, yy, zz, xy, xz, yz float64) (nx, ny, nz float32) {
 	// Equal eigenvalues never separate, but then any of their eigenvectors will do.
 	const maxSquarings = 16
-	xx, yy, zz, xy, xz, yz := t[0], t[1], t[2], t[3], t[4], t[5]
 	for range maxSquarings {
 		trace := xx + yy + zz
 		xx, yy, zz, xy, xz, yz = xx*xx+xy*xy+xz*xz, xy*xy+yy*yy+yz*yz, xz*xz+yz*yz+zz*zz,
@@ -82,8 +102,19 @@ func (t tensor) principalAxis() [3]float32 {
 	} else if yy > zz {
 		x, y, z = xy, yy, yz
 	}
-	k := 1 / math.Sqrt(x*x+y*y+z*z)
-	return [3]float32{float32(k * x), float32(k * y), float32(k * z)}
+	return float32(x), float32(y), float32(z)
+}
+
+// normalise scales a vector to unit length.
+func normalise(x, y, z float32) (nx, ny, nz float32) {
+	length := float32(math.Sqrt(float64(x*x + y*y + z*z)))
+	return x / length, y / length, z / length
+}
+
+// components returns the columns of the six components, which lie one after another in column.
+func components(column []float32) (xx, yy, zz, xy, xz, yz []float32) {
+	n := len(column) / tensorComponents
+	return column[:n], column[n:][:n], column[2*n:][:n], column[3*n:][:n], column[4*n:][:n], column[5*n:][:n]
 }
 
 // An axisReader resamples the symmetry axis. If both its angles vary, they share a grid.
@@ -105,10 +136,10 @@ type axisReader struct {
 // resample fills the three components of the axis on a box of g.
 func (r *axisReader) resample(g grid.Grid, box grid.Box, axis [3][]float32) error {
 	if box.Empty() || !r.tilt.varies() && !r.azimuth.varies() {
-		constant := r.convention.tensor(float32(r.tilt.Min), float32(r.azimuth.Min)).principalAxis()
-		for a, v := range constant {
-			fill(axis[a], v)
-		}
+		x, y, z := normalise(principalAxis(r.convention.tensor(float32(r.tilt.Min), float32(r.azimuth.Min))))
+		fill(axis[grid.X], x)
+		fill(axis[grid.Y], y)
+		fill(axis[grid.Z], z)
 		return nil
 	}
 	top, bottom := box.Min[grid.Z], box.Max[grid.Z]
@@ -122,20 +153,24 @@ func (r *axisReader) resample(g grid.Grid, box grid.Box, axis [3][]float32) erro
 		if err := r.filter.Read(b); err != nil {
 			return err
 		}
-		for column := b.Data; len(column) > 0; column = column[tensorComponents*nz:] {
-			for z := range nz {
-				var t tensor
-				for c := range t {
-					t[c] = float64(column[c*nz+z])
-				}
-				for a, v := range t.principalAxis() {
-					axis[a][cell] = v
-				}
-				cell++
-			}
+		for column := range slices.Chunk(b.Data, tensorComponents*nz) {
+			setPrincipalAxes(axis[grid.X][cell:], axis[grid.Y][cell:], axis[grid.Z][cell:], column)
+			cell += nz
 		}
 	}
 	return nil
+}
+
+// setPrincipalAxes sets the components of the unit axes of one column of tensors.
+func setPrincipalAxes(x, y, z, column []float32) {
+	xx, yy, zz, xy, xz, yz := components(column)
+	for i := range xx {
+		x[i], y[i], z[i] = principalAxis(float64(xx[i]), float64(yy[i]), float64(zz[i]),
+			float64(xy[i]), float64(xz[i]), float64(yz[i]))
+	}
+	for i := range xx { // In a loop of its own, the processor can overlap the square roots.
+		x[i], y[i], z[i] = normalise(x[i], y[i], z[i])
+	}
 }
 
 // setTarget makes the filter from the grid of the angles to a range of depth indices of g.
@@ -168,10 +203,10 @@ func (r *axisReader) readTensors(columns []float32, box grid.Box) error {
 	}
 	nz := box.Size()[grid.Z]
 	for start := 0; start < len(tilts.Data); start += nz {
+		xx, yy, zz, xy, xz, yz := components(columns[tensorComponents*start:][:tensorComponents*nz])
 		for z := range nz {
-			for c, v := range r.convention.tensor(tilts.Data[start+z], azimuths.Data[start+z]) {
-				columns[tensorComponents*start+c*nz+z] = float32(v)
-			}
+			a, b, c, d, e, f := r.convention.tensor(tilts.Data[start+z], azimuths.Data[start+z])
+			xx[z], yy[z], zz[z], xy[z], xz[z], yz[z] = float32(a), float32(b), float32(c), float32(d), float32(e), float32(f)
 		}
 	}
 	return nil
