@@ -120,7 +120,7 @@ func (InverseScattering) Finish(sums []grid.Block, f Finishing) (grid.Block, err
 	if !f.Scheme.Density && !f.Scheme.Anisotropic {
 		return scattering.Isotropic(g, sums[0], f.Threads), nil
 	}
-	return scattering.Image(g, sums[0], func(p *physics.Properties) error { return f.Earth(g, p) })
+	return scattering.Image(g, sums[0], f.Threads, func(p *physics.Properties) error { return f.Earth(g, p) })
 }
 
 // CancelsBackscatter implements ImagingCondition.

@@ -1,6 +1,8 @@
 package scattering
 
 import (
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
 )
@@ -16,14 +18,17 @@ type derivative struct {
 
 // apply sets row to the derivative of c, along the row of c that begins at the offset start.
 func (d *derivative) apply(row []float32, c grid.Block, start int) {
-	clear(row)
-	for k := 1; k <= radius; k++ {
-		before := c.Data[start+(d.stagger-k)*d.stride:][:len(row)]
-		after := c.Data[start+k*d.stride:][:len(row)]
-		w := d.weights[k-1]
-		for z := range row {
-			row[z] += w * (after[z] - before[z])
-		}
+	pair := func(k int) (before, after []float32) {
+		return c.Data[start+(d.stagger-k)*d.stride:][:len(row)], c.Data[start+k*d.stride:][:len(row)]
+	}
+	before1, after1 := pair(1)
+	before2, after2 := pair(2)
+	before3, after3 := pair(3)
+	before4, after4 := pair(radius)
+	w1, w2, w3, w4 := d.weights[0], d.weights[1], d.weights[2], d.weights[3]
+	for z := range row {
+		row[z] = w1*(after1[z]-before1[z]) + w2*(after2[z]-before2[z]) +
+			w3*(after3[z]-before3[z]) + w4*(after4[z]-before4[z])
 	}
 }
 
@@ -31,12 +36,8 @@ func (d *derivative) apply(row []float32, c grid.Block, start int) {
 // Summed over the axes, that is −½ times the divergence of the flux.
 func (d *derivative) addHalfTranspose(out grid.Block, flux []float32, start int) {
 	for k := 1; k <= radius; k++ {
-		before := out.Data[start+(d.stagger-k)*d.stride:][:len(flux)]
-		after := out.Data[start+k*d.stride:][:len(flux)]
 		w := d.weights[k-1] / 2
-		for z, f := range flux {
-			before[z] -= w * f
-			after[z] += w * f
-		}
+		blas32.Implementation().Saxpy(len(flux), -w, flux, 1, out.Data[start+(d.stagger-k)*d.stride:], 1)
+		blas32.Implementation().Saxpy(len(flux), w, flux, 1, out.Data[start+k*d.stride:], 1)
 	}
 }

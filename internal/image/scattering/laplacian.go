@@ -18,6 +18,7 @@ func Isotropic(g grid.Grid, c grid.Block, threads int) grid.Block {
 		x := interior.Min[grid.X] + plane
 		for top := range interior.Slab(grid.X, x, x+1).Rows() {
 			row := out.Row(top, interior.Size()[grid.Z])
+			clear(row) // A fresh page of memory faults twice if it is read before it is written.
 			for _, a := range grid.Axes(g.Dims) {
 				subtractHalfSecondDifference(row, c.Data, c.Offset(top), strides[a], &weights[a])
 			}

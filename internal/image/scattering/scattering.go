@@ -17,8 +17,10 @@
 package scattering
 
 import (
+	"slices"
+	"sync"
+
 	"rtm.example/rtm/grid"
-	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/dsp/separable"
 	"rtm.example/rtm/internal/wave/physics"
 )
@@ -35,115 +37,32 @@ func onEachAxis(dims, n int) grid.Index { return grid.Index{n, n * (dims - 2), n
 // Image returns the inverse-scattering image on the box of the cross-correlation c. It is valid
 // except within [Reach] of the faces of that box.
 //
-// The function read fills in the earth properties, and is called for slabs of ascending x. An
-// isotropic medium of constant density has the quicker [Isotropic].
-func Image(g grid.Grid, c grid.Block, read func(*physics.Properties) error) (grid.Block, error) {
+// The function read fills in the earth properties, and is called for adjoining slabs of ascending x. With more
+// than one thread, it reads a slab while the one before is filtered. An isotropic medium of constant density has
+// the quicker [Isotropic].
+func Image(g grid.Grid, c grid.Block, threads int, read func(*physics.Properties) error) (grid.Block, error) {
 	o := newOperator(g, c)
-	interior := c.Box.Grow(onEachAxis(g.Dims, -radius))
-	var density grid.Block
-	for slab := range separable.Slabs(interior) {
-		o.medium.Box = slab.Grow(onEachAxis(g.Dims, 1))
-		if err := read(&o.medium); err != nil {
+	var media [2]physics.Properties
+	var filtering sync.WaitGroup
+	for i, slab := range slices.Collect(separable.SlabsOf(o.interior, slabCells)) {
+		medium := &media[i%2]
+		medium.Box = slab.Grow(grid.Index{0, g.Dims - 2, 1})
+		err := read(medium)
+		filtering.Wait()
+		if err != nil {
 			return grid.Block{}, err
 		}
-		if o.medium.Density != nil {
-			if density.Data == nil {
-				density = grid.NewBlock(c.Box)
-			}
-			density.Copy(grid.Block{Box: o.medium.Box, Data: o.medium.Density})
-		}
-		for top := range slab.Rows() {
-			o.addIsotropicTerm(top)
-			if o.medium.Epsilon != nil {
-				o.addAxialTerm(top)
-			}
+		filtering.Go(func() { o.addSlab(slab, medium) })
+		if threads == 1 {
+			filtering.Wait()
 		}
 	}
-	for i, rho := range density.Data { // This is the division by b.
+	filtering.Wait()
+	for i, rho := range o.density.Data { // This is the division by b.
 		o.out.Data[i] *= rho
 	}
 	return o.out, nil
 }
 
-// An operator accumulates −½ ∇·(bA∇C) in out, one row of the flux bA∇C at a time.
-type operator struct {
-	dims int
-	// centred and staggered are the first derivatives along each axis.
-	centred, staggered [3]derivative
-	// c and out cover the same box.
-	c, out grid.Block
-	// medium holds the properties of the current slab, and of one cell around it.
-	medium physics.Properties
-	// flux and alongAxis are scratch rows.
-	flux, alongAxis []float32
-}
-
-func newOperator(g grid.Grid, c grid.Block) *operator {
-	n := c.Box.Size()
-	o := &operator{
-		dims:      g.Dims,
-		c:         c,
-		out:       grid.NewBlock(c.Box),
-		flux:      make([]float32, n[grid.Z]-2*radius),
-		alongAxis: make([]float32, n[grid.Z]-2*radius),
-	}
-	stencil := kernel.NewStencil(g.Dims, 2*radius, g.Spacing)
-	for a, stride := range [3]int{n[grid.Y] * n[grid.Z], n[grid.Z], 1} {
-		o.centred[a] = derivative{weights: stencil.First[a], stride: stride}
-		o.staggered[a] = derivative{weights: stencil.Staggered[a], stride: stride, stagger: 1}
-	}
-	return o
-}
-
-// addIsotropicTerm adds the part whose flux is b(1+2ε)∇C, for the row that begins at the cell top.
-// Each component of that flux lies half a cell beyond the row.
-func (o *operator) addIsotropicTerm(top grid.Index) {
-	start, flux := o.c.Offset(top), o.flux
-	medium := grid.Block{Box: o.medium.Box}
-	for _, a := range grid.Axes(o.dims) {
-		o.staggered[a].apply(flux, o.c, start)
-		next := top
-		next[a]++
-		here, there := medium.Offset(top), medium.Offset(next)
-		for z := range flux {
-			flux[z] *= (o.stiffness(here+z) + o.stiffness(there+z)) / 2
-		}
-		o.staggered[a].addHalfTranspose(o.out, flux, start)
-	}
-}
-
-// addAxialTerm adds the part whose flux is −2εb n (n·∇C), for the row that begins at the cell top.
-func (o *operator) addAxialTerm(top grid.Index) {
-	start, flux, alongAxis := o.c.Offset(top), o.flux, o.alongAxis
-	cell := grid.Block{Box: o.medium.Box}.Offset(top)
-	clear(alongAxis)
-	for _, a := range grid.Axes(o.dims) {
-		o.centred[a].apply(flux, o.c, start)
-		for z, d := range flux {
-			alongAxis[z] += o.medium.Axis[a][cell+z] * d
-		}
-	}
-	for _, a := range grid.Axes(o.dims) {
-		for z, d := range alongAxis {
-			i := cell + z
-			flux[z] = -2 * o.medium.Epsilon[i] * o.buoyancy(i) * o.medium.Axis[a][i] * d
-		}
-		o.centred[a].addHalfTranspose(o.out, flux, start)
-	}
-}
-
-// buoyancy returns b = 1/ρ in cell i of the medium.
-func (o *operator) buoyancy(i int) float32 {
-	if o.medium.Density == nil {
-		return 1
-	}
-	return 1 / o.medium.Density[i]
-}
-
-// stiffness returns b(1+2ε) in cell i of the medium.
-func (o *operator) stiffness(i int) float32 {
-	if o.medium.Epsilon == nil {
-		return o.buoyancy(i)
-	}
-	return o.buoyancy(i) * (1 + 2*o.medium.Epsilon[i])
-}
+// slabCells is the number of cells in one read. It is small, since two slabs of every property are held.
+const slabCells = 1 << 16

@@ -40,7 +40,7 @@ func TestTheImageOfPlaneWavesIsTheConditionsDefinition(t *testing.T) {
 		for i := range c.Box.All() {
 			c.Data[c.Offset(i)] = float32(math.Cos(s.Dot(g.Position(i))-r.Dot(g.Position(i))) / 2)
 		}
-		image, err := scattering.Image(g, c, func(medium *physics.Properties) error {
+		image, err := scattering.Image(g, c, 1, func(medium *physics.Properties) error {
 			all := func(v float64) []float32 { return slices.Repeat([]float32{float32(v)}, medium.Box.Cells()) }
 			medium.Density, medium.Epsilon, medium.Axis = all(2200), all(epsilon), [3][]float32{all(n[0]), all(n[1]), all(n[2])}
 			return nil
@@ -69,7 +69,7 @@ func TestDensityWeightsTheGradient(t *testing.T) {
 	}
 	c := fill(inner.Grow(scattering.Reach(2)))
 	uniform := scattering.Isotropic(g, c, 1)
-	graded, _ := scattering.Image(g, c, func(r *physics.Properties) error {
+	graded, _ := scattering.Image(g, c, 1, func(r *physics.Properties) error {
 		r.Density = fill(r.Box).Data
 		return nil
 	})
@@ -77,6 +77,34 @@ func TestDensityWeightsTheGradient(t *testing.T) {
 		want := -gamma * gamma / 2 * float64(c.At(i))
 		if !(math.Abs(float64(uniform.At(i))/want-1) < 1e-3 && math.Abs(float64(graded.At(i))/want) < 1e-3) {
 			t.Errorf("at %v the image is %g in uniform rock and %g in graded, want %g and 0", i, uniform.At(i), graded.At(i), want)
+		}
+	}
+}
+
+// The two boxes are cut into slabs at different planes.
+func TestACellDependsOnNeitherItsBoxNorTheThreads(t *testing.T) {
+	g := grid.Grid{Dims: 3, Spacing: grid.Point{12, 11, 9}}
+	fill := func(b grid.Box, seed int) grid.Block {
+		block := grid.NewBlock(b)
+		for i := range b.All() {
+			block.Data[block.Offset(i)] = 1 + float32((seed+7*i[0]+3*i[1]+i[2])%11)/20
+		}
+		return block
+	}
+	image := func(inner grid.Box, threads int) grid.Block {
+		out, _ := scattering.Image(g, fill(inner.Grow(scattering.Reach(3)), 0), threads, func(p *physics.Properties) error {
+			p.Density, p.Epsilon = fill(p.Box, 1).Data, fill(p.Box, 2).Data
+			p.Axis = [3][]float32{fill(p.Box, 3).Data, fill(p.Box, 4).Data, fill(p.Box, 5).Data}
+			return nil
+		})
+		return out
+	}
+	whole := grid.Box{Max: grid.Index{12, 10, 500}}
+	part := grid.Box{Min: grid.Index{1, 2, 3}, Max: grid.Index{11, 4, 9}}
+	got, want := image(whole, 2), image(part, 1)
+	for i := range part.All() {
+		if got.At(i) != want.At(i) {
+			t.Fatalf("at %v the image of the whole is %g, and that of a part %g", i, got.At(i), want.At(i))
 		}
 	}
 }
