@@ -3,6 +3,8 @@ package specular
 import (
 	"math"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/dsp/separable"
@@ -11,23 +13,22 @@ import (
 // This file measures the dip of the stacked image around each node.
 
 // A tensor is a structure tensor: the sum of ∇I·∇Iᵀ over some cells of an image I.
-type tensor [3]grid.Point
-
-// alignment returns the fraction of the gradients' energy that lies along a unit vector.
-func (j *tensor) alignment(n grid.Point) float64 {
-	along := 0.0
-	for a := range n {
-		along += n[a] * j[a].Dot(n)
-	}
-	return along / (j[0][0] + j[1][1] + j[2][2] + math.SmallestNonzeroFloat64)
-}
+type tensor struct{ xx, yy, zz, xy, xz, yz float64 }
 
 func (j *tensor) add(other *tensor) {
-	for a := range j {
-		for b := range j[a] {
-			j[a][b] += other[a][b]
-		}
-	}
+	j.xx, j.yy, j.zz = j.xx+other.xx, j.yy+other.yy, j.zz+other.zz
+	j.xy, j.xz, j.yz = j.xy+other.xy, j.xz+other.xz, j.yz+other.yz
+}
+
+// normalise scales the gradients' whole energy to 1, unless it is zero.
+func (j *tensor) normalise() {
+	trace := j.xx + j.yy + j.zz + math.SmallestNonzeroFloat64
+	*j = tensor{j.xx / trace, j.yy / trace, j.zz / trace, j.xy / trace, j.xz / trace, j.yz / trace}
+}
+
+// energyAlong returns the energy of the gradients' components along a unit vector.
+func (j *tensor) energyAlong(n r3.Vec) float64 {
+	return n.X*n.X*j.xx + n.Y*n.Y*j.yy + n.Z*n.Z*j.zz + 2*(n.X*n.Y*j.xy+n.X*n.Z*j.xz+n.Y*n.Z*j.yz)
 }
 
 // A dipFinder gives the tensor of the cells between each node and its neighbours. It is quickest when it is
@@ -62,10 +63,13 @@ func (f *dipFinder) load(nodes grid.Box) error {
 }
 
 func (f *dipFinder) tensorAt(node grid.Index) (sum tensor) {
-	around := grid.Box{Min: node, Max: node}.Grow(grid.Index{1, 1, 1})
-	for _, layer := range f.layers {
-		for interval := range around.Intersect(layer.intervals).All() {
-			sum.add(&layer.tensors[grid.Block{Box: layer.intervals}.Offset(interval)])
+	y, z := node[grid.Y], node[grid.Z]
+	for i := range f.layers {
+		tensors, lo, hi := f.layers[i].tensors, &f.layers[i].intervals.Min, &f.layers[i].intervals.Max
+		for j := max(y-1, lo[grid.Y]); j < min(y+1, hi[grid.Y]); j++ {
+			for k := max(z-1, lo[grid.Z]); k < min(z+1, hi[grid.Z]); k++ {
+				sum.add(&tensors[(j-lo[grid.Y])*(hi[grid.Z]-lo[grid.Z])+k-lo[grid.Z]])
+			}
 		}
 	}
 	return sum
@@ -102,21 +106,17 @@ func (f *dipFinder) measure(layer *intervalLayer) error {
 // addGradients adds the gradients between four neighbouring columns, indexed by x and y, to the tensors of their
 // intervals of depth.
 func addGradients(tensors []tensor, spacing grid.Point, columns [2][2][]float32) {
-	var above grid.Point // This holds the differences along x and y, and the sum, of the four samples above.
+	perMetre := r3.Vec{X: 1 / spacing[grid.X], Y: 1 / spacing[grid.Y], Z: 1 / spacing[grid.Z]}
+	var above r3.Vec // This holds the differences along x and y, and the sum, of the four samples above.
 	for z := range columns[0][0] {
 		a, b := float64(columns[0][0][z]), float64(columns[0][1][z])
 		c, d := float64(columns[1][0][z]), float64(columns[1][1][z])
-		here := grid.Point{c + d - a - b, b + d - a - c, a + b + c + d}
+		here := r3.Vec{X: c + d - a - b, Y: b + d - a - c, Z: a + b + c + d}
 		if z > 0 {
-			gradient := grid.Point{
-				(here[grid.X] + above[grid.X]) / spacing[grid.X],
-				(here[grid.Y] + above[grid.Y]) / spacing[grid.Y],
-				(here[grid.Z] - above[grid.Z]) / spacing[grid.Z],
-			}
+			gx, gy, gz := (here.X+above.X)*perMetre.X, (here.Y+above.Y)*perMetre.Y, (here.Z-above.Z)*perMetre.Z
 			j := &tensors[(z-1)/nodeStep]
-			for a, v := range gradient {
-				j[a] = grid.Point{j[a][0] + v*gradient[0], j[a][1] + v*gradient[1], j[a][2] + v*gradient[2]}
-			}
+			j.xx, j.yy, j.zz = j.xx+gx*gx, j.yy+gy*gy, j.zz+gz*gz
+			j.xy, j.xz, j.yz = j.xy+gx*gy, j.xz+gx*gz, j.yz+gy*gz
 		}
 		above = here
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
 	"rtm.example/rtm/internal/dsp/separable"
@@ -79,43 +81,36 @@ func (f *fractionFinder) read(b grid.Block) error {
 			return err
 		}
 		for node := range nodes.All() {
-			typical, level := f.typical[node[grid.Z]], f.ratio(table, node, levelRecorded, illumination)
+			values := f.valuesAt(table, node)
+			typical, level := f.typical[node[grid.Z]], values.ratio(levelRecorded, illumination)
 			raised := level + typical*(1-signal.Ramp(level, 0, typical/2))
-			b.Data[b.Offset(node)] = float32(max(raised, f.atImagedDip(table, node)))
+			b.Data[b.Offset(node)] = float32(max(raised, f.atImagedDip(values, node)))
 		}
 	}
 	return nil
 }
 
 // atImagedDip returns the mean fraction of the dips that are close to that of the image at a node.
-func (f *fractionFinder) atImagedDip(table grid.Block, node grid.Index) float64 {
+func (f *fractionFinder) atImagedDip(values nodeValues, node grid.Index) float64 {
 	const sharpness = 40   // A dip that is one dipStep from the image's then has a weight of 7%.
 	const negligible = -14 // A weight below e to this power, relative to the level reflector's, changes nothing.
-	if *f.channel(table, node, illumination) == 0 {
+	if values.get(illumination) <= 0 {
 		return 0
 	}
 	gradients := f.dips.tensorAt(node)
-	level := gradients.alignment(grid.Point{grid.Z: 1})
-	weights, sum := 1.0, f.ratio(table, node, levelRecorded, illumination)
+	gradients.normalise()
+	level := gradients.energyAlong(r3.Vec{Z: 1})
+	weights, sum := 1.0, values.get(levelRecorded)
 	for k, normal := range f.normals {
-		exponent := sharpness * (gradients.alignment(normal) - level)
+		exponent := sharpness * (gradients.energyAlong(normal) - level)
 		if exponent < negligible {
 			continue
 		}
 		weight := math.Exp(exponent)
 		weights += weight
-		sum += weight * f.ratio(table, node, firstDipping+k, illumination)
+		sum += weight * values.get(firstDipping+k)
 	}
-	return sum / weights
-}
-
-// ratio returns one channel of a node over another, or 0 if that is not above zero.
-func (t Table) ratio(table grid.Block, node grid.Index, part, whole int) float64 {
-	denominator := *t.channel(table, node, whole)
-	if denominator <= 0 {
-		return 0
-	}
-	return float64(*t.channel(table, node, part)) / float64(denominator)
+	return sum / weights / values.get(illumination)
 }
 
 // typicalFractions returns, for each depth of the nodes, the mean fraction where level reflections are recorded.
@@ -132,11 +127,11 @@ func (t Table) typicalFractions(read imaging.Source) ([]float64, error) {
 			return nil, err
 		}
 		for node := range nodes.All() {
-			d, recorded := &depths[node[grid.Z]], float64(*t.channel(table, node, rayRecorded))
-			d.illumination += float64(*t.channel(table, node, rayIllumination))
-			d.reliable += float64(*t.channel(table, node, rayReliable))
-			d.recorded += recorded
-			d.weighted += recorded * t.ratio(table, node, rayRecorded, rayIllumination)
+			d, values := &depths[node[grid.Z]], t.valuesAt(table, node)
+			d.illumination += values.get(rayIllumination)
+			d.reliable += values.get(rayReliable)
+			d.recorded += values.get(rayRecorded)
+			d.weighted += values.get(rayRecorded) * values.ratio(rayRecorded, rayIllumination)
 		}
 	}
 	typical := make([]float64, len(depths))

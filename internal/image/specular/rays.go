@@ -43,13 +43,15 @@ func (l leg) slowness(distance float64) float64 {
 	return distance * l.time / (l.spreading * l.travelTime(distance))
 }
 
-// distanceFor is the inverse of slowness. It reports false if no ray is that steep.
-func (l leg) distanceFor(slowness float64) (distance float64, ok bool) {
-	squaredCosine := 1 - slowness*slowness*l.spreading/l.time
+// follow takes the square of a ray's horizontal slowness p. It returns the distance that the ray goes over p, and
+// its travel time. It reports false if no ray is that steep.
+func (l leg) follow(squaredSlowness float64) (reach, time float64, ok bool) {
+	squaredCosine := 1 - squaredSlowness*l.spreading/l.time
 	if squaredCosine <= 0 {
-		return 0, false
+		return 0, 0, false
 	}
-	return slowness * l.spreading / math.Sqrt(squaredCosine), true
+	secant := 1 / math.Sqrt(squaredCosine)
+	return l.spreading * secant, l.time * secant, true
 }
 
 // depthRays describes the reflections from one depth.

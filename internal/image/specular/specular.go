@@ -13,6 +13,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/spread"
 )
@@ -119,31 +121,51 @@ func (r *Rays) Level(cell grid.Index) Level {
 	}
 }
 
-// dipping returns the recorded fraction times cos²θ, for a reflector with that unit normal at a cell. It is the
-// mean over the dips within half a dipStep of that one.
-func (r *Rays) dipping(cell grid.Index, normal grid.Point) float64 {
+// An incidence is the ray from the source to one cell.
+type incidence struct {
+	*depthRays
+	// x and y are the cell's position, and ray is the unit vector along which the wave reaches it at the time.
+	x, y float64
+	ray  r3.Vec
+	time float64
+	// widening, times the square of the time on the way up, is how far along the spread the reflection moves
+	// when the reflector turns by half a dipStep. That turns the ray by a whole one.
+	widening float64
+}
+
+func (r *Rays) incidenceAt(cell grid.Index) incidence {
 	p, d := r.grid.Position(cell), r.depths[cell[grid.Z]-r.top]()
 	dx, dy := p[grid.X]-r.source[grid.X], p[grid.Y]-r.source[grid.Y]
 	distance := math.Sqrt(dx*dx+dy*dy) + math.SmallestNonzeroFloat32
 	sine := min(d.sine(distance), 1)
-	ray := grid.Point{sine * dx / distance, sine * dy / distance, math.Sqrt(1 - sine*sine)}
-	cosine := ray.Dot(normal)
-	for a := range ray {
-		ray[a] -= 2 * cosine * normal[a]
+	return incidence{
+		depthRays: d,
+		x:         p[grid.X],
+		y:         p[grid.Y],
+		ray:       r3.Vec{X: sine * dx / distance, Y: sine * dy / distance, Z: math.Sqrt(1 - sine*sine)},
+		time:      d.down.travelTime(distance),
+		widening:  dipStep * d.up.rmsSpeed() / d.up.time,
 	}
-	horizontal := math.Sqrt(ray[grid.X]*ray[grid.X]+ray[grid.Y]*ray[grid.Y]) + math.SmallestNonzeroFloat32
-	onward, returns := d.up.distanceFor(horizontal / d.speed)
-	if ray[grid.Z] >= 0 || !returns {
+}
+
+// dipping returns the recorded fraction times cos²θ, for a reflector with that unit normal. It is the mean over
+// the dips within half a dipStep of that one.
+func (r *Rays) dipping(in *incidence, normal r3.Vec) float64 {
+	cosine := r3.Dot(in.ray, normal)
+	ray := r3.Sub(in.ray, r3.Scale(2*cosine, normal))
+	if ray.Z >= 0 {
 		return 0
 	}
-	x, y := p[grid.X]+onward*ray[grid.X]/horizontal, p[grid.Y]+onward*ray[grid.Y]/horizontal
-	upTime := d.up.travelTime(onward)
-	// Turning the reflector by half a dipStep turns the ray by a whole one.
-	radius := max(d.fresnelRadius, dipStep*d.up.rmsSpeed()*upTime*upTime/d.up.time)
-	covered := r.coverage.fractionAround(x, y, radius)
+	reach, upTime, returns := in.up.follow((ray.X*ray.X + ray.Y*ray.Y) / (in.speed * in.speed))
+	if !returns {
+		return 0
+	}
+	reach /= in.speed
+	x, y := in.x+reach*ray.X, in.y+reach*ray.Y
+	covered := r.coverage.fractionAround(x, y, max(in.fresnelRadius, in.widening*upTime*upTime))
 	if covered == 0 {
 		return 0
 	}
-	offset := math.Hypot(x-r.source[grid.X], y-r.source[grid.Y])
-	return covered * cosine * cosine * r.live(offset, d.down.travelTime(distance)+upTime)
+	dx, dy := x-r.source[grid.X], y-r.source[grid.Y]
+	return covered * cosine * cosine * r.live(math.Sqrt(dx*dx+dy*dy), in.time+upTime)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sort"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"rtm.example/rtm/grid"
 )
 
@@ -15,7 +17,7 @@ import (
 type Table struct {
 	image grid.Grid
 	// normals holds the unit normals of the dipping reflectors that have a channel.
-	normals []grid.Point
+	normals []r3.Vec
 }
 
 const nodeStep = 6
@@ -45,7 +47,7 @@ func NewTable(image grid.Grid) Table {
 	for dip := dipStep; dip < math.Pi/2-dipStep/2; dip += dipStep {
 		for k := range azimuths {
 			y, x := math.Sincos(2 * math.Pi * float64(k) / float64(azimuths))
-			t.normals = append(t.normals, grid.Point{x * math.Sin(dip), y * math.Sin(dip), math.Cos(dip)})
+			t.normals = append(t.normals, r3.Vec{X: x * math.Sin(dip), Y: y * math.Sin(dip), Z: math.Cos(dip)})
 		}
 	}
 	return t
@@ -69,10 +71,28 @@ func (t Table) cellsOf(nodes grid.Box) grid.Box {
 	return nodes.Slab(grid.Y, nodes.Min[grid.Y]*t.channels(), nodes.Max[grid.Y]*t.channels())
 }
 
-// channel returns where a block of the volume holds one channel of a node.
-func (t Table) channel(b grid.Block, node grid.Index, channel int) *float32 {
-	node[grid.Y] = node[grid.Y]*t.channels() + channel
-	return &b.Data[b.Offset(node)]
+// nodeValues are the channels of one node, in the memory of a block of the volume.
+type nodeValues struct {
+	data   []float32
+	stride int
+}
+
+// valuesAt returns the channels of a node that a block of the volume holds.
+func (t Table) valuesAt(b grid.Block, node grid.Index) nodeValues {
+	node[grid.Y] *= t.channels()
+	return nodeValues{b.Data[b.Offset(node):], b.Box.Max[grid.Z] - b.Box.Min[grid.Z]}
+}
+
+func (v nodeValues) get(channel int) float64 { return float64(v.data[channel*v.stride]) }
+
+func (v nodeValues) set(channel int, value float64) { v.data[channel*v.stride] = float32(value) }
+
+// ratio returns one channel over another, or 0 if that is not above zero.
+func (v nodeValues) ratio(part, whole int) float64 {
+	if v.get(whole) <= 0 {
+		return 0
+	}
+	return v.get(part) / v.get(whole)
 }
 
 // sample returns the index in the image of a node, along one axis.
