@@ -3,6 +3,8 @@ package stack
 import (
 	"iter"
 
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"rtm.example/rtm/grid"
 )
 
@@ -96,11 +98,11 @@ func (l Layout) covering(component int, b grid.Box) iter.Seq[int] {
 // Accumulate adds src to dst in the cells that they share.
 func Accumulate(dst, src grid.Block) {
 	both := dst.Box.Intersect(src.Box)
-	n := both.Size()[grid.Z]
-	for i := range both.Rows() {
-		sum := dst.Row(i, n)
-		for z, v := range src.Row(i, n) {
-			sum[z] += v
+	size, dstStride, srcStride := both.Size(), dst.Box.Size()[grid.Z], src.Box.Size()[grid.Z]
+	for top := both.Min; top[grid.X] < both.Max[grid.X]; top[grid.X]++ {
+		to, from := dst.Data[dst.Offset(top):], src.Data[src.Offset(top):]
+		for y := range size[grid.Y] {
+			blas32.Implementation().Saxpy(size[grid.Z], 1, from[y*srcStride:], 1, to[y*dstStride:], 1)
 		}
 	}
 }

@@ -85,8 +85,8 @@ func (r *tileReader) readPlanes(f *os.File, record Record, tile, slab grid.Box) 
 			f.Name(), ErrDamaged, slab)
 	}
 	b := grid.Block{Box: slab, Data: r.values[:slab.Cells()]}
-	_, err := binary.Decode(planes, binary.LittleEndian, b.Data)
-	return b, err
+	decodeValues(b.Data, planes)
+	return b, nil
 }
 
 // resize returns a slice of n elements with arbitrary values. It reuses the buffer if it can.

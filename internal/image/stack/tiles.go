@@ -4,8 +4,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/sys/packed"
 )
 
 // A Part is one rank's piece of a component of a shot's image.
@@ -38,7 +41,9 @@ func (t *Tiles) Add(p Part) error {
 	}
 	for tile := range t.layout.covering(p.Component, p.Block.Box) {
 		if _, ok := t.blocks[tile]; !ok {
-			t.addWhole(tile, grid.NewBlock(t.layout.box(tile)))
+			zeros := grid.NewBlock(t.layout.box(tile))
+			clear(zeros.Data) // A fresh page of memory faults twice if it is read before it is written.
+			t.addWhole(tile, zeros)
 		}
 		Accumulate(t.blocks[tile], p.Block)
 	}
@@ -87,17 +92,29 @@ func (t *Tiles) AddEncoded(message []byte) error {
 			return errors.New("a message of tiles is malformed")
 		}
 		b := grid.NewBlock(t.layout.box(int(tile)))
-		valueBytes, err := binary.Decode(message[numberBytes:], binary.LittleEndian, b.Data)
-		if err != nil {
-			return fmt.Errorf("a message of tiles is cut short: %w", err)
+		message = message[numberBytes:]
+		if len(message) < cellBytes*len(b.Data) {
+			return errors.New("a message of tiles is cut short")
 		}
+		decodeValues(b.Data, message)
 		t.addWhole(int(tile), b)
-		message = message[numberBytes+valueBytes:]
+		message = message[cellBytes*len(b.Data):]
 	}
 	return nil
 }
 
+// appendValues appends values as little-endian float32. It is several times as fast as binary.Append.
 func appendValues(b []byte, values []float32) []byte {
-	b, _ = binary.Append(b, binary.LittleEndian, values) // Only a type of no fixed size is an error.
+	start := len(b)
+	b = slices.Grow(b, cellBytes*len(values))[:start+cellBytes*len(values)]
+	stored := b[start:]
+	for i, v := range values {
+		binary.LittleEndian.PutUint32(stored[cellBytes*i:cellBytes*(i+1)], math.Float32bits(v))
+	}
 	return b
+}
+
+// decodeValues is the inverse of appendValues.
+func decodeValues(values []float32, stored []byte) {
+	packed.Type{Kind: packed.Float, Size: cellBytes, Little: true}.Decode(values, stored)
 }
