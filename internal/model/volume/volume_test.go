@@ -109,7 +109,7 @@ func TestLargeImageIsWrittenInSlabs(t *testing.T) {
 		b.Data[0], next, slabs = 1, b.Box.Max[grid.X], slabs+1
 		return nil
 	}))
-	if next != 5 || slabs != 2 {
+	if next != 5 || slabs != 5 {
 		t.Errorf("%d slabs reached x = %d", slabs, next)
 	}
 	wantError(t, volumetest.Write("failed.sgy", g, nil, func(grid.Block) error { return io.ErrNoProgress }), "failed.sgy")

@@ -13,8 +13,9 @@ import (
 	"rtm.example/rtm/io/raw"
 )
 
-// slabCells is the number of cells that are written at a time, which bounds the memory that takes.
-const slabCells = 4 << 20
+// These are the numbers of cells that are written at a time, which bound the memory that takes. A slab stays in
+// the processor's cache, except for RSF, where each slab takes a write for every y.
+const slabCells, rsfSlabCells = 1 << 18, 4 << 20
 
 // An Image describes a volume that is to be written. It holds everything but the values.
 type Image struct {
@@ -70,7 +71,10 @@ func (im Image) Encoder(path string, fill func(grid.Block) error) func(io.Writer
 		if err != nil {
 			return err
 		}
-		return eachSlab(im.Grid, fill, write)
+		if FormatOf(path) == FormatRSF {
+			return eachSlab(im.Grid, rsfSlabCells, fill, write)
+		}
+		return eachSlab(im.Grid, slabCells, fill, write)
 	}
 }
 
@@ -134,11 +138,11 @@ func writeAsTraces(w io.Writer, writeColumn func(io.Writer, grid.Index, []float3
 	}
 }
 
-// eachSlab fills and writes the slabs of g, one after another.
-func eachSlab(g grid.Grid, fill func(grid.Block) error, write slabWriter) error {
+// eachSlab fills and writes the slabs of g, which have about that many cells, one after another.
+func eachSlab(g grid.Grid, cells int, fill func(grid.Block) error, write slabWriter) error {
 	nx := g.Shape[grid.X]
 	planeCells := g.Shape[grid.Y] * g.Shape[grid.Z]
-	planes := max(1, min(nx, slabCells/planeCells))
+	planes := max(1, min(nx, cells/planeCells))
 	data := make([]float32, planes*planeCells)
 	for x := 0; x < nx; x += planes {
 		box := g.Box().Slab(grid.X, x, min(x+planes, nx))

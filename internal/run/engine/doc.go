@@ -33,6 +33,7 @@
 // # The other files
 //
 //   - filepolicy.go decides who may read the outputs, and what becomes of earlier ones.
+//   - slabsahead.go filters the stack on a second thread, while the image is resampled and written.
 //   - shotoutputs.go and partfile.go write the shot outputs, which show single shots for quality
 //     control. They are output.shot_images and output.snapshots.
 //   - observer.go follows the stages of a shot, for the timers, the watchdog and the shot outputs.

@@ -1,13 +1,17 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/imaging"
@@ -24,20 +28,12 @@ func (s *session) addImageAndGathers(
 	outputs *atomicfile.Batch, outputGrid grid.Grid, stacks []*stack.Stack,
 ) (messages []string, err error) {
 	s.heartbeat.Enter("writing the image")
-	compensated, err := s.compensate(s.filteredSum(stacks), stacks)
-	if err != nil {
-		return nil, err
-	}
 	manifest := stacks[0].Manifest()
-	image, err := s.mask(imaging.ResampleSharply(manifest.Grid, outputGrid, compensated), manifest.Surface, outputGrid)
-	if err != nil {
-		return nil, err
-	}
 	file := volume.Image{
 		Grid: outputGrid, Lines: manifest.Lines, Notes: s.textHeader(stacks),
 		PositivePolarity: hasPositivePolarity(manifest),
 	}
-	if err := s.addImage(outputs, file, image); err != nil {
+	if err := s.addImageOfStacks(outputs, file, stacks); err != nil {
 		return nil, err
 	}
 
@@ -49,6 +45,25 @@ func (s *session) addImageAndGathers(
 		out.Image, plural(countShots(stacks), "shot"), filepath.Base(out.PicturePath())))
 	gatherMessages, err := s.addGathers(outputs, file, stacks)
 	return append(messages, gatherMessages...), err
+}
+
+// addImageOfStacks filters the sum of the stacks, resamples it to the file's grid, and adds it to the outputs.
+func (s *session) addImageOfStacks(outputs *atomicfile.Batch, file volume.Image, stacks []*stack.Stack) error {
+	compensated, err := s.compensate(s.filteredSum(stacks), stacks)
+	if err != nil {
+		return err
+	}
+	manifest := stacks[0].Manifest()
+	if s.threads > 1 {
+		ahead := newSlabsAhead(manifest.Grid, compensated)
+		defer ahead.close()
+		compensated = ahead.read
+	}
+	image, err := s.mask(imaging.ResampleSharply(manifest.Grid, file.Grid, compensated), manifest.Surface, file.Grid)
+	if err != nil {
+		return err
+	}
+	return s.addImage(outputs, file, image)
 }
 
 // hasPositivePolarity reports whether an increase in impedance is a positive peak in the images of a
@@ -63,6 +78,8 @@ func (s *session) addImage(outputs *atomicfile.Batch, file volume.Image, image i
 	out := s.config.Output
 	quickLook := picture.NewQuickLook(file.Grid, filepath.Base(out.Image))
 	var peak peakAmplitude
+	var png bytes.Buffer
+	var drawing errgroup.Group
 	encoder := file.Encoder(out.Image, func(b grid.Block) error {
 		if err := image(b); err != nil {
 			return err
@@ -78,23 +95,31 @@ func (s *session) addImage(outputs *atomicfile.Batch, file volume.Image, image i
 				"check that the traces hold data, and that data.mute and data.bandpass leave some")
 		}
 		quickLook.Add(b)
+		if isLastBlock { // The picture is drawn while the image goes to the disk.
+			drawing.Go(func() error { return quickLook.WritePNG(&png) })
+		}
 		return nil
 	})
-	if err := outputs.Write(out.Image, encoder); err != nil {
+	err := outputs.Write(out.Image, encoder)
+	if err := errors.Join(err, drawing.Wait()); err != nil {
 		return err
 	}
-	return outputs.Write(out.PicturePath(), quickLook.WritePNG)
+	return outputs.Write(out.PicturePath(), func(w io.Writer) error {
+		_, err := png.WriteTo(w)
+		return err
+	})
 }
 
 // A peakAmplitude is the largest magnitude among the samples so far, or NaN if any was NaN.
 type peakAmplitude float32
 
 func (p *peakAmplitude) include(samples []float32) {
-	peak := float32(*p)
+	// Without their sign, floats are in the order of their bits, with NaN last.
+	peak := math.Float32bits(float32(*p))
 	for _, v := range samples {
-		peak = max(peak, v, -v)
+		peak = max(peak, math.Float32bits(v)&math.MaxInt32)
 	}
-	*p = peakAmplitude(peak)
+	*p = peakAmplitude(math.Float32frombits(peak))
 }
 
 func (p *peakAmplitude) isFinite() bool { return *p <= math.MaxFloat32 }

@@ -31,6 +31,7 @@ func (s *session) sumFolders(ctx context.Context, folders []string) error {
 	if err := errors.Join(s.config.CheckForStack(), plan.CheckImageOutputs(s.config)); err != nil {
 		return Refusal(err)
 	}
+	s.threads = cmp.Or(int(s.config.Compute.Threads), runtime.GOMAXPROCS(0))
 	stacks, err := s.openStacks(folders)
 	if err != nil {
 		return Refusal(adviseOnDamage(err))
@@ -81,8 +82,7 @@ func (s *session) checkStackSettings(ctx context.Context, folders []string, stac
 	for i, folder := range folders {
 		saved[i] = plan.SavedStack{Folder: folder, Manifest: stacks[i].Manifest()}
 	}
-	threads := cmp.Or(int(s.config.Compute.Threads), runtime.GOMAXPROCS(0))
-	messages, err := plan.CheckStacks(ctx, s.config, saved, threads)
+	messages, err := plan.CheckStacks(ctx, s.config, saved, s.threads)
 	s.logLines(messages)
 	return err
 }
