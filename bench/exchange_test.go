@@ -47,32 +47,34 @@ func rank(ctx context.Context, modes []string) (err error) {
 		world = w
 	}
 	me, size := world.Place()
-	parts, err := wave.Split(bench.Scheme(grid.Index{768, 768, 768}, 8, "iso").Unpadded(), decomp.Cuts{size, 1, 1})
+	system, cuts := bench.Scheme(grid.Index{768, 768, 768}, 8, "iso").Unpadded(), decomp.Cuts{size, 1, 1}
+	pieces, err := wave.Domain(&system.Layout).Split(cuts)
 	if err != nil {
 		return err
 	}
-	runtime, err := wave.NewRuntime(cpu.Open(cpu.Variants()[0], 2/size), parts[me].MediumWords()+parts[me].StateWords())
+	part := wave.Split(system, cuts, pieces)[me]
+	runtime, err := wave.NewRuntime(cpu.Open(cpu.Variants()[0], 2/size), part.MediumWords(false)+part.StateWords())
 	if err != nil {
 		return err
 	}
 	runtime.Group = world
-	medium := runtime.Begin(ctx, parts[me])
+	medium := runtime.Begin(ctx, part)
 	defer func() { err = errors.Join(err, medium.End()) }()
 	p, err := bench.Noise(medium)
 	if err != nil {
 		return err
 	}
-	stage := &medium.System.Stages[1]
-	whole, times := *stage, make([][]float64, len(modes))
+	zones, times := medium.Zones, make([][]float64, len(modes))
 	for range rounds {
 		for i, mode := range modes {
-			*stage = whole
+			medium.Zones, runtime.Group = zones, world
 			switch mode {
 			case "compute":
-				stage.Shared = nil
+				runtime.Group = noNetwork{world}
 			case "exchange":
-				stage.Passes = nil
+				medium.Zones = nil
 			}
+			p.Confine(nil) // The step is compiled anew.
 			seconds, err := bench.Time(runtime, steps, func() error { return p.Step(ctx, 0, nil) })
 			slowest, failure := comm.AllReduce(ctx, world, 1, seconds, func(a, b float64) float64 { return max(a, b) })
 			if err := errors.Join(err, failure); err != nil {
@@ -81,6 +83,7 @@ func rank(ctx context.Context, modes []string) (err error) {
 			times[i] = append(times[i], slowest)
 		}
 	}
+	runtime.Group = world
 	for _, t := range times {
 		slices.Sort(t)
 		if me == 0 {
@@ -89,6 +92,16 @@ func rank(ctx context.Context, modes []string) (err error) {
 	}
 	return nil
 }
+
+// noNetwork is a group of ranks in which every transfer is done at once, and moves nothing.
+type noNetwork struct{ comm.Comm }
+
+func (noNetwork) Send(int, int, []byte) comm.Request      { return done{} }
+func (noNetwork) Recv(from, _ int, b []byte) comm.Request { return done{From: from, Data: b} }
+
+type done comm.Message
+
+func (d done) Wait(context.Context) (comm.Message, error) { return comm.Message(d), nil }
 
 func seconds(b *testing.B, ranks *exec.Cmd, modes ...any) {
 	var complaints strings.Builder

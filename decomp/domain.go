@@ -57,6 +57,11 @@ func (d Domain) pieces(c Cuts) []grid.Box {
 	for a := range edges {
 		edges[a] = d.edges(a, c[a])
 	}
+	return piecesBetween(c, edges)
+}
+
+// piecesBetween returns the pieces in order, given the planes that bound them along each axis.
+func piecesBetween(c Cuts, edges [3][]int) []grid.Box {
 	pieces := make([]grid.Box, c.Pieces())
 	for p := range pieces {
 		for a, i := range c.Index(p) {

@@ -14,8 +14,8 @@ func NewBlock(b Box) Block { return Block{b, make([]float32, b.Cells())} }
 
 // Offset returns the position of cell i in Data.
 func (b Block) Offset(i Index) int {
-	n, lo := b.Box.Size(), b.Box.Min
-	return ((i[X]-lo[X])*n[Y]+i[Y]-lo[Y])*n[Z] + i[Z] - lo[Z]
+	lo, hi := &b.Box.Min, &b.Box.Max
+	return ((i[X]-lo[X])*(hi[Y]-lo[Y])+i[Y]-lo[Y])*(hi[Z]-lo[Z]) + i[Z] - lo[Z]
 }
 
 // At returns the value of cell i.

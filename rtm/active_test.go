@@ -86,6 +86,15 @@ func TestActiveRegionsLeaveTheImageAsItIs(t *testing.T) {
 	}
 }
 
+// Without salt the source is followed only until its first arrival has passed, which must not change the illumination.
+func TestActiveRegionsKeepTheIlluminationOfSediments(t *testing.T) {
+	t.Parallel()
+	j, sets := deepJob(t, marineSediments, seaSurface)
+	want, _ := j.Migrate(1, append(sets, "compute.active_regions=false")...)
+	got, _ := j.Migrate(1, sets...)
+	rtmtest.WantSame(t, got, want, 1e-4)
+}
+
 func TestIdleBordersAreNotExchanged(t *testing.T) {
 	t.Parallel()
 	j := saltJob(t, 2, 6000, 400, 0.5)
@@ -99,7 +108,8 @@ func TestIdleBordersAreNotExchanged(t *testing.T) {
 			}
 		}
 	}
-	if bytes[true] == 0 || bytes[true] > bytes[false]/2 {
+	// The borders lie where the work is, so they are idle only near the start and the end of each pass.
+	if bytes[true] == 0 || float64(bytes[true]) > 0.85*float64(bytes[false]) {
 		t.Errorf("the borders carried %d bytes with active regions, and %d without", bytes[true], bytes[false])
 	}
 }

@@ -39,7 +39,7 @@ func TestADensityContrastInTTIMigratesToItsDepthWithoutShear(t *testing.T) {
 		t.Errorf("where a shear wave would image the interface, the image has %.3g of its amplitude", shear)
 	}
 	isotropic, _ := j.Migrate(1, sets...)
-	if depth, _ := pickEvent(isotropic, boundary-20); math.Abs(depth-229) > 1 {
+	if depth, _ := pickEvent(isotropic, boundary-20); math.Abs(depth-228) > 1 {
 		t.Errorf("without anisotropy the interface is at %g m", depth)
 	}
 }
@@ -104,7 +104,7 @@ func TestTravelTimesIn3DTTIAreExact(t *testing.T) {
 		angle := math.Acos(min(floats.Dot(ray, rays[0]), 1))
 		got := peakTime(traces.Trace(i))
 		want := qPTime(distance, angle, epsilon, delta)
-		if !(math.Abs(got/want-1) < 0.0024) {
+		if !(math.Abs(got/want-1) < 0.0031) {
 			t.Errorf("along %.2f, %.0f° from the axis: %.5f s, want %.5f", ray, degrees(angle), got, want)
 		}
 	}

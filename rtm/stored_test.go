@@ -153,10 +153,13 @@ func TestShotsOfAnotherMethodAreMixedInOnlyIfTheirImageIsTheSame(t *testing.T) {
 		{"low-pass the Ricker", 1, func(rtmtest.Job) {}, "propagation.max_frequency=30"},
 		{"before their band-pass", 2, func(rtmtest.Job) {}, "data.bandpass=[2, 4, 60, 70]"},
 		{"density of each cell", 2, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
-		{"without band-limiting", 2, func(j rtmtest.Job) { j.WriteModel("vp.npy", 2, twoLayers(2000, 300, 2200)) }, ""},
+		{"without band-limiting", 2, func(j rtmtest.Job) { j.WriteModel("vp.npy", 2, twoLayers(2000, 300, 2200)) }, "propagation.spacing=[12, 10]"},
 		{"other anisotropic equations", 2, func(rtmtest.Job) {}, "model={vp=\"$/vp.npy\", spacing=[10, 10], epsilon=0.1, delta=0.1}"},
+		{"", 4, func(rtmtest.Job) {}, ""},
+		{"other finite differences", 4, func(rtmtest.Job) {}, "model.density=$/vp.npy"},
+		{"on a uniform grid", 4, func(j rtmtest.Job) { j.WriteModel("vp.npy", 2, twoLayers(2000, 100, 3000)) }, "propagation.spacing=auto"},
 	} {
-		sets := []string{"imaging.phase=adjoint", cmp.Or(c.set, "data.shots=all")}
+		sets := []string{"imaging.phase=adjoint", onModelGrid, cmp.Or(c.set, "data.shots=all")}
 		j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()))
 		c.prepare(j)
 		_, err := j.Try(1, sets...)
@@ -182,7 +185,7 @@ func TestAShotThatWasStackedWithItsSpikeOpensAloneAndIsNotMixedIn(t *testing.T) 
 	shots := rtmtest.Line(2)
 	shots[0].Traces[5][110] = 1e3
 	j := rtmtest.New(t, 2, shots[0], shots[1].Scaled(math.NaN()))
-	sets := []string{"imaging.phase=adjoint"}
+	sets := []string{"imaging.phase=adjoint", onModelGrid}
 	_, err := j.Try(1, append(sets, "data.keep_wild=true")...)
 	rtmtest.WantFailure(t, err, "The other 1 are saved")
 	// Method 3 kept every spike, and had no key for that.

@@ -75,11 +75,30 @@ func printPropagation(w io.Writer, p *result.Plan) {
 	fmt.Fprintf(w, "Physics\t%s\n", physics)
 	fmt.Fprintf(w, "Grid\t%s cells of %s m, order %d\n",
 		formatAxes("%d", p.PropagationShape), formatAxes("%.5g", p.PropagationSpacing), p.Order)
+	printMesh(w, p.Mesh)
 	if p.ImageShape != nil {
 		fmt.Fprintf(w, "Image\t%s samples of %s m\n", formatAxes("%d", p.ImageShape), formatAxes("%.5g", p.ImageSpacing))
 	}
 	fmt.Fprintf(w, "Band\tto %g Hz, at %.1f points per wavelength\n", p.MaxFrequency, p.PointsPerWavelength)
 	fmt.Fprintf(w, "Time step\t%.4g ms, %d steps\n", 1e3*p.TimeStep, p.Steps)
+}
+
+// printMesh prints the cells on which the largest shot is propagated.
+func printMesh(w io.Writer, m *result.Mesh) {
+	fmt.Fprintf(w, "Mesh\t%s cells in the largest shot, of which %.0f%% are padding", formatCount(m.Cells), 100*float64(m.Padding)/float64(m.Cells))
+	if m.UpdatesSaved == 1 {
+		fmt.Fprintln(w, "; it is propagated on the grid itself")
+		return
+	}
+	fmt.Fprintf(w, "; %.1f times fewer updates than on the grid\n", m.UpdatesSaved)
+	for i, b := range m.Blocks {
+		heights := fmt.Sprintf("%.1f", b.Heights[0])
+		if last := fmt.Sprintf("%.1f", b.Heights[1]); last != heights {
+			heights += " to " + last
+		}
+		fmt.Fprintf(w, "  block %d\trows at z = %.0f to %.0f m: %s cells with padding, %s m wide and %s m thick\n",
+			i+1, b.Depths[0], b.Depths[1], formatAxes("%d", b.Shape), formatAxes("%.1f", b.Spacing), heights)
+	}
 }
 
 // printShots prints how many shots are read, and how many image gathers are written.

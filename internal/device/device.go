@@ -17,8 +17,8 @@ type Info struct {
 	Free int
 	// MaxAlloc is the size in bytes of the largest buffer, or 0 if there is no such limit.
 	MaxAlloc int
-	// FusesStages says that the device has kernel.FusedStep, and prefers it to separate stages.
-	FusesStages bool
+	// StoresFluxes says that kernel.TTIStep needs a field for its fluxes.
+	StoresFluxes bool
 	// Async says that a stream's methods return before their work is done.
 	Async bool
 }

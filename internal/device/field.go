@@ -38,8 +38,8 @@ func Dense(b grid.Box) Layout {
 
 // Padded returns the layout of b and a halo around it, for a field that stencils work on.
 //
-// Each row holds whole, aligned groups of four cells, which a GPU moves in one access. In long rows,
-// cache lines start at multiples of 16 in z. Their strides also avoid multiples of large powers of
+// Each row holds whole, aligned groups of four cells, which a GPU moves in one access. In rows of a cache line or
+// more, lines start at multiples of 16 in z. Their strides also avoid multiples of large powers of
 // two, which would make the rows of a stencil evict each other from the cache.
 func Padded(b grid.Box, halo grid.Index) Layout {
 	if b.Empty() {
@@ -51,7 +51,7 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 	n := l.Box.Size()
 	l.SY = n[grid.Z]
 	l.SX = n[grid.Y] * l.SY
-	if l.SY > 4*cacheLine {
+	if b.Size()[grid.Z] >= cacheLine {
 		l.SY = padStride(l.SY, 8)
 		l.SX = n[grid.Y] * l.SY
 		if n[grid.Y] > 1 {
@@ -62,6 +62,21 @@ func Padded(b grid.Box, halo grid.Index) Layout {
 	lead := cacheLine + l.Box.Min[grid.Z]&(cacheLine-1)
 	l.Base = lead - l.Offset(l.Box.Min)
 	l.Words = lead + n[grid.X]*l.SX
+	return l
+}
+
+// Interleaved is like Padded, for a field with several components. Each row holds one component after
+// another, so the layout's box has that many times the depth. [Field.Component] picks one.
+func Interleaved(b grid.Box, halo grid.Index, components int) Layout {
+	l := Padded(b, halo)
+	if b.Empty() {
+		return l
+	}
+	lead := l.Offset(l.Box.Min)
+	l.SX, l.SY = components*l.SX, components*l.SY
+	l.Base += lead - l.Offset(l.Box.Min)
+	l.Box.Max[grid.Z] = l.Box.Min[grid.Z] + l.SY
+	l.Words = lead + l.Box.Size()[grid.X]*l.SX
 	return l
 }
 
@@ -108,6 +123,15 @@ func (f Field) Span() Span { return Span{f.Buffer, f.start, f.Words} }
 // Plane returns f shifted along x, so that its plane x has the index 0.
 func (f Field) Plane(x int) Field {
 	f.Base += x * f.SX
+	return f
+}
+
+// Component returns component i of a field whose layout is [Interleaved] with that many.
+func (f Field) Component(i, components int) Field { return f.Lifted(i * f.SY / components) }
+
+// Lifted returns f shifted along z, so that its depth z + rows has the index z.
+func (f Field) Lifted(rows int) Field {
+	f.Base += rows
 	return f
 }
 

@@ -18,23 +18,25 @@ type Op struct {
 	Fields Fields
 	// Stencil holds the weights of an operation that takes differences, and is nil otherwise.
 	Stencil *kernel.Stencil
-	// Axis is the normal of the boundary at which CPMLPsi or CPMLZeta absorbs.
+	// Axis is the normal of the boundary at which CPMLPsi or CPMLZeta absorbs, or the axis of Resample.
 	Axis int
+	// Flags is a sum of flags such as kernel.Tilted.
+	Flags int
 	// Taps holds Interpolate's weights, and Stride is the number of words between its time levels.
 	Taps   [kernel.Taps]float32
 	Stride int
 	// Sign and Shift make Mirror set f(z) = Sign·f(Shift − z).
 	Sign  float32
 	Shift int
-	// Within is the box outside which FusedStep's fluxes are zero. With FreeSurface, they are
-	// mirrored in its top instead.
-	Within      grid.Box
-	FreeSurface bool
+	// Within is the box outside which TTIStep's fluxes are zero.
+	Within grid.Box
+	// Layers holds the first index and the end of each layer of TTIStep's CPML, by axis and by side.
+	Layers [3][2][2]int
 }
 
 // Args returns the argument block with which a compiled kernel does the operation on the box b.
 func (o *Op) Args(b grid.Box) kernel.Args {
-	a := kernel.Args{Kind: o.Kind, Axis: int32(o.Axis), Stride: int64(o.Stride), Taps: o.Taps}
+	a := kernel.Args{Kind: o.Kind, Flags: int32(o.Flags), Axis: int32(o.Axis), Stride: int64(o.Stride), Taps: o.Taps}
 	for i := range o.Fields {
 		f := &o.Fields[i]
 		a.Views[i] = kernel.View{Base: int64(f.Base), SX: int64(f.SX), SY: int64(f.SY)}
@@ -42,27 +44,16 @@ func (o *Op) Args(b grid.Box) kernel.Args {
 	for i := range b.Min {
 		a.Lo[i], a.Hi[i] = int32(b.Min[i]), int32(b.Max[i])
 		a.Within[0][i], a.Within[1][i] = int32(o.Within.Min[i]), int32(o.Within.Max[i])
+		for side, layer := range o.Layers[i] {
+			a.Layers[i][side] = [2]int32{int32(layer[0]), int32(layer[1])}
+		}
 	}
-	s := o.Stencil
-	switch o.Kind {
-	case kernel.AcousticStep:
-		a.Weights = s.Second
-		a.Centre = s.Centre(grid.X, grid.Y, grid.Z)
-	case kernel.Flux, kernel.DensityStep, kernel.TTIFlux, kernel.TTIStep, kernel.FusedStep:
-		a.Weights = s.Staggered
-		a.Centred = s.First
-	case kernel.CorrelateGradient:
-		a.Weights = s.First
-	case kernel.CPMLPsi, kernel.CPMLZeta:
-		a.Weights[0] = s.Second[o.Axis]
-		a.Centre = s.Centre(o.Axis)
-		a.Taps = s.First[o.Axis]
-	case kernel.Mirror:
+	if s := o.Stencil; s != nil {
+		a.Centre, a.Second, a.First = s.Centre, s.Second, s.First
+	}
+	if o.Kind == kernel.Mirror {
 		a.Taps[0] = o.Sign
 		a.Stride = int64(o.Shift)
-	}
-	if o.Kind == kernel.FusedStep && o.FreeSurface {
-		a.Stride = 1
 	}
 	return a
 }

@@ -24,6 +24,22 @@ func Fill(s Stream, f Field, b grid.Box, fill func(grid.Block) error) error {
 	})
 }
 
+// Put is like Fill, for values that a block already holds. It need not set any other cell of f to zero.
+func Put(s Stream, f Field, b grid.Box, from grid.Block) error {
+	words, onHost := f.Span().Host()
+	if !onHost {
+		return Fill(s, f, b, func(slab grid.Block) error {
+			slab.Copy(from)
+			return nil
+		})
+	}
+	n := b.Size()[grid.Z]
+	for top := range b.Rows() {
+		copy(words[f.Offset(top)-f.start:], from.Row(top, n))
+	}
+	return nil
+}
+
 // Drain copies the cells b of f to the host, and passes them to use one slab at a time.
 // The memory of each block is reused for the next.
 func Drain(s Stream, f Field, b grid.Box, use func(grid.Block) error) error {

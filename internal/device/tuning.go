@@ -9,14 +9,12 @@ import (
 )
 
 // A Tuning says how a device arranges its work. It never changes a result. The zero value of each
-// field stands for its default. The first three fields are for a CPU, and the rest for a GPU.
+// field stands for its default. The first two fields are for a CPU, and the rest for a GPU.
 type Tuning struct {
 	// Vectors names the instruction set.
 	Vectors string `json:"vectors,omitempty"`
 	// CacheKiB is how much of the cache one thread's tile may use.
 	CacheKiB int `json:"cache_kib,omitempty"`
-	// Separate runs the two stages of a step with density or TTI one by one, without kernel.FusedStep.
-	Separate bool `json:"separate,omitempty"`
 
 	// TileY and TileZ are the threads of an acoustic step's work group. Each has four cells in z.
 	TileY int `json:"tile_y,omitempty"`
@@ -38,7 +36,6 @@ func (t Tuning) String() string {
 		}
 	}
 	addIf(t.Vectors != "", "%s", t.Vectors)
-	addIf(t.Separate, "separate stages")
 	addIf(t.CacheKiB > 0, "tiles of %d KiB", t.CacheKiB)
 	addIf(t.Cached, "no shared memory")
 	addIf(t.TileZ > 0, "tiles of %d × %d threads", t.TileY, t.TileZ)
@@ -52,9 +49,9 @@ type Tunable interface {
 	Device
 	// Tune changes the device's tuning. It may be called only between shots.
 	Tune(Tuning)
-	// Knobs returns the choices that matter to time steps with a stencil. The steps with density or
-	// TTI are staggered, and use other kernels than the acoustic step.
-	Knobs(s *kernel.Stencil, staggered bool) []Knob
+	// Knobs returns the choices that matter to time steps with a stencil. The flag says that they take
+	// kernel.AcousticStep, and not the steps with density or TTI.
+	Knobs(s *kernel.Stencil, acoustic bool) []Knob
 }
 
 // A Knob is one choice within a tuning. It lists the settings to try, each as a function that

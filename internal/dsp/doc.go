@@ -1,7 +1,6 @@
 // Package dsp groups digital signal processing. Package signal works on time series: wavelets,
 // band-pass filters, mutes and sinc interpolation. Package separable filters volumes one axis at a
-// time. Package transfer resamples from one grid to another, and has the transpose of that. Package
-// delaunay triangulates scattered points.
+// time. Package delaunay triangulates scattered points.
 //
 // A package belongs here if it is mathematics on arrays, with no files and no devices.
 package dsp

@@ -15,8 +15,8 @@ type backwardPass struct {
 	condition ImagingCondition
 	// wavefields holds one receiver wavefield, or with offset gathers one for each bin that has traces.
 	wavefields []receiverWavefield
-	// gradient is nil unless this rank has lines of angle gathers.
-	gradient *gradientSums
+	// gradient holds each block's sums for angle gathers, and is nil without those.
+	gradient []gradientSums
 	// unit and amplitude are those of Traces.
 	unit, amplitude float64
 	// ops is reused in every step, so that a step allocates nothing.
@@ -27,12 +27,13 @@ type backwardPass struct {
 type receiverWavefield struct {
 	*wave.Propagator
 	traces *wave.Injector
-	wavefieldFields
+	// blocks holds those of each block of the mesh.
+	blocks []wavefieldFields
 	// bin is the trace of an offset gather that its image belongs to.
 	bin int
 }
 
-// wavefieldFields are the arrays with which one receiver wavefield is imaged.
+// wavefieldFields are the arrays with which one receiver wavefield is imaged in one block.
 type wavefieldFields struct {
 	// sums are those of the imaging condition.
 	sums []device.Field
@@ -86,15 +87,14 @@ func (b *backwardPass) addWavefield(source *sourceWavefield, traces wave.Sources
 	if err != nil {
 		return err
 	}
-	w.wavefieldFields = b.op.spec.Imaging.allocateFields(w.Runtime.Arena, b.condition, b.op.Imaged())
-	if err := w.Runtime.Arena.Err(); err != nil {
-		return err
-	}
-	for _, sum := range w.sums {
-		w.Zero(sum)
-	}
-	if b.op.spec.Imaging.Reflectivity {
-		w.Zero(w.integrated)
+	for _, imaged := range b.op.imagedOnMeshBy(b.op.rank) {
+		fields := b.op.spec.Imaging.allocateFields(w.Runtime.Arena, b.condition, imaged)
+		if err := w.Runtime.Arena.Err(); err != nil {
+			return err
+		}
+		w.Zero(fields.sums...)
+		w.Zero(fields.integrated)
+		w.blocks = append(w.blocks, fields)
 	}
 	b.wavefields = append(b.wavefields, w)
 	return nil
@@ -115,7 +115,7 @@ func (b *backwardPass) step(ctx context.Context, n int) error {
 // the step back from there. The imaging is fused into the step, which saves a pass over memory.
 func (b *backwardPass) imageAndStep(ctx context.Context, n int, source *sourceWavefield) error {
 	spec, observer := &b.op.spec, b.op.observer
-	k := n / spec.Snapshots().Every
+	k := n / spec.snapshotsEvery()
 	observer.Begin(Replaying)
 	snapshot, err := source.Snapshot(ctx, k)
 	observer.Begin(Backward)
@@ -130,29 +130,44 @@ func (b *backwardPass) imageAndStep(ctx context.Context, n int, source *sourceWa
 		if spec.Imaging.Reflectivity {
 			w.keepLevelBefore(n)
 		}
-		b.appendImaging(w, snapshot.Field)
+		if b.gradient != nil {
+			if err := w.FillAboveSeams(); err != nil {
+				return err
+			}
+		}
+		for block, source := range snapshot.Fields {
+			b.appendImaging(w, block, source)
+		}
 		if err := w.Step(ctx, n, w.traces, b.ops...); err != nil {
 			return err
 		}
 		b.ops = b.ops[:0]
 	}
 	time := spec.Clock.Start + float64(n)*spec.Clock.Step
-	return observer.Wavefields(Wavefields{k, time, snapshot.Field, b})
+	return observer.Wavefields(Wavefields{k, time, snapshot.Fields, b})
 }
 
-// appendImaging appends to b.ops the operations that add one snapshot to a wavefield's sums.
-func (b *backwardPass) appendImaging(w *receiverWavefield, source device.Field) {
-	receiver := w.Now()
+// appendImaging appends to b.ops the operations that add one snapshot to a wavefield's sums in a block.
+func (b *backwardPass) appendImaging(w *receiverWavefield, block int, source device.Field) {
+	receiver, fields := w.Now(block), &w.blocks[block]
 	if b.gradient != nil {
-		b.ops = append(b.ops, b.gradient.accumulate(source, receiver))
+		b.ops = append(b.ops, b.gradient[block].accumulate(source, receiver))
 	}
 	if b.op.spec.Imaging.Reflectivity {
-		b.ops = append(b.ops, correlate(w.integrated, source, receiver), w.secondDifference())
-		receiver = w.difference
+		b.ops = append(b.ops, correlate(fields.integrated, source, receiver), w.secondDifference(block))
+		receiver = fields.difference
 	}
-	if len(w.sums) > 0 {
-		b.ops = b.condition.Accumulate(b.ops, w.sums, source, receiver)
+	if len(fields.sums) > 0 {
+		b.ops = b.condition.Accumulate(b.ops, fields.sums, source, receiver)
 	}
+}
+
+// inEachBlock returns one of the wavefield's arrays in each block.
+func (w *receiverWavefield) inEachBlock(pick func(wavefieldFields) device.Field) (fields []device.Field) {
+	for _, f := range w.blocks {
+		fields = append(fields, pick(f))
+	}
+	return fields
 }
 
 // checkBounded returns wave.ErrDiverged if a receiver wavefield has diverged.

@@ -41,7 +41,7 @@ type ImagingCondition interface {
 // Finishing is what [ImagingCondition.Finish] may use beside the sums.
 type Finishing struct {
 	Scheme  physics.Scheme
-	Earth   Earth
+	Earth   physics.Earth
 	Threads int
 }
 

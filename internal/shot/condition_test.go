@@ -72,7 +72,6 @@ func TestANewImagingConditionNeedsNoChangeToTheOperator(t *testing.T) {
 
 func TestNoImagingConditionChangesItsSums(t *testing.T) {
 	m := uniformModel()
-	earth := func(_ grid.Grid, p *physics.Properties) error { return m.Properties(p) }
 	original := grid.NewBlock(m.Grid.Box())
 	for i := range original.Data {
 		original.Data[i] = float32(i % 7)
@@ -82,7 +81,7 @@ func TestNoImagingConditionChangesItsSums(t *testing.T) {
 		for i := range sums {
 			sums[i] = grid.Block{Box: original.Box, Data: slices.Clone(original.Data)}
 		}
-		_, err := condition.Finish(sums, shot.Finishing{Scheme: m.Scheme, Earth: earth, Threads: 1})
+		_, err := condition.Finish(sums, shot.Finishing{Scheme: m.Scheme, Earth: m.Properties, Threads: 1})
 		if err != nil || !slices.Equal(sums[0].Data, original.Data) {
 			t.Errorf("%s changes the sum from which angles are measured, or fails: %v", condition.Name(), err)
 		}

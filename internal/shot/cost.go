@@ -5,6 +5,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/image/gathers"
+	"rtm.example/rtm/internal/image/regrid"
 	"rtm.example/rtm/internal/image/specular"
 	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
@@ -16,7 +17,9 @@ import (
 type CostInputs struct {
 	// Cuts says how the mesh is split among the ranks of a group.
 	Cuts decomp.Cuts
-	GPU  bool
+	// Piece is the size of the largest piece of the mesh's Domain that those cuts make.
+	Piece grid.Index
+	GPU   bool
 	// Traces is the number of traces, and FarthestOffset a distance in metres that no offset exceeds.
 	Traces         int
 	FarthestOffset float64
@@ -53,6 +56,8 @@ type Cost struct {
 
 	part     wave.Part
 	schedule replay.SnapshotSchedule
+	// imaged is as large as any box of the image grid that a rank images.
+	imaged grid.Box
 }
 
 // FitReplay returns the replay method of one kind that makes the most of a budget, and what it adds to the cost.
@@ -74,8 +79,13 @@ func (s *Spec) ModellingCost(in CostInputs) Cost {
 func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 	sampling := s.migrationSampling()
 	c := s.propagationCost(in, sampling)
-	imaged := c.schedule.Box
-	sumWords := device.CountWords(func(arena *device.Arena) { s.Imaging.allocateFields(arena, condition, imaged) })
+	imaged := c.imaged
+	sumWords := device.CountWords(func(arena *device.Arena) {
+		for _, cells := range c.schedule.Boxes {
+			s.Imaging.allocateFields(arena, condition, cells)
+		}
+	})
+	c.HostBytes += s.regriddingBytes(c)
 	c.DeviceWords += replay.ForwardWords(c.schedule) + sumWords
 
 	added := s.infillCost(in, c.part)
@@ -88,14 +98,14 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 			cells = s.Imaging.Gathers.Box(s.mostLines(imaged))
 		}
 		if component == stack.RecordedIllumination {
-			cells = grid.Box{Max: specular.NewTable(s.Imaging.Grid).Size(s.grid(), s.Imaging.Aperture)}
+			cells = grid.Box{Max: specular.NewTable(s.grid()).Size(s.grid(), s.Imaging.Aperture)}
 		}
-		c.StackedCells = append(c.StackedCells, s.toStack(component).Reach(cells).Size())
+		c.StackedCells = append(c.StackedCells, cells.Size())
 	}
 
 	c.ReceiverWavefields = s.mostReceiverWavefields(in, in.Traces+added.stations)
 	further := c.ReceiverWavefields - 1
-	c.Imaging = float64(2*c.schedule.Count*imaged.Cells()*c.ReceiverWavefields) + float64(further)*c.Propagation
+	c.Imaging = float64(2*c.schedule.Count*c.schedule.Cells()*c.ReceiverWavefields) + float64(further)*c.Propagation
 
 	var words, bytes int
 	if further > 0 {
@@ -107,9 +117,9 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 		lines := s.mostLines(imaged)
 		c.GatherLines = lines.Slab(grid.Z, 0, 1).Cells()
 		if set.Kind == gathers.Angle {
-			g := s.grid()
-			words += device.CountWords(func(arena *device.Arena) { allocateGradientSums(arena, g.Dims, lines, set.Table(g).Box) })
-			bytes += 4 * ((g.Dims+1)*lines.Cells() + set.Traces()*lines.Size()[grid.Z])
+			onMesh := s.gradientWords(&c.part.System.Layout, c.schedule.Boxes)
+			words += onMesh
+			bytes += 4 * (onMesh/s.grid().Dims + (s.grid().Dims+1)*lines.Cells() + set.Traces()*lines.Size()[grid.Z])
 		}
 	}
 	if !s.finishesInSlabs(condition) {
@@ -129,28 +139,33 @@ func (s *Spec) MigrationCost(in CostInputs, condition ImagingCondition) Cost {
 // propagationCost returns what both operators need: the medium, one wavefield, the wavelet, and
 // the traces on the device.
 func (s *Spec) propagationCost(in CostInputs, sampling traceSampling) Cost {
-	part, imaged := s.largestPart(in.Cuts)
+	part := wave.Largest(s.Mesh.system(), in.Cuts, in.Piece)
+	imaged, onMesh := s.mostImaged(part)
 	c := Cost{
 		part:        part,
-		schedule:    s.snapshotSchedule(sampling.clock, imaged),
-		BorderWords: part.BorderWords(),
+		schedule:    s.snapshotSchedule(sampling.clock, onMesh),
+		imaged:      imaged,
+		BorderWords: part.BorderWords(in.GPU),
 		Propagation: part.Work() * float64(sampling.clock.Last),
-		Width:       float64(part.Own.Size()[grid.Y]) * s.grid().Spacing[grid.Y],
+		Width:       float64(part.Extent().Size()[grid.Y]) * s.grid().Spacing[grid.Y],
 	}
 	waveletSamples := s.waveletAt(grid.Point{}, sampling).Clock.Axis(1).Count
-	c.DeviceWords = part.MediumWords() + part.StateWords() + c.traceWords(in, sampling) + part.StationWords(1, waveletSamples)
+	c.DeviceWords = part.MediumWords(in.GPU) + part.StateWords() + c.traceWords(in, sampling) + part.StationWords(1, waveletSamples)
 
 	// The host builds the stations' tables, and passes fields to and from the device in a few slabs.
 	const slabs = 4
-	plane := part.Own.Slab(grid.X, 0, 1).Cells()
-	slab := min(max(device.SlabWords, plane), part.Own.Cells())
+	plane, cells := 0, 0
+	for _, own := range part.Own {
+		plane, cells = max(plane, own.Slab(grid.X, 0, 1).Cells()), max(cells, own.Cells())
+	}
+	slab := min(max(device.SlabWords, plane), cells)
 	c.HostBytes = 4 * (part.StationWords(in.Traces, 0) + slabs*slab)
 	if s.ActiveRegions {
-		c.HostBytes += active.GranularityFor(s.grid().Dims, in.GPU).Bytes(part.System.Domain)
+		c.HostBytes += active.GranularityFor(s.grid().Dims, in.GPU).Bytes(wave.Whole(part.System).Extent())
 	}
 	if s.Mesh.Scheme.Anisotropic {
 		const planes = 60 // These hold all the properties and coefficients while they are resampled.
-		c.HostBytes += 4*planes*plane + part.System.AnellipticityBytes(part.Own.Size(), s.Slowest)
+		c.HostBytes += 4*planes*plane + part.System.AnellipticityBytes(part.Extent().Size(), s.Slowest)
 	}
 	return c
 }
@@ -159,18 +174,42 @@ func (c Cost) traceWords(in CostInputs, sampling traceSampling) int {
 	return c.part.StationWords(in.Traces, sampling.clock.Axis(sampling.every).Count)
 }
 
-// largestPart returns a part that is at least as large as any that the cuts make, and has as many
-// neighbours. It also returns a box as large as any that a rank images.
-func (s *Spec) largestPart(cuts decomp.Cuts) (part wave.Part, imaged grid.Box) {
-	part, imaged = wave.Whole(s.Mesh.system()), s.Imaging.Window
-	for a, n := range wave.Domain(part.System).Largest(cuts).Size() {
-		part.Own.Max[a] = part.Own.Min[a] + n
-		imaged.Max[a] = min(imaged.Max[a], imaged.Min[a]+n)
-		for range min(cuts[a]-1, 2) {
-			part.Faces = append(part.Faces, wave.Face{Axis: a})
+// mostImaged returns a box of the image grid, and one of each block, that is as large as any that a rank with a part
+// of that size images.
+func (s *Spec) mostImaged(part wave.Part) (imaged grid.Box, onMesh []grid.Box) {
+	noLargerThan := func(box, other grid.Box) grid.Box {
+		for a, n := range other.Size() {
+			box.Max[a] = min(box.Max[a], box.Min[a]+n)
 		}
+		return box
 	}
-	return part, imaged
+	layout := &part.System.Layout
+	onMesh = s.imagedOnMesh(layout)
+	for block, own := range part.Own {
+		onMesh[block] = noLargerThan(onMesh[block], own)
+	}
+	// The deepest piece has the highest rows, and so the most samples of the image.
+	piece, bottom := part.Piece, wave.Domain(layout).Box.Max[grid.Z]
+	cells := onGrid(layout, piece.Slab(grid.Z, bottom-piece.Size()[grid.Z], bottom))
+	if !layout.IsOnGrid() {
+		cells = cells.Grow(s.Mesh.Scheme.OnEachAxis(1))
+	}
+	return noLargerThan(s.Imaging.Window, cells), onMesh
+}
+
+// regriddingBytes returns the host memory that it takes to bring the sums to the image grid. Three of them are held on
+// the mesh at once, and each block's filters keep some planes.
+func (s *Spec) regriddingBytes(c Cost) int {
+	const arrays, planes = 3, 4 * int(regrid.Sinc)
+	if c.part.System.IsOnGrid() {
+		return 0
+	}
+	words := 0
+	for _, cells := range c.schedule.Boxes {
+		words += arrays * cells.Grow(s.Mesh.Scheme.OnEachAxis(int(regrid.Sinc))).Cells()
+	}
+	plane := c.imaged.Slab(grid.X, 0, 1).Cells()
+	return 4 * (words + 2*planes*plane + (3+2*len(c.schedule.Boxes))*min(device.SlabWords, c.imaged.Cells()))
 }
 
 // mostReceiverWavefields returns 1, or with offset gathers one for each bin that the offsets reach

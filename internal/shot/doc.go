@@ -5,6 +5,10 @@
 // An [Operator] is a Spec on a device, alone or as one rank of a group. An [ImagingCondition] says
 // how the two wavefields become an image.
 //
+// The wavefields are propagated, and their products summed, on the shot's [Mesh], whose cells may grow
+// with depth. The sums are interpolated to the uniform grid of the image only when the shot is
+// finished; see volume.go. Everything after that works on the uniform grid.
+//
 // Code belongs here if it concerns one shot. It knows of no configuration or queue, and of no
 // input or output file.
 package shot

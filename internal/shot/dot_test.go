@@ -29,13 +29,15 @@ type dotCase struct {
 	dims                             int
 	density, anisotropic, elliptical bool
 	freeSurface, underWater          bool
+	// seams is the number of seams of a graded mesh. With none, the waves are propagated on the grid.
+	seams int
 	// If long, the case runs only with RTM_TEST_LONG=1.
 	long bool
 }
 
 func TestBackwardPropagationIsTheTransposeOfForward(t *testing.T) {
 	t.Parallel()
-	const mismatch = 1e-3 // The filters and the interpolation in time leave up to 8.5·10⁻⁴.
+	const mismatch = 1e-3 // The filters and the interpolation in time leave up to 9·10⁻⁴.
 	for _, c := range []dotCase{
 		{name: "acoustic", dims: 2},
 		{name: "acoustic, free surface", dims: 2, freeSurface: true},
@@ -49,6 +51,13 @@ func TestBackwardPropagationIsTheTransposeOfForward(t *testing.T) {
 		{name: "acoustic in 3D", dims: 3},
 		{name: "density in 3D, free surface", dims: 3, density: true, freeSurface: true, long: true},
 		{name: "TTI with density in 3D", dims: 3, anisotropic: true, density: true, long: true},
+
+		{name: "graded, acoustic", dims: 2, seams: 2},
+		{name: "graded, density, free surface", dims: 2, seams: 2, density: true, freeSurface: true},
+		{name: "graded, TTI", dims: 2, seams: 2, anisotropic: true, long: true},
+		{name: "graded, TTI with density, under water", dims: 2, seams: 2, anisotropic: true, density: true, underWater: true},
+		{name: "graded, acoustic in 3D, free surface", dims: 3, seams: 1, freeSurface: true, long: true},
+		{name: "graded, TTI with density in 3D", dims: 3, seams: 1, anisotropic: true, density: true, long: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.long {
@@ -70,7 +79,7 @@ func (c dotCase) measure(t *testing.T) float64 {
 	}
 	s := newTestShot(m).lasting(count)
 	s.Imaging.Reflectivity = false
-	s.Band.Limit = 4 * frequency // The band holds all of the wavelet.
+	s.Band.Limit = 4.5 * frequency // The band holds all of the wavelet, even where a ghost strengthens its high end.
 	gather := c.randomStations(random, m.Grid, count)
 	s.modelTraces(t, gather)
 
@@ -101,6 +110,9 @@ func (c dotCase) randomModel(random *rand.Rand) wavetest.Model {
 	if c.dims == 3 {
 		shape = grid.Index{24, 20, 22}
 	}
+	if c.seams > 0 {
+		shape[grid.Z] = 10 + 40*c.seams
+	}
 	m := wavetest.New(shape, grid.Point{10, 11, 9}, 8, frequency, fastest, nil)
 	speeds, materials := map[grid.Point]float64{}, map[grid.Point]wavetest.Material{}
 	for cell := range m.Grid.Box().All() {
@@ -122,11 +134,21 @@ func (c dotCase) randomModel(random *rand.Rand) wavetest.Model {
 		}
 		materials[p] = material
 	}
-	m.Speed = func(p grid.Point) float64 { return speeds[p] }
+	nearestCell := func(p grid.Point) grid.Point {
+		var cell grid.Index
+		for a, h := range m.Grid.Spacing {
+			cell[a] = int(math.Round(p[a] / h))
+		}
+		return m.Grid.Position(cell)
+	}
+	m.Speed = func(p grid.Point) float64 { return speeds[nearestCell(p)] }
 	if c.density || c.anisotropic {
-		m = m.With(c.anisotropic, fastest, func(p grid.Point) wavetest.Material { return materials[p] })
+		m = m.With(c.anisotropic, fastest, func(p grid.Point) wavetest.Material { return materials[nearestCell(p)] })
 	}
 	m.Density, m.FreeSurface = c.density, c.freeSurface
+	if c.seams > 0 {
+		m.Mesh = gradedMesh(m.Scheme, c.seams)
+	}
 	return m
 }
 

@@ -29,7 +29,7 @@ func (s *Spec) Halo(condition ImagingCondition) grid.Index {
 	for _, a := range grid.Axes(g.Dims) {
 		halo[a] += separable.LaplacianRadius
 		if a != grid.Z && set.Lines[a].Spacing != g.Spacing[a] {
-			// The gathers' lines lie between the columns of the mesh, so the image is interpolated there.
+			// The gathers' lines lie between the columns of the grid, so the image is interpolated there.
 			halo[a] += 1 + separable.ResamplingReach(set.Lines[a].Spacing/g.Spacing[a])
 		}
 		if set.Kind == gathers.Angle {
@@ -42,20 +42,32 @@ func (s *Spec) Halo(condition ImagingCondition) grid.Index {
 // exchangeHalo fills the halo of this rank's block from the other ranks of the group. Each rank holds
 // the values in one of the boxes.
 func (op *Operator) exchangeHalo(ctx context.Context, block grid.Block, boxes []grid.Box, halo grid.Index) error {
-	own := boxes[op.rank]
+	needed := make([]grid.Box, len(boxes))
+	for rank, b := range boxes {
+		if !b.Empty() {
+			needed[rank] = b.Grow(halo)
+		}
+	}
+	return op.exchangeCells(ctx, block, boxes, needed)
+}
+
+// exchangeCells gives this rank's block the cells that it needs of those that the other ranks own, and gives them
+// what they need of its own.
+func (op *Operator) exchangeCells(ctx context.Context, block grid.Block, owned, needed []grid.Box) error {
 	var requests []comm.Request
 	var received []grid.Block
-	for rank, other := range boxes {
-		if rank == op.rank || own.Empty() || other.Empty() || own.Grow(halo).Intersect(other).Empty() {
+	for rank := range owned {
+		if rank == op.rank {
 			continue
 		}
-		out := grid.NewBlock(other.Grow(halo).Intersect(own))
-		out.Copy(block)
-		in := grid.NewBlock(own.Grow(halo).Intersect(other))
-		received = append(received, in)
-		requests = append(requests,
-			op.group.Send(rank, tags.Group, comm.Bytes(out.Data)),
-			op.group.Recv(rank, tags.Group, comm.Bytes(in.Data)))
+		if out := grid.NewBlock(needed[rank].Intersect(owned[op.rank])); out.Box.Cells() > 0 {
+			out.Copy(block)
+			requests = append(requests, op.group.Send(rank, tags.Group, comm.Bytes(out.Data)))
+		}
+		if in := grid.NewBlock(needed[op.rank].Intersect(owned[rank])); in.Box.Cells() > 0 {
+			received = append(received, in)
+			requests = append(requests, op.group.Recv(rank, tags.Group, comm.Bytes(in.Data)))
+		}
 	}
 	return op.waitForGroup(func() (err error) {
 		for _, request := range requests {
@@ -77,11 +89,16 @@ func extrapolateBeyond(inside grid.Box, b grid.Block) {
 	for a := grid.Z; a >= grid.X; a-- {
 		lo, hi := known.Min[a], known.Max[a]
 		for _, side := range [...]grid.Box{known.Slab(a, b.Box.Min[a], lo), known.Slab(a, hi, b.Box.Max[a])} {
-			for cell := range side.All() {
+			// Along x and y, whole rows are reflected at once.
+			run := max(side.Size()[grid.Z]*min(grid.Z-a, 1), 1)
+			for cell := range side.Slab(grid.Z, side.Min[grid.Z], side.Max[grid.Z]-run+1).All() {
 				edge, mirror := cell, cell
 				edge[a] = min(max(cell[a], lo), hi-1)
 				mirror[a] = min(max(2*edge[a]-cell[a], lo), hi-1)
-				b.Data[b.Offset(cell)] = 2*b.At(edge) - b.At(mirror)
+				to, atMirror := b.Row(cell, run), b.Row(mirror, run)
+				for z, v := range b.Row(edge, run) {
+					to[z] = 2*v - atMirror[z]
+				}
 			}
 		}
 		known = known.Slab(a, b.Box.Min[a], b.Box.Max[a])

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"rtm.example/rtm/comm"
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
@@ -17,7 +18,6 @@ import (
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/testutil/cachetest"
 	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/internal/wave/replay"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -53,7 +53,7 @@ func newTestShot(m wavetest.Model) testShot {
 		Dispersion:    signal.Dispersion{Step: m.Step},
 		Slowest:       1500,
 		ActiveRegions: true,
-		Imaging:       shot.Imaging{Grid: m.Grid, Aperture: all, Window: all, Reflectivity: true, SourceArea: 1},
+		Imaging:       shot.Imaging{Aperture: all, Window: all, Reflectivity: true, SourceArea: 1},
 	}}
 }
 
@@ -90,16 +90,13 @@ var reflection = sync.OnceValue(func() shot.Traces {
 		t := &g.Traces[i]
 		t.Samples = lineSource(math.Hypot(t.Receiver[grid.X]-g.Source[grid.X], 2*reflectorDepth-g.Source[grid.Z]-t.Receiver[grid.Z]))
 	}
-	return shot.Traces{Gather: g, Unit: 1, Amplitude: 1, Record: func(i int) signal.Record {
-		return signal.Record{Axis: g.Traces[i].Axis(), Samples: g.Traces[i].Samples, Weight: 1}
-	}}
+	return tracesOf(g)
 })
 
 // start returns the shot's operator on one rank, and that rank's runtime.
 func (s testShot) start(t *testing.T, method replay.Method) (*shot.Operator, *wave.Runtime) {
 	runtime := wavetest.NewRuntime(t, devicetest.CPU(t))
-	earth := func(_ grid.Grid, p *physics.Properties) error { return s.model.Properties(p) }
-	op, err := shot.New(t.Context(), s.Spec, earth, shot.Resources{
+	op, err := shot.New(t.Context(), s.Spec, s.model.Properties, shot.Resources{
 		Runtime: runtime,
 		Cuts:    decomp.Cuts{1, 1, 1},
 		Threads: 1,
@@ -110,20 +107,79 @@ func (s testShot) start(t *testing.T, method replay.Method) (*shot.Operator, *wa
 	return op, runtime
 }
 
+// plainSnapshots keeps every snapshot exactly.
+func plainSnapshots() replay.Method {
+	return replay.Method{Kind: replay.Snapshots, Bits: replay.Plain, Room: replay.Budget{Device: 1 << 30}}
+}
+
+// A migration says what a shot migrates, and how.
+type migration struct {
+	traces    shot.Traces
+	condition shot.ImagingCondition
+	method    replay.Method
+	cuts      decomp.Cuts
+}
+
 // migrate returns the components of the reflection's image, by name.
 func (s testShot) migrate(t *testing.T, condition shot.ImagingCondition) map[string]grid.Block {
-	method := replay.Method{Kind: replay.Snapshots, Bits: replay.Plain, Room: replay.Budget{Device: 1 << 30}}
-	op, _ := s.start(t, method)
-	image, err := op.Migrate(t.Context(), reflection(), condition)
-	wavetest.Must(t, errors.Join(err, op.Close()))
+	return s.migrateAs(t, migration{reflection(), condition, plainSnapshots(), decomp.Cuts{1, 1, 1}})
+}
 
-	names := s.Imaging.Components(condition)
+// migrateAs returns the components of an image, by name.
+func (s testShot) migrateAs(t *testing.T, m migration) map[string]grid.Block {
+	names := s.Imaging.Components(m.condition)
 	components := map[string]grid.Block{}
-	for i, c := range (stack.Manifest{Grid: s.Imaging.Grid, Components: names, Gathers: s.Imaging.Gathers}).Layout() {
+	for i, c := range (stack.Manifest{Grid: s.model.Grid, Components: names, Gathers: s.Imaging.Gathers}).Layout() {
 		components[names[i]] = grid.NewBlock(grid.Box{Max: c.Shape})
 	}
-	wavetest.Must(t, image.Finish(t.Context(), func(p stack.Part) { stack.Accumulate(components[names[p.Component]], p.Block) }))
+	var stacking sync.Mutex
+	add := func(p stack.Part) {
+		stacking.Lock()
+		defer stacking.Unlock()
+		stack.Accumulate(components[names[p.Component]], p.Block)
+	}
+
+	images, _ := s.migrateOnEachRank(t, m)
+	inParallel(t, len(images), func(rank int) error { return images[rank].Finish(t.Context(), add) })
 	return components
+}
+
+// migrateOnEachRank returns the unfinished image of each rank, and its runtime.
+func (s testShot) migrateOnEachRank(t *testing.T, m migration) (images []*shot.Image, runtimes []*wave.Runtime) {
+	images = make([]*shot.Image, m.cuts.Pieces())
+	var operators []*shot.Operator
+	for _, group := range comm.Local(len(images)) {
+		runtime := wavetest.NewRuntime(t, devicetest.CPU(t))
+		runtime.Group = group
+		op, err := shot.New(t.Context(), s.Spec, s.model.Properties, shot.Resources{
+			Runtime: runtime, Cuts: m.cuts, Threads: 1, Replay: m.method, Scratch: t.TempDir(),
+		})
+		wavetest.Must(t, err)
+		operators, runtimes = append(operators, op), append(runtimes, runtime)
+	}
+	inParallel(t, len(images), func(rank int) (err error) {
+		images[rank], err = operators[rank].Migrate(t.Context(), m.traces, m.condition)
+		return errors.Join(err, operators[rank].Close())
+	})
+	return images, runtimes
+}
+
+// inParallel runs each of some ranks on a goroutine of its own, and ends the test if any fails.
+func inParallel(t *testing.T, ranks int, run func(rank int) error) {
+	errs := make([]error, ranks)
+	var group sync.WaitGroup
+	for rank := range ranks {
+		group.Go(func() { errs[rank] = run(rank) })
+	}
+	group.Wait()
+	wavetest.Must(t, errors.Join(errs...))
+}
+
+// tracesOf returns the traces of a gather that has samples, with a weight of 1.
+func tracesOf(g *survey.Gather) shot.Traces {
+	return shot.Traces{Gather: g, Unit: 1, Amplitude: 1, Record: func(i int) signal.Record {
+		return signal.Record{Axis: g.Traces[i].Axis(), Samples: g.Traces[i].Samples, Weight: 1}
+	}}
 }
 
 // gathersOf returns a few gathers of one kind, on every tenth column of the model.

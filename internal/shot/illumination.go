@@ -20,7 +20,7 @@ import (
 // of it that the traces record.
 func (im *Image) addIllumination(add adder) error {
 	op, spec := im.op, &im.op.spec
-	table, rays := specular.NewTable(spec.Imaging.Grid), im.acquisition.rays
+	table, rays := specular.NewTable(spec.grid()), im.acquisition.rays
 	if spec.Imaging.Reflectivity && op.rank == 0 {
 		for slab := range separable.Slabs(spec.Imaging.Aperture) {
 			add(stack.RecordedIllumination, table.FromRays(rays, slab, spec.shotWeight(), float64(spec.Clock.Last)*spec.Clock.Step))

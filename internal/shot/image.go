@@ -7,6 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/image/regrid"
 	"rtm.example/rtm/internal/image/stack"
 )
 
@@ -41,14 +42,16 @@ func (im Imaging) conditionSums(condition ImagingCondition) int {
 // An Image is one rank's share of a migrated shot, whose sums are still on the device.
 type Image struct {
 	*backwardPass
-	illumination device.Field
+	illuminationSums []device.Field
+	// These are collected when the image is finished. Only Imaging.Reflectivity needs the coefficient (v·dt)².
+	illumination, updateCoefficient volume
 	// acquisition is set only with Imaging.Reflectivity.
 	acquisition acquisition
 	// linesLit holds the illumination on the lines of normalised angle gathers.
 	linesLit grid.Block
 }
 
-// An adder adds a block on the mesh, or of the gathers' volume, to the component with that name.
+// An adder adds a block of the image grid, or of the gathers' volume, to the component with that name.
 type adder func(component string, b grid.Block)
 
 // Finish finalises the shot image, and passes its components to add in blocks on the image grid.
@@ -59,15 +62,20 @@ func (im *Image) Finish(ctx context.Context, add func(stack.Part)) error {
 	op := im.op
 	components := op.spec.Imaging.Components(im.condition)
 	addBlock := func(component string, b grid.Block) {
-		add(stack.Part{Component: slices.Index(components, component), Block: op.spec.toStack(component).Apply(b)})
+		add(stack.Part{Component: slices.Index(components, component), Block: b})
 		if component == stack.Image {
 			op.observer.Image(b)
 		}
 	}
+	var illuminationErr, coefficientErr error
+	im.illumination, illuminationErr = op.collect(ctx, im.illuminationSums, regrid.Linear)
+	if op.spec.Imaging.Reflectivity {
+		im.updateCoefficient, coefficientErr = op.collect(ctx, op.medium.UpdateCoefficients(), regrid.Linear)
+	}
 	// The whole arrays come first, so that the stack's later tiles can take their memory.
-	err := errors.Join(im.readLinesLit(), im.finishWhole(ctx, addBlock))
+	err := errors.Join(illuminationErr, coefficientErr, im.readLinesLit(), im.finishWhole(ctx, addBlock))
 	if op.spec.finishesInSlabs(im.condition) {
-		err = errors.Join(err, im.finishSlabs(addBlock))
+		err = errors.Join(err, im.finishSlabs(ctx, addBlock))
 	}
 	return errors.Join(err, im.addIllumination(addBlock))
 }
@@ -79,9 +87,13 @@ func (s *Spec) finishesInSlabs(condition ImagingCondition) bool {
 		condition.Halo(s.grid().Dims) == grid.Index{}
 }
 
-func (im *Image) finishSlabs(add adder) error {
+func (im *Image) finishSlabs(ctx context.Context, add adder) error {
 	op := im.op
-	return op.readIntegral(im.wavefields[0].sums[0], im.conditionScale(), func(sum grid.Block) error {
+	first, err := op.collect(ctx, im.wavefields[0].inEachBlock(func(f wavefieldFields) device.Field { return f.sums[0] }), regrid.Sinc)
+	if err != nil {
+		return err
+	}
+	return op.readIntegral(first, im.conditionScale(), func(sum grid.Block) error {
 		op.spec.taper(sum)
 		image, err := im.condition.Finish([]grid.Block{sum}, op.finishing())
 		if err != nil {
@@ -155,15 +167,17 @@ func (im *Image) makeImages(sums wavefieldSums, add adder) (images wavefieldImag
 // the condition are tapered at the aperture, since the filter would differentiate the taper.
 func (im *Image) readSums(ctx context.Context, w receiverWavefield, inSlabs bool) (sums wavefieldSums, err error) {
 	if !inSlabs {
-		for _, field := range w.sums {
-			sum, readErr := im.readWithHalo(ctx, field, im.conditionScale(), im.op.spec.taper)
+		for i := range w.blocks[0].sums {
+			fields := w.inEachBlock(func(f wavefieldFields) device.Field { return f.sums[i] })
+			sum, readErr := im.readWithHalo(ctx, fields, im.conditionScale(), im.op.spec.taper)
 			sums.condition = append(sums.condition, sum)
 			err = errors.Join(err, readErr)
 		}
 	}
 	var integratedErr, gradientErr error
 	if im.op.spec.Imaging.Reflectivity {
-		sums.integrated, integratedErr = im.readWithHalo(ctx, w.integrated, im.scale(), func(grid.Block) {})
+		fields := w.inEachBlock(func(f wavefieldFields) device.Field { return f.integrated })
+		sums.integrated, integratedErr = im.readWithHalo(ctx, fields, im.scale(), func(grid.Block) {})
 	}
 	sums.gradient, gradientErr = im.readGradient(ctx)
 	return sums, errors.Join(err, integratedErr, gradientErr)
@@ -171,19 +185,20 @@ func (im *Image) readSums(ctx context.Context, w receiverWavefield, inSlabs bool
 
 // readWithHalo returns a sum as an integral over time, after weight has been applied to it, and with
 // the halo that finishing needs.
-func (im *Image) readWithHalo(ctx context.Context, field device.Field, scale float64, weight func(grid.Block),
+func (im *Image) readWithHalo(ctx context.Context, fields []device.Field, scale float64, weight func(grid.Block),
 ) (sum grid.Block, err error) {
 	op := im.op
 	halo := op.spec.Halo(im.condition)
 	if !op.Imaged().Empty() {
 		sum = grid.NewBlock(op.Imaged().Grow(halo))
 	}
-	err = op.readIntegral(field, scale, func(b grid.Block) error {
+	collected, collectErr := op.collect(ctx, fields, regrid.Sinc)
+	err = op.readIntegral(collected, scale, func(b grid.Block) error {
 		weight(b)
 		sum.Copy(b)
 		return nil
 	})
-	err = errors.Join(err, op.exchangeHalo(ctx, sum, op.imagedByEachRank(), halo))
+	err = errors.Join(collectErr, err, op.exchangeHalo(ctx, sum, op.imagedByEachRank(), halo))
 	if !sum.Box.Empty() {
 		extrapolateBeyond(op.spec.Imaging.Window, sum)
 	}
@@ -218,23 +233,4 @@ func (b *backwardPass) conditionScale() float64 {
 		return b.scale() * b.op.spec.secondDifferenceScale()
 	}
 	return b.scale()
-}
-
-// snapshotInterval returns the time between snapshots, which turns a sum over them into an integral.
-func (s *Spec) snapshotInterval() float64 { return float64(s.Snapshots().Every) * s.Clock.Step }
-
-// readIntegral passes a sum over the snapshots to use, in slabs. It multiplies it by the time between
-// snapshots, and by scale.
-func (op *Operator) readIntegral(sum device.Field, scale float64, use func(grid.Block) error) error {
-	return device.Drain(op.resources.Runtime.Stream, sum, sum.Box, func(b grid.Block) error {
-		multiply(b.Data, op.spec.snapshotInterval()*scale)
-		return use(b)
-	})
-}
-
-// multiply works in float64, because the factor alone may lie outside the range of float32.
-func multiply(values []float32, factor float64) {
-	for i, v := range values {
-		values[i] = float32(float64(v) * factor)
-	}
 }

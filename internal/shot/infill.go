@@ -29,12 +29,15 @@ type injectionStations struct {
 	layout   *infill.Layout
 }
 
-// receiverSampling returns how densely the receivers must sample the wavefield. It depends on nothing
-// that differs between the ranks of a group.
-func (s *Spec) receiverSampling() infill.Sampling {
+// receiverSampling returns how densely the receivers must sample the wavefield, if they lie at that depth in
+// metres. It depends on nothing that differs between the ranks of a group.
+func (s *Spec) receiverSampling(depth float64) infill.Sampling {
+	mesh := s.Mesh.Scheme.PropagationMesh()
+	row, _ := mesh.Depths.Row(depth)
+	g := s.Mesh.Layout().Blocks[mesh.BlockAt(int(row))].Grid
 	// For a Ricker wavelet this is twice the peak frequency, above which lies 0.7% of its energy.
 	top := 0.8 * s.Band.Limit
-	return infill.Sampling{Grid: s.grid(), Velocity: s.Slowest, Dominant: min(s.Wavelet.Frequency, top), Top: top}
+	return infill.Sampling{Grid: g, Velocity: s.Slowest, Dominant: min(s.Wavelet.Frequency, top), Top: top}
 }
 
 // layOutStations returns the stations for the live traces of a gather.
@@ -43,7 +46,11 @@ func (s *Spec) layOutStations(g *survey.Gather) injectionStations {
 		return injectionStations{Gather: g}
 	}
 	recorded := spread.New(g.Receivers(), s.grid().Dims, s.Slowest/s.Wavelet.Frequency)
-	layout := infill.New(recorded, s.receiverSampling())
+	var meanDepth float64
+	for _, t := range g.Traces {
+		meanDepth += t.Receiver[grid.Z] / float64(len(g.Traces))
+	}
+	layout := infill.New(recorded, s.receiverSampling(meanDepth))
 	all, patches := slices.Clip(g.Traces), slices.Clip(recorded.Patches)
 	for k, station := range layout.Stations {
 		aside := layout.Interpolate(k, func(i int) float64 { return g.Traces[i].Aside })
@@ -99,10 +106,10 @@ func (s *Spec) infillCost(in CostInputs, part wave.Part) infillCost {
 	if !s.Imaging.Reflectivity {
 		return infillCost{}
 	}
-	sampling := s.receiverSampling()
+	sampling := s.receiverSampling(0)
 	onLines, onColumns := sampling.MostStations(in.Traces, r2.Vec{X: in.SpreadSize[grid.X], Y: in.SpreadSize[grid.Y]})
 	within := func(a int) float64 {
-		return min(in.SpreadSize[a], float64(part.Own.Size()[a]+kernel.Taps)*s.grid().Spacing[a])
+		return min(in.SpreadSize[a], float64(part.Own[0].Size()[a]+kernel.Taps)*sampling.Grid.Spacing[a])
 	}
 	_, onOwnColumns := sampling.MostStations(in.Traces, r2.Vec{X: within(grid.X), Y: within(grid.Y)})
 	words := func(samples int) int {

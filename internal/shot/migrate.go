@@ -3,6 +3,7 @@ package shot
 import (
 	"context"
 	"errors"
+	"math"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
@@ -38,7 +39,7 @@ func (op *Operator) Migrate(ctx context.Context, traces Traces, condition Imagin
 		return nil, err
 	}
 	op.observer.Begin(Backward)
-	every := op.spec.Snapshots().Every
+	every := op.spec.snapshotsEvery()
 	for n := op.lastLevel(); n >= every; n-- {
 		if n%every == 0 {
 			err = receivers.imageAndStep(ctx, n, source)
@@ -52,12 +53,12 @@ func (op *Operator) Migrate(ctx context.Context, traces Traces, condition Imagin
 	if err := receivers.checkBounded(); err != nil {
 		return nil, err
 	}
-	return &Image{backwardPass: receivers, illumination: source.Illumination(), acquisition: acquired}, nil
+	return &Image{backwardPass: receivers, illuminationSums: source.Illumination(), acquisition: acquired}, nil
 }
 
 // lastLevel returns the time level at which the backward pass starts. Even the shortest record is
 // imaged at one snapshot.
-func (op *Operator) lastLevel() int { return max(op.spec.Clock.Last, op.spec.Snapshots().Every) }
+func (op *Operator) lastLevel() int { return max(op.spec.Clock.Last, op.spec.snapshotsEvery()) }
 
 // A sourceWavefield is a shot's source wavefield, which can be replayed in reverse time.
 type sourceWavefield struct {
@@ -69,6 +70,15 @@ type sourceWavefield struct {
 	receiverActive *active.Regions
 }
 
+// sourceSteps returns for how many steps after its first arrival the source wavefield is followed, where it can no
+// longer be recorded. The illumination needs the whole wavelet. Running backward needs the whole wavefield.
+func (op *Operator) sourceSteps() int {
+	if op.resources.Replay.Kind == replay.Boundaries {
+		return math.MaxInt32
+	}
+	return int(op.spec.Wavelet.Duration() / op.spec.Clock.Step)
+}
+
 // prepareSource loads the medium, finds the active regions, and sets up the forward pass. The
 // backward pass will inject at the gather's receivers, and at the stations that are added between them.
 func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, added []grid.Point,
@@ -78,7 +88,9 @@ func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, ad
 	if err != nil {
 		return nil, err
 	}
-	sourceActive, receiverActive, err := op.medium.ActiveRegions(ctx, gather.Source, receivers, op.spec.Clock.Last)
+	sourceActive, receiverActive, err := op.medium.ActiveRegions(ctx, active.Shot{
+		Source: gather.Source, Receivers: receivers, Last: op.spec.Clock.Last, SourceSteps: op.sourceSteps(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +105,7 @@ func (op *Operator) prepareSource(ctx context.Context, gather *survey.Gather, ad
 		SourceActive:   sourceActive,
 		ReceiverActive: receiverActive,
 	}
-	schedule := op.spec.snapshotSchedule(op.spec.Clock, op.Imaged())
+	schedule := op.spec.snapshotSchedule(op.spec.Clock, op.imagedOnMeshBy(op.rank))
 	replayed, err := replay.New(op.resources.Replay, source, schedule, op.resources.Scratch)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/sys/tags"
+	"rtm.example/rtm/internal/wave/active"
 )
 
 // A Recording is one rank's share of a modelled shot: the pressure at each receiver that touches its
@@ -36,7 +37,9 @@ func (op *Operator) Model(ctx context.Context, gather *survey.Gather) (Recording
 	for i := range receivers {
 		receivers[i] = gather.AtTrueOffset(&gather.Traces[i])
 	}
-	_, receiverActive, err := op.medium.ActiveRegions(ctx, gather.Source, receivers, samples*sampling.every)
+	_, receiverActive, err := op.medium.ActiveRegions(ctx, active.Shot{
+		Source: gather.Source, Receivers: receivers, Last: samples * sampling.every,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package shot
 import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/image/regrid"
 	"rtm.example/rtm/internal/image/stack"
 )
 
@@ -13,7 +14,7 @@ type Observer interface {
 	Begin(Stage)
 	// Wavefields is called at each time that is imaged. An error ends the shot.
 	Wavefields(Wavefields) error
-	// Image is given this rank's cells of the finished image, on the mesh, in slabs of whole x planes.
+	// Image is given this rank's cells of the finished image, in slabs of whole x planes.
 	Image(grid.Block)
 }
 
@@ -41,20 +42,29 @@ func (noObserver) Wavefields(Wavefields) error { return nil }
 func (noObserver) Image(grid.Block)            {}
 
 // Wavefields gives an observer the source and receiver wavefields at one imaged time, on the cells
-// that this rank images. It costs nothing unless they are read. With Spec.ActiveRegions, only the
-// cells that contribute to the image hold true values.
+// of [Operator.WavefieldCells]. The ranks' values add up to the wavefields. It costs nothing unless they
+// are read. With Spec.ActiveRegions, only the cells that contribute to the image hold true values.
 type Wavefields struct {
 	// Snapshot is the number of this time in Spec.Snapshots, and Time is in seconds.
 	Snapshot int
 	Time     float64
 
-	source   device.Field
+	source   []device.Field
 	backward *backwardPass
+}
+
+// WavefieldCells returns the cells of the image grid that this rank's part of a wavefield adds to. Where the waves
+// are propagated on another mesh, these reach beyond the cells that it images.
+func (op *Operator) WavefieldCells() (cells grid.Box) {
+	for block, own := range op.imagedOnMeshBy(op.rank) {
+		cells = cells.Union(op.regridding(regrid.Sinc).Reached(block, own))
+	}
+	return cells.Intersect(op.spec.Imaging.Window)
 }
 
 // ReadSource passes the source wavefield to use, in slabs of whole x planes.
 func (w Wavefields) ReadSource(use func(grid.Block) error) error {
-	return w.readSum([]device.Field{w.source}, w.backward.op.spec.Wavelet.Amplitude, use)
+	return w.readSum([][]device.Field{w.source}, w.backward.op.spec.Wavelet.Amplitude, use)
 }
 
 // ReadReceiver passes the receiver wavefield to use, in slabs of whole x planes and in the traces' unit.
@@ -63,29 +73,36 @@ func (w Wavefields) ReadReceiver(use func(grid.Block) error) error {
 	if spec.Imaging.Reflectivity {
 		scale *= spec.secondDifferenceScale()
 	}
-	var fields []device.Field
+	var wavefields [][]device.Field
 	for _, receiver := range w.backward.wavefields {
-		_, field := receiver.Levels(0) // The step from this time has been taken.
-		if spec.Imaging.Reflectivity {
-			field = receiver.difference
+		fields := receiver.inEachBlock(func(f wavefieldFields) device.Field { return f.difference })
+		for block := 0; block < len(fields) && !spec.Imaging.Reflectivity; block++ {
+			_, fields[block] = receiver.Levels(block, 0) // The step from this time has been taken.
 		}
-		fields = append(fields, field)
+		wavefields = append(wavefields, fields)
 	}
-	return w.readSum(fields, scale, use)
+	return w.readSum(wavefields, scale, use)
 }
 
-func (w Wavefields) readSum(fields []device.Field, scale float64, use func(grid.Block) error) error {
+// readSum reads the sum of some wavefields, each of which has a field in every block. It takes no cells from other
+// ranks, because no collective is safe while the shot can still fail.
+func (w Wavefields) readSum(wavefields [][]device.Field, scale float64, use func(grid.Block) error) error {
 	op := w.backward.op
-	stream := op.resources.Runtime.Stream
-	return device.Drain(stream, fields[0], op.Imaged(), func(sum grid.Block) error {
-		for _, f := range fields[1:] {
-			term, err := device.Fetch(stream, f, sum.Box)
+	var sums []grid.Block
+	for block, own := range op.imagedOnMeshBy(op.rank) {
+		sum := grid.NewBlock(own)
+		for _, fields := range wavefields {
+			err := device.Drain(op.resources.Runtime.Stream, fields[block], own, func(slab grid.Block) error {
+				stack.Accumulate(sum, slab)
+				return nil
+			})
 			if err != nil {
 				return err
 			}
-			stack.Accumulate(sum, term)
 		}
 		multiply(sum.Data, scale)
-		return use(sum)
-	})
+		sums = append(sums, sum)
+	}
+	regridding := op.regridding(regrid.Sinc)
+	return op.interpolate(op.WavefieldCells(), func() *regrid.Reader { return regridding.NewReader(sums, regridding.Axes) })(use)
 }

@@ -15,9 +15,6 @@ import (
 	"rtm.example/rtm/internal/wave/replay"
 )
 
-// An Earth fills in the earth's properties on the cells p.Box of a grid.
-type Earth func(g grid.Grid, p *physics.Properties) error
-
 // Resources are what one rank computes a shot with.
 type Resources struct {
 	Runtime *wave.Runtime
@@ -38,7 +35,7 @@ type Resources struct {
 // neighbours learn to stop waiting for it.
 type Operator struct {
 	spec      Spec
-	earth     Earth
+	earth     physics.Earth
 	resources Resources
 	observer  Observer
 
@@ -47,17 +44,18 @@ type Operator struct {
 	parts  []wave.Part
 	rank   int
 	medium *wave.Medium
-	// readMedium reads the earth on the mesh. It is set by loadMedium, whose medium differs only in δ.
-	readMedium func(*physics.Properties) error
+	// imagedOnMesh holds the cells of each block, of all the ranks, in which the sums are formed.
+	imagedOnMesh []grid.Box
 }
 
 // New begins a shot on the runtime, and takes over the device memory of the shot before.
-func New(ctx context.Context, spec Spec, earth Earth, r Resources) (*Operator, error) {
+func New(ctx context.Context, spec Spec, earth physics.Earth, r Resources) (*Operator, error) {
 	system := spec.Mesh.system()
-	parts, err := wave.Split(system, r.Cuts)
+	pieces, err := spec.Mesh.Pieces(r.Cuts)
 	if err != nil {
 		return nil, err
 	}
+	parts := wave.Split(system, r.Cuts, pieces)
 	op := &Operator{
 		spec:      spec,
 		earth:     earth,
@@ -65,6 +63,8 @@ func New(ctx context.Context, spec Spec, earth Earth, r Resources) (*Operator, e
 		observer:  cmp.Or[Observer](r.Observer, noObserver{}),
 		group:     r.Runtime.Group,
 		parts:     parts,
+
+		imagedOnMesh: spec.imagedOnMesh(&system.Layout),
 	}
 	if op.group == nil {
 		op.group = comm.Local(1)[0]
@@ -73,22 +73,30 @@ func New(ctx context.Context, spec Spec, earth Earth, r Resources) (*Operator, e
 	op.medium = r.Runtime.Begin(ctx, parts[op.rank])
 	if spec.ActiveRegions {
 		granularity := active.GranularityFor(system.Grid.Dims, r.Runtime.Device.Info().Async)
-		op.medium.RegionFinder = active.NewFinder(system, granularity, op.group, op.Parts())
+		var owned [][]grid.Box
+		for _, part := range parts {
+			owned = append(owned, part.Own)
+		}
+		op.medium.RegionFinder = active.NewFinder(system, granularity, op.group, owned)
 	}
 	return op, nil
 }
 
-// Parts returns the cells that each rank of the group updates.
+// Parts returns the cells of the image grid that lie in the part of each rank of the group.
 func (op *Operator) Parts() []grid.Box {
 	boxes := make([]grid.Box, len(op.parts))
 	for i, part := range op.parts {
-		boxes[i] = part.Own
+		boxes[i] = onGrid(&part.System.Layout, part.Piece)
 	}
 	return boxes
 }
 
 // Imaged returns the cells that this rank images.
-func (op *Operator) Imaged() grid.Box { return op.spec.Imaging.Window.Intersect(op.medium.Own) }
+func (op *Operator) Imaged() grid.Box { return op.imagedBy(op.rank) }
+
+func (op *Operator) imagedBy(rank int) grid.Box {
+	return op.spec.Imaging.Window.Intersect(onGrid(&op.medium.System.Layout, op.parts[rank].Piece))
+}
 
 // Close ends the propagation, and waits for the device. Calling it again does no harm. An [Image]
 // stays valid after it, until the runtime begins another shot.
@@ -96,20 +104,17 @@ func (op *Operator) Close() error { return op.medium.End() }
 
 // IsAbandoned reports whether an error only says that another rank of the group gave up the shot.
 // That rank has the reason.
-func IsAbandoned(err error) bool {
-	return errors.Is(err, wave.ErrAbandoned) || errors.Is(err, active.ErrWithdrawn)
-}
+func IsAbandoned(err error) bool { return errors.Is(err, wave.ErrAbandoned) }
 
 // loadMedium puts the earth on the device, and returns a wavefield at rest in it. Modelling and
 // migration both call it, so they propagate a gather's waves through the same medium.
 func (op *Operator) loadMedium(ctx context.Context, gather *survey.Gather) (*wave.Propagator, error) {
-	op.readMedium = func(p *physics.Properties) error {
-		if err := op.earth(op.spec.grid(), p); err != nil {
+	read, err := op.withoutSlowWaves(func(g grid.Grid, p *physics.Properties) error {
+		if err := op.earth(g, p); err != nil {
 			return err
 		}
 		return context.Cause(ctx)
-	}
-	read, err := op.withoutSlowWaves(op.readMedium, gather)
+	}, gather)
 	if err != nil {
 		return nil, err
 	}
@@ -121,23 +126,21 @@ func (op *Operator) loadMedium(ctx context.Context, gather *survey.Gather) (*wav
 
 // withoutSlowWaves returns a reader of this rank's medium in which the gradient of the anellipticity is
 // limited, so that neither the interfaces nor the stations of a gather make slow shear waves.
-func (op *Operator) withoutSlowWaves(read func(*physics.Properties) error, gather *survey.Gather) (
-	func(*physics.Properties) error, error,
-) {
+func (op *Operator) withoutSlowWaves(read physics.Earth, gather *survey.Gather) (physics.Earth, error) {
 	if !op.spec.Mesh.Scheme.Anisotropic {
 		return read, nil
 	}
 	stations := physics.Stations{Source: gather.Source, Receivers: gather.Receivers()}
 	part := op.medium.Part
-	limiter, err := part.System.LimitAnellipticity(part.Own, op.spec.Slowest, stations, op.resources.Threads, read)
+	limiter, err := part.System.LimitAnellipticity(part.Extent(), op.spec.Slowest, stations, op.resources.Threads, read)
 	if err != nil {
 		return nil, err
 	}
-	return func(p *physics.Properties) error {
-		if err := read(p); err != nil {
+	return func(g grid.Grid, p *physics.Properties) error {
+		if err := read(g, p); err != nil {
 			return err
 		}
-		limiter.Apply(p)
+		limiter.Apply(g, p)
 		return nil
 	}, nil
 }

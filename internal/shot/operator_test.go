@@ -50,35 +50,6 @@ func TestEveryImagingConditionPutsAPositivePeakAtTheReflector(t *testing.T) {
 	}
 }
 
-func TestAFinerImageGridHoldsTheSameImageAndGathers(t *testing.T) {
-	s := newTestShot(uniformModel())
-	s.Imaging.Gathers = gathersOf(gathers.Angle)
-	onMesh := s.migrate(t, shot.CrossCorrelation{})
-	s.Imaging.Grid = s.model.Grid.Respaced(grid.Point{5, 1, 5})
-	finer := s.migrate(t, shot.CrossCorrelation{})
-	delete(onMesh, stack.RecordedIllumination) // Its nodes follow the image grid.
-	for component, want := range onMesh {
-		var got []float32
-		for cell := range want.Box.All() {
-			cell[grid.Z] *= 2
-			if component != stack.Gathers {
-				cell[grid.X] *= 2
-			}
-			got = append(got, finer[component].At(cell))
-		}
-		if misfit := wavetest.Misfit(got, want.Data); misfit != 0 {
-			t.Errorf("%s differs by %.2g on the samples that the grids share", component, misfit)
-		}
-	}
-	// The reflector is a zero-phase peak at 400 m, so the new samples beside it are a little lower.
-	column := finer[stack.Image].Row(grid.Index{80, 0, 79}, 3)
-	for _, beside := range []float32{column[0], column[2]} {
-		if ratio := beside / column[1]; !(ratio > 0.85 && ratio < 0.96) {
-			t.Errorf("5 m from the reflector, the image is %.2f of its peak", ratio)
-		}
-	}
-}
-
 func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
 	const sparse = "sparse receivers"
 	models := wavetest.Each(grid.Index{81, 1, 57}, 8, frequency)
@@ -92,14 +63,14 @@ func TestTheCostBoundsTheDeviceMemoryThatMigrationTakes(t *testing.T) {
 		{"acoustic", replay.Snapshots, gathersOf(gathers.Offset), 0.8}, // It allows for a bin that has no trace.
 		{"acoustic under a free surface", replay.Checkpoints, nil, 0.99},
 		{"density", replay.Snapshots, gathersOf(gathers.Angle), 0.97},
-		{"tti", replay.Boundaries, nil, 0.99},
+		{"tti", replay.Boundaries, nil, 0.98},
 		{sparse, replay.Snapshots, nil, 0.7}, // It allows for twice as many new stations.
 	} {
 		s := newTestShot(models[c.physics])
 		s.Imaging.Gathers = c.gathers
 		s.ActiveRegions = false // They make snapshots smaller than the cost assumes.
 		s.Clock.Last = 100
-		load := shot.CostInputs{Cuts: decomp.Cuts{1, 1, 1}, Traces: len(newGather().Traces), FarthestOffset: 350}
+		load := shot.CostInputs{Cuts: decomp.Cuts{1, 1, 1}, Piece: s.Mesh.Domain().Box.Size(), Traces: len(newGather().Traces), FarthestOffset: 350}
 		if c.physics == sparse {
 			s.Slowest, load.SpreadSize = 400, grid.Point{680}
 		}

@@ -43,8 +43,7 @@ func (s testShot) receiverWavefieldAt(t *testing.T, gather *survey.Gather, point
 	for range points {
 		p.series = append(p.series, make([]float64, times.Count))
 	}
-	earth := func(_ grid.Grid, p *physics.Properties) error { return s.model.Properties(p) }
-	op, err := shot.New(t.Context(), s.Spec, earth, shot.Resources{
+	op, err := shot.New(t.Context(), s.Spec, s.model.Properties, shot.Resources{
 		Runtime:  wavetest.NewRuntime(t, devicetest.CPU(t)),
 		Cuts:     decomp.Cuts{1, 1, 1},
 		Threads:  1,
@@ -52,10 +51,7 @@ func (s testShot) receiverWavefieldAt(t *testing.T, gather *survey.Gather, point
 		Observer: p,
 	})
 	wavetest.Must(t, err)
-	traces := shot.Traces{Gather: gather, Unit: 1, Amplitude: 1, Record: func(i int) signal.Record {
-		return signal.Record{Axis: gather.Traces[i].Axis(), Samples: gather.Traces[i].Samples, Weight: 1}
-	}}
-	_, err = op.Migrate(t.Context(), traces, shot.CrossCorrelation{})
+	_, err = op.Migrate(t.Context(), tracesOf(gather), shot.CrossCorrelation{})
 	wavetest.Must(t, errors.Join(err, op.Close()))
 	return times, p.series
 }

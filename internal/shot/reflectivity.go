@@ -85,18 +85,21 @@ func (op *Operator) upgoingRadiation(points []grid.Point, patches []spread.Patch
 
 // keepLevelBefore copies the time level that the step from level n will overwrite, for secondDifference.
 func (w *receiverWavefield) keepLevelBefore(n int) {
-	_, before := w.Levels(0)
-	w.Apply(n, device.Op{Kind: kernel.Copy, On: w.difference.Box, Fields: device.Fields{
-		kernel.To:   w.difference,
-		kernel.From: before,
-	}})
+	for block, fields := range w.blocks {
+		_, before := w.Levels(block, 0)
+		w.Apply(n, device.Op{Kind: kernel.Copy, On: fields.difference.Box, Fields: device.Fields{
+			kernel.To:   fields.difference,
+			kernel.From: before,
+		}})
+	}
 }
 
-// secondDifference returns the operation that completes w.difference, once the step has made the next level.
-func (w *receiverWavefield) secondDifference() device.Op {
-	now, next := w.Levels(0)
-	return device.Op{Kind: kernel.SecondDifference, On: w.difference.Box, Fields: device.Fields{
-		kernel.DifferenceResult: w.difference,
+// secondDifference returns the operation that completes a block's difference, once the step has made the next level.
+func (w *receiverWavefield) secondDifference(block int) device.Op {
+	now, next := w.Levels(block, 0)
+	difference := w.blocks[block].difference
+	return device.Op{Kind: kernel.SecondDifference, On: difference.Box, Fields: device.Fields{
+		kernel.DifferenceResult: difference,
 		kernel.DifferenceNow:    now,
 		kernel.DifferenceNext:   next,
 	}}
@@ -112,8 +115,8 @@ func (im *Image) filterBackscatter(integrated grid.Block, add adder) (grid.Block
 	}
 	// That is −½∇², so with this scale the update coefficient (v·dt)² completes F.
 	scale := -op.spec.secondDifferenceScale() / 2
-	coefficient, n := im.wavefields[0].UpdateCoefficient(), op.Imaged().Size()[grid.Z]
-	return filtered, device.Drain(op.resources.Runtime.Stream, coefficient, op.Imaged(), func(slab grid.Block) error {
+	n := op.Imaged().Size()[grid.Z]
+	return filtered, im.updateCoefficient(func(slab grid.Block) error {
 		for top := range slab.Box.Rows() {
 			weight, column := scale*op.spec.apertureTaper(top), filtered.Row(top, n)
 			for z, c := range slab.Row(top, n) {

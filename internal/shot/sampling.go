@@ -59,11 +59,14 @@ func (s *Spec) ModellingSteps() int {
 	return s.Clock.Last + int(overrunPeriods/s.Wavelet.Frequency/s.Clock.Step)
 }
 
-// snapshotSchedule returns the snapshots at which some cells are imaged, up to the end of a clock.
-func (s *Spec) snapshotSchedule(clock wave.Clock, imaged grid.Box) replay.SnapshotSchedule {
-	every := s.levelsBetween(snapshotsPerPeriod)
+// snapshotsEvery returns the number of time levels between snapshots.
+func (s *Spec) snapshotsEvery() int { return s.levelsBetween(snapshotsPerPeriod) }
+
+// snapshotSchedule returns the snapshots at which some cells of each block are imaged, up to the end of a clock.
+func (s *Spec) snapshotSchedule(clock wave.Clock, imaged []grid.Box) replay.SnapshotSchedule {
+	every := s.snapshotsEvery()
 	return replay.SnapshotSchedule{
-		Box:           imaged,
+		Boxes:         imaged,
 		Every:         every,
 		Count:         max(clock.Last/every, 1),
 		BoundaryEvery: s.levelsBetween(boundariesPerPeriod),
@@ -72,13 +75,13 @@ func (s *Spec) snapshotSchedule(clock wave.Clock, imaged grid.Box) replay.Snapsh
 
 // Snapshots returns the times at which the imaging condition is applied, over the whole window.
 func (s *Spec) Snapshots() replay.SnapshotSchedule {
-	return s.snapshotSchedule(s.Clock, s.Imaging.Window)
+	return s.snapshotSchedule(s.Clock, s.imagedOnMesh(s.Mesh.Layout()))
 }
 
 // waveletAt returns the wavelet fired at a point, for as long as any propagation may need it.
 func (s *Spec) waveletAt(source grid.Point, sampling traceSampling) wave.Sources {
 	clock := sampling.clock
-	clock.Last = max(s.snapshotSchedule(clock, grid.Box{}).LastLevel(), clock.Last+2*sampling.every)
+	clock.Last = max(s.snapshotSchedule(clock, nil).LastLevel(), clock.Last+2*sampling.every)
 	return wave.Wavelet(s.Wavelet, s.Dispersion, clock, source)
 }
 

@@ -193,7 +193,7 @@ func TestNoSlowWaveFollowsTheModelledPWave(t *testing.T) {
 		},
 		"dipping sea floor, strong VTI": {
 			halfSpace: halfSpace{vertical, floor, 12, 1500, 1000}, source: atTop, receivers: deep,
-			arrivalBound: arrivalBound{0.3e-3, 0.034},
+			arrivalBound: arrivalBound{0.3e-3, 0.036},
 		},
 		"out of a salt flank": {
 			halfSpace: halfSpace{strongShale, flank, 70, 4000, 1000}, source: grid.Point{1000, 0, 330},
@@ -203,7 +203,7 @@ func TestNoSlowWaveFollowsTheModelledPWave(t *testing.T) {
 		"reflected by a salt flank": {
 			halfSpace: halfSpace{strongShale, flank, 90, 4000, 1000}, source: grid.Point{250, 0, 400},
 			receivers:    []grid.Point{{250, 0, 360}, {250, 0, 440}},
-			arrivalBound: arrivalBound{1.8e-3, 0.029},
+			arrivalBound: arrivalBound{1.8e-3, 0.02},
 		},
 		"land": {
 			halfSpace: halfSpace{strongShale, nowhere, 0, speed, 1000}, source: atTop, receivers: deep,

@@ -1,14 +1,10 @@
 package shot
 
 import (
-	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/signal"
-	"rtm.example/rtm/internal/dsp/transfer"
 	"rtm.example/rtm/internal/image/gathers"
-	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/wave"
-	"rtm.example/rtm/internal/wave/physics"
 )
 
 // A Spec describes one shot: where it is propagated, for how long, with which wavelet, and where it
@@ -30,30 +26,9 @@ type Spec struct {
 	Imaging Imaging
 }
 
-// A Mesh is the cells on which a shot's wavefields are propagated. It is one uniform block.
-// The plan chooses its extent, and asks its methods for its cost and for how it may be split.
-type Mesh struct {
-	Scheme physics.Scheme
-	// Cells holds the cells of the scheme's grid in which the true model is needed. They must include
-	// all that the sources and receivers touch. The absorbing boundary is added around them.
-	Cells grid.Box
-}
-
-func (m Mesh) system() physics.System { return m.Scheme.System(m.Cells) }
-
-// Domain describes the mesh, with its absorbing boundary, to the domain decomposition.
-func (m Mesh) Domain() decomp.Domain { return wave.Domain(m.system()) }
-
-// StepWork returns the cost of one time step on the whole mesh, in updates of an acoustic cell.
-func (m Mesh) StepWork() float64 { return wave.Whole(m.system()).Work() }
-
-// Imaging says where a shot is imaged, and on which grid its image is handed over.
+// Imaging says where a shot is imaged. Its cells are those of the scheme's grid, on which shots are stacked.
 type Imaging struct {
-	// Grid is the image grid, on which shots are stacked. It starts where the mesh's grid does, and
-	// may be finer. The image is formed on the mesh and then resampled to it.
-	Grid grid.Grid
-	// Aperture holds the cells of the mesh within the migration aperture, and Window those of them
-	// that are imaged.
+	// Aperture holds the cells within the migration aperture, and Window those of them that are imaged.
 	Aperture, Window grid.Box
 	// TaperCells is the width along x and y over which the image falls to zero, toward each side
 	// where the aperture ends inside the model. A sharp edge would show as a seam in the stack.
@@ -82,7 +57,7 @@ func (s *Spec) apertureTaper(cell grid.Index) float64 {
 	return weight
 }
 
-// taper applies the aperture's taper to a block of the mesh.
+// taper applies the aperture's taper to a block of the image.
 func (s *Spec) taper(b grid.Block) {
 	for top := range b.Box.Rows() {
 		if weight := s.apertureTaper(top); weight != 1 {
@@ -99,21 +74,5 @@ func (s *Spec) shotWeight() float64 {
 	return 1
 }
 
-// grid returns the grid of the mesh.
+// grid returns the grid of the image.
 func (s *Spec) grid() grid.Grid { return s.Mesh.Scheme.Grid }
-
-// toStack returns the transfer of a component from the mesh to the image grid. Gathers change only their depths,
-// and the recorded illumination is made on its own nodes.
-func (s *Spec) toStack(component string) transfer.Resampling {
-	if component == stack.RecordedIllumination {
-		return transfer.Resampling{}
-	}
-	if !stack.IsOfGathers(component) {
-		return transfer.Resampling{From: s.grid(), To: s.Imaging.Grid}
-	}
-	gathersOn := func(g grid.Grid) grid.Grid {
-		shape := s.Imaging.Gathers.Shape(g.Shape[grid.Z])
-		return grid.Grid{Dims: 3, Shape: shape, Spacing: grid.Point{1, 1, g.Spacing[grid.Z]}}
-	}
-	return transfer.Resampling{From: gathersOn(s.grid()), To: gathersOn(s.Imaging.Grid)}
-}

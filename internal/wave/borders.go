@@ -8,13 +8,23 @@ import (
 	"time"
 
 	"rtm.example/rtm/comm"
+	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/sys/tags"
+	"rtm.example/rtm/internal/wave/maxima"
 )
 
 // ErrAbandoned says that another rank of the group gave up the shot.
 var ErrAbandoned = errors.New("another rank gave up the shot")
+
+// asAbandoned turns the news of another rank's withdrawal into ErrAbandoned.
+func asAbandoned(err error) error {
+	if errors.Is(err, maxima.ErrWithdrawn) {
+		return ErrAbandoned
+	}
+	return err
+}
 
 // borders is the halo exchange between a part and its neighbours.
 //
@@ -35,60 +45,44 @@ type borders struct {
 	err     error
 }
 
-// A link is the connection to the neighbour across one face.
+// A link is the connection to one neighbour.
 type link struct {
-	Face
-	// out and in hold the message of each stage.
-	out, in []message
+	// rank is the neighbour's rank within the group. It lies toward that side, −1 or +1, of an axis.
+	rank, axis, side int
+	// out and in hold the message of each round, which is sent in that many pieces.
+	out, in [rounds]message
+	pieces  int
 	// requests holds the send of each piece of the round's message, and then the receive of each.
 	requests []comm.Request
 	closed   bool
 }
 
-// A message holds the same cells of several fields, one field after another.
-type message struct {
-	span   device.Span
-	cells  device.Layout
-	fields []int
-	// stagingOffset is the message's first word in the staging memory.
-	stagingOffset int
-	// bytes is the memory that is handed to the communicator.
-	bytes []byte
+// usedIn reports whether the link carries anything in a round.
+func (l *link) usedIn(round int) bool { return len(l.out[round].patches)+len(l.in[round].patches) > 0 }
+
+// touches reports whether any cell of the halo round lies in some boxes. Both ends give the same answer.
+func (l *link) touches(boxes []grid.Box) bool {
+	return slices.ContainsFunc(slices.Concat(l.out[haloRound].patches, l.in[haloRound].patches), func(p patch) bool {
+		return len(within(boxes, p.cells)) > 0
+	})
 }
 
+// newBorders takes the messages' buffers from the arena. Its error is left for [borders.prepare].
 func newBorders(ctx context.Context, r *Runtime, p Part) *borders {
-	b := &borders{ctx: ctx, runtime: r, part: p}
-	for _, f := range p.Faces {
-		b.links = append(b.links, link{Face: f, requests: make([]comm.Request, 2*b.pieces(f))})
+	b := &borders{ctx: ctx, runtime: r, part: p, links: p.allocateLinks(r.Arena, r.async)}
+	for i := range b.links {
+		b.links[i].requests = make([]comm.Request, 2*b.links[i].pieces)
 	}
 	return b
 }
 
-// pieces returns how many pieces the messages across a face are sent in. Over TCP, MPI sends a
-// larger piece only after a handshake, which waits behind the data going the other way and leaves
-// the link idle. A GPU's step is too short to pay for so many messages, so it sends them whole.
-func (b *borders) pieces(f Face) (n int) {
-	const eagerWords = 15 << 10
-	if b.runtime.async {
-		return 1
-	}
-	system := b.part.System
-	cells := b.part.layer(f, 0, system.Stencil.Radius).Cells()
-	for _, stage := range system.Stages {
-		words := len(exchangedFields(system, stage, f.Axis)) * cells
-		n = max(n, (words+eagerWords-1)/eagerWords)
-	}
-	return n
-}
-
-// allocate takes the messages' buffers. It also reports any earlier failure of the arena.
-func (b *borders) allocate() error {
+// prepare gives each message the memory that the communicator will see. It also reports any earlier failure
+// of the arena.
+func (b *borders) prepare() error {
 	var messages []*message
 	for i := range b.links {
-		l := &b.links[i]
-		l.out, l.in = b.part.allocateMessages(b.runtime.Arena, l.Face)
-		for stage := range l.out {
-			messages = append(messages, &l.out[stage], &l.in[stage])
+		for round := range rounds {
+			messages = append(messages, &b.links[i].out[round], &b.links[i].in[round])
 		}
 	}
 	if err := b.runtime.Arena.Err(); err != nil {
@@ -105,7 +99,7 @@ func (b *borders) allocate() error {
 		case b.runtime.Direct:
 			m.bytes = m.span.Address()
 		default:
-			staging, err := b.runtime.stagingMemory(b.part.BorderWords())
+			staging, err := b.runtime.stagingMemory(b.part.BorderWords(b.runtime.async))
 			if err != nil {
 				return err
 			}
@@ -120,30 +114,33 @@ func (b *borders) allocate() error {
 
 // copyCells queues the copying of a message's cells from the fields if packing, or else into them.
 func (b *borders) copyCells(m *message, fields []device.Field, packing bool) {
-	for i, f := range m.fields {
-		to, from := fields[f], m.span.Place(m.cells, i*m.cells.Words)
+	offset := 0
+	for _, p := range m.patches {
+		to, from := fields[p.field], m.span.Place(device.Dense(p.cells), offset)
+		offset += from.Words
 		if packing {
 			to, from = from, to
 		}
 		b.runtime.runOne(b.runtime.borderStream, device.Op{
 			Kind:   kernel.Copy,
-			On:     m.cells.Box,
+			On:     p.cells,
 			Fields: device.Fields{kernel.To: to, kernel.From: from},
 		})
 	}
 }
 
-// pack begins a round on the active faces, and queues the filling of a stage's outgoing messages.
-func (b *borders) pack(stage int, fields []device.Field, activeFaces []bool) {
+// pack begins a round, and queues the filling of its outgoing messages. A halo round takes only the links
+// that are marked as active.
+func (b *borders) pack(round int, fields []device.Field, activeLinks []bool) {
 	b.active = b.active[:0]
 	for i := range b.links {
-		if activeFaces[i] {
+		if b.links[i].usedIn(round) && (round != haloRound || activeLinks[i]) {
 			b.active = append(b.active, &b.links[i])
 		}
 	}
 	stream := b.runtime.borderStream
 	for _, l := range b.active {
-		out := &l.out[stage]
+		out := &l.out[round]
 		b.copyCells(out, fields, true)
 		if b.staging != nil {
 			stream.Download(b.staging, out.stagingOffset, out.span)
@@ -152,28 +149,39 @@ func (b *borders) pack(stage int, fields []device.Field, activeFaces []bool) {
 	stream.Mark(b.runtime.bordersPacked)
 }
 
+// exchange is a whole round of a seam, for cells that the main stream has been given to compute.
+func (b *borders) exchange(round int, fields []device.Field) error {
+	if len(b.links) == 0 {
+		return nil
+	}
+	b.runtime.holdBorderStream()
+	b.pack(round, fields, nil)
+	b.start(round)
+	return b.complete(round, fields)
+}
+
 // start posts the sends and receives once the messages are packed. By then the border stream has
 // also unpacked the round before, so the buffers for receiving are free.
-func (b *borders) start(stage int) {
+func (b *borders) start(round int) {
 	b.err = b.runtime.bordersPacked.Wait()
 	if b.err != nil {
 		return
 	}
 	b.runtime.Borders.Post()
 	for _, l := range b.active {
-		b.post(l, l.out[stage].bytes, l.in[stage].bytes)
+		b.post(l, l.out[round].bytes, l.in[round].bytes)
 	}
 }
 
 func (b *borders) post(l *link, out, in []byte) {
-	n := len(l.requests) / 2
+	n := l.pieces
 	// The sends go first. If a late rank posted its receives first, it would at once accept the
 	// neighbour's data, and the handshake for its own message would then wait behind that data.
 	for i := range n {
-		l.requests[i] = b.runtime.Group.Send(l.Rank, tags.Border(l.Axis, l.Side), out[len(out)*i/n:len(out)*(i+1)/n])
+		l.requests[i] = b.runtime.Group.Send(l.rank, tags.Border(l.axis, l.side), out[len(out)*i/n:len(out)*(i+1)/n])
 	}
 	for i := range n {
-		l.requests[n+i] = b.runtime.Group.Recv(l.Rank, tags.Border(l.Axis, -l.Side), in[len(in)*i/n:len(in)*(i+1)/n])
+		l.requests[n+i] = b.runtime.Group.Recv(l.rank, tags.Border(l.axis, -l.side), in[len(in)*i/n:len(in)*(i+1)/n])
 	}
 }
 
@@ -186,7 +194,7 @@ func (b *borders) wait(l *link) (took time.Duration, err error) {
 		m, failure := request.Wait(b.ctx)
 		took = max(took, m.Took)
 		err = cmp.Or(err, failure)
-		isReceive := i >= len(l.requests)/2
+		isReceive := i >= l.pieces
 		if failure != nil || isReceive && len(m.Data) == 0 {
 			l.closed = true
 		}
@@ -195,7 +203,7 @@ func (b *borders) wait(l *link) (took time.Duration, err error) {
 }
 
 // complete waits for the round's messages, and queues their copying into the halos of the fields.
-func (b *borders) complete(stage int, fields []device.Field) error {
+func (b *borders) complete(round int, fields []device.Field) error {
 	if b.err != nil {
 		return b.err
 	}
@@ -209,13 +217,13 @@ func (b *borders) complete(stage int, fields []device.Field) error {
 		} else if l.closed && b.err == nil {
 			b.err = ErrAbandoned
 		}
-		r.Borders.Arrive(l.Rank, len(l.out[stage].bytes), took)
+		r.Borders.Arrive(l.rank, len(l.out[round].bytes), took)
 	}
 	if b.err != nil {
 		return b.err
 	}
 	for _, l := range b.active {
-		in := &l.in[stage]
+		in := &l.in[round]
 		if b.staging != nil {
 			r.borderStream.Upload(in.span, b.staging, in.stagingOffset)
 		}

@@ -7,13 +7,6 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// These are the two stages of a step, as indices into physics.System.Stages. The constant-density
-// equation needs no fluxes, so its first stage is empty.
-const (
-	fluxStage   = physics.FluxStage
-	updateStage = physics.UpdateStage
-)
-
 // A compiledStep is the device programs of one time step. It stays valid until the active cells or
 // the sources change. A propagator keeps two, for even and for odd steps, because the current and
 // the next time level swap their memory after every step.
@@ -21,22 +14,20 @@ type compiledStep struct {
 	valid   bool
 	sources *Injector
 
-	// cpmlPsi updates the CPML memory variable ψ in a separate pass, before the stages, because the
-	// stencil reads its neighbours.
+	// cpmlPsi updates the CPML memory variable ψ in a separate pass, because the stencil reads its neighbours.
 	cpmlPsi device.Program
-	stages  [2]compiledStage
+	// outer steps the cells that neighbouring ranks need, and inner the remaining cells.
+	outer, inner device.Program
+	seams        compiledSeams
+	// freeSurface mirrors the wavefields in a free surface.
+	freeSurface device.Program
 }
 
-// A compiledStage has a program for the cells that neighbouring ranks need, one for the remaining
-// cells, and one that then mirrors the fields in a free surface.
-type compiledStage struct{ outer, inner, freeSurface device.Program }
-
 func newCompiledStep(d device.Device) compiledStep {
-	step := compiledStep{cpmlPsi: d.NewProgram()}
-	for i := range step.stages {
-		step.stages[i] = compiledStage{d.NewProgram(), d.NewProgram(), d.NewProgram()}
+	return compiledStep{
+		cpmlPsi: d.NewProgram(), outer: d.NewProgram(), inner: d.NewProgram(), freeSurface: d.NewProgram(),
+		seams: newCompiledSeams(d),
 	}
-	return step
 }
 
 // compiledStep returns the programs of the next step, and compiles them if they are not valid.
@@ -51,54 +42,65 @@ func (p *Propagator) compiledStep(cells *stepCells, sources *Injector) *compiled
 // compile binds the system's passes to the present fields and cells, and has the device compile them.
 func (p *Propagator) compile(step *compiledStep, cells *stepCells, sources *Injector) {
 	step.valid, step.sources = true, sources
-	build := func(program device.Program, on []grid.Box) {
-		program.Compile(on, p.ops)
-		p.ops = p.ops[:0]
+	p.ops = p.ops[:0]
+	p.bindPsi(false)
+	step.cpmlPsi.Compile(cells.withFluxes, p.ops)
+
+	p.ops = p.ops[:0]
+	p.bindSteps()
+	p.bindPsi(true)
+	for _, zone := range p.Zones {
+		p.bind(p.system.AfterStep(zone)...)
 	}
-
-	for _, psi := range p.system.CPMLPsi {
-		if !cells.fuses(psi) {
-			p.bind(psi)
-		}
+	if sources != nil {
+		p.ops = sources.stations.AddTranspose(p.ops, p, sources.amplitudes)
 	}
-	build(step.cpmlPsi, cells.all)
+	p.bindForces()
+	step.outer.Compile(cells.outer, p.ops)
+	step.inner.Compile(cells.inner, p.ops)
 
-	for stage, programs := range step.stages {
-		p.bindStage(stage, cells, sources)
-		build(programs.outer, cells.outer[stage])
+	p.compileSeams(&step.seams, cells)
 
-		if cells.fused {
-			p.bind(p.system.Fused...)
-			p.bindCPMLAndSources(cells, sources)
-		} else {
-			p.bindStage(stage, cells, sources)
+	p.ops = p.ops[:0]
+	for _, levels := range p.system.Blocks[0].Waves {
+		// The pressure vanishes at a free surface, so its mirror image has the opposite sign.
+		next := p.fields[levels.Next]
+		p.ops = append(p.ops, device.Op{Kind: kernel.Mirror, On: next.Box, Fields: device.Fields{kernel.To: next}, Sign: -1})
+	}
+	step.freeSurface.Compile(cells.aboveSurface, p.ops)
+}
+
+// bindSteps appends the leapfrog step of each zone.
+func (p *Propagator) bindSteps() {
+	for _, zone := range p.Zones {
+		pass := p.system.StepIn(zone)
+		// A device that stores fluxes shares them between zones, so no zone may take them to be zero.
+		if zone.Anisotropic && !p.Runtime.Device.Info().StoresFluxes {
+			pass.Within = p.system.WithFluxes(zone)
 		}
-		build(programs.inner, cells.inner[stage])
-
-		p.bindMirrors(stage)
-		build(programs.freeSurface, cells.aboveSurface[stage])
+		p.bind(pass)
 	}
 }
 
-func (p *Propagator) bindStage(stage int, cells *stepCells, sources *Injector) {
-	p.bind(p.system.Stages[stage].Passes...)
-	if stage == updateStage {
-		p.bindCPMLAndSources(cells, sources)
-	}
-}
-
-// bindCPMLAndSources appends the operations that add to the next time level after the leapfrog update.
-func (p *Propagator) bindCPMLAndSources(cells *stepCells, sources *Injector) {
-	for _, psi := range p.system.CPMLPsi {
-		if cells.fuses(psi) {
-			p.bind(psi)
+// bindPsi appends the updates of ψ that are fused into the step, or else the others.
+func (p *Propagator) bindPsi(fused bool) {
+	for block, b := range p.system.Blocks {
+		passes := p.system.CPMLPsi(block, 0, b.Domain)
+		// m is zero outside the anisotropic zones, and so is its ψ a little way beyond them.
+		var withM grid.Box
+		for _, zone := range p.Zones {
+			if zone.Block == block && zone.Anisotropic {
+				withM = withM.Union(zone.Cells.Grow(b.Stencil.Reach()))
+			}
 		}
-	}
-	p.bind(p.system.CPMLZeta...)
-	if sources != nil && !sources.stations.Empty() {
-		_, next := p.Levels(0)
-		coefficient := p.fields[p.system.SourceCoefficient]
-		p.ops = append(p.ops, sources.stations.AddTranspose(next, coefficient, sources.amplitudes))
+		if !withM.Empty() {
+			passes = append(passes, p.system.CPMLPsi(block, 1, withM)...)
+		}
+		for _, psi := range passes {
+			if p.fuses(psi) == fused {
+				p.bind(psi)
+			}
+		}
 	}
 }
 
@@ -106,30 +108,26 @@ func (p *Propagator) bindCPMLAndSources(cells *stepCells, sources *Injector) {
 func (p *Propagator) bind(passes ...physics.Pass) {
 	for _, pass := range passes {
 		op := device.Op{
-			Kind:        pass.Kind,
-			On:          pass.On.Intersect(p.Own),
-			Axis:        pass.Axis,
-			Stencil:     p.system.Stencil,
-			Within:      pass.Within,
-			FreeSurface: p.system.FreeSurface,
+			Kind:    pass.Kind,
+			On:      pass.On,
+			Stencil: pass.Stencil,
+			Axis:    pass.Axis,
+			Flags:   pass.Flags,
+			Within:  pass.Within,
+			Layers:  pass.Layers,
 		}
 		for argument, field := range pass.Arguments {
-			op.Fields[argument] = p.fields[field]
+			op.Fields[argument] = p.field(field)
 		}
 		p.ops = append(p.ops, op)
 	}
 }
 
-// bindMirrors appends the operations that fill a stage's halos above a free surface.
-func (p *Propagator) bindMirrors(stage int) {
-	for _, mirror := range p.system.Stages[stage].Mirrors {
-		field := p.fields[mirror.Field]
-		p.ops = append(p.ops, device.Op{
-			Kind:   kernel.Mirror,
-			On:     field.Box,
-			Fields: device.Fields{kernel.To: field},
-			Sign:   mirror.Sign,
-			Shift:  mirror.Shift,
-		})
+// field returns the device memory of one of the system's fields, which may be a view of another.
+func (p *Propagator) field(index int) device.Field {
+	f := &p.system.Fields[index]
+	if f.Role != physics.View {
+		return p.fields[index]
 	}
+	return p.fields[f.Of].Component(f.Component, p.system.Fields[f.Of].Components).Plane(f.FirstPlane)
 }

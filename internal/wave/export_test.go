@@ -2,5 +2,7 @@ package wave
 
 import "rtm.example/rtm/internal/device"
 
-// SourceCoefficient returns (v·dt)²/b, which is dt² over the mass of a cell.
-func (p *Propagator) SourceCoefficient() device.Field { return p.fields[p.system.SourceCoefficient] }
+// SourceCoefficient returns a block's (v·dt)²/b, which is dt² over the mass of a unit volume.
+func (p *Propagator) SourceCoefficient(block int) device.Field {
+	return p.fields[p.system.Blocks[block].SourceCoefficient]
+}

@@ -31,14 +31,15 @@ type footprint struct {
 	monopole float64
 }
 
-func footprintOf(c physics.Scheme, p grid.Point, r Radiation) footprint {
+// footprintOf returns that of a station on the indices of a block, even where they lie beyond its rows.
+func footprintOf(c physics.Scheme, b *physics.Block, p grid.Point, r Radiation) footprint {
 	f := footprint{box: grid.Box{Max: grid.Index{1, 1, 1}}, weights: [3]signal.Taps{grid.Y: {1}}, monopole: r.Monopole}
 	for _, a := range grid.Axes(c.Grid.Dims) {
-		h := c.Grid.Spacing[a]
-		first, weights := signal.Sinc(p[a] / h)
+		index, h := b.Locate(a, p[a])
+		first, weights := signal.Sinc(index)
 		count := kernel.Taps
 		if r.Dipole[a] != 0 {
-			for k, w := range signal.Derivative(p[a]/h - float64(first)) {
+			for k, w := range signal.Derivative(index - float64(first)) {
 				f.dipole[a][k] = float32(float64(w) * r.Dipole[a] / h)
 			}
 		} else if k := slices.Index(weights[:], 1); k >= 0 && weights[0] == 0 {
@@ -50,7 +51,7 @@ func footprintOf(c physics.Scheme, p grid.Point, r Radiation) footprint {
 		f.box = f.box.Slab(a, first, first+count)
 		f.weights[a] = weights
 	}
-	if c.FreeSurface && f.box.Min[grid.Z] <= 0 {
+	if c.FreeSurface && b.Index == 0 && f.box.Min[grid.Z] <= 0 {
 		f.foldAtFreeSurface()
 	}
 	return f

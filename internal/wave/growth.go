@@ -14,7 +14,7 @@ import (
 // checkerboardGrows reports whether the checkerboard near a cell is above a negligible amplitude, and
 // is a single mode with λ·dt² of 4 or more. It measures that at the peak of the envelope, where a beat
 // between stable modes can only lower it.
-func (p *Propagator) checkerboardGrows(cell grid.Index, negligible float64) (bool, error) {
+func (p blockGuard) checkerboardGrows(cell grid.Index, negligible float64) (bool, error) {
 	const mostResidual = 0.02
 	box, amplitude, err := p.peakOfCheckerboard(cell)
 	// A box that a free surface has stopped may lie below the peak.
@@ -51,20 +51,20 @@ func (p *Propagator) checkerboardGrows(cell grid.Index, negligible float64) (boo
 }
 
 // inward returns what to grow a box by, to take one cell off each of its sides.
-func (p *Propagator) inward() grid.Index { return grid.Index{-1, 2 - p.system.Grid.Dims, -1} }
+func (p blockGuard) inward() grid.Index { return grid.Index{-1, 2 - p.system.Grid.Dims, -1} }
 
 // peakOfCheckerboard moves a box from a cell to where the checkerboard of all the wavefields is
 // strongest, and returns it with that amplitude.
-func (p *Propagator) peakOfCheckerboard(cell grid.Index) (box grid.Box, amplitude float64, err error) {
+func (p blockGuard) peakOfCheckerboard(cell grid.Index) (box grid.Box, amplitude float64, err error) {
 	const radius, farthestMove = 3, 8
 	box = p.trialBox(cell, radius)
 	if box.Empty() {
 		return box, 0, nil
 	}
 	within := p.trialCells().Intersect(box.Grow(grid.Index{farthestMove, farthestMove, farthestMove}))
-	fields := make([]grid.Block, len(p.system.Waves))
+	fields := make([]grid.Block, len(p.block.Waves))
 	for i := range fields {
-		now, _ := p.Levels(i)
+		now, _ := p.Levels(p.block.Index, i)
 		fields[i], err = device.Fetch(p.Runtime.Stream, now, within)
 		if err != nil {
 			return box, 0, err
@@ -112,7 +112,7 @@ func checkerboardOf(u grid.Block, box grid.Box) (amplitude float64) {
 // roughnessGrows reports whether the rough part of the wavefields around its peak is a mode with λ < 0.
 // Its second difference in time is then a positive multiple of it. Around the peak of a wave the two
 // have opposite signs.
-func (p *Propagator) roughnessGrows(cell grid.Index) (bool, error) {
+func (p blockGuard) roughnessGrows(cell grid.Index) (bool, error) {
 	const radius, leastCorrelation = 4, 0.7
 	axes := grid.Axes(p.system.Grid.Dims)
 	box := p.trialBox(cell, radius)
@@ -148,21 +148,18 @@ func (p *Propagator) roughnessGrows(cell grid.Index) (bool, error) {
 	return ud > leastCorrelation*math.Sqrt(uu*dd), nil
 }
 
-// trialCells returns the cells whose step needs no flux from a neighbouring rank.
-func (p *Propagator) trialCells() grid.Box {
-	cells := p.Own.Intersect(p.system.Stages[updateStage].Passes[0].On)
-	if len(p.system.Stages[fluxStage].Passes) == 0 {
-		return cells
-	}
-	for _, face := range p.Faces {
-		cells = cells.Intersect(p.layer(face, p.system.Stencil.Radius, p.Own.Size()[face.Axis]))
+// trialCells returns this rank's cells that take their whole step in the block itself.
+func (p blockGuard) trialCells() grid.Box {
+	cells := p.Own[p.block.Index].Intersect(p.block.Stepped)
+	if p.block.Index > 0 {
+		cells.Min[grid.Z] += p.system.Reach()
 	}
 	return cells
 }
 
 // trialBox returns the box of trialCells with that radius whose centre is nearest to a cell. It is
 // empty if none fits.
-func (p *Propagator) trialBox(cell grid.Index, radius int) grid.Box {
+func (p blockGuard) trialBox(cell grid.Index, radius int) grid.Box {
 	box, width := p.trialCells(), 2*radius+1
 	for _, a := range grid.Axes(p.system.Grid.Dims) {
 		if box.Size()[a] < width {
@@ -179,12 +176,12 @@ type trial struct{ now, secondDifference grid.Block }
 
 // trialStep takes a step on a box of trialCells, without sources or absorption, and then undoes it.
 // It returns a trial for each wavefield.
-func (p *Propagator) trialStep(box grid.Box) ([]trial, error) {
+func (p blockGuard) trialStep(box grid.Box) ([]trial, error) {
 	stream := p.Runtime.Stream
-	trials := make([]trial, len(p.system.Waves))
+	trials := make([]trial, len(p.block.Waves))
 	saved := make([]grid.Block, len(trials))
 	for i := range trials {
-		now, before := p.Levels(i)
+		now, before := p.Levels(p.block.Index, i)
 		var err error
 		if trials[i].now, err = device.Fetch(stream, now, box); err != nil {
 			return nil, err
@@ -194,11 +191,11 @@ func (p *Propagator) trialStep(box grid.Box) ([]trial, error) {
 		}
 	}
 
-	p.runStagesOn(box)
+	p.stepWithoutCPML(box)
 
 	n := box.Size()[grid.Z]
 	for i := range trials {
-		_, next := p.Levels(i)
+		_, next := p.Levels(p.block.Index, i)
 		difference, err := device.Fetch(stream, next, box)
 		if err != nil {
 			return nil, err
@@ -214,19 +211,11 @@ func (p *Propagator) trialStep(box grid.Box) ([]trial, error) {
 	return trials, stream.Wait()
 }
 
-// runStagesOn runs the passes of both stages that a box needs.
-func (p *Propagator) runStagesOn(box grid.Box) {
-	run := func(on ...grid.Box) {
-		if len(on) > 0 && len(p.ops) > 0 {
-			p.Runtime.Stream.Run(on, p.ops)
-		}
-		p.ops = p.ops[:0]
-	}
-	fluxes := within([]grid.Box{box.Grow(p.system.Stencil.Reach())}, p.Own)
-	p.bind(p.system.Stages[fluxStage].Passes...)
-	run(fluxes...)
-	p.bindMirrors(fluxStage)
-	run(p.halosAboveSurface(fluxes)...)
-	p.bind(p.system.Stages[updateStage].Passes...)
-	run(box)
+// stepWithoutCPML takes the leapfrog step on a box, and leaves the CPML's memory variables as they are.
+func (p blockGuard) stepWithoutCPML(box grid.Box) {
+	pass := p.system.StepIn(p.system.WholeZone(p.block.Index))
+	pass.On, pass.Layers = box, [3][2][2]int{}
+	p.ops = p.ops[:0]
+	p.bind(pass)
+	p.Run(p.ops[0])
 }

@@ -7,6 +7,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // This file keeps a diverging wavefield out of the results. Each rank checks its own cells, once, at
@@ -17,7 +18,7 @@ import (
 //
 //   - Above 4, the time step is past the stability bound. The mode is a checkerboard, which changes
 //     sign from cell to cell along every axis, and from step to step.
-//   - Below 0, no time step helps. That needs an anelliptic medium with strong contrasts between
+//   - Below 0, no time step helps. That needs a very strong contrast in density between
 //     neighbouring cells, and the mode keeps its sign in time.
 //
 // So the check finds the likeliest place for each kind, and measures λ·dt² there with the scheme's own
@@ -35,11 +36,31 @@ const shareOfWaves = 0.01
 // CheckBounded returns [ErrDiverged] if the wavefield has grown beyond anything that a stable
 // scheme could make of the sources, or has begun to grow. It leaves the wavefield as it is.
 func (p *Propagator) CheckBounded(sources *Injector) error {
-	s, err := p.scan(sources.bound)
-	if err != nil {
-		return err
+	var scans []pressureScan
+	var waves float32
+	for _, b := range p.system.Blocks {
+		s, err := blockGuard{p, b}.scan(sources.bound)
+		if err != nil {
+			return err
+		}
+		scans, waves = append(scans, s), max(waves, s.waves)
 	}
-	negligible := shareOfWaves * float64(s.waves)
+	for i, b := range p.system.Blocks {
+		if err := (blockGuard{p, b}).checkGrowth(scans[i], shareOfWaves*float64(waves)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A blockGuard checks a wavefield in one block.
+type blockGuard struct {
+	*Propagator
+	block *physics.Block
+}
+
+// checkGrowth returns ErrDiverged if a mode that the scan found is above a negligible amplitude, and grows.
+func (p blockGuard) checkGrowth(s pressureScan, negligible float64) error {
 	if float64(s.checkerboard.amplitude) > negligible {
 		grows, err := p.checkerboardGrows(s.checkerboard.cell, negligible)
 		if err != nil {
@@ -49,7 +70,7 @@ func (p *Propagator) CheckBounded(sources *Injector) error {
 			return p.growthError(s.checkerboard.cell, "lower propagation.time_step")
 		}
 	}
-	if p.system.Anisotropic && float64(s.roughness.amplitude) > negligible {
+	if p.system.Density && float64(s.roughness.amplitude) > negligible {
 		grows, err := p.roughnessGrows(s.roughness.cell)
 		if err != nil {
 			return err
@@ -61,10 +82,13 @@ func (p *Propagator) CheckBounded(sources *Injector) error {
 	return nil
 }
 
-func (p *Propagator) growthError(cell grid.Index, advice string) error {
-	g := p.system.Grid
+func (p blockGuard) growthError(cell grid.Index, advice string) error {
+	var position grid.Point
+	for a, i := range cell {
+		position[a] = p.block.Position(a, i)
+	}
 	return fmt.Errorf("%w: it grows at the scale of the grid, %.0f m from the model's first sample; %s",
-		ErrDiverged, grid.PerAxis(g.Dims, g.Position(cell)), advice)
+		ErrDiverged, grid.PerAxis(p.system.Grid.Dims, position), advice)
 }
 
 // A pressureScan holds amplitudes from the last two time levels of the pressure.
@@ -96,9 +120,9 @@ func peakAt(amplitude float32, box grid.Box, i int) peak {
 }
 
 // scan streams this rank's pressure. It returns [ErrDiverged] for any value beyond the bound.
-func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
-	now, before := p.Levels(0)
-	err = device.Drain(p.Runtime.Stream, now, p.Own, func(now grid.Block) error {
+func (p blockGuard) scan(bound float32) (s pressureScan, err error) {
+	now, before := p.Levels(p.block.Index, 0)
+	err = device.Drain(p.Runtime.Stream, now, p.Own[p.block.Index].Intersect(p.block.Stepped), func(now grid.Block) error {
 		for _, v := range now.Data {
 			if !(abs(v) <= bound) { // This form also catches NaN.
 				const advice = "lower propagation.time_step, or smooth the model"
@@ -106,7 +130,7 @@ func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
 			}
 		}
 		for _, section := range p.sectionsOf(now) {
-			if p.system.Anisotropic {
+			if p.system.Density {
 				s.findRoughness(section)
 			}
 			err := device.Drain(p.Runtime.Stream, before, section.Box, func(before grid.Block) error {
@@ -124,7 +148,7 @@ func (p *Propagator) scan(bound float32) (s pressureScan, err error) {
 
 // sectionsOf returns the vertical sections of a slab that are searched for modes. In 3D a few planes
 // are enough, since a mode is several cells wide.
-func (p *Propagator) sectionsOf(slab grid.Block) (sections []grid.Block) {
+func (p blockGuard) sectionsOf(slab grid.Block) (sections []grid.Block) {
 	const every = 4
 	if p.system.Grid.Dims == 2 {
 		return []grid.Block{slab}

@@ -18,7 +18,7 @@ func record(t *testing.T, d device.Device, m wavetest.Model, s wave.Sources, rec
 	return recordIn(t, d, m, m.Properties, s, receivers...)
 }
 
-func recordIn(t *testing.T, d device.Device, m wavetest.Model, earth func(*physics.Properties) error, s wave.Sources, receivers ...grid.Point) [][]float32 {
+func recordIn(t *testing.T, d device.Device, m wavetest.Model, earth physics.Earth, s wave.Sources, receivers ...grid.Point) [][]float32 {
 	t.Helper()
 	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(m.System()), earth)
 	e, err := p.NewInjector(s)

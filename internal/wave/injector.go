@@ -35,12 +35,13 @@ func (p *Propagator) NewInjector(s Sources) (*Injector, error) {
 	in := &Injector{runtime: r, stations: p.Stations(s.Points, s.Radiation), taps: signal.PolyphaseTaps(s.Every)}
 
 	// No step adds more than (v·dt)² · peak / V for each source of unit strength.
-	h := slices.Min(grid.PerAxis(p.system.Grid.Dims, p.system.Grid.Spacing))
-	term := s.Peak * s.greatestStrength(h) / in.stations.cellVolume
+	finest := p.system.Blocks[0].Grid
+	h := slices.Min(grid.PerAxis(finest.Dims, finest.Spacing))
+	term := s.Peak * s.greatestStrength(h) / (finest.Spacing[grid.X] * finest.Spacing[grid.Y] * finest.Spacing[grid.Z])
 	stepLength := p.system.Fastest * p.system.Step
 	injected := float64(len(s.Points)*(s.Clock.Last+1)) * term * stepLength * stepLength
 	in.bound = float32(min(100*injected, math.MaxFloat32))
-	if in.stations.Empty() {
+	if len(in.stations.Numbers) == 0 {
 		return in, nil
 	}
 

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/device/cpu"
 	"rtm.example/rtm/internal/device/devicetest"
+	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -21,15 +23,18 @@ func uniform(s wavetest.Material) func(grid.Point) wavetest.Material {
 
 // withLimitedAnellipticity returns a reader of the model's properties in which η falls to zero
 // around a source, as it does in a run.
-func withLimitedAnellipticity(t *testing.T, m wavetest.Model, speed float64, source grid.Point) func(*physics.Properties) error {
+func withLimitedAnellipticity(t *testing.T, m wavetest.Model, speed float64, source grid.Point) physics.Earth {
+	if !m.Anisotropic {
+		return m.Properties
+	}
 	s := m.System()
-	limiter, err := s.LimitAnellipticity(s.Domain, speed, physics.Stations{Source: source}, 1, m.Properties)
+	limiter, err := s.LimitAnellipticity(wave.Whole(s).Extent(), speed, physics.Stations{Source: source}, 1, m.Properties)
 	wavetest.Must(t, err)
-	return func(r *physics.Properties) error {
-		if err := m.Properties(r); err != nil {
+	return func(g grid.Grid, r *physics.Properties) error {
+		if err := m.Properties(g, r); err != nil {
 			return err
 		}
-		limiter.Apply(r)
+		limiter.Apply(g, r)
 		return nil
 	}
 }
@@ -136,7 +141,7 @@ func TestJumpsInTiltAnisotropyAndDensityStayBounded(t *testing.T) {
 }
 
 // With one velocity, an interface reflects (ρ₂ − ρ₁)/(ρ₂ + ρ₁) of the wave from an image source at
-// every angle. A free surface reflects −1. The step in density is not band-limited, which costs 3%.
+// every angle. A free surface reflects −1. The step in density is not band-limited, which costs 1.6%.
 func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 	const boundary = 205
 	layered := func(p grid.Point) wavetest.Material {
@@ -150,7 +155,7 @@ func TestReflectionsHaveTheirExactAmplitudes(t *testing.T) {
 		depth, coefficient  float64
 		misfit, heightError float64
 	}
-	step := reflector{depth: boundary, coefficient: 1.5 / 3.5, misfit: 0.033, heightError: 0.006}
+	step := reflector{depth: boundary, coefficient: 1.5 / 3.5, misfit: 0.017, heightError: 0.014}
 	surface := reflector{freeSurface: true, coefficient: -1, misfit: 2.5e-4, heightError: 1.5e-4}
 	for _, shape := range []grid.Index{{50, 1, 32}, {26, 12, 28}} {
 		acoustic := wavetest.New(shape, grid.Point{10, 10, 10}, 8, 8, 2000, nil)
@@ -255,5 +260,22 @@ func TestAWaveAlongTheTopOfAVTIMediumKeepsItsAmplitude(t *testing.T) {
 	want := exact(m.Scheme, source.Clock, grid.Point{}, grid.Point{offset / stretch})
 	if ratio := float64(slices.Max(got)/slices.Max(want)) * stretch; !(math.Abs(ratio-1) < 0.056) {
 		t.Errorf("it has %.3f of its amplitude", ratio)
+	}
+}
+
+// Uniform rock is the hardest case for the CPML, because nothing scatters the slow wave that it can amplify.
+func TestTheCPMLIsStableInUniformAnellipticRock(t *testing.T) {
+	const steps = 20000
+	d := cpu.Open(cpu.Variants()[0], 1) // The steps are too short to share among threads.
+	defer d.Close()
+	// The lowest frequency has the thickest layer, and the highest the thinnest.
+	for frequency, left := range map[float64]float64{3: 1e-5, 25: 2e-4} {
+		rock := wavetest.Material{Density: 1000, Epsilon: 0.4, Delta: -0.1, Tilt: 45}
+		m := wavetest.New(grid.Index{30, 1, 28}, grid.Point{10, 0, 10}, 8, frequency, 2200, nil).With(true, 3000, uniform(rock))
+		m.Density = false
+		trace := record(t, d, m, m.Ricker(steps*m.Step, grid.Point{102, 0, 153}), grid.Point{253, 0, 60})[0]
+		if share := float64(maxAbs(trace[steps-2000:]) / maxAbs(trace[:2000])); !(share < left) {
+			t.Errorf("at %g Hz, %.2g of the peak is left", frequency, share)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/wave/active"
 	"rtm.example/rtm/internal/wave/physics"
+	"rtm.example/rtm/internal/wave/zones"
 )
 
 // A Medium is one rank's part of one shot's earth model, on the device: the coefficients of the wave
@@ -20,17 +21,29 @@ type Medium struct {
 	// RegionFinder finds the shot's active regions. If it is set before Load, it is given the
 	// velocities as they are loaded. If it is nil, every cell is active.
 	RegionFinder *active.Finder
+	// Zones holds those of all the ranks, once Load has found them.
+	Zones []physics.Zone
 
 	// fields holds the system's fields that do not evolve in time, at their indices.
-	fields  []device.Field
-	borders *borders
+	fields     []device.Field
+	borders    *borders
+	zoneFinder *zones.Finder
 }
 
 // Begin starts a shot, and takes back the device memory of the shot before. Every rank of the group
 // must call it and then [Medium.End], whatever fails in between.
 func (r *Runtime) Begin(ctx context.Context, p Part) *Medium {
 	r.Arena.Reset()
-	return &Medium{Runtime: r, Part: p, borders: newBorders(context.WithoutCancel(ctx), r, p)}
+	group := r.Group
+	if len(p.neighbours) == 0 {
+		group = comm.Local(1)[0]
+	}
+	return &Medium{
+		Runtime:    r,
+		Part:       p,
+		borders:    newBorders(context.WithoutCancel(ctx), r, p),
+		zoneFinder: zones.NewFinder(p.System, group),
+	}
 }
 
 // End tells the neighbours that this rank will take no more steps, and waits for the device.
@@ -38,89 +51,109 @@ func (r *Runtime) Begin(ctx context.Context, p Part) *Medium {
 func (m *Medium) End() error {
 	r := m.Runtime
 	r.Heartbeat.Waiting(comm.Any)
-	err := m.RegionFinder.Withdraw(m.borders.ctx)
+	err := errors.Join(m.zoneFinder.Withdraw(m.borders.ctx), m.RegionFinder.Withdraw(m.borders.ctx))
 	r.Heartbeat.Resumed()
 	return errors.Join(err, m.borders.close(), r.borderStream.Wait(), r.Stream.Wait())
 }
 
-// ActiveRegions returns, for each time step, the cells that the source wavefield can have reached,
-// and those among them from which a wave can still reach a receiver before the record ends at time
-// level last. Every rank of the group must call it, after Load.
-func (m *Medium) ActiveRegions(ctx context.Context, source grid.Point, receivers []grid.Point, last int) (
-	sourceActive, receiverActive *active.Regions, err error,
-) {
-	g := m.System.Grid
-	shot := active.Shot{Sources: []grid.Box{CellsTouched(g, source, source)}, Last: last}
-	for _, receiver := range receivers {
-		shot.Receivers = append(shot.Receivers, CellsTouched(g, receiver, receiver))
-	}
+// ActiveRegions returns, for each time step, the cells in which the source wavefield is needed, and those among
+// them from which a wave can still reach a receiver before the record ends. Every rank of the group must call it,
+// after Load.
+func (m *Medium) ActiveRegions(ctx context.Context, shot active.Shot) (sourceActive, receiverActive *active.Regions, err error) {
 	m.Runtime.Heartbeat.Waiting(comm.Any)
 	defer m.Runtime.Heartbeat.Resumed()
-	return m.RegionFinder.Find(ctx, shot)
+	sourceActive, receiverActive, err = m.RegionFinder.Find(ctx, shot)
+	return sourceActive, receiverActive, asAbandoned(err)
 }
 
-// Load computes the coefficients and puts them on the device. It calls read for the earth's
-// properties in slabs of ascending x, so the host never holds the whole model.
-func (m *Medium) Load(read func(*physics.Properties) error) error {
-	m.fields = m.allocateMedium(m.Runtime.Arena)
-	if err := m.borders.allocate(); err != nil {
+// Load computes the coefficients, puts them on the device, and finds the zones. It reads each block's earth in
+// slabs of ascending x, so the host never holds the whole model. Every rank of the group must call it or End.
+func (m *Medium) Load(earth physics.Earth) error {
+	m.fields = m.allocateMedium(m.Runtime.Arena, m.Runtime.Device.Info().StoresFluxes)
+	if err := m.borders.prepare(); err != nil {
 		return err
 	}
 	for i, f := range m.System.Fields {
 		switch f.Role {
 		case physics.Table:
-			m.Runtime.Stream.Write(m.fields[i].Span(), f.Values)
-		case physics.Scratch:
-			// The fused pass of an unsplit shot never touches these pages, so they cost no memory.
-			if !m.usesFusedPass() || len(m.Faces) > 0 {
-				m.Zero(m.fields[i])
+			table := grid.NewBlock(f.On)
+			f.Fill(table)
+			if err := device.Put(m.Runtime.Stream, m.fields[i], f.On, table); err != nil {
+				return err
 			}
 		case physics.Coefficient:
 			// The threads zero it first, since a page lies near the core that first touches it.
 			m.Zero(m.fields[i])
 		}
 	}
-	return m.loadCoefficients(read)
-}
-
-func (m *Medium) loadCoefficients(read func(*physics.Properties) error) error {
-	var all grid.Box
-	coefficients := 0
-	for _, f := range m.System.Fields {
-		if f.Role == physics.Coefficient {
-			all = all.Union(m.Own.Grow(f.Halo))
-			coefficients++
-		}
+	if err := m.Runtime.Stream.Wait(); err != nil {
+		return err
 	}
-	upload := func(field int, values grid.Block) error {
-		cells := values.Box.Intersect(m.Own.Grow(m.System.Fields[field].Halo))
-		return device.Fill(m.Runtime.Stream, m.fields[field], cells, func(b grid.Block) error {
-			b.Copy(values)
-			return nil
-		})
-	}
-
-	var properties physics.Properties
-	planes := max(device.SlabWords/coefficients/all.Slab(grid.X, 0, 1).Cells(), 1)
-	for x := all.Min[grid.X]; x < all.Max[grid.X]; x += planes {
-		slab := all.Slab(grid.X, x, x+planes).Intersect(all)
-		if err := m.System.Coefficients(slab, &properties, read, upload); err != nil {
+	var coefficients physics.Coefficients
+	for block := range m.Own {
+		if err := m.loadBlock(block, &coefficients, earth); err != nil {
 			return err
 		}
-		m.RegionFinder.AddVelocities(&properties)
+	}
+	return m.findZones()
+}
+
+func (m *Medium) loadBlock(block int, coefficients *physics.Coefficients, earth physics.Earth) error {
+	s := &m.System
+	var all grid.Box
+	held := map[int]grid.Box{}
+	for i, f := range s.Fields {
+		if f.Role == physics.Coefficient && f.Block == block {
+			held[i] = f.On.Intersect(m.Own[block]).Grow(f.Halo)
+			all = all.Union(held[i])
+		}
+	}
+
+	planes := max(device.SlabWords/len(held)/all.Slab(grid.X, 0, 1).Cells(), 1)
+	for x := all.Min[grid.X]; x < all.Max[grid.X]; x += planes {
+		slab := all.Slab(grid.X, x, x+planes).Intersect(all)
+		if err := s.Compute(coefficients, block, slab, earth); err != nil {
+			return err
+		}
+		for i, cells := range held {
+			if err := device.Put(m.Runtime.Stream, m.fields[i], cells.Intersect(slab), coefficients.Values[i]); err != nil {
+				return err
+			}
+		}
+		m.RegionFinder.AddVelocities(s.Blocks[block].Grid, &coefficients.Medium)
+		m.zoneFinder.Add(block, slab.Intersect(m.Own[block]), coefficients.Values)
 	}
 	return nil
 }
 
-// usesFusedPass reports whether the device runs both stages of a step as one pass over memory.
-func (m *Medium) usesFusedPass() bool {
-	return m.Runtime.Device.Info().FusesStages && len(m.System.Fused) > 0
+func (m *Medium) findZones() (err error) {
+	if m.zoneFinder == nil {
+		m.Zones = nil
+		for block := range m.Own {
+			m.Zones = append(m.Zones, m.System.WholeZone(block))
+		}
+		return nil
+	}
+	m.Runtime.Heartbeat.Waiting(comm.Any)
+	defer m.Runtime.Heartbeat.Resumed()
+	m.Zones, err = m.zoneFinder.Find(m.borders.ctx)
+	return asAbandoned(err)
+}
+
+// UpdateCoefficients returns each block's (v·dt)², by which the leapfrog update multiplies the Laplacian.
+func (m *Medium) UpdateCoefficients() (fields []device.Field) {
+	for _, b := range m.System.Blocks {
+		fields = append(fields, m.fields[b.UpdateCoefficient])
+	}
+	return fields
 }
 
 // Run runs one operation on the whole of its box, between steps.
 func (m *Medium) Run(op device.Op) { m.Runtime.runOne(m.Runtime.Stream, op) }
 
-// Zero sets a field to zero, halo included.
-func (m *Medium) Zero(f device.Field) {
-	m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: device.Fields{kernel.To: f}})
+// Zero sets some fields to zero, halos included.
+func (m *Medium) Zero(fields ...device.Field) {
+	for _, f := range fields {
+		m.Run(device.Op{Kind: kernel.Zero, On: f.Box, Fields: device.Fields{kernel.To: f}})
+	}
 }

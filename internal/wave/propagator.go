@@ -22,8 +22,8 @@ type Propagator struct {
 	steps   [2]compiledStep
 	// parity selects the compiled step. It changes whenever the time levels swap.
 	parity int
-	// ops is working memory for compiling.
-	ops []device.Op
+	// ops is working memory for compiling, and extra is that for a step's extra operations.
+	ops, extra []device.Op
 }
 
 // NewPropagator returns a wavefield at rest.
@@ -47,23 +47,25 @@ func (m *Medium) newPropagator(part Part) (*Propagator, error) {
 	return p, nil
 }
 
-// Now returns the pressure at the current time level. Its halo is up to date.
-func (p *Propagator) Now() device.Field { return p.fields[p.system.Waves[0].Now] }
-
-// Levels returns the two time levels of the system's wavefield i, where wavefield 0 is the pressure.
-// Before a step, next holds the level before the current one. The step overwrites it with the one after.
-func (p *Propagator) Levels(i int) (now, next device.Field) {
-	return p.fields[p.system.Waves[i].Now], p.fields[p.system.Waves[i].Next]
+// Now returns a block's pressure at the current time level. Its halo is up to date.
+func (p *Propagator) Now(block int) device.Field {
+	return p.fields[p.system.Blocks[block].Waves[0].Now]
 }
 
-// UpdateCoefficient returns (v·dt)², by which the leapfrog update multiplies the Laplacian.
-func (p *Propagator) UpdateCoefficient() device.Field { return p.fields[p.system.UpdateCoefficient] }
+// Levels returns the two time levels of a block's wavefield i, where wavefield 0 is the pressure.
+// Before a step, next holds the level before the current one. The step overwrites it with the one after.
+func (p *Propagator) Levels(block, i int) (now, next device.Field) {
+	levels := p.system.Blocks[block].Waves[i]
+	return p.fields[levels.Now], p.fields[levels.Next]
+}
 
 // SwapLevels swaps the two time levels. Every step ends with it. Called between steps, it reverses
 // the direction of time and moves one level in the new direction.
 func (p *Propagator) SwapLevels() {
-	for _, w := range p.system.Waves {
-		p.fields[w.Now], p.fields[w.Next] = p.fields[w.Next], p.fields[w.Now]
+	for _, b := range p.system.Blocks {
+		for _, w := range b.Waves {
+			p.fields[w.Now], p.fields[w.Next] = p.fields[w.Next], p.fields[w.Now]
+		}
 	}
 	p.parity = 1 - p.parity
 }
@@ -83,7 +85,7 @@ func (p *Propagator) CopyFrom(other *Propagator) {
 		if f.Evolves() {
 			p.Run(device.Op{
 				Kind:   kernel.Copy,
-				On:     p.fields[i].Box,
+				On:     p.fields[i].Box.Intersect(other.fields[i].Box),
 				Fields: device.Fields{kernel.To: p.fields[i], kernel.From: other.fields[i]},
 			})
 		}

@@ -16,16 +16,19 @@ func (p *Propagator) Record(ctx context.Context, sources *Injector, receivers []
 ) error {
 	stations := p.Stations(receivers, nil)
 	count := len(stations.Numbers)
-	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{samples, 1, count}}))
+	values := p.Runtime.Arena.Field(device.Dense(grid.Box{Max: grid.Index{samples, stations.Terms(), count}}))
+	var sampling []device.Op
 	for k := range samples {
 		if err := p.Advance(ctx, max(k-1, 0)*every, k*every, sources); err != nil {
 			return err
 		}
-		sampling := stations.Apply(values.Plane(k), p.Now())
+		sampling = stations.Apply(sampling[:0], values.Plane(k), p)
 		if err := p.Runtime.Arena.Err(); err != nil {
 			return err
 		}
-		p.Run(sampling)
+		for _, op := range sampling {
+			p.Run(op)
+		}
 	}
 	if err := p.CheckBounded(sources); err != nil {
 		return err
@@ -37,8 +40,9 @@ func (p *Propagator) Record(ctx context.Context, sources *Injector, receivers []
 	}
 	series := make([]float32, samples)
 	for i, receiver := range stations.Numbers {
-		for k := range series {
-			series[k] = recorded.Data[k*count+i]
+		clear(series)
+		for row := range recorded.Box.Cells() / count {
+			series[row/stations.Terms()] += recorded.Data[row*count+i]
 		}
 		use(receiver, series)
 	}

@@ -37,9 +37,9 @@ type Runtime struct {
 	// async says that the streams return before their work is done, as a GPU's do.
 	async bool
 	// borderStream computes and copies the cells that neighbours need, ahead of the main stream's work.
-	borderStream                               device.Stream
-	stageReady, bordersPacked, bordersUnpacked device.Event
-	staging                                    device.Pinned
+	borderStream                              device.Stream
+	mainReady, bordersPacked, bordersUnpacked device.Event
+	staging                                   device.Pinned
 	// batchDone marks the ends of the last two batches of steps.
 	batchDone [2]device.Event
 	// oneBox and oneOp hold the arguments of runOne, so that it allocates nothing.
@@ -66,7 +66,7 @@ func NewRuntime(d device.Device, words int) (*Runtime, error) {
 		Borders:         counters.Borders{Watch: stopwatch},
 		async:           d.Info().Async,
 		borderStream:    border,
-		stageReady:      main.Event(),
+		mainReady:       main.Event(),
 		bordersPacked:   border.Event(),
 		bordersUnpacked: border.Event(),
 		batchDone:       [2]device.Event{main.Event(), main.Event()},
@@ -81,6 +81,12 @@ func (r *Runtime) Close() error {
 		r.staging.Free()
 	}
 	return err
+}
+
+// holdBorderStream makes the border stream wait for the work that the main stream has been given so far.
+func (r *Runtime) holdBorderStream() {
+	r.Stream.Mark(r.mainReady)
+	r.borderStream.After(r.mainReady)
 }
 
 // runOne runs one operation on the whole of its box.

@@ -12,18 +12,28 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
-	"rtm.example/rtm/internal/device/cpu"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
 
-// wavefield returns the last level of a split shot, put together.
+// wavefield returns the last level of a split shot, put together, block after block.
 func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Sources, cuts decomp.Cuts) []float32 {
-	whole := grid.NewBlock(m.System().Domain)
-	wavetest.Must(t, errors.Join(wavetest.Group(t, open, m.System(), cuts, func(medium *wave.Medium) error {
-		if err := medium.Load(m.Properties); err != nil {
+	return wavefieldAfter(t, open, m, s, cuts, func(medium *wave.Medium) error { return medium.Load(m.Properties) })
+}
+
+// wavefieldAfter is like wavefield, and lets the caller load each rank's medium.
+func wavefieldAfter(t *testing.T, open func() device.Device, m wavetest.Model, s wave.Sources, cuts decomp.Cuts,
+	load func(*wave.Medium) error,
+) (values []float32) {
+	system := m.System()
+	var whole []grid.Block
+	for _, b := range system.Blocks {
+		whole = append(whole, grid.NewBlock(b.Stepped))
+	}
+	wavetest.Must(t, errors.Join(wavetest.Group(t, open, system, cuts, func(medium *wave.Medium) error {
+		if err := load(medium); err != nil {
 			return err
 		}
 		p, err := medium.NewPropagator()
@@ -34,15 +44,29 @@ func wavefield(t *testing.T, open func() device.Device, m wavetest.Model, s wave
 		if err != nil {
 			return err
 		}
-		if err := p.Advance(t.Context(), 0, s.Clock.Last, e); err != nil {
-			return err
+		err = p.Advance(t.Context(), 0, s.Clock.Last, e)
+		for i, block := range whole {
+			err = errors.Join(err, wavetest.Gather(p.Runtime.Stream, block, p.Now(i), p.Own[i]))
 		}
-		return device.Drain(p.Runtime.Stream, p.Now(), p.Own, func(b grid.Block) error {
-			whole.Copy(b)
-			return nil
-		})
+		return err
 	})...))
-	return whole.Data
+	for _, block := range whole {
+		values = append(values, block.Data...)
+	}
+	return values
+}
+
+// randomCuts returns cuts that split a model into at least two pieces, and at most so many, with the last piece.
+func randomCuts(t *testing.T, r *rand.Rand, m wavetest.Model, most int) (cuts decomp.Cuts, last grid.Box) {
+	layout := m.LayOut(m.Grid.Box())
+	for range 1000 {
+		cuts = decomp.Cuts{1 + r.IntN(4), 1 + r.IntN(3), 1 + r.IntN(3)}
+		if pieces, err := wave.Domain(&layout).Split(cuts); err == nil && len(pieces) > 1 && len(pieces) <= most {
+			return cuts, pieces[len(pieces)-1]
+		}
+	}
+	t.Fatalf("no cuts fit %v cells at order %d", m.Grid.Shape, m.Order)
+	return cuts, last
 }
 
 // pool returns what hands out the same devices again after each rewind, since a GPU compiles once per device.
@@ -74,19 +98,11 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			models := wavetest.Each(shape, 4+trial/2%4*4, 90)
 			name := slices.Sorted(maps.Keys(models))[(trial+trial/6)%len(models)]
 			m := models[name]
-			var cuts decomp.Cuts
-			fits := func(c decomp.Cuts) bool {
-				_, err := wave.Domain(m.System()).Split(c)
-				return err == nil
-			}
-			for !fits(cuts) || cuts.Pieces() < 2 || cuts.Pieces() > most {
-				cuts = decomp.Cuts{1 + r.IntN(4), 1 + r.IntN(3), 1 + r.IntN(3)}
-			}
-			parts, err := wave.Split(m.System(), cuts)
-			wavetest.Must(t, err)
+			m.Grid.Shape[grid.X] = max(shape[grid.X], 3*m.Reach()) // Two pieces must fit.
+			cuts, last := randomCuts(t, r, m, most)
 			var points []grid.Point // on, beside and across the corner that the last part shares
 			for _, jitter := range []float64{0, 0, 5, 12, 40} {
-				p := m.Grid.Position(parts[len(parts)-1].Own.Intersect(m.Grid.Box()).Min)
+				p := m.Grid.Position(last.Intersect(m.Grid.Box()).Min)
 				points = append(points, grid.Point{p[0] + jitter*(r.Float64()-0.5), p[1] + jitter*(r.Float64()-0.5), math.Abs(p[2] + jitter*(r.Float64()-0.5))})
 			}
 			s := m.Ricker(0, points...)
@@ -94,32 +110,10 @@ func TestAnySplitGivesTheSameWavefield(t *testing.T) {
 			want := wavefield(t, next, m, s, decomp.Cuts{1, 1, 1})
 			rewind()
 			if got := wavefield(t, next, m, s, cuts); !slices.Equal(got, want) || !(slices.Max(want) > 0) {
-				t.Errorf("%s, %v, order %d, cut %v: the wavefield differs by %.2g", name, shape, m.Order, cuts, wavetest.Misfit(got, want))
+				t.Errorf("%s, %v, order %d, cut %v: the wavefield differs by %.2g", name, m.Grid.Shape, m.Order, cuts, wavetest.Misfit(got, want))
 			}
 		}
 	})
-}
-
-func TestFusedStagesGiveTheSameBitsAsSeparateOnes(t *testing.T) {
-	for i, v := range cpu.Variants() {
-		d := cpu.Open(v, 2)
-		defer d.Close()
-		for j, shape := range []grid.Index{{23, 1, 37}, {13, 17, 21}} {
-			for name, m := range wavetest.Each(shape, 4+(i+2*j)%4*4, 90) {
-				if !m.Density && !m.Anisotropic || j > 0 && i > 0 && !need.Long() {
-					continue
-				}
-				var got [2][]float32
-				for k, tuning := range []device.Tuning{{Separate: true}, {CacheKiB: 1}} {
-					d.Tune(tuning)
-					got[k] = wavefield(t, func() device.Device { return d }, m, m.Ricker(0, grid.Point{3, 7, 12}, grid.Point{120, 150, 200}), decomp.Cuts{1, 1, 1})
-				}
-				if !slices.Equal(got[0], got[1]) || !(slices.Max(got[0]) > 0) {
-					t.Errorf("%s, %s, %v: the wavefields differ by %.2g", v.Name, name, shape, wavetest.Misfit(got[1], got[0]))
-				}
-			}
-		}
-	}
 }
 
 func TestOneRankGivingUpReleasesAllTheOthers(t *testing.T) {

@@ -28,73 +28,103 @@ func stableStep(t *testing.T, m wavetest.Model) float64 {
 	for _, a := range grid.Axes(m.Grid.Dims) {
 		medium.Box = medium.Box.Slab(a, -m.Order/2, m.Grid.Shape[a]+m.Order/2)
 	}
-	wavetest.Must(t, m.Properties(&medium))
+	wavetest.Must(t, m.Properties(m.Grid, &medium))
 	return m.StableStepIn(&medium, m.Grid.Box())
 }
 
-// trueLimit returns 2/√λ for the largest eigenvalue λ of a system without its CPML. It runs the Lanczos
-// iteration on the kernels of a device, and so approaches the limit from above.
-func trueLimit(t *testing.T, d device.Device, m wavetest.Model, s physics.System, iterations int) float64 {
-	return trueLimitIn(t, d, m.Properties, s, iterations)
+// withoutAbsorption returns the model's system for some cells, with layers that do not damp.
+func withoutAbsorption(m wavetest.Model, cells grid.Box) physics.System {
+	m.Fastest = 0 // The damping is in proportion to this, or to the limits of the mesh.
+	if m.Mesh != nil {
+		unlimited := *m.Mesh
+		unlimited.Limits = nil
+		m.Mesh = &unlimited
+	}
+	return m.Scheme.System(cells)
 }
 
-func trueLimitIn(t *testing.T, d device.Device, read func(*physics.Properties) error, s physics.System,
-	iterations int,
-) float64 {
-	s.CPMLPsi, s.CPMLZeta = nil, nil
-	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(s), read)
-	stream, cells := p.Runtime.Stream, s.Stages[physics.UpdateStage].Passes[0].On
-	if s.FreeSurface {
-		cells.Min[grid.Z] = 1
-	}
+// trueLimit returns the time step above which the model's scheme is unstable.
+func trueLimit(t *testing.T, m wavetest.Model, iterations int) float64 {
+	return trueLimitIn(t, devicetest.CPU(t), m.Properties, withoutAbsorption(m, m.Grid.Box()), iterations)
+}
 
-	// From rest, a step with a zero level before it gives 2u − dt²·M⁻¹Ku.
-	inverseMass, err := device.Fetch(stream, p.SourceCoefficient(), cells)
-	wavetest.Must(t, err)
-	n := cells.Cells()
-	apply := func(x []float64) []float64 { // It returns dt²·M^(−½)·K·M^(−½)·x.
-		p.Reset()
-		for w := range s.Waves {
-			now, _ := p.Levels(w)
-			u := grid.NewBlock(cells)
-			for i, c := range inverseMass.Data {
-				u.Data[i] = float32(x[w*n+i] * math.Sqrt(float64(c)))
-			}
-			wavetest.Must(t, device.Fill(stream, now, now.Box, func(b grid.Block) error {
-				clear(b.Data)
-				b.Copy(u)
-				for cell := range b.Box.Slab(grid.Z, b.Box.Min[grid.Z], 0).All() {
-					if s.FreeSurface {
-						b.Data[b.Offset(cell)] = -b.At(grid.Index{cell[grid.X], cell[grid.Y], -cell[grid.Z]})
-					}
-				}
-				return nil
-			}))
-		}
-		wavetest.Must(t, p.Step(t.Context(), 0, nil))
-		y := make([]float64, len(x))
-		for w := range s.Waves {
-			now, _ := p.Levels(w)
-			u, err := device.Fetch(stream, now, cells)
-			wavetest.Must(t, err)
-			for i, c := range inverseMass.Data {
-				y[w*n+i] = 2*x[w*n+i] - float64(u.Data[i])/math.Sqrt(float64(c))
-			}
-		}
-		return y
-	}
+// An unknowns is the cells of one wavefield in one block, as a part of a vector.
+type unknowns struct {
+	block, wavefield int
+	cells            grid.Box
+	// first is where they start in the vector, and scales holds dt·M^(−½) of each, with the mass M.
+	first  int
+	scales []float64
+}
 
-	r := rand.New(rand.NewPCG(1, 2))
-	var x []float64
-	for range s.Waves {
+func unknownsOf(t *testing.T, p *wave.Propagator) (all []unknowns) {
+	first := 0
+	for i, b := range p.System.Blocks {
+		cells := b.Stepped
+		if p.System.FreeSurface && i == 0 {
+			cells.Min[grid.Z] = 1
+		}
+		coefficient, err := device.Fetch(p.Runtime.Stream, p.SourceCoefficient(i), cells)
+		wavetest.Must(t, err)
+		var scales []float64
 		for cell := range cells.All() {
+			volume := b.Grid.Spacing[grid.X] * b.Grid.Spacing[grid.Y] * b.Depths.Height(cell[grid.Z]-b.Shift)
+			scales = append(scales, math.Sqrt(float64(coefficient.At(cell))/volume))
+		}
+		for w := range b.Waves {
+			all = append(all, unknowns{i, w, cells, first, scales})
+			first += len(scales)
+		}
+	}
+	return all
+}
+
+// applyStiffness returns dt²·M^(−½)·K·M^(−½)·x.
+//
+// From the levels −u and 0, one step gives u with its halos and ghost rows, and the next gives 2u − dt²·M⁻¹Ku.
+func applyStiffness(t *testing.T, p *wave.Propagator, all []unknowns, x []float64) []float64 {
+	p.Reset()
+	for _, part := range all {
+		u := grid.NewBlock(part.cells)
+		for i, scale := range part.scales {
+			u.Data[i] = float32(-x[part.first+i] * scale)
+		}
+		_, before := p.Levels(part.block, part.wavefield)
+		wavetest.Must(t, device.Put(p.Runtime.Stream, before, part.cells, u))
+	}
+	wavetest.Must(t, p.Advance(t.Context(), 0, 2, nil))
+	y := make([]float64, len(x))
+	for _, part := range all {
+		now, _ := p.Levels(part.block, part.wavefield)
+		u, err := device.Fetch(p.Runtime.Stream, now, part.cells)
+		wavetest.Must(t, err)
+		for i, scale := range part.scales {
+			y[part.first+i] = 2*x[part.first+i] - float64(u.Data[i])/scale
+		}
+	}
+	return y
+}
+
+// noisyCheckerboard returns a vector of length 1 that is near to the modes with the largest eigenvalues.
+func noisyCheckerboard(r *rand.Rand, all []unknowns) (x []float64) {
+	for _, part := range all {
+		for cell := range part.cells.All() {
 			x = append(x, float64(1-2*((cell[0]+cell[1]+cell[2])&1))+r.NormFloat64()/4)
 		}
 	}
 	floats.Scale(1/floats.Norm(x, 2), x)
+	return x
+}
+
+// trueLimitIn returns 2/√λ for the largest eigenvalue λ of a system that does not absorb. It runs the Lanczos
+// iteration on the kernels of a device, and so approaches the limit from above.
+func trueLimitIn(t *testing.T, d device.Device, earth physics.Earth, s physics.System, iterations int) float64 {
+	p := wavetest.Start(t, wavetest.NewRuntime(t, d), wave.Whole(s), earth)
+	all := unknownsOf(t, p)
+	x := noisyCheckerboard(rand.New(rand.NewPCG(1, 2)), all)
 	before, diagonal, beside := make([]float64, len(x)), []float64{}, []float64{0}
 	for k := range iterations {
-		y := apply(x)
+		y := applyStiffness(t, p, all, x)
 		diagonal = append(diagonal, floats.Dot(x, y))
 		floats.AddScaled(y, -diagonal[k], x)
 		floats.AddScaled(y, -beside[k], before)
@@ -145,14 +175,15 @@ func randomModel(r *rand.Rand, shape grid.Index, equation int, rough bool) wavet
 
 // shotMedium returns a reader of the medium that a shot gets. Its wavelengths are so short
 // that η ramps up and overshoots within the model.
-func shotMedium(t *testing.T, m wavetest.Model, s physics.System) func(*physics.Properties) error {
-	s.Frequency = 120
+func shotMedium(t *testing.T, m wavetest.Model, s physics.System) physics.Earth {
+	s.Fastest, s.Frequency = m.Fastest, 120
 	stations := physics.Stations{Source: grid.Point{60, 0, 20}}
-	limiter, err := s.LimitAnellipticity(s.Domain, 1500, stations, 1, m.Properties)
+	limiter, err := s.LimitAnellipticity(wave.Whole(s).Extent(), 1500, stations, 1, m.Properties)
 	wavetest.Must(t, err)
-	return func(p *physics.Properties) error {
-		err := m.Properties(p)
-		limiter.Apply(p)
+	return func(g grid.Grid, p *physics.Properties) error {
+		err := m.Properties(g, p)
+		limiter.Apply(g, p)
+		p.InsideBody = nil // Its damping would spoil the search for an eigenvalue.
 		return err
 	}
 }
@@ -170,17 +201,17 @@ func TestTheStabilityBoundHoldsInRandomMedia(t *testing.T) {
 			// In 2D a shot's aperture cuts through the model. In 3D the padding would take too long.
 			s, d := m.Unpadded(), devicetest.CPU(t)
 			if m.Grid.Dims == 2 {
-				s = m.Scheme.System(m.Grid.Box().Slab(grid.X, r.IntN(10), 20+r.IntN(10)))
-			} else if i < 6 {
+				s = withoutAbsorption(m, m.Grid.Box().Slab(grid.X, r.IntN(10), 20+r.IntN(10)))
+			} else if i < 3 {
 				d = reference.Device{}
 			}
-			limit := trueLimit(t, d, m, s, 40)
+			limit := trueLimitIn(t, d, m.Properties, s, 40)
 			if m.Anisotropic {
 				limit = min(limit, trueLimitIn(t, d, shotMedium(t, m, s), s, 40))
 			}
 			share := stableStep(t, m) / limit
 			// The bound also holds for the apertures that hold faster cells, and for the worst tilts.
-			least := [3]float64{0.87, 0.68, 0.68}[equation]
+			least := [3]float64{0.87, 0.68, 0.62}[equation]
 			if !(share < 1 && share > least) {
 				t.Errorf("%dD medium %d: the bound is %.4f of the true limit", m.Grid.Dims, i, share)
 			}
@@ -200,10 +231,10 @@ func TestTheStabilityBoundIsTightInAUniformMedium(t *testing.T) {
 				fastest := 2000 * math.Sqrt(1+2*rock.Epsilon)
 				m = m.With(rock.Epsilon != 0, fastest, func(grid.Point) wavetest.Material { return rock })
 			}
-			share := stableStep(t, m) / trueLimit(t, devicetest.CPU(t), m, m.System(), 40)
+			share := stableStep(t, m) / trueLimit(t, m, 40)
 			least := 0.995
-			if order == 16 && rock.Delta < 0 {
-				least = 0.86 // Strong anellipticity meets the long tails of the centred differences.
+			if rock.Epsilon != 0 {
+				least = 0.93 // The bound also holds for the worst tilt, and for an elliptical medium.
 			}
 			if !(share < 1 && share > least) {
 				t.Errorf("rock %d, order %d: the bound is %.4f of the true limit", i, order, share)
@@ -221,7 +252,7 @@ func advanceUntilRefused(t *testing.T, p *wave.Propagator, s wave.Sources, every
 		wavetest.Must(t, p.Advance(t.Context(), n, min(n+every, s.Clock.Last), in))
 		refusal = p.CheckBounded(in)
 	}
-	now, err := device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
+	now, err := device.Fetch(p.Runtime.Stream, p.Now(0), p.Own[0])
 	wavetest.Must(t, err)
 	for u := now.Data; len(u) >= 5; u = u[1:] {
 		largest = max(largest, (u[0]-4*u[1]+6*u[2]-4*u[3]+u[4])/16)
@@ -237,7 +268,7 @@ func barelyUnstable(t *testing.T, m wavetest.Model) wavetest.Model {
 		distance := floats.Distance(p[:], []float64{extent[0] / 2, extent[1] / 2, extent[2] / 2}, 2)
 		return speed(p) * (1 + 0.6*math.Exp(-square(distance/100)))
 	}
-	m.Step = (1 + 5e-5) * trueLimit(t, devicetest.CPU(t), m, m.System(), 80)
+	m.Step = (1 + 5e-5) * trueLimit(t, m, 80)
 	return m
 }
 
@@ -265,7 +296,7 @@ func TestASlowlyGrowingWavefieldIsRefusedIn3D(t *testing.T) {
 // The lens lies where four ranks meet, so none of them has the peak of the mode among its inner cells.
 func TestSomeRankOfASplitShotRefusesASlowlyGrowingWavefield(t *testing.T) {
 	m := barelyUnstable(t, wavetest.Each(grid.Index{60, 1, 60}, 8, 12)["density"])
-	s := m.Ricker(700*m.Step, grid.Point{205, 0, 163})
+	s := m.Ricker(690*m.Step, grid.Point{205, 0, 163})
 	open := func() device.Device { return devicetest.CPU(t) }
 	errs := wavetest.Group(t, open, m.System(), decomp.Cuts{2, 1, 2}, func(medium *wave.Medium) error {
 		wavetest.Must(t, medium.Load(m.Properties))
@@ -286,9 +317,9 @@ func TestAModeWithANegativeEigenvalueIsRefusedEarly(t *testing.T) {
 	m := wavetest.New(grid.Index{30, 1, 30}, grid.Point{10, 0, 10}, 16, 15, 2000, nil)
 	m = m.With(true, 5000, withUniformThomsen(func(p grid.Point) wavetest.Material {
 		if p[grid.Z] == 150 {
-			return wavetest.Material{Density: 1000} // This is a seam of one cell.
+			return wavetest.Material{Density: 20000} // This bed is one cell thick.
 		}
-		return wavetest.Material{Density: 3000}
+		return wavetest.Material{Density: 1000}
 	}))
 	p := wavetest.Start(t, wavetest.NewRuntime(t, devicetest.CPU(t)), wave.Whole(m.System()), m.Properties)
 	largest, err := advanceUntilRefused(t, p, m.Ricker(3000*m.Step, grid.Point{145, 0, 63}), 20)
@@ -350,7 +381,7 @@ func TestTheCheckChangesNoBitOfAWavefield(t *testing.T) {
 			p := wavetest.Start(t, wavetest.NewRuntime(t, open(t)), wave.Whole(m.System()), m.Properties)
 			_, err := advanceUntilRefused(t, p, s, every)
 			wavetest.Must(t, err)
-			now, err := device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
+			now, err := device.Fetch(p.Runtime.Stream, p.Now(0), p.Own[0])
 			wavetest.Must(t, err)
 			fields[i] = fmt.Sprint(now.Data)
 		}

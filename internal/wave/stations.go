@@ -4,6 +4,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // Stations is the transfer between a wavefield and a set of sources or receivers, which need not lie
@@ -11,17 +12,23 @@ import (
 // of Hicks (2002, Geophysics 67). Recording applies P, and injection applies its transpose. Both
 // take their weights from the same place, so for unit monopoles they are exact transposes.
 //
-// It holds only the stations that touch this rank's cells. Where a station lies on a border, the
-// values of the ranks add up to its whole value.
+// It holds only the stations that touch this rank's cells. Where a station lies on a border between ranks, or on
+// a seam between blocks, the values of the two sides add up to its whole value.
 type Stations struct {
 	// Numbers holds the index of each of these stations among the points that were given.
 	Numbers []int
 
-	runtime    *Runtime
-	cells      grid.Box
-	cellVolume float64
-	footprints []footprint
+	runtime *Runtime
+	// blocks holds those that any of the stations touches.
+	blocks []*blockStations
+}
 
+// blockStations is the part of the transfer that lies in one block.
+type blockStations struct {
+	*physics.Block
+	cells grid.Box
+	// footprints has one for each of the Stations, although some may not touch the block.
+	footprints []footprint
 	// These operations hold the tables of each direction, which are made when they are first used.
 	sampling, injection *device.Op
 }
@@ -29,74 +36,103 @@ type Stations struct {
 // Stations returns the transfer between this wavefield's cells and some points. The radiation of
 // each point applies only to injection. If it is nil, all are monopoles of strength 1.
 func (p *Propagator) Stations(points []grid.Point, radiation []Radiation) *Stations {
-	h := p.system.Grid.Spacing
-	s := &Stations{
-		runtime:    p.Runtime,
-		cells:      p.Own.Intersect(p.system.Domain),
-		cellVolume: h[grid.X] * h[grid.Y] * h[grid.Z],
+	s := &Stations{runtime: p.Runtime}
+	var blocks []*blockStations
+	for i, b := range p.system.Blocks {
+		blocks = append(blocks, &blockStations{Block: b, cells: p.Own[i].Intersect(b.Stepped).Intersect(b.Updated())})
 	}
 	for i, point := range points {
 		pattern := Radiation{Monopole: 1}
 		if radiation != nil {
 			pattern = radiation[i]
 		}
-		f := footprintOf(p.system.Scheme, point, pattern)
-		if !f.box.Intersect(s.cells).Empty() {
-			s.footprints = append(s.footprints, f)
+		touches := false
+		for _, b := range blocks {
+			touches = b.add(p.system.Scheme, len(s.Numbers), point, pattern) || touches
+		}
+		if touches {
 			s.Numbers = append(s.Numbers, i)
+		}
+	}
+	for _, b := range blocks {
+		if len(b.footprints) > 0 {
+			b.footprints = append(b.footprints, make([]footprint, len(s.Numbers)-len(b.footprints))...)
+			s.blocks = append(s.blocks, b)
 		}
 	}
 	return s
 }
 
-// Empty reports whether no station touches this rank's cells.
-func (s *Stations) Empty() bool { return len(s.Numbers) == 0 }
-
-// Apply returns the operation values = P·field. The values are a row with one entry for each
-// station. The first call allocates, so check the arena's error before running the operation.
-func (s *Stations) Apply(values, field device.Field) device.Op {
-	if s.sampling == nil {
-		s.sampling = &device.Op{
-			Kind:   kernel.Sample,
-			On:     grid.Box{Max: grid.Index{len(s.footprints), 1, 1}},
-			Fields: device.Fields{kernel.SampleProbes: s.upload(probeTable(s.footprints, s.cells))},
-		}
+// add makes a point the station with that number, if it touches the block. It reports whether it does.
+func (b *blockStations) add(c physics.Scheme, number int, point grid.Point, pattern Radiation) bool {
+	depth, _ := b.Locate(grid.Z, point[grid.Z])
+	if depth < float64(b.cells.Min[grid.Z]-kernel.Taps) || depth > float64(b.cells.Max[grid.Z]+kernel.Taps) {
+		return false
 	}
-	op := *s.sampling
-	op.Fields[kernel.SampleValues] = values
-	op.Fields[kernel.SampleNow] = field
-	return op
+	f := footprintOf(c, b.Block, point, pattern)
+	if f.box.Intersect(b.cells).Empty() {
+		return false
+	}
+	b.footprints = append(append(b.footprints, make([]footprint, number-len(b.footprints))...), f)
+	return true
 }
 
-// AddTranspose returns the operation field += coefficient · Pᵀ·values / V, where V is the volume of a
-// cell. Dividing by V makes each station a unit impulse in space, whatever the grid spacing.
-// The first call allocates, so check the arena's error before running the operation.
-func (s *Stations) AddTranspose(field, coefficient, values device.Field) device.Op {
+// Terms returns the number of rows of values that [Stations.Apply] sets.
+func (s *Stations) Terms() int { return len(s.blocks) }
+
+// Apply appends the operations that sample the pressure of p. The values have one row for each of the Terms, and
+// each row has an entry for each station. Their sum over the rows is P·pressure. The first call allocates, so
+// check the arena's error before running the operations.
+func (s *Stations) Apply(ops []device.Op, values device.Field, p *Propagator) []device.Op {
+	for term, b := range s.blocks {
+		if b.sampling == nil {
+			b.sampling = &device.Op{
+				Kind:   kernel.Sample,
+				On:     grid.Box{Max: grid.Index{len(b.footprints), 1, 1}},
+				Fields: device.Fields{kernel.SampleProbes: s.upload(probeTable(b.footprints, b.cells))},
+			}
+		}
+		op := *b.sampling
+		op.Fields[kernel.SampleValues] = values.Lifted(term * values.SY)
+		op.Fields[kernel.SampleNow] = p.Now(b.Index)
+		ops = append(ops, op)
+	}
+	return ops
+}
+
+// AddTranspose appends the operations next += coefficient · Pᵀ·values / V, for the next pressure of p, its source
+// coefficient, and the volume V of each cell. Dividing by V makes each station a unit impulse in space, whatever the
+// grid spacing. The first call allocates, so check the arena's error before running the operations.
+func (s *Stations) AddTranspose(ops []device.Op, p *Propagator, values device.Field) []device.Op {
 	s.prepareInjection()
-	op := *s.injection
-	op.Fields[kernel.InjectNext] = field
-	op.Fields[kernel.InjectCoefficient] = coefficient
-	op.Fields[kernel.InjectAmplitudes] = values
-	return op
+	for _, b := range s.blocks {
+		op := *b.injection
+		_, op.Fields[kernel.InjectNext] = p.Levels(b.Index, 0)
+		op.Fields[kernel.InjectCoefficient] = p.fields[b.SourceCoefficient]
+		op.Fields[kernel.InjectAmplitudes] = values
+		ops = append(ops, op)
+	}
+	return ops
 }
 
 func (s *Stations) prepareInjection() {
-	if s.injection != nil {
-		return
+	for _, b := range s.blocks {
+		if b.injection != nil {
+			continue
+		}
+		var touched grid.Box
+		for _, f := range b.footprints {
+			touched = touched.Union(f.box.Intersect(b.cells))
+		}
+		tables := newInjectionTables(b.footprints, touched)
+		columns := device.Dense(touched.Slab(grid.Z, 0, 1))
+		b.injection = &device.Op{Kind: kernel.Inject, On: touched, Fields: device.Fields{
+			kernel.InjectRows:    s.upload(tables.rows).Span().Place(columns, 0),
+			kernel.InjectStrips:  s.upload(tables.strips),
+			kernel.InjectEntries: s.upload(tables.entries),
+			kernel.InjectDepths:  s.upload(depthTable(b.footprints, b.Block)),
+		}}
 	}
-	var touched grid.Box
-	for _, f := range s.footprints {
-		touched = touched.Union(f.box)
-	}
-	touched = touched.Intersect(s.cells)
-	tables := newInjectionTables(s.footprints, touched)
-	columns := device.Dense(touched.Slab(grid.Z, 0, 1))
-	s.injection = &device.Op{Kind: kernel.Inject, On: touched, Fields: device.Fields{
-		kernel.InjectRows:    s.upload(tables.rows).Span().Place(columns, 0),
-		kernel.InjectStrips:  s.upload(tables.strips),
-		kernel.InjectEntries: s.upload(tables.entries),
-		kernel.InjectDepths:  s.upload(depthTable(s.footprints, 1/s.cellVolume)),
-	}}
 }
 
 // upload puts a table on the device. If there is no memory for it, the arena's error says so.

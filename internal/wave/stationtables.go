@@ -2,18 +2,15 @@ package wave
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // This file lays out the stations' weights as the kernels Sample and Inject read them. Package
 // kernel describes the tables.
-
-// integer stores a whole number in a word of a table.
-func integer(n int) float32 { return math.Float32frombits(uint32(int32(n))) }
 
 // probeTable returns kernel.Sample's table for those cells of the footprints that lie in a box.
 func probeTable(footprints []footprint, box grid.Box) []float32 {
@@ -21,9 +18,9 @@ func probeTable(footprints []footprint, box grid.Box) []float32 {
 	for i, f := range footprints {
 		probe := table[i*kernel.ProbeWords:]
 		inside := f.box.Intersect(box)
-		for a := range inside.Min {
-			probe[kernel.ProbeFirst+a] = integer(inside.Min[a])
-			probe[kernel.ProbeCount+a] = integer(inside.Size()[a])
+		for a := 0; a < len(inside.Min) && !inside.Empty(); a++ {
+			probe[kernel.ProbeFirst+a] = kernel.Integer(inside.Min[a])
+			probe[kernel.ProbeCount+a] = kernel.Integer(inside.Size()[a])
 			copy(probe[kernel.ProbeWeights+a*kernel.Taps:], f.weights[a][inside.Min[a]-f.box.Min[a]:])
 		}
 	}
@@ -33,13 +30,15 @@ func probeTable(footprints []footprint, box grid.Box) []float32 {
 // depthOffset returns where the vertical weights of one term of a station start in the depth table.
 func depthOffset(station, term int) int { return station*kernel.DepthWords + (2*term+1)*kernel.Taps }
 
-// depthTable returns kernel.Inject's vertical weights, multiplied by scale.
-func depthTable(footprints []footprint, scale float64) []float32 {
+// depthTable returns kernel.Inject's vertical weights, divided by the volumes of a block's cells.
+func depthTable(footprints []footprint, b *physics.Block) []float32 {
+	area := b.Grid.Spacing[grid.X] * b.Grid.Spacing[grid.Y]
 	table := make([]float32, depthOffset(len(footprints), 0))
 	for i := range footprints {
 		for k := range kernel.Taps {
+			volume := area * b.Depths.Height(footprints[i].box.Min[grid.Z]+k-b.Shift)
 			for term, w := range footprints[i].verticalWeights(k) {
-				table[depthOffset(i, term)+k] = float32(w * scale)
+				table[depthOffset(i, term)+k] = float32(w / volume)
 			}
 		}
 	}
@@ -64,13 +63,13 @@ func newInjectionTables(footprints []footprint, box grid.Box) injectionTables {
 	for i, inPlane := range byPlane {
 		sortAlong(grid.Y, byRow, inPlane, footprints, box)
 		for j, inRow := range byRow {
-			t.rows = append(t.rows, integer(t.stripCount()))
+			t.rows = append(t.rows, kernel.Integer(t.stripCount()))
 			top := grid.Index{box.Min[grid.X] + i, box.Min[grid.Y] + j, box.Min[grid.Z]}
 			t.addRow(footprints, inRow, top, box.Max[grid.Z])
 		}
 	}
 	// A last row and a last strip mark where those before them end.
-	t.rows = append(t.rows, integer(t.stripCount()))
+	t.rows = append(t.rows, kernel.Integer(t.stripCount()))
 	t.addStrip(0)
 	return t
 }
@@ -91,7 +90,7 @@ func sortAlong(axis int, lists [][]int32, stations []int32, footprints []footpri
 func (t *injectionTables) stripCount() int { return len(t.strips) / kernel.StripWords }
 
 func (t *injectionTables) addStrip(z int) {
-	t.strips = append(t.strips, integer(z), integer(len(t.entries)/kernel.EntryWords))
+	t.strips = append(t.strips, kernel.Integer(z), kernel.Integer(len(t.entries)/kernel.EntryWords))
 }
 
 // addRow covers with strips the cells that the stations touch in one row, from the cell top down to
@@ -111,7 +110,7 @@ func (t *injectionTables) addRow(footprints []footprint, stations []int32, top g
 			for term, weight := range footprints[station].horizontalWeights(top) {
 				if weight != 0 {
 					offset := depthOffset(int(station), term) + z - firstDepth(station)
-					t.entries = append(t.entries, integer(offset), weight)
+					t.entries = append(t.entries, kernel.Integer(offset), weight)
 				}
 			}
 		}

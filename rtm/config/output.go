@@ -22,7 +22,8 @@ type Output struct {
 	SaveEvery time.Duration `toml:"save_every"`
 	// Shots is the file to which modelled shots are written.
 	Shots string `toml:"shots"`
-	// Spacing is the image's spacing by axis. An empty list takes that of the propagation grid.
+	// Spacing is the image's spacing by axis. An empty list takes a stated Propagation.Spacing, or else
+	// at most a quarter of the shortest wavelength.
 	Spacing []float64 `toml:"spacing"`
 	// ShotImages is a folder for the unfiltered image of each shot.
 	ShotImages string `toml:"shot_images"`

@@ -15,10 +15,12 @@ type Setup struct {
 	// Physics is "isotropic", "vti" or "tti", followed by " with density" if the model has one.
 	Physics     string `json:"physics"`
 	FreeSurface bool   `json:"free_surface"`
-	// PropagationShape and PropagationSpacing describe the propagation grid over the whole model, in
-	// samples and metres.
+	// PropagationShape and PropagationSpacing describe the uniform grid over the whole model, in
+	// samples and metres. Shots are stacked on it. With a stated propagation.spacing they are also propagated on it.
 	PropagationShape   []int     `json:"propagation_shape,omitempty"`
 	PropagationSpacing []float64 `json:"propagation_spacing,omitempty"`
+	// Mesh describes the cells on which the largest shot is propagated.
+	Mesh *Mesh `json:"mesh,omitempty"`
 	// ImageShape and ImageSpacing describe the grid on which a migration's image is written.
 	ImageShape   []int     `json:"image_shape,omitempty"`
 	ImageSpacing []float64 `json:"image_spacing,omitempty"`
@@ -28,7 +30,7 @@ type Setup struct {
 	Spacing []float64 `json:"spacing"`
 	// Order is the order of accuracy of the finite differences in space.
 	Order int `json:"order"`
-	// TimeStep is in seconds, and MaxFrequency in hertz.
+	// TimeStep is the shortest of any shot, in seconds, and MaxFrequency in hertz.
 	TimeStep     float64 `json:"time_step"`
 	MaxFrequency float64 `json:"max_frequency"`
 	// PointsPerWavelength is at the highest frequency and the lowest velocity, on the coarsest axis.
@@ -58,6 +60,31 @@ type Setup struct {
 	DiskBytes         int `json:"disk_bytes,omitempty"`
 
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Mesh is the cells on which one shot is propagated.
+type Mesh struct {
+	// Blocks are in order of depth.
+	Blocks []Block `json:"blocks"`
+	// Cells counts all that a time step computes. Padding counts those of them that only serve the absorbing
+	// boundary, or join two blocks.
+	Cells   int `json:"cells"`
+	Padding int `json:"padding"`
+	// TimeStep is in seconds.
+	TimeStep float64 `json:"time_step"`
+	// UpdatesSaved is the shot's cell updates on the uniform grid over those on this mesh.
+	UpdatesSaved float64 `json:"updates_saved"`
+}
+
+// A Block is a range of depths whose cells have one spacing along x and y.
+type Block struct {
+	// Shape counts its cells along each axis, padding included.
+	Shape []int `json:"shape"`
+	// Spacing is that along x, and in 3D along y, in metres.
+	Spacing []float64 `json:"spacing"`
+	// Depths are those of its first and last row within the model, and Heights are those rows' heights, in metres.
+	Depths  [2]float64 `json:"depths"`
+	Heights [2]float64 `json:"heights"`
 }
 
 // A Plan says what a run would do. It is what rtm plan -json prints.

@@ -30,8 +30,8 @@ typedef struct {
 INLINE void cpml_prefetch(const Args *a, const CPMLLine *l, int f, int cells, const int vertical) {
   if (vertical) {
     const float *p = l->field[f] + l->planes_ahead * a->view[f].sx;
-    prefetch_l2(p);
-    prefetch_l2(p + LANES - 1);
+    prefetch_l2(p - cells);
+    prefetch_l2(p + LANES - 1 + cells);
     return;
   }
   const float *p = l->field[f] + STRIDE(*a, f, !a->axis);
@@ -48,7 +48,7 @@ INLINE void psi_vector(const Args *a, const CPMLLine *l, int n, const int vertic
   if (!vertical) cpml_prefetch(a, l, PSI_NOW, radius, 0);
 
   load_neighbours(v, l->field[PSI_NOW], 2 * vertical, NORMAL_STRIDE(*a, PSI_NOW), radius);
-  const T d1_now = first_difference(a->taps, v, CENTRED, radius);
+  const T d1_now = first_difference(a->first[a->axis], v, radius);
   store(psi, cpml_recursion(load(psi), l->a, l->b, d1_now), n);
 }
 
@@ -59,15 +59,13 @@ INLINE void zeta_vector(const Args *a, const CPMLLine *l, int n, const int verti
   float *zeta = l->field[ZETA_MEMORY];
   T v[2 * MAX_RADIUS + 1];
   cpml_prefetch(a, l, ZETA_MEMORY, 0, vertical);
-  if (!vertical) cpml_prefetch(a, l, ZETA_PSI, radius, 0);
+  cpml_prefetch(a, l, ZETA_PSI, radius, vertical);
 
   load_neighbours(v, l->field[ZETA_PSI], 2 * vertical, NORMAL_STRIDE(*a, ZETA_PSI), radius);
-  const T d1_psi = first_difference(a->taps, v, CENTRED, radius);
+  const T d1_psi = first_difference(a->first[a->axis], v, radius);
 
   load_neighbours(v, l->field[ZETA_NOW], 2 * vertical, NORMAL_STRIDE(*a, ZETA_NOW), radius);
-  T d2_now = SPLAT(a->centre) * v[radius];
-  UNROLL for (int k = 1; k <= radius; k++)
-    d2_now = d2_term(d2_now, SPLAT(a->weights[0][k - 1]), v[radius - k], v[radius + k]);
+  const T d2_now = add_second_difference(SPLAT(0), a, a->axis, v, radius);
 
   const T new_zeta = cpml_recursion(load(zeta), l->a, l->b, d2_now + d1_psi);
   const T new_next = MAD(load(l->field[ZETA_COEFFICIENT]), d1_psi + new_zeta, load(next));

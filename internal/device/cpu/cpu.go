@@ -5,8 +5,9 @@
 //
 //	acoustic.h    the constant-density acoustic step
 //	cpml.h        the CPML absorbing boundaries
-//	staggered.h   the steps with density and TTI, in two stages
-//	fused_step.h  the same steps in one pass, with fused_fluxes.h
+//	density.h     the step with variable density
+//	tti_step.h    the step in a TTI medium, with tti_fluxes.h
+//	resample.h    the interpolation between blocks
 //	stations.h    source injection and receiver sampling
 //	imaging.h     the imaging condition
 //	pack.h        the compression of snapshots
@@ -56,7 +57,7 @@ type Device struct {
 	// cacheBytes is how much of the cache one thread's tile may use.
 	cacheBytes int
 
-	// scratch holds scratchWords words for each thread, which kernel.FusedStep uses.
+	// scratch holds scratchWords words for each thread, which kernel.TTIStep uses.
 	scratch      device.Pinned
 	scratchWords int
 }
@@ -84,7 +85,7 @@ func (d *Device) runTile(worker, tile int) {
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	return device.Info{Kind: "cpu", Name: d.name, FusesStages: !d.tuning.Separate}
+	return device.Info{Kind: "cpu", Name: d.name}
 }
 
 // Stream implements device.Device.

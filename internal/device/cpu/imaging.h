@@ -41,7 +41,7 @@ INLINE void correlate_gradient_box(const Job *j, const Box *b, const int dims, c
         EACH_VECTOR(b, z, n) {
           T d1 = SPLAT(0);
           UNROLL for (int k = 1; k <= radius; k++)
-            d1 = d1_term(d1, SPLAT(a->weights[axis][k - 1]), load(receiver + z - k * stride),
+            d1 = d1_term(d1, SPLAT(a->first[axis][k - 1]), load(receiver + z - k * stride),
                          load(receiver + z + k * stride));
           store(gradient + z, MAD(load(source + z), d1, load(gradient + z)), n);
         }

@@ -25,7 +25,7 @@ typedef struct {
   int lo[3], hi[3];
   /* A kernel gets a tile a few x planes at a time. These are all of the job's planes in the tile. */
   int first_plane, end_plane;
-  /* This is the thread's own memory, which FusedStep uses. */
+  /* This is the thread's own memory, which TTIStep uses. */
   Address scratch;
 } Box;
 

@@ -16,24 +16,8 @@ INLINE void prefetch_rows(const float *p, long ahead) {
   prefetch_l1(p);
 }
 
-/* A Prefetcher fetches the memory of the next piece of work during the present one. That memory is
-   a list of ranges of equal length.
-
-   A core can have only so many cache lines on their way from memory. Prefetches that come in bursts
-   stall the arithmetic just as misses would, so a kernel calls prefetch_some at even intervals. */
-typedef struct {
-  const float *at, *end; /* These delimit what is left of the current range. */
-  const float **next;    /* This lists the starts of the other ranges, and ends in a null. */
-  long words;            /* This is the length of each range. */
-} Prefetcher;
-
-/* prefetch_some prefetches the next four vectors, if any are left. */
-INLINE void prefetch_some(Prefetcher *p) {
-  if (p->at >= p->end) {
-    if (!*p->next) return;
-    p->at = *p->next++;
-    p->end = p->at + p->words;
-  }
-  UNROLL for (int i = 0; i < 4 * LANES; i += CACHE_LINE) prefetch_l2(p->at + i);
-  p->at += 4 * LANES;
+/* next_row returns the words from a row of field f to one that a kernel will soon read for the first time,
+   if its stencil leads by that many planes. The kernel must go along y in groups of PLANES planes. */
+INLINE long next_row(const Args *a, const int f, const int lead, const int dims) {
+  return lead * a->view[f].sx + (dims == 3 ? 2 * a->view[f].sy : PLANES * a->view[f].sx);
 }

@@ -8,6 +8,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // A program holds the arguments of some operations as the C kernels take them, and the tiles that
@@ -21,6 +22,8 @@ type program struct {
 	jobs         []C.Job
 	compiledJobs int
 	compiledLoad workload
+	// ttiCells holds the box of each TTIStep among the compiled operations.
+	ttiCells []grid.Box
 
 	// The tiles were cut for tiledLoad, and are kept for as long as the workload stays the same.
 	tiledLoad    workload
@@ -35,8 +38,8 @@ type workload struct {
 	cells grid.Box
 	// updates is the amount of work, in cell updates.
 	updates int
-	// cached is what the operations keep in the cache.
-	cached workingSet
+	// radius is that of the widest stencil, in cells.
+	radius int
 }
 
 // NewProgram implements device.Device.
@@ -49,6 +52,12 @@ func (p *program) Compile(on []grid.Box, ops []device.Op) {
 	p.compiledLoad = p.addJobs(workload{}, ops)
 	p.compiledJobs = len(p.jobs)
 	p.tiledLoad = workload{}
+	p.ttiCells = p.ttiCells[:0]
+	for i := range ops {
+		if ops[i].Kind == kernel.TTIStep {
+			p.ttiCells = append(p.ttiCells, ops[i].On)
+		}
+	}
 }
 
 // execute runs the compiled operations and then the extra ones, tile by tile.
@@ -82,7 +91,9 @@ func (p *program) addJobs(load workload, ops []device.Op) workload {
 		setJob(&p.jobs[len(p.jobs)-1], op)
 		load.cells = load.cells.Union(op.On)
 		load.updates += cells * cellCost(op)
-		load.cached.add(op)
+		if op.Stencil != nil {
+			load.radius = max(load.radius, op.Stencil.Radius)
+		}
 	}
 	return load
 }
@@ -106,13 +117,17 @@ func (p *program) cutTiles(load workload) {
 	p.tiles = p.tiles[:0]
 	p.scratchWords = 0
 	for _, b := range p.on {
-		for tile := range tiles(b.Intersect(load.cells), load.cached, p.threads, tileCells, p.device.cacheBytes) {
+		cached := workingSet{radius: load.radius}
+		for _, cells := range p.ttiCells {
+			cached.tti = cached.tti || !cells.Intersect(b).Empty()
+		}
+		for tile := range tiles(b.Intersect(load.cells), cached, p.threads, tileCells, p.device.cacheBytes) {
 			var t C.Box
 			for a := range tile.Min {
 				t.lo[a], t.hi[a] = C.int(tile.Min[a]), C.int(tile.Max[a])
 			}
 			p.tiles = append(p.tiles, t)
-			p.scratchWords = max(p.scratchWords, load.cached.scratchWords(tile))
+			p.scratchWords = max(p.scratchWords, cached.scratchWords(tile))
 		}
 	}
 }

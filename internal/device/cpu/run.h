@@ -18,15 +18,16 @@
 
 #include "acoustic.h"
 #include "cpml.h"
+#include "density.h"
 #include "imaging.h"
 #include "pack.h"
 #include "pointwise.h"
-#include "staggered.h"
 #include "stations.h"
 
-/* These build on staggered.h, and the second on the first. */
-#include "fused_fluxes.h"
-#include "fused_step.h"
+/* These build on the kernels above, and the later ones on the earlier. */
+#include "resample.h"
+#include "tti_fluxes.h"
+#include "tti_step.h"
 
 static void (*const kernels[])(const Job *, const Box *) = {
     [ACOUSTIC_STEP] = acoustic_step,
@@ -41,14 +42,12 @@ static void (*const kernels[])(const Job *, const Box *) = {
     [INJECT] = inject,
     [SAMPLE] = sample,
     [TRIAD] = correlate, /* It has the same arithmetic. */
-    [FLUX] = flux,
+    [RESAMPLE] = resample,
     [DENSITY_STEP] = density_step,
-    [TTI_FLUX] = tti_flux,
     [TTI_STEP] = tti_step,
     [MIRROR] = mirror,
     [CORRELATE_GRADIENT] = correlate_gradient,
     [SECOND_DIFFERENCE] = second_difference,
-    [FUSED_STEP] = fused_step,
 };
 
 _Static_assert(STEP_NEXT == CORRELATE_IMAGE && STEP_NOW == CORRELATE_SOURCE &&
@@ -107,7 +106,7 @@ void RUNNER(const Job *jobs, int count, const Box *tile) {
     active[n] = jobs + i;
     boxes[n] = *tile;
     if (!clip_to_job(boxes + n, active[n])) continue;
-    if (active[n]->args.kind == FUSED_STEP) rows = ny; /* It carries sums along all of y. */
+    if (active[n]->args.kind == TTI_STEP) rows = ny; /* It carries fluxes along all of y. */
     boxes[n].first_plane = boxes[n].lo[0];
     boxes[n].end_plane = boxes[n].hi[0];
     n++;

@@ -19,57 +19,44 @@ const (
 
 // cellCost returns the work of an operation for each cell of its box, in cell updates.
 func cellCost(op *device.Op) int {
-	if op.Kind == kernel.Sample {
+	switch op.Kind {
+	case kernel.Sample:
 		return 32
+	case kernel.TTIStep, kernel.Resample:
+		return 4
 	}
-	return 1 + 2*fusedWavefields(op)
+	return 1
 }
 
-// fusedWavefields returns how many wavefields a FusedStep advances, or 0 for another operation.
-func fusedWavefields(op *device.Op) int {
-	switch {
-	case op.Kind != kernel.FusedStep:
-		return 0
-	case op.Fields[kernel.FusedNextM].Buffer == nil:
-		return 1
-	}
-	return 2
-}
-
-// A workingSet describes what a list of operations needs to keep in cache.
+// A workingSet describes what the operations on a box need to keep in cache.
 type workingSet struct {
 	// radius is that of the widest stencil, in cells.
 	radius int
-	// wavefields is the number that a FusedStep advances, or 0 if the list has none.
-	wavefields int
+	// tti says that a TTIStep is among them.
+	tti bool
 }
 
-func (w *workingSet) add(op *device.Op) {
-	if op.Stencil == nil {
-		return
+// cachedPlanes returns how many x planes of a tile are in use at once: those of the stencil, and those
+// of the three fields that stream past it. A TTIStep has them for two wavefields, and also its rings.
+func (w workingSet) cachedPlanes() int {
+	n := 2*w.radius + 3*planes
+	if w.tti {
+		return 2 * (n + w.ringPlanes())
 	}
-	w.radius = max(w.radius, op.Stencil.Radius)
-	w.wavefields = max(w.wavefields, fusedWavefields(op))
+	return n
 }
 
-// cachedPlanes returns how many x planes of a tile are in use at once: those of the stencil, those
-// of the three fields that stream past it, and those of FusedStep's sums.
-func (w workingSet) cachedPlanes() int { return 2*w.radius + 3*planes + w.sumPlanes() }
+// ringPlanes returns X_RING + SUM_RING of tti_step.h.
+func (w workingSet) ringPlanes() int { return 3*w.radius + 2*planes }
 
-// sumPlanes returns how many planes of unfinished sums FusedStep keeps. In the terms of
-// fused_step.h, each wavefield has LAG planes of partial sums and PENDING of pending ones.
-func (w workingSet) sumPlanes() int {
-	lag := ceilDiv(w.radius, planes) * planes
-	return (2*lag + w.radius) * w.wavefields
-}
-
-// scratchWords returns at least the words that FusedStep needs for a tile. It allows for the sums of
-// the tile's rows and of two more bricks, and for one brick's terms along z. Each row has three cache
-// lines of margins. Scratch in fused_step.h lays them out.
+// scratchWords returns at least the words that TTIStep needs for a tile. Scratch in tti_step.h lays them out.
 func (w workingSet) scratchWords(tile grid.Box) int {
 	const cacheLine = 16 // words
+	if !w.tti {
+		return 0
+	}
 	n := tile.Size()
-	rows := w.sumPlanes()*(n[grid.Y]+2*planes) + planes*planes*w.wavefields*w.wavefields
+	rows := 2*w.ringPlanes()*n[grid.Y] + 6*(planes*(2*w.radius+1)+1)
 	return rows * (ceilDiv(n[grid.Z], cacheLine) + 3) * cacheLine
 }
 
@@ -86,13 +73,9 @@ func tiles(b grid.Box, w workingSet, threads, cells, cacheBytes int) iter.Seq[gr
 			return
 		}
 		slabs, strips, pieces := tileCounts(b, w, threads, cells, cacheBytes)
-		rowMultiple := 1
-		if w.wavefields > 0 {
-			rowMultiple = planes // FusedStep works in bricks of that many rows.
-		}
 		for i := range slabs {
 			for j := range strips {
-				strip := equalPart(b, grid.Y, j, strips, rowMultiple)
+				strip := equalPart(b, grid.Y, j, strips, 1)
 				for k := i * pieces; k < (i+1)*pieces; k++ {
 					if !yield(equalPart(strip, grid.X, k, slabs*pieces, planes)) {
 						return
@@ -117,8 +100,8 @@ func tileCounts(b grid.Box, w workingSet, threads, cells, cacheBytes int) (slabs
 	strips = max(ceilDiv(n[grid.Y], rowsInCache), forIdleThreads)
 
 	groupsPerPiece := 1
-	if w.wavefields > 0 {
-		groupsPerPiece = 4 * halo // FusedStep repeats its first stage in each tile's halo.
+	if w.tti {
+		groupsPerPiece = 2 * halo // TTIStep finds the fluxes again in each tile's halo.
 	}
 	pieces = max(min(b.Cells()/(cells*slabs*strips), planeGroups/(slabs*groupsPerPiece)), 1)
 	return slabs, strips, pieces

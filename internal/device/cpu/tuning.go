@@ -23,16 +23,12 @@ func (d *Device) Tune(t device.Tuning) {
 }
 
 // Knobs implements device.Tunable.
-func (d *Device) Knobs(s *kernel.Stencil, staggered bool) []device.Knob {
+func (d *Device) Knobs(s *kernel.Stencil, _ bool) []device.Knob {
 	var knobs []device.Knob
 	// The first variant is the default. The last has no fused multiply-add, and so gives other results.
 	if all := Variants(); len(all) > 2 {
 		setVectors := func(t *device.Tuning, v Variant) { t.Vectors = v.Name }
 		knobs = append(knobs, device.KnobOf(setVectors, all[1:len(all)-1]...))
-	}
-	if staggered {
-		setSeparate := func(t *device.Tuning, on bool) { t.Separate = on }
-		knobs = append(knobs, device.KnobOf(setSeparate, true))
 	}
 	if s.Dims == 3 {
 		setCache := func(t *device.Tuning, kib int) { t.CacheKiB = kib }

@@ -6,8 +6,11 @@
 
 typedef float Vector __attribute__((vector_size(4 * LANES)));
 typedef float Unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int Integers __attribute__((vector_size(4 * LANES)));
+typedef unsigned Bits __attribute__((vector_size(4 * LANES)));
 
 #define T Vector
+#define SHIFTED_INTEGER(v, left) __builtin_convertvector((Integers)((Bits)(v) << (left)) >> 16, Vector)
 #define INLINE static inline __attribute__((always_inline))
 #ifdef COMPACT
 #define UNROLL
@@ -84,13 +87,9 @@ INLINE void load_neighbours(T *v, const float *p, const int axis, long stride, c
   }
 }
 
-/* A first difference is either centred on a cell (D1), or staggered half a cell forward (D⁺). */
-enum { CENTRED, STAGGERED };
-
-/* first_difference returns D1 or D⁺ at v[radius], from the neighbours v[0] to v[2·radius]. */
-INLINE T first_difference(const float *weights, const T *v, const int staggered, const int radius) {
-  T sum = SPLAT(0);
-  UNROLL for (int k = 1; k <= radius; k++)
-    sum = d1_term(sum, SPLAT(weights[k - 1]), v[radius + staggered - k], v[radius + k]);
+/* first_difference returns D1 at v[radius], from the neighbours v[0] to v[2·radius]. */
+INLINE T first_difference(const float *weights, const T *v, const int radius) {
+  T sum = SPLAT(weights[0]) * (v[radius + 1] - v[radius - 1]);
+  UNROLL for (int k = 2; k <= radius; k++) sum = d1_term(sum, SPLAT(weights[k - 1]), v[radius - k], v[radius + k]);
   return sum;
 }

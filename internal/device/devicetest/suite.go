@@ -3,7 +3,6 @@ package devicetest
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -16,17 +15,26 @@ import (
 // operation runs on that many random boxes of odd shapes, no larger than size. The whole buffer,
 // with the guard words around each field, must match the reference's to within rounding. It must
 // keep the same bits when the box is cut into random pieces.
-//
-// FusedStep is left out. Package wave compares it with the stages that it fuses.
 func Kernels(t *testing.T, d device.Device, orders []int, boxes int, size grid.Index) {
+	// A GPU's TTIStep has no tiles, so small boxes test all of it, and a simulated GPU takes minutes over large ones.
+	ttiSize := size
+	if d.Info().StoresFluxes {
+		ttiSize = grid.Index{max(size[grid.X]/4, 2), size[grid.Y] / 4, size[grid.Z] / 4}
+	}
 	for _, dims := range []int{2, 3} {
 		for _, order := range orders {
 			r := rand.New(rand.NewPCG(uint64(dims), uint64(order)))
 			stencil := kernel.NewStencil(dims, order, grid.Point{2, 3, 2.5})
 			for range boxes {
-				for kind := range kernel.FusedStep {
-					check(t, d, r, newTrial(r, kind, stencil, randomBox(r, dims, size)))
+				for kind := range kernel.TTIFlux {
+					if kind != kernel.TTIStep {
+						check(t, d, r, newTrial(r, kind, stencil, randomBox(r, dims, size)))
+					}
 				}
+			}
+			// TTIStep has many choices of flags and layers, so it gets further trials.
+			for range 2*boxes - 1 {
+				check(t, d, r, newTrial(r, kernel.TTIStep, stencil, randomBox(r, dims, ttiSize)))
 			}
 		}
 	}
@@ -41,7 +49,7 @@ func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
 	for i := range want {
 		before, w, g := math.Float32bits(tr.memory[i]), math.Float32bits(want[i]), math.Float32bits(got[i])
 		changed = changed || w != before
-		if g != w && !tr.withinRounding(i, got[i], want[i]) {
+		if g != w && !tr.scratch[i] && !tr.withinRounding(i, got[i], want[i]) {
 			t.Fatalf("%v, radius %d, axis %d, on %v: word %d is %g, want %g; it was %g",
 				tr.op.Kind, tr.op.Stencil.Radius, tr.op.Axis, tr.op.On, i, got[i], want[i], tr.memory[i])
 		}
@@ -49,10 +57,11 @@ func check(t *testing.T, d device.Device, r *rand.Rand, tr *trial) {
 	if !changed {
 		t.Fatalf("%v on %v changed nothing", tr.op.Kind, tr.op.On)
 	}
-	pieces := partition(r, tr.op.On, 3, tr.op.Kind != kernel.Pack)
-	same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
-	if !slices.EqualFunc(tr.run(t, d, pieces), got, same) {
-		t.Fatalf("%v on %v gives other values in the pieces %v", tr.op.Kind, tr.op.On, pieces)
+	pieces := partition(r, tr.op.On, 3, tr.cutsRows())
+	for i, v := range tr.run(t, d, pieces) {
+		if math.Float32bits(v) != math.Float32bits(got[i]) && !tr.scratch[i] {
+			t.Fatalf("%v on %v gives other values in the pieces %v", tr.op.Kind, tr.op.On, pieces)
+		}
 	}
 }
 

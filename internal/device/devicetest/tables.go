@@ -1,7 +1,6 @@
 package devicetest
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"rtm.example/rtm/grid"
@@ -102,7 +101,7 @@ func noise(r *rand.Rand, n int) []float32 {
 func integers(values ...int) []float32 {
 	words := make([]float32, len(values))
 	for i, v := range values {
-		words[i] = math.Float32frombits(uint32(int32(v)))
+		words[i] = kernel.Integer(v)
 	}
 	return words
 }

@@ -3,7 +3,6 @@ package devicetest
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"rtm.example/rtm/grid"
@@ -21,6 +20,8 @@ type trial struct {
 	starts  []int
 	// output holds the words that the operation may write.
 	output map[int]bool
+	// scratch holds the words in which a device may leave anything.
+	scratch map[int]bool
 }
 
 // newTrial returns a trial of one kind of operation on the box b.
@@ -30,10 +31,19 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	}
 	axes := grid.Axes(s.Dims)
 	tr := &trial{
-		op:     device.Op{Kind: kind, On: b, Stencil: s, Axis: axes[r.IntN(len(axes))], Stride: b.Cells()},
-		output: map[int]bool{},
+		op:      device.Op{Kind: kind, On: b, Stencil: s, Axis: axes[r.IntN(len(axes))], Stride: b.Cells()},
+		output:  map[int]bool{},
+		scratch: map[int]bool{},
 	}
 	copy(tr.op.Taps[:], noise(r, kernel.Taps))
+	switch kind {
+	case kernel.AcousticStep, kernel.DensityStep, kernel.TTIStep:
+		tr.addStepArguments(r)
+		return tr
+	case kernel.Resample:
+		tr.addResampleArguments(r)
+		return tr
+	}
 	for _, l := range noiseLayouts(&tr.op) {
 		tr.addField(l, noise(r, l.Words))
 	}
@@ -50,17 +60,6 @@ func newTrial(r *rand.Rand, kind kernel.Kind, s *kernel.Stencil, b grid.Box) *tr
 	case kernel.Mirror:
 		tr.op.Sign = -0.75
 		tr.op.Shift = 2*b.Max[grid.Z] - 1
-	case kernel.Flux:
-		for _, a := range axes {
-			tr.allowWrites(kernel.FluxX+a, b)
-		}
-	case kernel.TTIFlux:
-		for _, a := range axes {
-			tr.allowWrites(kernel.TiltedPFluxX+a, b)
-			tr.allowWrites(kernel.TiltedMFluxX+a, b)
-		}
-		tr.allowWrites(kernel.TiltedAxialP, b)
-		tr.allowWrites(kernel.TiltedAxialM, b)
 	case kernel.CorrelateGradient:
 		for _, a := range axes {
 			tr.allowWrites(kernel.GradientX+a, b)
@@ -87,20 +86,13 @@ func noiseLayouts(op *device.Op) []device.Layout {
 	dense := device.Dense(b)
 	profile := profileLayout(b.Min[op.Axis], b.Max[op.Axis])
 	twiceAsDeep := device.Padded(b.Slab(grid.Z, b.Min[grid.Z], 2*b.Max[grid.Z]-b.Min[grid.Z]), grid.Index{})
-	wideHalo := device.Padded(b, grid.Index{kernel.MaxRadius, kernel.MaxRadius, kernel.MaxRadius})
-	ttiFluxes := []device.Layout{halo, plain, halo, plain, halo, plain, halo, plain}
 	timeLevels := dense
 	timeLevels.Words *= kernel.Taps
 
 	return map[kernel.Kind][]device.Layout{
-		kernel.AcousticStep:      {halo, halo, plain},
 		kernel.CPMLPsi:           {normalHalo, halo, profile},
 		kernel.CPMLZeta:          {halo, halo, plain, normalHalo, plain, profile},
 		kernel.Triad:             {halo, halo, plain},
-		kernel.Flux:              {halo, plain, halo, halo, halo},
-		kernel.DensityStep:       {halo, plain, plain, halo, halo, halo},
-		kernel.TTIFlux:           slices.Concat(ttiFluxes, []device.Layout{halo, wideHalo, halo, wideHalo, halo, plain, halo, dense}),
-		kernel.TTIStep:           {halo, plain, plain, halo, halo, halo, halo, halo, halo, halo},
 		kernel.Mirror:            {twiceAsDeep},
 		kernel.Zero:              {halo},
 		kernel.Copy:              {dense, halo},
@@ -133,6 +125,11 @@ func (tr *trial) allowWrites(argument int, b grid.Box) {
 	for i := range b.All() {
 		tr.output[tr.starts[argument]+tr.layouts[argument].Offset(i)] = true
 	}
+}
+
+// cutsRows reports whether the operation's box may be cut anywhere along z.
+func (tr *trial) cutsRows() bool {
+	return tr.op.Kind != kernel.Pack && tr.op.Layers[grid.Z] == [2][2]int{}
 }
 
 // withinRounding reports whether a word is output, and two results for it differ only by rounding.
@@ -173,7 +170,9 @@ func (tr *trial) run(t *testing.T, d device.Device, on []grid.Box) []float32 {
 	all := device.Span{Buffer: buffer, Words: len(tr.memory)}
 	op := tr.op
 	for i, l := range tr.layouts {
-		op.Fields[i] = all.Place(l, tr.starts[i])
+		if l.Words > 0 {
+			op.Fields[i] = all.Place(l, tr.starts[i])
+		}
 	}
 	s.Write(all, tr.memory)
 	s.Run(on, []device.Op{op})

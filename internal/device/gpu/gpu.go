@@ -22,8 +22,8 @@ type Device struct {
 // A module is the compiled kernels of one variant.
 type module struct {
 	variant
-	// kernels is indexed by kind. A GPU has every kind but the last, FusedStep.
-	kernels [kernel.FusedStep]driver.Kernel
+	// kernels is indexed by kind.
+	kernels [kernel.TTIFlux + 1]driver.Kernel
 }
 
 // New returns a device that owns the context.
@@ -32,11 +32,12 @@ func New(c driver.Context) *Device { return &Device{context: c, info: c.Info()} 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
 	info := device.Info{
-		Kind:     d.info.API,
-		Name:     d.info.Name,
-		UUID:     d.info.UUID,
-		MaxAlloc: d.info.MaxAlloc,
-		Async:    true,
+		Kind:         d.info.API,
+		Name:         d.info.Name,
+		UUID:         d.info.UUID,
+		MaxAlloc:     d.info.MaxAlloc,
+		Async:        true,
+		StoresFluxes: true,
 	}
 	if d.info.GPU { // An OpenCL device that is a CPU uses the host's memory.
 		info.Free = d.info.Free
@@ -90,7 +91,7 @@ func (d *Device) moduleFor(s *kernel.Stencil) (*module, error) {
 		return nil, err
 	}
 	m := &module{variant: v}
-	for kind := range kernel.FusedStep {
+	for kind := range kernel.TTIFlux + 1 {
 		m.kernels[kind], err = built.Kernel(kind.String())
 		if err != nil {
 			return nil, err

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"errors"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/gpu/driver"
@@ -38,10 +40,21 @@ func (l *launchList) Compile(on []grid.Box, ops []device.Op) {
 		for _, b := range on {
 			cells := b.Intersect(ops[i].On)
 			if !cells.Empty() && l.err == nil {
-				l.err = l.add(&ops[i], cells)
+				l.err = errors.Join(l.addFluxes(&ops[i], cells), l.add(&ops[i], cells))
 			}
 		}
 	}
+}
+
+// addFluxes appends the launch that stores the fluxes which a TTIStep reads on a box. The launches for
+// neighbouring boxes overlap, and there they store the same values.
+func (l *launchList) addFluxes(op *device.Op, b grid.Box) error {
+	if op.Kind != kernel.TTIStep {
+		return nil
+	}
+	fluxes := *op
+	fluxes.Kind = kernel.TTIFlux
+	return l.add(&fluxes, b.Grow(op.Stencil.Reach()))
 }
 
 // add appends the launch of an operation on a box, or those on its halves if it is too large for one.

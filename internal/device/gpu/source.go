@@ -63,16 +63,17 @@ func (v variant) source() string {
 		defines += "#define CACHED\n"
 	}
 	return defines + kernelText("prelude.cl") + kernel.Header() + kernelText(
-		"indexing.cl", "acoustic.cl", "cpml.cl", "staggered.cl",
+		"indexing.cl", "acoustic.cl", "cpml.cl", "density.cl", "tti.cl",
 		"stations.cl", "imaging.cl", "pointwise.cl", "pack.cl")
 }
 
-// sharedBytes returns the shared memory that AcousticStep takes: two planes of a tile and its halo.
+// sharedBytes returns the shared memory that AcousticStep takes: two planes of a tile and its halo, and
+// the weights along z.
 func (v variant) sharedBytes() int {
 	const quadBytes = 16
 	quads := v.tileZ + 2*ceilDiv(v.radius, 4)
 	rows := v.tileY + 2*v.radius*(v.dims-2)
-	return 2 * quadBytes * quads * rows
+	return quadBytes * (2*quads*rows + (2*v.radius+2)*v.tileZ)
 }
 
 // acousticGroups returns the number of work groups for an AcousticStep on b, on a card with that

@@ -50,7 +50,7 @@ func TestHiprtcCompilesEveryVariantWithoutSpills(t *testing.T) {
 				log, err := run.CombinedOutput()
 				figures := usage.FindAllSubmatch(log, -1)
 				spills := slices.ContainsFunc(figures, func(m [][]byte) bool { return string(m[1]) != "0" })
-				if err != nil || len(figures) < 3*int(kernel.FusedStep) || spills {
+				if err != nil || len(figures) < 3*int(kernel.TTIFlux+1) || spills {
 					t.Errorf("%s, %dD, radius %d: %v\n%s", arch, dims, radius, err, log)
 				}
 			}

@@ -11,10 +11,10 @@ import (
 func (d *Device) Tune(t device.Tuning) { d.tuning = t }
 
 // Knobs implements device.Tunable.
-func (d *Device) Knobs(s *kernel.Stencil, staggered bool) []device.Knob {
+func (d *Device) Knobs(s *kernel.Stencil, acoustic bool) []device.Knob {
 	groupSizes := slices.DeleteFunc([]int{64, 128, 512}, func(n int) bool { return n > d.info.MaxThreads })
 	group := device.KnobOf(func(t *device.Tuning, n int) { t.Group = n }, groupSizes...)
-	if staggered {
+	if !acoustic {
 		return []device.Knob{group} // The other knobs are for AcousticStep.
 	}
 	return []device.Knob{

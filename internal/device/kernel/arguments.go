@@ -6,30 +6,99 @@ package kernel
 //	device.Fields{kernel.To: a, kernel.From: b}
 //
 // The kernels rely on the order in three ways. The X, Y and Z of a vector are consecutive, so that
-// FluxX + axis is the flux along that axis. So are the P and M of TTIFlux's wavefields, and
-// the buoyancy, stiffness and coupling. And a CPML operation's profile is its last argument.
+// GradientX + axis is the gradient along that axis. The CPML's layers come in the order of their axes
+// and sides. And a CPML operation's profile is its last argument.
 //
 // The C sources write StepNext as STEP_NEXT. After a change here, run go generate.
 
-// These are the arguments of Copy, Interpolate, Pack and Unpack. Zero and Mirror take only To.
+// These are the arguments of Copy, Interpolate, Pack and Unpack. Zero and Mirror take only To, and
+// Resample takes them all.
 const (
 	To = iota
 	From
+	// ResampleTaps has a row of the words that TapsFirst lists for each index along the operation's axis,
+	// which is its x.
+	ResampleTaps
+	// ResampleFactor is optional.
+	ResampleFactor
 )
 
-// These are the arguments of the leapfrog steps. AcousticStep and Triad take the first three,
-// DensityStep also takes the fluxes, and TTIStep takes them all.
+// These are the words of a row of ResampleTaps: the integer index of the first cell that is read, the
+// integer number of cells, and their weights.
+const (
+	TapsFirst = iota
+	TapsCount
+	TapsWeights
+)
+
+// These are the arguments of the leapfrog steps. Triad takes the first three, AcousticStep the first
+// four, DensityStep the first five, and TTIStep and TTIFlux take them all.
 const (
 	StepNext = iota
 	StepNow
 	StepCoefficient
-	StepFluxX
-	StepFluxY
-	StepFluxZ
-	StepAxialFlux
-	StepAxisX
-	StepAxisY
+	// StepProfiles has the rows that ProfileOwn lists.
+	StepProfiles
+	// StepRootBuoyancy is s = √b. TTIStep needs it only with the flag VariableDensity.
+	StepRootBuoyancy
+	StepNextM
+	StepNowM
+	// These three hold two numbers in each word; see [PackHalves]. StepAnisotropy has a − f and τ,
+	// StepAxisXY has the x and y of the symmetry axis, and StepAxisZ has its z and the factor κ.
+	StepAnisotropy
+	StepAxisXY
 	StepAxisZ
+	// StepFluxes has FluxComponents components. Only a device with Info.StoresFluxes needs it.
+	StepFluxes
+	// Each of these holds the memory variables of one layer of the CPML, as LayerComponents components.
+	StepLayerLowX
+	StepLayerHighX
+	StepLayerLowY
+	StepLayerHighY
+	StepLayerLowZ
+	StepLayerHighZ
+)
+
+// These are the rows of StepProfiles, which its x counts. Its z is a cell's depth index, except in the
+// rows of the CPML, where it is the index along their own axis.
+const (
+	// ProfileOwn is 1 at the depths that a block owns, and 0 in its ghost rows.
+	ProfileOwn = 0
+	// ProfileInverseHeight is the spacing that the stencil's weights along z assume, over the cell's height.
+	ProfileInverseHeight = 1
+	// ProfileCentre is the middle weight of the second difference along z. Row ProfileCentre + k has that
+	// of the cell k rows further down, for k from −MaxRadius to MaxRadius.
+	ProfileCentre = 2 + MaxRadius
+	// Row ProfileCPML + 2·axis has the CPML's weight a along an axis, and the next row has its b.
+	ProfileCPML = ProfileCentre + MaxRadius + 1
+	ProfileRows = ProfileCPML + 6
+)
+
+// These are the components of a layer's memory variables for p. Those for m follow.
+const (
+	LayerPsi = iota
+	LayerZeta
+	// LayerVariables is their number for one wavefield, and LayerComponents that for both.
+	LayerVariables
+	LayerComponents = 2 * LayerVariables
+)
+
+// FluxComponents is the number of fluxes in a cell. That of wavefield u along an axis is 2·axis + u.
+const FluxComponents = 6
+
+// These are the flags of an operation.
+const (
+	// FreeSurface makes TTIStep mirror its fluxes in the top of Within.
+	FreeSurface = 1 << iota
+	// Tilted makes TTIStep read the symmetry axis. Without it the axis must be vertical.
+	Tilted
+	// VariableDensity makes TTIStep read the buoyancy. Without it the density must be uniform.
+	VariableDensity
+	// EqualRows tells AcousticStep that no row is a ghost row, and that all have the stencil's own weights along z.
+	// A device then need not read StepProfiles.
+	EqualRows
+	// Accumulate makes Resample add to its result.
+	Accumulate
 )
 
 // These are the arguments of CPMLPsi. PsiMemory is ψ. The damping profile has two rows, which are
@@ -48,51 +117,6 @@ const (
 	ZetaPsi
 	ZetaMemory
 	ZetaProfile
-)
-
-// These are the arguments of Flux.
-const (
-	FluxX = iota
-	FluxY
-	FluxZ
-	FluxNow
-	FluxBuoyancy
-)
-
-// These are the arguments of TTIFlux: the fluxes of p and of m, their axial fluxes, the two
-// wavefields, the coefficients, and the unit vector of the symmetry axis.
-const (
-	TiltedPFluxX = iota
-	TiltedPFluxY
-	TiltedPFluxZ
-	TiltedMFluxX
-	TiltedMFluxY
-	TiltedMFluxZ
-	TiltedAxialP
-	TiltedAxialM
-	TiltedNowP
-	TiltedNowM
-	TiltedBuoyancy
-	TiltedStiffness
-	TiltedCoupling
-	TiltedAxisX
-	TiltedAxisY
-	TiltedAxisZ
-)
-
-// These are the arguments of FusedStep. Without TTI it takes only the first four.
-const (
-	FusedNextP = iota
-	FusedNowP
-	FusedCoefficient
-	FusedBuoyancy
-	FusedStiffness
-	FusedCoupling
-	FusedNextM
-	FusedNowM
-	FusedAxisX
-	FusedAxisY
-	FusedAxisZ
 )
 
 // These are the arguments of SecondDifference.
@@ -182,11 +206,14 @@ const (
 
 const (
 	// Fields is the most fields that an operation takes.
-	Fields = 16
+	Fields = StepLayerHighZ + 1
 	// MaxRadius is the half-width, in cells, of the widest stencil.
 	MaxRadius = 8
 	// Taps is the length of an interpolator, in space or in time.
 	Taps = 8
+
+	// HalfFraction is the number of bits after the binary point in each half of a word of [PackHalves].
+	HalfFraction = 13
 
 	// Block is the number of cells that Pack codes together. Blocks start at multiples of it in z.
 	Block = 16

@@ -2,7 +2,7 @@
 // equations, the CPML updates, the imaging condition, source injection and receiver sampling.
 //
 // kinds.go gives the equation of each operation, and arguments.go names the fields that it takes.
-// stencil.go has the finite-difference weights and their stability bound. kernel.h has the
+// weights.go and stencil.go have the finite-difference weights. kernel.h has the
 // arithmetic that the CPU and GPU kernels share, and constants.h repeats the Go constants for them.
 package kernel
 
@@ -28,25 +28,24 @@ type View struct{ Base, SX, SY int64 }
 type Args struct {
 	// Views locates each field, in the order that arguments.go gives.
 	Views [Fields]View
-	// Stride is the operation's integer parameter. See Interpolate, Mirror and FusedStep.
+	// Stride is the operation's integer parameter. See Interpolate and Mirror.
 	Stride int64
 	// Lo and Hi are the box of cells to compute: Lo ≤ index < Hi.
 	Lo, Hi [3]int32
-	// Within is the box outside which FusedStep's fluxes are zero, as its Lo and Hi.
+	// Within is the box outside which TTIStep's fluxes are zero, as its Lo and Hi.
 	Within [2][3]int32
+	// Layers holds the first index and the end of TTIStep's layers, by axis and by side.
+	Layers [3][2][2]int32
 	Kind   Kind
-	// Axis is the normal of the boundary that CPMLPsi and CPMLZeta absorb at.
+	// Flags is a sum of flags such as Tilted.
+	Flags int32
+	// Axis is the axis of CPMLPsi, CPMLZeta and Resample.
 	Axis int32
 	// Chunk is the number of x planes that one GPU work group of AcousticStep updates.
 	Chunk int32
-	// Centre is the weight of the middle cell in the Laplacian, or in CPMLZeta's D2.
-	Centre float32
-	// Weights holds the operation's main difference on each axis: D2 for AcousticStep, D1 for
-	// CorrelateGradient, and the staggered D⁺ for the operations with density or TTI. CPMLZeta
-	// has the D2 of its own axis in Weights[0].
-	Weights [3][MaxRadius]float32
-	// Centred holds D1 on each axis for the TTI operations, which need it beside D⁺.
-	Centred [3][MaxRadius]float32
-	// Taps holds Interpolate's weights, Mirror's sign, or the D1 of a CPML operation's axis.
+	// Centre holds the middle weight of D2 along each axis, and Second and First the other weights of D2 and D1.
+	Centre        [3]float32
+	Second, First [3][MaxRadius]float32
+	// Taps holds Interpolate's weights, or Mirror's sign.
 	Taps [Taps]float32
 }

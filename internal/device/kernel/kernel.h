@@ -7,6 +7,9 @@
      MAD(a, b, c)  the fused multiply-add a*b + c
      INLINE        the qualifiers of an inline function
      UNROLL        the pragma that unrolls a loop
+     SHIFTED_INTEGER(v, left)
+                   the 16 bits of v's word that are highest after it is shifted left by that many, as a
+                   signed integer of the type T
 
    Nothing but MAD may be fused, and every sum takes its terms and its axes in a fixed order. So a
    cell's value does not depend on the box, the thread or the vector lane that computes it. */
@@ -19,10 +22,9 @@ typedef struct {
 typedef struct {
   View view[FIELDS];
   long stride;
-  int lo[3], hi[3], within[2][3];
-  int kind, axis, chunk;
-  float centre;
-  float weights[3][MAX_RADIUS], centred[3][MAX_RADIUS];
+  int lo[3], hi[3], within[2][3], layers[3][2][2];
+  int kind, flags, axis, chunk;
+  float centre[3], second[3][MAX_RADIUS], first[3][MAX_RADIUS];
   float taps[TAPS];
 } Args;
 
@@ -34,6 +36,15 @@ typedef struct {
 #define STRIDE(a, f, axis) ((axis) == 0 ? (a).view[f].sx : (axis) == 1 ? (a).view[f].sy : 1)
 #define NORMAL_STRIDE(a, f) STRIDE(a, f, (a).axis)
 
+/* COMPONENT_STRIDE is the number of words between the components of field f, which has that many. */
+#define COMPONENT_STRIDE(a, f, components) ((a).view[f].sy / (components))
+
+/* PROFILE_CELL is the word of STEP_PROFILES' buffer that holds entry i of a row. */
+#define PROFILE_CELL(a, row, i) CELL(a, STEP_PROFILES, row, 0, i)
+
+/* IN_LAYER says whether an index along an axis lies in the layer on the low (0) or high (1) side. */
+#define IN_LAYER(a, axis, side, i) ((i) >= (a).layers[axis][side][0] && (i) < (a).layers[axis][side][1])
+
 /* SOURCE_OF is the number of the source whose weights lie at an offset in INJECT_DEPTHS. */
 #define SOURCE_OF(offset) ((offset) / DEPTH_WORDS)
 
@@ -43,9 +54,8 @@ typedef struct {
 #define PACK_FACTOR(peak) ((peak) > 1e-30f ? PACK_RANGE / (peak) : 0.0f)
 #define PACK_SCALE(peak) ((peak) * (1.0f / PACK_RANGE))
 
-/* These loop over the axes, without y in 2D. Divergences take the reverse order. */
+/* This loops over the axes, without y in 2D. */
 #define EACH_AXIS(axis, dims) UNROLL for (int axis = 0; axis < 3; axis += (dims) == 2 ? 2 : 1)
-#define EACH_AXIS_BACK(axis, dims) UNROLL for (int axis = 2; axis >= 0; axis -= (dims) == 2 ? 2 : 1)
 
 #ifdef T
 
@@ -55,48 +65,55 @@ INLINE T d1_term(T sum, T weight, T before, T after) { return MAD(weight, after 
 /* d2_term adds one symmetric pair of cells to a second difference. */
 INLINE T d2_term(T sum, T weight, T before, T after) { return MAD(weight, before + after, sum); }
 
-/* leapfrog is the second-order time step p(t + dt) = 2·p(t) − p(t − dt) + (v·dt)²·∇²p(t). */
-INLINE T leapfrog(T past, T now, T coefficient, T laplacian) {
-  return MAD(coefficient, laplacian, (now + now) - past);
+/* density_term adds one cell to the sum Σ w·sⱼ·(uⱼ − u) of DensityStep. */
+INLINE T density_term(T sum, T weight, T root_buoyancy, T there, T here) {
+  return MAD(weight * root_buoyancy, there - here, sum);
 }
 
-/* midway is a coefficient half a cell forward: the mean of those of the two cells. */
-INLINE T midway(T here, T next) { return 0.5f * (here + next); }
-
-/* staggered_flux is the flux midway between two cells: their mean buoyancy times the derivative. */
-INLINE T staggered_flux(T buoyancy, T next_buoyancy, T derivative) {
-  return midway(buoyancy, next_buoyancy) * derivative;
+/* leapfrog is the second-order time step p(t + dt) = 2·p(t) − p(t − dt) + (v·dt)²·∇²p(t). In a ghost
+   row, where own is 0, only its last term is left. */
+INLINE T leapfrog(T past, T now, T own, T coefficient, T laplacian) {
+  return MAD(coefficient, laplacian, own * ((now + now) - past));
 }
 
-/* SHEAR_FACTOR is the f of the TTI equations, in single precision. */
+/* SHEAR_FACTOR is the f of the TTI equations, in single precision. ISOTROPIC is the diagonal of their β,
+   for the wavefield p (0) or m (1). */
 #define SHEAR_FACTOR ((float)SHEAR_FACTOR_F)
+#define ISOTROPIC(u) ((u) ? (float)(1 - SHEAR_FACTOR_F) : 1.0f)
 
-/* Pair holds one value for each of the TTI wavefields. */
-typedef struct {
-  T p, m;
-} Pair;
+/* These are the two numbers that PackHalves has put in a word. */
+#define FIRST_HALF(word) (SHIFTED_INTEGER(word, 0) * (1.0f / (1 << HALF_FRACTION)))
+#define SECOND_HALF(word) (SHIFTED_INTEGER(word, 16) * (1.0f / (1 << HALF_FRACTION)))
 
-/* TTICell holds a cell's buoyancy b, stiffness a and coupling τ. */
+/* A Matrix is symmetric, and acts on the two TTI wavefields. */
 typedef struct {
-  T buoyancy, stiffness, coupling;
+  T pp, pm, mm;
+} Matrix;
+
+/* times_matrix returns entry u of M·(p, m) + sum. */
+INLINE T times_matrix(Matrix M, const int u, T p, T m, T sum) {
+  return MAD(u ? M.pm : M.pp, p, MAD(u ? M.mm : M.pm, m, sum));
+}
+
+/* TTICell holds a cell's matrices A − β and B − A. Both are exactly zero in an isotropic medium. */
+typedef struct {
+  Matrix across, along;
 } TTICell;
 
-/* tti_fluxes is A·(dp, dm) midway between two cells, where dp and dm are D⁺ of p and m. */
-INLINE Pair tti_fluxes(TTICell here, TTICell next, T dp, T dm) {
-  const T shear = 0.5f * (1.0f - SHEAR_FACTOR) * (here.buoyancy + next.buoyancy);
-  const T coupling = midway(here.coupling, next.coupling);
-  const T q = midway(here.stiffness, next.stiffness) * MAD(coupling, dm, dp);
-  const Pair fluxes = {MAD(shear, dp, q), MAD(shear, dm, coupling * q)};
-  return fluxes;
+INLINE TTICell tti_cell(T anisotropy) {
+  const T excess = FIRST_HALF(anisotropy), tau = SECOND_HALF(anisotropy);
+  const T tau2 = tau * tau;
+  const T a = excess + SHEAR_FACTOR;
+  const T axial = SHEAR_FACTOR / (1.0f + tau2);
+  const T difference = -MAD(axial, tau2, excess);
+  const TTICell cell = {{excess, a * tau, a * tau2}, {difference, -tau * (axial + a), tau2 * difference}};
+  return cell;
 }
 
-/* axial_fluxes is (B − A)·(dp, dm), where dp and dm are the derivatives along the symmetry axis. */
-INLINE Pair axial_fluxes(TTICell here, T dp, T dm) {
-  const T q = here.stiffness * MAD(here.coupling, dm, dp);
-  const T along = SHEAR_FACTOR * here.buoyancy / (1.0f + here.coupling * here.coupling);
-  const T r = along * MAD(-here.coupling, dm, dp);
-  const Pair fluxes = {r - q, -here.coupling * (r + q)};
-  return fluxes;
+/* damp_slow_wave multiplies the change of m in a step by κ. */
+INLINE T damp_slow_wave(T next, T now, T own, T kappa) {
+  const T kept = own * now;
+  return MAD(kappa, next - kept, kept);
 }
 
 /* cpml_recursion advances a CPML memory variable, ψ or ζ, by one step of its recursive convolution

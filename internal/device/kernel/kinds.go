@@ -3,10 +3,13 @@ package kernel
 // A Kind is an operation on fields. Its comment gives its equation, in these terms:
 //
 //	now, next  a wavefield at times t and t + dt; next holds time t − dt until it is updated
-//	c          the update coefficient: (v·dt)², or (v·dt)²/b with the buoyancy b
+//	c          the update coefficient (v·dt)²
 //	D1, D2     the centred first and second differences along an axis
-//	D⁺, D⁻     the staggered first differences, half a cell forward and back; D⁻ = −(D⁺)ᵀ
-//	Σ          a sum over the axes, which in 2D leaves out y and its fields
+//	Σ          a sum over the axes, which in 2D leaves out y
+//
+// The steps take D2 along z from a table, because the cells' heights may change with depth. In the ghost
+// rows of a block they leave out 2·now − next, and the terms of D2 along x and y. What remains in next is
+// then the force on the block below.
 //
 // arguments.go names the fields that each operation takes.
 type Kind int32
@@ -17,6 +20,39 @@ const (
 	//
 	//	next = 2·now − next + c·Σ D2 now
 	AcousticStep Kind = iota
+
+	// DensityStep is the leapfrog step with a variable buoyancy b = s². It weights each pair of cells in
+	// D2, whose weight is w, by the geometric mean of their buoyancies:
+	//
+	//	next = 2·now − next + (c/b)·L now        (L u)ᵢ = Σⱼ wᵢⱼ·sᵢ·sⱼ·(uⱼ − uᵢ)
+	DensityStep
+
+	// TTIStep is the leapfrog step in a tilted transversely isotropic (TTI) medium, whose wavefields are
+	// u = (p, m). The stiffness a and the coupling τ give a matrix across the symmetry axis n, and one
+	// along it, with f = ShearFactorF:
+	//
+	//	A = (1 − f)·I + a·(1, τ)ᵀ(1, τ)
+	//	B = (1 − f)·I + f·(1, −τ)ᵀ(1, −τ)/(1 + τ²)
+	//
+	// In an isotropic medium both are β = diag(1, 1 − f). That part takes the L of DensityStep, and only
+	// the rest needs fluxes. Along each axis, with the gradient g = D1 u + ψ,
+	//
+	//	flux = b·[(A − β)·g + n·(B − A)·(n·g) + β·ψ]
+	//	X = β·L u + D1 flux
+	//	next = 2·now − next + (c/b)·Σ (X + ζ)
+	//
+	// The memory variables ψ and ζ exist only in the CPML's layers across that axis. CPMLPsi must have
+	// advanced ψ, and the step advances ζ as CPMLZeta does, with the input X. Last, the change in m is
+	// multiplied by κ, which damps the slow wave.
+	//
+	// Fluxes are zero outside the operation's Within. If it has layers across z, these and the top of its box
+	// must lie on multiples of Block. A list of operations may hold several, if each of its boxes meets only one.
+	TTIStep
+
+	// Resample interpolates along x or y, with taps that depend on the index along that axis:
+	//
+	//	to = factor·Σₖ weightₖ·from[first + k]
+	Resample
 
 	// CPMLPsi advances the first memory variable of a convolutional perfectly matched layer
 	// (CPML; Pasalic and McGarry 2010) along the operation's axis. The weights a and b come from
@@ -69,36 +105,6 @@ const (
 	// AcousticStep with none of its stencil, and so measures the limit that memory bandwidth sets.
 	Triad
 
-	// Flux is the first stage of a step with variable density. Along each axis it computes, half a
-	// cell forward and with the buoyancy averaged to that place,
-	//
-	//	flux = b·D⁺ now
-	Flux
-
-	// DensityStep is the leapfrog step with variable density. It follows Flux.
-	//
-	//	next = 2·now − next + c·Σ D⁻ flux
-	DensityStep
-
-	// TTIFlux is the first stage of a step in a tilted transversely isotropic (TTI) medium, whose
-	// wavefields are u = (p, m). The buoyancy b, the stiffness a and the coupling τ give a matrix
-	// across the symmetry axis n, and one along it, with f = ShearFactorF:
-	//
-	//	A = (1 − f)·b·I + a·(1, τ)ᵀ(1, τ)
-	//	B = (1 − f)·b·I + f·b·(1, −τ)ᵀ(1, −τ)/(1 + τ²)
-	//
-	// It computes both wavefields' fluxes along each axis of the grid, half a cell forward and with
-	// b, a and τ each averaged to that place. In the cell itself it computes their extra fluxes along n.
-	//
-	//	flux = A·D⁺ u
-	//	axial flux = (B − A)·Σ n·D1 u
-	TTIFlux
-
-	// TTIStep is the leapfrog step of one of the TTI wavefields. It follows TTIFlux.
-	//
-	//	next = 2·now − next + c·Σ (D⁻ flux + D1(n·axial flux))
-	TTIStep
-
 	// Mirror fills the halo above a free surface by the method of images. The cells that it reads
 	// must lie outside its box.
 	//
@@ -119,14 +125,9 @@ const (
 	//	result = (result − now) + (next − now)
 	SecondDifference
 
-	// FusedStep does both stages of a step in one pass, and keeps the fluxes in cache. With the
-	// fields of p alone it is Flux and DensityStep. With those of m too it is TTIFlux, and TTIStep
-	// on both wavefields. Fluxes are zero outside the operation's Within, except that a
-	// free surface mirrors them in its top. A compiled kernel then has an Args.Stride of 1.
-	//
-	// Only some devices have FusedStep, so it stays the last kind. A list of operations may hold
-	// only one, as its first.
-	FusedStep
+	// TTIFlux stores the fluxes of a TTIStep. A device with Info.StoresFluxes runs it by itself, ahead of
+	// that step. It is no operation for anyone else to ask for, so it stays the last kind.
+	TTIFlux
 )
 
 // ShearFactorF is f = 1 − vs²/vp² along the symmetry axis of a TTI medium. The P wave's travel
@@ -148,13 +149,12 @@ func (k Kind) String() string {
 		Inject:            "inject",
 		Sample:            "sample",
 		Triad:             "triad",
-		Flux:              "flux",
+		Resample:          "resample",
 		DensityStep:       "density_step",
 		TTIFlux:           "tti_flux",
 		TTIStep:           "tti_step",
 		Mirror:            "mirror",
 		CorrelateGradient: "correlate_gradient",
 		SecondDifference:  "second_difference",
-		FusedStep:         "fused_step",
 	}[k]
 }

@@ -40,6 +40,12 @@ func (a *array) set(i grid.Index, v float64) {
 
 func (a *array) add(i grid.Index, v float64) { a.set(i, a.at(i)+v) }
 
+// halves returns the two numbers that kernel.PackHalves has put in cell i.
+func (a *array) halves(i grid.Index) (first, second float64) {
+	high, low := kernel.UnpackHalves(a.words[a.Offset(i)])
+	return float64(high), float64(low)
+}
+
 // float returns word n of a table.
 func (a *array) float(n int) float64 { return float64(a.words[a.Base+n]) }
 

@@ -30,13 +30,3 @@ func secondDifference(s *kernel.Stencil, p *array, axis int, i grid.Index) float
 	}
 	return d
 }
-
-// staggeredDifference returns D⁺ p, the first derivative along an axis half a cell beyond i.
-func staggeredDifference(s *kernel.Stencil, p *array, axis int, i grid.Index) float64 {
-	var d float64
-	for k := 1; k <= s.Radius; k++ {
-		before, after := p.at(moved(i, axis, 1-k)), p.at(moved(i, axis, k))
-		d += float64(s.Staggered[axis][k-1]) * (after - before)
-	}
-	return d
-}

@@ -47,6 +47,10 @@ func (stream) Run(on []grid.Box, ops []device.Op) {
 		f := fieldsOf(&op)
 		for _, b := range on {
 			b = b.Intersect(op.On)
+			if op.Kind == kernel.TTIStep {
+				ttiStep(&op, f, b)
+				continue
+			}
 			for i := range b.All() {
 				apply(&op, f, b, i)
 			}
@@ -58,20 +62,14 @@ func (stream) Run(on []grid.Box, ops []device.Op) {
 func apply(op *device.Op, f *fields, b grid.Box, i grid.Index) {
 	to, from := &f[kernel.To], &f[kernel.From]
 	switch op.Kind {
-	case kernel.AcousticStep:
+	case kernel.AcousticStep, kernel.DensityStep:
 		acousticStep(op.Stencil, f, i)
 	case kernel.CPMLPsi:
 		cpmlPsi(op.Stencil, f, op.Axis, i)
 	case kernel.CPMLZeta:
 		cpmlZeta(op.Stencil, f, op.Axis, i)
-	case kernel.Flux:
-		flux(op.Stencil, f, i)
-	case kernel.TTIFlux:
-		ttiFlux(op.Stencil, f, i)
-	case kernel.DensityStep:
-		divergenceStep(op.Stencil, f, i, false)
-	case kernel.TTIStep:
-		divergenceStep(op.Stencil, f, i, true)
+	case kernel.Resample:
+		resample(op, f, i)
 	case kernel.Inject:
 		inject(f, i)
 	case kernel.Sample:

@@ -42,5 +42,5 @@ func (j Job) cacheKey() string {
 // knobs returns the device's choices that matter to the job. They do not depend on the grid spacing.
 func (j Job) knobs() []device.Knob {
 	stencil := kernel.NewStencil(j.Dims, j.Order, grid.Point{1, 1, 1})
-	return j.Device.Knobs(stencil, j.Density || j.Anisotropic)
+	return j.Device.Knobs(stencil, !j.Density && !j.Anisotropic)
 }

@@ -9,6 +9,7 @@ import (
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/cpu"
+	"rtm.example/rtm/internal/device/kernel"
 )
 
 // A spyDevice is a CPU that records its tuning.
@@ -18,6 +19,14 @@ type spyDevice struct {
 }
 
 func (w *spyDevice) Tune(t device.Tuning) { w.tuning = t }
+
+// Knobs gives the same two knobs on every machine.
+func (*spyDevice) Knobs(*kernel.Stencil, bool) []device.Knob {
+	return []device.Knob{
+		device.KnobOf(func(t *device.Tuning, on bool) { t.Cached = on }, true),
+		device.KnobOf(func(t *device.Tuning, kib int) { t.CacheKiB = kib }, 256, 512, 1024, 2048, 4096, 8192),
+	}
+}
 
 func newJob(t *testing.T) (Job, *spyDevice) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
@@ -38,7 +47,7 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 	}, func() (float64, error) {
 		// 2048 KiB saves less than minSaving over 1024 KiB.
 		cost := 10 - map[int]float64{512: 5, 1024: 2, 2048: 2.05, 4096: 1}[d.tuning.CacheKiB]
-		if d.tuning.Separate {
+		if d.tuning.Cached {
 			cost -= 3
 		}
 		drift *= 1.005 // the machine slows down
@@ -48,7 +57,7 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 			rejected = append(rejected, c.Tuning)
 		}
 	})
-	want := device.Tuning{Separate: true, CacheKiB: 1024}
+	want := device.Tuning{Cached: true, CacheKiB: 1024}
 	if err != nil || best.Tuning != want || d.tuning != want ||
 		best.Cost < 0.49 || best.Cost > 0.51 || len(rejected) != 1 {
 		t.Errorf("the winner is %+v and the device has %v, with %v rejected and the error %v",
@@ -61,7 +70,7 @@ func TestTheCheapestCorrectTuningWins(t *testing.T) {
 
 func TestAWinnerServesOnlyItsOwnKindOfWork(t *testing.T) {
 	job, d := newJob(t)
-	small, large := device.Tuning{CacheKiB: 256}, device.Tuning{CacheKiB: 8192, Separate: true}
+	small, large := device.Tuning{CacheKiB: 256}, device.Tuning{CacheKiB: 8192}
 	other := job
 	other.Shape = grid.Index{500, 500, 500}
 	if err := errors.Join(job.Store(large), job.Store(small), other.Store(large)); err != nil {
@@ -92,7 +101,7 @@ func TestAStaleOrDamagedCacheIsIgnoredAndReplaced(t *testing.T) {
 	want := device.Tuning{CacheKiB: 256}
 	path, err := job.Path()
 	for _, edit := range [][2]string{
-		{`"version":1`, `"version":0`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"},
+		{`"version":2`, `"version":1`}, {"order 8", "order 4"}, {"]}", ""}, {":256", ":-256"},
 		{":256", `:256,"tile_y":7`}, {":256", `:"x"`}, {"[200,", "[0,"}, {"[200,", "[-200,"},
 	} {
 		err = errors.Join(err, job.Store(want))

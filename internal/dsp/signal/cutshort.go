@@ -86,7 +86,7 @@ type ImageSpectrum struct {
 // NewImageSpectrum returns the spectrum for a source wavelet, and for traces that hold the recorded
 // wavelet and are filtered by a band.
 func NewImageSpectrum(source, recorded Wavelet, b Band) ImageSpectrum {
-	return ImageSpectrum{band: b, source: source.amplitudeSpectrum(), recorded: recorded.amplitudeSpectrum()}
+	return ImageSpectrum{band: b, source: source.AmplitudeSpectrum(), recorded: recorded.AmplitudeSpectrum()}
 }
 
 func (s ImageSpectrum) at(f float64) float64 {

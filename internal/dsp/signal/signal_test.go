@@ -20,6 +20,28 @@ func TestSincInterpolatesDownToFourSamplesPerPeriod(t *testing.T) {
 	}
 }
 
+func TestKaiserSincInterpolatesAsFarAsItsLengthAllows(t *testing.T) {
+	for _, c := range []struct {
+		radius int
+		// The highest wavenumber is in radians per sample.
+		beta, wavenumber, tolerance float64
+	}{
+		{4, 6, 0, 1e-15},
+		{4, 6, 1.5, 2e-3},
+		{8, 8, 2.1, 2e-4},
+	} {
+		for x := float64(c.radius - 1); x <= float64(c.radius); x += 0.0625 {
+			var got float64
+			for i, weight := range KaiserSinc(x, c.radius, c.beta) {
+				got += weight * math.Cos(c.wavenumber*float64(i)+1)
+			}
+			if want := math.Cos(c.wavenumber*x + 1); !(math.Abs(got-want) < c.tolerance) {
+				t.Errorf("radius %d, wavenumber %g at %g: %g, want %g", c.radius, c.wavenumber, x, got, want)
+			}
+		}
+	}
+}
+
 func TestFilterKeepsTheBandAndDropsHum(t *testing.T) {
 	r, to := Ricker{Frequency: 8, Delay: 0.9}, Axis{-0.1, 0.0071, 300}
 	for _, from := range []Axis{{0, 0.001, 2001}, {0.4, 0.004, 300}, {0, 0.016, 126}} {

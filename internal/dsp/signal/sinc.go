@@ -1,6 +1,10 @@
 package signal
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Taps are the weights that the sinc interpolator gives to consecutive samples.
 type Taps = [TapCount]float32
@@ -39,6 +43,21 @@ func Sinc(x float64) (first int, w Taps) {
 		sine = -sine
 	}
 	return first, w
+}
+
+// KaiserSinc returns the weights of 2·radius samples that interpolate at the position x, which counts from the
+// first of them. They are those of [Sinc] for any radius and β, and are scaled so that a constant keeps its value.
+func KaiserSinc(x float64, radius int, beta float64) []float64 {
+	weights := make([]float64, 2*radius)
+	for k := range weights {
+		d := x - float64(k)
+		weights[k] = besselI0(beta * math.Sqrt(max(1-d*d/float64(radius*radius), 0)))
+		if d != 0 {
+			weights[k] *= math.Sin(math.Pi*d) / (math.Pi * d)
+		}
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	return weights
 }
 
 // PolyphaseTaps returns the taps that upsample by a factor n. Entry i interpolates at i/n of the way

@@ -23,9 +23,9 @@ func (w Wavelet) spectrum() (*fourier.FFT, []float64) {
 	return fft, amplitudes
 }
 
-// amplitudeSpectrum returns the magnitude of the Fourier transform of the wavelet, as it was before
+// AmplitudeSpectrum returns the magnitude of the Fourier transform of the wavelet, as it was before
 // it was normalised, as a function of frequency.
-func (w Wavelet) amplitudeSpectrum() func(f float64) float64 {
+func (w Wavelet) AmplitudeSpectrum() func(f float64) float64 {
 	w = w.withSamples()
 	fft, amplitudes := w.spectrum()
 	return func(f float64) float64 {

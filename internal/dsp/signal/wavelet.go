@@ -145,6 +145,14 @@ func (w Wavelet) Start() float64 {
 	return w.Axis.Time(-1)
 }
 
+// Duration returns the time in seconds from [Wavelet.Start] until the wavelet has ended.
+func (w Wavelet) Duration() float64 {
+	if w.Samples == nil {
+		return 2 * (w.Delay - w.Start())
+	}
+	return w.Axis.Time(w.Axis.Count) - w.Start()
+}
+
 // Fill sets to, which lies on the axis a, to the wavelet with time dispersion added. As a source,
 // that makes a time-stepped wavefield do what the wavelet itself makes the true one do. The origin
 // of d must be w.Delay.

@@ -39,6 +39,37 @@ func TestAnOrmsbyHasItsTrapezoidAndPeaksAtOne(t *testing.T) {
 }
 
 // A damped sine from time 0 has poles and no zeros, so it is minimum-phase; reversed in time it has the same spectrum.
+func TestTheAmplitudeSpectrumOfARickerIsItsFormula(t *testing.T) {
+	r := Ricker{Frequency: 12, Delay: 0.3}
+	tripled := sampled(Axis{0, 0.002, 300}, func(t float64) float64 { return 3 * r.At(t) })
+	for size, w := range map[float64]Wavelet{1: r.Wavelet(), 3: tripled} {
+		spectrum, peak := w.AmplitudeSpectrum(), size*2/math.SqrtPi/r.Frequency/math.E
+		for _, f := range []float64{0, 3.3, 12, 20.7, 31, 1e4} {
+			squared := f * f / (r.Frequency * r.Frequency)
+			if got, want := spectrum(f), peak*squared*math.Exp(1-squared); !(math.Abs(got-want) < 2e-3*peak) {
+				t.Errorf("with a peak of %g: %g at %g Hz, want %g", size, got, f, want)
+			}
+		}
+	}
+}
+
+func TestAWaveletHasEndedAfterItsDuration(t *testing.T) {
+	r := Ricker{Frequency: 12, Delay: 0.3}
+	withEcho := func(t float64) float64 { return r.At(t) - 0.2*r.At(t-0.25) }
+	for name, c := range map[string]struct {
+		Wavelet
+		at func(float64) float64
+	}{
+		"a Ricker":              {r.Wavelet(), r.At},
+		"a Ricker with an echo": {sampled(Axis{0, 0.002, 600}, withEcho), withEcho},
+	} {
+		end := c.Start() + c.Duration()
+		if atEnd, earlier := math.Abs(c.at(end)), math.Abs(c.at(end-0.4/r.Frequency)); atEnd > 1e-4 || earlier < 1e-3 {
+			t.Errorf("%s ends at %.3f s, where it is %.2g, and 0.4 periods earlier it is %.2g", name, end, atEnd, earlier)
+		}
+	}
+}
+
 func TestMinimumPhaseTurnsAReversedDampedSineAround(t *testing.T) {
 	damped := func(t float64) float64 { return math.Exp(-40*t) * math.Sin(2*math.Pi*20*t) }
 	got := sampled(Axis{0, 0.004, 100}, func(t float64) float64 { return damped(0.4 - t) }).MinimumPhase()

@@ -72,8 +72,8 @@ type Reflection struct {
 // Measure returns the reflections at n depths of a line, from the depth line[grid.Z] on. They are valid
 // until the next call.
 //
-// The block c lies on the grid, and the three components of G lie on the slots of the lines (see
-// [Set.Table]). The angle is fitted within the depths that G holds.
+// The block c lies on the grid, and the three components of G lie on the lines, each at
+// its nearest column. The angle is fitted within the depths that G holds.
 func (s *AngleSorter) Measure(line grid.Index, n int, c grid.Block, g [3]grid.Block) []Reflection {
 	top := s.loadColumn(line, c, g)
 	s.reflections = s.reflections[:0]
@@ -121,10 +121,10 @@ func (s *AngleSorter) loadColumn(line grid.Index, c grid.Block, g [3]grid.Block)
 	depths := g[grid.Z].Box
 	top = depths.Min[grid.Z]
 	n := depths.Size()[grid.Z]
-	column, slot := grid.Index{grid.Z: top}, grid.Index{grid.Z: top}
+	column := grid.Index{grid.Z: top}
+	line[grid.Z] = top
 	for a := range s.set.Lines {
 		column[a] = s.set.Column(s.grid, a, line[a])
-		slot[a] = s.set.slot(s.grid, a, line[a])
 	}
 	s.m = append(s.m[:0], make([]grid.Point, n)...)
 	s.d = append(s.d[:0], make([]grid.Point, n)...)
@@ -138,7 +138,7 @@ func (s *AngleSorter) loadColumn(line grid.Index, c grid.Block, g [3]grid.Block)
 				s.m[z][a] += float64(w) * (float64(to) - float64(from[z]))
 			}
 		}
-		for z, v := range g[a].Row(slot, n) {
+		for z, v := range g[a].Row(line, n) {
 			s.d[z][a] = s.m[z][a] - 2*float64(v)
 		}
 	}

@@ -16,6 +16,14 @@ type derivative struct {
 	stagger int
 }
 
+// staggeredWeights returns the Taylor weights of the derivative half a cell forward, for a spacing in metres.
+func staggeredWeights(h float64) (w [kernel.MaxRadius]float32) {
+	for k, weight := range [radius]float64{1225. / 1024, -245. / 3072, 49. / 5120, -5. / 7168} {
+		w[k] = float32(weight / h)
+	}
+	return w
+}
+
 // apply sets row to the derivative of c, along the row of c that begins at the offset start.
 func (d *derivative) apply(row []float32, c grid.Block, start int) {
 	pair := func(k int) (before, after []float32) {

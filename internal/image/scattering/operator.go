@@ -34,7 +34,7 @@ func newOperator(g grid.Grid, c grid.Block) *operator {
 	stencil := kernel.NewStencil(g.Dims, 2*radius, g.Spacing)
 	for a, stride := range [3]int{n[grid.Y] * n[grid.Z], n[grid.Z], 1} {
 		o.centred[a] = derivative{weights: stencil.First[a], stride: stride}
-		o.staggered[a] = derivative{weights: stencil.Staggered[a], stride: stride, stagger: 1}
+		o.staggered[a] = derivative{weights: staggeredWeights(g.Spacing[a]), stride: stride, stagger: 1}
 	}
 	return o
 }

@@ -37,7 +37,9 @@ const (
 
 // BandLimitedOn reports whether the model is band-limited when waves are propagated on g. A uniform
 // model is used as it is, and so is any model on the grid of its velocity.
-func (m Model) BandLimitedOn(g grid.Grid) bool {
+func (m Model) BandLimitedOn(g grid.Grid) bool { return m.isBandLimitedOn(target{Grid: g}) }
+
+func (m Model) isBandLimitedOn(g target) bool {
 	_, coincide := resampling(m.Volume.Grid, g, linearAverage)
 	return !coincide && !m.isUniform()
 }
@@ -71,26 +73,13 @@ func sinc(x float64) float64 {
 	return math.Sin(math.Pi*x) / (math.Pi * x)
 }
 
-// sharpening returns the filter for the buoyancy along an axis of n cells. A flux takes the mean
-// buoyancy of two cells, whose response is cos(κ/2) at κ radians per cell. This filter has the
-// response 1 + 4a·sin²(κ/2), which undoes that to within 4% up to κ = 2.
-func sharpening(n int) separable.Axis {
-	const a = 0.2
-	return func(i int) separable.Taps {
-		if i <= 0 || i >= n-1 {
-			return separable.Copy(clampIndex(i, n))
-		}
-		return separable.Taps{First: i - 1, Weights: []float32{-a, 1 + 2*a, -a}}
-	}
-}
-
 // A bandLimiter holds the filters to the grid target. Those of parameters that do not vary are nil.
 type bandLimiter struct {
-	target                               grid.Grid
-	compliance, buoyancy, epsilon, delta *separable.Filter
+	target                              target
+	compliance, density, epsilon, delta *separable.Filter
 }
 
-func (r *Reader) newBandLimiter(g grid.Grid) bandLimiter {
+func (r *Reader) newBandLimiter(g target) bandLimiter {
 	type tapsOfCell = func(targetCell) separable.Taps
 	filter := func(from grid.Grid, taps tapsOfCell, read func(grid.Block) error) *separable.Filter {
 		axes, _ := resampling(from, g, func(c targetCell) separable.Taps {
@@ -108,16 +97,7 @@ func (r *Reader) newBandLimiter(g grid.Grid) bandLimiter {
 		l.compliance = filter(from, lowPass, r.complianceOn(from))
 	}
 	if r.density.varies() {
-		density := filter(from, lowPass, func(b grid.Block) error { return r.density.resample(from, b) })
-		var axes [3]separable.Axis
-		for a, n := range g.Shape {
-			axes[a] = sharpening(n)
-		}
-		l.buoyancy = separable.New(axes, reciprocalOf(func(b grid.Block) error {
-			err := density.Read(b)
-			clamp(b.Data, r.density.Min/densityOvershoot, r.density.Max*densityOvershoot)
-			return err
-		}))
+		l.density = filter(from, lowPass, func(b grid.Block) error { return r.density.resample(from, b) })
 	}
 	if r.epsilon.varies() {
 		l.epsilon = filter(r.epsilon.Volume.Grid, cellMean, r.epsilon.read)
@@ -147,7 +127,7 @@ func (m Model) bandLimitingWords(g grid.Grid, breadth float64) (words int) {
 		words += filter(from, lowPassRadius)
 	}
 	if m.Density.varies() {
-		words += filter(from, lowPassRadius) + filter(g, 1)
+		words += filter(from, lowPassRadius)
 		if m.Smoothing.Sigma != (grid.Point{}) { // The density is read twice.
 			words += m.Smoothing.cachedCells(m.Density.Volume.Grid, breadth)
 		}
@@ -197,7 +177,7 @@ func (r *Reader) complianceOn(g grid.Grid) func(grid.Block) error {
 }
 
 // bandLimit fills the scalar parameters of the medium with band-limited values.
-func (r *Reader) bandLimit(g grid.Grid, medium *physics.Properties) error {
+func (r *Reader) bandLimit(g target, medium *physics.Properties) error {
 	if r.bandLimited.target != g {
 		r.bandLimited = r.newBandLimiter(g)
 	}
@@ -208,7 +188,7 @@ func (r *Reader) bandLimit(g grid.Grid, medium *physics.Properties) error {
 		values   []float32
 	}{
 		{l.compliance, r.vp.Min, medium.VP},
-		{l.buoyancy, r.density.Min, medium.Density},
+		{l.density, r.density.Min, medium.Density},
 		{l.epsilon, r.epsilon.Min, medium.Epsilon},
 		{l.delta, r.delta.Min, medium.Delta},
 	} {
@@ -221,10 +201,9 @@ func (r *Reader) bandLimit(g grid.Grid, medium *physics.Properties) error {
 	clamp(medium.Epsilon, r.epsilon.Min, r.epsilon.Max)
 	clamp(medium.Delta, r.delta.Min, r.delta.Max)
 
-	// The slices of the velocity and the density still hold the compliance and the buoyancy.
-	if l.buoyancy != nil {
-		clamp(medium.Density, 1/(r.density.Max*densityOvershoot), densityOvershoot/r.density.Min)
-		invert(medium.Density)
+	// The slice of the velocity still holds the compliance.
+	if l.density != nil {
+		clamp(medium.Density, r.density.Min/densityOvershoot, r.density.Max*densityOvershoot)
 		for i, rho := range medium.Density {
 			medium.VP[i] *= rho
 		}

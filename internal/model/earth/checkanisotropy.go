@@ -61,7 +61,7 @@ func (m *Model) checkAngles(ctx context.Context, threads int) error {
 
 // sameSamples reports whether two grids have their samples at the same places.
 func sameSamples(a, b grid.Grid) bool {
-	axes, onlyCopies := resampling(a, b, linearAverage)
+	axes, onlyCopies := resampling(a, target{Grid: b}, linearAverage)
 	if !onlyCopies || a.Shape != b.Shape {
 		return false
 	}

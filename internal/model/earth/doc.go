@@ -4,7 +4,8 @@
 //
 // [Load] streams the files once, and returns a [Model] that describes them but holds no volume.
 // Every rank then calls [Model.Open] for a [Reader], which resamples any window of the model to any
-// grid.
+// grid, whose rows may be graded in depth. The Model also keeps the range of each parameter in coarse
+// tiles, from which [Model.ProfileUnder] tells package grading how large a shot's cells may be.
 //
 // Much of the package, in the files named check*.go, refuses the mistakes that would otherwise give
 // a wrong image without warning: wrong units, null values, air, swapped bytes, transposed or

@@ -58,6 +58,8 @@ type Property struct {
 	Digest string
 	// MaxByDepth holds the greatest value at each depth, before scaling. A constant has one entry.
 	MaxByDepth []float32
+	// Ranges holds the least and the greatest value in each part of a volume that varies, before scaling.
+	Ranges Ranges
 }
 
 func newProperty(d volume.Description, s summary) Property {
@@ -67,6 +69,9 @@ func newProperty(d volume.Description, s summary) Property {
 		Min:        float64(scaled(s.min, s.scale)),
 		Max:        float64(scaled(s.max, s.scale)),
 		MaxByDepth: s.maxByDepth,
+	}
+	if p.varies() {
+		p.Ranges = s.ranges
 	}
 	p.Digest = p.digest(s.hashes)
 	return p

@@ -20,7 +20,7 @@ type propertyReader struct {
 
 	// filter resamples to the grid target. If onlyCopies is set, it changes no value.
 	filter     *separable.Filter
-	target     grid.Grid
+	target     target
 	onlyCopies bool
 }
 
@@ -77,6 +77,11 @@ func (r *propertyReader) read(b grid.Block) error {
 
 // resample fills a block of g. Rounding cannot take its values outside the parameter's range.
 func (r *propertyReader) resample(g grid.Grid, b grid.Block) error {
+	return r.resampleTo(target{Grid: g}, b)
+}
+
+// resampleTo is like resample, for a grid whose depths may be graded.
+func (r *propertyReader) resampleTo(g target, b grid.Block) error {
 	if !r.varies() {
 		return r.read(b)
 	}
@@ -97,7 +102,7 @@ func (r *propertyReader) resample(g grid.Grid, b grid.Block) error {
 }
 
 // setTarget makes the filter from the parameter's own grid to g.
-func (r *propertyReader) setTarget(g grid.Grid) {
+func (r *propertyReader) setTarget(g target) {
 	axes, onlyCopies := resampling(r.Volume.Grid, g, linearAverage)
 	read := r.read
 	if r.reciprocal && !onlyCopies {

@@ -18,7 +18,7 @@ type Reader struct {
 	vp, density, epsilon, delta propertyReader
 	axis                        axisReader
 	// densityAgain reads the density for the compliance. A reader is quick only while it moves toward
-	// greater x, so the filters of the compliance and of the buoyancy cannot share one.
+	// greater x, so the filters of the compliance and of the density cannot share one.
 	densityAgain propertyReader
 	bandLimited  bandLimiter
 }
@@ -86,8 +86,8 @@ func (r *Reader) Velocity(g grid.Grid, b grid.Block) error {
 	return r.vp.resample(g, b)
 }
 
-// Properties fills medium with all the parameters on medium.Box of g. It reuses the memory of the
-// slices, and sets those of absent parameters to nil.
+// Properties fills medium with all the parameters on medium.Box of g, at medium.Depths if there
+// are any. It reuses the memory of the slices, and sets those of absent parameters to nil.
 //
 // The velocity is resampled as by [Reader.Velocity], and density, ε and δ likewise but not as
 // reciprocals. The symmetry axis is averaged as a direction without sign, and has unit length. In the
@@ -109,11 +109,11 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 	medium.Density = resize(medium.Density, r.density.present())
 	medium.Epsilon = resize(medium.Epsilon, r.epsilon.present())
 	medium.Delta = resize(medium.Delta, r.delta.present())
-	resample := r.interpolate
-	if medium.BandLimited && r.model.BandLimitedOn(g) {
+	to, resample := target{g, medium.Depths}, r.interpolate
+	if medium.BandLimited && r.model.isBandLimitedOn(to) {
 		resample = r.bandLimit
 	}
-	if err := resample(g, medium); err != nil {
+	if err := resample(to, medium); err != nil {
 		return err
 	}
 	for i, epsilon := range medium.Epsilon {
@@ -128,14 +128,14 @@ func (r *Reader) Properties(g grid.Grid, medium *physics.Properties) error {
 	for a, values := range medium.Axis {
 		medium.Axis[a] = resize(values, r.model.Anisotropic)
 	}
-	return r.axis.resample(g, medium.Box, medium.Axis)
+	return r.axis.resample(to, medium.Box, medium.Axis)
 }
 
 // interpolate fills the scalar parameters of the medium with values that lie within their ranges.
-func (r *Reader) interpolate(g grid.Grid, medium *physics.Properties) error {
+func (r *Reader) interpolate(g target, medium *physics.Properties) error {
 	readers := r.scalars()
 	for i, values := range [][]float32{medium.VP, medium.Density, medium.Epsilon, medium.Delta} {
-		if err := readers[i].resample(g, grid.Block{Box: medium.Box, Data: values}); err != nil {
+		if err := readers[i].resampleTo(g, grid.Block{Box: medium.Box, Data: values}); err != nil {
 			return err
 		}
 	}

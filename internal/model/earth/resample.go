@@ -5,7 +5,14 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/separable"
+	"rtm.example/rtm/internal/wave/mesh"
 )
+
+// A target is a grid to resample to. Its depths, unless they are nil, take the place of its spacing along z.
+type target struct {
+	grid.Grid
+	depths *mesh.Depths
+}
 
 // A targetCell is one cell of the new grid along an axis, measured in the samples of the old one.
 type targetCell struct {
@@ -18,7 +25,7 @@ type targetCell struct {
 
 // resampling returns the filters that resample one grid to another whose axes point the same way, and
 // whether the samples of the two coincide. Outside either grid the values at the edges continue.
-func resampling(from, to grid.Grid, taps func(targetCell) separable.Taps) (axes [3]separable.Axis, coincide bool) {
+func resampling(from grid.Grid, to target, taps func(targetCell) separable.Taps) (axes [3]separable.Axis, coincide bool) {
 	// A geometry that was fitted to trace headers is not exact. So samples count as coinciding if they
 	// drift apart by less than this fraction of a cell over a whole axis.
 	const tolerance = 1e-3
@@ -35,11 +42,15 @@ func resampling(from, to grid.Grid, taps func(targetCell) separable.Taps) (axes 
 		if aligned {
 			offset = math.Round(offset)
 		}
-		coincide = coincide && aligned && step == 1
+		graded := a == grid.Z && to.depths != nil
+		coincide = coincide && aligned && step == 1 && !graded
 		axes[a] = func(i int) separable.Taps {
 			i = clampIndex(i, to.Shape[a])
-			fromEdge := min(i, to.Shape[a]-1-i)
-			return taps(targetCell{centre: offset + float64(i)*step, width: step, samples: n, fromEdge: fromEdge})
+			cell := targetCell{centre: offset + float64(i)*step, width: step, samples: n, fromEdge: min(i, to.Shape[a]-1-i)}
+			if graded {
+				cell.centre, cell.width = offset+to.depths.Depth(i)/from.Spacing[a], to.depths.Height(i)/from.Spacing[a]
+			}
+			return taps(cell)
 		}
 	}
 	return axes, coincide

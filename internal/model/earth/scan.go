@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/separable"
@@ -34,6 +35,8 @@ type summary struct {
 
 	// hashes holds the SHA-256 of the scaled values of each chunk, in order.
 	hashes []byte
+	// ranges is set only in the summary of a whole volume.
+	ranges Ranges
 	// firstChunk holds the values of the volume's first chunk.
 	firstChunk []float32
 }
@@ -61,21 +64,29 @@ func scan(
 	if d.Source.Path != "" {
 		all = chunks(d.Grid.Box())
 	}
+	ranges := newRanges(d.Grid.Shape)
+	var merging sync.Mutex
 	parts, err := inParallel(ctx, all, threads, func(boxes iter.Seq2[grid.Box, *summary]) error {
 		var buffer separable.Buffer
+		own := newRanges(d.Grid.Shape)
 		for box, part := range boxes {
 			b := buffer.Block(box)
 			if err := v.Read(b); err != nil {
 				return err
 			}
 			*part = summarise(b, floor, scale)
+			own.add(b)
 		}
+		merging.Lock()
+		defer merging.Unlock()
+		ranges.merge(own)
 		return nil
 	})
 	if err != nil {
 		return summary{}, err
 	}
 	total := parts[0]
+	total.ranges = ranges
 	for _, part := range parts[1:] {
 		total.merge(part)
 	}

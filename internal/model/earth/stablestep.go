@@ -47,7 +47,7 @@ func (m Model) StableStep(ctx context.Context, c physics.Scheme, wanted float64,
 
 // extremesOn returns limits that the medium keeps when waves are propagated on g.
 func (m Model) extremesOn(g grid.Grid) physics.Extremes {
-	e := physics.Extremes{VP: m.Max, DensityRatio: 1, Epsilon: m.Epsilon.Max, Delta: min(m.Delta.Min, m.Epsilon.Min)}
+	e := physics.Extremes{VP: m.Max, DensityRatio: 1, Epsilon: m.Epsilon.Max}
 	if m.Density.varies() {
 		e.DensityRatio = m.Density.Max / m.Density.Min
 	}

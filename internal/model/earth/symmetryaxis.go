@@ -127,14 +127,14 @@ type axisReader struct {
 
 	// filter resamples to the depth indices from top up to but not including bottom of the grid target.
 	filter      *separable.Filter
-	target      grid.Grid
+	target      target
 	top, bottom int
 
 	tilts, azimuths, tensors separable.Buffer
 }
 
 // resample fills the three components of the axis on a box of g.
-func (r *axisReader) resample(g grid.Grid, box grid.Box, axis [3][]float32) error {
+func (r *axisReader) resample(g target, box grid.Box, axis [3][]float32) error {
 	if box.Empty() || !r.tilt.varies() && !r.azimuth.varies() {
 		x, y, z := normalise(principalAxis(r.convention.tensor(float32(r.tilt.Min), float32(r.azimuth.Min))))
 		fill(axis[grid.X], x)
@@ -174,7 +174,7 @@ func setPrincipalAxes(x, y, z, column []float32) {
 }
 
 // setTarget makes the filter from the grid of the angles to a range of depth indices of g.
-func (r *axisReader) setTarget(g grid.Grid, top, bottom int) {
+func (r *axisReader) setTarget(g target, top, bottom int) {
 	axes, _ := resampling(finerGrid(r.tilt.Property, r.azimuth.Property), g, linearAverage)
 	depth := axes[grid.Z]
 	nz := bottom - top

@@ -10,6 +10,7 @@ import (
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/image/stack"
 	"rtm.example/rtm/internal/sys/atomicfile"
 )
 
@@ -36,8 +37,8 @@ func (p partFile) writePlanes(planes grid.Block) error {
 	return cmp.Or(err, f.Close())
 }
 
-// copyTo sets those cells of b that the file holds, and leaves the others as they are.
-func (p partFile) copyTo(b grid.Block) error {
+// addTo adds to those cells of b that the file holds, and leaves the others as they are.
+func (p partFile) addTo(b grid.Block) error {
 	overlap := p.Box.Intersect(b.Box)
 	if overlap.Empty() {
 		return nil
@@ -51,7 +52,7 @@ func (p partFile) copyTo(b grid.Block) error {
 	if _, err := f.ReadAt(comm.Bytes(planes.Data), p.offset(planes.Box)); err != nil {
 		return fmt.Errorf("reading %s: %w", p.Path, err)
 	}
-	b.Copy(planes)
+	stack.Accumulate(b, planes)
 	return nil
 }
 

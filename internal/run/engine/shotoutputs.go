@@ -36,8 +36,8 @@ type shotOutputs struct {
 	// index is the shot's index in the survey.
 	index int
 	spec  shot.Spec
-	// imaged holds the cells that this rank images.
-	imaged grid.Box
+	// imaged holds the cells that this rank images, and wavefieldCells those that its part of a snapshot adds to.
+	imaged, wavefieldCells grid.Box
 	// snapshots lists the numbers of the snapshots that are wanted.
 	snapshots []int
 
@@ -105,7 +105,7 @@ func (w *worker) migrateShotWithOutputs(
 	}
 	current.index = index
 	current.spec = w.plan.Shot(index)
-	current.imaged = op.Imaged()
+	current.imaged, current.wavefieldCells = op.Imaged(), op.WavefieldCells()
 	current.snapshots = w.plan.SnapshotsToWrite(current.spec)
 
 	r, err := w.migrateShot(ctx, op, index)
@@ -115,7 +115,7 @@ func (w *worker) migrateShotWithOutputs(
 	streamImage := r.Parts
 	r.Parts = func(add func(stack.Part)) error {
 		if folder := w.plan.ShotOutputs.ImageDir; folder != "" {
-			current.image = w.beginShotOutput(folder, "", shotContents{
+			current.image = w.beginShotOutput(folder, "", current.imaged, shotContents{
 				subject: "Unfiltered image", positivePolarity: hasPositivePolarity(w.plan.Manifest),
 			})
 		}
@@ -136,12 +136,12 @@ type shotContents struct {
 	positivePolarity bool
 }
 
-// beginShotOutput begins this rank's part of a shot output in a folder. The suffix follows the shot's name in
+// beginShotOutput begins this rank's part of a shot output, on some cells, in a folder. The suffix follows the shot's name in
 // the file's name.
-func (w *worker) beginShotOutput(folder, suffix string, contents shotContents) *partWriter {
+func (w *worker) beginShotOutput(folder, suffix string, cells grid.Box, contents shotContents) *partWriter {
 	current := &w.shotOutputs
 	path := filepath.Join(folder, w.plan.ShotOutputName(current.index)+suffix+w.plan.ShotOutputs.Extension)
-	part := newPartWriter(current.scratch, path, contents, current.imaged)
+	part := newPartWriter(current.scratch, path, contents, cells)
 	current.parts = append(current.parts, part)
 	return part
 }
@@ -172,7 +172,7 @@ func (w *worker) keepSnapshot(name string, seconds float64, read func(use func(g
 	nyquistRate := int(2 * w.plan.Band.Limit)
 	decimals := max(3, len(strconv.Itoa(nyquistRate)))
 	suffix := fmt.Sprintf("-%s-%.*fs", name, decimals, seconds)
-	part := w.beginShotOutput(w.plan.ShotOutputs.SnapshotDir, suffix, shotContents{
+	part := w.beginShotOutput(w.plan.ShotOutputs.SnapshotDir, suffix, w.shotOutputs.wavefieldCells, shotContents{
 		subject: fmt.Sprintf("The %s wavefield at %.6g s", name, seconds),
 		// The receiver wavefield is the up-going pressure only under the phase that gives the image a polarity.
 		positivePolarity: name == "source" || hasPositivePolarity(w.plan.Manifest),
@@ -251,7 +251,7 @@ func (w *worker) addShotOutput(
 			b.Box.Max[axis] += offset
 		}
 		for _, part := range parts {
-			if err := part.copyTo(b); err != nil {
+			if err := part.addTo(b); err != nil {
 				return err
 			}
 		}

@@ -55,7 +55,7 @@ func classify(err error) error {
 	return err
 }
 
-// readEarth is the shot.Earth that reads the model's files.
+// readEarth is the physics.Earth that reads the model's files.
 func (w *worker) readEarth(g grid.Grid, p *physics.Properties) error {
 	if w.counters.preparing { // Imaging reads the model too, but in other phases and threads.
 		defer w.storageTimer.Time(&w.storage.Read)()

@@ -144,9 +144,13 @@ func (w *worker) logPlan() {
 	if summary.ShotsOutOfReach > 0 {
 		w.logf("skipping %s out of reach of imaging.window", plural(summary.ShotsOutOfReach, "shot"))
 	}
-	w.logf("grid: %v, order %d, %.1f points per wavelength at %g Hz; %d steps of %.4g ms",
-		w.plan.Scheme.Grid, summary.Order, summary.PointsPerWavelength, summary.MaxFrequency,
-		summary.Steps, 1e3*summary.TimeStep)
+	cells := fmt.Sprintf("grid: %v, order %d, %.1f points per wavelength at %g Hz",
+		w.plan.Scheme.Grid, summary.Order, summary.PointsPerWavelength, summary.MaxFrequency)
+	if mesh := summary.Mesh; w.plan.Grading != nil && mesh.UpdatesSaved > 1 {
+		w.logf("%s", cells)
+		cells = fmt.Sprintf("mesh: %s, with %.1f times fewer updates than on that grid", plural(len(mesh.Blocks), "block"), mesh.UpdatesSaved)
+	}
+	w.logf("%s; %d steps of %.4g ms", cells, summary.Steps, 1e3*summary.TimeStep)
 	w.logf("compute: %s, %s per shot, on %s; %s of memory each",
 		plural(summary.Ranks, "rank"), humanize.Comma(int64(summary.RanksPerShot)),
 		describeDevice(summary.Device, summary.DeviceName, summary.Threads),

@@ -49,10 +49,10 @@ func newAperture(metres *float64, model earth.Model, dz float64) Aperture {
 		layers = 64
 		margin = 1.02 // Waves on the grid may be slightly faster than the model says.
 	)
+	a := Aperture{Auto: metres == nil, Thickness: model.Volume.Grid.Extent()[grid.Z] / layers}
 	if metres != nil {
-		return Aperture{Metres: *metres}
+		a.Metres = *metres
 	}
-	a := Aperture{Auto: true, Thickness: model.Volume.Grid.Extent()[grid.Z] / layers}
 	for k := range layers {
 		a.Speeds = append(a.Speeds, margin*model.FastestDownTo(float64(k+1)*a.Thickness+dz))
 		rayParameter := 1 / a.Speeds[k]
@@ -69,17 +69,29 @@ func newAperture(metres *float64, model earth.Model, dz float64) Aperture {
 
 // longestPath returns L, the greatest horizontal distance that a wave can cover in that time on its
 // way between stations at two depths.
-func (a Aperture) longestPath(seconds, sourceDepth, receiverDepth float64) (metres float64) {
-	for k, speed := range a.Speeds {
+func (a Aperture) longestPath(seconds, sourceDepth, receiverDepth float64) float64 {
+	return a.longestPathFrom(0, seconds, sourceDepth, receiverDepth)
+}
+
+// longestPathFrom is like longestPath, for the paths that go down at least as far as one layer.
+func (a Aperture) longestPathFrom(layer int, seconds float64, depths ...float64) (metres float64) {
+	for k := layer; k < len(a.Speeds); k++ {
 		remaining := seconds
-		for _, depth := range [...]float64{sourceDepth, receiverDepth} {
+		for _, depth := range depths {
 			if j := int(max(depth, 0) / a.Thickness); j < k {
 				remaining -= a.Delays[k][j]
 			}
 		}
-		metres = max(metres, speed*remaining)
+		metres = max(metres, a.Speeds[k]*remaining)
 	}
 	return metres
+}
+
+// reach returns the greatest horizontal distance that a wave can cover in that time, between a station and a cell that
+// lie at two depths. It is 0 if the wave cannot get to the cell's depth.
+func (a Aperture) reach(seconds, stationDepth, cellDepth float64) float64 {
+	deepest := min(int(max(stationDepth, cellDepth, 0)/a.Thickness), len(a.Speeds)-1)
+	return a.longestPathFrom(deepest, seconds, stationDepth, cellDepth)
 }
 
 // apertureLimits returns the positions, in metres, at which a shot's aperture begins and ends along a

@@ -8,7 +8,6 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
-	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave/physics"
 	"rtm.example/rtm/rtm/config"
 	"rtm.example/rtm/rtm/result"
@@ -30,16 +29,15 @@ func (p *Plan) discretise(ctx context.Context, c config.Config, imaged float64, 
 		Anisotropic: p.Earth.Anisotropic,
 		FreeSurface: c.Propagation.FreeSurface,
 	}
-	p.Scheme.Step, err = p.chooseTimeStep(ctx, float64(c.Propagation.TimeStep), threads)
-	if err != nil {
-		return err
-	}
-	if c.Propagation.DispersionCorrection {
-		p.Dispersion = signal.Dispersion{Step: p.Scheme.Step, Origin: p.Wavelet.Delay}
-	}
-	p.ImageGrid = g
+	p.CorrectsDispersion = c.Propagation.DispersionCorrection
 	p.ImagedCells = g.Box()
 	p.Aperture = newAperture(c.Imaging.Aperture, p.Earth, g.Spacing[grid.Z])
+	if isAutomatic(c.Propagation) {
+		p.Grading = p.newGrading(c, imaged)
+	}
+	if err := p.chooseTimeStep(ctx, c.Propagation, threads); err != nil {
+		return err
+	}
 	p.summariseScheme()
 	p.warnIfGridTooCoarse()
 	return nil
@@ -49,7 +47,10 @@ func (p *Plan) discretise(ctx context.Context, c config.Config, imaged float64, 
 // highest frequency in the band.
 func (p *Plan) shortestWavelength() float64 { return p.Earth.Slowest / p.Band.Limit }
 
-// chooseGrid returns the propagation grid that propagation.spacing asks for.
+// isAutomatic reports whether propagation.spacing is "auto".
+func isAutomatic(c config.Propagation) bool { return !c.Spacing.Model && c.Spacing.Metres == nil }
+
+// chooseGrid returns the uniform grid that propagation.spacing asks for.
 func (p *Plan) chooseGrid(c config.Propagation, imaged float64) (grid.Grid, error) {
 	model := p.Earth.Volume.Grid
 	switch {

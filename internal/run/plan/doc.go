@@ -11,8 +11,8 @@
 //  2. Scan the earth model and index the shots (inputs.go), and compare them with each other and
 //     with the keys (package crosscheck).
 //  3. Make the wavelet, and choose the mute, gain, tapers, times and offsets (conditioning.go).
-//  4. Choose the frequency band, the grid and the time step (discretise.go), and the migration
-//     aperture (aperture.go). Those two files give the formulas.
+//  4. Choose the frequency band, the grid (discretise.go), the time step (timestep.go) and the migration
+//     aperture (aperture.go). Those files give the formulas. Each shot may get a graded mesh (meshes.go).
 //  5. Check each shot's time axis and depths against those choices (checkshots.go).
 //  6. Set up mirror imaging (mirror.go) and common-image gathers (gathers.go), and describe the
 //     stack with its fingerprint (fingerprint.go).
@@ -25,7 +25,8 @@
 // [Plan.Schedule], in schedule.go, fits the plan to a [Machine] (machine.go). It estimates the time
 // of each shot, and asks package decomp how many ranks should share one. For each split that decomp
 // tries, it lists the ways to replay the source wavefield of the largest shot (strategy.go), counts
-// the memory of each (memory.go), and takes the fastest that fits. It ends with the queue of shots.
+// the memory of each (memory.go), and takes the fastest that fits. It then lets the pieces of a split shot
+// follow its active work (balance.go), and ends with the queue of shots.
 // It may be called again, for another machine or once the saved shots are known.
 //
 // # During the run

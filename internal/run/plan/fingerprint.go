@@ -26,7 +26,7 @@ import (
 // manifest describes the stack of this run. The set of gathers is nil if there are none.
 func (p *Plan) manifest(c config.Config, set *gathers.Set) stack.Manifest {
 	m := stack.Manifest{
-		Grid:        p.ImageGrid,
+		Grid:        p.Scheme.Grid,
 		Components:  shot.Imaging{Reflectivity: p.Reflectivity, Gathers: set}.Components(p.ImagingCondition()),
 		Gathers:     set,
 		Surface:     p.Earth.Surface,

@@ -49,10 +49,16 @@ func newEstimator(p *Plan, m Machine, wavefield string) *estimator {
 	return e
 }
 
-// shotCost returns what package shot needs for one rank's part of the largest shot.
-func (e *estimator) shotCost(cuts decomp.Cuts) shot.Cost {
+// evenPiece returns the size of the largest piece, if the largest shot is cut into pieces of equal volume.
+func (e *estimator) evenPiece(cuts decomp.Cuts) grid.Index {
+	return e.largest.Mesh.Domain().Largest(cuts).Size()
+}
+
+// shotCost returns what package shot needs for a piece of that size of the largest shot.
+func (e *estimator) shotCost(cuts decomp.Cuts, piece grid.Index) shot.Cost {
 	load := shot.CostInputs{
 		Cuts:           cuts,
+		Piece:          piece,
 		GPU:            e.machine.Device != "cpu",
 		Traces:         e.traces,
 		FarthestOffset: e.farthestOffset,
@@ -131,7 +137,7 @@ func (e *estimator) writingBytes() int {
 		bytesInSlabs = 110 << 20 // This includes the picture.
 		filterPlanes = 24
 	)
-	image := e.plan.ImageGrid.Box()
+	image := e.plan.Scheme.Grid.Box()
 	bytesIfWhole := pictureBytes + copies*4*image.Cells()
 	bytesOfPlanes := pictureBytes + filterPlanes*4*planeCells(image)
 	return e.resamplingBytes() + max(min(bytesInSlabs, bytesIfWhole), bytesOfPlanes)
@@ -142,7 +148,7 @@ func (e *estimator) writingBytes() int {
 func (e *estimator) resamplingBytes() int {
 	// This many slabs are being filtered and written. Each is one plane when planes are large.
 	const slabs = 6
-	from, to := e.plan.ImageGrid, e.plan.OutputGrid
+	from, to := e.plan.Scheme.Grid, e.plan.OutputGrid
 	if e.plan.Task == Model || from == to {
 		return 0
 	}

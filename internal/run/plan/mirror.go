@@ -20,9 +20,10 @@ import (
 type Mirror struct {
 	// Surface is the local z of the sea surface, which is at depth 0, in metres.
 	Surface float64
-	// WaterVelocity is the velocity in m/s at each depth of the grid, from the sea surface to the sea
+	// WaterVelocity is the velocity in m/s every Spacing metres, from the sea surface to the sea
 	// floor. It is taken above the node that lies in the deepest water.
 	WaterVelocity []float32
+	Spacing       float64
 	// NodesAreSources says that the gathers are receiver gathers, whose nodes act as sources by
 	// reciprocity.
 	NodesAreSources bool
@@ -80,11 +81,11 @@ func (m *Mirror) ExtendWater(g grid.Grid, properties *physics.Properties) {
 	}
 	box := properties.Box
 	vp := grid.Block{Box: box, Data: properties.VP}
-	surface := m.Surface / g.Spacing[grid.Z] // in cells
-	aboveSurface := box.Slab(grid.Z, box.Min[grid.Z], min(int(math.Ceil(surface)), box.Max[grid.Z]))
-	for cell := range aboveSurface.All() {
-		height := int(surface - float64(cell[grid.Z]) + 0.5)
-		vp.Data[vp.Offset(cell)] = m.WaterVelocity[min(height, len(m.WaterVelocity)-1)]
+	for z := box.Min[grid.Z]; z < box.Max[grid.Z] && properties.Position(g, grid.Z, z) < m.Surface; z++ {
+		height := int((m.Surface-properties.Position(g, grid.Z, z))/m.Spacing + 0.5)
+		for cell := range box.Slab(grid.Z, z, z+1).All() {
+			vp.Data[vp.Offset(cell)] = m.WaterVelocity[min(height, len(m.WaterVelocity)-1)]
+		}
 	}
 }
 
@@ -103,6 +104,7 @@ func (p *Plan) newMirror() (_ *Mirror, err error) {
 	defer func() { err = errors.Join(err, model.Close()) }()
 
 	m := &Mirror{Surface: -p.Scheme.Grid.Frame.Origin[grid.Z], NodesAreSources: p.Survey.Reciprocal}
+	m.Spacing = p.Scheme.Grid.Spacing[grid.Z]
 	step := 1
 	if !m.NodesAreSources {
 		step += len(p.Survey.Shots) / sampledShots

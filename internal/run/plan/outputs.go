@@ -40,7 +40,7 @@ func (p *Plan) automaticOutputSpacing(s config.Spacing) grid.Point {
 	if s.Model || s.Metres != nil {
 		return grid.Point{}
 	}
-	g := p.ImageGrid
+	g := p.Scheme.Grid
 	extent, h := g.Extent(), g.Spacing
 	limit := p.shortestWavelength() / imagePointsPerWavelength
 	for _, a := range grid.Axes(g.Dims) {

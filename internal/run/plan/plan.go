@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
@@ -62,10 +63,14 @@ type Plan struct {
 	// DirectWave is the direct wave as measured in the traces, or nil if none was found.
 	DirectWave *directwave.Arrival
 
-	// Scheme is the finite-difference scheme: the propagation grid, the time step and the physics.
+	// Scheme is the finite-difference scheme on the uniform grid, on which the shots are also stacked.
 	Scheme physics.Scheme
-	// Dispersion removes the error of the time stepping. Its zero value leaves that error in.
-	Dispersion signal.Dispersion
+	// Grading gives each shot a mesh and a time step of its own. It is nil with a stated propagation.spacing.
+	Grading *Grading
+	// designs holds the design of each earth.Window that this rank has needed so far.
+	designs sync.Map
+	// CorrectsDispersion says that the error of the time stepping is removed.
+	CorrectsDispersion bool
 	// Aperture says how far beyond its stations each shot is propagated and imaged.
 	Aperture Aperture
 	// ActiveRegions lets each time step skip the cells that cannot affect the result.
@@ -77,11 +82,9 @@ type Plan struct {
 	Reflectivity bool
 	// Mirror sets up the mirror imaging of ocean-bottom nodes, and is nil without imaging.mirror.
 	Mirror *Mirror
-	// ImagedCells holds the cells of the propagation grid that are imaged: all of them, or
+	// ImagedCells holds the cells of the grid that are imaged: all of them, or
 	// imaging.window with a margin for the filters.
 	ImagedCells grid.Box
-	// ImageGrid is the grid on which the shots are stacked.
-	ImageGrid grid.Grid
 	// OutputGrid is the grid on which the image is written.
 	OutputGrid grid.Grid
 	// Manifest describes the stack that the run builds: its components, gathers and fingerprint.
@@ -97,6 +100,9 @@ type Plan struct {
 	Queue []int
 	// Placement says which ranks form each group, and how a group splits a shot among its ranks.
 	Placement decomp.Placement
+	// ThickestPiece is the size that no piece of a split shot exceeds, if the ranks are balanced by their active work.
+	// It is zero if they take equal volumes.
+	ThickestPiece grid.Index
 	// Replay is how the source wavefield is recovered in reverse time for the backward pass.
 	Replay replay.Method
 	// ScratchDir is the folder to which the replay spills what does not fit in memory.
@@ -197,7 +203,7 @@ func (p *Plan) planMigration(ctx context.Context, c config.Config, threads int) 
 // describes the stack in its manifest.
 func (p *Plan) planImaging(c config.Config) (err error) {
 	outputSpacing := p.automaticOutputSpacing(c.Propagation.Spacing)
-	p.OutputGrid, err = OutputGrid(stack.Manifest{Grid: p.ImageGrid, OutputSpacing: outputSpacing}, c.Output)
+	p.OutputGrid, err = OutputGrid(stack.Manifest{Grid: p.Scheme.Grid, OutputSpacing: outputSpacing}, c.Output)
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,13 @@ import (
 
 	"rtm.example/rtm/internal/data/survey"
 	"rtm.example/rtm/internal/image/stack"
+	"rtm.example/rtm/internal/wave/grading"
 )
 
 // AlgorithmRevision is saved with every shot, and messages and stored files call it the "method".
 // Raise it with any change that gives another image from the same fingerprint and traces, and add
 // that change to [algorithmChanges].
-const AlgorithmRevision = 4
+const AlgorithmRevision = 5
 
 // StackedWithWildValues reports whether an earlier revision saved a shot with spikes or wild traces, which
 // this one removes from its gather g. The digest of the traces then differs, although the files do not.
@@ -80,7 +81,24 @@ func algorithmChanges() []algorithmChange {
 		revision: 4,
 		before:   "did not apply data.edge_taper along a well",
 		affects:  (*Plan).tapersWell,
+	}, {
+		revision: 5,
+		before:   "took other finite differences with density and anisotropy",
+		affects:  func(p *Plan, _ int) bool { return p.Earth.HasDensity || p.Earth.Anisotropic },
+	}, {
+		revision: 5,
+		before:   "propagated on a uniform grid, as this one does only if propagation.spacing is stated",
+		affects:  (*Plan).mayGrade,
 	}}
+}
+
+// mayGrade reports whether a shot has a graded mesh. The plan of `rtm stack` designs none, and so must assume that
+// every shot has one under the automatic spacing.
+func (p *Plan) mayGrade(shot int) bool {
+	if p.Grading == nil {
+		return false
+	}
+	return p.Grading.Rules == grading.Rules{} || p.Shot(shot).Mesh.Scheme.Mesh != nil
 }
 
 // A shotIndex finds saved shots in the survey. Its zero value finds none.

@@ -18,7 +18,9 @@ const nominalPropagations = 2
 // Schedule completes the plan for a machine. It queues the shots that are not in p.Resumed, and
 // chooses the groups of ranks, their place on the network, and the replay method.
 func (p *Plan) Schedule(m Machine, c config.Compute) error {
+	p.ThickestPiece = grid.Index{}
 	e := newEstimator(p, m, c.Wavefield)
+	p.summariseMeshes(e.largest)
 	costs := p.shotCosts(m)
 	queued := p.fillQueue(costs)
 	if len(queued) == 0 {
@@ -40,6 +42,7 @@ func (p *Plan) Schedule(m Machine, c config.Compute) error {
 	if err != nil {
 		return err
 	}
+	chosen = p.balanceRanks(e, choice.Cuts, chosen)
 	if p.Task != Model {
 		if err := p.Manifest.CheckSize(len(p.Survey.Shots)); err != nil {
 			return err
@@ -129,8 +132,7 @@ func describeBottleneck(placement decomp.Placement, network *topology.Network) *
 // and what it would need with each of the others.
 func (p *Plan) summariseStrategy(e *estimator, chosen strategy) {
 	s, cuts := &p.Summary, p.Placement.Cuts
-	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, e.largest.Mesh.Domain().Largest(cuts).Size())
-	s.Steps = p.Steps(e.largest)
+	s.PartShape = grid.PerAxis(p.Scheme.Grid.Dims, e.evenPiece(cuts))
 	s.Wavefield = chosen.Name
 	s.SnapshotBits = chosen.SnapshotBits
 	s.MemoryBytes = chosen.MemoryBytes
@@ -140,7 +142,10 @@ func (p *Plan) summariseStrategy(e *estimator, chosen strategy) {
 	if p.Task == Model {
 		return
 	}
-	for _, other := range e.strategies(cuts) {
+	for _, other := range e.strategies(cuts, e.evenPiece(cuts)) {
+		if other.Name == chosen.Name && other.SnapshotBits == chosen.SnapshotBits {
+			other = chosen
+		}
 		s.Wavefields = append(s.Wavefields, other.Wavefield)
 	}
 }

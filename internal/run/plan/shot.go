@@ -4,8 +4,10 @@ import (
 	"math"
 
 	"rtm.example/rtm/grid"
+	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/shot"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/physics"
 )
 
 // Shot returns the description of p.Survey.Shots[i] that package shot computes with.
@@ -18,16 +20,24 @@ func (p *Plan) Shot(i int) shot.Spec {
 	}
 	aperture := p.apertureCells(s)
 	stations := wave.CellsTouched(p.Scheme.Grid, p.Mirror.lowCorner(s), s.High)
+	mesh := shot.Mesh{Cells: aperture.Union(stations), Thickest: p.ThickestPiece}
+	mesh.Scheme = p.schemeFor(mesh.Cells, s.High[grid.Z])
+	if p.ThickestPiece != (grid.Index{}) {
+		mesh.Active = p.activeAreas(s, mesh)
+	}
+	var dispersion signal.Dispersion
+	if p.CorrectsDispersion {
+		dispersion = signal.Dispersion{Step: mesh.Scheme.Step, Origin: p.Wavelet.Delay}
+	}
 	return shot.Spec{
-		Mesh:          shot.Mesh{Scheme: p.Scheme, Cells: aperture.Union(stations)},
-		Clock:         shot.NewClock(p.Wavelet, p.Scheme.Step, s.End),
+		Mesh:          mesh,
+		Clock:         shot.NewClock(p.Wavelet, mesh.Scheme.Step, s.End),
 		Wavelet:       p.Wavelet,
 		Band:          p.Band,
-		Dispersion:    p.Dispersion,
+		Dispersion:    dispersion,
 		Slowest:       p.Earth.Slowest,
 		ActiveRegions: p.ActiveRegions,
 		Imaging: shot.Imaging{
-			Grid:         p.ImageGrid,
 			Aperture:     aperture,
 			Window:       aperture.Intersect(p.ImagedCells),
 			TaperCells:   p.apertureTaperCells(),
@@ -60,14 +70,29 @@ func (p *Plan) largestShot() (largest shot.Spec, traces, samples int) {
 			box.Max[a] = max(box.Max[a], box.Min[a]+n)
 		}
 	}
+	end := math.Inf(-1)
+	var schemes []physics.Scheme
+	seen := map[physics.Scheme]bool{}
 	for i, recorded := range p.Survey.Shots {
 		s := p.Shot(i)
+		if scheme := s.Mesh.Scheme; !seen[scheme] {
+			schemes, seen[scheme] = append(schemes, scheme), true
+		}
 		widen(&largest.Imaging.Aperture, s.Imaging.Aperture)
 		widen(&largest.Imaging.Window, s.Imaging.Window)
 		widen(&largest.Mesh.Cells, s.Mesh.Cells)
-		largest.Clock.Last = max(largest.Clock.Last, s.Clock.Last)
+		end = max(end, recorded.End)
 		traces = max(traces, recorded.Traces)
 		samples = max(samples, int((recorded.End-recorded.Start)/recorded.Interval)+2)
+	}
+
+	// It takes whichever of the shots' meshes needs the most memory for snapshots.
+	most, candidate := 0, largest
+	for _, scheme := range schemes {
+		candidate.Mesh.Scheme, candidate.Clock = scheme, shot.NewClock(p.Wavelet, scheme.Step, end)
+		if values := candidate.Mesh.Layout().Cells() * candidate.Snapshots().Count; values > most {
+			largest, most = candidate, values
+		}
 	}
 	return largest, traces, samples
 }

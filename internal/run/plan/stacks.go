@@ -83,6 +83,9 @@ func CheckStacks(ctx context.Context, c config.Config, stacks []SavedStack, thre
 // A configuration that does not describe a whole run gives no band.
 func revisionPlan(c config.Config, g grid.Grid) *Plan {
 	p := &Plan{LowPassedRicker: lowPassesRicker(c), Scheme: physics.Scheme{Grid: g}}
+	if isAutomatic(c.Propagation) {
+		p.Grading = &Grading{}
+	}
 	p.Conditioning.EdgeTaper = c.Data.EdgeTaper
 	if c.Check() != nil {
 		return p

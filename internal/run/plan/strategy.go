@@ -33,7 +33,7 @@ type strategy struct {
 // fastestStrategy returns the fastest strategy that is allowed and fits, for shots that are split by
 // those cuts. If none fits, the error explains what the smallest lacks.
 func (e *estimator) fastestStrategy(cuts decomp.Cuts) (strategy, error) {
-	allowed := slices.DeleteFunc(e.strategies(cuts), func(s strategy) bool { return !e.allows(s) })
+	allowed := slices.DeleteFunc(e.strategies(cuts, e.evenPiece(cuts)), func(s strategy) bool { return !e.allows(s) })
 	fitting := slices.DeleteFunc(slices.Clone(allowed), func(s strategy) bool { return !s.Fits })
 	if len(fitting) > 0 {
 		return slices.MinFunc(fitting, func(a, b strategy) int { return cmp.Compare(a.Seconds, b.Seconds) }), nil
@@ -57,8 +57,8 @@ func (e *estimator) allows(s strategy) bool {
 }
 
 // strategies returns a strategy for each replay method. Modelling replays nothing, and has just one.
-func (e *estimator) strategies(cuts decomp.Cuts) []strategy {
-	cost := e.shotCost(cuts)
+func (e *estimator) strategies(cuts decomp.Cuts, piece grid.Index) []strategy {
+	cost := e.shotCost(cuts, piece)
 	if e.plan.Task == Model {
 		return []strategy{e.evaluate(cost, replay.Method{}, 0)}
 	}
@@ -81,7 +81,7 @@ func (e *estimator) replayMethods() []replay.Method {
 	// If a shot's 32-bit snapshots take more than this, 16-bit ones are faster as well as smaller.
 	const maxPlainBytes = 256 << 20
 	var methods []replay.Method
-	if snapshots := e.largest.Snapshots(); 4*snapshots.Count*snapshots.Box.Cells() <= maxPlainBytes {
+	if snapshots := e.largest.Snapshots(); 4*snapshots.Count*snapshots.Cells() <= maxPlainBytes {
 		methods = append(methods, replay.Method{Kind: replay.Snapshots, Bits: replay.Plain})
 	}
 	return append(methods,
@@ -201,7 +201,8 @@ func (e *estimator) gathersAdvice() string {
 	if manifest.Gathers == nil {
 		return ""
 	}
-	cost := e.shotCost(decomp.Cuts{1, 1, 1})
+	whole := decomp.Cuts{1, 1, 1}
+	cost := e.shotCost(whole, e.evenPiece(whole))
 	tiles := 0
 	for i, component := range manifest.Layout() {
 		if stack.IsOfGathers(manifest.Components[i]) {

@@ -7,7 +7,6 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/data/survey"
-	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/dsp/separable"
 )
 
@@ -59,8 +58,6 @@ func (p *Plan) restrictToWindow(window [][2]float64) error {
 		halo[a] += margin + separable.ResamplingReach(p.OutputGrid.Spacing[a]/h)
 	}
 	p.ImagedCells = box.Grow(halo).Intersect(g.Box())
-	// Snapshots are packed in whole blocks along z.
-	p.ImagedCells.Min[grid.Z] -= p.ImagedCells.Min[grid.Z] % kernel.Block
 
 	before := len(p.Survey.Shots)
 	p.Survey.Shots = slices.DeleteFunc(p.Survey.Shots, func(s survey.Shot) bool { return !p.canIlluminate(s, box) })

@@ -22,6 +22,8 @@ const (
 	ActiveVelocities = 16
 	// ActiveBoxes is for clustering the active cells into boxes.
 	ActiveBoxes = 17
+	// Zones is for the reduction from which the zones of each physics are found.
+	Zones = 18
 )
 
 // Border returns the tag of a border that travels along an axis, towards lower indices if side is

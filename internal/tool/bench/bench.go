@@ -47,17 +47,17 @@ func Run(ctx context.Context, b result.Bench) (result.Bench, error) {
 // rate returns how many billion of p's cells the step updates per second.
 func rate(p *wave.Propagator, steps int, step func() error) (float64, error) {
 	seconds, err := Time(p.Runtime, steps, step)
-	return 1e-9 * float64(p.Own.Cells()) / seconds, err
+	return 1e-9 * float64(p.Own[0].Cells()) / seconds, err
 }
 
 // bandwidthCeiling returns the rate that p's step would reach if memory bandwidth were its only
 // limit. It measures the bandwidth with a triad, as the STREAM benchmark does.
 func bandwidthCeiling(ctx context.Context, p *wave.Propagator, steps int) (float64, error) {
 	const triadWords = 4 // The triad reads three words for each cell, and writes one.
-	_, next := p.Levels(0)
+	_, next := p.Levels(0, 0)
 	triadRate, err := rate(p, steps, func() error {
-		fields := device.Fields{next, p.Now(), p.UpdateCoefficient()}
-		p.Run(device.Op{Kind: kernel.Triad, On: p.Own, Fields: fields})
+		fields := device.Fields{next, p.Now(0), p.UpdateCoefficients()[0]}
+		p.Run(device.Op{Kind: kernel.Triad, On: p.Own[0], Fields: fields})
 		return ctx.Err()
 	})
 	return triadRate * (triadWords / minWordsPerCell(p.System)), err
@@ -66,9 +66,9 @@ func bandwidthCeiling(ctx context.Context, p *wave.Propagator, steps int) (float
 // minWordsPerCell returns how many 32-bit words a step must move for each cell. It reads each time
 // level and each coefficient, and writes the next level of each wavefield.
 func minWordsPerCell(s physics.System) float64 {
-	words := len(s.Waves)
-	for _, f := range s.Fields {
-		if f.Role == physics.Wave || f.Role == physics.Coefficient {
+	words := s.Wavefields()
+	for _, field := range s.StepIn(s.WholeZone(0)).Arguments {
+		if role := s.Fields[field].Role; role == physics.Wave || role == physics.Coefficient {
 			words++
 		}
 	}

@@ -17,7 +17,8 @@ func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, open devicetest.Opener) {
 		const steps, warming = 100, 2
 		part := wave.Whole(Scheme(grid.Index{11, 9, 21}, 8, "iso").Unpadded())
-		runtime, err := wave.NewRuntime(open(t), part.MediumWords()+part.StateWords())
+		d := open(t)
+		runtime, err := wave.NewRuntime(d, part.MediumWords(d.Info().StoresFluxes)+part.StateWords())
 		rtmtest.Must(t, err)
 		defer runtime.Close()
 		p, err := Noise(runtime.Begin(t.Context(), part))
@@ -26,7 +27,7 @@ func TestEveryCellIsUpdatedAndStaysOrdinary(t *testing.T) {
 		if err != nil || runtime.Cells != (steps+warming)*11*9*21 {
 			t.Errorf("%d cells were updated, with the error %v", runtime.Cells, err)
 		}
-		rtmtest.Must(t, device.Drain(runtime.Stream, p.Now(), part.Own, func(b grid.Block) error {
+		rtmtest.Must(t, device.Drain(runtime.Stream, p.Now(0), part.Own[0], func(b grid.Block) error {
 			for _, v := range b.Data {
 				if size := math.Abs(float64(v)); !(size > 0 && size < 1e3) {
 					return errors.New("the field is zero or has diverged, so its timing would mislead")

@@ -44,7 +44,7 @@ func Scheme(shape grid.Index, order int, equation string) physics.Scheme {
 // random wavefield. The values are the same on every call.
 func Noise(m *wave.Medium) (*wave.Propagator, error) {
 	r := random{rand.New(rand.NewPCG(1, 1))}
-	err := m.Load(func(p *physics.Properties) error {
+	err := m.Load(func(_ grid.Grid, p *physics.Properties) error {
 		r.fillProperties(p, m.System)
 		return nil
 	})
@@ -55,7 +55,7 @@ func Noise(m *wave.Medium) (*wave.Propagator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, device.Fill(m.Runtime.Stream, p.Now(), m.Own, func(b grid.Block) error {
+	return p, device.Fill(m.Runtime.Stream, p.Now(0), m.Own[0], func(b grid.Block) error {
 		r.uniform(b.Data, len(b.Data), -1, 1)
 		return nil
 	})
@@ -101,7 +101,7 @@ func withNoise(
 	ctx context.Context, d device.Device, threads int, s physics.System, use func(*wave.Propagator) error,
 ) (err error) {
 	part := wave.Whole(s)
-	words := part.MediumWords() + part.StateWords()
+	words := part.MediumWords(d.Info().StoresFluxes) + part.StateWords()
 	free := freeBytes(d, threads)
 	if words > free/4 { // For the largest shapes, 4·words would overflow an int.
 		return engine.Refusal(fmt.Errorf("-shape %v needs %s of memory, and there is %s; use a smaller one",

@@ -79,8 +79,6 @@ func search(ctx context.Context, job benchJob, g gauge, report func(tune.Trial))
 	if err != nil {
 		return best, err
 	}
-	// A medium that is prepared for separate stages can run fused ones too.
-	job.Device.Tune(device.Tuning{Separate: true})
 	system := paddedSystem(job.Scheme, job.Shape)
 	err = withNoise(ctx, job.Device, job.Threads, system, func(p *wave.Propagator) error {
 		step := func() error { return p.Step(ctx, 0, nil) }
@@ -107,8 +105,7 @@ func search(ctx context.Context, job benchJob, g gauge, report func(tune.Trial))
 // are included.
 func paddedSystem(c physics.Scheme, shape grid.Index) physics.System {
 	model := grid.Box{Max: shape}
-	domain, _ := c.Pad(model)
-	for axis, n := range domain.Size() {
+	for axis, n := range c.LayOut(model).Blocks[0].Domain.Size() {
 		padding := n - shape[axis]
 		model.Max[axis] = max(shape[axis]-padding, 1)
 	}
@@ -143,7 +140,7 @@ func twoSteps(ctx context.Context, d device.Device, threads int, c physics.Schem
 		if err := p.Advance(ctx, 0, 2, nil); err != nil {
 			return err
 		}
-		pressure, err = device.Fetch(p.Runtime.Stream, p.Now(), p.Own)
+		pressure, err = device.Fetch(p.Runtime.Stream, p.Now(0), p.Own[0])
 		return err
 	})
 	return pressure, err

@@ -16,7 +16,7 @@ import (
 	"rtm.example/rtm/rtm/result"
 )
 
-// A faultyCPU skips a plane when its tiles are small, and uses the least energy when its stages are separate.
+// A faultyCPU skips a plane when its tiles are small, and uses the least energy with tiles of 2 MiB.
 // Like a GPU, it spends much energy on compiling the first time that it runs a box with a tuning.
 type faultyCPU struct {
 	*cpu.Device
@@ -69,7 +69,11 @@ func (s faultyStream) Run(on []grid.Box, ops []device.Op) {
 		if w := (work{s.cpu.tuning, ops[i].On}); !s.cpu.met[w] {
 			s.cpu.met[w], s.cpu.joules = true, s.cpu.joules+1000
 		}
-		if joules := map[kernel.Kind]float64{kernel.FusedStep: 2, kernel.DensityStep: 1}[ops[i].Kind]; joules > 0 {
+		if ops[i].Kind == kernel.DensityStep {
+			joules := 2.0
+			if s.cpu.tuning.CacheKiB == 2048 {
+				joules = 1
+			}
 			s.cpu.joules += joules * float64(len(on))
 			if s.cpu.tuning.CacheKiB == 256 {
 				ops[i].On.Max[grid.X]--
@@ -92,7 +96,7 @@ func TestTheSearchRejectsAWrongKernelAndMinimisesJoules(t *testing.T) {
 			t.Errorf("%v costs %g of the default, want 1 or a half", c.Tuning, c.Cost)
 		}
 	})
-	if err != nil || best.Tuning != (device.Tuning{Separate: true}) || math.Abs(best.Cost-0.5) > 1e-9 || len(rejected) != 1 || rejected[0] != 256 {
+	if err != nil || best.Tuning != (device.Tuning{CacheKiB: 2048}) || math.Abs(best.Cost-0.5) > 1e-9 || len(rejected) != 1 || rejected[0] != 256 {
 		t.Errorf("the winner is %+v, with %v rejected and the error %v", best, rejected, err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// A plane is one slice of the propagation grid, as it is plotted.
+// A plane is one slice of the grid, as it is plotted.
 type plane struct {
 	grid grid.Grid
 	// across and down are the axes of the grid that run horizontally and vertically in the plot.
@@ -26,7 +26,7 @@ func (v plane) marks(name string, shape picture.Shape, colour picture.Colour, po
 	return m
 }
 
-// modelRow draws the stations over the velocity on the propagation grid. In 3D it draws a depth slice
+// modelRow draws the stations over the velocity on the grid. In 3D it draws a depth slice
 // through the middle of the model, and two sections through the shot's source.
 func (s shotPreview) modelRow() (picture.Row, error) {
 	g := s.Scheme.Grid
@@ -53,6 +53,7 @@ func (s shotPreview) modelRow() (picture.Row, error) {
 		}
 		p.Marks = []picture.Marks{
 			v.marks("Symmetry axis", picture.Segments, picture.Black, segments...),
+			v.marks("Seam above a coarser block", picture.Segments, picture.Magenta, s.seams(v)...),
 			v.marks("Aperture", picture.Dashes, picture.Magenta, s.apertureOutline(v)...),
 		}
 		p.Marks = append(p.Marks, s.stationMarks(v, sources, receivers)...)
@@ -128,6 +129,22 @@ func (s shotPreview) apertureOutline(v plane) []grid.Point {
 	bottomLeft := bottomRight
 	bottomLeft[v.across] = topLeft[v.across]
 	return []grid.Point{topLeft, topRight, bottomRight, bottomLeft, topLeft}
+}
+
+// seams returns pairs of points, which are the ends of the lines at which the shot's mesh passes from one block to the
+// next. A depth slice has none.
+func (s shotPreview) seams(v plane) (ends []grid.Point) {
+	if v.down != grid.Z {
+		return nil
+	}
+	for _, b := range s.Shot(s.shot).Mesh.Layout().Blocks[1:] {
+		for _, column := range [...]int{b.Interior.Min[v.across], b.Interior.Max[v.across] - 1} {
+			end := grid.Point{grid.Z: b.Position(grid.Z, b.Stepped.Min[grid.Z])}
+			end[v.across] = min(max(b.Position(v.across, column), 0), v.grid.Extent()[v.across])
+			ends = append(ends, end)
+		}
+	}
+	return ends
 }
 
 // symmetryAxes returns pairs of points, which are the ends of segments along the axis of symmetry of

@@ -12,6 +12,7 @@ import (
 	"rtm.example/rtm/internal/run/plan"
 	"rtm.example/rtm/internal/testutil/rtmtest"
 	"rtm.example/rtm/internal/tool/preview"
+	"rtm.example/rtm/rtm"
 )
 
 func figure(t *testing.T, j rtmtest.Job, sets ...string) picture.Figure {
@@ -147,5 +148,21 @@ func TestReceiversDownAWellAreDrawnByDepth(t *testing.T) {
 		if got, _ := peakAt(recorded, depth); math.Abs(got-want) > 0.0021 || recorded.Across.Label != "Receiver depth (m)" {
 			t.Errorf("at %g on the axis %q the trace peaks at %g s, want %g", depth, recorded.Across.Label, got, want)
 		}
+	}
+}
+
+func TestTheTopOfEachCoarserBlockIsDrawnAcrossTheModel(t *testing.T) {
+	j := rtmtest.New(t, 2, direct())
+	j.WriteModel("vp.npy", 2, func(_, z float64) float64 { return 1500 + 7*z })
+	sets := []string{"model.spacing=[10, 50]", "model.origin=[0, -20]"}
+	p, err := rtm.Plan(t.Context(), j.Config(sets...), 1, rtm.Options{})
+	rtmtest.Must(t, err)
+	var want []picture.XY
+	for _, b := range p.Mesh.Blocks[1:] {
+		want = append(want, picture.XY{X: 0, Y: b.Depths[0]}, picture.XY{X: rtmtest.Width, Y: b.Depths[0]})
+	}
+	got := marks(t, figure(t, j, sets...).Rows[0].Plots[0], "Seam above a coarser block")
+	if !slices.EqualFunc(got, want, func(a, b picture.XY) bool { return math.Hypot(a.X-b.X, a.Y-b.Y) < 1e-6 }) {
+		t.Errorf("the lines end at %v, want %v", got, want)
 	}
 }

@@ -23,6 +23,7 @@ func patternName(patternTags []int) string {
 		{"shot queue", []int{tags.ShotRequest, tags.ShotReply, tags.BatchRequest, tags.BatchReply}},
 		{"shot status", []int{tags.ShotStatus}},
 		{"active regions", []int{tags.ActiveVelocities, tags.ActiveBoxes}},
+		{"zones", []int{tags.Zones}},
 		{"results of a split shot", []int{tags.Group}},
 		{"request for a save", []int{tags.SaveRequest}},
 		{"shots to be saved", []int{tags.SaveShotCount}},

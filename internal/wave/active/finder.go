@@ -7,24 +7,25 @@
 // then does it add to the image. Both boundaries move at least as fast as any wave, so what happens
 // beyond them cannot reach the cells between.
 //
-// A [Finder] bounds the travel times from below on a coarse lattice, flags the blocks of cells that
+// The source wavefield is needed for the illumination too, so it is followed at least until its first
+// arrival has passed. Where later arrivals may be strong, it is followed to the end of the record.
+//
+// A [Finder] bounds the travel times from below on a coarse lattice, flags the bricks of cells that
 // are active in each period of time, and has package boxes cover those with a few boxes.
 package active
 
 import (
 	"context"
-	"errors"
+	"math"
 	"slices"
 
 	"rtm.example/rtm/comm"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/sys/tags"
+	"rtm.example/rtm/internal/wave/maxima"
 	"rtm.example/rtm/internal/wave/physics"
 )
-
-// ErrWithdrawn says that another rank of the group gave up before the regions were found.
-var ErrWithdrawn = errors.New("another rank gave up the shot")
 
 // A Granularity says how closely the boxes of a region follow the wavefronts. All the ranks of a
 // group must use the same one.
@@ -51,7 +52,7 @@ func GranularityFor(dims int, gpu bool) Granularity {
 	return Granularity{Nodes: 1 << 18, Shortest: grid.Index{24, 24, wholeRow}, Smallest: 1 << 16}
 }
 
-// Bytes returns a bound on the host memory that a Finder takes on a domain.
+// Bytes returns a bound on the host memory that a Finder takes on a mesh within those cells of the grid.
 func (g Granularity) Bytes(domain grid.Box) int {
 	const bytesPerNode, fewestCellsPerNode = 64, 16
 	return bytesPerNode * min(g.Nodes, domain.Cells()/fewestCellsPerNode)
@@ -65,96 +66,85 @@ type Finder struct {
 	system      physics.System
 	granularity Granularity
 	group       comm.Comm
-	// nodes is the lattice at whose corners travel times are computed.
+	// extent holds the cells of the scheme's grid that enclose the whole mesh.
+	extent grid.Box
+	// nodes is the lattice, on the scheme's grid, at whose corners travel times are computed.
 	nodes lattice
-	// blocks is the lattice whose blocks are flagged as active or not.
-	blocks lattice
-	// parts holds the blocks that each rank flags.
+	// fastest holds the highest velocity, in m/s, in each brick of the lattice of nodes. Its data are the
+	// values of velocities.
+	fastest    grid.Block
+	velocities maxima.Table
+	blocks     []blockBricks
+}
+
+// blockBricks divides one block of the mesh into the bricks that are flagged as active or not.
+type blockBricks struct {
+	*physics.Block
+	lattice
+	// parts holds the bricks that each rank flags.
 	parts []grid.Box
-	// fastest holds the highest velocity, in m/s, in each block of the lattice of nodes.
-	fastest grid.Block
-	// reduced says that this rank has joined the group's reduction of the velocities.
-	reduced bool
 }
 
-// NewFinder returns a finder for a shot whose ranks own the cells in parts. The group may be nil if
-// there is one rank.
-func NewFinder(s physics.System, g Granularity, group comm.Comm, parts []grid.Box) *Finder {
-	const mostBlocks = 1 << 16
-	if group == nil {
-		group = comm.Local(1)[0]
+// NewFinder returns a finder for a shot. parts[rank][block] holds the cells that a rank of the group owns.
+func NewFinder(s physics.System, g Granularity, group comm.Comm, parts [][]grid.Box) *Finder {
+	const mostBricks, nodeSide, brickSide = 1 << 16, 4, 8
+	f := &Finder{system: s, granularity: g, group: group}
+	for _, b := range s.Blocks {
+		f.extent = f.extent.Union(b.Enclosing(s.Grid, b.Domain))
+		// Along z a brick is whole blocks of a packed snapshot.
+		finest := lattice{brickSide, max(s.OnEachAxis(brickSide)[grid.Y], 1), kernel.Block}
+		bricks := blockBricks{Block: b, lattice: finest.coarsened(b.Grid, b.Domain, mostBricks)}
+		for _, part := range parts {
+			bricks.parts = append(bricks.parts, bricks.owned(part[b.Index], b.Domain))
+		}
+		f.blocks = append(f.blocks, bricks)
 	}
-	nodes, blocks := finestLattices(s.Stencil)
-	f := &Finder{
-		system:      s,
-		granularity: g,
-		group:       group,
-		nodes:       nodes.coarsened(s.Grid, s.Domain, g.Nodes),
-		blocks:      blocks.coarsened(s.Grid, s.Domain, mostBlocks),
-	}
-	f.fastest = grid.NewBlock(f.nodes.touched(s.Domain.Grow(s.Stencil.Reach())))
-	for _, part := range parts {
-		f.parts = append(f.parts, f.blocks.owned(part, s.Domain))
-	}
+	f.nodes = lattice{nodeSide, max(s.OnEachAxis(nodeSide)[grid.Y], 1), nodeSide}.coarsened(s.Grid, f.extent, g.Nodes)
+	f.fastest = grid.NewBlock(f.nodes.touched(f.extent))
+	f.velocities = maxima.Table{Values: f.fastest.Data, Group: group, Tag: tags.ActiveVelocities}
 	return f
-}
-
-// finestLattices returns the lattices of nodes and of blocks for a small domain.
-//
-// A rank learns of the boxes that lie up to half a block beyond its cells, and needs those within a
-// stencil's radius, so a block is at least two radii wide. Along z it is whole packed blocks.
-func finestLattices(s *kernel.Stencil) (nodes, blocks lattice) {
-	side := 8
-	if s.Radius > 4 {
-		side = 16
-	}
-	nodes = lattice{1, 1, 1}
-	blocks = lattice{1, 1, kernel.Block}
-	for _, a := range grid.Axes(s.Dims) {
-		nodes[a] = 4
-		blocks[a] = max(blocks[a], side)
-	}
-	return nodes, blocks
 }
 
 // A Shot says where a shot's waves start, and where and for how long they are recorded.
 type Shot struct {
-	// Sources and Receivers hold the cells that each station's interpolator touches.
-	Sources, Receivers []grid.Box
-	// Last is the time level at which the record ends. The sources start at level 0.
+	Source    grid.Point
+	Receivers []grid.Point
+	// Last is the time level at which the record ends. The source starts at level 0.
 	Last int
+	// SourceSteps is the number of time steps for which the source wavefield is needed at a cell after its first
+	// arrival, even if no wave from there can reach a receiver any more.
+	SourceSteps int
 }
 
-// Find returns, for each time, the cells that the source wavefield can have reached, and those among
-// them from which a wave can still reach a receiver. It returns ErrWithdrawn if another rank has
-// called Withdraw.
+// Find returns, for each time, the cells that are source-active and those that are receiver-active. It
+// returns maxima.ErrWithdrawn if another rank has called Withdraw.
 func (f *Finder) Find(ctx context.Context, shot Shot) (sourceActive, receiverActive *Regions, err error) {
 	if f == nil {
 		return nil, nil, nil
 	}
 	ctx = context.WithoutCancel(ctx) // The other ranks wait for this one's messages.
-	f.reduced = true
-	f.fastest.Data, err = comm.AllReduce(ctx, f.group, tags.ActiveVelocities, f.fastest.Data, mergeFastest)
-	if err != nil {
+	if err := f.velocities.Combine(ctx); err != nil {
 		return nil, nil, err
 	}
-	if len(f.fastest.Data) == 0 {
-		return nil, nil, ErrWithdrawn
+	if f.hasStrongLateArrivals() {
+		shot.SourceSteps = math.MaxInt32
 	}
-	if slices.ContainsFunc(f.parts, grid.Box.Empty) {
-		// Some rank's part is thinner than a block, so each rank clusters the whole domain alone.
-		f.group = comm.Local(1)[0]
-		f.parts = []grid.Box{f.blocks.touched(f.system.Domain)}
+	every := max(shot.Last/mostPeriods+1, shortestPeriod)
+	sourceActive = &Regions{Every: every, Boxes: make([][]grid.Box, shot.Last/every+1)}
+	receiverActive = &Regions{Every: every, Boxes: slices.Clone(sourceActive.Boxes)}
+	times := f.travelTimes(shot)
+	for _, block := range f.blocks {
+		if err := f.addBoxes(ctx, block, shot, times, sourceActive, receiverActive); err != nil {
+			return nil, nil, err
+		}
 	}
-	return f.flagAndCluster(ctx, shot)
+	return sourceActive, receiverActive, nil
 }
 
 // Withdraw tells the other ranks that this one has given up the shot. After Find it does nothing.
 func (f *Finder) Withdraw(ctx context.Context) error {
-	if f == nil || f.reduced {
+	if f == nil {
 		return nil
 	}
-	f.reduced = true
-	_, err := comm.AllReduce(context.WithoutCancel(ctx), f.group, tags.ActiveVelocities, []float32{}, mergeFastest)
-	return err
+	return f.velocities.Withdraw(ctx)
 }

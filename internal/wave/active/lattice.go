@@ -2,18 +2,10 @@ package active
 
 import "rtm.example/rtm/grid"
 
-// A lattice groups cells into blocks of one shape. Block 0 starts at cell 0.
+// A lattice groups cells into bricks of one shape. Brick 0 starts at cell 0.
 type lattice grid.Index
 
-// blockOf returns the block that holds a cell.
-func (l lattice) blockOf(cell grid.Index) grid.Index {
-	for a, side := range l {
-		cell[a] = floorDiv(cell[a], side)
-	}
-	return cell
-}
-
-// touched returns the blocks that hold any of the cells.
+// touched returns the bricks that hold any of the cells.
 func (l lattice) touched(cells grid.Box) (b grid.Box) {
 	if cells.Empty() {
 		return b
@@ -25,7 +17,7 @@ func (l lattice) touched(cells grid.Box) (b grid.Box) {
 	return b
 }
 
-// cells returns the cells of the blocks.
+// cells returns the cells of the bricks.
 func (l lattice) cells(b grid.Box) grid.Box {
 	for a, side := range l {
 		b.Min[a] *= side
@@ -34,8 +26,8 @@ func (l lattice) cells(b grid.Box) grid.Box {
 	return b
 }
 
-// owned returns the blocks that belong to one rank's part of a domain. Each border between two parts
-// moves to the nearest edge of a block, so that every block has one owner.
+// owned returns the bricks that belong to one rank's part of a domain. Each border between two parts
+// moves to the nearest edge of a brick, so that every brick has one owner.
 func (l lattice) owned(part, domain grid.Box) grid.Box {
 	b := l.touched(domain)
 	for a, side := range l {
@@ -49,7 +41,7 @@ func (l lattice) owned(part, domain grid.Box) grid.Box {
 	return b
 }
 
-// coarsened doubles the sides of l's blocks until the domain has at most that many of them. Each
+// coarsened doubles the sides of l's bricks until the domain has at most that many of them. Each
 // time it doubles the side that is shortest in metres.
 func (l lattice) coarsened(g grid.Grid, domain grid.Box, most int) lattice {
 	for l.touched(domain).Cells() > most {
@@ -64,12 +56,12 @@ func (l lattice) coarsened(g grid.Grid, domain grid.Box, most int) lattice {
 	return l
 }
 
-// corners returns the nodes at the corners of the blocks. Node i is the first corner of block i.
-func corners(blocks grid.Box, dims int) grid.Box {
+// corners returns the nodes at the corners of the bricks. Node i is the first corner of brick i.
+func corners(bricks grid.Box, dims int) grid.Box {
 	for _, a := range grid.Axes(dims) {
-		blocks.Max[a]++
+		bricks.Max[a]++
 	}
-	return blocks
+	return bricks
 }
 
 // single returns the box that holds only the index i.

@@ -7,9 +7,8 @@ import "rtm.example/rtm/grid"
 type Regions struct {
 	// Every is the number of time levels in a period.
 	Every int
-	// Boxes holds each period's boxes, which are disjoint. It has all those that come within a
-	// stencil's radius of this rank's cells. Their tops and bottoms never cut a block of a packed
-	// snapshot.
+	// Boxes holds each period's boxes, which are disjoint.
+	// Each lies in one block of the mesh, and its top and bottom never cut a block of a packed snapshot.
 	Boxes [][]grid.Box
 }
 
@@ -21,10 +20,10 @@ func (r *Regions) Period(n int) int {
 	return min(max(n, 0)/r.Every, len(r.Boxes)-1)
 }
 
-// At returns the boxes that the step from time level n updates. For nil Regions that is the box all.
-func (r *Regions) At(n int, all grid.Box) []grid.Box {
+// At returns the boxes that the step from time level n updates. For nil Regions that is the boxes all.
+func (r *Regions) At(n int, all []grid.Box) []grid.Box {
 	if r == nil {
-		return []grid.Box{all}
+		return all
 	}
 	return r.Boxes[r.Period(n)]
 }

@@ -2,51 +2,61 @@ package active
 
 import (
 	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/wave/physics"
 )
 
-// AddVelocities records the highest velocity, in any direction, in each block of a part of the medium.
-func (f *Finder) AddVelocities(medium *physics.Properties) {
+// AddVelocities records the highest velocity, in any direction, in each brick of nodes that a part of the
+// medium on a grid reaches into.
+func (f *Finder) AddVelocities(g grid.Grid, medium *physics.Properties) {
 	if f == nil {
 		return
 	}
-	layout := grid.Block{Box: medium.Box}
-	n := medium.Box.Size()[grid.Z]
-	anisotropic := make([]float32, n)
+	// Along each axis, a cell reaches into the bricks from first up to end.
+	var first, end [3][]int
+	for a, side := range f.nodes {
+		brickAt := func(i, toward int) int {
+			position := 0.51*medium.Position(g, a, i) + 0.49*medium.Position(g, a, i+toward) // This is just inside the cell.
+			brick := int(math.Floor((position/f.system.Grid.Spacing[a] + 0.5) / float64(side)))
+			return min(max(brick, f.fastest.Box.Min[a]), f.fastest.Box.Max[a]-1)
+		}
+		for i := medium.Box.Min[a]; i < medium.Box.Max[a]; i++ {
+			first[a], end[a] = append(first[a], brickAt(i, -1)), append(end[a], brickAt(i, +1)+1)
+		}
+	}
+
+	depths := f.fastest.Box.Slab(grid.Z, first[grid.Z][0], slices.Max(end[grid.Z]))
+	column := make([]float32, depths.Size()[grid.Z])
+	cell := 0
 	for top := range medium.Box.Rows() {
-		at := layout.Offset(top)
-		velocities := medium.VP[at:][:n]
-		if medium.Epsilon != nil {
-			// With δ ≤ ε the highest velocity is either vp, along the axis, or vp·√(1 + 2ε), across it.
-			for z, epsilon := range medium.Epsilon[at:][:n] {
-				anisotropic[z] = velocities[z] * float32(math.Sqrt(1+2*max(float64(epsilon), 0)))
+		clear(column)
+		for z, brick := range first[grid.Z] {
+			v := medium.VP[cell]
+			if medium.Epsilon != nil && medium.Epsilon[cell] > 0 {
+				// With δ ≤ ε the highest velocity is either vp, along the axis, or vp·√(1 + 2ε), across it.
+				v *= float32(math.Sqrt(float64(1 + 2*medium.Epsilon[cell])))
 			}
-			velocities = anisotropic
+			for ; brick < end[grid.Z][z]; brick++ {
+				if fastest := &column[brick-depths.Min[grid.Z]]; v > *fastest {
+					*fastest = v
+				}
+			}
+			cell++
 		}
-		f.addRow(top, velocities)
+		i, j := top[grid.X]-medium.Box.Min[grid.X], top[grid.Y]-medium.Box.Min[grid.Y]
+		for brick := range depths.Slab(grid.X, first[grid.X][i], end[grid.X][i]).Slab(grid.Y, first[grid.Y][j], end[grid.Y][j]).Rows() {
+			row := f.fastest.Row(brick, len(column))
+			for k, v := range column {
+				row[k] = max(row[k], v)
+			}
+		}
 	}
 }
 
-// addRow records the velocities of the row of cells that goes down from the cell top.
-func (f *Finder) addRow(top grid.Index, velocities []float32) {
-	first := f.nodes.blockOf(top)
-	blocks := f.fastest.Data[f.fastest.Offset(first):]
-	for b, z := 0, 0; z < len(velocities); b++ {
-		end := min((first[grid.Z]+b+1)*f.nodes[grid.Z]-top[grid.Z], len(velocities))
-		fastest := blocks[b]
-		for ; z < end; z++ {
-			if velocities[z] > fastest {
-				fastest = velocities[z]
-			}
-		}
-		blocks[b] = fastest
-	}
-}
-
-// leastSlowness returns, at each node, the least slowness of the blocks around it, in s/m. Where no
-// velocities were added, as in the absorbing layers, those of the nearest blocks continue.
+// leastSlowness returns, at each node, the least slowness of the bricks around it, in s/m. Where no
+// velocities were added, as in the absorbing layers, those of the nearest bricks continue.
 func (f *Finder) leastSlowness() grid.Block {
 	var known grid.Box
 	for i := range f.fastest.Box.All() {
@@ -54,7 +64,7 @@ func (f *Finder) leastSlowness() grid.Block {
 			known = known.Union(single(i))
 		}
 	}
-	slowness := grid.NewBlock(corners(f.nodes.touched(f.system.Domain), f.system.Grid.Dims))
+	slowness := grid.NewBlock(corners(f.nodes.touched(f.extent), f.system.Grid.Dims))
 	for node := range slowness.Box.All() {
 		var around grid.Box
 		for a := range node {
@@ -63,22 +73,36 @@ func (f *Finder) leastSlowness() grid.Block {
 			around.Max[a] = min(max(node[a], lowest), highest) + 1
 		}
 		var fastest float32
-		for block := range around.All() {
-			fastest = max(fastest, f.fastest.At(block))
+		for brick := range around.All() {
+			fastest = max(fastest, f.fastest.At(brick))
 		}
 		slowness.Data[slowness.Offset(node)] = 1 / fastest
 	}
 	return slowness
 }
 
-// mergeFastest combines two ranks' velocities by keeping the higher. An empty slice stands for a rank
-// that has withdrawn, and makes the result empty too.
-func mergeFastest(a, b []float32) []float32 {
-	if len(a) == 0 || len(b) == 0 {
-		return nil
+// hasStrongLateArrivals reports whether much of the source's energy may come long after its first arrival. That is so
+// under a free surface, and where the velocity jumps with depth or differs widely at one depth, as around salt.
+func (f *Finder) hasStrongLateArrivals() bool {
+	// A jump by this factor reflects 4% of the energy at normal incidence.
+	const strongContrast = 1.5
+	if f.system.FreeSurface {
+		return true
 	}
-	for i, v := range b {
-		a[i] = max(a[i], v)
+	depths := f.fastest.Box.Size()[grid.Z]
+	least, greatest := slices.Repeat([]float32{math.MaxFloat32}, depths), make([]float32, depths)
+	for top := range f.fastest.Box.Rows() {
+		var above float32
+		for z, v := range f.fastest.Row(top, depths) {
+			if v == 0 { // No velocity was added to this brick.
+				continue
+			}
+			least[z], greatest[z] = min(least[z], v), max(greatest[z], v)
+			if greatest[z]/least[z] > strongContrast || above > 0 && max(v/above, above/v) > strongContrast {
+				return true
+			}
+			above = v
+		}
 	}
-	return a
+	return false
 }

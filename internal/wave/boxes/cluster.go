@@ -1,8 +1,8 @@
-// Package boxes covers flagged blocks with a few boxes, by the clustering algorithm of Berger and
+// Package boxes covers flagged bricks of cells with a few boxes, by the clustering algorithm of Berger and
 // Rigoutsos (1991). That shrinks a box to its flags, and accepts it if it is full enough. Otherwise it
 // cuts the box in two where its signature suggests, and does the same with each half.
 //
-// Indices count blocks, and may be negative.
+// Indices count bricks, and may be negative.
 package boxes
 
 import (
@@ -11,18 +11,18 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// Flags marks the blocks of a box that must be covered.
+// Flags marks the bricks of a box that must be covered.
 type Flags struct {
 	Box grid.Box
-	// Set has one flag for each block, laid out like the data of a [grid.Block].
+	// Set has one flag for each brick, laid out like the data of a [grid.Block].
 	Set []bool
 }
 
 // A Rule says when to accept a box without cutting it further.
 type Rule struct {
-	// Efficiency is the fraction of flagged blocks at which a box is accepted.
+	// Efficiency is the fraction of flagged bricks at which a box is accepted.
 	Efficiency float64
-	// Smallest is the number of blocks at or below which a box is accepted, however empty it is.
+	// Smallest is the number of bricks at or below which a box is accepted, however empty it is.
 	Smallest int
 	// Shortest is the shortest side that a cut may leave along each axis, unless it is at a plane
 	// without flags. A box that cannot be cut is accepted.

@@ -35,7 +35,7 @@ func within(all ...grid.Box) func(grid.Index) bool {
 	}
 }
 
-// shell flags the blocks between two distances from the origin.
+// shell flags the bricks between two distances from the origin.
 func shell(inner, outer float64) func(grid.Index) bool {
 	return func(i grid.Index) bool {
 		r := math.Sqrt(float64(i[0]*i[0] + i[1]*i[1] + i[2]*i[2]))
@@ -89,7 +89,7 @@ func TestBoxesCoverEachFlagOnceAndKeepTheRule(t *testing.T) {
 		}
 		for i := range f.Box.All() {
 			if n := covers.At(i); n > 1 || n == 0 && f.at(i) {
-				t.Fatalf("seed %d: block %v is in %v boxes", seed, i, n)
+				t.Fatalf("seed %d: brick %v is in %v boxes", seed, i, n)
 			}
 		}
 		if !slices.IsSortedFunc(all, func(a, b grid.Box) int { return covers.Offset(a.Min) - covers.Offset(b.Min) }) {
@@ -122,7 +122,7 @@ func TestWhereTheCutsFall(t *testing.T) {
 		}
 	}
 	if got := clusterSerially(Flags{}, exact); got != nil {
-		t.Errorf("no blocks gave %v", got)
+		t.Errorf("no bricks gave %v", got)
 	}
 }
 
@@ -131,7 +131,7 @@ func usual() Rule { return Rule{0.8, 16, grid.Index{2, 2, 4}} }
 func BenchmarkCluster(b *testing.B) {
 	for _, r := range []int{16, 50} {
 		f := flagged(box(-r, r, -r, r, -r, r), shell(0.6*float64(r), 0.95*float64(r)))
-		b.Run(fmt.Sprint("blocks=", len(f.Set)), func(b *testing.B) {
+		b.Run(fmt.Sprint("bricks=", len(f.Set)), func(b *testing.B) {
 			var all []grid.Box
 			for b.Loop() {
 				all = clusterSerially(f, usual())
@@ -144,7 +144,7 @@ func BenchmarkCluster(b *testing.B) {
 			}
 			b.ReportMetric(float64(len(all)), "boxes")
 			b.ReportMetric(float64(s.flags())/float64(covered), "efficiency")
-			b.ReportMetric(float64(covered)/float64(rows), "blocks/row")
+			b.ReportMetric(float64(covered)/float64(rows), "bricks/row")
 		})
 	}
 }

@@ -40,9 +40,9 @@ func (r Rule) decide(s signature) decision {
 	return decision{boxes: []grid.Box{b}}
 }
 
-// wantsCut reports whether a box with that many blocks and flags is too large and too empty to accept.
-func (r Rule) wantsCut(blocks, flags int) bool {
-	return blocks > r.Smallest && flags < blocks && float64(flags) < r.Efficiency*float64(blocks)
+// wantsCut reports whether a box with that many bricks and flags is too large and too empty to accept.
+func (r Rule) wantsCut(bricks, flags int) bool {
+	return bricks > r.Smallest && flags < bricks && float64(flags) < r.Efficiency*float64(bricks)
 }
 
 // bestCut returns the cut with the highest score, after two weights. One is the shorter side that the

@@ -18,7 +18,7 @@ import (
 // Every rank calls it with the same parts, which are disjoint, and with the same number of problems.
 // own[i] holds the flags of problem i on parts[rank], or on a box within that. The boxes that cover a
 // problem's flags are disjoint, and do not depend on the parts. A rank gets those that meet its part
-// grown by one block, ordered by Min with x slowest. A rank whose part is empty gets none.
+// grown by one brick, ordered by Min with x slowest. A rank whose part is empty gets none.
 //
 // The cuts of a problem form a binary tree. Each node of each tree is a task among only the ranks
 // that its box touches, and waits for no other node (Gunney, Wissink and Hysom 2006).
@@ -113,7 +113,7 @@ func (s *solver) accept(problem int, boxes []grid.Box) {
 	}
 }
 
-// touches reports whether b comes within one block of a rank's part.
+// touches reports whether b comes within one brick of a rank's part.
 func (s *solver) touches(rank int, b grid.Box) bool {
 	return !s.parts[rank].Grow(grid.Index{1, 1, 1}).Intersect(b).Empty()
 }

@@ -6,7 +6,7 @@ import (
 	"rtm.example/rtm/grid"
 )
 
-// A run is the flagged blocks (x, y, z) with top ≤ z < end.
+// A run is the flagged bricks (x, y, z) with top ≤ z < end.
 type run struct{ x, y, top, end int32 }
 
 // runs is a run-length encoding of flags. With it, the work at a node grows with the surface of the
@@ -25,7 +25,7 @@ func (f Flags) runs() runs {
 	return all
 }
 
-// appendRow appends the runs of the row of flags that goes down from the block first.
+// appendRow appends the runs of the row of flags that goes down from the brick first.
 func (all runs) appendRow(first grid.Index, row []bool) runs {
 	for end := 0; ; {
 		gap := slices.Index(row[end:], true)

@@ -9,7 +9,7 @@ import (
 // has the place 0. The place of a member's parent is its own with the lowest set bit cleared.
 type team struct {
 	ranks []int
-	// owners is how many of the first ranks own blocks of the node. The others lie beside it, and
+	// owners is how many of the first ranks own bricks of the node. The others lie beside it, and
 	// only receive the decision.
 	owners int
 	// place is this rank's index in ranks.

@@ -54,7 +54,7 @@ func synchronous(ctx context.Context, c comm.Comm, tag int, parts []grid.Box, ow
 	return found, nil
 }
 
-// A front is a spherical shell in 64³ blocks, on a cube of ranks.
+// A front is a spherical shell in 64³ bricks, on a cube of ranks.
 type front struct {
 	parts []grid.Box
 	flags []Flags

@@ -1,99 +1,83 @@
 package physics
 
 import (
+	"math"
+
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
 )
 
-// addAcoustic states the constant-density acoustic wave equation,
-//
-//	(1/v²) ∂²p/∂t² = ∇²p + source.
-func (s *System) addAcoustic() {
-	p := s.addWavefield()
-	s.addPass(UpdateStage, kernel.AcousticStep, []int{
-		kernel.StepNext:        p.Next,
-		kernel.StepNow:         p.Now,
-		kernel.StepCoefficient: s.UpdateCoefficient,
-	})
-	s.addCPML(p, s.UpdateCoefficient)
-	s.SourceCoefficient = s.UpdateCoefficient
-	s.CellCost = 1
-	// This CPML holds for any velocity, so the true model continues through it.
-	s.modelCells = s.Domain
-
-	coefficient, dt := s.UpdateCoefficient, s.Step
-	s.coefficientRows = func(_ grid.Index, properties *Properties, entries []int, rows [][]float32) {
-		for z, i := range entries {
-			rows[coefficient][z] = float32(square(float64(properties.VP[i]) * dt))
-		}
-	}
-}
-
-// addVariableDensity states the acoustic wave equation with the buoyancy b = 1/ρ,
+// This file states the acoustic wave equation. With the buoyancy b = 1/ρ it is
 //
 //	(b/v²) ∂²p/∂t² = ∇·(b∇p) + source.
 //
-// With a uniform density and a source that is scaled by b, it has the solutions of the
-// constant-density equation.
-func (s *System) addVariableDensity() {
-	p := s.addWavefield()
-	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
-	buoyancy, flux := s.addAveraged(), s.addFlux()
-	s.addPass(FluxStage, kernel.Flux, []int{
-		kernel.FluxX:        flux[grid.X],
-		kernel.FluxY:        flux[grid.Y],
-		kernel.FluxZ:        flux[grid.Z],
-		kernel.FluxNow:      p.Now,
-		kernel.FluxBuoyancy: buoyancy,
-	})
-	s.addPass(UpdateStage, kernel.DensityStep, []int{
-		kernel.StepNext:        p.Next,
-		kernel.StepNow:         p.Now,
-		kernel.StepCoefficient: divergenceCoefficient,
-		kernel.StepFluxX:       flux[grid.X],
-		kernel.StepFluxY:       flux[grid.Y],
-		kernel.StepFluxZ:       flux[grid.Z],
-	})
-	s.setFusedPass([]int{
-		kernel.FusedNextP:       p.Next,
-		kernel.FusedNowP:        p.Now,
-		kernel.FusedCoefficient: divergenceCoefficient,
-		kernel.FusedBuoyancy:    buoyancy,
-	})
-	s.addCPML(p, s.UpdateCoefficient)
-	s.SourceCoefficient = divergenceCoefficient
-	s.CellCost = 3
+// With a uniform density and a source that is scaled by b, that is (1/v²) ∂²p/∂t² = ∇²p + source.
+//
+// For s = √b, the identity ∇·(b∇p) = s·∇²(s·p) − p·s·∇²s turns the spatial term into two Laplacians. Their
+// centred differences add up to a sum over pairs of cells, each weighted by sᵢ·sⱼ; see kernel.DensityStep.
+// That sum is symmetric, and where the density is uniform it is just the Laplacian. So a zone of uniform
+// density can take kernel.AcousticStep, and its border reflects nothing.
 
-	coefficient, dt := s.UpdateCoefficient, s.Step
-	s.coefficientRows = func(_ grid.Index, properties *Properties, entries []int, rows [][]float32) {
-		for z, i := range entries {
-			vdt2 := square(float64(properties.VP[i]) * dt)
-			b := properties.buoyancy(i)
-			rows[coefficient][z] = float32(vdt2)
-			rows[divergenceCoefficient][z] = float32(vdt2 / b)
-			rows[buoyancy][z] = float32(b)
+func (s *System) addAcousticFields(b *Block) {
+	s.addWavefield(b)
+	b.profiles = s.addProfiles(b)
+	b.UpdateCoefficient = s.addCoefficient(b, 0)
+	b.SourceCoefficient = b.UpdateCoefficient
+	// The CPML holds for any velocity, so by itself that continues through it.
+	b.modelCells = b.Domain
+	if s.Density {
+		b.SourceCoefficient = s.addCoefficient(b, 0)
+		b.RootBuoyancy = s.addCoefficient(b, s.Radius())
+	}
+	if s.Density || s.Anisotropic {
+		b.modelCells = b.Around(s.Grid, s.ModelCells)
+	}
+}
+
+// acousticStep returns the step of the pressure in an isotropic zone.
+func (b *Block) acousticStep(z Zone) Pass {
+	pass := Pass{Kind: kernel.AcousticStep, On: z.Cells.Intersect(b.updated), Stencil: b.Stencil, Arguments: []int{
+		kernel.StepNext:         b.Waves[0].Next,
+		kernel.StepNow:          b.Waves[0].Now,
+		kernel.StepCoefficient:  b.UpdateCoefficient,
+		kernel.StepProfiles:     b.profiles,
+		kernel.StepRootBuoyancy: 0,
+	}}
+	if z.Density {
+		pass.Kind, pass.Arguments[kernel.StepRootBuoyancy] = kernel.DensityStep, b.RootBuoyancy
+	} else if b.Depths.IsUniform() && b.Index == 0 && b.Ghosts().Empty() {
+		pass.Flags = kernel.EqualRows
+	}
+	return pass
+}
+
+// setAcousticCoefficients computes those of one column.
+func (s *System) setAcousticCoefficients(b *Block, c *column) {
+	update := c.rows[b.UpdateCoefficient]
+	for z, i := range c.entries {
+		update[z] = float32(square(float64(c.medium.VP[i]) * s.Step))
+	}
+	if s.FreeSurface {
+		clear(c.between(update, 0, 1)) // The pressure stays zero on a free surface.
+	}
+	ghostUpdate := c.between(update, b.Stepped.Max[grid.Z], math.MaxInt32)
+	if b.Ghosts().Empty() {
+		ghostUpdate = nil
+	}
+	for z := range ghostUpdate {
+		ghostUpdate[z] = 1 // The step then leaves the force in a ghost row.
+	}
+	if !s.Density {
+		return
+	}
+	for z, i := range c.entries {
+		buoyancy := WaterDensity / c.medium.Density[i]
+		c.rows[b.RootBuoyancy][z] = float32(math.Sqrt(float64(buoyancy)))
+		c.rows[b.SourceCoefficient][z] = update[z] / buoyancy
+		if z >= len(update)-len(ghostUpdate) {
+			update[z] = buoyancy // The step divides the force by that.
 		}
 	}
-}
-
-// addAveraged adds a coefficient of the fluxes. A flux lies between two cells and takes their mean,
-// so the coefficient has a halo of one cell.
-func (s *System) addAveraged() int {
-	var halo grid.Index
-	for _, a := range grid.Axes(s.Grid.Dims) {
-		halo[a] = 1
-	}
-	return s.addField(Coefficient, halo)
-}
-
-// addFlux adds the fields in which the flux stage leaves one wavefield's flux along each axis.
-func (s *System) addFlux() [3]int {
-	flux := s.addVector(Scratch)
-	for _, a := range grid.Axes(s.Grid.Dims) {
-		// The flux of cell −1 lies as far above a free surface as that of cell 0 lies below it.
-		s.share(FluxStage, Mirror{Field: flux[a], Sign: 1, Shift: -1})
-	}
-	return flux
 }
 
 func square(x float64) float64 { return x * x }

@@ -2,12 +2,13 @@ package physics
 
 import (
 	"math"
+	"slices"
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// This file limits the gradient of the anellipticity η of addTTI. The pseudo-acoustic equations carry
+// This file limits the gradient of the anellipticity η of tti.go. The pseudo-acoustic equations carry
 // a slow shear wave. A P wave converts to it wherever η changes within a wavelength, and a point source
 // radiates it unless the medium there is elliptical, with η = 0.
 //
@@ -50,17 +51,21 @@ type AnellipticityLimiter struct {
 	// shortest and longest bound the dominant wavelength, in metres.
 	shortest, longest float64
 
-	// These hold a value for each of the lattice's nodes. The body is 1 in water and salt, and 0
-	// elsewhere. The wavelength is that of the nearby rock.
+	// These hold a value for each of the lattice's nodes. The body is Properties.InsideBody, which is
+	// above 0 at every node in water and salt. The wavelength is that of the nearby rock.
 	eta, body, wavelength []float32
 }
 
-// newLimiter returns a limiter with no values yet, for the coefficients of some cells.
-func (s *System) newLimiter(own grid.Box, slowest float64) *AnellipticityLimiter {
+// newLimiter returns a limiter with no values yet, for the medium within some cells of Grid.
+func (s *Layout) newLimiter(own grid.Box, slowest float64) *AnellipticityLimiter {
 	l := &AnellipticityLimiter{shortest: slowest / s.Frequency, longest: s.Fastest / s.Frequency}
 	l.lattice = newLattice(s.Grid, l.shortest/nodesPerWavelength)
-	l.all = l.around(s.modelCells)
-	l.wanted = l.around(s.modelCellsFor(own.Grow(s.Stencil.Reach())))
+	l.all = l.around(s.ModelCells)
+	for a := range own.Min { // The cells beyond the model's take the values at its edges.
+		first, last := s.ModelCells.Min[a], s.ModelCells.Max[a]-1
+		own = own.Slab(a, min(max(own.Min[a], first), last), min(max(own.Max[a]-1, first), last)+1)
+	}
+	l.wanted = l.around(own)
 	return l
 }
 
@@ -78,13 +83,13 @@ func (l *AnellipticityLimiter) sourceReach() grid.Index {
 	return l.nodesIn(sourceOvershootEnd * l.longest)
 }
 
-// AnellipticityBytes bounds the memory that LimitAnellipticity takes for any part of that size.
-func (s *System) AnellipticityBytes(size grid.Index, slowest float64) int {
+// AnellipticityBytes bounds the memory that LimitAnellipticity takes for any box of that size.
+func (s *Layout) AnellipticityBytes(size grid.Index, slowest float64) int {
 	const arrays = 6
-	l := s.newLimiter(s.Domain, slowest)
+	l := s.newLimiter(s.ModelCells, slowest)
 	var nodes grid.Box
 	for a, n := range size {
-		wanted := (n+2*s.Stencil.Reach()[a])/l.stride[a] + 3
+		wanted := n/l.stride[a] + 3
 		nodes.Max[a] = min(wanted+l.sourceReach()[a]+2*l.reach()[a]+1, l.all.Size()[a])
 	}
 	const properties = 4
@@ -92,10 +97,9 @@ func (s *System) AnellipticityBytes(size grid.Index, slowest float64) int {
 	return 4 * (arrays*nodes.Cells() + properties*plane)
 }
 
-// LimitAnellipticity prepares the medium of the cells own, for a shot with those stations. No speed in
-// the model is below slowest, and read gives the earth's properties. It works on that many threads.
-func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stations, threads int,
-	read func(*Properties) error,
+// LimitAnellipticity prepares the medium within the cells own of Grid, for a shot with those stations. No speed in
+// the model is below slowest, and earth gives its properties. It works on that many threads.
+func (s *Layout) LimitAnellipticity(own grid.Box, slowest float64, stations Stations, threads int, earth Earth,
 ) (*AnellipticityLimiter, error) {
 	l := s.newLimiter(own, slowest)
 	l.threads = max(threads, 1)
@@ -107,7 +111,7 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 	}
 	l.nodes = l.nodes.Grow(l.reach()).Intersect(l.all)
 
-	etaSquared, isotropic, err := l.sample(s.Frequency, read)
+	etaSquared, isotropic, err := l.sample(s.Frequency, func(p *Properties) error { return earth(s.Grid, p) })
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +120,7 @@ func (s *System) LimitAnellipticity(own grid.Box, slowest float64, stations Stat
 	l.averageWavelengths(isotropic, marks)
 	l.body = l.findBodies(isotropic)
 	copy(marks, l.body)
+	l.measureBodies()
 	l.markSpread(marks, stations.Receivers)
 	if s.FreeSurface {
 		l.markSurface(marks)
@@ -196,15 +201,18 @@ func (l *AnellipticityLimiter) rampAroundSource(etaSquared, before, ramp []float
 	}
 }
 
-// Apply sets δ so that the properties have the limited η. Their box must lie among the cells that the
-// limiter was made for.
-func (l *AnellipticityLimiter) Apply(p *Properties) {
-	rows, n := l.rowsOf(p.Box), p.Box.Size()[grid.Z]
-	eta, body := make([]float32, n), make([]float32, n)
+// Apply sets δ so that the properties on a grid have the limited η, and sets InsideBody. They must lie within
+// the cells that the limiter was made for.
+func (l *AnellipticityLimiter) Apply(g grid.Grid, p *Properties) {
+	n := p.Box.Size()[grid.Z]
+	rows := l.rowsOf(l.wanted, p.Box, func(axis, i int) float64 { return p.Position(g, axis, i) })
+	eta := make([]float32, n)
+	p.InsideBody = slices.Grow(p.InsideBody[:0], len(p.VP))[:len(p.VP)]
 	for top := range p.Box.Rows() {
+		first := grid.Block{Box: p.Box}.Offset(top)
+		body := p.InsideBody[first:][:n]
 		rows.interpolate(eta, l.eta, top)
 		rows.interpolate(body, l.body, top)
-		first := grid.Block{Box: p.Box}.Offset(top)
 		delta := p.Delta[first:][:n]
 		for z, epsilon := range p.Epsilon[first:][:n] {
 			// A body's last cells lie beyond its last nodes, where η is small but not zero.

@@ -18,8 +18,8 @@ func limited(t *testing.T, m wavetest.Model, stations physics.Stations, own grid
 	limiter, err := system.LimitAnellipticity(own, waterSpeed, stations, threads, m.Properties)
 	wavetest.Must(t, err)
 	p := physics.Properties{Box: own}
-	wavetest.Must(t, m.Properties(&p))
-	limiter.Apply(&p)
+	wavetest.Must(t, m.Properties(m.Grid, &p))
+	limiter.Apply(m.Grid, &p)
 	return p
 }
 
@@ -57,7 +57,7 @@ func TestTheLimitChangesOnlyDeltaAndLeavesWaterAndSaltIsotropic(t *testing.T) {
 		m, isotropic := saltModel(shape, grid.Point{10, 11, 7})
 		got := limited(t, m, physics.Stations{}, m.Grid.Box(), 1)
 		want := physics.Properties{Box: got.Box}
-		wavetest.Must(t, m.Properties(&want))
+		wavetest.Must(t, m.Properties(m.Grid, &want))
 		for cell := range got.Box.All() {
 			i := grid.Block{Box: got.Box}.Offset(cell)
 			if got.VP[i] != want.VP[i] || got.Epsilon[i] != want.Epsilon[i] || !(got.Delta[i] <= got.Epsilon[i]) {
@@ -126,7 +126,7 @@ func TestTheLimitKeepsTheIntegralOfTheAnellipticity(t *testing.T) {
 		column := m.Grid.Box().Slab(grid.X, 0, 1)
 		got := limited(t, m, physics.Stations{Source: grid.Point{0, 0, -500}}, column, 1)
 		want := physics.Properties{Box: column}
-		wavetest.Must(t, m.Properties(&want))
+		wavetest.Must(t, m.Properties(m.Grid, &want))
 		var change float64
 		for z := range got.Delta {
 			const full, spacing = 2 * 0.15 / (physics.ShearFactorF + 2*0.2), 5

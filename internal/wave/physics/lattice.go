@@ -30,18 +30,15 @@ func newLattice(g grid.Grid, spacing float64) lattice {
 	return l
 }
 
-// locate returns the node at or before a cell's index on an axis, and the fraction of the way to the next.
-func (l lattice) locate(axis, cell int) (node int, fraction float32) {
-	node = int(math.Floor(float64(cell) / float64(l.stride[axis])))
-	return node, float32(cell-node*l.stride[axis]) / float32(l.stride[axis])
+// nodeBefore returns the node at or before a cell's index on an axis.
+func (l lattice) nodeBefore(axis, cell int) int {
+	return int(math.Floor(float64(cell) / float64(l.stride[axis])))
 }
 
 // around returns the nodes between which the cells of a box lie.
 func (l lattice) around(cells grid.Box) (nodes grid.Box) {
 	for a, stride := range l.stride {
-		nodes.Min[a], _ = l.locate(a, cells.Min[a])
-		nodes.Max[a], _ = l.locate(a, cells.Max[a]-1+stride-1)
-		nodes.Max[a]++
+		nodes = nodes.Slab(a, l.nodeBefore(a, cells.Min[a]), l.nodeBefore(a, cells.Max[a]-1+stride-1)+1)
 	}
 	return nodes
 }
@@ -197,41 +194,50 @@ func (l lattice) distances(values []float32, farthest float64) {
 // A rowInterpolator interpolates a lattice's values trilinearly to the rows of a box of cells.
 type rowInterpolator struct {
 	lattice
-	// The row's cell z lies the fraction fractions[z] of the way down from column[above[z]], and the
-	// column starts at the node firstDepth.
-	firstDepth        int
-	above             []int
-	fractions, column []float32
+	cells grid.Box
+	// Along each axis, the box's cell i lies the fraction fractions[i] of the way on from the node before[i].
+	before    [3][]int
+	fractions [3][]float32
+	// column holds the values at the nodes along z, from before[Z][0] down.
+	column []float32
 }
 
-// rowsOf returns an interpolator for some cells. The nodes around them must be in the lattice.
-func (l lattice) rowsOf(cells grid.Box) rowInterpolator {
-	around, n := l.around(cells), cells.Size()[grid.Z]
-	r := rowInterpolator{l, around.Min[grid.Z], make([]int, n), make([]float32, n), nil}
-	for z := range n {
-		r.above[z], r.fractions[z] = l.locate(grid.Z, cells.Min[grid.Z]+z)
-		r.above[z] -= r.firstDepth
+// rowsOf returns an interpolator for some cells, whose indices lie at those positions in metres. A cell beyond a box of
+// the lattice's nodes takes the values at its edge.
+func (l lattice) rowsOf(nodes, cells grid.Box, position func(axis, i int) float64) *rowInterpolator {
+	r := &rowInterpolator{lattice: l, cells: cells}
+	for a, h := range l.spacing {
+		for i := cells.Min[a]; i < cells.Max[a]; i++ {
+			at := min(max(position(a, i)/h, float64(nodes.Min[a])), float64(nodes.Max[a]-1))
+			if math.Abs(at-math.Round(at)) < rounding {
+				at = math.Round(at)
+			}
+			r.before[a] = append(r.before[a], int(math.Floor(at)))
+			r.fractions[a] = append(r.fractions[a], float32(at-math.Floor(at)))
+		}
 	}
-	r.column = make([]float32, around.Size()[grid.Z]+1) // The last entry always has a weight of zero.
+	depths := r.before[grid.Z]
+	r.column = make([]float32, depths[len(depths)-1]-depths[0]+2)
 	return r
 }
 
 // interpolate fills in the row that goes down from the cell top.
-func (r rowInterpolator) interpolate(row, values []float32, top grid.Index) {
+func (r *rowInterpolator) interpolate(row, values []float32, top grid.Index) {
 	block := grid.Block{Box: r.nodes, Data: values}
-	x, fx := r.locate(grid.X, top[grid.X])
-	y, fy := r.locate(grid.Y, top[grid.Y])
+	i, j := top[grid.X]-r.cells.Min[grid.X], top[grid.Y]-r.cells.Min[grid.Y]
+	fx, fy, firstDepth := r.fractions[grid.X][i], r.fractions[grid.Y][j], r.before[grid.Z][0]
+	depths := min(len(r.column), r.nodes.Max[grid.Z]-firstDepth) // A node beyond the lattice has a weight of zero.
 	clear(r.column)
 	for corner, weight := range [...]float32{(1 - fx) * (1 - fy), (1 - fx) * fy, fx * (1 - fy), fx * fy} {
 		if weight == 0 {
 			continue
 		}
-		for z, v := range block.Row(grid.Index{x + corner/2, y + corner%2, r.firstDepth}, len(r.column)-1) {
+		for z, v := range block.Row(grid.Index{r.before[grid.X][i] + corner/2, r.before[grid.Y][j] + corner%2, firstDepth}, depths) {
 			r.column[z] += weight * v
 		}
 	}
-	for z, f := range r.fractions {
-		pair := r.column[r.above[z]:]
+	for z, f := range r.fractions[grid.Z] {
+		pair := r.column[r.before[grid.Z][z]-firstDepth:]
 		row[z] = (1-f)*pair[0] + f*pair[1]
 	}
 }

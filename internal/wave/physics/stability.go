@@ -6,6 +6,7 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/wave/mesh"
 )
 
 // This file states the stability bound, or CFL limit. Every equation here has the form M·ü = −K·u,
@@ -15,174 +16,228 @@ import (
 //
 // where λ is the largest eigenvalue of M⁻¹K. The CPML does not lower that limit.
 //
-// With constant density, λ is at most v² times the largest eigenvalue of minus the Laplacian. With
-// density or anisotropy, uᵀKu is a sum over the cells j of
+// Let Λ(θ) and D(θ) be the responses of −D2 and D1 to a wave of θ radians per cell. For the field s·u, with
+// s = √b, the term with density is −D2 plus the potential V = (D2 s)/s. No eigenvalue of A or B exceeds
+// μ = max(1, 1 + 2ε). So with the isotropic part β of either wavefield, and a sum over the axes,
 //
-//	b_j·[ Σ (D⁺uᵀ A_j D⁺u + D⁻uᵀ A_j D⁻u)/2 + (Nu)ᵀ (B − A_j) Nu ]
+//	λ ≤ max over the cells of v²·Σ max over θ of [ β·(Λ + V) + (μ − β)·(D + e)² ] / h²
 //
-// where Σ runs over the axes, A and B are the 2×2 stiffnesses across and along the symmetry axis, and N
-// is the centred derivative along it. By [kernel.StaggeredBound], that is at most b_j·μ_j·Σ E for any
-// tilt, with the factor μ of anisotropyFactor. Collecting the terms of each cell i gives
+// Here e = Σ |dₖ|·(sₖ/s − 1) is the most that a change in density adds to D1, whose weights are d. D vanishes
+// where Λ is greatest, so anisotropy hardly shortens the step. The two sides are equal in a uniform medium, if
+// that is isotropic. In an anisotropic one the step falls short by up to 7%.
 //
-//	λ ≤ max over i of (v_i²/b_i) · Σ Σₖ Weights[|k|]·b_(i+k)·μ_(i+k)
-//
-// The two sides are equal in a uniform medium with μ = 1 + 2ε.
-//
-// Two things lie outside this proof, and the tests cover them against the largest eigenvalue. The TTI
-// kernels average A's coefficients between two cells, and not A itself. And a shot's medium has a
-// smoothed η, which changes neither eigenvalue of A or B.
+// Taking each cell by itself is a proof only for isotropic media on a uniform grid. The tests check the rest
+// against the largest eigenvalue.
 
-// StableStep returns the stability bound, in seconds, of a uniform medium with the speed c.Fastest.
-// Sharp contrasts can lower the bound, which [Scheme.StableStepIn] allows for.
-func (c Scheme) StableStep() float64 { return 2 / (c.Fastest * math.Sqrt(c.laplacianEigenvalue())) }
+// An axisBound evaluates the bound's term of one axis, for a spacing of 1.
+type axisBound struct {
+	weights *kernel.Weights
+	radius  int
+	// second and first hold Λ and D from θ = π/2 to π, where the greatest value lies.
+	second, first [33]float64
+}
 
-// laplacianEigenvalue returns the largest eigenvalue of minus the scheme's Laplacian, in 1/m².
-func (c Scheme) laplacianEigenvalue() float64 {
-	if c.staggered() {
-		return c.stencil().LargestStaggeredEigenvalue()
+func newAxisBound(weights *kernel.Weights, order int) *axisBound {
+	b := &axisBound{weights: weights, radius: order / 2}
+	for i := range b.second {
+		theta := math.Pi / 2 * (1 + float64(i)/float64(len(b.second)-1))
+		b.second[i], b.first[i] = weights.SecondResponse(theta), weights.FirstResponse(theta)
 	}
-	return c.stencil().LargestEigenvalue()
+	return b
+}
+
+// A densityTerms holds V and e, for a spacing of 1.
+type densityTerms struct{ potential, excess float64 }
+
+// add adds the cell k cells away, whose s lies between two multiples of that of the middle cell.
+func (t *densityTerms) add(w *kernel.Weights, k int, least, greatest float64) {
+	t.potential += max(w.Second[k-1]*(least-1), w.Second[k-1]*(greatest-1))
+	t.excess += math.Abs(w.First[k-1]) * (greatest - 1)
+}
+
+// term returns the axis's term for the greatest ε nearby.
+func (b *axisBound) term(epsilon float64, density densityTerms) (greatest float64) {
+	if epsilon <= 0 && density.excess == 0 {
+		return b.second[len(b.second)-1] + density.potential
+	}
+	mu := 1 + 2*max(epsilon, 0)
+	for _, beta := range [...]float64{1, 1 - ShearFactorF} {
+		for i, second := range b.second {
+			greatest = max(greatest, beta*(second+density.potential)+(mu-beta)*square(b.first[i]+density.excess))
+		}
+	}
+	return greatest
+}
+
+// worstTerm is term for any medium in which no two densities differ by more than that ratio.
+func (b *axisBound) worstTerm(anisotropic bool, epsilon, densityRatio float64) float64 {
+	var density densityTerms
+	for k := 1; k <= b.radius && densityRatio > 1; k++ {
+		for range 2 {
+			density.add(b.weights, k, 1/math.Sqrt(densityRatio), math.Sqrt(densityRatio))
+		}
+	}
+	if !anisotropic {
+		density.excess = 0
+	}
+	return b.term(epsilon, density)
+}
+
+// inverseAreas returns Σ 1/h² over some spacings in metres.
+func inverseAreas(spacings []float64) (sum float64) {
+	for _, h := range spacings {
+		sum += 1 / (h * h)
+	}
+	return sum
+}
+
+// gridBound returns the bound of the axes of Grid, which have Taylor weights, and their Σ 1/h².
+func (c Scheme) gridBound() (*axisBound, float64) {
+	weights := kernel.TaylorWeights(c.Order)
+	return newAxisBound(&weights, c.Order), inverseAreas(grid.PerAxis(c.Grid.Dims, c.Grid.Spacing))
+}
+
+// StableStep returns the stability bound on Grid, in seconds, of a uniform and isotropic medium with the speed
+// c.Fastest. Sharp contrasts can lower the bound, which [Scheme.StableStepIn] allows for.
+func (c Scheme) StableStep() float64 {
+	bound, areas := c.gridBound()
+	return 2 / (c.Fastest * math.Sqrt(areas*bound.term(0, densityTerms{})))
 }
 
 // Extremes are limits that a medium keeps in every cell.
 type Extremes struct {
 	// VP is the highest velocity in m/s, and DensityRatio the highest density over the lowest.
 	VP, DensityRatio float64
-	// Epsilon is the greatest ε, and Delta the least δ.
-	Epsilon, Delta float64
+	// Epsilon is the greatest ε.
+	Epsilon float64
 }
 
-// StableStepWithin returns a time step, in seconds, below which every medium within the extremes is stable.
+// StableStepWithin returns a time step on Grid, in seconds, below which every medium within the extremes is stable.
 func (c Scheme) StableStepWithin(e Extremes) float64 {
-	mu := roughAnisotropyFactor(c.stencil().StaggeredBound(grid.Z), e.Epsilon, e.Delta)
-	return c.stepFor(square(e.VP) * e.DensityRatio * mu * c.laplacianEigenvalue())
+	bound, areas := c.gridBound()
+	return c.stepFor(square(e.VP) * areas * bound.worstTerm(c.Anisotropic, e.Epsilon, e.DensityRatio))
 }
 
-// StableStepIn returns the stability bound, in seconds, that the cells of a box set. The medium must
+// StableStepIn returns the stability bound, in seconds, that the cells of a box of Grid set. The medium must
 // cover the box and half the order in cells around it. The least bound over the whole grid holds for
 // every shot, wherever its aperture ends.
 func (c Scheme) StableStepIn(medium *Properties, box grid.Box) float64 {
-	if !c.staggered() {
-		var fastest float32
-		vp := grid.Block{Box: medium.Box, Data: medium.VP}
-		for top := range box.Rows() {
-			fastest = max(fastest, slices.Max(vp.Row(top, box.Size()[grid.Z])))
-		}
-		return c.stepFor(square(float64(fastest)) * c.laplacianEigenvalue())
+	bound, areas := c.gridBound()
+	epsilon, densityRatio := 0.0, 1.0
+	if c.Anisotropic {
+		epsilon = float64(slices.Max(medium.Epsilon))
 	}
+	if c.Density {
+		densityRatio = float64(slices.Max(medium.Density) / slices.Min(medium.Density))
+	}
+	worst := areas * bound.worstTerm(c.Anisotropic, epsilon, densityRatio)
 
-	s := c.newStiffnessSums(medium)
-	greatestSum := float64(slices.Max(s.buoyancy)) * float64(slices.Max(s.mu)) * c.laplacianEigenvalue()
 	var lambda float64
 	for top := range box.Rows() {
 		first := grid.Block{Box: medium.Box}.Offset(top)
 		// Velocity mostly grows with depth, so going upward lets most cells be passed over.
 		for z := box.Size()[grid.Z] - 1; z >= 0; z-- {
-			inverseMass := square(float64(medium.VP[first+z])) / float64(s.buoyancy[first+z])
-			if inverseMass*greatestSum > lambda {
-				lambda = max(lambda, inverseMass*s.around(first+z, top[grid.Z]+z))
+			squaredSpeed := square(float64(medium.VP[first+z]))
+			switch {
+			case squaredSpeed*worst <= lambda:
+			case densityRatio == 1:
+				lambda = squaredSpeed * worst
+			default:
+				lambda = max(lambda, squaredSpeed*c.termsAround(bound, medium, epsilon, first+z, top[grid.Z]+z))
 			}
 		}
 	}
 	return c.stepFor(lambda)
 }
 
-// stepFor returns the stability bound for the eigenvalue λ of the model, in 1/s².
-func (c Scheme) stepFor(lambda float64) float64 {
-	allowance := 1e-5 // The kernels round their coefficients to float32.
-	if c.Anisotropic {
-		allowance = 4e-3 // The buoyancy varies across the padding in which anisotropy is tapered off.
-	}
-	return 2 / math.Sqrt((1+allowance)*lambda)
-}
-
-// stiffnessSums computes Σ Σₖ Weights[|k|]·b_(i+k)·μ_(i+k) for the cells of a medium.
-type stiffnessSums struct {
-	Scheme
-	bounds       [3]kernel.StaggeredBound
-	stride       grid.Index
-	buoyancy, mu []float32
-}
-
-func (c Scheme) newStiffnessSums(medium *Properties) *stiffnessSums {
-	n := medium.Box.Size()
-	s := &stiffnessSums{
-		Scheme:   c,
-		stride:   grid.Index{n[grid.Y] * n[grid.Z], n[grid.Z], 1},
-		buoyancy: make([]float32, len(medium.VP)),
-		mu:       slices.Repeat([]float32{1}, len(medium.VP)),
-	}
-	for _, a := range grid.Axes(c.Grid.Dims) {
-		s.bounds[a] = c.stencil().StaggeredBound(a)
-	}
-	for i := range s.buoyancy {
-		s.buoyancy[i] = float32(medium.buoyancy(i))
-	}
-	for i, epsilon := range medium.Epsilon {
-		s.mu[i] = float32(anisotropyFactor(s.bounds[grid.Z], float64(epsilon), float64(medium.Delta[i])))
-	}
-	return s
-}
-
-// around returns the sum for entry i of the medium, whose depth index is z.
+// termsAround returns the sum over the axes for entry i of a medium with density, whose depth index is z.
 //
 // An aperture may end at any cell, whose properties then continue through the padding. So each
-// neighbour counts with the greatest b and the greatest μ on the way to it.
-func (s *stiffnessSums) around(i, z int) (sum float64) {
-	for _, a := range grid.Axes(s.Grid.Dims) {
-		weights := &s.bounds[a].Weights
-		sum += weights[0] * float64(s.buoyancy[i]*s.mu[i])
+// neighbour counts with the worst density on the way to it.
+func (c Scheme) termsAround(bound *axisBound, medium *Properties, epsilon float64, i, z int) (sum float64) {
+	n := medium.Box.Size()
+	stride := grid.Index{n[grid.Y] * n[grid.Z], n[grid.Z], 1}
+	for _, a := range grid.Axes(c.Grid.Dims) {
+		var density densityTerms
 		for _, side := range [...]int{-1, +1} {
-			b, mu := s.buoyancy[i], s.mu[i]
-			for k := 1; k <= s.Order/2; k++ {
-				j := i + side*k*s.stride[a]
-				if s.FreeSurface && a == grid.Z && z+side*k < 0 {
+			least, greatest := 1.0, 1.0
+			for k := 1; k <= bound.radius; k++ {
+				j := i + side*k*stride[a]
+				if c.FreeSurface && a == grid.Z && z+side*k < 0 {
 					j = i - z - (z + side*k) // The medium above a free surface mirrors the one below.
 				}
-				b, mu = max(b, s.buoyancy[j]), max(mu, s.mu[j])
-				sum += weights[k] * float64(b*mu)
+				ratio := math.Sqrt(float64(medium.Density[i] / medium.Density[j]))
+				least, greatest = min(least, ratio), max(greatest, ratio)
+				density.add(bound.weights, k, least, greatest)
 			}
 		}
+		if !c.Anisotropic {
+			density.excess = 0
+		}
+		sum += bound.term(epsilon, density) / square(c.Grid.Spacing[a])
 	}
 	return sum
 }
 
-// anisotropyFactor returns the factor μ by which anisotropy raises a cell's stiffness.
-//
-// The part of a wavefield that is even about the cell meets only A, whose greater eigenvalue is 1 + 2ε.
-// The odd part also meets B − A, which has one positive eigenvalue wherever ε > δ. With C that part of
-// B − A, it meets at most OddStaggered·A + OddCentred·C. That matters only in strongly anelliptic rock.
-// The padding turns isotropic, so μ is at least 1.
-func anisotropyFactor(bound kernel.StaggeredBound, epsilon, delta float64) float64 {
-	const f = ShearFactorF
-	even := max(1, 1+2*epsilon)
-	if roughAnisotropyFactor(bound, epsilon, delta) <= even {
-		return even
+// stepFor returns the stability bound for the eigenvalue λ of the model, in 1/s².
+func (c Scheme) stepFor(lambda float64) float64 {
+	allowance := 1e-5 // The kernels round their coefficients to float32.
+	if c.Anisotropic {
+		allowance = 1e-3 // They round the anisotropy further, and the greatest value may lie between two θ.
 	}
-	// A matrix is stored as its two diagonal entries and then the other.
-	g := f + 2*epsilon
-	eta2 := min(max(2*(epsilon-delta)/g, 0), 1)
-	across := [3]float64{1 - f + g*(1-eta2), 1 - f + g*eta2, -g * math.Sqrt(eta2*(1-eta2))}
-	along, identity := [3]float64{1, 1 - f, 0}, [3]float64{1, 1, 0}
-	negative, positive := stiffnessDifference(epsilon, delta)
-	var odd [3]float64
-	for k := range odd {
-		positivePart := (along[k] - across[k] - negative*identity[k]) * positive / (positive - negative)
-		odd[k] = bound.OddStaggered*across[k] + bound.OddCentred*positivePart
-	}
-	return max(even, (odd[0]+odd[1])/2+math.Hypot((odd[0]-odd[1])/2, odd[2]))
+	return 2 / math.Sqrt((1+allowance)*lambda)
 }
 
-// roughAnisotropyFactor is at least anisotropyFactor, for this or any lower ε and any higher δ.
-func roughAnisotropyFactor(bound kernel.StaggeredBound, epsilon, delta float64) float64 {
-	even := max(1, 1+2*epsilon)
-	_, positive := stiffnessDifference(epsilon, delta)
-	return max(even, bound.OddStaggered*even+bound.OddCentred*positive)
+// A MeshBound gives the stability bound of any blocks on one depth axis, for every medium within its limits.
+type MeshBound struct {
+	scheme Scheme
+	// horizontal holds each row's term of x or y, times v². vertical holds that of z, times v²/h².
+	horizontal, vertical []float64
+	// belowSeam holds what horizontal becomes in the top rows of a coarse block. The block above computes their
+	// anisotropy, with first differences that stay true up to the coarse block's shortest waves.
+	belowSeam []float64
 }
 
-// stiffnessDifference returns the eigenvalues of B − A, whose trace is −2ε and whose determinant is
-// −2f(ε − δ).
-func stiffnessDifference(epsilon, delta float64) (negative, positive float64) {
-	root := math.Sqrt(epsilon*epsilon + 2*ShearFactorF*max(epsilon-delta, 0))
-	return -epsilon - root, -epsilon + root
+// NewMeshBound returns the bound for a mesh's depths, weights and limits. It does not look at the blocks.
+func (c Scheme) NewMeshBound(m *mesh.Mesh) *MeshBound {
+	b := &MeshBound{scheme: c}
+	across, down := newAxisBound(&m.Weights[grid.X], c.Order), newAxisBound(&m.Weights[grid.Z], c.Order)
+	for row, limits := range m.Limits {
+		epsilon, densityRatio := 0.0, 1.0
+		for near := row - c.Reach(); near <= row+c.Reach(); near++ {
+			other := m.LimitsOf(near)
+			epsilon = max(epsilon, other.Epsilon)
+			if c.Density {
+				densityRatio = max(densityRatio, limits.GreatestDensity/other.LeastDensity)
+			}
+		}
+		const seamResponse = 6 // This is the greatest (θ·gain of P)².
+		squaredSpeed, term := square(limits.VP), across.worstTerm(c.Anisotropic, epsilon, densityRatio)
+		b.horizontal = append(b.horizontal, squaredSpeed*term)
+		b.belowSeam = append(b.belowSeam, squaredSpeed*(term+2*epsilon*densityRatio*seamResponse))
+		term = down.worstTerm(c.Anisotropic, epsilon, densityRatio)
+		b.vertical = append(b.vertical, squaredSpeed*term/square(m.Depths.Height(row)))
+	}
+	return b
+}
+
+// StableStep returns the stability bound with those blocks, in seconds.
+func (b *MeshBound) StableStep(blocks []mesh.Block) float64 {
+	const allowance = 1.01 // This covers the change of height from row to row, and the ripple of P.
+	var lambda float64
+	for i, block := range blocks {
+		end := len(b.vertical)
+		if i+1 < len(blocks) {
+			end = min(end, blocks[i+1].FirstRow)
+		}
+		areas := inverseAreas(block.Spacing[:b.scheme.Grid.Dims-1])
+		for row := block.FirstRow; row < end; row++ {
+			horizontal := b.horizontal[row]
+			if i > 0 && row < block.FirstRow+b.scheme.Reach() {
+				horizontal = b.belowSeam[row]
+			}
+			lambda = max(lambda, horizontal*areas+b.vertical[row])
+		}
+	}
+	return b.scheme.stepFor(allowance * lambda)
 }

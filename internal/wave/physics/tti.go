@@ -5,20 +5,16 @@ import (
 
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device/kernel"
-	"rtm.example/rtm/internal/dsp/signal"
 )
 
-// ShearFactorF is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
-const ShearFactorF = kernel.ShearFactorF
-
-// addTTI states a self-adjoint pseudo-acoustic system for a transversely isotropic medium whose
+// This file states a self-adjoint pseudo-acoustic system for a transversely isotropic medium whose
 // symmetry axis is n. It couples the pressure p to an auxiliary wavefield m. With u = (p, m) and
 // b = 1/ρ, the 2 × 2 matrix A acts on derivatives across the axis, and B on those along it:
 //
-//	(b/v²) ∂²u/∂t² = ∇·[A ∇u + n (B − A) n·∇u] + (source, 0)
+//	(b/v²) ∂²u/∂t² = ∇·b[A ∇u + n (B − A) n·∇u] + (source, 0)
 //
-//	A = b(1−f) I + b(f+2ε) w wᵀ    w = (cos φ,  sin φ)
-//	B = b(1−f) I + b f e eᵀ        e = (cos φ, −sin φ)    sin² 2φ = η² = 2(ε−δ)/(f+2ε)
+//	A = (1−f) I + (f+2ε) w wᵀ    w = (cos φ,  sin φ)
+//	B = (1−f) I + f e eᵀ         e = (cos φ, −sin φ)    sin² 2φ = η² = 2(ε−δ)/(f+2ε)
 //
 // A P wave is polarised along w across the axis, and along e on it. Only the angle 2φ between the two
 // sets the speeds, which are those of Bube, Washbourne, Ergas and Nemeth (2016, SEG Expanded
@@ -26,121 +22,124 @@ const ShearFactorF = kernel.ShearFactorF
 // does a P wave turn by more than φ when it leaves the water, and less of it converts to the system's
 // slow shear wave. That wave also shows less in p, and hardly at all near 45°, where it focuses.
 //
-// Three numbers give both matrices: b, the stiffness b(f+2ε)cos²φ, and the coupling τ = tan φ.
-// See kernel.TTIFlux. Each discrete divergence is minus the transpose of its gradient, so the system
-// is stable under any tilt as long as ε ≥ δ. VTI is the case of a vertical axis.
-func (s *System) addTTI() {
-	p, m := s.addWavefield(), s.addWavefield()
-	divergenceCoefficient := s.addField(Coefficient, grid.Index{}) // (v·dt)²/b
-	shearCoefficient := s.addField(Coefficient, grid.Index{})      // (1−f)(v·dt)², for the CPML of m
-	buoyancy, stiffness, coupling := s.addAveraged(), s.addAveraged(), s.addAveraged()
-	axis := s.addVector(Coefficient)
-
-	var flux [2][3]int
-	var axialFlux [2]int
-	for i, u := range s.Waves {
-		flux[i] = s.addFlux()
-		axialFlux[i] = s.addField(Scratch, s.Stencil.Reach())
-		s.share(FluxStage, Mirror{Field: axialFlux[i], Sign: 1})
-		s.addPass(UpdateStage, kernel.TTIStep, []int{
-			kernel.StepNext: u.Next, kernel.StepNow: u.Now, kernel.StepCoefficient: divergenceCoefficient,
-			kernel.StepFluxX: flux[i][grid.X], kernel.StepFluxY: flux[i][grid.Y], kernel.StepFluxZ: flux[i][grid.Z],
-			kernel.StepAxisX: axis[grid.X], kernel.StepAxisY: axis[grid.Y], kernel.StepAxisZ: axis[grid.Z],
-			kernel.StepAxialFlux: axialFlux[i],
-		})
-	}
-	s.addPass(FluxStage, kernel.TTIFlux, []int{
-		kernel.TiltedPFluxX: flux[0][grid.X], kernel.TiltedMFluxX: flux[1][grid.X],
-		kernel.TiltedPFluxY: flux[0][grid.Y], kernel.TiltedMFluxY: flux[1][grid.Y],
-		kernel.TiltedPFluxZ: flux[0][grid.Z], kernel.TiltedMFluxZ: flux[1][grid.Z],
-		kernel.TiltedAxialP: axialFlux[0], kernel.TiltedAxialM: axialFlux[1],
-		kernel.TiltedNowP: p.Now, kernel.TiltedNowM: m.Now,
-		kernel.TiltedBuoyancy: buoyancy, kernel.TiltedStiffness: stiffness, kernel.TiltedCoupling: coupling,
-		kernel.TiltedAxisX: axis[grid.X], kernel.TiltedAxisY: axis[grid.Y], kernel.TiltedAxisZ: axis[grid.Z],
-	})
-	s.setFusedPass([]int{
-		kernel.FusedNextP: p.Next, kernel.FusedNowP: p.Now,
-		kernel.FusedNextM: m.Next, kernel.FusedNowM: m.Now,
-		kernel.FusedCoefficient: divergenceCoefficient,
-		kernel.FusedBuoyancy:    buoyancy, kernel.FusedStiffness: stiffness, kernel.FusedCoupling: coupling,
-		kernel.FusedAxisX: axis[grid.X], kernel.FusedAxisY: axis[grid.Y], kernel.FusedAxisZ: axis[grid.Z],
-	})
-	s.SourceCoefficient = divergenceCoefficient
-	s.addCPML(p, s.UpdateCoefficient)
-	s.addCPML(m, shearCoefficient)
-	s.CellCost = 11
-
-	system := *s
-	s.coefficientRows = func(top grid.Index, properties *Properties, entries []int, rows [][]float32) {
-		for z, i := range entries {
-			c := system.ttiCell(grid.Index{top[grid.X], top[grid.Y], top[grid.Z] + z}, properties, i)
-			vdt2, b := c.squaredSpeed*square(system.Step), c.buoyancy
-			set := func(field int, v float64) { rows[field][z] = float32(v) }
-			set(system.UpdateCoefficient, vdt2)
-			set(shearCoefficient, vdt2*(1-ShearFactorF))
-			set(divergenceCoefficient, vdt2/b)
-			set(buoyancy, b)
-			tau := c.eta / (1 + math.Sqrt(1-c.eta*c.eta)) // tan φ, from sin 2φ
-			set(stiffness, b*(ShearFactorF+2*c.epsilon)/(1+tau*tau))
-			set(coupling, tau)
-			for a, v := range c.axis {
-				set(axis[a], v)
-			}
-		}
-	}
-}
-
-// A ttiCell is the medium that the TTI equations see in one cell. Its eta is the η of addTTI.
-type ttiCell struct {
-	squaredSpeed, buoyancy, epsilon, eta float64
-	axis                                 [3]float64
-}
-
-// ttiCell returns the medium in a cell that takes its properties from entry i.
+// Two numbers give both matrices: the stiffness a = (f+2ε)cos²φ, and the coupling τ = tan φ. kernel.TTIStep
+// takes their isotropic part with the differences of acoustic.go, and only the rest with first differences. So
+// where the rock is isotropic, p has exactly the step of the acoustic equation.
 //
-// In the padding, the medium turns isotropic on the way to the CPML. It keeps its speed along the
-// boundary, so that a grazing wave is not refracted away. It also keeps its impedance across the
-// boundary, so that little is reflected.
-func (s *System) ttiCell(at grid.Index, properties *Properties, i int) ttiCell {
-	epsilon, delta := float64(properties.Epsilon[i]), float64(properties.Delta[i])
-	c := ttiCell{
-		squaredSpeed: square(float64(properties.VP[i])),
-		buoyancy:     properties.buoyancy(i),
-		epsilon:      epsilon,
-		eta:          math.Sqrt(min(max(2*(epsilon-delta)/(ShearFactorF+2*epsilon), 0), 1)),
-	}
+// Each discrete divergence is minus the transpose of its gradient, and the square of a centred first difference
+// never exceeds the second difference. So the system is stable under any tilt as long as ε ≥ δ. VTI is the case
+// of a vertical axis.
 
-	// kept is the fraction of the anisotropy that remains. across is the squared sine of the angle
-	// between the axis and the boundary's normal, averaged over the boundaries that the cell is near.
-	kept, across, weights := 1.0, 0.0, 0.0
-	for a := range c.axis {
-		c.axis[a] = float64(properties.Axis[a][i])
-		beyond := max(s.modelCells.Min[a]-at[a], at[a]-s.modelCells.Max[a]+1)
-		aboveFreeSurface := s.FreeSurface && a == grid.Z && at[a] <= 0
-		if beyond <= 0 || aboveFreeSurface {
-			continue
+// ShearFactorF is f = 1 − vs²/vp² in the TTI equations. The P wave's travel times hardly depend on it.
+const ShearFactorF = kernel.ShearFactorF
+
+func (s *System) addTTIFields(b *Block) {
+	s.addWavefield(b)
+	for _, field := range []*int{&b.Anisotropy, &b.AxisXY, &b.AxisZ} {
+		*field = s.addCoefficient(b, s.Radius())
+	}
+	b.fluxes = s.addField(Field{
+		Role: Fluxes, Block: b.Index, On: b.Domain, Halo: s.OnEachAxis(s.Radius()), Components: kernel.FluxComponents,
+	})
+}
+
+// ttiStep returns the step of both wavefields in an anisotropic zone.
+func (s *System) ttiStep(b *Block, z Zone) Pass {
+	pass := Pass{Kind: kernel.TTIStep, On: z.Cells.Intersect(b.updated), Stencil: b.Stencil, Within: b.Domain}
+	pass.Arguments = []int{
+		kernel.StepNext: b.Waves[0].Next, kernel.StepNow: b.Waves[0].Now,
+		kernel.StepNextM: b.Waves[1].Next, kernel.StepNowM: b.Waves[1].Now,
+		kernel.StepCoefficient: b.UpdateCoefficient, kernel.StepProfiles: b.profiles,
+		kernel.StepRootBuoyancy: b.RootBuoyancy,
+		kernel.StepAnisotropy:   b.Anisotropy, kernel.StepAxisXY: b.AxisXY, kernel.StepAxisZ: b.AxisZ,
+		kernel.StepFluxes:     b.fluxes,
+		kernel.StepLayerHighZ: 0,
+	}
+	for _, l := range b.layers {
+		cells := l.inWholeVectors(l.cells)
+		pass.Arguments[kernel.StepLayerLowX+2*l.axis+l.side] = l.memory
+		pass.Layers[l.axis][l.side] = [2]int{cells.Min[l.axis], cells.Max[l.axis]}
+	}
+	if z.Tilted {
+		pass.Flags |= kernel.Tilted
+	}
+	if z.Density {
+		pass.Flags |= kernel.VariableDensity
+	}
+	if s.FreeSurface && b.Index == 0 {
+		pass.Flags |= kernel.FreeSurface
+	}
+	return pass
+}
+
+// WithFluxes returns the cells whose fluxes along z can reach an anisotropic zone and are not zero. The zone must
+// border on no other anisotropic one along z. Beyond it there is then no flux, except in a layer across z.
+func (s *System) WithFluxes(z Zone) grid.Box {
+	b := s.Blocks[z.Block]
+	rows := b.Domain.Slab(grid.Z, z.Cells.Min[grid.Z], z.Cells.Max[grid.Z])
+	within := rows
+	for _, l := range b.layers {
+		if l.axis == grid.Z {
+			within = within.Union(rows.Grow(grid.Index{grid.Z: s.Radius()}).Intersect(l.cells))
 		}
-		w := signal.Ramp(float64(beyond), 0, float64(s.anisotropyTaperCells()[a]))
-		kept *= 1 - w
-		across += w * (1 - c.axis[a]*c.axis[a])
-		weights += w
 	}
-	if weights > 0 {
-		across /= weights
-		along := 1 - across/float64(s.Grid.Dims-1)
-		speedup := 1 + 2*(1-kept)*along*(delta+(epsilon-delta)*along)
-		// This is what a fraction of the anisotropy adds to v²/vp² along the boundary's normal.
-		normalExcess := func(fraction float64) float64 {
-			return 2 * fraction * across * (epsilon - fraction*(epsilon-delta)*(1-across))
+	return within
+}
+
+// bodyDamping, times the dominant frequency, is the rate at which m is damped a wavelength inside water or salt.
+// The slow wave is then gone, and further inside m stays zero. Ending it without any damping would reflect it
+// back into the rock.
+const bodyDamping = 6
+
+// setTTICoefficients computes those of one column.
+func (s *System) setTTICoefficients(b *Block, c *column) {
+	m := c.medium
+	besideLayers := s.slowWaveDamping(b, grid.X, c.top[grid.X]) + s.slowWaveDamping(b, grid.Y, c.top[grid.Y])
+	withFluxes, ghosts := s.fluxRows(b), b.Ghosts()
+	for z, i := range c.entries {
+		depth := c.top[grid.Z] + z
+		epsilon := m.Epsilon[i]
+		etaSquared := min(max(2*(epsilon-m.Delta[i])/(ShearFactorF+2*epsilon), 0), 1)
+		// tan φ follows from sin 2φ = η.
+		tau := float32(math.Sqrt(float64(etaSquared)) / (1 + math.Sqrt(float64(1-etaSquared))))
+		anisotropy := kernel.PackHalves((ShearFactorF+2*epsilon)/(1+tau*tau)-ShearFactorF, tau)
+
+		damping := etaSquared * (besideLayers + c.slowWaveDamping[z])
+		var inside float32
+		if m.InsideBody != nil {
+			inside = min(m.InsideBody[i], 1)
+			damping += float32(bodyDamping*s.Frequency*s.Step) * inside * inside
 		}
-		c.squaredSpeed *= speedup
-		c.buoyancy *= speedup * math.Sqrt((1+normalExcess(1))/(speedup+normalExcess(kept)))
-		c.epsilon = kept * epsilon / speedup
-		c.eta *= kept
+		kappa := 1 / (1 + damping)
+		switch {
+		case inside == 1 && math.Float32bits(anisotropy) == 0:
+			kappa = 0
+		case !ghosts.Empty() && depth >= ghosts.Min[grid.Z]:
+			kappa = 1 // The block below damps the force that it is given.
+		}
+
+		n := [3]float32{m.Axis[grid.X][i], m.Axis[grid.Y][i], m.Axis[grid.Z][i]}
+		if s.FreeSurface && depth == 0 {
+			n = [3]float32{grid.Z: 1} // The medium at the surface must equal its own mirror image.
+		}
+		if depth < withFluxes[0] || depth >= withFluxes[1] {
+			anisotropy = 0
+		}
+		c.rows[b.Anisotropy][z] = anisotropy
+		c.rows[b.AxisXY][z] = kernel.PackHalves(n[grid.X], n[grid.Y])
+		c.rows[b.AxisZ][z] = kernel.PackHalves(n[grid.Z], kappa)
 	}
-	if s.FreeSurface && at[grid.Z] == 0 {
-		// The medium at the surface must equal its own mirror image, so its axis is vertical.
-		c.axis = [3]float64{grid.Z: 1}
+}
+
+// fluxRows returns the first and the end of the depths whose anisotropy a block computes. At a seam the block
+// above takes over the top rows of the one below, because their gradients need its own rows.
+func (s *System) fluxRows(b *Block) [2]int {
+	rows := [2]int{b.Domain.Min[grid.Z], b.Domain.Max[grid.Z]}
+	if b.Index > 0 {
+		rows[0] += s.Radius()
 	}
-	return c
+	if !b.Ghosts().Empty() {
+		rows[1] -= s.Radius()
+	}
+	return rows
 }

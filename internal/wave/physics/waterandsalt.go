@@ -89,6 +89,17 @@ func (l *AnellipticityLimiter) findBodies(isotropic []float32) []float32 {
 	return marks
 }
 
+// measureBodies replaces the marks in l.body by the distance to the nearest rock, in wavelengths.
+func (l *AnellipticityLimiter) measureBodies() {
+	for i, mark := range l.body {
+		l.body[i] = 1 - mark
+	}
+	l.distances(l.body, rampEnd*l.longest)
+	for i, wavelength := range l.wavelength {
+		l.body[i] /= wavelength
+	}
+}
+
 // markSurface sets marks to 1 along a free surface. The mirror image of tilted rock has the opposite
 // tilt, and that jump would convert the P wave.
 func (l *AnellipticityLimiter) markSurface(marks []float32) {

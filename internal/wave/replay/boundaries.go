@@ -12,7 +12,7 @@ import (
 
 // boundaries is the method that runs the source wavefield backward in time. Without its CPML the
 // wave equation is reversible. It needs the last two time levels, and at every level a shell of
-// cells around the core, as thick as one step reaches. The shell is saved a little above the Nyquist
+// cells around each block's core, as thick as one step reaches. The shell is saved a little above the Nyquist
 // rate, and interpolated in time (Yang, Brossier and Virieux 2016, Geophysics 81).
 type boundaries struct {
 	*store
@@ -43,16 +43,18 @@ type shell struct {
 // A shellSide is one box of one wavefield, which starts offset words into the record.
 type shellSide struct {
 	device.Layout
-	wavefield, offset int
+	block, wavefield, offset int
 }
 
 func shellOf(p wave.Part) (s shell) {
-	for wavefield := range p.System.Waves {
-		for _, b := range p.System.Interior.Minus(p.System.Core()) {
-			layout := device.Dense(b.Intersect(p.Own))
-			if layout.Words > 0 {
-				s.sides = append(s.sides, shellSide{layout, wavefield, s.words})
-				s.words += layout.Words
+	for i, block := range p.System.Blocks {
+		for wavefield := range block.Waves {
+			for _, b := range block.Interior.Minus(p.System.Core(i)) {
+				layout := device.Dense(b.Intersect(p.Own[i]))
+				if layout.Words > 0 {
+					s.sides = append(s.sides, shellSide{layout, i, wavefield, s.words})
+					s.words += layout.Words
+				}
 			}
 		}
 	}
@@ -133,7 +135,7 @@ func (b *boundaries) saveShell(j int) error {
 		return err
 	}
 	for _, side := range b.shell.sides {
-		now, _ := b.source.Levels(side.wavefield)
+		now, _ := b.source.Levels(side.block, side.wavefield)
 		b.source.Run(device.Op{
 			Kind:   kernel.Copy,
 			On:     side.Box,
@@ -153,7 +155,7 @@ func (b *boundaries) Snapshot(ctx context.Context, k int) (Snapshot, error) {
 			return Snapshot{}, err
 		}
 	}
-	return Snapshot{Field: b.backward.Now()}, nil
+	return b.snapshotOf(b.backward), nil
 }
 
 // prepareShell sets up b.restoreShell to interpolate the shell at time level n.
@@ -164,7 +166,7 @@ func (b *boundaries) prepareShell(n int) error {
 	}
 	for i := range b.restoreShell {
 		op := &b.restoreShell[i]
-		_, op.Fields[kernel.To] = b.backward.Levels(b.shell.sides[i].wavefield)
+		_, op.Fields[kernel.To] = b.backward.Levels(b.shell.sides[i].block, b.shell.sides[i].wavefield)
 		for j, w := range b.taps[n%b.schedule.BoundaryEvery] {
 			op.Taps[ringSlot(first+j)] = w
 		}

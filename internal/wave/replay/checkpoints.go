@@ -56,7 +56,7 @@ func (c *checkpoints) Snapshot(ctx context.Context, k int) (Snapshot, error) {
 			c.saved[slot].CopyFrom(c.source)
 		}
 	}
-	return Snapshot{Field: c.source.Now()}, nil
+	return c.snapshotOf(c.source), nil
 }
 
 // Close implements Replay.

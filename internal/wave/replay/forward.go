@@ -14,14 +14,19 @@ type forwardPass struct {
 	schedule     SnapshotSchedule
 	source       *wave.Propagator
 	wavelet      *wave.Injector
-	illumination device.Field
+	illumination []device.Field
 	// illuminated is the number of snapshots that the illumination holds so far.
 	illuminated int
-	ops         []device.Op
+	// These are reused from step to step.
+	ops      []device.Op
+	pressure []device.Field
 }
 
-func allocateIllumination(arena *device.Arena, schedule SnapshotSchedule) device.Field {
-	return arena.Field(device.Dense(schedule.Box))
+func allocateIllumination(arena *device.Arena, schedule SnapshotSchedule) (fields []device.Field) {
+	for _, b := range schedule.Boxes {
+		fields = append(fields, arena.Field(device.Dense(b)))
+	}
+	return fields
 }
 
 // ForwardWords returns the device memory of the forward pass, which every method has, apart from
@@ -39,13 +44,13 @@ func newForwardPass(source Source, schedule SnapshotSchedule) (*forwardPass, err
 	if err := source.Runtime.Arena.Err(); err != nil {
 		return nil, err
 	}
-	source.Zero(illumination)
+	source.Zero(illumination...)
 	source.Confine(source.SourceActive)
 	return &forwardPass{schedule: schedule, source: source.Propagator, wavelet: wavelet, illumination: illumination}, nil
 }
 
 // Illumination implements Replay.
-func (f *forwardPass) Illumination() device.Field { return f.illumination }
+func (f *forwardPass) Illumination() []device.Field { return f.illumination }
 
 // withIllumination returns the operations, followed by one that adds time level n to the
 // illumination if that is the next snapshot which it lacks.
@@ -55,12 +60,23 @@ func (f *forwardPass) withIllumination(n int, ops []device.Op) []device.Op {
 	}
 	f.illuminated++
 	f.ops = append(f.ops[:0], ops...)
-	f.ops = append(f.ops, device.Op{Kind: kernel.Correlate, On: f.schedule.Box, Fields: device.Fields{
-		kernel.CorrelateImage:    f.illumination,
-		kernel.CorrelateSource:   f.source.Now(),
-		kernel.CorrelateReceiver: f.source.Now(),
-	}})
+	for block, illumination := range f.illumination {
+		f.ops = append(f.ops, device.Op{Kind: kernel.Correlate, On: illumination.Box, Fields: device.Fields{
+			kernel.CorrelateImage:    illumination,
+			kernel.CorrelateSource:   f.source.Now(block),
+			kernel.CorrelateReceiver: f.source.Now(block),
+		}})
+	}
 	return f.ops
+}
+
+// snapshotOf returns the present pressure of a wavefield as a snapshot, which is valid until the next call.
+func (f *forwardPass) snapshotOf(p *wave.Propagator) Snapshot {
+	f.pressure = f.pressure[:0]
+	for block := range f.schedule.Boxes {
+		f.pressure = append(f.pressure, p.Now(block))
+	}
+	return Snapshot{Fields: f.pressure}
 }
 
 // step takes the step from time level n, with some extra operations fused into it.

@@ -40,12 +40,19 @@ func Fit(kind string, bits int, part wave.Part, schedule SnapshotSchedule, budge
 	cost := Cost{Work: part.Work() * levels}
 	switch kind {
 	case Snapshots:
-		cost.Work += float64(schedule.Count * schedule.Box.Cells())
+		cost.Work += float64(schedule.Count * schedule.Cells())
 		cost.Device = device.CountWords(func(arena *device.Arena) { allocateRestored(arena, schedule) })
-		m.fitRecords(&cost, schedule.Count, recordLayout(schedule.Box, bits).Words, budget)
+		words := 0
+		for _, b := range schedule.Boxes {
+			words += recordLayout(b, bits).Words
+		}
+		m.fitRecords(&cost, schedule.Count, words, budget)
 	case Boundaries:
 		shell := shellOf(part)
-		coreWork := part.System.CellCost * float64(part.System.Core().Intersect(part.Own).Cells())
+		var coreWork float64
+		for i, b := range part.System.Blocks {
+			coreWork += b.Work(part.System.Core(i).Intersect(part.Own[i]), part.System.FullPhysics())
+		}
 		cost.Work += levels * (coreWork + float64(kernel.Taps/2*shell.words))
 		cost.Device = part.Lossless().StateWords() +
 			part.StationWords(1, schedule.LastLevel()+kernel.Taps+1) +

@@ -30,11 +30,19 @@ const (
 // A SnapshotSchedule says which snapshots of the source wavefield imaging will ask for.
 // Snapshot k, for k from 1 to Count, is time level k·Every.
 type SnapshotSchedule struct {
-	// Box holds the cells of this rank that are imaged.
-	Box          grid.Box
+	// Boxes holds, for each block of the mesh, the cells of this rank that are imaged.
+	Boxes        []grid.Box
 	Every, Count int
 	// BoundaryEvery is the number of time levels between saved boundaries.
 	BoundaryEvery int
+}
+
+// Cells returns the number of cells in a snapshot.
+func (s SnapshotSchedule) Cells() (n int) {
+	for _, b := range s.Boxes {
+		n += b.Cells()
+	}
+	return n
 }
 
 // A Replay is the source wavefield of one shot.
@@ -42,19 +50,19 @@ type Replay interface {
 	// Forward propagates the source as far as the last snapshot. The propagator that New was given
 	// is then free for other use.
 	Forward(ctx context.Context) error
-	// Illumination returns the sum of the squares of the snapshots, which Forward computes.
-	Illumination() device.Field
+	// Illumination returns the sum of the squares of the snapshots, which Forward computes, in each block.
+	Illumination() []device.Field
 	// Snapshot returns snapshot k. The first call must ask for the last snapshot, and each later
 	// call for the one before. The result is valid for work that is queued before the next call.
 	Snapshot(ctx context.Context, k int) (Snapshot, error)
 	Close() error
 }
 
-// A Snapshot is the source wavefield at one time. Its Field holds the receiver-active cells once
+// A Snapshot is the source wavefield at one time. Its Fields hold each block's receiver-active cells once
 // its Ops have run. The caller runs them, so that it can fuse them into a time step.
 type Snapshot struct {
-	device.Field
-	Ops []device.Op
+	Fields []device.Field
+	Ops    []device.Op
 }
 
 // A Source is a wavefield at rest and the wavelet that drives it.
@@ -62,7 +70,7 @@ type Source struct {
 	*wave.Propagator
 	// Wavelet must last until the time level SnapshotSchedule.LastLevel.
 	Wavelet wave.Sources
-	// SourceActive is the cells that the wavefield can have reached, and ReceiverActive those among
+	// SourceActive is the cells in which the wavefield is needed, and ReceiverActive those among
 	// them that imaging needs. Either may be nil, which stands for all cells.
 	SourceActive, ReceiverActive *active.Regions
 }

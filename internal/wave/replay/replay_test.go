@@ -15,6 +15,7 @@ import (
 	"rtm.example/rtm/internal/device"
 	"rtm.example/rtm/internal/device/devicetest"
 	"rtm.example/rtm/internal/device/kernel"
+	"rtm.example/rtm/internal/testutil/need"
 	"rtm.example/rtm/internal/wave"
 	"rtm.example/rtm/internal/wave/wavetest"
 )
@@ -22,26 +23,34 @@ import (
 // A testShot is one shot to replay.
 type testShot struct {
 	wavetest.Model
+	source   grid.Point
 	schedule SnapshotSchedule
 	scratch  string
 }
 
 func newTestShot(t *testing.T, shape grid.Index) testShot {
 	m := wavetest.New(shape, grid.Point{10, 10, 10}, 8, 15, 3000, wavetest.RoughSpeed)
-	return testShot{m, SnapshotSchedule{Box: m.Grid.Box(), Every: 8, Count: 14, BoundaryEvery: 5}, t.TempDir()}
+	return testShot{m, grid.Point{123, 94, 17}, SnapshotSchedule{Every: 8, Count: 14, BoundaryEvery: 5}, t.TempDir()}
 }
 
 // snapshots returns every snapshot, by the method that fit returns for each rank.
 func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.Cuts, fit func(wave.Part, SnapshotSchedule) Method) ([][]float32, error) {
+	system := s.System()
+	var imaged []grid.Box
+	for _, b := range system.Blocks {
+		imaged = append(imaged, b.Around(s.Grid, s.Grid.Box()).Intersect(b.Interior))
+	}
 	all := make([][]float32, s.schedule.Count)
 	for k := range all {
-		all[k] = make([]float32, s.schedule.Box.Cells())
+		all[k] = make([]float32, SnapshotSchedule{Boxes: imaged}.Cells())
 	}
-	signals := s.Ricker(1, grid.Point{123, 94, 17})
+	signals := s.Ricker(1, s.source)
 	next := func() (d device.Device) { d, devices = devices[0], devices[1:]; return d }
-	return all, errors.Join(wavetest.Group(t, next, s.System(), cuts, func(m *wave.Medium) (err error) {
+	return all, errors.Join(wavetest.Group(t, next, system, cuts, func(m *wave.Medium) (err error) {
 		schedule := s.schedule
-		schedule.Box = schedule.Box.Intersect(m.Own)
+		for i, cells := range imaged {
+			schedule.Boxes = append(schedule.Boxes, cells.Intersect(m.Own[i]))
+		}
 		if err := m.Load(s.Properties); err != nil {
 			return err
 		}
@@ -64,12 +73,13 @@ func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.C
 				return err
 			}
 			p.Apply(k*schedule.Every, snapshot.Ops...)
-			err = device.Drain(m.Runtime.Stream, snapshot.Field, schedule.Box, func(b grid.Block) error {
-				grid.Block{Box: s.schedule.Box, Data: all[k-1]}.Copy(b)
-				return nil
-			})
-			if err != nil {
-				return err
+			rest := all[k-1]
+			for i, cells := range imaged {
+				whole := grid.Block{Box: cells, Data: rest[:cells.Cells()]}
+				if err := wavetest.Gather(m.Runtime.Stream, whole, snapshot.Fields[i], m.Own[i]); err != nil {
+					return err
+				}
+				rest = rest[cells.Cells():]
 			}
 		}
 		return nil
@@ -79,7 +89,10 @@ func (s testShot) snapshots(t *testing.T, devices []device.Device, cuts decomp.C
 // room returns the method with room for so many records on the device and on the host.
 func room(kind string, bits, onDevice, onHost int) func(wave.Part, SnapshotSchedule) Method {
 	return func(p wave.Part, f SnapshotSchedule) Method {
-		words := recordLayout(f.Box, bits).Words
+		words := 0
+		for _, b := range f.Boxes {
+			words += recordLayout(b, bits).Words
+		}
 		if kind == Boundaries {
 			words = shellOf(p).words
 		}
@@ -136,6 +149,42 @@ func TestEveryPhysicsCanBeReplayed(t *testing.T) {
 			got, err := s.snapshots(t, devices, decomp.Cuts{2, 1, 2}, room(kind, Plain, 3, 99))
 			if e := wavetest.Misfit(slices.Concat(got...), slices.Concat(want...)); err != nil || !(e <= limit) {
 				t.Errorf("%s, by %s: misfit %.2g, error %v", name, kind, e, err)
+			}
+		}
+	}
+}
+
+// The source lies beside the first seam, and its wave crosses both.
+func TestEveryMethodReplaysAMeshOfSeveralBlocks(t *testing.T) {
+	devices := []device.Device{devicetest.CPU(t), devicetest.CPU(t)}
+	shapes := []grid.Index{{50, 1, 85}}
+	if need.Long() {
+		shapes = append(shapes, grid.Index{28, 24, 45})
+	}
+	for _, shape := range shapes {
+		s := newTestShot(t, shape)
+		s.source[grid.Z], s.schedule.Count = 235, 30
+		ratios := []float64{1.25, 1.15}
+		if shape[grid.Y] > 1 {
+			ratios, s.schedule.Count = ratios[:1], 12
+		}
+		for name, m := range wavetest.Each(shape, 8, 15) {
+			if shape[grid.Y] > 1 && name != "acoustic" {
+				continue
+			}
+			s.Model = m.Graded(ratios...)
+			want, err := s.snapshots(t, devices, decomp.Cuts{1, 1, 1}, room(Snapshots, Plain, 99, 0))
+			wavetest.Must(t, err)
+			for _, c := range []struct {
+				kind  string
+				bits  int
+				limit float64
+			}{{Snapshots, Plain, 0}, {Snapshots, Packed, 0.006 / 256}, {Boundaries, Plain, 0.003}, {Checkpoints, Plain, 0}} {
+				got, err := s.snapshots(t, devices, decomp.Cuts{2, 1, 1}, room(c.kind, c.bits, 6, 6))
+				e := wavetest.Misfit(slices.Concat(got...), slices.Concat(want...))
+				if err != nil || !(e <= c.limit) {
+					t.Errorf("%s, %v, by %s of %d bits: misfit %.2g, error %v", name, shape, c.kind, c.bits, e, err)
+				}
 			}
 		}
 	}

@@ -17,8 +17,8 @@ type snapshots struct {
 	*forwardPass
 	receiverActive *active.Regions
 	bits           int
-	// restored is the field into which a stored snapshot is unpacked.
-	restored device.Field
+	// restored holds each block's field into which a stored snapshot is unpacked.
+	restored []device.Field
 	ops      []device.Op
 }
 
@@ -30,8 +30,11 @@ func recordLayout(b grid.Box, bits int) device.Layout {
 	return device.Dense(b)
 }
 
-func allocateRestored(arena *device.Arena, schedule SnapshotSchedule) device.Field {
-	return arena.Field(device.Padded(schedule.Box, grid.Index{}))
+func allocateRestored(arena *device.Arena, schedule SnapshotSchedule) (fields []device.Field) {
+	for _, b := range schedule.Boxes {
+		fields = append(fields, arena.Field(device.Padded(b, grid.Index{})))
+	}
+	return fields
 }
 
 func newSnapshots(m Method, source Source, forward *forwardPass, scratch string) (Replay, error) {
@@ -52,42 +55,38 @@ func newSnapshots(m Method, source Source, forward *forwardPass, scratch string)
 	return s, err
 }
 
-// storeOps returns the operations that store the source wavefield in a record as snapshot k, one
-// box after another. They are valid until the next call.
+// storeOps returns the operations that store the source wavefield in a record as snapshot k.
 func (s *snapshots) storeOps(k int, record device.Span) []device.Op {
-	kind := kernel.Pack
+	return s.recordOps(k, record, kernel.Pack, func(block int, stored device.Field) device.Fields {
+		return device.Fields{kernel.To: stored, kernel.From: s.source.Now(block)}
+	})
+}
+
+// restoreOps returns the operations that undo those of storeOps, into s.restored.
+func (s *snapshots) restoreOps(k int, record device.Span) []device.Op {
+	return s.recordOps(k, record, kernel.Unpack, func(block int, stored device.Field) device.Fields {
+		return device.Fields{kernel.To: s.restored[block], kernel.From: stored}
+	})
+}
+
+// recordOps returns an operation for each of the boxes that snapshot k holds, which lie one after another in its
+// record. They are of that kind if the snapshots are packed, and are valid until the next call.
+func (s *snapshots) recordOps(k int, record device.Span, kind kernel.Kind, fields func(block int, stored device.Field) device.Fields) []device.Op {
 	if s.bits == Plain {
 		kind = kernel.Copy
 	}
 	s.ops = s.ops[:0]
 	offset := 0
-	for _, region := range s.receiverActive.At(k*s.schedule.Every, s.schedule.Box) {
-		cells := region.Intersect(s.schedule.Box)
-		if cells.Empty() {
-			continue
+	for _, region := range s.receiverActive.At(k*s.schedule.Every, s.schedule.Boxes) {
+		for block, imaged := range s.schedule.Boxes {
+			if cells := region.Intersect(imaged); !cells.Empty() {
+				stored := record.Place(recordLayout(cells, s.bits), offset)
+				offset += stored.Words
+				s.ops = append(s.ops, device.Op{Kind: kind, On: cells, Fields: fields(block, stored)})
+			}
 		}
-		stored := record.Place(recordLayout(cells, s.bits), offset)
-		offset += stored.Words
-		s.ops = append(s.ops, device.Op{
-			Kind:   kind,
-			On:     cells,
-			Fields: device.Fields{kernel.To: stored, kernel.From: s.source.Now()},
-		})
 	}
 	return s.ops
-}
-
-// restoreOps returns the operations that undo those of storeOps, into s.restored.
-func (s *snapshots) restoreOps(k int, record device.Span) []device.Op {
-	ops := s.storeOps(k, record)
-	for i := range ops {
-		op := &ops[i]
-		op.Fields = device.Fields{kernel.To: s.restored, kernel.From: op.Fields[kernel.To]}
-		if op.Kind == kernel.Pack {
-			op.Kind = kernel.Unpack
-		}
-	}
-	return ops
 }
 
 // Forward implements Replay. Snapshot k is record k−1, and is stored during the step that leaves it.
@@ -124,5 +123,5 @@ func (s *snapshots) Snapshot(_ context.Context, k int) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return Snapshot{Field: s.restored, Ops: s.restoreOps(k, record)}, nil
+	return Snapshot{Fields: s.restored, Ops: s.restoreOps(k, record)}, nil
 }

@@ -11,8 +11,11 @@ import (
 	"rtm.example/rtm/decomp"
 	"rtm.example/rtm/grid"
 	"rtm.example/rtm/internal/device"
+	"rtm.example/rtm/internal/device/kernel"
 	"rtm.example/rtm/internal/dsp/signal"
 	"rtm.example/rtm/internal/wave"
+	"rtm.example/rtm/internal/wave/grading"
+	"rtm.example/rtm/internal/wave/mesh"
 	"rtm.example/rtm/internal/wave/physics"
 )
 
@@ -31,6 +34,78 @@ func (m Model) With(anisotropic bool, fastest float64, material func(grid.Point)
 	m.Density, m.Anisotropic, m.Fastest, m.Material = true, anisotropic, fastest, material
 	m.Step = 0.85 * m.StableStep()
 	return m
+}
+
+// RickerSpectrum is that of a Ricker wavelet whose band ends at 2.5 times its peak frequency.
+func RickerSpectrum(fraction float64) float64 {
+	squared := 2.5 * fraction * 2.5 * fraction
+	return squared * math.Exp(-squared)
+}
+
+// Graded returns the model on a mesh with fitted weights, whose rows grow up to 1.4 times the grid's. Below its first
+// block it has one for each ratio, with cells that much wider than those above. The blocks are as thin as they may be,
+// which is up to 28 rows at order 8, and the model must reach into the last.
+func (m Model) Graded(ratios ...float64) Model {
+	const growingRows, growth = 40, 0.4
+	var heights []float64
+	for depth := 0.0; len(heights) < growingRows && depth < m.Grid.Extent()[grid.Z]; depth += heights[len(heights)-1] {
+		sine := math.Sin(math.Pi / 2 * float64(max(len(heights)-kernel.Taps, 0)) / (growingRows - kernel.Taps))
+		heights = append(heights, m.Grid.Spacing[grid.Z]*(1+growth*sine*sine))
+	}
+	w := grading.FitWeights(RickerSpectrum, m.Order, grading.PointsPerWavelength(RickerSpectrum, m.Order))
+	m.Mesh = mesh.Uniform(m.Grid, m.Order)
+	m.Mesh.Depths, m.Mesh.Weights = mesh.NewDepths(heights), [3]kernel.Weights{w, w, w}
+
+	rows := kernel.Block - m.Reach()
+	for rows < max(kernel.Block, 2*m.Reach()) {
+		rows += kernel.Block
+	}
+	for i, ratio := range ratios {
+		block := m.Mesh.Blocks[i]
+		block.FirstRow += rows
+		for _, a := range m.HorizontalAxes() {
+			block.Spacing[a] *= ratio
+		}
+		m.Mesh.Blocks = append(m.Mesh.Blocks, block)
+	}
+	return m
+}
+
+// Designed returns a model whose speed depends only on depth, on the mesh that package grading designs for it.
+// The model must have no density.
+func (m Model) Designed() Model {
+	points, limit := grading.PointsPerWavelength(RickerSpectrum, m.Order), 2.5*m.Frequency
+	w := grading.FitWeights(RickerSpectrum, m.Order, points)
+	rules := grading.Rules{
+		Horizontal: 1 / (points * limit), Vertical: 1 / (points * limit), Weights: [3]kernel.Weights{w, w, w}, LongestStep: 1,
+	}
+	absent := func(_, _ float64) (least, greatest float64) { return 0, 0 }
+	speeds := func(top, bottom float64) (least, greatest float64) {
+		inModel := func(depth float64) float64 { return min(max(depth, 0), m.Grid.Extent()[grid.Z]) }
+		least = math.Inf(1)
+		for depth := inModel(top); depth <= inModel(bottom); depth++ {
+			speed := m.Speed(grid.Point{grid.Z: depth})
+			least, greatest = min(least, speed), max(greatest, speed)
+		}
+		return least, greatest
+	}
+	m.Scheme, _ = rules.Design(m.Scheme, m.Grid.Box(), grading.Profile{VP: speeds, Density: absent, Epsilon: absent, SlowestShare: 1})
+	return m
+}
+
+// ZonedMaterial is RoughMaterial with parts that need less physics. It has water at the top, a vertical symmetry axis
+// where x is under 330 m, and isotropic rock from 330 to 600 m deep where x is greater.
+func ZonedMaterial(p grid.Point) Material {
+	s := RoughMaterial(p)
+	switch {
+	case p[grid.Z] < 190:
+		return Material{Density: 1000}
+	case p[grid.X] < 330:
+		s.Tilt, s.Density = 0, 2000
+	case p[grid.Z] > 330 && p[grid.Z] < 600:
+		return Material{Density: s.Density}
+	}
+	return s
 }
 
 // RoughMaterial has jumps along every axis: in density by 1.5, in ε by 0.3 and in tilt by 90°.
@@ -79,18 +154,19 @@ func (m Model) System() physics.System {
 	return m.Scheme.System(m.Grid.Box())
 }
 
-// Properties fills in the properties of a box. The edge values continue outside the grid.
-func (m Model) Properties(r *physics.Properties) error {
-	*r = physics.Properties{Box: r.Box}
+// Properties fills in the properties of a box of any grid over the model. The edge values continue outside the grid.
+func (m Model) Properties(g grid.Grid, r *physics.Properties) error {
+	*r = physics.Properties{Box: r.Box, Depths: r.Depths}
 	for i := range r.Box.All() {
+		var at grid.Point
 		for a := range i {
-			i[a] = min(max(i[a], 0), m.Grid.Shape[a]-1)
+			at[a] = min(max(r.Position(g, a, i[a]), 0), float64(m.Grid.Shape[a]-1)*m.Grid.Spacing[a])
 		}
-		r.VP = append(r.VP, float32(m.Speed(m.Grid.Position(i))))
+		r.VP = append(r.VP, float32(m.Speed(at)))
 		if m.Material == nil {
 			continue
 		}
-		s := m.Material(m.Grid.Position(i))
+		s := m.Material(at)
 		r.Density, r.Epsilon, r.Delta = append(r.Density, float32(s.Density)), append(r.Epsilon, float32(s.Epsilon)), append(r.Delta, float32(s.Delta))
 		tilt, azimuth := s.Tilt*math.Pi/180, s.Azimuth*math.Pi/180*float64(m.Grid.Dims-2)
 		for a, v := range [...]float64{math.Sin(tilt) * math.Cos(azimuth), math.Sin(tilt) * math.Sin(azimuth), math.Cos(tilt)} {
@@ -122,13 +198,21 @@ func NewRuntime(t testing.TB, d device.Device) *wave.Runtime {
 	return r
 }
 
-// Start begins a shot and returns a wavefield at material. The caller ends the shot if it has neighbours.
-func Start(t testing.TB, r *wave.Runtime, part wave.Part, read func(*physics.Properties) error) *wave.Propagator {
+// Start begins a shot and returns a wavefield at rest. The caller ends the shot if it has neighbours.
+func Start(t testing.TB, r *wave.Runtime, part wave.Part, earth physics.Earth) *wave.Propagator {
 	m := r.Begin(t.Context(), part)
-	Must(t, m.Load(read))
+	Must(t, m.Load(earth))
 	p, err := m.NewPropagator()
 	Must(t, err)
 	return p
+}
+
+// Gather copies one rank's cells of a field into the block that holds those of all the ranks.
+func Gather(s device.Stream, whole grid.Block, f device.Field, own grid.Box) error {
+	return device.Drain(s, f, own.Intersect(whole.Box), func(b grid.Block) error {
+		whole.Copy(b)
+		return nil
+	})
 }
 
 // Must ends the test on an error.
@@ -152,8 +236,9 @@ func Misfit(got, want []float32) float64 {
 // Group runs a shot split by the cuts, each rank on a goroutine and a device of
 // its own, and returns each rank's error.
 func Group(t testing.TB, open func() device.Device, s physics.System, cuts decomp.Cuts, shoot func(*wave.Medium) error) []error {
-	parts, err := wave.Split(s, cuts)
+	pieces, err := wave.Domain(&s.Layout).Split(cuts)
 	Must(t, err)
+	parts := wave.Split(s, cuts, pieces)
 	errs := make([]error, len(parts))
 	var ranks sync.WaitGroup
 	for i, c := range comm.Local(len(parts)) {

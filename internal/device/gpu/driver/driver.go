@@ -84,7 +84,7 @@ const (
 	// MaxArgs is the most bytes in a launch's argument struct.
 	MaxArgs = 1024
 	// MaxBuffers is the most buffers that a launch passes.
-	MaxBuffers = 16
+	MaxBuffers = 17
 )
 
 // A Launch is one run of a kernel. It may be changed as soon as Queue.Launch returns.

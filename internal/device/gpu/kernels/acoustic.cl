@@ -8,8 +8,8 @@
    Two such copies take turns, so that one barrier for each plane is enough. With CACHED it reads
    those neighbours from global memory instead, which suits cards with large caches.
 
-   The loops assume that all three fields have the layout device.Padded, and that now has a halo of
-   RADIUS cells. The Laplacian is summed in the order centre, x, y, z. */
+   The loops assume that all the fields have the layout device.Padded, and that now has a halo of
+   RADIUS cells. */
 
 #define TILE_THREADS (TILE_Y * TILE_Z)
 
@@ -33,6 +33,11 @@ INLINE float4 d2_terms(float4 sum, float w, float4 before, float4 after) {
                 d2_term(sum.z, w, before.z, after.z), d2_term(sum.w, w, before.w, after.w));
 }
 
+/* quad_mad is the multiply-add on each cell of a quad. */
+INLINE float4 quad_mad(float4 w, float4 v, float4 sum) {
+  return FLOAT4(MAD(w.x, v.x, sum.x), MAD(w.y, v.y, sum.y), MAD(w.z, v.z, sum.z), MAD(w.w, v.w, sum.w));
+}
+
 KERNEL(acoustic_step, TILE_THREADS) {
   const float4 zeros = FLOAT4(0.0f, 0.0f, 0.0f, 0.0f);
 
@@ -52,6 +57,12 @@ KERNEL(acoustic_step, TILE_THREADS) {
   GLOBAL float *next = BUFFER(STEP_NEXT) + CELL(a, STEP_NEXT, x0, y, z);
   GLOBAL float *now = BUFFER(STEP_NOW) + CELL(a, STEP_NOW, x0, y, z);
   GLOBAL float *coefficient = BUFFER(STEP_COEFFICIENT) + CELL(a, STEP_COEFFICIENT, x0, y, z);
+
+  /* The rows of a tile share their weights along z. After those comes ProfileOwn. */
+  SHARED float4 profiles[(2 * RADIUS + 2) * TILE_Z];
+  for (int k = THREAD / TILE_Z; k <= 2 * RADIUS + 1 && z < a.hi[2]; k += TILE_Y)
+    profiles[k * TILE_Z + THREAD % TILE_Z] = QUAD(&PROFILE(k <= 2 * RADIUS ? PROFILE_CENTRE - RADIUS + k : PROFILE_OWN, z));
+  BARRIER();
 
   /* NEIGHBOUR is the quad of now that lies that many rows and quads from this thread's. */
 #ifdef CACHED
@@ -102,11 +113,12 @@ KERNEL(acoustic_step, TILE_THREADS) {
     BARRIER();
 #endif
     if (updates) {
-      float4 sum = FLOAT4(a.centre * p.x, a.centre * p.y, a.centre * p.z, a.centre * p.w);
+      float4 sum = FLOAT4(a.centre[0] * p.x, a.centre[0] * p.y, a.centre[0] * p.z, a.centre[0] * p.w);
+      if (DIMS == 3) sum = quad_mad(FLOAT4(a.centre[1], a.centre[1], a.centre[1], a.centre[1]), p, sum);
       UNROLL for (int k = 1; k <= RADIUS; k++)
-        sum = d2_terms(sum, a.weights[0][k - 1], queue[RADIUS - k], queue[RADIUS + k]);
+        sum = d2_terms(sum, a.second[0][k - 1], queue[RADIUS - k], queue[RADIUS + k]);
       UNROLL for (int k = 1; k <= HALO_Y; k++)
-        sum = d2_terms(sum, a.weights[1][k - 1], NEIGHBOUR(-k, 0), NEIGHBOUR(k, 0));
+        sum = d2_terms(sum, a.second[1][k - 1], NEIGHBOUR(-k, 0), NEIGHBOUR(k, 0));
 
       /* The neighbours along z are not aligned quads, so they are picked from single cells. */
       float cells[8 * HALO_Z + 4];
@@ -120,11 +132,13 @@ KERNEL(acoustic_step, TILE_THREADS) {
 #define SHIFTED(k) \
   FLOAT4(cells[4 * HALO_Z + (k)], cells[4 * HALO_Z + (k) + 1], cells[4 * HALO_Z + (k) + 2], \
          cells[4 * HALO_Z + (k) + 3])
-      UNROLL for (int k = 1; k <= RADIUS; k++)
-        sum = d2_terms(sum, a.weights[2][k - 1], SHIFTED(-k), SHIFTED(k));
+      const float4 owns = profiles[(2 * RADIUS + 1) * TILE_Z + THREAD % TILE_Z];
+      sum = quad_mad(owns, sum, zeros);
+      UNROLL for (int k = -RADIUS; k <= RADIUS; k++)
+        sum = quad_mad(profiles[(RADIUS + k) * TILE_Z + THREAD % TILE_Z], SHIFTED(k), sum);
 
-      const float4 v = FLOAT4(leapfrog(past.x, p.x, c.x, sum.x), leapfrog(past.y, p.y, c.y, sum.y),
-                              leapfrog(past.z, p.z, c.z, sum.z), leapfrog(past.w, p.w, c.w, sum.w));
+      const float4 v = FLOAT4(leapfrog(past.x, p.x, owns.x, c.x, sum.x), leapfrog(past.y, p.y, owns.y, c.y, sum.y),
+                              leapfrog(past.z, p.z, owns.z, c.z, sum.z), leapfrog(past.w, p.w, owns.w, c.w, sum.w));
       store_quad(next, v, a.lo[2] - z, a.hi[2] - z);
     }
   }

@@ -3,16 +3,16 @@
    boundary's normal, a.axis. The kernels assume that now and ψ have a halo of RADIUS cells along it. */
 
 /* These are the weights a and b at this thread's cell, from the two rows of a damping profile. */
-#define PROFILE(field, row) \
+#define DAMPING(field, row) \
   BUFFER(field)[a.view[field].base + (row) * a.view[field].sx + (a.axis == 0 ? x : a.axis == 1 ? y : z)]
-#define PROFILE_A(field) PROFILE(field, 0)
-#define PROFILE_B(field) PROFILE(field, 1)
+#define PROFILE_A(field) DAMPING(field, 0)
+#define PROFILE_B(field) DAMPING(field, 1)
 
 /* CPMLPsi: ψ = b·ψ + a·D1 now. */
 KERNEL(cpml_psi, CELL_THREADS) {
   LOCATE_CELL();
   float d1_now = 0.0f;
-  ADD_DIFFERENCE(d1_now, a.taps, ADDRESS(PSI_NOW), NORMAL_STRIDE(a, PSI_NOW), CENTRED);
+  ADD_DIFFERENCE(d1_now, a.axis, ADDRESS(PSI_NOW), NORMAL_STRIDE(a, PSI_NOW));
   VALUE(PSI_MEMORY) =
       cpml_recursion(VALUE(PSI_MEMORY), PROFILE_A(PSI_PROFILE), PROFILE_B(PSI_PROFILE), d1_now);
 }
@@ -22,12 +22,12 @@ KERNEL(cpml_psi, CELL_THREADS) {
 KERNEL(cpml_zeta, CELL_THREADS) {
   LOCATE_CELL();
   float d1_psi = 0.0f;
-  ADD_DIFFERENCE(d1_psi, a.taps, ADDRESS(ZETA_PSI), NORMAL_STRIDE(a, ZETA_PSI), CENTRED);
+  ADD_DIFFERENCE(d1_psi, a.axis, ADDRESS(ZETA_PSI), NORMAL_STRIDE(a, ZETA_PSI));
 
   GLOBAL const float *now = ADDRESS(ZETA_NOW);
-  float d2_now = a.centre * now[0];
+  float d2_now = a.centre[a.axis] * now[0];
   UNROLL for (int k = 1; k <= RADIUS; k++)
-    d2_now = d2_term(d2_now, a.weights[0][k - 1], now[-k * NORMAL_STRIDE(a, ZETA_NOW)],
+    d2_now = d2_term(d2_now, a.second[a.axis][k - 1], now[-k * NORMAL_STRIDE(a, ZETA_NOW)],
                      now[k * NORMAL_STRIDE(a, ZETA_NOW)]);
 
   const float zeta = cpml_recursion(VALUE(ZETA_MEMORY), PROFILE_A(ZETA_PROFILE),

@@ -28,7 +28,7 @@ KERNEL(correlate_gradient, CELL_THREADS) {
   EACH_AXIS(axis, DIMS) {
     const long stride = STRIDE(a, GRADIENT_RECEIVER, axis);
     float d1 = 0.0f;
-    ADD_DIFFERENCE(d1, a.weights[axis], receiver, stride, CENTRED);
+    ADD_DIFFERENCE(d1, axis, receiver, stride);
     GLOBAL float *gradient = COMPONENT_BUFFER(axis, GRADIENT_X, GRADIENT_Y, GRADIENT_Z) +
                              CELL(a, GRADIENT_X + axis, line_x, line_y, z);
     *gradient = MAD(VALUE(GRADIENT_SOURCE), d1, *gradient);

@@ -22,23 +22,23 @@
 #define ADDRESS(field) (BUFFER(field) + WORD(field))
 #define VALUE(field) BUFFER(field)[WORD(field)]
 
+/* HAS says whether the operation was given a field that is optional. */
+#define HAS(field) (a.view[field].sx != 0)
+
 /* TABLE is the address of the first word of a field. */
 #define TABLE(field) (BUFFER(field) + a.view[field].base)
 
-/* COMPONENT_BUFFER picks the buffer of a vector's component along an axis. COMPONENT is the address
-   of this thread's cell there: COMPONENT(FLUX, 1) is ADDRESS(FLUX_Y). */
+/* PROFILE is entry i of a row of STEP_PROFILES. */
+#define PROFILE(row, i) BUFFER(STEP_PROFILES)[PROFILE_CELL(a, row, i)]
+
+/* COMPONENT_BUFFER picks the buffer of a vector's component along an axis. */
 #define COMPONENT_BUFFER(axis, fx, fy, fz) \
   ((axis) == 0 ? BUFFER(fx) : (axis) == 1 ? BUFFER(fy) : BUFFER(fz))
-#define COMPONENT(name, axis) \
-  (COMPONENT_BUFFER(axis, name##_X, name##_Y, name##_Z) + WORD(name##_X + (axis)))
 
-/* ADD_DIFFERENCE adds to sum a first difference at p, along an axis on which neighbouring cells are
-   stride words apart. It is either CENTRED on the cell (D1), or STAGGERED half a cell forward (D⁺). */
-#define CENTRED 0
-#define STAGGERED 1
-#define ADD_DIFFERENCE(sum, weights, p, stride, staggered) \
+/* ADD_DIFFERENCE adds to sum D1 at p, along an axis on which neighbouring cells are stride words apart. */
+#define ADD_DIFFERENCE(sum, axis, p, stride) \
   UNROLL for (int k = 1; k <= RADIUS; k++) \
-    sum = d1_term(sum, (weights)[k - 1], (p)[((staggered) - k) * (stride)], (p)[k * (stride)])
+    sum = d1_term(sum, a.first[axis][k - 1], (p)[-k * (stride)], (p)[k * (stride)])
 
 /* A quad is four cells of a row, from a multiple of four in z, which a GPU moves in one access.
    The rows of a field with the layout device.Padded hold whole, aligned quads. */

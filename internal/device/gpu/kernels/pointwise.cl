@@ -29,6 +29,18 @@ KERNEL(mirror, CELL_THREADS) {
   VALUE(TO) = a.taps[0] * BUFFER(TO)[CELL(a, TO, x, y, a.stride - z)];
 }
 
+/* Resample: to = factor·Σₖ weightₖ·from[first + k], along x or y. */
+KERNEL(resample, CELL_THREADS) {
+  LOCATE_CELL();
+  GLOBAL const float *taps = BUFFER(RESAMPLE_TAPS) + CELL(a, RESAMPLE_TAPS, a.axis ? y : x, 0, 0);
+  const int first = AS_INT(taps[TAPS_FIRST]), count = AS_INT(taps[TAPS_COUNT]);
+  GLOBAL const float *from = BUFFER(FROM) + CELL(a, FROM, a.axis ? x : first, a.axis ? first : y, z);
+  float sum = 0.0f;
+  for (int k = 0; k < count; k++) sum = MAD(taps[TAPS_WEIGHTS + k], from[k * NORMAL_STRIDE(a, FROM)], sum);
+  if (HAS(RESAMPLE_FACTOR)) sum *= VALUE(RESAMPLE_FACTOR);
+  VALUE(TO) = a.flags & ACCUMULATE ? sum + VALUE(TO) : sum;
+}
+
 /* Triad: next += c·now. A thread has a quad, as in AcousticStep, so the layouts must be Padded. */
 KERNEL(triad, CELL_THREADS) {
   LOCATE_QUAD();

@@ -34,6 +34,7 @@
 #define T float
 #define MAD(a, b, c) fma(a, b, c)
 #define UNROLL _Pragma("unroll")
+#define SHIFTED_INTEGER(v, left) ((float)((int)((unsigned)AS_INT(v) << (left)) >> 16))
 
 /* Every kernel takes the buffers of all FIELDS fields, and then the argument block a.
    Fields may share a buffer but never a word, so the pointers are declared not to alias. */
@@ -42,7 +43,8 @@
   ENTRY(threads) void name(POINTER f0, POINTER f1, POINTER f2, POINTER f3, \
                            POINTER f4, POINTER f5, POINTER f6, POINTER f7, \
                            POINTER f8, POINTER f9, POINTER f10, POINTER f11, \
-                           POINTER f12, POINTER f13, POINTER f14, POINTER f15, const Args a)
+                           POINTER f12, POINTER f13, POINTER f14, POINTER f15, \
+                           POINTER f16, const Args a)
 
 /* BUFFER is the buffer of a field, which must be a name from constants.h: BUFFER(STEP_NOW) is f1. */
 #define BUFFER(field) BUFFER_NUMBER(field)

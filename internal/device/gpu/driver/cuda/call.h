@@ -25,7 +25,7 @@ static inline unsigned uuid(const Driver *table, char *bytes, CUdevice d) {
 // A Launch is the shape of a launch, and the count buffers that it passes.
 typedef struct {
 	unsigned groups[3], threads[3], count;
-	CUdeviceptr buffers[16];
+	CUdeviceptr buffers[17];
 } Launch;
 
 // The driver copies the parameters before it returns.

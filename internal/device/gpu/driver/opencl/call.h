@@ -16,7 +16,7 @@ static inline const char *errorName(int status) {
 // A Launch is the shape of a launch, and the count buffers that it passes.
 typedef struct {
 	size_t global[3], local[3];
-	cl_mem buffers[16];
+	cl_mem buffers[17];
 	unsigned count;
 } Launch;
 
