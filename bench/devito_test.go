@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,9 +40,16 @@ type work struct {
 	Receivers [][]float64 `json:"receivers,omitempty"`
 }
 
+// devito returns the command that runs one of the scripts for Devito.
+func devito(b *testing.B, script string, input io.Reader) *exec.Cmd {
+	c := exec.Command(python(b, "devito", "devito==4.8.23", "scipy", "pytest", "matplotlib"), "-B", script)
+	c.Stdin = input
+	c.Env = append(os.Environ(), "DEVITO_LANGUAGE=openmp", "DEVITO_LOGGING=ERROR", "OMP_PROC_BIND=true", fmt.Sprint("OMP_NUM_THREADS=", runtime.NumCPU()))
+	return c
+}
+
 // race has our side and Devito take turns. It reports the median of each figure, and the range of their ratio.
 func race(b *testing.B, w work, ours func() (seconds, bytes float64)) {
-	interpreter := python(b, "devito", "devito==4.8.23", "scipy", "pytest", "matplotlib")
 	text, err := json.Marshal(w)
 	rtmtest.Must(b, err)
 	figures := map[string][]float64{}
@@ -49,10 +57,7 @@ func race(b *testing.B, w work, ours func() (seconds, bytes float64)) {
 	for range *rounds {
 		our, ourBytes := ours()
 		var their, theirBytes float64
-		peer := exec.Command(interpreter, "-B", "peer.py")
-		peer.Stdin = bytes.NewReader(text)
-		peer.Env = append(os.Environ(), "DEVITO_LANGUAGE=openmp", "DEVITO_LOGGING=ERROR", "OMP_PROC_BIND=true", fmt.Sprint("OMP_NUM_THREADS=", runtime.NumCPU()))
-		seconds(b, peer, &their, &theirBytes)
+		seconds(b, devito(b, "peer.py", bytes.NewReader(text)), &their, &theirBytes)
 		note("x-Devito", their/our)
 		if w.Steps > 0 {
 			updates := 1e-9 * float64(w.Steps*grid.Box{Max: grid.FromAxes(w.Shape)}.Cells())
@@ -132,6 +137,24 @@ func (s stations) String() string {
 
 func list[T any](values []T) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
 
+// writeModel writes a model file, and returns its greatest value.
+func (j job) writeModel(name string, shape []int, spacing float64, value func(grid.Point) float64) float64 {
+	var values []float32
+	for i := range (grid.Box{Max: grid.FromAxes(shape)}).All() {
+		values = append(values, float32(value(grid.Grid{Spacing: grid.Point{spacing, spacing, spacing}}.Position(i))))
+	}
+	var file bytes.Buffer
+	model, err := npy.NewWriter(&file, shape)
+	rtmtest.Must(j, err)
+	rtmtest.Must(j, errors.Join(model.Write(values), model.Close(), os.WriteFile(filepath.Join(j.folder, name), file.Bytes(), 0o666)))
+	return float64(slices.Max(values))
+}
+
+// model writes the traces that the job then migrates.
+func (j job) model(sources, receivers stations, duration float64) {
+	j.run("model", fmt.Sprintf("output = { shots = \"shots.sgy\" }\nsurvey = { sources = %v, receivers = %v, duration = %g, interval = 0.004 }", sources, receivers, duration))
+}
+
 // migrations races from files to image against Devito's propagations alone.
 func migrations(b *testing.B, w work, sources, receivers stations) {
 	w.Order, w.Sources, w.Receivers = 8, sources.points(), receivers.points()
@@ -141,15 +164,11 @@ source = { peak_frequency = %g, delay = 0.1 }
 propagation = { spacing = "model", time_step = %g }
 imaging = { aperture = inf }
 `, list(slices.Repeat([]float64{w.Spacing}, len(w.Shape))), w.Peak, w.Step)
-	vp, depths := make([]float32, grid.Box{Max: grid.FromAxes(w.Shape)}.Cells()), w.Shape[len(w.Shape)-1]
-	for i := range vp {
-		vp[i] = float32(w.Speeds[0] + (w.Speeds[1]-w.Speeds[0])*float64(i%depths)/float64(depths-1))
-	}
-	var file bytes.Buffer
-	model, err := npy.NewWriter(&file, w.Shape)
-	rtmtest.Must(b, err)
-	rtmtest.Must(b, errors.Join(model.Write(vp), model.Close(), os.WriteFile(filepath.Join(j.folder, "vp.npy"), file.Bytes(), 0o666)))
-	j.run("model", fmt.Sprintf("output = { shots = \"shots.sgy\" }\nsurvey = { sources = %v, receivers = %v, duration = %g, interval = 0.004 }", sources, receivers, w.Duration))
+	bottom := w.Spacing * float64(w.Shape[len(w.Shape)-1]-1)
+	j.writeModel("vp.npy", w.Shape, w.Spacing, func(p grid.Point) float64 {
+		return w.Speeds[0] + (w.Speeds[1]-w.Speeds[0])*p[grid.Z]/bottom
+	})
+	j.model(sources, receivers, w.Duration)
 	var cells int
 	race(b, w, func() (seconds, bytes float64) {
 		start := time.Now()

@@ -74,6 +74,12 @@ def tilted(w: Work) -> float:
     return Pass(operator, w.shape, dt=model.critical_dt).seconds(1, w.steps)
 
 
+def tilted_migration(w: Work) -> float:
+    """Only the time steps of its two propagations, with their sponge, at the rate of a short trial."""
+    trial = Work(shape=tuple(n + 2 * SPONGE for n in w.shape), order=w.order, steps=20)
+    return tilted(trial) / trial.steps * 2 * w.duration / w.step
+
+
 def migration(w: Work) -> float:
     """With a thin sponge, sinc interpolation, and snapshots in memory at the band's Nyquist rate."""
     gain, u = medium(w, SPONGE)
@@ -105,5 +111,6 @@ def migration(w: Work) -> float:
 if __name__ == "__main__":
     work = Work(**json.load(sys.stdin))
     work.shape = tuple(work.shape)
-    run = migration if work.sources else tilted if work.physics == "tti" else isotropic
+    steps, shots = (tilted, tilted_migration) if work.physics == "tti" else (isotropic, migration)
+    run = shots if work.sources else steps
     print(run(work), 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
