@@ -23,7 +23,7 @@ type Grading struct {
 }
 
 // newGrading returns the rules for the plan's band. A cell keeps to the same limits as one of the automatic grid, for
-// the slowest speed at its depth. Only the fitted weights need fewer points in a wavelength.
+// the slowest speed at its depth. Only the points in a wavelength differ, because the weights are fitted.
 func (p *Plan) newGrading(c config.Config, imaged float64) *Grading {
 	order, amplitude := c.Propagation.Order, p.Wavelet.AmplitudeSpectrum()
 	spectrum := func(fraction float64) float64 { return amplitude(fraction * p.Band.Limit) }
@@ -44,7 +44,7 @@ func (p *Plan) newGrading(c config.Config, imaged float64) *Grading {
 	return g
 }
 
-// A design is the scheme of the shots under one window of the model.
+// A design is the scheme of the shots at one site.
 type design struct {
 	physics.Scheme
 	// bound is the stability bound on its graded mesh in seconds, even if it takes the uniform grid instead.

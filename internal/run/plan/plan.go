@@ -67,7 +67,7 @@ type Plan struct {
 	Scheme physics.Scheme
 	// Grading gives each shot a mesh and a time step of its own. It is nil with a stated propagation.spacing.
 	Grading *Grading
-	// designs holds the design of each earth.Window that this rank has needed so far.
+	// designs holds the design of each site that this rank has needed so far.
 	designs sync.Map
 	// CorrectsDispersion says that the error of the time stepping is removed.
 	CorrectsDispersion bool
